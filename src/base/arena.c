@@ -1,0 +1,107 @@
+#include "base/arena.h"
+
+#include "base/vector.h"
+
+#include <stdarg.h>
+
+enum { FIRST_BLOCK = 4 << 10, LARGEST_BLOCK = 1 << 20 };
+
+struct kp_arena_block {
+    struct kp_arena_block *older;
+    size_t size;
+    alignas(max_align_t) char bytes[];
+};
+
+char *kp_arena_bytes(kp_arena *arena, size_t size) {
+    struct kp_arena_block *block = arena->newest;
+    if (block == NULL || arena->used > block->size || size > block->size - arena->used) {
+        const size_t usual = block == NULL ? FIRST_BLOCK : KP_MIN(block->size * 2, LARGEST_BLOCK);
+        const size_t block_size = KP_MAX(size, usual);
+        block = block_size > SIZE_MAX / 2 ? NULL : malloc(sizeof *block + block_size);
+        if (block == NULL) {
+            return NULL;
+        }
+        block->older = arena->newest;
+        block->size = block_size;
+        *arena = (kp_arena){block, 0};
+    }
+    arena->used += size;
+    return block->bytes + arena->used - size;
+}
+
+void *kp_arena_array(kp_arena *arena, size_t count, size_t item_size) {
+    size_t size = 0;
+    if (__builtin_mul_overflow(count, item_size, &size)) {
+        return NULL;
+    }
+    arena->used += -arena->used % alignof(max_align_t);
+    char *memory = kp_arena_bytes(arena, size);
+    return memory == NULL ? NULL : memset(memory, 0, size);
+}
+
+char *kp_arena_text(kp_arena *arena, kp_text text) {
+    char *copy = kp_arena_bytes(arena, text.size + 1);
+    if (copy != NULL) {
+        memcpy(copy, text.size > 0 ? text.data : "", text.size);
+        copy[text.size] = '\0';
+    }
+    return copy;
+}
+
+char *kp_arena_string(kp_arena *arena, const char *string) {
+    return kp_arena_text(arena, kp_text_of(string));
+}
+
+char *kp_arena_printf(kp_arena *arena, const char *format, ...) {
+    char *printed = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int size = vasprintf(&printed, format, arguments);
+    va_end(arguments);
+    if (size < 0) {
+        return NULL;
+    }
+    char *copy = kp_arena_text(arena, (kp_text){printed, (size_t)size});
+    free(printed);
+    return copy;
+}
+
+char *kp_arena_take(kp_arena *arena, kp_buffer *buffer) {
+    char *copy = buffer->failed ? NULL : kp_arena_text(arena, kp_buffer_text(buffer));
+    kp_buffer_free(buffer);
+    return copy;
+}
+
+static void free_blocks(struct kp_arena_block *block) {
+    while (block != NULL) {
+        struct kp_arena_block *older = block->older;
+        free(block);
+        block = older;
+    }
+}
+
+void kp_arena_reset(kp_arena *arena) {
+    if (arena->newest != NULL) {
+        free_blocks(arena->newest->older);
+        arena->newest->older = NULL;
+    }
+    arena->used = 0;
+}
+
+void kp_arena_adopt(kp_arena *arena, kp_arena *other) {
+    if (other->newest == NULL) {
+        return;
+    }
+    struct kp_arena_block *oldest = other->newest;
+    while (oldest->older != NULL) {
+        oldest = oldest->older;
+    }
+    oldest->older = arena->newest;
+    *arena = *other;
+    *other = (kp_arena){0};
+}
+
+void kp_arena_free(kp_arena *arena) {
+    free_blocks(arena->newest);
+    *arena = (kp_arena){0};
+}

@@ -1,0 +1,38 @@
+/* Memory that is freed all at once. A zeroed arena is empty. One thread at a time.
+ * Every allocation returns NULL when out of memory. */
+#ifndef KP_BASE_ARENA_H
+#define KP_BASE_ARENA_H
+
+#include "base/buffer.h"
+
+#include <stdalign.h>
+
+typedef struct kp_arena {
+    struct kp_arena_block *newest;
+    size_t used;
+} kp_arena;
+
+/* Not zeroed and not aligned. */
+char *kp_arena_bytes(kp_arena *arena, size_t size);
+
+/* Zeroed, and aligned for any type. A count of 0 gives a valid pointer. */
+void *kp_arena_array(kp_arena *arena, size_t count, size_t item_size);
+#define KP_NEW(arena, type, count) ((type *)kp_arena_array(arena, count, sizeof(type)))
+
+/* Terminated copies. */
+char *kp_arena_text(kp_arena *arena, kp_text text);
+char *kp_arena_string(kp_arena *arena, const char *string);
+KP_PRINTF(2, 3) char *kp_arena_printf(kp_arena *arena, const char *format, ...);
+
+/* Moves the buffer's contents here and frees it; NULL too when the buffer had failed. */
+char *kp_arena_take(kp_arena *arena, kp_buffer *buffer);
+
+/* Forgets every allocation, and keeps a block for the next ones. */
+void kp_arena_reset(kp_arena *arena);
+
+/* Hands all of `other`'s memory to `arena`, and leaves `other` empty. */
+void kp_arena_adopt(kp_arena *arena, kp_arena *other);
+
+void kp_arena_free(kp_arena *arena);
+
+#endif

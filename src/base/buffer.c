@@ -1,0 +1,48 @@
+#include "base/buffer.h"
+
+#include "base/vector.h"
+
+#include <stdarg.h>
+
+bool kp_buffer_grow(kp_buffer *buffer, size_t extra) {
+    if (extra >= SIZE_MAX - buffer->size ||
+        !kp_vector_grow(&buffer->data, &buffer->capacity, buffer->size + extra + 1, 1)) {
+        buffer->failed = true;
+        return false;
+    }
+    return true;
+}
+
+void kp_buffer_printf(kp_buffer *buffer, const char *format, ...) {
+    char *printed = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int size = vasprintf(&printed, format, arguments);
+    va_end(arguments);
+    if (size < 0) {
+        buffer->failed = true;
+        return;
+    }
+    kp_buffer_append(buffer, printed, (size_t)size);
+    free(printed);
+}
+
+void kp_buffer_join(kp_buffer *buffer, const char *const *names, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        kp_buffer_add(buffer, i > 0 ? ", " : "");
+        kp_buffer_add(buffer, names[i]);
+    }
+}
+
+const char *kp_buffer_string(kp_buffer *buffer) {
+    if (buffer->failed || !kp_buffer_reserve(buffer, 0)) {
+        return NULL;
+    }
+    buffer->data[buffer->size] = '\0';
+    return buffer->data;
+}
+
+void kp_buffer_free(kp_buffer *buffer) {
+    free(buffer->data);
+    *buffer = (kp_buffer){0};
+}

@@ -1,0 +1,17 @@
+/* Listing the files below a folder. */
+#ifndef KP_BASE_FOLDER_H
+#define KP_BASE_FOLDER_H
+
+#include "base/arena.h"
+#include "base/vector.h"
+
+typedef KP_VECTOR(const char *) kp_paths;
+
+/* Says whether to take a file, or to enter a folder, by its name alone. */
+typedef bool (*kp_entry_filter)(const char *name, bool is_folder);
+
+/* Appends the paths of the files below `folder`, in name order, following symbolic links. */
+KP_MUST_CHECK kp_status kp_folder_list(const char *folder, kp_entry_filter wanted, kp_arena *arena,
+                                       kp_paths *paths, kp_error *error);
+
+#endif

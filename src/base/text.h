@@ -1,0 +1,39 @@
+/* Views of bytes, and small things to do with names. */
+#ifndef KP_BASE_TEXT_H
+#define KP_BASE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+/* Not owned and not terminated; may hold zero bytes. A NULL `data` stands for SQL's NULL. */
+typedef struct kp_text {
+    const char *data;
+    size_t size;
+} kp_text;
+
+static inline kp_text kp_text_of(const char *string) {
+    return (kp_text){string, strlen(string)};
+}
+
+/* NULL equals only NULL. */
+static inline bool kp_text_equal(kp_text a, kp_text b) {
+    if (a.data == NULL || b.data == NULL) {
+        return a.data == b.data;
+    }
+    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
+}
+
+/* Without outer ASCII white space. */
+kp_text kp_text_trim(kp_text text);
+
+/* The length of the longest start of `text` that is valid UTF-8. */
+size_t kp_text_valid_prefix(kp_text text);
+
+/* Ignores ASCII case. */
+bool kp_ends_with(const char *string, const char *suffix);
+
+/* The name that `typed` is most likely a slip for, or NULL when none is close. */
+const char *kp_nearest_name(const char *typed, const char *const *names, size_t count);
+
+#endif

@@ -1,0 +1,62 @@
+/* A container: the files that make one table, and how to read them. Immutable once made. */
+#ifndef KP_CHECK_CONTAINER_H
+#define KP_CHECK_CONTAINER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum kp_input_format {
+    KP_INPUT_BY_NAME, /* each file's name tells */
+    KP_INPUT_CSV,
+    KP_INPUT_JSON, /* JSON Lines, or one array of objects */
+    KP_INPUT_PARQUET,
+} kp_input_format;
+
+typedef enum kp_type_kind {
+    KP_TYPE_STRING,
+    KP_TYPE_BOOLEAN,
+    KP_TYPE_TINYINT,
+    KP_TYPE_SMALLINT,
+    KP_TYPE_INT,
+    KP_TYPE_BIGINT,
+    KP_TYPE_FLOAT,
+    KP_TYPE_DOUBLE,
+    KP_TYPE_DECIMAL,
+    KP_TYPE_DATE,
+    KP_TYPE_TIMESTAMP,
+} kp_type_kind;
+
+/* An entry of `types`: the column's text is compared as this Spark type. */
+typedef struct kp_declared_type {
+    const char *field;
+    const char *name; /* as written, for messages */
+    kp_type_kind kind;
+    int precision; /* for decimals: 1 to 38 */
+    int scale;     /* for decimals: 0 to precision */
+} kp_declared_type;
+
+/* The characters are ASCII and no line ends, and 0 when not given. */
+typedef struct kp_csv_options {
+    char delimiter;
+    char quote;
+    char escape;
+    bool no_quote; /* `quote` was given as empty: no character quotes */
+    bool no_header;
+    bool skip_empty_rows;
+    size_t skip; /* lines above the header */
+} kp_csv_options;
+
+typedef struct kp_container {
+    const char *name;
+    const char *const *paths; /* files, folders, globs or "-", from the working directory */
+    size_t path_count;
+    kp_input_format format;
+    const char *encoding; /* an iconv name; NULL for UTF-8 */
+    kp_csv_options csv;
+    const char *const *null_values;
+    size_t null_value_count;
+    const kp_declared_type *types;
+    size_t type_count;
+} kp_container;
+
+#endif

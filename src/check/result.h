@@ -1,0 +1,78 @@
+/* What a run found. An engine fills in the counts and examples, kp_result_judge turns them into a
+ * verdict, and the writers in report/ only read. All text lives in the report's arena or the suite. */
+#ifndef KP_CHECK_RESULT_H
+#define KP_CHECK_RESULT_H
+
+#include "base/arena.h"
+#include "base/notes.h"
+#include "check/check.h"
+
+/* KP_VERDICT_ERROR is 0, so that a result that nobody judged can't pass. */
+typedef enum kp_verdict {
+    KP_VERDICT_ERROR,
+    KP_VERDICT_PASSED,
+    KP_VERDICT_FAILED,
+    KP_VERDICT_UNASSERTED,
+} kp_verdict;
+
+/* Cells and keys are valid UTF-8, and may hold control codes and zero bytes. */
+typedef struct kp_row {
+    const char *file;     /* as the file system spells it: maybe not UTF-8 */
+    uint64_t row;         /* among the file's data rows, from 1 */
+    uint64_t line;        /* from 1; 0 when the file is not text */
+    const kp_text *cells; /* one for each of the result's `columns` */
+} kp_row;
+
+typedef struct kp_group {
+    const kp_text *key; /* one for each field, as the first row spells it */
+    uint64_t count;
+    const kp_row *rows; /* the first ones */
+    size_t row_count;
+    const size_t *differing; /* indexes of the `columns` in which `rows` disagree */
+    size_t differing_count;
+} kp_group;
+
+/* A row that fails on its own: it has a NULL, or an array that repeats an element. */
+typedef struct kp_failing_row {
+    kp_row row;
+    const kp_text *key;  /* its value of each field */
+    const char *message; /* Not Null: the record anomaly's text; else NULL */
+} kp_failing_row;
+
+typedef struct kp_result {
+    kp_check check;
+    const kp_container *container;
+
+    kp_verdict verdict;
+    const char *message; /* the shape anomaly of a failure, the cause of an error, else NULL */
+
+    uint64_t records;           /* N */
+    uint64_t anomalous_records; /* K */
+    uint64_t duplicate_groups;
+    bool by_element; /* Unique compared the elements within each row */
+    uint64_t distinct_count;
+    bool exact;
+
+    const char *const *columns; /* the container's, when there are examples */
+    size_t column_count;
+    const kp_group *groups; /* the largest, ties in order of first appearance */
+    size_t group_count;
+    const kp_failing_row *failing_rows; /* the first ones */
+    size_t failing_row_count;
+} kp_result;
+
+struct kp_report {
+    kp_arena arena;
+    KP_VECTOR(kp_result) results; /* in the suite's order */
+    kp_notes warnings;
+    kp_notes errors; /* the causes of results in error, and of outputs that were not written */
+};
+
+/* Sets `verdict` and `message` from the counts, and warns when nothing was asserted. */
+KP_MUST_CHECK kp_status kp_result_judge(kp_result *result, kp_report *report, kp_error *error);
+
+/* Ends a check in error with `cause`, which is copied to the result and to the report's errors. */
+KP_MUST_CHECK kp_status kp_result_abandon(kp_result *result, kp_report *report, const char *cause,
+                                          kp_error *error);
+
+#endif
