@@ -30,9 +30,9 @@ static kp_status create_draft(kp_output_file *file, const char *path, const stru
     const mode_t mode = existing != NULL ? (existing->st_mode & 0777) | S_IWUSR : 0666;
     const int descriptor = open(file->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     if (descriptor < 0) {
-        return errno == ENOENT
-                   ? KP_FAIL(error, KP_ERROR_SYSTEM, "can't write %s: create its folder first", path)
-                   : KP_FAIL_ERRNO(error, "can't write %s", path);
+        return errno == ENOENT ? KP_FAIL(error, KP_ERROR_SYSTEM,
+                                         "can't write %s: create its folder first", path)
+                               : KP_FAIL_ERRNO(error, "can't write %s", path);
     }
     close(descriptor);
     return KP_OK;

@@ -16,20 +16,21 @@
 bool kp_vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
 
 /* Makes room for `total` items in all. False when out of memory, with the vector unchanged. */
-#define KP_RESERVE(vector, total)    \
-    ((total) <= (vector).capacity || \
-     kp_vector_grow(&(vector).items, &(vector).capacity, total, sizeof(__typeof__(*(vector).items))))
+#define KP_RESERVE(vector, total)                                                               \
+    ((total) <= (vector).capacity || kp_vector_grow(&(vector).items, &(vector).capacity, total, \
+                                                    sizeof(__typeof__(*(vector).items))))
 
 /* False when out of memory. */
-#define KP_PUSH(vector, ...) \
-    (KP_RESERVE(vector, (vector).count + 1) && ((vector).items[(vector).count++] = (__VA_ARGS__), true))
+#define KP_PUSH(vector, ...)                   \
+    (KP_RESERVE(vector, (vector).count + 1) && \
+     ((vector).items[(vector).count++] = (__VA_ARGS__), true))
 
 /* qsort, which may not be given the NULL of an empty vector. */
-#define KP_SORT(vector, compare)                                                                \
-    do {                                                                                        \
-        if ((vector).count > 1) {                                                               \
+#define KP_SORT(vector, compare)                                                                 \
+    do {                                                                                         \
+        if ((vector).count > 1) {                                                                \
             qsort((vector).items, (vector).count, sizeof(__typeof__(*(vector).items)), compare); \
-        }                                                                                       \
+        }                                                                                        \
     } while (0)
 
 #define KP_MIN(a, b) ((a) < (b) ? (a) : (b))

@@ -1,5 +1,6 @@
 /* What a run found. An engine fills in the counts and examples, kp_result_judge turns them into a
- * verdict, and the writers in report/ only read. All text lives in the report's arena or the suite. */
+ * verdict, and the writers in report/ only read. All text lives in the report's arena or the suite.
+ */
 #ifndef KP_CHECK_RESULT_H
 #define KP_CHECK_RESULT_H
 
