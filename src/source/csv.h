@@ -1,0 +1,13 @@
+/* CSV and TSV files as a source. */
+#ifndef KP_SOURCE_CSV_H
+#define KP_SOURCE_CSV_H
+
+#include "source/text/table.h"
+
+/* Sets `methods`, `state` and the columns of a source whose files are listed. */
+KP_MUST_CHECK kp_status kp_csv_open(kp_source *source, kp_error *error);
+
+/* The cells behind a source that kp_csv_open opened, else NULL. Its columns are the source's. */
+kp_text_table *kp_csv_table(const kp_source *source);
+
+#endif

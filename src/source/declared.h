@@ -1,0 +1,29 @@
+/* Text read as the type that a container's `types` declares for it. Nothing is rounded into an
+ * integer or a decimal, since that would merge different keys. */
+#ifndef KP_SOURCE_DECLARED_H
+#define KP_SOURCE_DECLARED_H
+
+#include "base/arena.h"
+#include "base/batch.h"
+#include "check/container.h"
+
+kp_kind kp_declared_kind(const kp_declared_type *type);
+
+/* Room for a converted column. */
+typedef struct kp_declared_cells {
+    int64_t numbers[KP_BATCH_ROWS];
+    kp_text texts[KP_BATCH_ROWS];
+    unsigned char wide[KP_BATCH_ROWS][16];
+} kp_declared_cells;
+
+/* Turns `count` rows of `column` from text into keys, kept in `cells`. Returns `count`, or the
+ * index of the first cell that is not of the type, with `column` left as it was. */
+KP_MUST_CHECK size_t kp_declared_convert(const kp_declared_type *type, kp_column *column,
+                                         size_t count, kp_declared_cells *cells);
+
+/* Fills `error` for a cell that is not of the type, and returns its status. The caller adds the
+ * place with kp_error_prefix. */
+KP_MUST_CHECK kp_status kp_declared_misfit(const kp_declared_type *type, kp_text cell,
+                                           kp_error *error);
+
+#endif

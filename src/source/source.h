@@ -1,0 +1,87 @@
+/* A source turns a container into batches, whatever its format.
+ *
+ * Call order: open; find the fields; read every row once, which fills `file_rows`; then read again,
+ * all rows or chosen ones, as often as needed; close. One thread makes these calls. Every read
+ * gives a row the same id and the same values, or fails. */
+#ifndef KP_SOURCE_SOURCE_H
+#define KP_SOURCE_SOURCE_H
+
+#include "base/arena.h"
+#include "base/notes.h"
+#include "base/row_set.h"
+#include "check/container.h"
+
+/* What the sources of one run share. */
+typedef struct kp_source_setup {
+    size_t threads; /* at least 1 */
+    const char *temp_dir;
+    kp_notes *warnings;
+    const char *const *checked_fields; /* as written; they tell which line is the header */
+    size_t checked_field_count;
+} kp_source_setup;
+
+/* A column, or a member of one. The source owns it. */
+typedef struct kp_field {
+    const char *name; /* as the data spells it */
+    kp_kind kind;     /* of KP_FORM_KEY */
+    bool is_array;
+    const char *refusal; /* why it can't be read as a key, with the remedy; or NULL */
+    const char *blur;    /* likewise, when different values may be read as equal; or NULL */
+} kp_field;
+
+typedef enum kp_form {
+    KP_FORM_KEY,      /* to compare: the field's `kind` */
+    KP_FORM_PRESENCE, /* only `valid` */
+    KP_FORM_DISPLAY,  /* for people: `texts`, valid UTF-8 */
+} kp_form;
+
+typedef struct kp_selection {
+    const kp_field *field;
+    kp_form form;
+} kp_selection;
+
+/* Called from up to `threads` threads at once, each with its own `worker` below `threads`.
+ * A failure stops the read and becomes its result. */
+typedef kp_status (*kp_consumer_fn)(void *context, size_t worker, const kp_batch *batch,
+                                    kp_error *error);
+
+typedef struct kp_read {
+    const kp_selection *selections; /* one for each column of a batch; at least one */
+    size_t selection_count;
+    const kp_row_set *rows; /* only these, from only the blocks that hold them; NULL for all */
+    kp_consumer_fn consume;
+    void *context;
+} kp_read;
+
+typedef struct kp_source kp_source;
+
+typedef struct kp_source_methods {
+    /* The field for a name as a user wrote it; the same pointer for the same field. */
+    kp_status (*find)(kp_source *source, const char *name, const kp_field **field, kp_error *error);
+    kp_status (*read)(kp_source *source, const kp_read *read, kp_error *error);
+    /* Frees what the format added to the source, even after a failed open. */
+    void (*close)(kp_source *source);
+} kp_source_methods;
+
+struct kp_source {
+    const kp_source_methods *methods;
+    void *state; /* the format's own */
+    const kp_container *container;
+    kp_source_setup setup;
+    kp_arena arena; /* lives as long as the source */
+
+    const char *const *files; /* "-" for standard input */
+    uint64_t *file_rows;
+    size_t file_count;
+
+    const kp_field *const *columns; /* all of them, in the data's order */
+    size_t column_count;
+};
+
+KP_MUST_CHECK kp_status kp_source_open(const kp_container *container, const kp_source_setup *setup,
+                                       kp_source **source, kp_error *error);
+
+/* Accepts NULL. */
+void kp_source_close(kp_source *source);
+
+#endif
