@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.20)
+project(keyproof VERSION 0.1.0 LANGUAGES C)
+
+option(KEYPROOF_TESTS "Build the unit tests" ON)
+option(KEYPROOF_WERROR "Treat warnings as errors" OFF)
+set(KEYPROOF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# No -march: one binary serves every processor, and picks its SIMD code when it runs.
+add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${KEYPROOF_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE XXH_INLINE_ALL=)
+include_directories(include)
+if(KEYPROOF_SANITIZE)
+  add_compile_options(-fsanitize=${KEYPROOF_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -O1 -g)
+  add_link_options(-fsanitize=${KEYPROOF_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
+include(cmake/DuckDB.cmake)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET jansson yaml-0.1 libutf8proc)
+pkg_check_modules(XXHASH REQUIRED libxxhash)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM library_sources ${command_sources})
+
+# Compiled once, for both the static and the shared library.
+add_library(keyproof_objects OBJECT ${library_sources})
+set_target_properties(keyproof_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_definitions(keyproof_objects PRIVATE KEYPROOF_VERSION="${PROJECT_VERSION}")
+target_include_directories(keyproof_objects PUBLIC src)
+target_include_directories(keyproof_objects SYSTEM PUBLIC ${XXHASH_INCLUDE_DIRS})
+target_link_libraries(keyproof_objects PUBLIC DuckDB::DuckDB PkgConfig::LIBRARIES Threads::Threads m)
+
+add_library(keyproof_static STATIC)
+target_link_libraries(keyproof_static PUBLIC keyproof_objects)
+set_target_properties(keyproof_static PROPERTIES OUTPUT_NAME keyproof)
+
+add_library(keyproof_shared SHARED)
+target_link_libraries(keyproof_shared PRIVATE keyproof_objects)
+set_target_properties(keyproof_shared PROPERTIES
+  OUTPUT_NAME keyproof VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+if(command_sources)
+  add_executable(keyproof ${command_sources})
+  target_link_libraries(keyproof PRIVATE keyproof_static)
+  include(cmake/Install.cmake)
+endif()
+
+if(KEYPROOF_TESTS)
+  enable_testing()
+  include(cmake/UnitTests.cmake)
+endif()

@@ -1,0 +1,13 @@
+# Each tests/unit/test_*.c is one cmocka program.
+
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/test_*.c)
+foreach(source IN LISTS unit_tests)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  # test_api sees only what a user of the library sees.
+  target_link_libraries(${name} PRIVATE PkgConfig::CMOCKA
+    $<IF:$<STREQUAL:${name},test_api>,keyproof_shared,keyproof_static>)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

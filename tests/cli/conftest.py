@@ -1,0 +1,101 @@
+"""Fixtures that run the command as a user would, in a folder of the test's own.
+
+def test_repeated_id_fails(keyproof, write):
+    write("a.csv", "id\\n1\\n1\\n")
+    run = keyproof.check("a.csv", "--unique", "id")
+    assert (run.status, run.only["anomalous_records"]) == (1, 2)
+"""
+
+import json
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+SANITIZER_REPORT = re.compile(r"\w+Sanitizer|: runtime error: ")
+
+
+@dataclass
+class Run:
+    status: int
+    stdout: str
+    stderr: str
+
+    @cached_property
+    def report(self):
+        assert self.stdout, f"no report; exit {self.status}: {self.stderr}"
+        return json.loads(self.stdout)
+
+    @property
+    def checks(self):
+        return self.report["checks"]
+
+    @property
+    def only(self):
+        """The result of the run's one check."""
+        (result,) = self.checks
+        return result
+
+
+@dataclass
+class Command:
+    binary: Path
+    folder: Path
+
+    def __call__(self, *arguments, stdin=b"", env=None, cwd=None):
+        """Runs `keyproof ARGUMENTS`. A crash or a sanitizer's report fails the test."""
+        done = subprocess.run(
+            [self.binary, *map(str, arguments)],
+            input=stdin.encode() if isinstance(stdin, str) else stdin,
+            env=os.environ | (env or {}),
+            cwd=cwd or self.folder,
+            capture_output=True,
+            timeout=300,
+        )
+        run = Run(done.returncode, done.stdout.decode(), done.stderr.decode(errors="replace"))
+        # Sanitizers exit with 1, as a failed check does, so the status alone can't tell.
+        assert not SANITIZER_REPORT.search(run.stderr), run.stderr
+        assert run.status in (0, 1, 2), f"exit {run.status}: {run.stderr}"
+        return run
+
+    def check(self, *arguments, **options):
+        """Runs `keyproof check ARGUMENTS --format json`."""
+        return self("check", *arguments, "--format", "json", **options)
+
+
+@pytest.fixture
+def keyproof(tmp_path):
+    """The command under test: $KEYPROOF, else build/keyproof."""
+    return Command(Path(os.environ.get("KEYPROOF", ROOT / "build/keyproof")).resolve(), tmp_path)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """write(name, content): text or bytes exactly as given, with any folders on the way."""
+
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def write_parquet(write):
+    """write_parquet(name, columns, **options): a dict of columns or a table; pyarrow's options."""
+
+    def write_table(name, columns, **options):
+        path = write(name, b"")
+        pq.write_table(pa.table(columns), path, **options)
+        return path
+
+    return write_table
