@@ -3,8 +3,9 @@
 #include "base/vector.h"
 
 #include <stdarg.h>
+#include <sys/mman.h>
 
-enum { FIRST_BLOCK = 4 << 10, LARGEST_BLOCK = 1 << 20 };
+enum { FIRST_BLOCK = 4 << 10, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 32 << 20 };
 
 struct kp_arena_block {
     struct kp_arena_block *older;
@@ -12,21 +13,41 @@ struct kp_arena_block {
     alignas(max_align_t) char bytes[];
 };
 
+/* Large blocks ask for huge pages: faulting in small ones costs more than filling them. */
+static struct kp_arena_block *new_block(size_t total) {
+    if (total >= HUGE_PAGE) {
+        total += -total % HUGE_PAGE;
+    }
+    struct kp_arena_block *block =
+        total >= HUGE_PAGE ? aligned_alloc(HUGE_PAGE, total) : malloc(total);
+    if (block != NULL) {
+        if (total >= HUGE_PAGE) {
+            (void)madvise(block, total, MADV_HUGEPAGE);
+        }
+        block->size = total - sizeof *block;
+    }
+    return block;
+}
+
 char *kp_arena_bytes(kp_arena *arena, size_t size) {
     struct kp_arena_block *block = arena->newest;
     if (block == NULL || arena->used > block->size || size > block->size - arena->used) {
-        const size_t usual = block == NULL ? FIRST_BLOCK : KP_MIN(block->size * 2, LARGEST_BLOCK);
-        const size_t block_size = KP_MAX(size, usual);
-        block = block_size > SIZE_MAX / 2 ? NULL : malloc(sizeof *block + block_size);
+        const size_t usual =
+            block == NULL ? FIRST_BLOCK : KP_MIN((sizeof *block + block->size) * 4, LARGEST_BLOCK);
+        block = size > SIZE_MAX / 2 ? NULL : new_block(KP_MAX(sizeof *block + size, usual));
         if (block == NULL) {
             return NULL;
         }
         block->older = arena->newest;
-        block->size = block_size;
         *arena = (kp_arena){block, 0};
     }
     arena->used += size;
     return block->bytes + arena->used - size;
+}
+
+void *kp_arena_aligned(kp_arena *arena, size_t size) {
+    arena->used += -arena->used % alignof(max_align_t);
+    return kp_arena_bytes(arena, size);
 }
 
 void *kp_arena_array(kp_arena *arena, size_t count, size_t item_size) {
@@ -34,8 +55,7 @@ void *kp_arena_array(kp_arena *arena, size_t count, size_t item_size) {
     if (__builtin_mul_overflow(count, item_size, &size)) {
         return NULL;
     }
-    arena->used += -arena->used % alignof(max_align_t);
-    char *memory = kp_arena_bytes(arena, size);
+    void *memory = kp_arena_aligned(arena, size);
     return memory == NULL ? NULL : memset(memory, 0, size);
 }
 

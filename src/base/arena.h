@@ -15,6 +15,9 @@ typedef struct kp_arena {
 /* Not zeroed and not aligned. */
 char *kp_arena_bytes(kp_arena *arena, size_t size);
 
+/* Not zeroed, and aligned for any type. */
+void *kp_arena_aligned(kp_arena *arena, size_t size);
+
 /* Zeroed, and aligned for any type. A count of 0 gives a valid pointer. */
 void *kp_arena_array(kp_arena *arena, size_t count, size_t item_size);
 #define KP_NEW(arena, type, count) ((type *)kp_arena_array(arena, count, sizeof(type)))

@@ -59,6 +59,35 @@ static inline kp_row_id kp_batch_row(const kp_batch *batch, size_t index) {
     return batch->rows != NULL ? batch->rows[index] : batch->first_row + index;
 }
 
+/* Some of a batch's rows. The bits past the batch's count are clear. */
+typedef struct kp_mask {
+    uint64_t words[KP_BATCH_ROWS / 64];
+} kp_mask;
+
+static inline void kp_mask_fill(kp_mask *mask, size_t count) {
+    memset(mask, 0, sizeof *mask);
+    memset(mask, 0xff, count / 64 * sizeof(uint64_t));
+    if (count % 64 != 0) {
+        mask->words[count / 64] = ((uint64_t)1 << (count % 64)) - 1;
+    }
+}
+
+static inline bool kp_mask_has(const kp_mask *mask, size_t row) {
+    return (mask->words[row / 64] >> (row % 64) & 1) != 0;
+}
+
+static inline void kp_mask_remove(kp_mask *mask, size_t row) {
+    mask->words[row / 64] &= ~((uint64_t)1 << (row % 64));
+}
+
+static inline size_t kp_mask_count(const kp_mask *mask) {
+    size_t count = 0;
+    for (size_t word = 0; word < KP_BATCH_ROWS / 64; word++) {
+        count += (size_t)__builtin_popcountll(mask->words[word]);
+    }
+    return count;
+}
+
 /* One value for 0.0 and -0.0, and one for every NaN. */
 static inline int64_t kp_fixed_from_double(double value) {
     int64_t bits = INT64_C(0x7ff8) << 48;

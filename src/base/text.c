@@ -7,6 +7,13 @@
 #include <strings.h>
 #include <utf8proc.h>
 
+int kp_text_order(const void *a, const void *b) {
+    const kp_text *left = a;
+    const kp_text *right = b;
+    const int order = memcmp(left->data, right->data, KP_MIN(left->size, right->size));
+    return order != 0 ? order : KP_ORDER(left->size, right->size);
+}
+
 static bool is_space(char byte) {
     return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }

@@ -24,6 +24,9 @@ static inline bool kp_text_equal(kp_text a, kp_text b) {
     return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
 }
 
+/* Orders two kp_text that are not NULL by their bytes, for qsort. */
+int kp_text_order(const void *a, const void *b);
+
 /* Without outer ASCII white space. */
 kp_text kp_text_trim(kp_text text);
 

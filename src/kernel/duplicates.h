@@ -1,0 +1,42 @@
+/* Finds the rows that share a key, exactly.
+ *
+ *     kp_duplicates_add       every row, from any threads
+ *     kp_duplicates_search    finds the fingerprints that repeat
+ *     kp_duplicates_add       if it asks for them: those rows again, for their real keys
+ *     kp_duplicates_confirm   groups them by their bytes
+ *
+ * Different fingerprints prove different keys, so data without duplicates is read once. So are keys
+ * whose fingerprints lose nothing. The result never depends on the seed or on the threads. */
+#ifndef KP_KERNEL_DUPLICATES_H
+#define KP_KERNEL_DUPLICATES_H
+
+#include "base/row_set.h"
+#include "kernel/findings.h"
+#include "kernel/keys.h"
+
+typedef struct kp_duplicates kp_duplicates;
+
+/* Keeps the `group_limit` largest groups, each with its first `row_limit` rows. NULL when out of
+ * memory. */
+kp_duplicates *kp_duplicates_new(size_t threads, size_t group_limit, size_t row_limit);
+
+/* Takes the kept rows of loaded keys. Each thread has its own `worker`, below `threads`. */
+KP_MUST_CHECK kp_status kp_duplicates_add(kp_duplicates *duplicates, size_t worker, kp_keys *keys,
+                                          const kp_batch *batch, kp_error *error);
+
+/* Sets `candidates` to the rows to add again, or to NULL when the groups are final. */
+KP_MUST_CHECK kp_status kp_duplicates_search(kp_duplicates *duplicates, const uint64_t *file_rows,
+                                             size_t file_count, const kp_row_set **candidates,
+                                             kp_error *error);
+
+KP_MUST_CHECK kp_status kp_duplicates_confirm(kp_duplicates *duplicates, kp_error *error);
+
+/* The number of rows in the first pass. */
+uint64_t kp_duplicates_rows(const kp_duplicates *duplicates);
+
+const kp_found_groups *kp_duplicates_groups(const kp_duplicates *duplicates);
+
+/* Accepts NULL. */
+void kp_duplicates_free(kp_duplicates *duplicates);
+
+#endif

@@ -1,0 +1,56 @@
+/* The keys of a batch's rows: which rows count, their fingerprints, and their real bytes.
+ *
+ * Equal keys always have equal fingerprints. Keys of fixed-size parts that fit in 64 bits together
+ * go through a bijection, so until `lossy` is set the reverse holds too. */
+#ifndef KP_KERNEL_KEYS_H
+#define KP_KERNEL_KEYS_H
+
+#include "base/batch.h"
+#include "base/vector.h"
+#include "check/check.h"
+#include "kernel/normalize.h"
+
+typedef struct kp_key_part {
+    size_t column; /* in the batch */
+    kp_kind kind;
+} kp_key_part;
+
+typedef struct kp_key_shape {
+    const kp_key_part *parts;
+    size_t part_count;
+    unsigned normalize;
+    kp_nulls nulls;
+    uint64_t seed;
+    unsigned dropped_bits; /* of each fingerprint: 0, but for tests that force collisions */
+} kp_key_shape;
+
+/* One for each thread. A zeroed one is ready. */
+typedef struct kp_keys {
+    const kp_key_shape *shape;
+    size_t count; /* the batch's rows */
+    kp_mask kept; /* those that count */
+    size_t kept_count;
+    uint64_t fingerprints[KP_BATCH_ROWS]; /* by row; undefined for those not kept */
+
+    bool lossy;      /* since zeroed: different keys may have got the same fingerprint */
+    unsigned untidy; /* since zeroed: KP_NORMALIZE_ options that are off and would change a key */
+
+    KP_VECTOR(kp_column) parts; /* normalized; NULL texts and those not kept have no `data` */
+    kp_arena arena;
+    kp_buffer encoded;
+    kp_normalizer normalizer;
+} kp_keys;
+
+/* Takes the `rows` of a batch, less those that the NULL mode skips. False when out of memory. */
+KP_MUST_CHECK bool kp_keys_load(kp_keys *keys, const kp_key_shape *shape, const kp_batch *batch,
+                                const kp_mask *rows);
+
+void kp_keys_fingerprint(kp_keys *keys);
+
+/* Bytes that are equal exactly when the keys are, valid until the next call; no `data` when out
+ * of memory. */
+kp_text kp_keys_encode(kp_keys *keys, size_t row);
+
+void kp_keys_free(kp_keys *keys);
+
+#endif

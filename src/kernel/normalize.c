@@ -1,0 +1,211 @@
+#include "kernel/normalize.h"
+
+#include "base/nested.h"
+#include "check/check.h"
+
+#include <stdlib.h>
+#include <utf8proc.h>
+
+static inline uint64_t load_word(const char *bytes) {
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static inline bool is_ascii(kp_text text) {
+    uint64_t bits = 0;
+    if (text.size >= sizeof bits) {
+        for (size_t at = 0; at + sizeof bits < text.size; at += sizeof bits) {
+            bits |= load_word(text.data + at);
+        }
+        bits |= load_word(text.data + text.size - sizeof bits);
+    } else {
+        for (size_t at = 0; at < text.size; at++) {
+            bits |= (uint8_t)text.data[at];
+        }
+    }
+    return (bits & UINT64_C(0x8080808080808080)) == 0;
+}
+
+static size_t decode(const char *bytes, size_t size, int32_t *character) {
+    const utf8proc_ssize_t taken =
+        utf8proc_iterate((const uint8_t *)bytes, (utf8proc_ssize_t)size, character);
+    return taken > 0 ? (size_t)taken : 1;
+}
+
+/* Unicode's White_Space property. */
+static bool is_white_space(int32_t character) {
+    if (character < 0x80) {
+        return character == ' ' || (character >= '\t' && character <= '\r');
+    }
+    return character == 0x85 || character == 0x2028 || character == 0x2029 ||
+           utf8proc_category(character) == UTF8PROC_CATEGORY_ZS;
+}
+
+static kp_text trim(kp_text text) {
+    int32_t character = 0;
+    while (text.size > 0) {
+        const size_t size = decode(text.data, text.size, &character);
+        if (!is_white_space(character)) {
+            break;
+        }
+        text = (kp_text){text.data + size, text.size - size};
+    }
+    while (text.size > 0) {
+        size_t start = text.size - 1;
+        while (start > 0 && ((uint8_t)text.data[start] & 0xc0) == 0x80) {
+            start--;
+        }
+        decode(text.data + start, text.size - start, &character);
+        if (!is_white_space(character)) {
+            break;
+        }
+        text.size = start;
+    }
+    return text;
+}
+
+/* The caller frees the result, whose `data` is NULL when out of memory. */
+static kp_text map(kp_text text, unsigned options) {
+    const int flags = ((options & KP_NORMALIZE_CASEFOLD) != 0 ? UTF8PROC_CASEFOLD : 0) |
+                      ((options & KP_NORMALIZE_NFC) != 0 ? UTF8PROC_COMPOSE | UTF8PROC_STABLE : 0);
+    uint8_t *mapped = NULL;
+    const utf8proc_ssize_t size = utf8proc_map(
+        (const uint8_t *)text.data, (utf8proc_ssize_t)text.size, &mapped, (utf8proc_option_t)flags);
+    return (kp_text){(const char *)mapped, size > 0 ? (size_t)size : 0};
+}
+
+static bool nfc_changes(kp_text text) {
+    const kp_text composed = map(text, KP_NORMALIZE_NFC);
+    const bool changes = !kp_text_equal(composed, text);
+    free((void *)composed.data);
+    return changes;
+}
+
+/* Only marks and Hangul jamo join the character before them. */
+static bool is_stable(kp_normalizer *normalizer, int32_t character, kp_text bytes) {
+    if (character < 0 || character > 0xffff) {
+        return false;
+    }
+    const uint64_t bit = (uint64_t)1 << (character % 64);
+    if ((normalizer->known[character / 64] & bit) == 0) {
+        const bool joins = utf8proc_category_string(character)[0] == 'M' ||
+                           (character >= 0x1100 && character <= 0x11ff);
+        normalizer->known[character / 64] |= bit;
+        normalizer->stable[character / 64] |= joins || nfc_changes(bytes) ? 0 : bit;
+    }
+    return (normalizer->stable[character / 64] & bit) != 0;
+}
+
+/* A quick test, which spares most text that is not ASCII the full algorithm. */
+static bool is_surely_nfc(kp_normalizer *normalizer, kp_text text) {
+    for (size_t at = 0; at < text.size;) {
+        /* Nothing below U+0300, whose first byte is 0xCC, changes. */
+        if ((uint8_t)text.data[at] < 0xcc) {
+            at++;
+            continue;
+        }
+        int32_t character = 0;
+        const size_t size = decode(text.data + at, text.size - at, &character);
+        if (!is_stable(normalizer, character, (kp_text){text.data + at, size})) {
+            return false;
+        }
+        at += size;
+    }
+    return true;
+}
+
+static bool fold_ascii(kp_text *text, kp_arena *arena) {
+    char *folded = kp_arena_bytes(arena, text->size);
+    for (size_t at = 0; folded != NULL && at < text->size; at++) {
+        const char byte = text->data[at];
+        folded[at] = (char)(byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte);
+    }
+    text->data = folded;
+    return folded != NULL;
+}
+
+static bool normalize_text(kp_normalizer *normalizer, unsigned options, kp_text *text,
+                           kp_arena *arena) {
+    if ((options & KP_NORMALIZE_TRIM) != 0) {
+        *text = trim(*text);
+    }
+    const bool folds = (options & KP_NORMALIZE_CASEFOLD) != 0;
+    if (is_ascii(*text)) {
+        return !folds || fold_ascii(text, arena);
+    }
+    if (!folds && ((options & KP_NORMALIZE_NFC) == 0 || is_surely_nfc(normalizer, *text))) {
+        return true;
+    }
+    const kp_text mapped = map(*text, options);
+    *text = (kp_text){mapped.data != NULL ? kp_arena_text(arena, mapped) : NULL, mapped.size};
+    free((void *)mapped.data);
+    return text->data != NULL;
+}
+
+static void normalize_item(kp_normalizer *normalizer, unsigned options, kp_text item,
+                           kp_arena *arena) {
+    kp_buffer *out = &normalizer->scratch;
+    const kp_item_tag tag = kp_item_tag_of(item);
+    kp_text body = kp_item_body(item);
+    if (tag == KP_ITEM_ARRAY || tag == KP_ITEM_RECORD) {
+        const size_t place = kp_item_begin(out, tag);
+        while (body.size > 0) {
+            normalize_item(normalizer, options, kp_item_take(&body), arena);
+        }
+        kp_item_end(out, place);
+    } else if (tag != KP_ITEM_TEXT || normalize_text(normalizer, options, &body, arena)) {
+        kp_item_add(out, tag, body.data, body.size);
+    } else {
+        out->failed = true;
+    }
+}
+
+bool kp_normalize(kp_normalizer *normalizer, unsigned options, kp_text *value, kp_arena *arena) {
+    if (!kp_is_nested(*value)) {
+        return normalize_text(normalizer, options, value, arena);
+    }
+    kp_buffer *out = &normalizer->scratch;
+    out->size = 0;
+    kp_buffer_add_byte(out, KP_NESTED_MARK);
+    normalize_item(normalizer, options, kp_nested_item(*value), arena);
+    *value = (kp_text){out->failed ? NULL : kp_arena_text(arena, kp_buffer_text(out)), out->size};
+    return value->data != NULL;
+}
+
+static unsigned untidy_text(kp_normalizer *normalizer, unsigned options, kp_text text) {
+    const bool has_spaces = (options & KP_NORMALIZE_TRIM) != 0 && trim(text).size != text.size;
+    const bool is_decomposed =
+        (options & KP_NORMALIZE_NFC) != 0 && !is_surely_nfc(normalizer, text) && nfc_changes(text);
+    return (has_spaces ? KP_NORMALIZE_TRIM : 0U) | (is_decomposed ? KP_NORMALIZE_NFC : 0U);
+}
+
+static unsigned untidy_item(kp_normalizer *normalizer, unsigned options, kp_text item) {
+    const kp_item_tag tag = kp_item_tag_of(item);
+    kp_text body = kp_item_body(item);
+    unsigned found = tag == KP_ITEM_TEXT ? untidy_text(normalizer, options, body) : 0;
+    while ((tag == KP_ITEM_ARRAY || tag == KP_ITEM_RECORD) && body.size > 0) {
+        found |= untidy_item(normalizer, options, kp_item_take(&body));
+    }
+    return found;
+}
+
+unsigned kp_untidy(kp_normalizer *normalizer, unsigned options, const kp_text *texts,
+                   size_t count) {
+    unsigned found = 0;
+    for (size_t index = 0; index < count && found != options; index++) {
+        const kp_text text = texts[index];
+        if (text.size == 0 ||
+            (text.data[0] > ' ' && text.data[text.size - 1] > ' ' && is_ascii(text))) {
+            continue;
+        }
+        found |= kp_is_nested(text)
+                     ? untidy_item(normalizer, options & ~found, kp_nested_item(text))
+                     : untidy_text(normalizer, options & ~found, text);
+    }
+    return found;
+}
+
+void kp_normalizer_free(kp_normalizer *normalizer) {
+    kp_buffer_free(&normalizer->scratch);
+}

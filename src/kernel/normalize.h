@@ -1,0 +1,25 @@
+/* The `normalize` options, and noticing text that they would change. */
+#ifndef KP_KERNEL_NORMALIZE_H
+#define KP_KERNEL_NORMALIZE_H
+
+#include "base/arena.h"
+
+/* One for each thread. A zeroed one is ready. */
+typedef struct kp_normalizer {
+    /* Of the first 65,536 characters: whether NFC leaves it alone, whatever is beside it. */
+    uint64_t known[1024];
+    uint64_t stable[1024];
+    kp_buffer scratch;
+} kp_normalizer;
+
+/* Applies the KP_NORMALIZE_ `options` to a text, or to each text within a nested value. A changed
+ * value is kept in `arena`. False when out of memory. */
+KP_MUST_CHECK bool kp_normalize(kp_normalizer *normalizer, unsigned options, kp_text *value,
+                                kp_arena *arena);
+
+/* Which of the `options` (trim and NFC) would change any of the texts. Skips NULL ones. */
+unsigned kp_untidy(kp_normalizer *normalizer, unsigned options, const kp_text *texts, size_t count);
+
+void kp_normalizer_free(kp_normalizer *normalizer);
+
+#endif

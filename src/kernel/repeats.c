@@ -1,0 +1,216 @@
+/* Most fingerprints are unique, and a hash table would spend a mispredicted branch on many of them.
+ * Two passes without branches leave few for the table:
+ *
+ *   1. Each fingerprint sets a bit in `seen`. One whose bit was set already is a suspect, and sets
+ *      a bit in `suspected`. Every second occurrence is a suspect.
+ *   2. The fingerprints whose `suspected` bit is set, first occurrences too, are tallied.
+ *
+ * The two bitmaps use different bits of the fingerprint, so their false alarms are independent. */
+#include "kernel/repeats.h"
+
+enum {
+    SEEN_BITS_PER_ROW = 32,
+    SUSPECTED_BITS_PER_ROW = 4,
+    LARGEST_BITMAP = 1 << 27,
+    SUSPECTED_SHIFT = 27,
+    FIRST_TALLIES = 1 << 12,
+    RUNS_PREFETCHED = 2,
+    LINES_PREFETCHED = 20,
+};
+
+struct kp_tally {
+    uint64_t fingerprint;
+    kp_row_id first_row;
+    uint64_t count; /* 0 in a free slot */
+};
+
+static size_t power_of_two_from(size_t least) {
+    size_t power = 64;
+    while (power < least) {
+        power *= 2;
+    }
+    return power;
+}
+
+static void prefetch_partition(const kp_run *run, size_t partition) {
+    const size_t start = run->starts[partition];
+    const size_t end = KP_MIN(run->starts[partition + 1], start + (size_t)LINES_PREFETCHED * 8);
+    for (size_t index = start; index < end; index += 8) {
+        __builtin_prefetch(&run->fingerprints[index]);
+    }
+}
+
+/* Returns the number of suspects. */
+static size_t mark_suspects(kp_repeat_search *search, size_t partition) {
+    uint64_t *restrict seen = search->seen.items;
+    uint64_t *restrict suspected = search->suspected.items;
+    uint64_t *restrict suspects = search->suspects.items;
+    const uint64_t seen_mask = search->seen.count - 1;
+    const uint64_t suspected_mask = search->suspected.count - 1;
+    size_t total = 0;
+    for (size_t number = 0; number < search->run_count; number++) {
+        if (number + RUNS_PREFETCHED < search->run_count) {
+            prefetch_partition(&search->runs[number + RUNS_PREFETCHED], partition);
+        }
+        const kp_run *run = &search->runs[number];
+        const uint64_t *restrict fingerprints = run->fingerprints;
+        const size_t end = run->starts[partition + 1];
+        size_t count = 0;
+        for (size_t index = run->starts[partition]; index < end; index++) {
+            const uint64_t fingerprint = fingerprints[index];
+            const uint64_t word = seen[fingerprint / 64 & seen_mask];
+            seen[fingerprint / 64 & seen_mask] = word | (uint64_t)1 << (fingerprint % 64);
+            suspects[count] = fingerprint;
+            count += word >> (fingerprint % 64) & 1;
+        }
+        for (size_t index = 0; index < count; index++) {
+            const uint64_t bits = suspects[index] >> SUSPECTED_SHIFT;
+            suspected[bits / 64 & suspected_mask] |= (uint64_t)1 << (bits % 64);
+        }
+        total += count;
+    }
+    return total;
+}
+
+static inline struct kp_tally *find_tally(struct kp_tally *tallies, size_t slots,
+                                          uint64_t fingerprint) {
+    /* Suspects agree in their low bits more often than chance. */
+    size_t slot = fingerprint * UINT64_C(0x9e3779b97f4a7c15) >> 24;
+    while (tallies[slot &= slots - 1].count != 0 && tallies[slot].fingerprint != fingerprint) {
+        slot++;
+    }
+    return &tallies[slot];
+}
+
+static bool grow_tallies(kp_repeat_search *search, size_t slots) {
+    struct kp_tally *grown = calloc(slots, sizeof *grown);
+    if (grown == NULL) {
+        return false;
+    }
+    for (size_t slot = 0; slot < search->tallies.capacity; slot++) {
+        const struct kp_tally *tally = &search->tallies.items[slot];
+        if (tally->count != 0) {
+            *find_tally(grown, slots, tally->fingerprint) = *tally;
+        }
+    }
+    free(search->tallies.items);
+    search->tallies.items = grown;
+    search->tallies.capacity = slots;
+    return true;
+}
+
+static bool tally_row(kp_repeat_search *search, uint64_t fingerprint, kp_row_id row) {
+    const size_t slots = search->tallies.capacity;
+    if (search->tallies.count * 3 >= slots &&
+        !grow_tallies(search, KP_MAX(slots * 2, (size_t)FIRST_TALLIES))) {
+        return false;
+    }
+    struct kp_tally *tally =
+        find_tally(search->tallies.items, search->tallies.capacity, fingerprint);
+    if (tally->count == 0) {
+        *tally = (struct kp_tally){fingerprint, row, 1};
+        search->tallies.count++;
+        return true;
+    }
+    if (search->rows != NULL) {
+        if (tally->count == 1) {
+            kp_row_set_add(search->rows, tally->first_row);
+        }
+        kp_row_set_add(search->rows, row);
+    }
+    tally->first_row = KP_MIN(tally->first_row, row);
+    tally->count++;
+    return true;
+}
+
+static bool tally_suspected(kp_repeat_search *search, size_t partition) {
+    const uint64_t *restrict suspected = search->suspected.items;
+    const uint64_t suspected_mask = search->suspected.count - 1;
+    uint16_t *restrict matches = search->matches.items;
+    for (size_t number = 0; number < search->run_count; number++) {
+        const kp_run *run = &search->runs[number];
+        const uint64_t *restrict fingerprints = run->fingerprints;
+        const size_t end = run->starts[partition + 1];
+        size_t count = 0;
+        for (size_t index = run->starts[partition]; index < end; index++) {
+            const uint64_t bits = fingerprints[index] >> SUSPECTED_SHIFT;
+            matches[count] = (uint16_t)index;
+            count += suspected[bits / 64 & suspected_mask] >> (bits % 64) & 1;
+        }
+        for (size_t match = 0; match < count; match++) {
+            const size_t index = matches[match];
+            if (!tally_row(search, fingerprints[index], kp_run_row(run, index))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* Leaves the table empty. */
+static bool report_tallies(kp_repeat_search *search) {
+    for (size_t slot = 0; slot < search->tallies.capacity; slot++) {
+        struct kp_tally *tally = &search->tallies.items[slot];
+        if (tally->count > 1) {
+            const kp_found_group group = {.count = tally->count,
+                                          .first_row = tally->first_row,
+                                          .fingerprint = tally->fingerprint};
+            if (kp_found_groups_count(search->groups, &group) &&
+                !kp_found_groups_keep(search->groups, group)) {
+                return false;
+            }
+        }
+        tally->count = 0;
+    }
+    search->tallies.count = 0;
+    return true;
+}
+
+bool kp_repeats_search(kp_repeat_search *search, size_t partition) {
+    size_t rows = 0;
+    size_t longest = 0;
+    for (size_t number = 0; number < search->run_count; number++) {
+        const uint32_t *starts = search->runs[number].starts;
+        rows += starts[partition + 1] - starts[partition];
+        longest = KP_MAX(longest, starts[partition + 1] - starts[partition]);
+    }
+    if (rows < 2) {
+        return true;
+    }
+    const size_t seen_words =
+        power_of_two_from(KP_MIN(rows * SEEN_BITS_PER_ROW, (size_t)LARGEST_BITMAP)) / 64;
+    const size_t suspected_words =
+        power_of_two_from(KP_MIN(rows * SUSPECTED_BITS_PER_ROW, (size_t)LARGEST_BITMAP)) / 64;
+    if (!KP_RESERVE(search->seen, seen_words) || !KP_RESERVE(search->suspected, suspected_words) ||
+        !KP_RESERVE(search->suspects, longest + 1) || !KP_RESERVE(search->matches, longest + 1)) {
+        return false;
+    }
+    search->seen.count = seen_words;
+    search->suspected.count = suspected_words;
+    memset(search->seen.items, 0, seen_words * sizeof(uint64_t));
+    memset(search->suspected.items, 0, suspected_words * sizeof(uint64_t));
+    return mark_suspects(search, partition) == 0 ||
+           (tally_suspected(search, partition) && report_tallies(search));
+}
+
+void kp_repeat_search_free(kp_repeat_search *search) {
+    free(search->seen.items);
+    free(search->suspected.items);
+    free(search->suspects.items);
+    free(search->matches.items);
+    free(search->tallies.items);
+}
+
+bool kp_repeats_rows_of(const kp_run *runs, size_t run_count, uint64_t fingerprint,
+                        kp_first_rows *rows) {
+    const size_t partition = kp_partition_of(fingerprint);
+    for (const kp_run *run = runs; run < runs + run_count; run++) {
+        for (size_t index = run->starts[partition]; index < run->starts[partition + 1]; index++) {
+            if (run->fingerprints[index] == fingerprint &&
+                !kp_first_rows_add(rows, kp_run_row(run, index))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}

@@ -1,0 +1,32 @@
+/* Finding the fingerprints that repeat, one partition at a time. */
+#ifndef KP_KERNEL_REPEATS_H
+#define KP_KERNEL_REPEATS_H
+
+#include "base/row_set.h"
+#include "kernel/findings.h"
+#include "kernel/runs.h"
+
+/* One for each thread. Set the first four members of a zeroed one. */
+typedef struct kp_repeat_search {
+    const kp_run *runs;
+    size_t run_count;
+    kp_found_groups *groups; /* gets a group, without rows, for each repeated fingerprint */
+    kp_row_set *rows;        /* gets the rows of those groups; may be NULL */
+
+    KP_VECTOR(uint64_t) seen;
+    KP_VECTOR(uint64_t) suspected;
+    KP_VECTOR(uint64_t) suspects;
+    KP_VECTOR(uint16_t) matches;
+    KP_VECTOR(struct kp_tally) tallies;
+} kp_repeat_search;
+
+/* False when out of memory. */
+KP_MUST_CHECK bool kp_repeats_search(kp_repeat_search *search, size_t partition);
+
+void kp_repeat_search_free(kp_repeat_search *search);
+
+/* Adds the rows that have this fingerprint. False when out of memory. */
+KP_MUST_CHECK bool kp_repeats_rows_of(const kp_run *runs, size_t run_count, uint64_t fingerprint,
+                                      kp_first_rows *rows);
+
+#endif

@@ -1,0 +1,58 @@
+/* The fingerprints that one thread has seen, kept by partition at 10 bytes a row.
+ *
+ * Rows gather until 65,536 have passed, and are then sorted by partition into a run. Within a run
+ * a row is known by its 16-bit position, which a few spans map back to its id.
+ *
+ *     fingerprint:  | 9 bits: partition | 55 bits: place in a partition's filters and table |
+ */
+#ifndef KP_KERNEL_RUNS_H
+#define KP_KERNEL_RUNS_H
+
+#include "kernel/keys.h"
+
+enum { KP_PARTITION_BITS = 9, KP_PARTITIONS = 1 << KP_PARTITION_BITS, KP_RUN_ROWS = 1 << 16 };
+
+static inline size_t kp_partition_of(uint64_t fingerprint) {
+    return fingerprint >> (64 - KP_PARTITION_BITS);
+}
+
+/* From this position until the next span's, rows follow one another. */
+typedef struct kp_span {
+    size_t position;
+    kp_row_id row;
+} kp_span;
+
+typedef struct kp_run {
+    const uint64_t *fingerprints;
+    const uint16_t *positions;
+    const uint32_t *starts; /* of each partition in those two, and one past the last */
+    const kp_span *spans;
+    size_t span_count;
+} kp_run;
+
+/* The id of the row at `index` in the run's arrays. */
+static inline kp_row_id kp_run_row(const kp_run *run, size_t index) {
+    const size_t position = run->positions[index];
+    const kp_span *span = run->spans;
+    for (size_t count = run->span_count; count > 1; count -= count / 2) {
+        span += span[count / 2].position <= position ? count / 2 : 0;
+    }
+    return span->row + (position - span->position);
+}
+
+/* A zeroed one is empty. */
+typedef struct kp_runs {
+    KP_VECTOR(kp_run) sealed;
+    struct kp_open_run *open;
+    kp_arena arena;
+} kp_runs;
+
+/* Adds the kept rows, whose fingerprints are made. False when out of memory. */
+KP_MUST_CHECK bool kp_runs_add(kp_runs *runs, const kp_keys *keys, const kp_batch *batch);
+
+/* Seals the last rows. False when out of memory. */
+KP_MUST_CHECK bool kp_runs_finish(kp_runs *runs);
+
+void kp_runs_free(kp_runs *runs);
+
+#endif
