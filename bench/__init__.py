@@ -1,0 +1,1 @@
+"""Times keyproof beside DuckDB and Polars. docs/benchmarks.md gives the method."""

@@ -1,0 +1,31 @@
+"""The benchmark's command line. Progress goes to standard error, the table to standard output."""
+
+import argparse
+from pathlib import Path
+
+from bench import table
+from bench.measure import measure
+from bench.workloads import WORKLOADS
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench")
+    parser.add_argument("workloads", nargs="*", help=f"of {', '.join(WORKLOADS)}; all by default")
+    parser.add_argument("--keyproof", type=Path, required=True, help="the command to measure")
+    parser.add_argument("--rows", type=int, required=True, help="rows in each file")
+    parser.add_argument("--runs", type=int, required=True, help="runs to take the best of")
+    arguments = parser.parse_args()
+    for name in arguments.workloads:
+        if name not in WORKLOADS:
+            parser.error(f"no workload is named '{name}'; choose from {', '.join(WORKLOADS)}")
+
+    binary = arguments.keyproof.resolve()
+    names = arguments.workloads or WORKLOADS
+    results = [measure(binary, name, arguments.rows, arguments.runs) for name in names]
+    print(table.markdown(results))
+    print(f"\n{arguments.rows:,} rows, best of {arguments.runs}, warm cache.")
+    print(f"{table.describe_machine()}.\n{table.describe_versions(binary)}.")
+
+
+if __name__ == "__main__":
+    main()

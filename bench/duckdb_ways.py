@@ -1,0 +1,36 @@
+"""DuckDB's ways to each answer."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import duckdb
+
+from bench.workloads import Question, Workload
+
+WAYS = {
+    Question.DUPLICATE_ROWS: {
+        "GROUP BY": """
+            SELECT coalesce(sum(n), 0)
+            FROM (SELECT count(*) AS n FROM {source} GROUP BY {key} HAVING n > 1)
+        """,
+        "window": """
+            SELECT count(*)
+            FROM (SELECT 1 FROM {source} QUALIFY count(*) OVER (PARTITION BY {key}) > 1)
+        """,
+    },
+    Question.DISTINCT_VALUES: {
+        "count(DISTINCT)": "SELECT count(DISTINCT {key}) FROM {source}",
+        "GROUP BY": "SELECT count({key}) FROM (SELECT {key} FROM {source} GROUP BY {key})",
+    },
+}
+
+
+def prepare(workload: Workload, way: str, path: Path) -> Callable[[], int]:
+    """Connects, and gives the part to be timed."""
+    source = "read_csv(?, all_varchar = true)" if path.suffix == ".csv" else "read_parquet(?)"
+    query = WAYS[workload.question][way].format(source=source, key=", ".join(workload.fields))
+    connection = duckdb.connect()
+    connection.execute("SET enable_progress_bar = false")
+    # The first query with a parameter imports modules, which is not the engine's work.
+    connection.execute("SELECT ?", [str(path)]).fetchall()
+    return lambda: int(connection.execute(query, [str(path)]).fetchall()[0][0])

@@ -1,0 +1,46 @@
+"""What is measured, and the targets: each workload is one row of the benchmark's table."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from bench.datasets import PAIRS_CSV, PAIRS_PARQUET, REPEATS_PARQUET, UNIQUE_PARQUET, Dataset
+
+LARGEST_ESTIMATE_ERROR = 0.01
+
+
+class Question(Enum):
+    """The value is the key of the answer in keyproof's JSON report."""
+
+    DUPLICATE_ROWS = "anomalous_records"
+    DISTINCT_VALUES = "distinct_count"
+
+
+@dataclass(frozen=True)
+class Workload:
+    title: str
+    dataset: Dataset
+    fields: tuple[str, ...]
+    speed_target: float  # at least this many times as fast as the faster peer
+    memory_target: float | None = None  # at most this share of that peer's memory
+    question: Question = Question.DUPLICATE_ROWS
+
+
+WORKLOADS = {
+    "int64": Workload("Random int64, Parquet", PAIRS_PARQUET, ("id",), 4, 0.25),
+    "two-ints": Workload("Two integers, Parquet", PAIRS_PARQUET, ("order_id", "line_number"), 4),
+    "text": Workload("36-byte text, Parquet", PAIRS_PARQUET, ("token",), 2, 0.25),
+    "text-unique": Workload(
+        "36-byte text, no duplicates, Parquet", UNIQUE_PARQUET, ("token",), 3, 0.25
+    ),
+    "csv": Workload("36-byte text, CSV", PAIRS_CSV, ("token",), 5),
+    "repeats": Workload(
+        "Text, nearly every row repeats, Parquet", REPEATS_PARQUET, ("token",), 0.5
+    ),
+    "distinct": Workload(
+        "Distinct Count of text, Parquet",
+        REPEATS_PARQUET,
+        ("token",),
+        3,
+        question=Question.DISTINCT_VALUES,
+    ),
+}
