@@ -33,8 +33,9 @@ KP_MUST_CHECK kp_status kp_text_scan_begin(kp_text_table *table, const size_t *c
 /* One for each thread; any thread may ask. The scan owns it. NULL when out of memory. */
 kp_text_cursor *kp_text_scan_cursor(kp_text_scan *scan);
 
-/* The next rows, with `texts` in each column; a count of 0 at the end, or once the scan has
- * failed. The cells stay valid until the cursor's next call. */
+/* The next rows, with `texts` in each column; a count of 0 at the end, or at the scan's failure:
+ * the rows before that all arrive, and each cursor's ascend. The cells stay valid until the
+ * cursor's next call. */
 void kp_text_cursor_next(kp_text_cursor *cursor, kp_batch *batch);
 
 /* The line on which a row of the cursor's current batch starts, for an error message. */

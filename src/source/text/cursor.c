@@ -1,0 +1,123 @@
+/* Claiming chunks, and handing their rows out as batches. */
+#include "base/workers.h"
+#include "source/text/cells.h"
+#include "source/text/scan.h"
+
+void kp_text_cursor_free(kp_text_cursor *cursor) {
+    kp_window_free(&cursor->window);
+    kp_arena_free(&cursor->bookmarks);
+    free(cursor->groups.items);
+    free(cursor->ids.items);
+    free(cursor->lines.items);
+    free(cursor->columns);
+    free(cursor->cells);
+    free(cursor);
+}
+
+kp_text_cursor *kp_text_scan_cursor(kp_text_scan *scan) {
+    kp_text_cursor *cursor = kp_workers_alloc(1, sizeof *cursor);
+    if (cursor == NULL) {
+        return NULL;
+    }
+    cursor->scan = scan;
+    cursor->window.tuning = &scan->table->tuning;
+    cursor->overlap = scan->table->tuning.overlap;
+    cursor->columns = kp_workers_alloc(scan->column_count, sizeof *cursor->columns);
+    /* Not cleared: a wide table has few rows in a chunk, and leaves most of this untouched. */
+    cursor->cells = reallocarray(NULL, KP_MAX(scan->column_count, 1), sizeof *cursor->cells);
+    if (cursor->columns == NULL || cursor->cells == NULL) {
+        kp_text_cursor_free(cursor);
+        return NULL;
+    }
+    pthread_mutex_lock(&scan->lock);
+    cursor->older = scan->cursors;
+    scan->cursors = cursor;
+    pthread_mutex_unlock(&scan->lock);
+    return cursor;
+}
+
+/* False when there is none left to load. */
+static bool load_next_chunk(kp_text_cursor *cursor) {
+    kp_text_scan *scan = cursor->scan;
+    const size_t chunk = atomic_fetch_add(&scan->next_chunk, 1);
+    if (chunk >= scan->table->chunk_count || chunk > scan->failed_chunk) {
+        return false;
+    }
+    cursor->file = kp_text_table_file_of(scan->table, chunk);
+    cursor->batch_end = 0;
+    kp_error error;
+    const kp_status status = scan->rows != NULL ? kp_text_cursor_load_chosen(cursor, chunk, &error)
+                                                : kp_text_cursor_load_all(cursor, chunk, &error);
+    if (status != KP_OK) {
+        kp_text_scan_fail(scan, chunk, &error);
+    }
+    return true;
+}
+
+static kp_column json_column(const kp_window *window, const kp_split_row *rows, size_t count,
+                             kp_column_cells *cells) {
+    for (size_t i = 0; i < count; i++) {
+        cells->texts[i] = (kp_text){window->passage + rows[i].start, rows[i].end - rows[i].start};
+    }
+    return (kp_column){.texts = cells->texts};
+}
+
+static kp_column csv_column(const kp_text_cursor *cursor, size_t column, const kp_split_row *rows,
+                            size_t count, kp_column_cells *cells) {
+    const kp_text_table *table = cursor->scan->table;
+    const uint32_t position = kp_column_position(&table->files[cursor->file], column);
+    if (position == KP_ABSENT) {
+        memset(cells->texts, 0, count * sizeof *cells->texts);
+    } else {
+        kp_cells_take(&cursor->window, rows, count, position, cells->texts);
+    }
+    const bool has_nulls =
+        kp_cells_find_nulls(cells->texts, count, table->null_values,
+                            table->source->container->null_value_count, cells->valid);
+    return (kp_column){.texts = cells->texts, .valid = has_nulls ? cells->valid : NULL};
+}
+
+static void fill_columns(kp_text_cursor *cursor, size_t count) {
+    const kp_text_scan *scan = cursor->scan;
+    const kp_split_row *rows = cursor->window.split.rows.items + cursor->batch_start;
+    for (size_t i = 0; i < scan->column_count; i++) {
+        kp_column_cells *cells = &cursor->cells[i];
+        if (scan->first_use[i] < i) {
+            cursor->columns[i] = cursor->columns[scan->first_use[i]];
+        } else if (scan->table->is_csv) {
+            cursor->columns[i] = csv_column(cursor, scan->columns[i], rows, count, cells);
+        } else {
+            cursor->columns[i] = json_column(&cursor->window, rows, count, cells);
+        }
+    }
+}
+
+void kp_text_cursor_next(kp_text_cursor *cursor, kp_batch *batch) {
+    const kp_split *split = &cursor->window.split;
+    *batch = (kp_batch){.columns = cursor->columns};
+    while (cursor->batch_end == split->rows.count) {
+        if (!load_next_chunk(cursor)) {
+            return;
+        }
+    }
+    const size_t first = cursor->batch_end;
+    batch->count = KP_MIN(split->rows.count - first, (size_t)KP_BATCH_ROWS);
+    batch->share = cursor->row_share * (double)batch->count;
+    cursor->batch_start = first;
+    cursor->batch_end = first + batch->count;
+    if (cursor->scan->rows != NULL) {
+        batch->rows = cursor->ids.items + first;
+        batch->lines = cursor->lines.items + first;
+        batch->first_row = batch->rows[0];
+    } else {
+        batch->first_row = kp_row_id_of(cursor->file, cursor->start.row + first);
+    }
+    fill_columns(cursor, batch->count);
+}
+
+uint64_t kp_text_cursor_line(const kp_text_cursor *cursor, size_t index) {
+    const size_t row = cursor->batch_start + index;
+    return cursor->scan->rows != NULL
+               ? cursor->lines.items[row]
+               : cursor->start.line + cursor->window.split.rows.items[row].line;
+}

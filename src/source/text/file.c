@@ -1,0 +1,100 @@
+#include "source/text/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static kp_status examine(kp_text_file *file, int descriptor, const char *encoding, kp_spool *spool,
+                         kp_error *error) {
+    struct stat state;
+    if (fstat(descriptor, &state) != 0) {
+        return KP_FAIL_ERRNO(error, "can't read %s", file->name);
+    }
+    if (S_ISREG(state.st_mode) && encoding == NULL && strcmp(file->path, "-") != 0) {
+        file->size = (uint64_t)state.st_size;
+        file->inode = state.st_ino;
+        file->modified = state.st_mtim;
+        return KP_OK;
+    }
+    file->spool = spool;
+    file->spool_offset = spool->size;
+    KP_TRY(kp_spool_add(spool, descriptor, file->name, encoding, error));
+    file->size = spool->size - file->spool_offset;
+    return KP_OK;
+}
+
+kp_status kp_text_file_init(kp_text_file *file, const char *path, const char *encoding,
+                            kp_spool *spool, kp_error *error) {
+    *file = (kp_text_file){.path = path, .name = path};
+    if (strcmp(path, "-") == 0) {
+        file->name = "standard input";
+        return examine(file, STDIN_FILENO, encoding, spool, error);
+    }
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return KP_FAIL_ERRNO(error, "can't open %s", path);
+    }
+    const kp_status status = examine(file, descriptor, encoding, spool, error);
+    close(descriptor);
+    return status;
+}
+
+kp_status kp_text_file_changed(const kp_text_file *file, kp_error *error) {
+    return KP_FAIL(error, KP_ERROR_DATA,
+                   "%s changed while it was being read; check it again once it is complete",
+                   file->name);
+}
+
+static kp_status switch_to(kp_file_reader *reader, const kp_text_file *file, kp_error *error) {
+    kp_file_reader_close(reader);
+    reader->descriptor =
+        file->spool != NULL ? file->spool->descriptor : open(file->path, O_RDONLY | O_CLOEXEC);
+    if (reader->descriptor < 0) {
+        return KP_FAIL_ERRNO(error, "can't open %s", file->name);
+    }
+    reader->file = file;
+    return KP_OK;
+}
+
+kp_status kp_file_reader_read(kp_file_reader *reader, const kp_text_file *file, uint64_t offset,
+                              char *bytes, size_t size, kp_error *error) {
+    if (reader->file != file) {
+        KP_TRY(switch_to(reader, file, error));
+    }
+    for (size_t done = 0; done < size;) {
+        const ssize_t got = pread(reader->descriptor, bytes + done, size - done,
+                                  (off_t)(file->spool_offset + offset + done));
+        if (got == 0) {
+            return kp_text_file_changed(file, error);
+        }
+        if (got < 0 && errno != EINTR) {
+            return KP_FAIL_ERRNO(error, "can't read %s", file->name);
+        }
+        done += got > 0 ? (size_t)got : 0;
+    }
+    return KP_OK;
+}
+
+kp_status kp_file_reader_verify(const kp_file_reader *reader, kp_error *error) {
+    const kp_text_file *file = reader->file;
+    if (file == NULL || file->spool != NULL) {
+        return KP_OK;
+    }
+    struct stat state;
+    if (fstat(reader->descriptor, &state) != 0) {
+        return KP_FAIL_ERRNO(error, "can't read %s", file->name);
+    }
+    const bool same = (uint64_t)state.st_size == file->size && state.st_ino == file->inode &&
+                      state.st_mtim.tv_sec == file->modified.tv_sec &&
+                      state.st_mtim.tv_nsec == file->modified.tv_nsec;
+    return same ? KP_OK : kp_text_file_changed(file, error);
+}
+
+void kp_file_reader_close(kp_file_reader *reader) {
+    if (reader->file != NULL && reader->file->spool == NULL) {
+        close(reader->descriptor);
+    }
+    reader->file = NULL;
+}

@@ -1,0 +1,137 @@
+/* Copying a stream, or a file in another encoding, to the spool. */
+#include "source/text/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <iconv.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PIECE_SIZE = 128 * 1024 };
+
+typedef struct transfer {
+    kp_spool *spool;
+    int input;
+    const char *name;
+    const char *encoding;
+    iconv_t converter; /* only with an encoding */
+    uint64_t bytes_read;
+    size_t pending; /* bytes of `raw` not yet passed on */
+    char raw[PIECE_SIZE];
+    char converted[PIECE_SIZE];
+} transfer;
+
+static kp_status create(kp_spool *spool, kp_error *error) {
+    char *path = NULL;
+    KP_TRY_ALLOC(asprintf(&path, "%s/keyproof-XXXXXX", spool->folder) >= 0, error);
+    kp_status status = KP_OK;
+    spool->descriptor = mkostemp(path, O_CLOEXEC);
+    if (spool->descriptor < 0 || unlink(path) != 0) {
+        status = KP_FAIL_ERRNO(
+            error, "can't make a temporary file in %s (--temp-dir names another folder)",
+            spool->folder);
+    }
+    free(path);
+    return status;
+}
+
+static kp_status append(const transfer *copy, const char *bytes, size_t size, kp_error *error) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = write(copy->spool->descriptor, bytes + done, size - done);
+        if (written < 0 && errno != EINTR) {
+            return KP_FAIL_ERRNO(
+                error, "can't copy %s to a temporary file in %s (--temp-dir names another folder)",
+                copy->name, copy->spool->folder);
+        }
+        done += written > 0 ? (size_t)written : 0;
+    }
+    copy->spool->size += size;
+    return KP_OK;
+}
+
+static kp_status misencoded(const transfer *copy, kp_error *error) {
+    return KP_FAIL(error, KP_ERROR_DATA,
+                   "%s is not valid %s at byte %" PRIu64 "; give its real encoding with --encoding",
+                   copy->name, copy->encoding, copy->bytes_read - copy->pending + 1);
+}
+
+/* Leaves a character that the piece cuts pending. With nothing pending, flushes the converter. */
+static kp_status convert(transfer *copy, kp_error *error) {
+    char *in = copy->raw;
+    char **from = copy->pending > 0 ? &in : NULL;
+    for (int cause = E2BIG; cause == E2BIG;) {
+        char *out = copy->converted;
+        size_t room = sizeof copy->converted;
+        cause = iconv(copy->converter, from, &copy->pending, &out, &room) == (size_t)-1 ? errno : 0;
+        if (cause == EILSEQ) {
+            return misencoded(copy, error);
+        }
+        KP_TRY(append(copy, copy->converted, sizeof copy->converted - room, error));
+    }
+    memmove(copy->raw, in, copy->pending);
+    return KP_OK;
+}
+
+static kp_status copy_all(transfer *copy, kp_error *error) {
+    for (;;) {
+        const ssize_t got =
+            read(copy->input, copy->raw + copy->pending, sizeof copy->raw - copy->pending);
+        if (got < 0 && errno == EINTR) {
+            continue;
+        }
+        if (got < 0) {
+            return KP_FAIL_ERRNO(error, "can't read %s", copy->name);
+        }
+        if (got == 0 && copy->pending > 0) {
+            return misencoded(copy, error);
+        }
+        copy->bytes_read += (size_t)got;
+        if (copy->encoding != NULL) {
+            copy->pending += (size_t)got;
+            KP_TRY(convert(copy, error));
+        } else {
+            KP_TRY(append(copy, copy->raw, (size_t)got, error));
+        }
+        if (got == 0) {
+            return KP_OK;
+        }
+    }
+}
+
+static kp_status convert_all(transfer *copy, kp_error *error) {
+    copy->converter = iconv_open("UTF-8", copy->encoding);
+    if ((intptr_t)copy->converter == -1) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "the encoding '%s' is unknown; `iconv --list` shows the names that "
+                       "--encoding takes, such as latin1, windows-1252 and utf-16",
+                       copy->encoding);
+    }
+    const kp_status status = copy_all(copy, error);
+    iconv_close(copy->converter);
+    return status;
+}
+
+kp_status kp_spool_add(kp_spool *spool, int input, const char *name, const char *encoding,
+                       kp_error *error) {
+    if (spool->descriptor < 0) {
+        KP_TRY(create(spool, error));
+    }
+    transfer *copy = calloc(1, sizeof *copy);
+    KP_TRY_ALLOC(copy, error);
+    copy->spool = spool;
+    copy->input = input;
+    copy->name = name;
+    copy->encoding = encoding;
+    const kp_status status = encoding != NULL ? convert_all(copy, error) : copy_all(copy, error);
+    free(copy);
+    return status;
+}
+
+void kp_spool_close(kp_spool *spool) {
+    if (spool->descriptor >= 0) {
+        close(spool->descriptor);
+    }
+    spool->descriptor = -1;
+}
