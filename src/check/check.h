@@ -49,4 +49,8 @@ typedef struct kp_check {
     const char *message_field; /* Not Null: `anomaly_message_field`, or NULL */
 } kp_check;
 
+/* As check files and reports spell them, such as "distinctCount" and "lte". */
+const char *kp_rule_name(kp_rule rule);
+const char *kp_comparison_name(kp_comparison comparison);
+
 #endif

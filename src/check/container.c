@@ -1,0 +1,208 @@
+#include "check/definition.h"
+#include "check/paths.h"
+#include "check/spark_type.h"
+
+#include <strings.h>
+
+static const char *const container_keys[] = {"path",  "format",      "encoding",       "delimiter",
+                                             "quote", "escape",      "skip",           "no_header",
+                                             "types", "null_values", "skip_empty_rows"};
+
+/* Adds the variable whose name starts at `*at`, and moves past its closing brace. */
+static kp_status add_variable(const kp_reader *reader, const kp_node *node, const char **at,
+                              kp_buffer *out) {
+    const kp_text written = {*at, strcspn(*at, "}")};
+    if (written.size == 0 || written.data[written.size] != '}') {
+        return KP_REFUSE(reader, node, "'${' needs a name and a '}'; write '$${' for the text");
+    }
+    const char *name = kp_arena_text(reader->arena, written);
+    KP_TRY_ALLOC(name, reader->error);
+    const char *value = getenv(name);
+    if (value == NULL) {
+        return KP_REFUSE(reader, node, "the environment variable %.200s is not set; export it",
+                         name);
+    }
+    kp_buffer_add(out, value);
+    *at += written.size + 1;
+    return KP_OK;
+}
+
+static kp_status expand_text(const kp_reader *reader, kp_node *node) {
+    kp_buffer out = {0};
+    kp_status status = KP_OK;
+    for (const char *at = node->text; status == KP_OK && *at != '\0';) {
+        if (strncmp(at, "$${", 3) == 0) {
+            kp_buffer_add(&out, "${");
+            at += 3;
+        } else if (strncmp(at, "${", 2) == 0) {
+            at += 2;
+            status = add_variable(reader, node, &at, &out);
+        } else {
+            kp_buffer_add_byte(&out, *at++);
+        }
+    }
+    node->text = kp_arena_take(reader->arena, &out);
+    KP_TRY_ALLOC(node->text, reader->error);
+    return status;
+}
+
+/* Works on copies of the items, which aliases may share. */
+static kp_status expand_variables(const kp_reader *reader, kp_node *node, int levels) {
+    if (node->text != NULL) {
+        return expand_text(reader, node);
+    }
+    if (levels == 0) {
+        return KP_OK;
+    }
+    const kp_node *shared = node->items;
+    node->items = KP_NEW(reader->arena, kp_node, node->count);
+    KP_TRY_ALLOC(node->items, reader->error);
+    for (size_t i = 0; i < node->count; i++) {
+        node->items[i] = shared[i];
+        KP_TRY(expand_variables(reader, &node->items[i], levels - 1));
+    }
+    return KP_OK;
+}
+
+static kp_status read_paths(const kp_reader *reader, const kp_node *map, kp_container *container) {
+    const kp_node *list = kp_node_get(map, "path");
+    container->path_count = kp_node_length(list);
+    if (container->path_count == 0) {
+        return KP_REFUSE(reader, map, "a container needs a 'path': a file, a folder or a glob");
+    }
+    const char **paths = KP_NEW(reader->arena, const char *, container->path_count);
+    KP_TRY_ALLOC(paths, reader->error);
+    container->paths = paths;
+    for (size_t i = 0; i < container->path_count; i++) {
+        const char *path = "";
+        KP_TRY(kp_node_text(reader, kp_node_at(list, i), &path));
+        if (path[0] == '\0') {
+            return KP_REFUSE(reader, list, "a path is empty; name a file, a folder or a glob");
+        }
+        paths[i] = reader->file != NULL ? kp_path_beside(reader->file, path, reader->arena) : path;
+        KP_TRY_ALLOC(paths[i], reader->error);
+    }
+    container->name = map->key;
+    if (container->name == NULL) {
+        const bool single = container->path_count == 1;
+        container->name =
+            single ? kp_arena_text(reader->arena, kp_path_table_name(paths[0])) : "data";
+        KP_TRY_ALLOC(container->name, reader->error);
+    }
+    return KP_OK;
+}
+
+static kp_status read_format(const kp_reader *reader, const kp_node *node,
+                             kp_container *container) {
+    static const char *const names[] = {"csv", "jsonl", "json", "parquet"};
+    static const kp_input_format formats[] = {KP_INPUT_CSV, KP_INPUT_JSON, KP_INPUT_JSON,
+                                              KP_INPUT_PARQUET};
+    size_t index = 0;
+    KP_TRY(kp_node_choice(reader, node, names, KP_COUNT(names), &index));
+    container->format = node != NULL ? formats[index] : KP_INPUT_BY_NAME;
+    return KP_OK;
+}
+
+static kp_status read_encoding(const kp_reader *reader, const kp_node *node,
+                               kp_container *container) {
+    const char *name = NULL;
+    KP_TRY(kp_node_name(reader, node, &name));
+    if (name == NULL || strcasecmp(name, "utf-8") == 0 || strcasecmp(name, "utf8") == 0) {
+        return KP_OK;
+    }
+    /* iconv's //IGNORE and //TRANSLIT would make different keys equal. */
+    if (strchr(name, '/') != NULL) {
+        return KP_REFUSE(reader, node, "'encoding' must be a name alone, such as latin1 or utf-16");
+    }
+    container->encoding = name;
+    return KP_OK;
+}
+
+static kp_status read_character(const kp_reader *reader, const kp_node *node, char *character) {
+    if (node == NULL) {
+        return KP_OK;
+    }
+    const char *text = "";
+    KP_TRY(kp_node_text(reader, node, &text));
+    if (strcmp(text, "\\t") == 0 || strcasecmp(text, "tab") == 0) {
+        text = "\t";
+    }
+    if (strlen(text) != 1 || (unsigned char)text[0] >= 0x80 || text[0] == '\n' || text[0] == '\r') {
+        return KP_REFUSE(reader, node,
+                         "'%s' must be 'tab' or one ASCII character that ends no line, not "
+                         "'%.200s'",
+                         node->key, text);
+    }
+    *character = text[0];
+    return KP_OK;
+}
+
+static kp_status read_csv_options(const kp_reader *reader, const kp_node *map,
+                                  kp_csv_options *csv) {
+    const kp_node *quote = kp_node_get(map, "quote");
+    csv->no_quote = quote != NULL && quote->text != NULL && quote->text[0] == '\0';
+    KP_TRY(read_character(reader, csv->no_quote ? NULL : quote, &csv->quote));
+    KP_TRY(read_character(reader, kp_node_get(map, "delimiter"), &csv->delimiter));
+    KP_TRY(read_character(reader, kp_node_get(map, "escape"), &csv->escape));
+    const int quote_in_use = quote == NULL ? '"' : csv->quote;
+    if (csv->delimiter != 0 && (csv->delimiter == quote_in_use || csv->delimiter == csv->escape)) {
+        return KP_REFUSE(reader, map,
+                         "'%c' can't be the delimiter and also the quote or escape; change one",
+                         csv->delimiter);
+    }
+    uint64_t skip = 0;
+    KP_TRY(kp_node_count(reader, kp_node_get(map, "skip"), &skip));
+    csv->skip = skip;
+    KP_TRY(kp_node_flag(reader, kp_node_get(map, "no_header"), &csv->no_header));
+    return kp_node_flag(reader, kp_node_get(map, "skip_empty_rows"), &csv->skip_empty_rows);
+}
+
+static kp_status read_null_values(const kp_reader *reader, const kp_node *map,
+                                  kp_container *container) {
+    const kp_node *list = kp_node_entry(map, "null_values");
+    /* YAML takes `null_values: NULL` for no value, but whoever wrote that meant the text. */
+    if (list != NULL && list->kind == KP_NODE_NULL && (list->text == NULL || *list->text != 'N')) {
+        return KP_OK;
+    }
+    container->null_value_count = kp_node_length(list);
+    const char **values = KP_NEW(reader->arena, const char *, container->null_value_count);
+    KP_TRY_ALLOC(values, reader->error);
+    container->null_values = values;
+    for (size_t i = 0; i < container->null_value_count; i++) {
+        KP_TRY(kp_node_text(reader, kp_node_at(list, i), &values[i]));
+    }
+    return KP_OK;
+}
+
+static kp_status read_types(const kp_reader *reader, const kp_node *map, kp_container *container) {
+    if (map == NULL) {
+        return KP_OK;
+    }
+    if (map->kind != KP_NODE_MAP) {
+        return KP_REFUSE(reader, map, "'types' must map fields to types, such as {id: bigint}");
+    }
+    kp_declared_type *types = KP_NEW(reader->arena, kp_declared_type, map->count);
+    KP_TRY_ALLOC(types, reader->error);
+    container->types = types;
+    container->type_count = map->count;
+    for (size_t i = 0; i < map->count; i++) {
+        KP_TRY(kp_spark_type_read(reader, &map->items[i], &types[i]));
+    }
+    return KP_OK;
+}
+
+kp_status kp_container_read(const kp_reader *reader, const kp_node *node, kp_container *container) {
+    *container = (kp_container){0};
+    kp_node map = *node;
+    KP_TRY(kp_node_expect_keys(reader, &map, "a container, such as {path: orders.csv},",
+                               container_keys, KP_COUNT(container_keys)));
+    if (reader->file != NULL) {
+        KP_TRY(expand_variables(reader, &map, 2));
+    }
+    KP_TRY(read_paths(reader, &map, container));
+    KP_TRY(read_format(reader, kp_node_get(&map, "format"), container));
+    KP_TRY(read_encoding(reader, kp_node_get(&map, "encoding"), container));
+    KP_TRY(read_csv_options(reader, &map, &container->csv));
+    KP_TRY(read_null_values(reader, &map, container));
+    return read_types(reader, kp_node_get(&map, "types"), container);
+}

@@ -1,0 +1,134 @@
+#include "check/paths.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <glob.h>
+#include <strings.h>
+#include <unistd.h>
+
+static const char glob_marks[] = "*?[";
+
+static bool is_called(kp_text text, const char *name) {
+    return text.size == strlen(name) && strncasecmp(text.data, name, text.size) == 0;
+}
+
+static kp_text last_part(kp_text path) {
+    while (path.size > 0 && path.data[path.size - 1] == '/') {
+        path.size--;
+    }
+    const char *slash = memrchr(path.data, '/', path.size);
+    const size_t start = slash != NULL ? (size_t)(slash - path.data) + 1 : 0;
+    return (kp_text){path.data + start, path.size - start};
+}
+
+static kp_text without_endings(kp_text name) {
+    static const char *const endings[] = {".gz",      ".zst",  ".csv",   ".tsv",
+                                          ".txt",     ".json", ".jsonl", ".ndjson",
+                                          ".parquet", ".pq",   ".snappy"};
+    for (size_t i = 0; i < KP_COUNT(endings); i++) {
+        const size_t size = strlen(endings[i]);
+        if (name.size > size &&
+            is_called((kp_text){name.data + name.size - size, size}, endings[i])) {
+            name.size -= size;
+        }
+    }
+    return name;
+}
+
+kp_text kp_path_table_name(const char *path) {
+    if (strcmp(path, "-") == 0) {
+        return kp_text_of("stdin");
+    }
+    kp_text plain = {path, strcspn(path, glob_marks)};
+    if (path[plain.size] != '\0') {
+        const char *slash = memrchr(path, '/', plain.size);
+        plain.size = slash != NULL ? (size_t)(slash - path) : 0;
+    }
+    const kp_text name = without_endings(last_part(plain));
+    const bool says_nothing = name.size == 0 || is_called(name, ".") || is_called(name, "..");
+    return says_nothing ? kp_text_of("data") : name;
+}
+
+const char *kp_path_beside(const char *file, const char *path, kp_arena *arena) {
+    const char *slash = strrchr(file, '/');
+    if (slash == NULL || path[0] == '/' || strcmp(path, "-") == 0 || strstr(path, "://") != NULL) {
+        return path;
+    }
+    const char *joined = kp_arena_printf(arena, "%.*s/%s", (int)(slash - file), file, path);
+    if (joined == NULL || strpbrk(path, glob_marks) == NULL || access(joined, F_OK) == 0) {
+        return joined;
+    }
+    /* Only the path is a pattern, even when the folder is called "runs[2]". */
+    kp_buffer pattern = {0};
+    for (const char *at = file; at <= slash; at++) {
+        kp_buffer_add(&pattern, strchr(glob_marks, *at) != NULL || *at == '\\' ? "\\" : "");
+        kp_buffer_add_byte(&pattern, *at);
+    }
+    kp_buffer_add(&pattern, path);
+    return kp_arena_take(arena, &pattern);
+}
+
+static bool has_name(const char *path, const char *name) {
+    const kp_text part = last_part(kp_text_of(path));
+    return is_called(part, name) || is_called(without_endings(part), name);
+}
+
+static kp_status search_folder(const char *folder, const char *name, kp_arena *arena,
+                               kp_paths *found, kp_error *error) {
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, NULL, alphasort);
+    if (count < 0) {
+        return errno == ENOTDIR ? KP_OK : KP_FAIL_ERRNO(error, "can't read %s", folder);
+    }
+    bool kept = true;
+    for (int i = 0; i < count; i++) {
+        const char *entry = entries[i]->d_name;
+        if (kept && entry[0] != '.' && has_name(entry, name)) {
+            const char *slash = kp_ends_with(folder, "/") ? "" : "/";
+            const char *path = kp_arena_printf(arena, "%s%s%s", folder, slash, entry);
+            kept = path != NULL && KP_PUSH(*found, path);
+        }
+        free(entries[i]);
+    }
+    free(entries);
+    return kept ? KP_OK : KP_FAIL_MEMORY(error);
+}
+
+static kp_status search_path(const char *path, const char *name, kp_arena *arena, kp_paths *found,
+                             kp_error *error) {
+    if (!has_name(path, name)) {
+        return search_folder(path, name, arena, found, error);
+    }
+    const char *copy = kp_arena_string(arena, path);
+    KP_TRY_ALLOC(copy != NULL && KP_PUSH(*found, copy), error);
+    return KP_OK;
+}
+
+static kp_status search_pattern(const char *pattern, const char *name, kp_arena *arena,
+                                kp_paths *found, kp_error *error) {
+    glob_t matches = {0};
+    const int outcome = glob(pattern, 0, NULL, &matches);
+    kp_status status = KP_OK;
+    if (outcome == GLOB_NOSPACE) {
+        status = KP_FAIL_MEMORY(error);
+    } else if (outcome != 0) {
+        status = KP_FAIL(error, KP_ERROR_USAGE, "no file matches %s; check the path", pattern);
+    }
+    for (size_t i = 0; status == KP_OK && i < matches.gl_pathc; i++) {
+        status = search_path(matches.gl_pathv[i], name, arena, found, error);
+    }
+    globfree(&matches);
+    return status;
+}
+
+kp_status kp_paths_named(const kp_container *data, const char *name, kp_arena *arena,
+                         kp_paths *found, kp_error *error) {
+    for (size_t i = 0; i < data->path_count; i++) {
+        const char *path = data->paths[i];
+        if (strcmp(path, "-") != 0) {
+            KP_TRY(access(path, F_OK) == 0 ? search_path(path, name, arena, found, error)
+                                           : search_pattern(path, name, arena, found, error));
+        }
+    }
+    return KP_OK;
+}

@@ -1,0 +1,18 @@
+/* What the names of data files say about containers. */
+#ifndef KP_CHECK_PATHS_H
+#define KP_CHECK_PATHS_H
+
+#include "base/folder.h"
+#include "check/container.h"
+
+/* "orders" for data/orders.csv.gz, data/orders/ and a glob within that folder. */
+kp_text kp_path_table_name(const char *path);
+
+/* `path`, as written in `file`, from the working directory. NULL when out of memory. */
+const char *kp_path_beside(const char *file, const char *path, kp_arena *arena);
+
+/* Appends the files and folders called `name`, among the paths of `data` or directly in them. */
+KP_MUST_CHECK kp_status kp_paths_named(const kp_container *data, const char *name, kp_arena *arena,
+                                       kp_paths *found, kp_error *error);
+
+#endif

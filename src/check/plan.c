@@ -1,0 +1,264 @@
+/* Chooses the checks of one run, and the container of each. */
+#include "check/paths.h"
+#include "check/suite.h"
+#include "check/suite_state.h"
+
+typedef struct planner {
+    const kp_suite *suite;
+    kp_report *report;
+    kp_error *error;
+    bool by_name; /* the data holds several tables, which checks pick by `container` */
+    KP_VECTOR(const kp_container *) tables; /* those looked for so far; no paths when not found */
+} planner;
+
+static bool same_or_both_null(const char *a, const char *b) {
+    return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
+}
+
+static bool names_several_tables(const kp_suite *suite) {
+    const char *first = NULL;
+    for (size_t i = 0; i < suite->entries.count; i++) {
+        const kp_suite_entry *entry = &suite->entries.items[i];
+        const char *name = entry->definition.container_name;
+        if (entry->container == NULL && name != NULL) {
+            if (first != NULL && strcmp(first, name) != 0) {
+                return true;
+            }
+            first = name;
+        }
+    }
+    return false;
+}
+
+static kp_status make_table(planner *plan, const char *name, const kp_paths *found,
+                            const kp_container **made) {
+    kp_arena *arena = &plan->report->arena;
+    kp_container *table = KP_NEW(arena, kp_container, 1);
+    const char **paths = KP_NEW(arena, const char *, found->count);
+    KP_TRY_ALLOC(table != NULL && paths != NULL && KP_PUSH(plan->tables, table), plan->error);
+    for (size_t i = 0; i < found->count; i++) {
+        paths[i] = found->items[i];
+    }
+    *table = *plan->suite->data;
+    table->name = name;
+    table->paths = paths;
+    table->path_count = found->count;
+    *made = table;
+    return KP_OK;
+}
+
+static kp_status find_table(planner *plan, const char *name, const kp_container **table) {
+    for (size_t i = 0; i < plan->tables.count; i++) {
+        if (strcmp(plan->tables.items[i]->name, name) == 0) {
+            *table = plan->tables.items[i];
+            return KP_OK;
+        }
+    }
+    kp_paths found = {0};
+    kp_status status =
+        kp_paths_named(plan->suite->data, name, &plan->report->arena, &found, plan->error);
+    if (status == KP_OK) {
+        status = make_table(plan, name, &found, table);
+    }
+    free(found.items);
+    return status;
+}
+
+/* For a check that has neither data nor a container in its own file. */
+static kp_status borrow_container(const planner *plan, const kp_suite_entry *entry,
+                                  const kp_container **container) {
+    const kp_reader place = {entry->file, &plan->report->arena, plan->error};
+    const char *name = entry->definition.container_name;
+    *container = entry->fallback;
+    for (size_t i = 0; name != NULL && i < plan->suite->containers.count; i++) {
+        const kp_container *candidate = plan->suite->containers.items[i];
+        if (strcmp(candidate->name, name) != 0) {
+            continue;
+        }
+        if (*container != NULL) {
+            return KP_REFUSE(&place, entry,
+                             "several files define the container '%s'; rename one, or move this "
+                             "check beside its container",
+                             name);
+        }
+        *container = candidate;
+    }
+    if (*container == NULL && name != NULL) {
+        return KP_REFUSE(&place, entry,
+                         "no data for the container '%s'; name its file or folder, or define it "
+                         "under 'containers'",
+                         name);
+    }
+    if (*container == NULL) {
+        return KP_REFUSE(&place, entry, "no data for the check '%s'; name a file, a folder or -%s",
+                         entry->definition.check.name,
+                         entry->file != NULL ? ", or give the check a 'container'" : "");
+    }
+    return KP_OK;
+}
+
+static kp_status choose_container(planner *plan, const kp_suite_entry *entry,
+                                  const kp_container **container) {
+    if (entry->container != NULL) {
+        *container = entry->container;
+        return KP_OK;
+    }
+    if (plan->suite->data == NULL) {
+        return borrow_container(plan, entry, container);
+    }
+    *container = plan->suite->data;
+    const char *name = entry->definition.container_name;
+    return plan->by_name && name != NULL ? find_table(plan, name, container) : KP_OK;
+}
+
+/* Numbers the repeats of a default name on one container, so that each can be told apart. NULL
+ * when out of memory. */
+static const char *distinct_name(const planner *plan, size_t index) {
+    const kp_definition *definition = &plan->suite->entries.items[index].definition;
+    size_t earlier = 0;
+    for (size_t i = 0; definition->has_default_name && i < index; i++) {
+        const kp_definition *other = &plan->suite->entries.items[i].definition;
+        if (strcmp(other->check.name, definition->check.name) == 0 &&
+            same_or_both_null(other->container_name, definition->container_name)) {
+            earlier++;
+        }
+    }
+    return earlier == 0 ? definition->check.name
+                        : kp_arena_printf(&plan->report->arena, "%s#%zu", definition->check.name,
+                                          earlier + 1);
+}
+
+static bool answers_to(const kp_check *check, const char *label) {
+    for (size_t i = 0; i < check->tag_count; i++) {
+        if (strcmp(check->tags[i], label) == 0) {
+            return true;
+        }
+    }
+    return strcmp(check->name, label) == 0;
+}
+
+static bool is_chosen(const kp_check *check, const char *const *only) {
+    for (size_t i = 0; only != NULL && only[i] != NULL; i++) {
+        if (answers_to(check, only[i])) {
+            return true;
+        }
+    }
+    return only == NULL;
+}
+
+static kp_status refuse_label(const planner *plan, const kp_check *checks, size_t count,
+                              const char *label) {
+    kp_notes labels = {0};
+    bool listed = true;
+    for (size_t i = 0; listed && i < count; i++) {
+        listed = kp_notes_add(&labels, "%s", checks[i].name);
+        for (size_t j = 0; listed && j < checks[i].tag_count; j++) {
+            listed = kp_notes_add(&labels, "%s", checks[i].tags[j]);
+        }
+    }
+    const kp_reader nowhere = {NULL, &plan->report->arena, plan->error};
+    kp_status status = KP_FAIL_MEMORY(plan->error);
+    if (listed) {
+        status = kp_refuse_unknown(&nowhere, 0, "name or tag of an active check", label,
+                                   (const char *const *)labels.items, labels.count);
+    }
+    kp_notes_free(&labels);
+    return status;
+}
+
+/* A label that picks nothing is most likely a slip, and would leave a check out unseen. */
+static kp_status verify_labels(const planner *plan, const kp_check *checks, size_t count,
+                               const char *const *only) {
+    for (size_t i = 0; only != NULL && only[i] != NULL; i++) {
+        size_t at = 0;
+        while (at < count && !answers_to(&checks[at], only[i])) {
+            at++;
+        }
+        if (at == count) {
+            return refuse_label(plan, checks, count, only[i]);
+        }
+    }
+    return KP_OK;
+}
+
+static kp_status add_result(planner *plan, const kp_suite_entry *entry, const kp_check *check) {
+    kp_result result = {.check = *check};
+    KP_TRY(choose_container(plan, entry, &result.container));
+    if (result.container->path_count > 0) {
+        KP_TRY_ALLOC(KP_PUSH(plan->report->results, result), plan->error);
+    } else {
+        KP_TRY_ALLOC(kp_notes_add(&plan->report->warnings,
+                                  "skipped the check '%s': the data has no file or folder called "
+                                  "'%s'",
+                                  check->name, result.container->name),
+                     plan->error);
+    }
+    return KP_OK;
+}
+
+static kp_status add_results(planner *plan, const kp_run_options *options) {
+    const kp_suite *suite = plan->suite;
+    kp_check *active = KP_NEW(&plan->report->arena, kp_check, suite->entries.count);
+    KP_TRY_ALLOC(active, plan->error);
+    size_t active_count = 0;
+    for (size_t i = 0; i < suite->entries.count; i++) {
+        const kp_suite_entry *entry = &suite->entries.items[i];
+        if (entry->definition.is_draft) {
+            continue;
+        }
+        kp_check *check = &active[active_count++];
+        *check = entry->definition.check;
+        check->fail_on_empty = check->fail_on_empty || options->fail_on_empty;
+        check->name = distinct_name(plan, i);
+        KP_TRY_ALLOC(check->name, plan->error);
+        if (is_chosen(check, options->only)) {
+            KP_TRY(add_result(plan, entry, check));
+        }
+    }
+    if (active_count == 0) {
+        return KP_FAIL(plan->error, KP_ERROR_USAGE, "no check to run: %s",
+                       suite->entries.count > 0 ? "all are drafts; set 'status: Active' on one"
+                                                : "none was given; add one");
+    }
+    KP_TRY(verify_labels(plan, active, active_count, options->only));
+    if (plan->report->results.count > 0) {
+        return KP_OK;
+    }
+    if (plan->tables.count == 0) {
+        return KP_FAIL(plan->error, KP_ERROR_USAGE, "no check to run: no name or tag was chosen");
+    }
+    return KP_FAIL(plan->error, KP_ERROR_USAGE,
+                   "no check to run: the data has no file or folder called '%s'%s; name the folder "
+                   "that holds the tables",
+                   plan->tables.items[0]->name,
+                   plan->tables.count > 1 ? ", nor one for the other containers" : "");
+}
+
+/* Data that no check would read must not look as if it had passed. */
+static kp_status verify_data_is_used(const kp_suite *suite, kp_error *error) {
+    bool any_active = false;
+    for (size_t i = 0; i < suite->entries.count; i++) {
+        const kp_suite_entry *entry = &suite->entries.items[i];
+        if (!entry->definition.is_draft && entry->container == NULL) {
+            return KP_OK;
+        }
+        any_active = any_active || !entry->definition.is_draft;
+    }
+    if (suite->data == NULL || !any_active) {
+        return KP_OK;
+    }
+    return KP_FAIL(error, KP_ERROR_USAGE,
+                   "no check would read %s, since each has its own container; leave it out, or put "
+                   "it in the check file",
+                   suite->data->paths[0]);
+}
+
+kp_status kp_suite_plan(const kp_suite *suite, const kp_run_options *options, kp_report *report,
+                        kp_error *error) {
+    static const kp_run_options defaults = KP_RUN_OPTIONS_INIT;
+    KP_TRY(verify_data_is_used(suite, error));
+    planner plan = {suite, report, error, names_several_tables(suite), {0}};
+    const kp_status status = add_results(&plan, options != NULL ? options : &defaults);
+    free(plan.tables.items);
+    return status;
+}

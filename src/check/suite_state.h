@@ -1,0 +1,23 @@
+/* What a suite holds. Only this folder looks inside. */
+#ifndef KP_CHECK_SUITE_STATE_H
+#define KP_CHECK_SUITE_STATE_H
+
+#include "base/vector.h"
+#include "check/definition.h"
+
+typedef struct kp_suite_entry {
+    kp_definition definition;
+    const kp_container *container; /* the one that its own file defines, or NULL */
+    const kp_container *fallback;  /* without a name or data: its file's only container */
+    const char *file;              /* NULL when it came through kp_suite_add_check */
+    size_t line;
+} kp_suite_entry;
+
+struct kp_suite {
+    kp_arena arena;
+    const kp_container *data; /* or NULL */
+    KP_VECTOR(kp_suite_entry) entries;
+    KP_VECTOR(const kp_container *) containers; /* those of all the check files */
+};
+
+#endif
