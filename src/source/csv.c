@@ -162,7 +162,8 @@ static void close_table(kp_source *source) {
     kp_text_table_close(kp_csv_table(source));
 }
 
-static const kp_source_methods methods = {find_field, read_rows, close_table};
+static const kp_source_methods methods = {
+    .find = find_field, .read = read_rows, .close = close_table};
 
 static kp_status declare_types(kp_source *source, kp_error *error) {
     csv_state *state = source->state;
