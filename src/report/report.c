@@ -1,0 +1,43 @@
+#include "base/output_file.h"
+#include "report/writer.h"
+
+static kp_status write_format(const kp_report *report, kp_format format, kp_writer *writer,
+                              const char *place, kp_error *error) {
+    switch (format) {
+    case KP_FORMAT_TEXT:
+        kp_write_text(writer, report);
+        return kp_writer_finish(writer, place, error);
+    case KP_FORMAT_JSON:
+        kp_write_json(writer, report);
+        return kp_writer_finish(writer, place, error);
+    }
+    return KP_FAIL(error, KP_ERROR_USAGE, "unknown report format %d; use a KP_FORMAT_ value",
+                   (int)format);
+}
+
+kp_status kp_report_write(const kp_report *report, kp_format format, unsigned flags, FILE *stream,
+                          kp_error *error) {
+    kp_writer writer = {.stream = stream, .colour = (flags & KP_WRITE_COLOUR) != 0};
+    return write_format(report, format, &writer, "the report", error);
+}
+
+static kp_status write_draft(const kp_report *report, kp_format format, const char *draft,
+                             const char *path, kp_error *error) {
+    kp_writer writer = {.stream = fopen(draft, "wbe")};
+    if (writer.stream == NULL) {
+        return KP_FAIL_ERRNO(error, "can't write %s", path);
+    }
+    const kp_status status = write_format(report, format, &writer, path, error);
+    if (fclose(writer.stream) != 0 && status == KP_OK) {
+        return KP_FAIL_ERRNO(error, "can't write %s", path);
+    }
+    return status;
+}
+
+kp_status kp_report_save(const kp_report *report, kp_format format, const char *path,
+                         kp_error *error) {
+    kp_output_file file;
+    KP_TRY(kp_output_file_begin(&file, path, error));
+    const kp_status written = write_draft(report, format, file.draft, path, error);
+    return kp_output_file_finish(&file, written, error);
+}

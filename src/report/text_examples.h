@@ -1,0 +1,9 @@
+/* The rows below a failed check in the text report. */
+#ifndef KP_REPORT_TEXT_EXAMPLES_H
+#define KP_REPORT_TEXT_EXAMPLES_H
+
+#include "report/writer.h"
+
+void kp_put_examples(kp_writer *writer, const kp_result *result);
+
+#endif
