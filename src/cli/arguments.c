@@ -1,0 +1,139 @@
+#include "cli/arguments.h"
+
+#include "base/text.h"
+
+static const char *const command_names[] = {
+    [CLI_NO_COMMAND] = "help", [CLI_CHECK] = "check", [CLI_DUPLICATES] = "duplicates"};
+
+static kp_text flag_part(const char *word) {
+    return (kp_text){word, strcspn(word, "=")};
+}
+
+/* FLAG_COUNT when the word is no flag of ours. */
+static cli_flag_id find_flag(const char *word) {
+    const kp_text typed = flag_part(word);
+    for (cli_flag_id id = 0; id < FLAG_COUNT; id++) {
+        const cli_flag *flag = &cli_flags[id];
+        if (kp_text_equal(typed, kp_text_of(flag->name)) ||
+            (flag->short_name != NULL && kp_text_equal(typed, kp_text_of(flag->short_name)))) {
+            return id;
+        }
+    }
+    return FLAG_COUNT;
+}
+
+static kp_status refuse_flag(const char *word, cli_command command, kp_error *error) {
+    char typed[128];
+    (void)snprintf(typed, sizeof typed, "%.*s", (int)flag_part(word).size, word);
+    const char *names[FLAG_COUNT];
+    size_t count = 0;
+    const char *completed = NULL;
+    for (const cli_flag *flag = cli_flags; flag < cli_flags + FLAG_COUNT; flag++) {
+        if (cli_flag_suits(flag, command)) {
+            names[count++] = flag->name;
+            if (completed == NULL && strncmp(flag->name, typed, strlen(typed)) == 0) {
+                completed = flag->name;
+            }
+        }
+    }
+    const char *nearest = completed != NULL ? completed : kp_nearest_name(typed, names, count);
+    if (nearest != NULL) {
+        return KP_FAIL(error, KP_ERROR_USAGE, "unknown option %s; did you mean %s?", typed,
+                       nearest);
+    }
+    return KP_FAIL(error, KP_ERROR_USAGE, "unknown option %s; see 'keyproof %s --help'", typed,
+                   command_names[command]);
+}
+
+/* Reads the flag at `words[*at]`, and leaves `at` on its last word. */
+static kp_status take_flag(cli_arguments *arguments, char **words, int *at, kp_error *error) {
+    const char *word = words[*at];
+    const cli_flag_id id = find_flag(word);
+    if (id == FLAG_COUNT) {
+        return refuse_flag(word, arguments->command, error);
+    }
+    const cli_flag *flag = &cli_flags[id];
+    if (!cli_flag_suits(flag, arguments->command)) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "%s is an option of 'keyproof %s'; see 'keyproof %s --help'", flag->name,
+                       command_names[flag->only_for], command_names[arguments->command]);
+    }
+    const char *equals = strchr(word, '=');
+    const char *value = equals != NULL ? equals + 1 : "";
+    if (flag->value == NULL && equals != NULL) {
+        return KP_FAIL(error, KP_ERROR_USAGE, "%s takes no value; remove '%s'", flag->name, equals);
+    }
+    if (flag->value != NULL && equals == NULL) {
+        value = words[++*at];
+        if (value == NULL || find_flag(value) != FLAG_COUNT) {
+            return KP_FAIL(error, KP_ERROR_USAGE, "%s needs a value: %s %s", flag->name, flag->name,
+                           flag->value);
+        }
+    }
+    if (arguments->values[id] != NULL && !flag->repeats) {
+        const bool per_check = flag->section == SECTION_TUNING && arguments->command == CLI_CHECK;
+        return KP_FAIL(error, KP_ERROR_USAGE, "%s is given twice; %s", flag->name,
+                       per_check ? "it applies to all checks, so use a check file to vary it"
+                                 : "keep one");
+    }
+    arguments->values[id] = value;
+    KP_TRY_ALLOC(KP_PUSH(arguments->given, (cli_given_flag){id, value}), error);
+    return KP_OK;
+}
+
+static cli_command find_command(const char *word) {
+    if (word != NULL && strcmp(word, command_names[CLI_CHECK]) == 0) {
+        return CLI_CHECK;
+    }
+    if (word != NULL && strcmp(word, command_names[CLI_DUPLICATES]) == 0) {
+        return CLI_DUPLICATES;
+    }
+    return CLI_NO_COMMAND;
+}
+
+/* Only help and the version may be asked for without a command. */
+static kp_status parse_without_command(cli_arguments *arguments, char **argv, kp_error *error) {
+    const char *word = argv[1];
+    const cli_flag_id id = strcmp(word, "help") == 0 ? FLAG_HELP : find_flag(word);
+    if (id == FLAG_HELP || id == FLAG_VERSION) {
+        arguments->command = find_command(argv[2]);
+        arguments->values[id] = "";
+        return KP_OK;
+    }
+    const char *nearest = kp_nearest_name(word, command_names, KP_COUNT(command_names));
+    if (nearest != NULL) {
+        return KP_FAIL(error, KP_ERROR_USAGE, "unknown command '%s'; did you mean '%s'?", word,
+                       nearest);
+    }
+    return KP_FAIL(error, KP_ERROR_USAGE,
+                   "unknown command '%s'; start with 'check' or 'duplicates', or see 'keyproof "
+                   "--help'",
+                   word);
+}
+
+kp_status cli_arguments_parse(cli_arguments *arguments, int argc, char **argv, kp_error *error) {
+    if (argc < 2) {
+        return KP_OK;
+    }
+    arguments->command = find_command(argv[1]);
+    if (arguments->command == CLI_NO_COMMAND) {
+        return parse_without_command(arguments, argv, error);
+    }
+    bool flags_ended = false;
+    for (int at = 2; at < argc; at++) {
+        const char *word = argv[at];
+        if (flags_ended || word[0] != '-' || word[1] == '\0') {
+            KP_TRY_ALLOC(KP_PUSH(arguments->data, word), error);
+        } else if (strcmp(word, "--") == 0) {
+            flags_ended = true;
+        } else {
+            KP_TRY(take_flag(arguments, argv, &at, error));
+        }
+    }
+    return KP_OK;
+}
+
+void cli_arguments_free(cli_arguments *arguments) {
+    free(arguments->data.items);
+    free(arguments->given.items);
+}

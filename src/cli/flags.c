@@ -1,0 +1,78 @@
+#include "cli/flags.h"
+
+#include <stddef.h>
+
+const cli_flag cli_flags[FLAG_COUNT] = {
+    [FLAG_UNIQUE] = {"--unique", "A,B", "no two rows share these fields' values",
+                     .section = SECTION_CHECKS, .only_for = CLI_CHECK, .repeats = true},
+    [FLAG_NOT_NULL] = {"--not-null", "A,B", "none of these fields is NULL",
+                       .section = SECTION_CHECKS, .only_for = CLI_CHECK, .repeats = true},
+    [FLAG_PRIMARY_KEY] = {"--primary-key", "A,B", "both of the above", .section = SECTION_CHECKS,
+                          .only_for = CLI_CHECK, .repeats = true},
+    [FLAG_DISTINCT_COUNT] = {"--distinct-count", "'A = N'",
+                             "A has N different values; also < <= > >=", .section = SECTION_CHECKS,
+                             .only_for = CLI_CHECK, .repeats = true},
+    [FLAG_CHECKS] = {"--checks", "PATH", "a YAML or JSON check file, or a folder of them",
+                     .section = SECTION_CHECKS, .short_name = "-c", .only_for = CLI_CHECK,
+                     .repeats = true},
+    [FLAG_KEY] = {"--key", "A,B", "the fields that make a row's key", .section = SECTION_CHECKS,
+                  .only_for = CLI_DUPLICATES},
+    [FLAG_ONLY] = {"--only", "NAME", "run only the checks with this name or tag",
+                   .section = SECTION_CHECKS, .only_for = CLI_CHECK, .repeats = true},
+    [FLAG_FAIL_ON_EMPTY] = {"--fail-on-empty", NULL, "fail when there are no rows to check",
+                            .section = SECTION_CHECKS},
+
+    [FLAG_FILTER] = {"--filter", "EXPR", "only rows for which this Spark SQL is true",
+                     .section = SECTION_TUNING},
+    [FLAG_COVERAGE] = {"--coverage", "SHARE", "the share of rows that must pass, 0 to 1 (1)",
+                       .section = SECTION_TUNING, .only_for = CLI_CHECK},
+    [FLAG_NULLS] = {"--nulls", "MODE", "NULL in a key: value (default), skip-any, skip-all",
+                    .section = SECTION_TUNING},
+    [FLAG_NORMALIZE] = {"--normalize", "STEPS", "compare text after any of trim,casefold,nfc",
+                        .section = SECTION_TUNING},
+    [FLAG_ELEMENTS] = {"--elements", NULL, "look for repeats within each row's array",
+                       .section = SECTION_TUNING, .only_for = CLI_CHECK},
+
+    [FLAG_INPUT_FORMAT] = {"--input-format", "FORMAT", "csv, jsonl, json or parquet",
+                           .section = SECTION_INPUT, .container_key = "format"},
+    [FLAG_NULL] = {"--null", "TEXT", "read this text as NULL, such as NA", .section = SECTION_INPUT,
+                   .repeats = true},
+    [FLAG_TYPE] = {"--type", "A=TYPE", "compare A as a Spark type, such as id=bigint",
+                   .section = SECTION_INPUT, .repeats = true},
+    [FLAG_DELIMITER] = {"--delimiter", "CHAR", "the separator of cells, or 'tab'",
+                        .section = SECTION_INPUT, .container_key = "delimiter"},
+    [FLAG_QUOTE] = {"--quote", "CHAR", "the quote character, or '' for none",
+                    .section = SECTION_INPUT, .container_key = "quote"},
+    [FLAG_ESCAPE] = {"--escape", "CHAR", "what escapes a quote, such as '\\'",
+                     .section = SECTION_INPUT, .container_key = "escape"},
+    [FLAG_ENCODING] = {"--encoding", "NAME", "the text's encoding, such as latin1 (utf-8)",
+                       .section = SECTION_INPUT, .container_key = "encoding"},
+    [FLAG_SKIP] = {"--skip", "N", "pass over N lines above the header", .section = SECTION_INPUT,
+                   .container_key = "skip"},
+    [FLAG_NO_HEADER] = {"--no-header", NULL, "there is no header; columns are _c0, _c1, ...",
+                        .section = SECTION_INPUT, .container_key = "no_header"},
+    [FLAG_SKIP_EMPTY_ROWS] = {"--skip-empty-rows", NULL, "leave out rows whose cells are all empty",
+                              .section = SECTION_INPUT, .container_key = "skip_empty_rows"},
+
+    [FLAG_FORMAT] = {"--format", "FORMAT", "text (default) or json", .section = SECTION_OUTPUT},
+    [FLAG_OUTPUT] = {"--output", "FILE", "write the report here, not to standard output",
+                     .section = SECTION_OUTPUT, .short_name = "-o"},
+    [FLAG_EXAMPLES] = {"--examples", "N", "show the N largest groups (10); 0 is fastest",
+                       .section = SECTION_OUTPUT, .only_for = CLI_CHECK},
+    [FLAG_FAILED_ROWS] = {"--failed-rows", "FILE",
+                          "save all failing rows: .csv, .jsonl or .parquet",
+                          .section = SECTION_OUTPUT},
+
+    [FLAG_THREADS] = {"--threads", "N", "use N threads (one for each core)",
+                      .section = SECTION_OTHER},
+    [FLAG_TEMP_DIR] = {"--temp-dir", "DIR", "keep temporary files here ($TMPDIR, else /tmp)",
+                       .section = SECTION_OTHER},
+    [FLAG_HELP] = {"--help", NULL, "show this help", .section = SECTION_OTHER, .short_name = "-h",
+                   .repeats = true},
+    [FLAG_VERSION] = {"--version", NULL, "show the version", .section = SECTION_OTHER,
+                      .repeats = true},
+};
+
+bool cli_flag_suits(const cli_flag *flag, cli_command command) {
+    return flag->only_for == CLI_NO_COMMAND || flag->only_for == command;
+}

@@ -1,0 +1,72 @@
+/* The table of flags, which drives both parsing and --help. */
+#ifndef KP_CLI_FLAGS_H
+#define KP_CLI_FLAGS_H
+
+#include <stdbool.h>
+
+typedef enum cli_command { CLI_NO_COMMAND = 0, CLI_CHECK = 1, CLI_DUPLICATES = 2 } cli_command;
+
+/* In the order of --help. */
+typedef enum cli_flag_id {
+    FLAG_UNIQUE,
+    FLAG_NOT_NULL,
+    FLAG_PRIMARY_KEY,
+    FLAG_DISTINCT_COUNT,
+    FLAG_CHECKS,
+    FLAG_KEY,
+    FLAG_ONLY,
+    FLAG_FAIL_ON_EMPTY,
+
+    FLAG_FILTER,
+    FLAG_COVERAGE,
+    FLAG_NULLS,
+    FLAG_NORMALIZE,
+    FLAG_ELEMENTS,
+
+    FLAG_INPUT_FORMAT,
+    FLAG_NULL,
+    FLAG_TYPE,
+    FLAG_DELIMITER,
+    FLAG_QUOTE,
+    FLAG_ESCAPE,
+    FLAG_ENCODING,
+    FLAG_SKIP,
+    FLAG_NO_HEADER,
+    FLAG_SKIP_EMPTY_ROWS,
+
+    FLAG_FORMAT,
+    FLAG_OUTPUT,
+    FLAG_EXAMPLES,
+    FLAG_FAILED_ROWS,
+
+    FLAG_THREADS,
+    FLAG_TEMP_DIR,
+    FLAG_HELP,
+    FLAG_VERSION,
+    FLAG_COUNT
+} cli_flag_id;
+
+typedef enum cli_section {
+    SECTION_CHECKS,
+    SECTION_TUNING, /* these apply to the checks that flags give */
+    SECTION_INPUT,  /* these describe DATA */
+    SECTION_OUTPUT,
+    SECTION_OTHER,
+} cli_section;
+
+typedef struct cli_flag {
+    const char *name;
+    const char *value; /* what it takes, as --help shows it; NULL for a switch */
+    const char *help;
+    cli_section section;
+    const char *short_name;    /* or NULL */
+    const char *container_key; /* the key that takes the value as it is, or NULL */
+    cli_command only_for;      /* CLI_NO_COMMAND when both take it */
+    bool repeats;
+} cli_flag;
+
+extern const cli_flag cli_flags[FLAG_COUNT];
+
+bool cli_flag_suits(const cli_flag *flag, cli_command command);
+
+#endif

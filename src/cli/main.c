@@ -1,0 +1,120 @@
+/* The `keyproof` command: flags become a suite, and the report's outcome becomes the exit status.
+ */
+#include "base/text.h"
+#include "cli/describe.h"
+#include "cli/help.h"
+#include "cli/settings.h"
+#include "cli/terminal.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Paths may be any bytes, but what goes into a check or a container is JSON. */
+static kp_status verify_texts(const cli_arguments *arguments, kp_error *error) {
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        const cli_given_flag given = arguments->given.items[i];
+        const kp_text value = kp_text_of(given.value);
+        if (given.id != FLAG_CHECKS && cli_flags[given.id].section <= SECTION_INPUT &&
+            kp_text_valid_prefix(value) < value.size) {
+            return KP_FAIL(error, KP_ERROR_USAGE,
+                           "%s '%s' is not UTF-8; type it in UTF-8, whatever the data's encoding",
+                           cli_flags[given.id].name, given.value);
+        }
+    }
+    return KP_OK;
+}
+
+static bool streams_are_merged(void) {
+    struct stat out;
+    struct stat err;
+    return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
+           out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+}
+
+static kp_status deliver(const kp_report *report, const cli_settings *settings, kp_error *error) {
+    const unsigned flags = cli_wants_colour(stdout) ? KP_WRITE_COLOUR : 0;
+    const kp_status status = settings->output != NULL
+                                 ? kp_report_save(report, settings->format, settings->output, error)
+                                 : kp_report_write(report, settings->format, flags, stdout, error);
+    /* The text report holds the causes too, and nobody needs to read them twice. */
+    const bool already_shown =
+        settings->output == NULL && settings->format == KP_FORMAT_TEXT && streams_are_merged();
+    for (size_t i = 0; !already_shown && kp_report_error(report, i) != NULL; i++) {
+        cli_print_error(kp_report_error(report, i));
+    }
+    return status;
+}
+
+static kp_status run_suite(const kp_suite *suite, const cli_settings *settings, kp_outcome *outcome,
+                           kp_error *error) {
+    cli_progress progress = cli_progress_start();
+    kp_run_options options = settings->run;
+    if (cli_is_terminal(stderr)) {
+        options.progress = cli_progress_draw;
+        options.progress_context = &progress;
+    }
+    kp_report *report = NULL;
+    kp_status status = kp_suite_run(suite, &options, &report, error);
+    cli_progress_clear(&progress);
+    if (status == KP_OK) {
+        *outcome = kp_report_outcome(report);
+        status = deliver(report, settings, error);
+        kp_report_free(report);
+    }
+    return status;
+}
+
+static kp_status prepare(const cli_arguments *arguments, cli_settings *settings, kp_suite **suite,
+                         kp_error *error) {
+    KP_TRY(verify_texts(arguments, error));
+    KP_TRY(cli_settings_read(settings, arguments, error));
+    KP_TRY(kp_suite_new(suite, error));
+    KP_TRY(cli_describe_checks(arguments, *suite, error));
+    return cli_describe_data(arguments, *suite, error);
+}
+
+static kp_status run_command(const cli_arguments *arguments, kp_outcome *outcome, kp_error *error) {
+    cli_settings settings = {0};
+    kp_suite *suite = NULL;
+    kp_status status = prepare(arguments, &settings, &suite, error);
+    if (status == KP_OK) {
+        status = run_suite(suite, &settings, outcome, error);
+    }
+    kp_suite_free(suite);
+    cli_settings_free(&settings);
+    return status;
+}
+
+static kp_status obey(const cli_arguments *arguments, kp_outcome *outcome, kp_error *error) {
+    if (arguments->values[FLAG_HELP] != NULL) {
+        cli_write_help(arguments->command, stdout);
+    } else if (arguments->values[FLAG_VERSION] != NULL) {
+        (void)printf("keyproof %s\n", kp_version());
+    } else if (arguments->command == CLI_NO_COMMAND) {
+        cli_write_help(CLI_NO_COMMAND, stderr);
+        return KP_OK;
+    } else {
+        return run_command(arguments, outcome, error);
+    }
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        return KP_FAIL_ERRNO(error, "can't write to standard output");
+    }
+    *outcome = KP_OUTCOME_PASSED;
+    return KP_OK;
+}
+
+int main(int argc, char **argv) {
+    cli_arguments arguments = {0};
+    kp_error error = {0};
+    kp_outcome outcome = KP_OUTCOME_ERROR;
+    kp_status status = cli_arguments_parse(&arguments, argc, argv, &error);
+    if (status == KP_OK) {
+        status = obey(&arguments, &outcome, &error);
+    }
+    cli_arguments_free(&arguments);
+    if (status != KP_OK) {
+        cli_print_error(error.message);
+        return KP_OUTCOME_ERROR;
+    }
+    return (int)outcome;
+}

@@ -1,0 +1,115 @@
+#include "cli/settings.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+enum { MOST_THREADS = 1024 };
+
+static kp_status read_number(const cli_arguments *arguments, cli_flag_id id, size_t least,
+                             size_t most, size_t *number, kp_error *error) {
+    const char *text = arguments->values[id];
+    if (text == NULL) {
+        return KP_OK;
+    }
+    char *end = NULL;
+    errno = 0;
+    const unsigned long long value = strtoull(text, &end, 10);
+    if (text[0] < '0' || text[0] > '9' || *end != '\0' || errno != 0 || value < least ||
+        value > most) {
+        return KP_FAIL(error, KP_ERROR_USAGE, "%s takes a whole number from %zu to %zu, not '%s'",
+                       cli_flags[id].name, least, most, text);
+    }
+    *number = (size_t)value;
+    return KP_OK;
+}
+
+static kp_status read_format(const char *name, kp_format *format, kp_error *error) {
+    if (name == NULL || strcmp(name, "text") == 0) {
+        *format = KP_FORMAT_TEXT;
+    } else if (strcmp(name, "json") == 0) {
+        *format = KP_FORMAT_JSON;
+    } else {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "--format is the report's, text or json, not '%s'; for the data's, use "
+                       "--input-format",
+                       name);
+    }
+    return KP_OK;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat a_facts;
+    struct stat b_facts;
+    return stat(a, &a_facts) == 0 && S_ISREG(a_facts.st_mode) && stat(b, &b_facts) == 0 &&
+           a_facts.st_dev == b_facts.st_dev && a_facts.st_ino == b_facts.st_ino;
+}
+
+/* One slip on the command line must not replace the data with a report on it. */
+static kp_status verify_output(const cli_arguments *arguments, cli_flag_id id, kp_error *error) {
+    const char *path = arguments->values[id];
+    if (path == NULL) {
+        return KP_OK;
+    }
+    if (path[0] == '\0') {
+        return KP_FAIL(error, KP_ERROR_USAGE, "%s is empty; name a file", cli_flags[id].name);
+    }
+    bool clashes = false;
+    for (size_t i = 0; i < arguments->data.count; i++) {
+        clashes = clashes || is_same_file(path, arguments->data.items[i]);
+    }
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        const cli_given_flag other = arguments->given.items[i];
+        const bool is_file = other.id == FLAG_CHECKS || (other.id == FLAG_OUTPUT && id != other.id);
+        clashes = clashes ||
+                  (is_file && (strcmp(path, other.value) == 0 || is_same_file(path, other.value)));
+    }
+    if (clashes) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "%s would overwrite %s, which this run also uses; name another file",
+                       cli_flags[id].name, path);
+    }
+    return KP_OK;
+}
+
+static kp_status read_only(cli_settings *settings, const cli_arguments *arguments,
+                           kp_error *error) {
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        if (arguments->given.items[i].id == FLAG_ONLY) {
+            KP_TRY_ALLOC(KP_PUSH(settings->only, arguments->given.items[i].value), error);
+        }
+    }
+    if (settings->only.count > 0) {
+        KP_TRY_ALLOC(KP_PUSH(settings->only, NULL), error);
+        settings->run.only = settings->only.items;
+    }
+    return KP_OK;
+}
+
+kp_status cli_settings_read(cli_settings *settings, const cli_arguments *arguments,
+                            kp_error *error) {
+    const char *const *values = arguments->values;
+    kp_run_options *run = &settings->run;
+    *run = (kp_run_options)KP_RUN_OPTIONS_INIT;
+    if (arguments->command == CLI_DUPLICATES) {
+        run->example_groups = KP_UNLIMITED;
+        run->example_rows = KP_UNLIMITED;
+    }
+    run->temp_dir = values[FLAG_TEMP_DIR];
+    run->failed_rows = values[FLAG_FAILED_ROWS];
+    run->fail_on_empty = values[FLAG_FAIL_ON_EMPTY] != NULL;
+    if (values[FLAG_OUTPUT] != NULL && strcmp(values[FLAG_OUTPUT], "-") != 0) {
+        settings->output = values[FLAG_OUTPUT];
+    }
+    KP_TRY(read_number(arguments, FLAG_EXAMPLES, 0, UINT32_MAX, &run->example_groups, error));
+    KP_TRY(read_number(arguments, FLAG_THREADS, 1, MOST_THREADS, &run->threads, error));
+    KP_TRY(read_format(values[FLAG_FORMAT], &settings->format, error));
+    KP_TRY(verify_output(arguments, FLAG_OUTPUT, error));
+    KP_TRY(verify_output(arguments, FLAG_FAILED_ROWS, error));
+    return read_only(settings, arguments, error);
+}
+
+void cli_settings_free(cli_settings *settings) {
+    free(settings->only.items);
+}

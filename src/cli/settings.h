@@ -1,0 +1,20 @@
+/* How to run and where to report, from the flags that describe neither checks nor data. */
+#ifndef KP_CLI_SETTINGS_H
+#define KP_CLI_SETTINGS_H
+
+#include "cli/arguments.h"
+
+typedef struct cli_settings {
+    kp_run_options run;
+    kp_format format;
+    const char *output; /* NULL for standard output */
+    KP_VECTOR(const char *) only;
+} cli_settings;
+
+/* `settings` starts zeroed, and is freed even after a failure. */
+KP_MUST_CHECK kp_status cli_settings_read(cli_settings *settings, const cli_arguments *arguments,
+                                          kp_error *error);
+
+void cli_settings_free(cli_settings *settings);
+
+#endif
