@@ -16,7 +16,7 @@ static kp_status add_type(json_t *container, const char *declaration, kp_error *
     const char *equals = strrchr(declaration, '=');
     const kp_text field =
         kp_text_trim((kp_text){declaration, equals != NULL ? (size_t)(equals - declaration) : 0});
-    if (field.size == 0) {
+    if (equals == NULL || field.size == 0) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "--type '%s' needs a field and a type, such as --type id=bigint",
                        declaration);
