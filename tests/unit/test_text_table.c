@@ -195,6 +195,28 @@ static void a_row_past_the_limit_is_refused(void **state) {
     assert_mentions(outcome(self), "t, line 3: the row is longer than the limit");
 }
 
+/* Rows 31 and 64 end up side by side when they are read back, the one's CR before the other's LF.
+ */
+static void distant_rows_do_not_join_their_line_ends(void **state) {
+    fixture *self = *state;
+    kp_buffer file = {0};
+    kp_buffer_add(&file, "a\n");
+    for (int row = 0; row < 64; row++) {
+        kp_buffer_printf(&file, row < 32 ? "%d\r" : "%0200d\n", row);
+    }
+    kp_buffer_add(&file, "\n65\n");
+    add_bytes(self, "t", kp_buffer_text(&file));
+    kp_buffer_free(&file);
+    assert_mentions(outcome(self), ";66:~;67:65;");
+
+    kp_row_set chosen;
+    assert_true(kp_row_set_init(&chosen, self->file_rows, 1));
+    kp_row_set_add(&chosen, 31);
+    kp_row_set_add(&chosen, 64);
+    assert_string_equal(scan_rows(self, &chosen), "33:31;66:~;");
+    kp_row_set_free(&chosen);
+}
+
 static void a_changed_file_is_refused(void **state) {
     static const char *const changes[] = {"a\n1\n", "a\n1\n2\n3\n", "a\n1\n3\n"};
     fixture *self = *state;
@@ -262,6 +284,7 @@ int main(void) {
         TEST(a_file_of_other_columns_is_refused),
         TEST(many_files_need_few_descriptors),
         TEST(a_row_past_the_limit_is_refused),
+        TEST(distant_rows_do_not_join_their_line_ends),
         TEST(a_changed_file_is_refused),
         TEST(a_pipe_can_be_read_twice),
         TEST(encodings_are_converted),

@@ -6,13 +6,13 @@
 
 enum { PAGE_BYTES = 4096, NO_BYTE = -1 };
 
-/* Walks a file a byte at a time. A failed read looks like the file's end, and sets `status`. */
+/* Walks a file a byte at a time. A failed read looks like the file's end, and sets `failure`. */
 typedef struct walker {
     kp_text_file *file;
     kp_window *window;
     uint64_t at;
     uint64_t line;
-    kp_status status;
+    kp_error failure;
     kp_error *error;
     uint64_t page_begin;
     size_t page_size;
@@ -20,16 +20,18 @@ typedef struct walker {
 } walker;
 
 static int byte_at(walker *walk, uint64_t offset) {
-    if (offset >= walk->file->size || walk->status != KP_OK) {
+    if (offset >= walk->file->size || walk->failure.status != KP_OK) {
         return NO_BYTE;
     }
     if (offset - walk->page_begin >= walk->page_size) {
         walk->page_begin = offset - offset % PAGE_BYTES;
         walk->page_size = KP_MIN(walk->file->size - walk->page_begin, (uint64_t)PAGE_BYTES);
-        walk->status = kp_file_reader_read(&walk->window->reader, walk->file, walk->page_begin,
-                                           walk->page, walk->page_size, walk->error);
+        walk->failure.status =
+            kp_file_reader_read(&walk->window->reader, walk->file, walk->page_begin, walk->page,
+                                walk->page_size, &walk->failure);
     }
-    return walk->status == KP_OK ? (unsigned char)walk->page[offset - walk->page_begin] : NO_BYTE;
+    return walk->failure.status == KP_OK ? (unsigned char)walk->page[offset - walk->page_begin]
+                                         : NO_BYTE;
 }
 
 static int peek(walker *walk) {
@@ -266,17 +268,26 @@ static kp_status read_csv(walker *walk, const kp_csv_options *options, kp_arena 
     return KP_OK;
 }
 
+static kp_status read_any(walker *walk, kp_input_format format, const kp_csv_options *options,
+                          kp_arena *arena, kp_prologue *prologue) {
+    KP_TRY(refuse_other_formats(walk));
+    if (comes_next(walk, "\xef\xbb\xbf")) {
+        walk->at = 3;
+    }
+    return format == KP_INPUT_JSON ? read_json(walk, prologue)
+                                   : read_csv(walk, options, arena, prologue);
+}
+
 kp_status kp_prologue_read(kp_text_file *file, kp_input_format format,
                            const kp_csv_options *options, kp_window *window, kp_arena *arena,
                            kp_prologue *prologue, kp_error *error) {
     walker walk = {.file = file, .window = window, .line = 1, .error = error};
     *prologue = (kp_prologue){0};
     file->rows_end = file->size;
-    KP_TRY(refuse_other_formats(&walk));
-    if (comes_next(&walk, "\xef\xbb\xbf")) {
-        walk.at = 3;
+    const kp_status status = read_any(&walk, format, options, arena, prologue);
+    if (walk.failure.status != KP_OK) {
+        *error = walk.failure;
+        return error->status;
     }
-    KP_TRY(format == KP_INPUT_JSON ? read_json(&walk, prologue)
-                                   : read_csv(&walk, options, arena, prologue));
-    return walk.status;
+    return status;
 }

@@ -1,0 +1,141 @@
+"""CSV files and their options, from the command line."""
+
+import csv
+import gzip
+import io
+import random
+from collections import Counter
+
+import pytest
+
+PEOPLE = "id,name\n1,Ana\n2,Zoë\n1,Bo\n"
+
+
+def counts(run):
+    return run.only["records"], run.only["anomalous_records"]
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        (PEOPLE, []),
+        (PEOPLE.rstrip(), []),
+        ("\ufeff" + PEOPLE.replace("\n", "\r\n"), []),
+        (PEOPLE.replace("\n", "\r"), []),
+        (PEOPLE.replace("\n", "\n\n  \n"), []),
+        (PEOPLE.replace("\n", ",\n"), []),
+        ('"id","name"\n"1","A\n2,na"\n2,5" nail\n1,"B""o"\n', []),
+        (PEOPLE.replace(",", ";"), ["--delimiter", ";"]),
+        (PEOPLE.replace(",", "\t"), ["--delimiter", "\\t"]),
+        ("Export\n\n" + PEOPLE, ["--skip", "2"]),
+        (PEOPLE + ",\n,\n", ["--skip-empty-rows"]),
+        (PEOPLE.replace("Ana", "'A,na'"), ["--quote", "'"]),
+        (PEOPLE.replace("Ana", '"Ana'), ["--quote", ""]),
+        (PEOPLE.replace("Ana", r'"A\",na"'), ["--escape", "\\"]),
+        (PEOPLE.encode("latin-1"), ["--encoding", "latin1"]),
+        (PEOPLE.encode("utf-16"), ["--encoding", "utf-16"]),
+    ],
+)
+def test_spelling_does_not_change_the_answer(keyproof, write, content, options):
+    write("t.csv", content)
+    run = keyproof.check("t.csv", "--unique", "id", *options)
+    assert (run.status, counts(run), run.report["warnings"]) == (1, (3, 2), [])
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("", ["empty"]),
+        (PEOPLE + "3,a,b\n", ["line 5", "too many cells"]),
+        (PEOPLE + "3\n", ["line 5", "too few cells"]),
+        (PEOPLE + '3,"a\n4,b\n', ["line 5", "never closed"]),
+        (PEOPLE + '3,"a\\"b"\n', ["line 5", "--escape"]),
+        (PEOPLE.encode("latin-1"), ["line 3", "--encoding"]),
+        (PEOPLE.encode("utf-16"), ["--encoding"]),
+        (PEOPLE.replace(",", ";"), ["--delimiter ';'"]),
+        (gzip.compress(PEOPLE.encode(), mtime=0), ["compressed"]),
+    ],
+)
+def test_bad_input_names_the_file_and_the_cause(keyproof, write, content, words):
+    write("t.csv", content)
+    run = keyproof.check("t.csv", "--unique", "id")
+    assert run.status == 2
+    assert [word for word in ["t.csv", *words] if word not in run.stderr] == []
+
+
+def test_keys_are_text_until_a_type_is_declared(keyproof, write):
+    write("t.csv", "k\n007\n7\n7.0\n")
+    assert counts(keyproof.check("t.csv", "--unique", "k")) == (3, 0)
+    assert counts(keyproof.check("t.csv", "--unique", "k", "--type", "k=bigint")) == (3, 3)
+
+
+def test_timestamps_compare_as_instants(keyproof, write):
+    write("t.csv", "k\n2024-01-01T01:00+01:00\n2024-01-01\n2024-01-01 00:00:00.000000001\n")
+    assert counts(keyproof.check("t.csv", "--unique", "k", "--type", "k=timestamp")) == (3, 2)
+
+
+def test_a_value_of_another_type_is_an_error(keyproof, write):
+    write("t.csv", "k\n7\n7.5\n")
+    run = keyproof.check("t.csv", "--unique", "k", "--type", "k=int")
+    assert run.status == 2
+    assert "t.csv, line 3: the value '7.5' of the column 'k'" in run.stderr
+
+
+def test_only_empty_cells_and_named_texts_are_null(keyproof, write):
+    write("t.csv", 'k,v\n,1\n"",2\nNA,3\nnull,4\n')
+    assert counts(keyproof.check("t.csv", "--not-null", "k")) == (4, 2)
+    assert counts(keyproof.check("t.csv", "--not-null", "k", "--null", "NA")) == (4, 3)
+
+
+@pytest.mark.parametrize("content", ["k,v\n1,1\n,\n2,2\n", "k\n1\n\n2\n"])
+def test_an_empty_row_is_null_with_a_warning(keyproof, write, content):
+    write("t.csv", content)
+    run = keyproof.check("t.csv", "--not-null", "k")
+    assert counts(run) == (3, 1)
+    (warning,) = run.report["warnings"]
+    assert "line 3" in warning
+    assert "--skip-empty-rows" in warning
+
+
+def test_no_header(keyproof, write):
+    write("t.csv", "1,a\n2,a\n")
+    assert counts(keyproof.check("t.csv", "--no-header", "--unique", "_c1")) == (2, 2)
+
+
+def test_columns_match_across_files(keyproof, write):
+    write("a.csv", "id,name\n1,Ana\n")
+    write("b.tsv", "name\tID\nBo\t1\n")
+    write("c.csv", "name\nCy\n")
+    run = keyproof.check("a.csv", "b.tsv", "c.csv", "--primary-key", "id")
+    assert [check["anomalous_records"] for check in run.checks] == [2, 1]
+    assert any("'id' is missing from c.csv" in warning for warning in run.report["warnings"])
+
+
+def test_standard_input_gives_examples_and_leaves_no_file(keyproof, tmp_path):
+    run = keyproof.check("-", "--unique", "id", "--temp-dir", ".", stdin=PEOPLE)
+    (group,) = run.only["groups"]
+    assert [row["line"] for row in group["rows"]] == [2, 4]
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("threads", [1, 4])
+def test_a_large_file_reads_as_python_wrote_it(keyproof, write, threads):
+    chance = random.Random(threads)
+    notes = ["plain", 'a "quote"', "x\n1,y\n2,z", "é,€", "long\n" * 20]
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["id", "note"])
+    keys, places, line = [], [], 2
+    for row in range(1, 60_001):
+        key, note = f'k"{chance.randrange(10**7)}', chance.choice(notes)
+        writer.writerow([key, note])
+        keys.append(key)
+        places.append({"file": "t.csv", "row": row, "line": line})
+        line += 1 + note.count("\n")
+    write("t.csv", text.getvalue())
+
+    run = keyproof.check("t.csv", "--unique", "id", "--threads", threads)
+    assert counts(run) == (len(keys), sum(n for n in Counter(keys).values() if n > 1))
+    assert len(run.only["groups"]) == 10
+    for group in run.only["groups"]:
+        assert group["rows"] == [places[i] for i, key in enumerate(keys) if [key] == group["key"]]
