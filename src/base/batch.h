@@ -45,7 +45,7 @@ static inline bool kp_column_is_null(const kp_column *column, size_t row) {
     return column->valid != NULL && (column->valid[row / 64] >> (row % 64) & 1) == 0;
 }
 
-/* From 1 to KP_BATCH_ROWS rows of one file, in order. A view: valid until the next batch. */
+/* From 1 to KP_BATCH_ROWS rows. A view: valid until the next batch. */
 typedef struct kp_batch {
     size_t count;
     kp_row_id first_row;

@@ -24,8 +24,9 @@ KP_PRINTF(2, 3) void kp_error_set_errno(kp_error *error, const char *format, ...
 KP_PRINTF(2, 3) void kp_error_prefix(kp_error *error, const char *format, ...);
 
 /* Macros, so that the compiler and the analyser see that the result is never KP_OK. */
-#define KP_FAIL(error, status, ...) (kp_error_set(error, status, __VA_ARGS__), status)
-#define KP_FAIL_ERRNO(error, ...) (kp_error_set_errno(error, __VA_ARGS__), KP_ERROR_SYSTEM)
+#define KP_FAIL(error, status, ...) (kp_error_set(error, status, __VA_ARGS__), (kp_status)(status))
+#define KP_FAIL_ERRNO(error, ...) \
+    (kp_error_set_errno(error, __VA_ARGS__), (kp_status)KP_ERROR_SYSTEM)
 #define KP_FAIL_MEMORY(error) \
     KP_FAIL(error, KP_ERROR_MEMORY, "out of memory; free some, or run fewer checks at once")
 

@@ -2,7 +2,6 @@
 
 #include "base/nested.h"
 
-#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 enum { MOST_PACKED_PARTS = 8 };

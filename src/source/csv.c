@@ -3,6 +3,7 @@
 
 #include "base/workers.h"
 #include "source/declared.h"
+#include "source/duckdb/text_function.h"
 #include "source/names.h"
 
 #include <inttypes.h>
@@ -162,8 +163,15 @@ static void close_table(kp_source *source) {
     kp_text_table_close(kp_csv_table(source));
 }
 
+static kp_status add_relation(kp_source *source, const kp_row_set *rows, bool keep_json,
+                              kp_buffer *sql, kp_error *error) {
+    (void)keep_json;
+    kp_buffer_add(sql, "FROM kp_text()");
+    return kp_text_function_begin(source, kp_csv_table(source), rows, error);
+}
+
 static const kp_source_methods methods = {
-    .find = find_field, .read = read_rows, .close = close_table};
+    .find = find_field, .read = read_rows, .close = close_table, .relation = add_relation};
 
 static kp_status declare_types(kp_source *source, kp_error *error) {
     csv_state *state = source->state;

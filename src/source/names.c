@@ -55,6 +55,18 @@ kp_status kp_names_match(kp_text wanted, const char *const *names, size_t count,
     return KP_OK;
 }
 
+kp_status kp_names_match_head(kp_text *head, const char *const *names, size_t count,
+                              const char *place, size_t *index, kp_error *error) {
+    for (;;) {
+        KP_TRY(kp_names_match(*head, names, count, place, index, error));
+        const char *dot = memrchr(head->data, '.', head->size);
+        if (*index != KP_NO_NAME || dot == NULL) {
+            return KP_OK;
+        }
+        head->size = (size_t)(dot - head->data);
+    }
+}
+
 kp_status kp_names_unknown(const char *wanted, const char *const *names, size_t count,
                            const char *place, kp_error *error) {
     kp_buffer advice = {0};

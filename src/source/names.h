@@ -15,6 +15,16 @@ bool kp_names_alike(kp_text a, kp_text b);
 KP_MUST_CHECK kp_status kp_names_match(kp_text wanted, const char *const *names, size_t count,
                                        const char *place, size_t *index, kp_error *error);
 
+/* Like kp_names_match, for the longest start of a dotted path that is a name. Cuts `head`, which
+ * comes in as the whole path, down to that start. */
+KP_MUST_CHECK kp_status kp_names_match_head(kp_text *head, const char *const *names, size_t count,
+                                            const char *place, size_t *index, kp_error *error);
+
+/* What follows the dot after a head that is shorter than its path. */
+static inline kp_text kp_path_rest(kp_text path, kp_text head) {
+    return (kp_text){path.data + head.size + 1, path.size - head.size - 1};
+}
+
 /* Fills `error` for a name that matched nothing, suggesting the nearest, and returns its status. */
 KP_MUST_CHECK kp_status kp_names_unknown(const char *wanted, const char *const *names, size_t count,
                                          const char *place, kp_error *error);

@@ -61,6 +61,15 @@ typedef struct kp_source_methods {
     kp_status (*read)(kp_source *source, const kp_read *read, kp_error *error);
     /* Frees what the format added to the source, even after a failed open. */
     void (*close)(kp_source *source);
+    /* Adds a query for `database` that gives at least these rows, as `kp_row` (the id) and c0, c1,
+     * ... (the columns, with their own types). JSON values become text unless `keep_json`. */
+    kp_status (*relation)(kp_source *source, const kp_row_set *rows, bool keep_json, kp_buffer *sql,
+                          kp_error *error);
+    /* Adds to `columns` any that these rows have. NULL when all are known from the start. */
+    kp_status (*find_columns)(kp_source *source, const kp_row_set *rows, kp_error *error);
+    /* Whether any row has an array in the field. NULL when the field's `is_array` tells. */
+    kp_status (*find_arrays)(kp_source *source, const kp_field *field, bool *has_arrays,
+                             kp_error *error);
 } kp_source_methods;
 
 struct kp_source {
@@ -68,7 +77,8 @@ struct kp_source {
     void *state; /* the format's own */
     const kp_container *container;
     kp_source_setup setup;
-    kp_arena arena; /* lives as long as the source */
+    kp_arena arena;               /* lives as long as the source */
+    struct kp_database *database; /* NULL until something needs it */
 
     const char *const *files; /* "-" for standard input */
     uint64_t *file_rows;
@@ -80,6 +90,9 @@ struct kp_source {
 
 KP_MUST_CHECK kp_status kp_source_open(const kp_container *container, const kp_source_setup *setup,
                                        kp_source **source, kp_error *error);
+
+/* Starts DuckDB for the source, unless it runs already. */
+KP_MUST_CHECK kp_status kp_source_need_database(kp_source *source, kp_error *error);
 
 /* Accepts NULL. */
 void kp_source_close(kp_source *source);

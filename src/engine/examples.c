@@ -1,0 +1,271 @@
+#include "engine/examples.h"
+
+typedef struct fetched_row {
+    kp_row_id id;
+    uint64_t line;
+    const kp_text *cells; /* one for each selection */
+} fetched_row;
+
+typedef KP_VECTOR(fetched_row) fetched_rows;
+
+typedef struct lane {
+    alignas(KP_CACHE_LINE) kp_arena arena;
+    fetched_rows rows;
+} lane;
+
+typedef struct fetch {
+    kp_engine *engine;
+    kp_source *source;
+    kp_arena *arena;                    /* the report's */
+    KP_VECTOR(kp_selection) selections; /* the source's columns, then members of them */
+    lane *lanes;
+    fetched_rows rows; /* in order */
+    const char **files;
+    const char **columns;
+} fetch;
+
+static size_t groups_shown(const kp_task *task) {
+    return task->groups == NULL
+               ? 0
+               : KP_MIN(task->groups->largest.count, task->engine->options.example_groups);
+}
+
+static size_t rows_shown(const kp_task *task, size_t found) {
+    const kp_run_options *options = &task->engine->options;
+    return options->example_groups == 0 ? 0 : KP_MIN(found, options->example_rows);
+}
+
+static void add_rows(kp_row_set *set, const kp_row_id *rows, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        kp_row_set_add(set, rows[index]);
+    }
+}
+
+bool kp_found_rows(const kp_task *tasks, size_t count, bool only_shown, kp_row_set *rows) {
+    if (!kp_row_set_init(rows, tasks->source->file_rows, tasks->source->file_count)) {
+        return false;
+    }
+    for (const kp_task *task = tasks; task < tasks + count; task++) {
+        const size_t failing = task->failing.rows.count;
+        add_rows(rows, task->failing.rows.items, only_shown ? rows_shown(task, failing) : failing);
+        const size_t groups = task->groups != NULL ? task->groups->largest.count : 0;
+        for (size_t index = 0; index < (only_shown ? groups_shown(task) : groups); index++) {
+            const kp_found_group *group = &task->groups->largest.items[index];
+            kp_row_set_add(rows, group->first_row);
+            add_rows(rows, group->rows,
+                     only_shown ? rows_shown(task, group->row_count) : group->row_count);
+        }
+    }
+    return true;
+}
+
+static kp_status keep_rows(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
+    fetch *job = context;
+    lane *own = &job->lanes[worker];
+    for (size_t row = 0; row < batch->count; row++) {
+        kp_text *cells = KP_NEW(&own->arena, kp_text, job->selections.count);
+        KP_TRY_ALLOC(cells, error);
+        for (size_t index = 0; index < job->selections.count; index++) {
+            const kp_column *column = &batch->columns[index];
+            if (!kp_column_is_null(column, row)) {
+                const kp_text cell = column->texts[row];
+                cells[index] = (kp_text){kp_arena_text(&own->arena, cell), cell.size};
+                KP_TRY_ALLOC(cells[index].data, error);
+            }
+        }
+        const uint64_t line = batch->lines != NULL ? batch->lines[row] : 0;
+        KP_TRY_ALLOC(KP_PUSH(own->rows, (fetched_row){kp_batch_row(batch, row), line, cells}),
+                     error);
+    }
+    return kp_progress_add(&job->engine->progress, batch->share, error);
+}
+
+static size_t place_of(const fetch *job, const kp_field *field) {
+    size_t place = 0;
+    while (place < job->selections.count && job->selections.items[place].field != field) {
+        place++;
+    }
+    return place;
+}
+
+static bool select_field(fetch *job, const kp_field *field) {
+    return field == NULL || place_of(job, field) < job->selections.count ||
+           KP_PUSH(job->selections, (kp_selection){field, KP_FORM_DISPLAY});
+}
+
+/* The report outlives the source, so it gets its own copy of the names. */
+static bool plan(fetch *job, const kp_task *tasks, size_t count) {
+    const kp_source *source = job->source;
+    job->lanes = kp_workers_alloc(source->setup.threads, sizeof *job->lanes);
+    job->files = KP_NEW(job->arena, const char *, source->file_count);
+    job->columns = KP_NEW(job->arena, const char *, source->column_count);
+    bool planned = job->lanes != NULL && job->files != NULL && job->columns != NULL;
+    for (size_t index = 0; planned && index < source->file_count; index++) {
+        job->files[index] = kp_arena_string(job->arena, source->files[index]);
+        planned = job->files[index] != NULL;
+    }
+    for (size_t index = 0; planned && index < source->column_count; index++) {
+        job->columns[index] = kp_arena_string(job->arena, source->columns[index]->name);
+        planned = job->columns[index] != NULL &&
+                  KP_PUSH(job->selections, (kp_selection){source->columns[index], KP_FORM_DISPLAY});
+    }
+    for (const kp_task *task = tasks; task < tasks + count; task++) {
+        for (size_t index = 0; !task->is_abandoned && index < task->shape.part_count; index++) {
+            planned = planned && select_field(job, task->fields[index]);
+        }
+        planned = planned && select_field(job, task->message_field);
+    }
+    return planned;
+}
+
+static int order_rows(const void *a, const void *b) {
+    return KP_ORDER(((const fetched_row *)a)->id, ((const fetched_row *)b)->id);
+}
+
+static kp_status read_rows(fetch *job, const kp_row_set *rows, kp_error *error) {
+    kp_source *source = job->source;
+    KP_TRY(kp_progress_begin(&job->engine->progress, "Fetching examples from",
+                             source->container->name, error));
+    const kp_read read = {job->selections.items, job->selections.count, rows, keep_rows, job};
+    KP_TRY(source->methods->read(source, &read, error));
+    for (lane *next = job->lanes; next < job->lanes + source->setup.threads; next++) {
+        kp_arena_adopt(job->arena, &next->arena);
+        for (size_t index = 0; index < next->rows.count; index++) {
+            KP_TRY_ALLOC(KP_PUSH(job->rows, next->rows.items[index]), error);
+        }
+    }
+    KP_SORT(job->rows, order_rows);
+    if (job->rows.count != kp_row_set_count(rows)) {
+        return KP_FAIL(error, KP_ERROR_SYSTEM,
+                       "%s changed while it was being checked; run again when nothing is writing "
+                       "to it",
+                       source->container->name);
+    }
+    return KP_OK;
+}
+
+static kp_row row_of(const fetch *job, kp_row_id id) {
+    const fetched_row *found = bsearch(&(fetched_row){.id = id}, job->rows.items, job->rows.count,
+                                       sizeof(fetched_row), order_rows);
+    return (kp_row){job->files[kp_row_file(id)], kp_row_in_file(id) + 1, found->line, found->cells};
+}
+
+static const kp_text *key_of(const fetch *job, const kp_task *task, const kp_row *row) {
+    kp_text *key = KP_NEW(job->arena, kp_text, task->shape.part_count);
+    for (size_t index = 0; key != NULL && index < task->shape.part_count; index++) {
+        key[index] = row->cells[place_of(job, task->fields[index])];
+    }
+    return key;
+}
+
+static bool show_group(const fetch *job, const kp_task *task, const kp_found_group *found,
+                       kp_group *group) {
+    const size_t row_count = rows_shown(task, found->row_count);
+    const kp_row first = row_of(job, found->first_row);
+    kp_row *rows = KP_NEW(job->arena, kp_row, row_count);
+    size_t *differing = KP_NEW(job->arena, size_t, job->source->column_count);
+    *group = (kp_group){key_of(job, task, &first), found->count, rows, row_count, differing, 0};
+    if (group->key == NULL || rows == NULL || differing == NULL) {
+        return false;
+    }
+    for (size_t index = 0; index < row_count; index++) {
+        rows[index] = row_of(job, found->rows[index]);
+    }
+    for (size_t column = 0; column < job->source->column_count; column++) {
+        size_t index = 1;
+        while (index < row_count && kp_text_equal(rows[index].cells[column], first.cells[column])) {
+            index++;
+        }
+        if (index < row_count) {
+            differing[group->differing_count++] = column;
+        }
+    }
+    return true;
+}
+
+static const char *null_message(const fetch *job, const kp_task *task, const kp_failing_row *row) {
+    if (task->message_field != NULL) {
+        const kp_text own = row->row.cells[place_of(job, task->message_field)];
+        if (own.size > 0) {
+            return own.data;
+        }
+    }
+    size_t index = 0;
+    while (index + 1 < task->shape.part_count && row->key[index].data != NULL) {
+        index++;
+    }
+    return kp_arena_printf(job->arena, "The field '%s' is null", task->result->check.fields[index]);
+}
+
+static bool show_failing_row(const fetch *job, const kp_task *task, kp_row_id id,
+                             kp_failing_row *row) {
+    row->row = row_of(job, id);
+    row->key = key_of(job, task, &row->row);
+    if (row->key == NULL || task->result->check.rule != KP_RULE_NOT_NULL) {
+        return row->key != NULL;
+    }
+    row->message = null_message(job, task, row);
+    return row->message != NULL;
+}
+
+static bool show(const fetch *job, const kp_task *task) {
+    const size_t group_count = groups_shown(task);
+    const size_t row_count = rows_shown(task, task->failing.rows.count);
+    kp_group *groups = KP_NEW(job->arena, kp_group, group_count);
+    kp_failing_row *rows = KP_NEW(job->arena, kp_failing_row, row_count);
+    bool shown = groups != NULL && rows != NULL;
+    for (size_t index = 0; shown && index < group_count; index++) {
+        shown = show_group(job, task, &task->groups->largest.items[index], &groups[index]);
+    }
+    for (size_t index = 0; shown && index < row_count; index++) {
+        shown = show_failing_row(job, task, task->failing.rows.items[index], &rows[index]);
+    }
+    if (shown) {
+        kp_result *result = task->result;
+        result->columns = job->columns;
+        result->column_count = job->source->column_count;
+        result->groups = groups;
+        result->group_count = group_count;
+        result->failing_rows = rows;
+        result->failing_row_count = row_count;
+    }
+    return shown;
+}
+
+static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const kp_row_set *rows,
+                                kp_error *error) {
+    if (job->source->methods->find_columns != NULL) {
+        KP_TRY(job->source->methods->find_columns(job->source, rows, error));
+    }
+    KP_TRY_ALLOC(plan(job, tasks, count), error);
+    KP_TRY(read_rows(job, rows, error));
+    for (size_t index = 0; index < count; index++) {
+        KP_TRY_ALLOC(show(job, &tasks[index]), error);
+    }
+    return KP_OK;
+}
+
+kp_status kp_examples_fetch(kp_task *tasks, size_t count, kp_error *error) {
+    size_t wanted = 0;
+    for (const kp_task *task = tasks; task < tasks + count; task++) {
+        wanted += groups_shown(task) + rows_shown(task, task->failing.rows.count);
+    }
+    if (wanted == 0) {
+        return KP_OK;
+    }
+    fetch job = {
+        .engine = tasks->engine, .source = tasks->source, .arena = &tasks->engine->report->arena};
+    kp_row_set rows;
+    const kp_status status = kp_found_rows(tasks, count, true, &rows)
+                                 ? fetch_and_show(&job, tasks, count, &rows, error)
+                                 : KP_FAIL_MEMORY(error);
+    for (size_t worker = 0; job.lanes != NULL && worker < job.source->setup.threads; worker++) {
+        kp_arena_free(&job.lanes[worker].arena);
+        free(job.lanes[worker].rows.items);
+    }
+    kp_row_set_free(&rows);
+    free(job.lanes);
+    free(job.rows.items);
+    free(job.selections.items);
+    return status;
+}

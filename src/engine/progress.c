@@ -1,0 +1,32 @@
+#include "engine/progress.h"
+
+#include "base/vector.h"
+
+enum { WHOLE_BITS = 40, TOLD_BITS = 9 };
+
+static kp_status tell(kp_progress *progress, double fraction, kp_error *error) {
+    if (atomic_exchange(&progress->is_telling, true)) {
+        return KP_OK;
+    }
+    const bool goes_on = progress->tell(progress->context, progress->step, KP_MIN(fraction, 1.0));
+    progress->is_telling = false;
+    return goes_on ? KP_OK : KP_FAIL(error, KP_ERROR_CANCELLED, "the run was cancelled");
+}
+
+kp_status kp_progress_begin(kp_progress *progress, const char *doing, const char *container,
+                            kp_error *error) {
+    (void)snprintf(progress->step, sizeof progress->step, "%s %s", doing, container);
+    progress->done = 0;
+    return progress->tell != NULL ? tell(progress, 0, error) : KP_OK;
+}
+
+kp_status kp_progress_add(kp_progress *progress, double share, kp_error *error) {
+    if (progress->tell == NULL) {
+        return KP_OK;
+    }
+    const double whole = (double)((uint64_t)1 << WHOLE_BITS);
+    const uint64_t added = (uint64_t)(share * whole);
+    const uint64_t before = atomic_fetch_add(&progress->done, added);
+    const bool shows = (before ^ (before + added)) >> (WHOLE_BITS - TOLD_BITS) != 0;
+    return shows ? tell(progress, (double)(before + added) / whole, error) : KP_OK;
+}

@@ -1,0 +1,73 @@
+/* The rules by which a row fails on its own: Not Null, and Unique by element. */
+#include "engine/task.h"
+
+static kp_status begin(kp_task *task, kp_error *error) {
+    (void)error;
+    const kp_run_options *options = &task->engine->options;
+    task->failing.limit = options->example_groups > 0 ? options->example_rows : 0;
+    if (options->failed_rows != NULL) {
+        task->failing.limit = KP_UNLIMITED;
+    }
+    for (size_t worker = 0; worker < options->threads; worker++) {
+        task->lanes[worker].failing.limit = task->failing.limit;
+    }
+    return KP_OK;
+}
+
+static kp_status find_nulls(kp_task *task, size_t worker, const kp_batch *batch,
+                            const kp_mask *rows, kp_error *error) {
+    kp_task_lane *lane = &task->lanes[worker];
+    lane->rows += kp_mask_count(rows);
+    for (size_t word = 0; word * 64 < batch->count; word++) {
+        uint64_t present = UINT64_MAX;
+        for (size_t index = 0; index < task->shape.part_count; index++) {
+            const uint64_t *valid = batch->columns[task->parts[index].column].valid;
+            present &= valid != NULL ? valid[word] : UINT64_MAX;
+        }
+        for (uint64_t failed = rows->words[word] & ~present; failed != 0; failed &= failed - 1) {
+            const size_t row = word * 64 + (size_t)__builtin_ctzll(failed);
+            lane->failures++;
+            KP_TRY_ALLOC(kp_first_rows_add(&lane->failing, kp_batch_row(batch, row)), error);
+        }
+    }
+    return KP_OK;
+}
+
+static kp_status find_repeated_elements(kp_task *task, size_t worker, const kp_batch *batch,
+                                        const kp_mask *rows, kp_error *error) {
+    kp_task_lane *lane = &task->lanes[worker];
+    KP_TRY_ALLOC(kp_keys_load(&lane->keys, &task->shape, batch, rows), error);
+    lane->rows += lane->keys.kept_count;
+    for (size_t row = 0; row < batch->count; row++) {
+        bool repeat = false;
+        KP_TRY_ALLOC(
+            kp_elements_repeat(&lane->elements, lane->keys.parts.items[0].texts[row], &repeat) &&
+                (!repeat || kp_first_rows_add(&lane->failing, kp_batch_row(batch, row))),
+            error);
+        lane->failures += repeat;
+    }
+    return KP_OK;
+}
+
+static kp_status advance(kp_task *task, kp_error *error) {
+    kp_result *result = task->result;
+    result->records = 0;
+    result->anomalous_records = 0;
+    for (size_t worker = 0; worker < task->engine->options.threads; worker++) {
+        const kp_task_lane *lane = &task->lanes[worker];
+        result->records += lane->rows;
+        result->anomalous_records += lane->failures;
+        for (size_t index = 0; index < lane->failing.rows.count; index++) {
+            KP_TRY_ALLOC(kp_first_rows_add(&task->failing, lane->failing.rows.items[index]), error);
+        }
+    }
+    kp_first_rows_settle(&task->failing);
+    task->is_done = true;
+    if (result->by_element && result->anomalous_records > 0 && kp_task_blur(task) != NULL) {
+        return KP_FAIL(error, KP_ERROR_DATA, "%s", kp_task_blur(task));
+    }
+    return KP_OK;
+}
+
+const kp_rule_steps kp_not_null_steps = {KP_FORM_PRESENCE, begin, find_nulls, advance};
+const kp_rule_steps kp_elements_steps = {KP_FORM_KEY, begin, find_repeated_elements, advance};

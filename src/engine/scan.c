@@ -1,0 +1,134 @@
+#include "engine/scan.h"
+
+/* One read, for the tasks that are not done. */
+typedef struct scan_round {
+    kp_task *tasks;
+    size_t task_count;
+    size_t reader_count;
+    KP_VECTOR(kp_selection) selections;
+    const kp_row_set *rows; /* NULL for all */
+    kp_row_set united;      /* when the tasks have chosen different rows */
+} scan_round;
+
+static kp_status consume(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
+    const scan_round *current = context;
+    for (kp_task *task = current->tasks; task < current->tasks + current->task_count; task++) {
+        if (task->is_done) {
+            continue;
+        }
+        kp_mask rows;
+        kp_mask_fill(&rows, batch->count);
+        const bool wants_fewer = task->chosen != NULL && task->chosen != current->rows;
+        for (size_t row = 0; wants_fewer && row < batch->count; row++) {
+            if (!kp_row_set_has(task->chosen, kp_batch_row(batch, row))) {
+                kp_mask_remove(&rows, row);
+            }
+        }
+        KP_TRY(task->steps->consume(task, worker, batch, &rows, error));
+    }
+    return kp_progress_add(&current->tasks->engine->progress, batch->share, error);
+}
+
+/* A field is read once. Its key tells its NULLs too. */
+static bool select_fields(scan_round *current, kp_task *task) {
+    for (size_t index = 0; index < task->shape.part_count; index++) {
+        const kp_selection wanted = {task->fields[index], task->steps->form};
+        size_t column = 0;
+        while (column < current->selections.count &&
+               current->selections.items[column].field != wanted.field) {
+            column++;
+        }
+        if (column == current->selections.count && !KP_PUSH(current->selections, wanted)) {
+            return false;
+        }
+        if (wanted.form == KP_FORM_KEY) {
+            current->selections.items[column].form = KP_FORM_KEY;
+        }
+        task->parts[index].column = column;
+    }
+    return true;
+}
+
+static bool plan_round(scan_round *current) {
+    const kp_source *source = current->tasks->source;
+    bool reads_all = false;
+    for (kp_task *task = current->tasks; task < current->tasks + current->task_count; task++) {
+        if (!task->is_done) {
+            current->reader_count++;
+            current->rows = task->chosen;
+            reads_all |= task->chosen == NULL;
+            if (!select_fields(current, task)) {
+                return false;
+            }
+        }
+    }
+    if (reads_all) {
+        current->rows = NULL;
+    } else if (current->reader_count > 1) {
+        if (!kp_row_set_init(&current->united, source->file_rows, source->file_count)) {
+            return false;
+        }
+        for (size_t index = 0; index < current->task_count; index++) {
+            if (!current->tasks[index].is_done) {
+                kp_row_set_unite(&current->united, current->tasks[index].chosen);
+            }
+        }
+        current->rows = &current->united;
+    }
+    return true;
+}
+
+static kp_status read_round(scan_round *current, kp_error *error) {
+    kp_source *source = current->tasks->source;
+    KP_TRY_ALLOC(plan_round(current), error);
+    KP_TRY(kp_progress_begin(&current->tasks->engine->progress,
+                             current->rows == NULL ? "Reading" : "Confirming duplicates in",
+                             source->container->name, error));
+    const kp_read read = {current->selections.items, current->selections.count, current->rows,
+                          consume, current};
+    return source->methods->read(source, &read, error);
+}
+
+static kp_status advance(kp_task *task, kp_error *error) {
+    if (task->steps->advance(task, error) != KP_OK) {
+        return kp_task_abandon(task, error);
+    }
+    return task->is_done ? kp_task_conclude(task, error) : KP_OK;
+}
+
+static bool any_wants_more(const kp_task *tasks, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        if (!tasks[index].is_done) {
+            return true;
+        }
+    }
+    return false;
+}
+
+kp_status kp_scan_run(kp_task *tasks, size_t count, kp_error *error) {
+    for (kp_task *task = tasks; task < tasks + count; task++) {
+        if (!task->is_done && kp_task_start(task, error) != KP_OK) {
+            KP_TRY(kp_task_abandon(task, error));
+        }
+    }
+    while (any_wants_more(tasks, count)) {
+        scan_round current = {.tasks = tasks, .task_count = count};
+        const kp_status status = read_round(&current, error);
+        free(current.selections.items);
+        kp_row_set_free(&current.united);
+        for (kp_task *task = tasks; task < tasks + count; task++) {
+            if (task->is_done) {
+                continue;
+            }
+            if (status == KP_OK) {
+                KP_TRY(advance(task, error));
+            } else if (status == KP_ERROR_DATA && current.reader_count > 1) {
+                /* The fault may lie in a column that this task doesn't read. */
+                KP_TRY(kp_scan_run(task, 1, error));
+            } else {
+                KP_TRY(kp_task_abandon(task, error));
+            }
+        }
+    }
+    return KP_OK;
+}

@@ -1,0 +1,148 @@
+#include "engine/task.h"
+
+#include "base/random.h"
+#include "source/files.h"
+
+static kp_status find_fields(kp_task *task, kp_error *error) {
+    const kp_check *check = &task->result->check;
+    kp_source *source = task->source;
+    task->fields = KP_NEW(&source->arena, const kp_field *, check->field_count);
+    task->parts = KP_NEW(&source->arena, kp_key_part, check->field_count);
+    KP_TRY_ALLOC(task->fields && task->parts, error);
+    for (size_t index = 0; index < check->field_count; index++) {
+        KP_TRY(source->methods->find(source, check->fields[index], &task->fields[index], error));
+        const kp_field *field = task->fields[index];
+        if (field->refusal != NULL && check->rule != KP_RULE_NOT_NULL) {
+            return KP_FAIL(error, KP_ERROR_DATA, "%s", field->refusal);
+        }
+        task->parts[index].kind = field->kind;
+    }
+    if (check->rule == KP_RULE_NOT_NULL && check->message_field != NULL) {
+        KP_TRY(source->methods->find(source, check->message_field, &task->message_field, error));
+    }
+    return KP_OK;
+}
+
+static kp_status choose_unique_steps(kp_task *task, kp_error *error) {
+    kp_result *result = task->result;
+    kp_source *source = task->source;
+    if (result->check.by_element && result->check.field_count == 1) {
+        result->by_element = task->fields[0]->is_array;
+        if (source->methods->find_arrays != NULL) {
+            KP_TRY(
+                source->methods->find_arrays(source, task->fields[0], &result->by_element, error));
+        }
+    }
+    KP_TRY_ALLOC(result->by_element == result->check.by_element ||
+                     kp_notes_add(source->setup.warnings,
+                                  "%s: the key is not a single array field, so rows are compared "
+                                  "with each other, not element by element",
+                                  result->check.name),
+                 error);
+    task->steps = result->by_element ? &kp_elements_steps : &kp_unique_steps;
+    return KP_OK;
+}
+
+kp_status kp_task_bind(kp_task *task, kp_error *error) {
+    const kp_check *check = &task->result->check;
+    if (check->filter != NULL) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "%s: this version can't apply a filter; check a file that holds only the "
+                       "rows that you want",
+                       check->name);
+    }
+    KP_TRY(find_fields(task, error));
+    task->shape = (kp_key_shape){.parts = task->parts,
+                                 .part_count = check->field_count,
+                                 .normalize = check->normalize,
+                                 .nulls = check->nulls,
+                                 .seed = kp_random(),
+                                 .dropped_bits = task->engine->dropped_bits};
+    if (check->rule == KP_RULE_UNIQUE) {
+        return choose_unique_steps(task, error);
+    }
+    task->steps = check->rule == KP_RULE_NOT_NULL ? &kp_not_null_steps : &kp_distinct_count_steps;
+    return KP_OK;
+}
+
+kp_status kp_task_start(kp_task *task, kp_error *error) {
+    kp_task_free(task);
+    task->is_done = false;
+    task->lanes = kp_workers_alloc(task->engine->options.threads, sizeof *task->lanes);
+    KP_TRY_ALLOC(task->lanes, error);
+    return task->steps->begin(task, error);
+}
+
+static bool warn_of_untidy_keys(const kp_task *task) {
+    static const struct {
+        unsigned option;
+        const char *fault;
+        const char *name;
+    } warnings[] = {
+        {KP_NORMALIZE_TRIM, "have outer spaces", "trim"},
+        {KP_NORMALIZE_NFC, "are not in Unicode's NFC form", "nfc"},
+    };
+    unsigned untidy = 0;
+    for (size_t worker = 0; worker < task->engine->options.threads; worker++) {
+        untidy |= task->lanes[worker].keys.untidy;
+    }
+    kp_buffer fields = {0};
+    kp_buffer_join(&fields, task->result->check.fields, task->result->check.field_count);
+    bool warned = kp_buffer_string(&fields) != NULL;
+    for (size_t index = 0; warned && index < KP_COUNT(warnings); index++) {
+        warned = (untidy & warnings[index].option) == 0 ||
+                 kp_notes_add(task->source->setup.warnings,
+                              "some values of '%s' in %s %s, so keys that look equal may count as "
+                              "different; --normalize %s matches them",
+                              fields.data, kp_source_name(task->source), warnings[index].fault,
+                              warnings[index].name);
+    }
+    kp_buffer_free(&fields);
+    return warned;
+}
+
+kp_status kp_task_conclude(kp_task *task, kp_error *error) {
+    KP_TRY_ALLOC(warn_of_untidy_keys(task), error);
+    return kp_result_judge(task->result, task->engine->report, error);
+}
+
+kp_status kp_task_abandon(kp_task *task, kp_error *error) {
+    if (error->status == KP_ERROR_CANCELLED) {
+        return KP_ERROR_CANCELLED;
+    }
+    kp_task_free(task);
+    task->is_done = true;
+    task->is_abandoned = true;
+    const kp_error cause = *error;
+    KP_TRY(kp_result_abandon(task->result, task->engine->report, cause.message, error));
+    *error = cause;
+    return KP_OK;
+}
+
+void kp_task_free(kp_task *task) {
+    for (size_t worker = 0; task->lanes != NULL && worker < task->engine->options.threads;
+         worker++) {
+        kp_task_lane *lane = &task->lanes[worker];
+        kp_keys_free(&lane->keys);
+        kp_sketch_free(&lane->sketch);
+        free(lane->elements.items);
+        free(lane->failing.rows.items);
+    }
+    free(task->lanes);
+    free(task->failing.rows.items);
+    kp_duplicates_free(task->duplicates);
+    task->lanes = NULL;
+    task->failing = (kp_first_rows){0};
+    task->duplicates = NULL;
+    task->groups = NULL;
+    task->chosen = NULL;
+}
+
+const char *kp_task_blur(const kp_task *task) {
+    for (size_t index = 0; index < task->shape.part_count; index++) {
+        if (task->fields[index]->blur != NULL) {
+            return task->fields[index]->blur;
+        }
+    }
+    return NULL;
+}

@@ -1,0 +1,92 @@
+/* A check at work on a source. It asks for a read, takes the batches, and then is done or asks for
+ * another; the reads of all tasks on a source are shared. */
+#ifndef KP_ENGINE_TASK_H
+#define KP_ENGINE_TASK_H
+
+#include "base/workers.h"
+#include "check/result.h"
+#include "engine/progress.h"
+#include "kernel/duplicates.h"
+#include "kernel/elements.h"
+#include "kernel/sketch.h"
+#include "source/source.h"
+
+/* What all tasks of a run share. */
+typedef struct kp_engine {
+    kp_run_options options; /* with `threads` and `temp_dir` set */
+    unsigned dropped_bits;  /* see kp_key_shape */
+    kp_report *report;
+    kp_progress progress;
+} kp_engine;
+
+/* A worker's own part of a task. */
+typedef struct kp_task_lane {
+    alignas(KP_CACHE_LINE) kp_keys keys;
+    kp_sketch sketch;
+    kp_elements elements;
+    uint64_t rows;
+    uint64_t failures;
+    kp_first_rows failing;
+} kp_task_lane;
+
+typedef struct kp_task kp_task;
+
+typedef struct kp_rule_steps {
+    kp_form form; /* in which the rule reads its fields */
+    kp_status (*begin)(kp_task *task, kp_error *error);
+    kp_status (*consume)(kp_task *task, size_t worker, const kp_batch *batch, const kp_mask *rows,
+                         kp_error *error);
+    /* Follows each read: fills in the result's counts and sets `is_done`, or sets `chosen`. */
+    kp_status (*advance)(kp_task *task, kp_error *error);
+} kp_rule_steps;
+
+extern const kp_rule_steps kp_unique_steps;
+extern const kp_rule_steps kp_distinct_count_steps;
+extern const kp_rule_steps kp_not_null_steps;
+extern const kp_rule_steps kp_elements_steps;
+
+struct kp_task {
+    kp_engine *engine;
+    kp_source *source;
+    kp_result *result;
+    const kp_rule_steps *steps;
+    const kp_field **fields;       /* one for each of the check's */
+    const kp_field *message_field; /* or NULL */
+    kp_key_part *parts;            /* their columns are set for each read */
+    kp_key_shape shape;
+
+    bool is_done;
+    bool is_abandoned;
+    const kp_row_set *chosen; /* the rows of the next read; NULL for all */
+    kp_task_lane *lanes;
+    kp_duplicates *duplicates;
+
+    /* Once done: as many as the examples and the failed rows need. */
+    const kp_found_groups *groups; /* or NULL */
+    kp_first_rows failing;
+};
+
+/* Finds the fields, and chooses the steps, of a zeroed task whose first three members are set. */
+KP_MUST_CHECK kp_status kp_task_bind(kp_task *task, kp_error *error);
+
+/* Makes a bound task ready for its first read, forgetting any that it has had. */
+KP_MUST_CHECK kp_status kp_task_start(kp_task *task, kp_error *error);
+
+/* Warns of keys that look untidy, and judges the result of a task that is done. */
+KP_MUST_CHECK kp_status kp_task_conclude(kp_task *task, kp_error *error);
+
+/* Ends the task with the failure in `error` as its result. Fails only when the run can't go on. */
+KP_MUST_CHECK kp_status kp_task_abandon(kp_task *task, kp_error *error);
+
+void kp_task_free(kp_task *task);
+
+/* The first of the fields' `blur`s, or NULL. */
+const char *kp_task_blur(const kp_task *task);
+
+/* The steps of finding duplicates, which Unique and the exact Distinct Count share. They leave
+ * `records`, `groups` and `is_done` set. */
+KP_MUST_CHECK kp_status kp_task_group(kp_task *task, size_t worker, const kp_batch *batch,
+                                      const kp_mask *rows, kp_error *error);
+KP_MUST_CHECK kp_status kp_task_advance_grouping(kp_task *task, kp_error *error);
+
+#endif

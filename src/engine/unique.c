@@ -1,0 +1,46 @@
+/* The Unique rule, for keys that are compared from row to row. */
+#include "engine/task.h"
+
+kp_status kp_task_group(kp_task *task, size_t worker, const kp_batch *batch, const kp_mask *rows,
+                        kp_error *error) {
+    kp_keys *keys = &task->lanes[worker].keys;
+    KP_TRY_ALLOC(kp_keys_load(keys, &task->shape, batch, rows), error);
+    return kp_duplicates_add(task->duplicates, worker, keys, batch, error);
+}
+
+kp_status kp_task_advance_grouping(kp_task *task, kp_error *error) {
+    if (task->chosen == NULL) {
+        KP_TRY(kp_duplicates_search(task->duplicates, task->source->file_rows,
+                                    task->source->file_count, &task->chosen, error));
+    } else {
+        KP_TRY(kp_duplicates_confirm(task->duplicates, error));
+        task->chosen = NULL;
+    }
+    task->is_done = task->chosen == NULL;
+    task->groups = kp_duplicates_groups(task->duplicates);
+    task->result->records = kp_duplicates_rows(task->duplicates);
+    /* Keys that differ even when blurred are different, but equal ones prove nothing. */
+    if (task->is_done && task->groups->total_groups > 0 && kp_task_blur(task) != NULL) {
+        return KP_FAIL(error, KP_ERROR_DATA, "%s", kp_task_blur(task));
+    }
+    return KP_OK;
+}
+
+static kp_status begin(kp_task *task, kp_error *error) {
+    const kp_run_options *options = &task->engine->options;
+    const bool keeps_all = options->failed_rows != NULL;
+    task->duplicates =
+        kp_duplicates_new(options->threads, keeps_all ? KP_UNLIMITED : options->example_groups,
+                          keeps_all ? KP_UNLIMITED : KP_MAX(options->example_rows, 1));
+    KP_TRY_ALLOC(task->duplicates, error);
+    return KP_OK;
+}
+
+static kp_status advance(kp_task *task, kp_error *error) {
+    KP_TRY(kp_task_advance_grouping(task, error));
+    task->result->anomalous_records = task->groups->total_rows;
+    task->result->duplicate_groups = task->groups->total_groups;
+    return KP_OK;
+}
+
+const kp_rule_steps kp_unique_steps = {KP_FORM_KEY, begin, kp_task_group, advance};

@@ -1,0 +1,138 @@
+#include "source/duckdb/database.h"
+
+#include "base/random.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+kp_status kp_database_failure(const char *message, kp_error *error) {
+    if (message == NULL || strncmp(message, "Out of Memory", strlen("Out of Memory")) == 0) {
+        return KP_FAIL_MEMORY(error);
+    }
+    /* The first line has the cause, after the name of DuckDB's class for it; the rest quotes SQL
+     * that the user never saw. */
+    const size_t line = strcspn(message, "\n");
+    const char *label = memmem(message, line, " Error: ", strlen(" Error: "));
+    const size_t start = label != NULL ? (size_t)(label - message) + strlen(" Error: ") : 0;
+    return KP_FAIL(error, KP_ERROR_DATA, "%.*s", (int)(line - start), message + start);
+}
+
+kp_status kp_database_open(kp_database *database, size_t threads, const char *temp_dir,
+                           kp_error *error) {
+    kp_arena arena = {0};
+    const char *const settings[][2] = {
+        {"threads", kp_arena_printf(&arena, "%zu", threads)},
+        {"temp_directory", kp_arena_printf(&arena, "%s/keyproof-%" PRIx64, temp_dir, kp_random())},
+        {"autoinstall_known_extensions", "false"},
+        {"enable_external_file_cache", "false"},
+    };
+    duckdb_config config = NULL;
+    bool configured = duckdb_create_config(&config) == DuckDBSuccess;
+    for (size_t index = 0; configured && index < KP_COUNT(settings); index++) {
+        configured = settings[index][1] != NULL &&
+                     duckdb_set_config(config, settings[index][0], settings[index][1]) == 0;
+    }
+    char *message = NULL;
+    const bool opened = configured &&
+                        duckdb_open_ext(NULL, &database->instance, config, &message) == 0 &&
+                        duckdb_connect(database->instance, &database->connection) == 0;
+    const kp_status status = opened ? KP_OK : kp_database_failure(message, error);
+    duckdb_free(message);
+    duckdb_destroy_config(&config);
+    kp_arena_free(&arena);
+    return status;
+}
+
+void kp_database_close(kp_database *database) {
+    duckdb_disconnect(&database->connection);
+    duckdb_close(&database->instance);
+}
+
+void kp_database_use_utc(kp_database *database) {
+    if (!database->is_in_utc) {
+        /* This fails only in a DuckDB without ICU, which knows nothing but UTC. */
+        (void)duckdb_query(database->connection, "SET TimeZone = 'UTC'; SET Calendar = 'gregorian'",
+                           NULL);
+        database->is_in_utc = true;
+    }
+}
+
+static kp_status take_rows(duckdb_data_chunk chunk, kp_result_row_fn take_row, void *context,
+                           kp_error *error) {
+    const size_t column_count = duckdb_data_chunk_get_column_count(chunk);
+    for (size_t row = 0; row < duckdb_data_chunk_get_size(chunk); row++) {
+        kp_text cells[KP_MOST_RESULT_COLUMNS] = {{0}};
+        for (size_t column = 0; column < column_count && column < KP_COUNT(cells); column++) {
+            duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, column);
+            const duckdb_string_t *strings = duckdb_vector_get_data(vector);
+            if (duckdb_validity_row_is_valid(duckdb_vector_get_validity(vector), row)) {
+                cells[column] = kp_text_of_duckdb(&strings[row]);
+            }
+        }
+        KP_TRY(take_row(context, cells, error));
+    }
+    return KP_OK;
+}
+
+kp_status kp_database_query(kp_database *database, const char *sql, kp_result_row_fn take_row,
+                            void *context, kp_error *error) {
+    KP_TRY_ALLOC(sql, error);
+    duckdb_result result;
+    kp_status status = duckdb_query(database->connection, sql, &result) == DuckDBSuccess
+                           ? KP_OK
+                           : kp_database_failure(duckdb_result_error(&result), error);
+    while (status == KP_OK && take_row != NULL) {
+        duckdb_data_chunk chunk = duckdb_fetch_chunk(result);
+        if (chunk == NULL) {
+            break;
+        }
+        status = take_rows(chunk, take_row, context, error);
+        duckdb_destroy_data_chunk(&chunk);
+    }
+    duckdb_destroy_result(&result);
+    return status;
+}
+
+kp_status kp_database_run(kp_database *database, const char *sql, kp_error *error) {
+    return kp_database_query(database, sql, NULL, NULL, error);
+}
+
+static void add_quoted(kp_buffer *sql, kp_text text, char quote) {
+    kp_buffer_add_byte(sql, quote);
+    for (size_t at = 0; at < text.size; at++) {
+        if (text.data[at] == quote) {
+            kp_buffer_add_byte(sql, quote);
+        }
+        kp_buffer_add_byte(sql, text.data[at]);
+    }
+    kp_buffer_add_byte(sql, quote);
+}
+
+void kp_sql_add_string(kp_buffer *sql, kp_text text) {
+    if (text.size == 0 || memchr(text.data, '\0', text.size) == NULL) {
+        add_quoted(sql, text, '\'');
+        return;
+    }
+    /* A statement ends at a zero byte. */
+    kp_buffer_add(sql, "decode(unhex('");
+    for (size_t at = 0; at < text.size; at++) {
+        kp_buffer_printf(sql, "%02x", (unsigned char)text.data[at]);
+    }
+    kp_buffer_add(sql, "'))");
+}
+
+void kp_sql_add_name(kp_buffer *sql, const char *name) {
+    add_quoted(sql, kp_text_of(name), '"');
+}
+
+void kp_sql_add_path(kp_buffer *sql, const char *path, bool read) {
+    kp_buffer_add(sql, path[0] == '/' ? "'" : "'./");
+    for (const char *byte = path; *byte != '\0'; byte++) {
+        if (read && strchr("*?[", *byte) != NULL) {
+            kp_buffer_printf(sql, "[%c]", *byte);
+        } else {
+            kp_buffer_append(sql, *byte == '\'' ? "''" : byte, *byte == '\'' ? 2 : 1);
+        }
+    }
+    kp_buffer_add_byte(sql, '\'');
+}

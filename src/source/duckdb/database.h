@@ -1,0 +1,56 @@
+/* A private DuckDB in memory, and the quoting that keeps users' text from being read as SQL. */
+#ifndef KP_SOURCE_DUCKDB_DATABASE_H
+#define KP_SOURCE_DUCKDB_DATABASE_H
+
+#include "base/arena.h"
+
+#include <duckdb.h>
+
+typedef struct kp_database {
+    duckdb_database instance;
+    duckdb_connection connection;
+    /* What our functions within DuckDB work on; each is registered when first needed. */
+    struct kp_feed_run *feed;
+    bool has_feed_functions;
+    struct kp_text_function *text_function;
+    bool is_in_utc;
+} kp_database;
+
+/* Close the database even after a failure. */
+KP_MUST_CHECK kp_status kp_database_open(kp_database *database, size_t threads,
+                                         const char *temp_dir, kp_error *error);
+
+void kp_database_close(kp_database *database);
+
+/* Makes zoned timestamps print and convert the same on every machine. */
+void kp_database_use_utc(kp_database *database);
+
+/* Runs a statement. A NULL `sql` is a failed buffer's, and gives KP_ERROR_MEMORY. */
+KP_MUST_CHECK kp_status kp_database_run(kp_database *database, const char *sql, kp_error *error);
+
+/* Told of each row of a query whose columns are all VARCHAR. */
+typedef kp_status (*kp_result_row_fn)(void *context, const kp_text *cells, kp_error *error);
+
+enum { KP_MOST_RESULT_COLUMNS = 8 };
+
+KP_MUST_CHECK kp_status kp_database_query(kp_database *database, const char *sql,
+                                          kp_result_row_fn take_row, void *context,
+                                          kp_error *error);
+
+/* Fills `error` from a message of DuckDB's, and returns its status. */
+KP_MUST_CHECK kp_status kp_database_failure(const char *message, kp_error *error);
+
+static inline kp_text kp_text_of_duckdb(const duckdb_string_t *string) {
+    const uint32_t size = string->value.inlined.length;
+    const bool is_inlined = size <= sizeof string->value.inlined.inlined;
+    return (kp_text){is_inlined ? string->value.inlined.inlined : string->value.pointer.ptr, size};
+}
+
+void kp_sql_add_string(kp_buffer *sql, kp_text text);
+void kp_sql_add_name(kp_buffer *sql, const char *name);
+
+/* A string that DuckDB takes as this local file: not as a URL or a home folder, nor, when it is to
+ * be `read`, as a pattern. */
+void kp_sql_add_path(kp_buffer *sql, const char *path, bool read);
+
+#endif

@@ -1,0 +1,308 @@
+/* The query is
+ *
+ *     SELECT count(kp_consume(PLACE, columns...)) FROM ... WHERE kp_chosen(PLACE)
+ *
+ * where PLACE is one or two BIGINT arguments that tell a row's id, and maybe its line. */
+#include "source/duckdb/feed.h"
+
+#include "base/workers.h"
+#include "source/declared.h"
+#include "source/duckdb/json_values.h"
+#include "source/duckdb/text_function.h"
+#include "source/duckdb/vectors.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct lane {
+    alignas(KP_CACHE_LINE) kp_arena arena;
+    kp_buffer scratch;
+    uint64_t rows;
+    kp_error error;
+} lane;
+
+typedef struct kp_feed_run {
+    const kp_source *source;
+    const kp_feed *feed;
+    const kp_read *read;
+    size_t place_count;
+    _Atomic(pthread_t) *owners; /* of the lanes */
+    lane *lanes;
+} feed_run;
+
+static const kp_sql_type text_type = {.id = DUCKDB_TYPE_VARCHAR};
+
+static const void *data_of(duckdb_data_chunk input, size_t argument) {
+    return duckdb_vector_get_data(duckdb_data_chunk_get_vector(input, argument));
+}
+
+typedef struct places {
+    const uint64_t *rows;
+    const uint64_t *files; /* NULL when there is one */
+} places;
+
+static places places_of(const feed_run *run, duckdb_data_chunk input) {
+    return (places){data_of(input, 0), run->feed->file_count > 1 ? data_of(input, 1) : NULL};
+}
+
+/* KP_NO_ROW for a row that the file didn't have when it was opened. */
+static inline kp_row_id row_at(const feed_run *run, places from, size_t index) {
+    const kp_feed *feed = run->feed;
+    if (feed->files == NULL) {
+        return from.rows[index];
+    }
+    const size_t listed = from.files != NULL ? from.files[index] : 0;
+    return listed < feed->file_count &&
+                   from.rows[index] < run->source->file_rows[feed->files[listed]]
+               ? kp_row_id_of(feed->files[listed], from.rows[index])
+               : KP_NO_ROW;
+}
+
+static void choose(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
+    const feed_run *run = ((const kp_database *)duckdb_scalar_function_get_extra_info(info))->feed;
+    const places from = places_of(run, input);
+    const size_t count = duckdb_data_chunk_get_size(input);
+    bool *chosen = duckdb_vector_get_data(output);
+    for (size_t index = 0; index < count; index++) {
+        const kp_row_id row = row_at(run, from, index);
+        chosen[index] = row != KP_NO_ROW && kp_row_set_has(run->read->rows, row);
+    }
+}
+
+static kp_status place_rows(const feed_run *run, duckdb_data_chunk input, kp_arena *arena,
+                            kp_batch *batch, kp_error *error) {
+    const places from = places_of(run, input);
+    batch->first_row = row_at(run, from, 0);
+    batch->lines = run->feed->files == NULL && run->place_count > 1 ? data_of(input, 1) : NULL;
+    /* A plain scan hands on a file's rows in order. */
+    if (run->read->rows == NULL && batch->first_row != KP_NO_ROW &&
+        row_at(run, from, batch->count - 1) == batch->first_row + batch->count - 1) {
+        return KP_OK;
+    }
+    kp_row_id *rows = kp_arena_aligned(arena, batch->count * sizeof *rows);
+    KP_TRY_ALLOC(rows, error);
+    for (size_t index = 0; index < batch->count; index++) {
+        rows[index] = row_at(run, from, index);
+        if (rows[index] == KP_NO_ROW) {
+            return KP_FAIL(error, KP_ERROR_DATA,
+                           "a file of %s has more rows than its footer says; write it again",
+                           run->source->container->name);
+        }
+    }
+    batch->rows = rows;
+    return KP_OK;
+}
+
+static bool is_null_value(const kp_container *container, kp_text text) {
+    for (size_t index = 0; index < container->null_value_count; index++) {
+        if (kp_text_equal(text, kp_text_of(container->null_values[index]))) {
+            return true;
+        }
+    }
+    return text.data == NULL;
+}
+
+/* Whether the column is read as text, and needs more done to it after that. */
+static bool needs_refining(const feed_run *run, size_t index) {
+    const kp_feed_column *column = &run->feed->columns[index];
+    return column->type == NULL || (column->type->id == DUCKDB_TYPE_VARCHAR &&
+                                    run->source->container->null_value_count > 0);
+}
+
+/* On failure, `row` is the one at fault. */
+static kp_status refine(const feed_run *run, lane *own, size_t index, size_t count,
+                        kp_column *column, size_t *row) {
+    kp_text *texts = (kp_text *)column->texts;
+    kp_mask *valid = kp_arena_aligned(&own->arena, sizeof *valid);
+    KP_TRY_ALLOC(valid, &own->error);
+    kp_mask_fill(valid, count);
+    const bool as_key = run->read->selections[index].form == KP_FORM_KEY &&
+                        run->feed->columns[index].declared == NULL;
+    for (*row = 0; *row < count; ++*row) {
+        const bool is_null = kp_column_is_null(column, *row);
+        if (!is_null && run->feed->columns[index].type == NULL) {
+            KP_TRY(kp_json_value_convert(&texts[*row], as_key, &own->arena, &own->scratch,
+                                         &own->error));
+        }
+        if (is_null || is_null_value(run->source->container, texts[*row])) {
+            kp_mask_remove(valid, *row);
+        }
+    }
+    column->valid = valid->words;
+    return KP_OK;
+}
+
+/* The type that the query gives a column, or NULL when only its NULLs matter. */
+static const kp_sql_type *type_read(const feed_run *run, size_t index) {
+    const kp_feed_column *column = &run->feed->columns[index];
+    const kp_form form = run->read->selections[index].form;
+    if (needs_refining(run, index) || form == KP_FORM_DISPLAY) {
+        return &text_type;
+    }
+    if (form == KP_FORM_PRESENCE) {
+        return NULL;
+    }
+    return column->declared != NULL ? &text_type : column->type;
+}
+
+static kp_status decode(const feed_run *run, lane *own, duckdb_vector vector, size_t index,
+                        size_t count, kp_column *column, size_t *row) {
+    const kp_sql_type *type = type_read(run, index);
+    if (type == NULL) {
+        column->valid = duckdb_vector_get_validity(vector);
+        return KP_OK;
+    }
+    KP_TRY_ALLOC(kp_column_from_vector(vector, type, count, &own->arena, &own->scratch, column),
+                 &own->error);
+    if (needs_refining(run, index)) {
+        KP_TRY(refine(run, own, index, count, column, row));
+    }
+    const kp_declared_type *declared = run->feed->columns[index].declared;
+    if (declared == NULL || run->read->selections[index].form != KP_FORM_KEY) {
+        return KP_OK;
+    }
+    kp_declared_cells *cells = kp_arena_aligned(&own->arena, sizeof *cells);
+    KP_TRY_ALLOC(cells, &own->error);
+    *row = kp_declared_convert(declared, column, count, cells);
+    return *row == count ? KP_OK : kp_declared_misfit(declared, column->texts[*row], &own->error);
+}
+
+static kp_status consume_chunk(const feed_run *run, size_t worker, duckdb_data_chunk input) {
+    lane *own = &run->lanes[worker];
+    const kp_read *read = run->read;
+    kp_arena_reset(&own->arena);
+    kp_column *columns = KP_NEW(&own->arena, kp_column, read->selection_count);
+    KP_TRY_ALLOC(columns, &own->error);
+    kp_batch batch = {.count = duckdb_data_chunk_get_size(input), .columns = columns};
+    batch.share = run->feed->files != NULL ? (double)batch.count * run->feed->share_of_row
+                                           : kp_text_function_take_share(run->source->database);
+    KP_TRY(place_rows(run, input, &own->arena, &batch, &own->error));
+    for (size_t index = 0; index < read->selection_count; index++) {
+        size_t row = 0;
+        const kp_status status =
+            decode(run, own, duckdb_data_chunk_get_vector(input, run->place_count + index), index,
+                   batch.count, &columns[index], &row);
+        if (status == KP_ERROR_DATA) {
+            const kp_row_id id = kp_batch_row(&batch, row);
+            kp_error_prefix(&own->error, "%s, row %" PRIu64 ", field '%s': ",
+                            run->source->files[kp_row_file(id)], kp_row_in_file(id) + 1,
+                            read->selections[index].field->name);
+        }
+        KP_TRY(status);
+    }
+    own->rows += batch.count;
+    return read->consume(read->context, worker, &batch, &own->error);
+}
+
+/* DuckDB runs a query on as many threads as there are lanes. Each claims one for good. */
+static size_t claim_lane(const feed_run *run) {
+    const pthread_t self = pthread_self();
+    size_t worker = 0;
+    for (; worker < run->source->setup.threads; worker++) {
+        pthread_t owner = atomic_load_explicit(&run->owners[worker], memory_order_relaxed);
+        if (owner == self ||
+            (owner == 0 && atomic_compare_exchange_strong(&run->owners[worker], &owner, self))) {
+            break;
+        }
+    }
+    return worker;
+}
+
+static void consume(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
+    const feed_run *run = ((const kp_database *)duckdb_scalar_function_get_extra_info(info))->feed;
+    const size_t count = duckdb_data_chunk_get_size(input);
+    const size_t worker = claim_lane(run);
+    memset(duckdb_vector_get_data(output), 0, count * sizeof(bool));
+    if (worker == run->source->setup.threads || count > KP_BATCH_ROWS) {
+        duckdb_scalar_function_set_error(info, "this DuckDB is not supported; use the pinned one");
+    } else if (count > 0 && consume_chunk(run, worker, input) != KP_OK) {
+        duckdb_scalar_function_set_error(info, "stopped");
+    }
+}
+
+static bool register_function(kp_database *database, const char *name,
+                              duckdb_scalar_function_t body) {
+    duckdb_logical_type any = duckdb_create_logical_type(DUCKDB_TYPE_ANY);
+    duckdb_logical_type boolean = duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN);
+    duckdb_scalar_function function = duckdb_create_scalar_function();
+    duckdb_scalar_function_set_name(function, name);
+    duckdb_scalar_function_set_varargs(function, any);
+    duckdb_scalar_function_set_return_type(function, boolean);
+    duckdb_scalar_function_set_extra_info(function, database, NULL);
+    duckdb_scalar_function_set_function(function, body);
+    if (body == consume) {
+        duckdb_scalar_function_set_special_handling(function);
+        duckdb_scalar_function_set_volatile(function);
+    }
+    const duckdb_state state = duckdb_register_scalar_function(database->connection, function);
+    duckdb_destroy_scalar_function(&function);
+    duckdb_destroy_logical_type(&boolean);
+    duckdb_destroy_logical_type(&any);
+    return state == DuckDBSuccess;
+}
+
+static void write_query(feed_run *run, kp_buffer *sql) {
+    const kp_feed *feed = run->feed;
+    const bool chooses = run->read->rows != NULL;
+    const char *place = chooses ? "kp_row, kp_line" : "kp_row";
+    if (feed->files != NULL) {
+        place = feed->file_count > 1 ? "file_row_number, file_index" : "file_row_number";
+    }
+    run->place_count = strchr(place, ',') != NULL ? 2 : 1;
+    kp_buffer_printf(sql, "SELECT count(kp_consume(%s", place);
+    for (size_t index = 0; index < run->read->selection_count; index++) {
+        const kp_sql_type *type = type_read(run, index);
+        kp_buffer_printf(sql, ", %s%s", type != NULL ? "CAST(" : "", feed->columns[index].sql);
+        if (type != NULL) {
+            kp_buffer_add(sql, " AS ");
+            kp_sql_add_type(sql, type);
+            kp_buffer_add_byte(sql, ')');
+        }
+        if (type == &text_type && feed->columns[index].type != NULL) {
+            kp_database_use_utc(run->source->database);
+        }
+    }
+    kp_buffer_printf(sql, ")) FROM %s", feed->from);
+    if (chooses && feed->files != NULL) {
+        kp_buffer_printf(sql, " WHERE %s AND kp_chosen(%s)",
+                         feed->condition != NULL ? feed->condition : "true", place);
+    }
+}
+
+kp_status kp_feed_run(kp_source *source, kp_feed *feed, const kp_read *read, kp_error *error) {
+    kp_database *database = source->database;
+    if (!database->has_feed_functions) {
+        KP_TRY_ALLOC(register_function(database, "kp_consume", consume) &&
+                         register_function(database, "kp_chosen", choose),
+                     error);
+        database->has_feed_functions = true;
+    }
+    const size_t threads = source->setup.threads;
+    feed_run run = {.source = source,
+                    .feed = feed,
+                    .read = read,
+                    .owners = calloc(threads, sizeof *run.owners),
+                    .lanes = kp_workers_alloc(threads, sizeof *run.lanes)};
+    kp_buffer sql = {.failed = run.owners == NULL || run.lanes == NULL};
+    write_query(&run, &sql);
+    database->feed = &run;
+    kp_status status = kp_database_run(database, kp_buffer_string(&sql), error);
+    database->feed = NULL;
+    feed->rows = 0;
+    for (size_t worker = 0; run.lanes != NULL && worker < threads; worker++) {
+        lane *own = &run.lanes[worker];
+        if (own->error.status != KP_OK) {
+            *error = own->error;
+            status = error->status;
+            feed->consumer_failed = true;
+        }
+        feed->rows += own->rows;
+        kp_arena_free(&own->arena);
+        kp_buffer_free(&own->scratch);
+    }
+    kp_buffer_free(&sql);
+    free(run.lanes);
+    free((void *)run.owners);
+    return status;
+}

@@ -1,0 +1,20 @@
+/* From a container's paths, folders and patterns to its files and their format. */
+#ifndef KP_SOURCE_FILES_H
+#define KP_SOURCE_FILES_H
+
+#include "source/source.h"
+
+/* Fills the source's `files`, and makes room for its `file_rows`. There is at least one. */
+KP_MUST_CHECK kp_status kp_files_list(kp_source *source, kp_input_format *format, kp_error *error);
+
+/* A file as messages name it. */
+static inline const char *kp_file_name(const kp_source *source, size_t file) {
+    return strcmp(source->files[file], "-") == 0 ? "standard input" : source->files[file];
+}
+
+/* The data as messages name it: its file, if it has only one. */
+static inline const char *kp_source_name(const kp_source *source) {
+    return source->file_count == 1 ? kp_file_name(source, 0) : source->container->name;
+}
+
+#endif

@@ -1,0 +1,262 @@
+#include "source/parquet.h"
+
+#include "source/duckdb/feed.h"
+#include "source/files.h"
+#include "source/parquet_fields.h"
+#include "source/text/file.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* With more chosen rows than this, few row groups could be skipped. */
+enum { MOST_ROWS_LISTED = 2000 };
+
+typedef struct parquet_state {
+    const char **paths; /* where DuckDB reads each file */
+    struct stat *stamps;
+    KP_VECTOR(kp_spool) spools;
+    uint64_t rows;
+    kp_layouts layouts;
+    kp_parquet_fields fields;
+} parquet_state;
+
+static kp_status find_field(kp_source *source, const char *name, const kp_field **field,
+                            kp_error *error) {
+    parquet_state *state = source->state;
+    kp_parquet_field *found = NULL;
+    KP_TRY(kp_parquet_fields_find(&state->fields, name, &found, error));
+    *field = &found->field;
+    return KP_OK;
+}
+
+static kp_status changed(const kp_source *source, size_t file, kp_error *error) {
+    return KP_FAIL(error, KP_ERROR_SYSTEM,
+                   "%s changed while it was being checked; run again when nothing is writing to it",
+                   kp_file_name(source, file));
+}
+
+static kp_status require_unchanged(const kp_source *source, kp_error *error) {
+    const parquet_state *state = source->state;
+    for (size_t file = 0; file < source->file_count; file++) {
+        const struct stat *then = &state->stamps[file];
+        struct stat now;
+        if (stat(state->paths[file], &now) != 0 || now.st_ino != then->st_ino ||
+            now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+            now.st_mtim.tv_nsec != then->st_mtim.tv_nsec) {
+            return changed(source, file, error);
+        }
+    }
+    return KP_OK;
+}
+
+/* The part of a read that falls in one layout. */
+typedef struct layout_scan {
+    size_t *files;
+    size_t file_count;
+    const char *from;
+    const char *condition; /* NULL when it would skip nothing */
+} layout_scan;
+
+static bool plan_scan(const kp_source *source, const kp_parquet_layout *layout,
+                      const kp_row_set *rows, kp_arena *arena, layout_scan *scan) {
+    *scan = (layout_scan){.files = KP_NEW(arena, size_t, layout->files.count)};
+    kp_buffer listed = {0};
+    size_t listed_count = 0;
+    for (size_t index = 0; scan->files != NULL && index < layout->files.count; index++) {
+        const size_t file = layout->files.items[index];
+        const kp_row_id end = kp_row_id_of(file + 1, 0);
+        kp_row_id row =
+            rows != NULL ? kp_row_set_next(rows, kp_row_id_of(file, 0), end) : KP_NO_ROW;
+        if (rows == NULL || row != KP_NO_ROW) {
+            scan->files[scan->file_count++] = file;
+        }
+        for (; row != KP_NO_ROW && listed_count <= MOST_ROWS_LISTED;
+             row = kp_row_set_next(rows, row + 1, end)) {
+            kp_buffer_printf(&listed, "%s%" PRIu64,
+                             listed_count++ == 0 ? "file_row_number IN (" : ", ",
+                             kp_row_in_file(row));
+        }
+    }
+    kp_buffer_add_byte(&listed, ')');
+    const char *condition = kp_arena_take(arena, &listed);
+    scan->condition = listed_count > 0 && listed_count <= MOST_ROWS_LISTED ? condition : NULL;
+    kp_buffer from = {0};
+    kp_layout_add_scan(&from, layout, ((const parquet_state *)source->state)->paths, scan->files,
+                       scan->file_count);
+    scan->from = kp_arena_take(arena, &from);
+    return scan->files != NULL && condition != NULL && scan->from != NULL;
+}
+
+/* The field's value in a layout, as the type that it has in all of them. */
+static void add_value(kp_buffer *sql, kp_source *source, const kp_parquet_field *field,
+                      size_t layout) {
+    const kp_parquet_place *place = &field->places[layout];
+    if (((const parquet_state *)source->state)->layouts.count > 1) {
+        kp_database_use_utc(source->database);
+    }
+    kp_buffer_printf(sql, "CAST(%s AS ", place->type != NULL ? place->sql : "NULL");
+    kp_sql_add_type(sql, &field->type);
+    kp_buffer_add_byte(sql, ')');
+}
+
+static kp_status read_layout(kp_source *source, size_t layout, const kp_read *read,
+                             uint64_t total_rows, kp_arena *arena, kp_error *error) {
+    const parquet_state *state = source->state;
+    layout_scan scan;
+    kp_feed_column *columns = KP_NEW(arena, kp_feed_column, read->selection_count);
+    KP_TRY_ALLOC(columns &&
+                     plan_scan(source, &state->layouts.items[layout], read->rows, arena, &scan),
+                 error);
+    if (scan.file_count == 0) {
+        return KP_OK;
+    }
+    for (size_t index = 0; index < read->selection_count; index++) {
+        const kp_parquet_field *field = (const kp_parquet_field *)read->selections[index].field;
+        kp_buffer value = {0};
+        add_value(&value, source, field, layout);
+        columns[index] =
+            (kp_feed_column){kp_arena_take(arena, &value), &field->type, field->declared};
+        KP_TRY_ALLOC(columns[index].sql, error);
+    }
+    kp_feed feed = {.from = scan.from,
+                    .condition = scan.condition,
+                    .columns = columns,
+                    .files = scan.files,
+                    .file_count = scan.file_count,
+                    .share_of_row = 1 / (double)KP_MAX(total_rows, 1)};
+    const char *place =
+        scan.file_count == 1 ? kp_file_name(source, scan.files[0]) : source->container->name;
+    const kp_status status = kp_feed_run(source, &feed, read, error);
+    if (status == KP_ERROR_DATA && !feed.consumer_failed) {
+        kp_error_prefix(error, "can't read %s: ", place);
+    }
+    KP_TRY(status);
+    uint64_t promised = 0;
+    for (size_t index = 0; index < scan.file_count; index++) {
+        promised += source->file_rows[scan.files[index]];
+    }
+    if (read->rows == NULL && feed.rows != promised) {
+        return KP_FAIL(error, KP_ERROR_DATA,
+                       "%s gave %" PRIu64 " rows, but %" PRIu64
+                       " are in the footer; write it again",
+                       place, feed.rows, promised);
+    }
+    return KP_OK;
+}
+
+static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *error) {
+    const parquet_state *state = source->state;
+    const uint64_t total_rows = read->rows != NULL ? kp_row_set_count(read->rows) : state->rows;
+    kp_arena arena = {0};
+    kp_status status = KP_OK;
+    for (size_t layout = 0; status == KP_OK && layout < state->layouts.count; layout++) {
+        status = read_layout(source, layout, read, total_rows, &arena, error);
+    }
+    kp_arena_free(&arena);
+    KP_TRY(require_unchanged(source, error));
+    return status;
+}
+
+static void add_layout_relation(kp_source *source, size_t layout, const layout_scan *scan,
+                                kp_buffer *sql) {
+    kp_buffer_add(sql, "SELECT [");
+    for (size_t index = 0; index < scan->file_count; index++) {
+        kp_buffer_printf(sql, "%" PRIu64 "::BIGINT, ", kp_row_id_of(scan->files[index], 0));
+    }
+    kp_buffer_add(sql, "0][file_index::BIGINT + 1] + file_row_number AS kp_row");
+    for (size_t column = 0; column < source->column_count; column++) {
+        kp_buffer_add(sql, ", ");
+        add_value(sql, source, (const kp_parquet_field *)source->columns[column], layout);
+        kp_buffer_printf(sql, " AS c%zu", column);
+    }
+    kp_buffer_printf(sql, " FROM %s WHERE %s", scan->from,
+                     scan->condition != NULL ? scan->condition : "true");
+}
+
+static kp_status add_relation(kp_source *source, const kp_row_set *rows, bool keep_json,
+                              kp_buffer *sql, kp_error *error) {
+    (void)keep_json;
+    const parquet_state *state = source->state;
+    kp_arena arena = {0};
+    const size_t start = sql->size;
+    for (size_t layout = 0; !sql->failed && layout < state->layouts.count; layout++) {
+        const kp_parquet_layout *files = &state->layouts.items[layout];
+        layout_scan scan;
+        sql->failed = !plan_scan(source, files, rows, &arena, &scan);
+        if (!sql->failed && scan.file_count == 0 && layout == 0) {
+            /* Even without rows, the columns are wanted. */
+            sql->failed = !plan_scan(source, files, NULL, &arena, &scan);
+            scan.condition = "false";
+        }
+        if (!sql->failed && scan.file_count > 0) {
+            kp_buffer_add(sql, sql->size > start ? " UNION ALL " : "");
+            add_layout_relation(source, layout, &scan, sql);
+        }
+    }
+    kp_arena_free(&arena);
+    return require_unchanged(source, error);
+}
+
+static void close_files(kp_source *source) {
+    parquet_state *state = source->state;
+    for (size_t index = 0; index < state->spools.count; index++) {
+        kp_spool_close(&state->spools.items[index]);
+    }
+    free(state->spools.items);
+    free((void *)state->fields.all.items);
+    kp_layouts_free(&state->layouts);
+}
+
+/* Parquet is read from its end, so a pipe is copied to a file first. */
+static kp_status spool(kp_source *source, size_t file, int input, kp_error *error) {
+    parquet_state *state = source->state;
+    KP_TRY_ALLOC(KP_PUSH(state->spools, (kp_spool){source->setup.temp_dir, -1, 0}), error);
+    kp_spool *copy = &state->spools.items[state->spools.count - 1];
+    KP_TRY(kp_spool_add(copy, input, kp_file_name(source, file), NULL, error));
+    (void)fstat(copy->descriptor, &state->stamps[file]);
+    state->paths[file] = kp_arena_printf(&source->arena, "/proc/self/fd/%d", copy->descriptor);
+    KP_TRY_ALLOC(state->paths[file], error);
+    return KP_OK;
+}
+
+static kp_status locate(kp_source *source, size_t file, kp_error *error) {
+    parquet_state *state = source->state;
+    const char *path = source->files[file];
+    const bool is_stdin = strcmp(path, "-") == 0;
+    const int descriptor = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return KP_FAIL_ERRNO(error, "can't read %s", kp_file_name(source, file));
+    }
+    kp_status status = KP_OK;
+    state->paths[file] = path;
+    if (is_stdin || fstat(descriptor, &state->stamps[file]) != 0 ||
+        !S_ISREG(state->stamps[file].st_mode)) {
+        status = spool(source, file, descriptor, error);
+    }
+    close(descriptor);
+    return status;
+}
+
+kp_status kp_parquet_open(kp_source *source, kp_error *error) {
+    static const kp_source_methods methods = {
+        .find = find_field, .read = read_rows, .close = close_files, .relation = add_relation};
+    parquet_state *state = KP_NEW(&source->arena, parquet_state, 1);
+    KP_TRY_ALLOC(state, error);
+    source->methods = &methods;
+    source->state = state;
+    state->paths = KP_NEW(&source->arena, const char *, source->file_count);
+    state->stamps = KP_NEW(&source->arena, struct stat, source->file_count);
+    KP_TRY_ALLOC(state->paths && state->stamps, error);
+    for (size_t file = 0; file < source->file_count; file++) {
+        KP_TRY(locate(source, file, error));
+    }
+    KP_TRY(kp_source_need_database(source, error));
+    KP_TRY(kp_layouts_read(source, state->paths, &state->layouts, error));
+    for (size_t file = 0; file < source->file_count; file++) {
+        state->rows += source->file_rows[file];
+    }
+    state->fields = (kp_parquet_fields){.source = source, .layouts = &state->layouts};
+    return kp_parquet_fields_init(&state->fields, error);
+}

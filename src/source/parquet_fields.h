@@ -1,0 +1,34 @@
+/* The fields of Parquet files whose schemas may differ: matched by name, and widened without loss.
+ */
+#ifndef KP_SOURCE_PARQUET_FIELDS_H
+#define KP_SOURCE_PARQUET_FIELDS_H
+
+#include "source/parquet_layouts.h"
+
+/* A field within one layout. */
+typedef struct kp_parquet_place {
+    const char *sql;
+    const kp_sql_type *type; /* NULL when the layout lacks the field */
+} kp_parquet_place;
+
+typedef struct kp_parquet_field {
+    kp_field field;
+    kp_sql_type type; /* VARCHAR when the layouts' types have nothing in common */
+    const kp_declared_type *declared;
+    kp_parquet_place *places; /* one for each layout */
+} kp_parquet_field;
+
+/* Free `all.items`, even after a failure. */
+typedef struct kp_parquet_fields {
+    kp_source *source;
+    const kp_layouts *layouts;
+    KP_VECTOR(kp_parquet_field *) all; /* the source's columns, then the members asked for */
+} kp_parquet_fields;
+
+/* Sets the source's columns, and applies the container's `types`. */
+KP_MUST_CHECK kp_status kp_parquet_fields_init(kp_parquet_fields *fields, kp_error *error);
+
+KP_MUST_CHECK kp_status kp_parquet_fields_find(kp_parquet_fields *fields, const char *name,
+                                               kp_parquet_field **field, kp_error *error);
+
+#endif

@@ -1,0 +1,64 @@
+#include "source/source.h"
+
+#include "source/csv.h"
+#include "source/duckdb/database.h"
+#include "source/files.h"
+#include "source/json.h"
+#include "source/parquet.h"
+
+static kp_status open_format(kp_source *source, kp_error *error) {
+    kp_input_format format = KP_INPUT_BY_NAME;
+    KP_TRY(kp_files_list(source, &format, error));
+    switch (format) {
+    case KP_INPUT_PARQUET:
+        return kp_parquet_open(source, error);
+    case KP_INPUT_JSON:
+        return kp_json_open(source, error);
+    default:
+        return kp_csv_open(source, error);
+    }
+}
+
+kp_status kp_source_open(const kp_container *container, const kp_source_setup *setup,
+                         kp_source **source, kp_error *error) {
+    *source = calloc(1, sizeof **source);
+    KP_TRY_ALLOC(*source, error);
+    (*source)->container = container;
+    (*source)->setup = *setup;
+    const kp_status status = open_format(*source, error);
+    if (status != KP_OK) {
+        kp_source_close(*source);
+        *source = NULL;
+    }
+    return status;
+}
+
+kp_status kp_source_need_database(kp_source *source, kp_error *error) {
+    if (source->database != NULL) {
+        return KP_OK;
+    }
+    kp_database *database = KP_NEW(&source->arena, kp_database, 1);
+    KP_TRY_ALLOC(database, error);
+    const kp_status status =
+        kp_database_open(database, source->setup.threads, source->setup.temp_dir, error);
+    if (status == KP_OK) {
+        source->database = database;
+    } else {
+        kp_database_close(database);
+    }
+    return status;
+}
+
+void kp_source_close(kp_source *source) {
+    if (source == NULL) {
+        return;
+    }
+    if (source->database != NULL) {
+        kp_database_close(source->database);
+    }
+    if (source->methods != NULL) {
+        source->methods->close(source);
+    }
+    kp_arena_free(&source->arena);
+    free(source);
+}
