@@ -147,7 +147,7 @@ static void add_heading(kp_buffer *sql, const char *name, const output_format *f
                      name[0] != '\0' ? name : "_unnamed");
     sql->failed |= heading.failed;
     kp_buffer_add(sql, " AS ");
-    kp_sql_add_name(sql, heading.failed ? "" : heading.data);
+    kp_sql_add_name(sql, kp_buffer_string(&heading) != NULL ? heading.data : "");
     kp_buffer_free(&heading);
 }
 
