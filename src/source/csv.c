@@ -44,10 +44,15 @@ static kp_status find_column(const kp_source *source, const char *name, size_t *
     const char *place = source->file_count == 1 ? file_name(source, 0) : source->container->name;
     KP_TRY(
         kp_names_match(kp_text_of(name), state->names, source->column_count, place, column, error));
-    if (*column == KP_NO_NAME) {
-        return kp_names_unknown(name, state->names, source->column_count, place, error);
+    if (*column != KP_NO_NAME) {
+        return KP_OK;
     }
-    return KP_OK;
+    kp_error unknown;
+    const kp_status status =
+        kp_names_unknown(name, state->names, source->column_count, place, &unknown);
+    const bool may_be_title = source->column_count == 1 && !source->container->csv.no_header;
+    return KP_FAIL(error, status, "%s%s", unknown.message,
+                   may_be_title ? " (if the first line is a title, pass over it with --skip)" : "");
 }
 
 static kp_status find_field(kp_source *source, const char *name, const kp_field **field,

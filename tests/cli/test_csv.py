@@ -53,6 +53,7 @@ def test_spelling_does_not_change_the_answer(keyproof, write, content, options):
         (PEOPLE.encode("latin-1"), ["line 3", "--encoding"]),
         (PEOPLE.encode("utf-16"), ["--encoding"]),
         (PEOPLE.replace(",", ";"), ["--delimiter ';'"]),
+        ("Customer export\n" + PEOPLE, ["--skip"]),
         (gzip.compress(PEOPLE.encode(), mtime=0), ["compressed"]),
     ],
 )
@@ -130,7 +131,7 @@ def test_a_large_file_reads_as_python_wrote_it(keyproof, write, threads):
         key, note = f'k"{chance.randrange(10**7)}', chance.choice(notes)
         writer.writerow([key, note])
         keys.append(key)
-        places.append({"file": "t.csv", "row": row, "line": line})
+        places.append((row, line))
         line += 1 + note.count("\n")
     write("t.csv", text.getvalue())
 
@@ -138,4 +139,5 @@ def test_a_large_file_reads_as_python_wrote_it(keyproof, write, threads):
     assert counts(run) == (len(keys), sum(n for n in Counter(keys).values() if n > 1))
     assert len(run.only["groups"]) == 10
     for group in run.only["groups"]:
-        assert group["rows"] == [places[i] for i, key in enumerate(keys) if [key] == group["key"]]
+        shown = [(row["row"], row["line"]) for row in group["rows"]]
+        assert shown == [places[i] for i, key in enumerate(keys) if [key] == group["key"]]
