@@ -1,0 +1,366 @@
+"""Keys of every Parquet type compare whole and exactly, or are refused by name."""
+
+import math
+import struct
+from decimal import Decimal
+from uuid import UUID
+
+import pyarrow as pa
+import pytest
+
+INSTANT = 1_700_000_000
+LONG = "a shared start, longer than any inlined prefix "
+POINT = pa.struct({"x": pa.string(), "y": pa.string()})
+
+
+def integers(bits, signed):
+    low = -(2 ** (bits - 1)) if signed else 0
+    high, middle = low + 2**bits - 1, low + 2 ** (bits - 1)
+    return [low, low + 1, middle - 1, middle, middle + 1, high - 1, high]
+
+
+def floats(epsilon, smallest, largest):
+    return [0.0, smallest, -smallest, 1.0, 1 + epsilon, largest, math.inf, -math.inf, math.nan]
+
+
+def decimals(precision, scale):
+    largest = 10**precision - 1
+    units = {0, 1, -1, largest, largest - 1, -largest} | {n for n in [2**64] if n < largest}
+    return [Decimal(f"{unit}e-{scale}") for unit in sorted(units)]
+
+
+def ticks(per_second):
+    return [-1, 0, 1, INSTANT * per_second, INSTANT * per_second + 1]
+
+
+def times(per_second):
+    return [0, 1, 2, 86_400 * per_second - 2, 86_400 * per_second - 1]
+
+
+TEXTS = ["", " ", "a", "A", "a ", "a\0", "a\0b", "\u00e9", "e\u0301", "NULL", LONG, LONG + "."]
+BYTES = [b"", b"\0", b"\0\0", b"\xff", b"\xfe", b"\\xFF", b"a", LONG.encode() + b"\x80"]
+LISTS = [[], [None], [None, None], [0], [1], [1, None], [None, 1], [1, 2], [2, 1], [12], [1, 2, 0]]
+
+# For each type, values that are all different, however nearly equal.
+DIFFERENT = {
+    **{f"int{n}": (pa.type_for_alias(f"int{n}"), integers(n, True)) for n in (8, 16, 32, 64)},
+    **{f"uint{n}": (pa.type_for_alias(f"uint{n}"), integers(n, False)) for n in (8, 16, 32, 64)},
+    "bool": (pa.bool_(), [False, True]),
+    "float16": (pa.float16(), floats(2**-10, 2**-24, 65504.0)),
+    "float": (pa.float32(), floats(2**-23, 2**-149, 3.4e38)),
+    "double": (pa.float64(), floats(2**-52, 5e-324, 1.7e308)),
+    **{
+        f"decimal({precision},{scale})": (
+            pa.decimal128(precision, scale),
+            decimals(precision, scale),
+        )
+        for precision, scale in [(4, 1), (9, 2), (18, 6), (19, 0), (38, 0), (38, 37)]
+    },
+    "date": (pa.date32(), [-719_162, -1, 0, 1, 2_932_896]),
+    "time-ms": (pa.time32("ms"), times(10**3)),
+    "time-us": (pa.time64("us"), times(10**6)),
+    "timestamp-s": (pa.timestamp("s"), ticks(1)),
+    "timestamp-ms": (pa.timestamp("ms"), ticks(10**3)),
+    "timestamp-us": (pa.timestamp("us"), ticks(10**6)),
+    "timestamp-ns": (pa.timestamp("ns"), ticks(10**9)),
+    "zoned-ms": (pa.timestamp("ms", "UTC"), ticks(10**3)),
+    "zoned-us": (pa.timestamp("us", "Asia/Tokyo"), ticks(10**6)),
+    # The same time on the clock, before and after summer time ends.
+    "zoned-repeated-hour": (pa.timestamp("s", "Europe/Paris"), [1_698_539_400, 1_698_543_000]),
+    "duration": (pa.duration("ns"), ticks(10**9)),
+    "string": (pa.string(), TEXTS),
+    "large-string": (pa.large_string(), TEXTS),
+    "dictionary": (pa.dictionary(pa.int32(), pa.string()), TEXTS),
+    "json": (pa.json_(), ['{"a":1}', '{"a":2}', "null", '"null"']),
+    "binary": (pa.binary(), BYTES),
+    "fixed-binary": (pa.binary(3), [b"\0\0\0", b"\0\0\1", b"\1\0\0", b"\xff\xff\xff"]),
+    "uuid": (pa.uuid(), [UUID(int=n).bytes for n in (0, 1, 2**64, 2**127, 2**128 - 1)]),
+    "list": (pa.list_(pa.int64()), LISTS),
+    "fixed-list": (pa.list_(pa.int8(), 2), [[1, 2], [2, 1], [1, None], [None, None], [0, 0]]),
+    "list-of-texts": (
+        pa.list_(pa.string()),
+        [[], [""], ["", ""], [None], ["NULL"], ["a", "b"], ["ab"], ["a, b"], ["a", "b", ""]],
+    ),
+    "list-of-lists": (
+        pa.list_(pa.list_(pa.int32())),
+        [[], [[]], [None], [[None]], [[], []], [[1, 2]], [[1], [2]], [[1, 2], []], [[], [1, 2]]],
+    ),
+    "list-of-nanoseconds": (pa.list_(pa.timestamp("ns")), [[n] for n in ticks(10**9)]),
+    "struct": (
+        POINT,
+        [("a", "bc"), ("ab", "c"), ("a", None), (None, "a"), ("a", ""), (None, None), ("", "")],
+    ),
+    "map": (
+        pa.map_(pa.string(), pa.int32()),
+        [[], [("a", 1)], [("a", 2)], [("a", None)], [("b", 1)], [("a", 1), ("b", 1)]],
+    ),
+    "nested": (
+        pa.struct({"id": pa.uint64(), "points": pa.list_(POINT)}),
+        [
+            (2**64 - 1, [("a", "b")]),
+            (2**64 - 2, [("a", "b")]),
+            (2**64 - 1, [("a", None), (None, "b")]),
+            (None, [(None, None)]),
+            (None, [None]),
+            (None, []),
+            (None, None),
+        ],
+    ),
+}
+
+
+def group_rows(result):
+    return [[row["row"] for row in group["rows"]] for group in result["groups"]]
+
+
+def assert_refused(run, *mentions):
+    assert (run.status, run.checks[0]["result"]) == (2, "error")
+    for mention in mentions:
+        assert mention in run.stderr
+
+
+@pytest.mark.parametrize("name", DIFFERENT)
+def test_near_values_differ_and_equal_values_match(keyproof, write_parquet, name):
+    arrow_type, values = DIFFERENT[name]
+    values = [*values, None]
+    count = len(values)
+    columns = {
+        "k": pa.array(values * 2, arrow_type),
+        "copy": [1] * count + [2] * count,
+        "same": [0] * (2 * count),
+    }
+    write_parquet("t.parquet", columns, row_group_size=count + 1)
+
+    checks = ["--unique", "k", "--unique", "same,k", "--unique", "k,copy", "--not-null", "k"]
+    run = keyproof.check("t.parquet", *checks, "--distinct-count", "k > 0", "--examples", count)
+
+    assert run.status == 1, run.stderr
+    alone, with_constant, with_copy, not_null, distinct = run.checks
+    pairs = [[row, row + count] for row in range(1, count + 1)]
+    assert group_rows(alone) == group_rows(with_constant) == pairs
+    assert all(group["differing_fields"] == ["copy"] for group in alone["groups"])
+    assert len({group["key"][0] for group in alone["groups"]}) == count, "two keys look alike"
+    assert (with_copy["result"], with_copy["records"]) == ("passed", 2 * count)
+    assert not_null["anomalous_records"] == 2
+    assert distinct["distinct_count"] == count - 1
+
+
+@pytest.mark.parametrize("name", DIFFERENT)
+def test_elements_compare_as_keys_do(keyproof, write_parquet, name):
+    arrow_type, values = DIFFERENT[name]
+    values = [*values, None]
+    rows = [values, *([value, value] for value in values)]
+    offsets = [sum(map(len, rows[:end])) for end in range(len(rows) + 1)]
+    elements = pa.array([value for row in rows for value in row], arrow_type)
+    write_parquet("t.parquet", {"k": pa.ListArray.from_arrays(offsets, elements)})
+    found = keyproof.check("t.parquet", "--unique", "k", "--elements").only
+    assert (found["records"], found["anomalous_records"]) == (len(rows), len(rows) - 1)
+
+
+@pytest.mark.parametrize(
+    ("arrow_type", "value", "shown"),
+    [
+        (pa.int64(), -(2**63), "-9223372036854775808"),
+        (pa.uint64(), 2**64 - 1, "18446744073709551615"),
+        (pa.decimal128(38, 2), Decimal("9" * 36 + ".01"), "9" * 36 + ".01"),
+        (pa.bool_(), True, "true"),
+        (pa.date32(), 19_782, "2024-02-29"),
+        (pa.timestamp("ns"), INSTANT * 10**9 + 1, "2023-11-14 22:13:20.000000001"),
+        (pa.uuid(), UUID(int=2**127 + 10).bytes, "80000000-0000-0000-0000-00000000000a"),
+    ],
+    ids=str,
+)
+def test_keys_are_shown_in_full(keyproof, write_parquet, arrow_type, value, shown):
+    write_parquet("t.parquet", {"k": pa.array([value, value], arrow_type)})
+    assert keyproof.check("t.parquet", "--unique", "k").only["groups"][0]["key"] == [shown]
+
+
+@pytest.mark.parametrize("wrap", ["bare", "list", "struct"])
+@pytest.mark.parametrize(
+    ("arrow_type", "code", "sign", "nan"),
+    [
+        (pa.float16(), "H", 1 << 15, 0x7E00),
+        (pa.float32(), "I", 1 << 31, 0x7FC0_0000),
+        (pa.float64(), "Q", 1 << 63, 0x7FF8 << 48),
+    ],
+    ids=["float16", "float", "double"],
+)
+def test_zeros_match_and_nans_match(keyproof, write_parquet, arrow_type, code, sign, nan, wrap):
+    bits = struct.pack(f"<5{code}", nan, nan | sign, nan | 1, 0, sign)
+    values = pa.Array.from_buffers(arrow_type, 5, [None, pa.py_buffer(bits)])
+    column = {
+        "bare": values,
+        "list": pa.ListArray.from_arrays(range(6), values),
+        "struct": pa.StructArray.from_arrays([values], ["v"]),
+    }[wrap]
+    write_parquet("t.parquet", {"k": column}, use_dictionary=False)
+    run = keyproof.check("t.parquet", "--unique", "k", "--distinct-count", "k = 2")
+    assert group_rows(run.checks[0]) == [[1, 2, 3], [4, 5]]
+    assert run.checks[1]["distinct_count"] == 2
+
+
+def test_column_of_the_null_type(keyproof, write_parquet):
+    write_parquet("t.parquet", {"k": pa.nulls(3)})
+    run = keyproof.check("t.parquet", "--primary-key", "k", "--distinct-count", "k = 0")
+    unique, not_null, distinct = run.checks
+    assert (unique["groups"][0]["key"], group_rows(unique)) == ([None], [[1, 2, 3]])
+    assert (not_null["anomalous_records"], distinct["result"]) == (3, "passed")
+
+
+@pytest.mark.parametrize("precision", [9, 18])
+def test_decimals_stored_as_integers(keyproof, write_parquet, precision):
+    values = decimals(precision, 2)
+    column = pa.array([*values, values[0]], pa.decimal128(precision, 2))
+    write_parquet("t.parquet", {"k": column}, store_decimal_as_integer=True)
+    assert group_rows(keyproof.check("t.parquet", "--unique", "k").only) == [[1, len(column)]]
+
+
+def test_int96_timestamps_from_spark_which_has_no_nanoseconds(keyproof, write_parquet):
+    column = pa.array([*ticks(10**6), 0], pa.timestamp("us"))
+    table = pa.table({"k": column}, metadata={"org.apache.spark.version": "3.5.1"})
+    write_parquet("t.parquet", table, use_deprecated_int96_timestamps=True)
+    assert group_rows(keyproof.check("t.parquet", "--unique", "k").only) == [[2, 6]]
+
+
+def test_dotted_paths_reach_into_structs(keyproof, write_parquet):
+    rows = [{"to": {"zip": code}, "n": n} for n, code in enumerate(["1", "2", "1", None])]
+    write_parquet("t.parquet", {"ship": [*rows, {"to": None, "n": 4}, None]})
+    run = keyproof.check("t.parquet", "--primary-key", "ship.to.zip", "--unique", "ship.n,ship.to")
+    unique, not_null, composite = run.checks
+    assert group_rows(unique) == [[4, 5, 6], [1, 3]]
+    assert (not_null["anomalous_records"], composite["result"]) == (3, "passed")
+
+
+def test_a_column_with_a_dot_in_its_name_comes_before_a_path(keyproof, write_parquet):
+    write_parquet("t.parquet", {"a": [{"b": 1}, {"b": 1}], "a.b": [1, 2]})
+    assert keyproof.check("t.parquet", "--unique", "a.b").only["result"] == "passed"
+
+
+@pytest.mark.parametrize("wrap", ["bare", "list", "struct"])
+def test_decimals_wider_than_38_digits_are_refused(keyproof, write_parquet, wrap):
+    values = pa.array([Decimal(10**45), Decimal(10**45 + 1)], pa.decimal256(50, 0))
+    column = {
+        "bare": values,
+        "list": pa.ListArray.from_arrays([0, 1, 2], values),
+        "struct": pa.StructArray.from_arrays([values], ["v"]),
+    }[wrap]
+    write_parquet("t.parquet", {"balance": column, "id": [1, 2]})
+    run = keyproof.check("t.parquet", "--unique", "balance", "--unique", "id")
+    assert_refused(run, "balance", "38")
+    assert run.checks[1]["result"] == "passed"
+
+
+# The types whose nanoseconds DuckDB cuts, and the options that write them.
+CUT = {
+    "zoned": (pa.timestamp("ns", "UTC"), {}),
+    "time": (pa.time64("ns"), {}),
+    "int96": (pa.timestamp("ns"), {"use_deprecated_int96_timestamps": True}),
+}
+
+
+@pytest.mark.parametrize("name", CUT)
+def test_cut_nanoseconds_pass_when_their_microseconds_differ(keyproof, write_parquet, name):
+    arrow_type, options = CUT[name]
+    write_parquet("t.parquet", {"seen_at": pa.array([1, 1001, 2999], arrow_type)}, **options)
+    run = keyproof.check("t.parquet", "--primary-key", "seen_at")
+    assert (run.status, [result["records"] for result in run.checks]) == (0, [3, 3])
+
+
+@pytest.mark.parametrize("name", CUT)
+@pytest.mark.parametrize(
+    "check",
+    [
+        ("--unique", "seen_at"),
+        ("--unique", "site,seen_at"),
+        ("--unique", "event"),
+        ("--unique", "event.seen_at"),
+        ("--unique", "all_seen_at", "--elements"),
+        ("--distinct-count", "seen_at = 3"),
+    ],
+    ids=" ".join,
+)
+def test_cut_nanoseconds_are_refused_when_they_look_equal(keyproof, write_parquet, name, check):
+    arrow_type, options = CUT[name]
+    values = pa.array([1, 2, 5000], arrow_type)
+    columns = {
+        "seen_at": values,
+        "site": [1, 1, 1],
+        "event": pa.StructArray.from_arrays([values], ["seen_at"]),
+        "all_seen_at": pa.ListArray.from_arrays([0, 3, 3, 3], values),
+    }
+    write_parquet("t.parquet", columns, **options)
+    field = check[1].removesuffix(" = 3").split(",")[-1]
+    assert_refused(keyproof.check("t.parquet", *check), field, "nanosecond")
+
+
+def test_cut_nanoseconds_compare_as_microseconds_on_request(keyproof, write_parquet):
+    column = pa.array([1, 2, 5000], pa.timestamp("ns", "UTC"))
+    write_parquet("t.parquet", {"seen_at": column})
+    run = keyproof.check("t.parquet", "--unique", "seen_at", "--type", "seen_at=timestamp")
+    assert group_rows(run.only) == [[1, 2]]
+
+
+# In each pair of columns the first values are equal, and all the others differ.
+WIDENED = {
+    "int32, int64": (pa.array([7, -1], pa.int32()), pa.array([7, 2**32 - 1], pa.int64())),
+    "int8, uint8": (pa.array([7, -1], pa.int8()), pa.array([7, 255], pa.uint8())),
+    "int64, uint64": (pa.array([7, -1], pa.int64()), pa.array([7, 2**64 - 1], pa.uint64())),
+    "float, double": (pa.array([0.5, 0.1], pa.float32()), pa.array([0.5, 0.1], pa.float64())),
+    "int32, double": (pa.array([7, 1], pa.int32()), pa.array([7.0, 1.25])),
+    "decimal scales": (
+        pa.array([Decimal("1.5"), Decimal("0.1")], pa.decimal128(4, 1)),
+        pa.array([Decimal("1.500"), Decimal("0.101")], pa.decimal128(20, 3)),
+    ),
+    "int64, decimal": (
+        pa.array([7, 2**63 - 1]),
+        pa.array([Decimal("7.00"), Decimal("7.01")], pa.decimal128(5, 2)),
+    ),
+    "timestamp units": (
+        pa.array([5, 6], pa.timestamp("ms")),
+        pa.array([5_000_000, 6_000_001], pa.timestamp("ns")),
+    ),
+    "time zones": (
+        pa.array([5, 6], pa.timestamp("ms", "Asia/Tokyo")),
+        pa.array([5000, 6001], pa.timestamp("us", "UTC")),
+    ),
+    "null, text": (pa.nulls(1), pa.array([None, "a"])),
+    "list elements": (pa.array([[7], [-1]], pa.list_(pa.int8())), pa.array([[7], [255]])),
+}
+
+
+@pytest.mark.parametrize("files", ["ab", "ba"])
+@pytest.mark.parametrize("name", WIDENED)
+def test_types_widen_across_files(keyproof, write_parquet, name, files):
+    for file, column in zip(files, WIDENED[name], strict=True):
+        write_parquet(f"{file}.parquet", {"k": column})
+    run = keyproof.check("a.parquet", "b.parquet", "--unique", "k")
+    assert run.status == 1, run.stderr
+    assert group_rows(run.only) == [[1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (pa.array([2**53 + 1]), pa.array([float(2**53)])),
+        (pa.array([7]), pa.array(["7"])),
+        (pa.array([1]), pa.array([True])),
+        (pa.array([7]), pa.array([[7]])),
+        (
+            pa.array([Decimal(0)], pa.decimal128(38, 0)),
+            pa.array([Decimal("1e-20")], pa.decimal128(38, 20)),
+        ),
+    ],
+    ids=lambda column: str(column.type),
+)
+def test_types_that_cannot_widen_name_both_files(keyproof, write_parquet, first, second):
+    write_parquet("old.parquet", {"account": first})
+    write_parquet("new.parquet", {"account": second})
+    run = keyproof.check("old.parquet", "new.parquet", "--unique", "account")
+    assert_refused(run, "account", "old.parquet", "new.parquet")
+
+
+def test_columns_match_by_name_across_files(keyproof, write_parquet):
+    write_parquet("a.parquet", {"k": [1, 2], "other": [3, 4]})
+    write_parquet("b.parquet", {"other": [1, 4], "k": [5, 2]})
+    found = keyproof.check("a.parquet", "b.parquet", "--unique", "k").only
+    assert (group_rows(found), found["groups"][0]["differing_fields"]) == ([[2, 2]], [])

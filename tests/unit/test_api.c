@@ -1,0 +1,172 @@
+/* The public API, as a program that links the shared library sees it. */
+#include <keyproof/keyproof.h>
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#define UNIQUE(field) "{\"rule\": \"unique\", \"fields\": [\"" field "\"]}"
+
+typedef struct fixture {
+    char folder[32];
+    kp_suite *suite;
+    kp_report *report;
+    kp_error error;
+    char *written;
+} fixture;
+
+static void write_file(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    assert_true(fputs(text, file) >= 0);
+    assert_int_equal(fclose(file), 0);
+}
+
+static int set_up(void **state) {
+    fixture *self = malloc(sizeof *self);
+    assert_non_null(self);
+    *self = (fixture){.folder = "/tmp/keyproof-api-XXXXXX"};
+    *state = self;
+    assert_non_null(mkdtemp(self->folder));
+    assert_int_equal(chdir(self->folder), 0);
+    write_file("orders.csv", "id,sku\n1,a\n2,b\n3,a\n");
+    assert_int_equal(kp_suite_new(&self->suite, &self->error), KP_OK);
+    return kp_suite_set_data(self->suite, "{\"path\": \"orders.csv\"}", &self->error) != KP_OK;
+}
+
+static int tear_down(void **state) {
+    fixture *self = *state;
+    kp_report_free(self->report);
+    kp_suite_free(self->suite);
+    free(self->written);
+    const int failed = unlink("orders.csv") || chdir("/") || rmdir(self->folder);
+    free(self);
+    return failed;
+}
+
+static void add(fixture *self, const char *check) {
+    assert_int_equal(kp_suite_add_check(self->suite, check, &self->error), KP_OK);
+}
+
+static kp_outcome run(fixture *self, const kp_run_options *options) {
+    kp_report_free(self->report);
+    assert_int_equal(kp_suite_run(self->suite, options, &self->report, &self->error), KP_OK);
+    return kp_report_outcome(self->report);
+}
+
+static const char *written(fixture *self, kp_format format) {
+    size_t size = 0;
+    free(self->written);
+    FILE *stream = open_memstream(&self->written, &size);
+    assert_non_null(stream);
+    assert_int_equal(kp_report_write(self->report, format, 0, stream, &self->error), KP_OK);
+    assert_int_equal(fclose(stream), 0);
+    return self->written;
+}
+
+static void a_unique_key_passes(void **state) {
+    fixture *self = *state;
+    add(self, UNIQUE("id"));
+    assert_int_equal(run(self, NULL), KP_OUTCOME_PASSED);
+    assert_null(kp_report_error(self->report, 0));
+}
+
+static void a_repeated_key_fails_in_both_formats(void **state) {
+    fixture *self = *state;
+    const char *message = "For the field 'sku', 66.667% of 3 records (2) contain duplicate values";
+    add(self, UNIQUE("sku"));
+    assert_int_equal(run(self, NULL), KP_OUTCOME_FAILED);
+    assert_non_null(strstr(written(self, KP_FORMAT_TEXT), message));
+    assert_non_null(strstr(written(self, KP_FORMAT_JSON), message));
+}
+
+static void each_run_reads_the_data_afresh(void **state) {
+    fixture *self = *state;
+    add(self, UNIQUE("sku"));
+    assert_int_equal(run(self, NULL), KP_OUTCOME_FAILED);
+    write_file("orders.csv", "id,sku\n1,a\n2,b\n");
+    assert_int_equal(run(self, NULL), KP_OUTCOME_PASSED);
+}
+
+static void an_unknown_field_is_in_the_report_not_the_status(void **state) {
+    fixture *self = *state;
+    add(self, UNIQUE("colour"));
+    assert_int_equal(run(self, NULL), KP_OUTCOME_ERROR);
+    assert_non_null(strstr(kp_report_error(self->report, 0), "colour"));
+    assert_null(kp_report_error(self->report, 1));
+}
+
+static void a_refused_check_leaves_the_suite_usable(void **state) {
+    fixture *self = *state;
+    const char *check = "{\"rule\": \"odd\", \"fields\": [\"id\"]}";
+    assert_int_equal(kp_suite_add_check(self->suite, check, &self->error), KP_ERROR_USAGE);
+    assert_int_equal(self->error.status, KP_ERROR_USAGE);
+    assert_non_null(strstr(self->error.message, "odd"));
+    add(self, UNIQUE("id"));
+    assert_int_equal(run(self, NULL), KP_OUTCOME_PASSED);
+}
+
+static void a_check_file_is_run_and_its_report_saved(void **state) {
+    fixture *self = *state;
+    write_file("checks.yaml", "- {name: by-id, rule: unique, fields: [id]}\n"
+                              "- {name: by-sku, rule: unique, fields: [sku]}\n");
+    assert_int_equal(kp_suite_add_file(self->suite, "checks.yaml", &self->error), KP_OK);
+    kp_run_options options = KP_RUN_OPTIONS_INIT;
+    options.only = (const char *const[]){"by-id", NULL};
+    assert_int_equal(run(self, &options), KP_OUTCOME_PASSED);
+
+    assert_int_equal(kp_report_save(self->report, KP_FORMAT_JSON, "out.json", &self->error), KP_OK);
+    char saved[4096] = {0};
+    FILE *file = fopen("out.json", "r");
+    assert_non_null(file);
+    assert_true(fread(saved, 1, sizeof saved - 1, file) > 0);
+    assert_int_equal(fclose(file), 0);
+    assert_string_equal(saved, written(self, KP_FORMAT_JSON));
+    assert_int_equal(unlink("checks.yaml") || unlink("out.json"), 0);
+}
+
+static bool cancel(void *calls, const char *step, double fraction) {
+    (void)step;
+    (void)fraction;
+    ++*(int *)calls;
+    return false;
+}
+
+static void progress_can_cancel_a_run(void **state) {
+    fixture *self = *state;
+    int calls = 0;
+    kp_run_options options = KP_RUN_OPTIONS_INIT;
+    options.progress = cancel;
+    options.progress_context = &calls;
+    add(self, UNIQUE("id"));
+    assert_int_equal(kp_suite_run(self->suite, &options, &self->report, &self->error),
+                     KP_ERROR_CANCELLED);
+    assert_true(calls > 0);
+}
+
+static void the_version_has_three_numbers(void **state) {
+    (void)state;
+    const char *version = kp_version();
+    assert_int_equal(strspn(version, "0123456789."), strlen(version));
+    assert_ptr_not_equal(strchr(version, '.'), strrchr(version, '.'));
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(a_unique_key_passes),
+        TEST(a_repeated_key_fails_in_both_formats),
+        TEST(each_run_reads_the_data_afresh),
+        TEST(an_unknown_field_is_in_the_report_not_the_status),
+        TEST(a_refused_check_leaves_the_suite_usable),
+        TEST(a_check_file_is_run_and_its_report_saved),
+        TEST(progress_can_cancel_a_run),
+        cmocka_unit_test(the_version_has_three_numbers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
