@@ -5,6 +5,7 @@ typedef struct scan_round {
     kp_task *tasks;
     size_t task_count;
     size_t reader_count;
+    bool confirms; /* every reader has chosen its rows */
     KP_VECTOR(kp_selection) selections;
     const kp_row_set *rows; /* NULL for all */
     kp_row_set united;      /* when the tasks have chosen different rows */
@@ -49,6 +50,11 @@ static bool select_fields(scan_round *current, kp_task *task) {
     return true;
 }
 
+/* Picking out this many rows costs a source more than handing on all of them. */
+static bool is_dense(const kp_row_set *rows, const kp_source *source) {
+    return kp_row_set_count(rows) > kp_source_rows(source) / 2;
+}
+
 static bool plan_round(scan_round *current) {
     const kp_source *source = current->tasks->source;
     bool reads_all = false;
@@ -75,6 +81,10 @@ static bool plan_round(scan_round *current) {
         }
         current->rows = &current->united;
     }
+    if (current->rows != NULL && is_dense(current->rows, source)) {
+        current->rows = NULL;
+    }
+    current->confirms = !reads_all;
     return true;
 }
 
@@ -82,7 +92,7 @@ static kp_status read_round(scan_round *current, kp_error *error) {
     kp_source *source = current->tasks->source;
     KP_TRY_ALLOC(plan_round(current), error);
     KP_TRY(kp_progress_begin(&current->tasks->engine->progress,
-                             current->rows == NULL ? "Reading" : "Confirming duplicates in",
+                             current->confirms ? "Confirming duplicates in" : "Reading",
                              source->container->name, error));
     const kp_read read = {current->selections.items, current->selections.count, current->rows,
                           consume, current};

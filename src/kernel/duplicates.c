@@ -13,7 +13,7 @@ enum { MOST_GROUPS_LOOKED_UP = 256, PARTITIONS_PER_TASK = 8, ROWS_PER_THREAD = 1
 typedef struct lane {
     alignas(KP_CACHE_LINE) uint64_t rows;
     uint64_t rows_confirmed;
-    bool lossy;
+    kp_loss loss;
     kp_runs runs;
     kp_candidates candidates;
     kp_found_groups groups;
@@ -60,7 +60,7 @@ kp_status kp_duplicates_add(kp_duplicates *duplicates, size_t worker, kp_keys *k
         KP_TRY_ALLOC(kp_candidates_add(&own->candidates, keys, batch), error);
     } else {
         own->rows += keys->kept_count;
-        own->lossy |= keys->lossy;
+        kp_loss_add(&own->loss, keys->loss);
         KP_TRY_ALLOC(kp_runs_add(&own->runs, keys, batch), error);
     }
     return KP_OK;
@@ -122,6 +122,7 @@ static kp_status run_job(kp_duplicates *duplicates, kp_job_fn job, uint64_t rows
 }
 
 static bool gather_runs(kp_duplicates *duplicates) {
+    kp_loss loss = {0};
     for (lane *next = duplicates->lanes; next < duplicates->lanes + duplicates->threads; next++) {
         if (!kp_runs_finish(&next->runs)) {
             return false;
@@ -132,8 +133,9 @@ static bool gather_runs(kp_duplicates *duplicates) {
             }
         }
         duplicates->rows += next->rows;
-        duplicates->confirms |= next->lossy;
+        kp_loss_add(&loss, next->loss);
     }
+    duplicates->confirms = kp_loss_is_possible(loss);
     return true;
 }
 

@@ -1,7 +1,7 @@
 /* The keys of a batch's rows: which rows count, their fingerprints, and their real bytes.
  *
  * Equal keys always have equal fingerprints. Keys of fixed-size parts that fit in 64 bits together
- * go through a bijection, so until `lossy` is set the reverse holds too. */
+ * go through a bijection, so unless kp_loss_is_possible the reverse holds too. */
 #ifndef KP_KERNEL_KEYS_H
 #define KP_KERNEL_KEYS_H
 
@@ -24,6 +24,22 @@ typedef struct kp_key_shape {
     unsigned dropped_bits; /* of each fingerprint: 0, but for tests that force collisions */
 } kp_key_shape;
 
+/* What the keys so far needed of their 64 bits. A packed key has two claimants, such as the two
+ * parts of a pair, and nothing is lost while no bit is claimed by both. */
+typedef struct kp_loss {
+    uint64_t claims[2];
+} kp_loss;
+
+static inline void kp_loss_add(kp_loss *loss, kp_loss more) {
+    loss->claims[0] |= more.claims[0];
+    loss->claims[1] |= more.claims[1];
+}
+
+/* Whether different keys may have got the same fingerprint. */
+static inline bool kp_loss_is_possible(kp_loss loss) {
+    return (loss.claims[0] & loss.claims[1]) != 0;
+}
+
 /* One for each thread. A zeroed one is ready. */
 typedef struct kp_keys {
     const kp_key_shape *shape;
@@ -32,7 +48,7 @@ typedef struct kp_keys {
     size_t kept_count;
     uint64_t fingerprints[KP_BATCH_ROWS]; /* by row; undefined for those not kept */
 
-    bool lossy;      /* since zeroed: different keys may have got the same fingerprint */
+    kp_loss loss;    /* since zeroed */
     unsigned untidy; /* since zeroed: KP_NORMALIZE_ options that are off and would change a key */
 
     KP_VECTOR(kp_column) parts; /* normalized; NULL texts and those not kept have no `data` */

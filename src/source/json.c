@@ -177,11 +177,7 @@ static kp_status resolve(kp_source *source, const char *name, kp_text path,
     size_t index = KP_NO_NAME;
     KP_TRY(kp_names_match_head(&head, names->texts.items, names->texts.count,
                                kp_source_name(source), &index, error));
-    uint64_t records = 0;
-    for (size_t file = 0; file < source->file_count; file++) {
-        records += source->file_rows[file];
-    }
-    if (index == KP_NO_NAME && records > 0) {
+    if (index == KP_NO_NAME && kp_source_rows(source) > 0) {
         return kp_names_unknown(name, names->texts.items, names->texts.count,
                                 kp_source_name(source), error);
     }

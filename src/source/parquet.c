@@ -17,7 +17,6 @@ typedef struct parquet_state {
     const char **paths; /* where DuckDB reads each file */
     struct stat *stamps;
     KP_VECTOR(kp_spool) spools;
-    uint64_t rows;
     kp_layouts layouts;
     kp_parquet_fields fields;
 } parquet_state;
@@ -148,7 +147,8 @@ static kp_status read_layout(kp_source *source, size_t layout, const kp_read *re
 
 static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *error) {
     const parquet_state *state = source->state;
-    const uint64_t total_rows = read->rows != NULL ? kp_row_set_count(read->rows) : state->rows;
+    const uint64_t total_rows =
+        read->rows != NULL ? kp_row_set_count(read->rows) : kp_source_rows(source);
     kp_arena arena = {0};
     kp_status status = KP_OK;
     for (size_t layout = 0; status == KP_OK && layout < state->layouts.count; layout++) {
@@ -254,9 +254,6 @@ kp_status kp_parquet_open(kp_source *source, kp_error *error) {
     }
     KP_TRY(kp_source_need_database(source, error));
     KP_TRY(kp_layouts_read(source, state->paths, &state->layouts, error));
-    for (size_t file = 0; file < source->file_count; file++) {
-        state->rows += source->file_rows[file];
-    }
     state->fields = (kp_parquet_fields){.source = source, .layouts = &state->layouts};
     return kp_parquet_fields_init(&state->fields, error);
 }

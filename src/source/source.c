@@ -33,6 +33,14 @@ kp_status kp_source_open(const kp_container *container, const kp_source_setup *s
     return status;
 }
 
+uint64_t kp_source_rows(const kp_source *source) {
+    uint64_t rows = 0;
+    for (size_t file = 0; file < source->file_count; file++) {
+        rows += source->file_rows[file];
+    }
+    return rows;
+}
+
 kp_status kp_source_need_database(kp_source *source, kp_error *error) {
     if (source->database != NULL) {
         return KP_OK;

@@ -91,6 +91,9 @@ struct kp_source {
 KP_MUST_CHECK kp_status kp_source_open(const kp_container *container, const kp_source_setup *setup,
                                        kp_source **source, kp_error *error);
 
+/* The sum of `file_rows`. */
+uint64_t kp_source_rows(const kp_source *source);
+
 /* Starts DuckDB for the source, unless it runs already. */
 KP_MUST_CHECK kp_status kp_source_need_database(kp_source *source, kp_error *error);
 
