@@ -1,0 +1,339 @@
+/* The kernel against sorting, on several threads, with and without colliding fingerprints. */
+#include "base/workers.h"
+#include "kernel/duplicates.h"
+#include "kernel/sketch.h"
+#include "seeded.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+
+#include <cmocka.h>
+
+enum { MOST_PARTS = 4, MOST_THREADS = 4, TEXT_SIZE = 24, ROWS_KEPT = 3, ODD_BATCH = 1999 };
+
+/* Stands for NULL in a table, and is no value of any test. */
+#define NULL_CELL INT64_C(-777)
+
+typedef struct table_row {
+    int64_t cells[MOST_PARTS];
+    kp_row_id id;
+} table_row;
+
+typedef struct table {
+    table_row *rows;
+    uint64_t row_count;
+    kp_key_part parts[MOST_PARTS];
+    kp_key_shape shape;
+    kp_duplicates *duplicates; /* NULL to fill the sketches */
+    kp_sketch sketches[MOST_THREADS];
+    const kp_row_set *chosen;
+    atomic_size_t next_row;
+} table;
+
+typedef struct scratch {
+    int64_t numbers[MOST_PARTS][KP_BATCH_ROWS];
+    kp_text texts[MOST_PARTS][KP_BATCH_ROWS];
+    char bytes[MOST_PARTS][KP_BATCH_ROWS][TEXT_SIZE];
+    kp_mask valid[MOST_PARTS];
+    kp_column columns[MOST_PARTS];
+    kp_keys keys;
+} scratch;
+
+static table *new_table(uint64_t row_count, size_t part_count, kp_kind kind) {
+    table *data = calloc(1, sizeof *data);
+    assert_non_null(data);
+    data->rows = calloc(row_count, sizeof *data->rows);
+    assert_non_null(data->rows);
+    data->row_count = row_count;
+    for (uint64_t row = 0; row < row_count; row++) {
+        data->rows[row].id = row;
+    }
+    for (size_t part = 0; part < part_count; part++) {
+        data->parts[part] = (kp_key_part){part, kind};
+    }
+    data->shape = (kp_key_shape){.parts = data->parts, .part_count = part_count, .seed = row_count};
+    return data;
+}
+
+static void free_table(table *data) {
+    for (size_t worker = 0; worker < MOST_THREADS; worker++) {
+        kp_sketch_free(&data->sketches[worker]);
+    }
+    free(data->rows);
+    free(data);
+}
+
+static void fill_column(const table *data, const kp_batch *batch, size_t part, scratch *own) {
+    kp_mask_fill(&own->valid[part], batch->count);
+    for (size_t row = 0; row < batch->count; row++) {
+        const int64_t cell = data->rows[batch->first_row + row].cells[part];
+        own->numbers[part][row] = cell == NULL_CELL ? (int64_t)row : cell;
+        if (data->parts[part].kind != KP_KIND_FIXED) {
+            (void)snprintf(own->bytes[part][row], TEXT_SIZE, "%" PRId64, own->numbers[part][row]);
+            own->texts[part][row] = kp_text_of(own->bytes[part][row]);
+        }
+        if (cell == NULL_CELL) {
+            kp_mask_remove(&own->valid[part], row);
+        }
+    }
+    own->columns[part] = (kp_column){own->numbers[part], own->texts[part], own->valid[part].words};
+}
+
+static kp_status feed_batch(table *data, size_t worker, const kp_batch *batch, scratch *own,
+                            kp_error *error) {
+    for (size_t part = 0; part < data->shape.part_count; part++) {
+        fill_column(data, batch, part, own);
+    }
+    kp_mask rows;
+    kp_mask_fill(&rows, batch->count);
+    for (size_t row = 0; data->chosen != NULL && row < batch->count; row++) {
+        if (!kp_row_set_has(data->chosen, batch->first_row + row)) {
+            kp_mask_remove(&rows, row);
+        }
+    }
+    KP_TRY_ALLOC(kp_keys_load(&own->keys, &data->shape, batch, &rows), error);
+    if (data->duplicates != NULL) {
+        return kp_duplicates_add(data->duplicates, worker, &own->keys, batch, error);
+    }
+    KP_TRY_ALLOC(kp_sketch_add(&data->sketches[worker], &own->keys), error);
+    return KP_OK;
+}
+
+static kp_status feed_job(void *context, size_t worker, kp_error *error) {
+    table *data = context;
+    scratch *own = calloc(1, sizeof *own);
+    KP_TRY_ALLOC(own, error);
+    kp_status status = KP_OK;
+    for (size_t first = atomic_fetch_add(&data->next_row, ODD_BATCH);
+         status == KP_OK && first < data->row_count;
+         first = atomic_fetch_add(&data->next_row, ODD_BATCH)) {
+        const kp_batch batch = {.count = KP_MIN((size_t)ODD_BATCH, data->row_count - first),
+                                .first_row = first,
+                                .columns = own->columns};
+        status = feed_batch(data, worker, &batch, own, error);
+    }
+    kp_keys_free(&own->keys);
+    free(own);
+    return status;
+}
+
+static void feed(table *data, size_t threads, const kp_row_set *chosen) {
+    kp_error error;
+    data->next_row = 0;
+    data->chosen = chosen;
+    assert_int_equal(kp_workers_run(threads, feed_job, data, &error), KP_OK);
+}
+
+static int order_keys(const void *a, const void *b) {
+    const table_row *left = a;
+    const table_row *right = b;
+    const int order = memcmp(left->cells, right->cells, sizeof left->cells);
+    return order != 0 ? order : KP_ORDER(left->id, right->id);
+}
+
+typedef struct sorted_group {
+    const table_row *first;
+    size_t count;
+} sorted_group;
+
+static int order_sizes(const void *a, const void *b) {
+    const sorted_group *left = a;
+    const sorted_group *right = b;
+    return left->count != right->count ? KP_ORDER(right->count, left->count)
+                                       : KP_ORDER(left->first->id, right->first->id);
+}
+
+static void assert_same_as_sorting(const table *data, const kp_found_groups *found) {
+    table_row *sorted = calloc(data->row_count, sizeof *sorted);
+    sorted_group *groups = calloc(data->row_count, sizeof *groups);
+    assert_true(sorted != NULL && groups != NULL);
+    memcpy(sorted, data->rows, data->row_count * sizeof *sorted);
+    qsort(sorted, data->row_count, sizeof *sorted, order_keys);
+    size_t group_count = 0;
+    size_t rows = 0;
+    for (size_t first = 0, end = 1; first < data->row_count; first = end++) {
+        while (end < data->row_count &&
+               memcmp(sorted[first].cells, sorted[end].cells, sizeof sorted->cells) == 0) {
+            end++;
+        }
+        if (end - first > 1) {
+            groups[group_count++] = (sorted_group){&sorted[first], end - first};
+            rows += end - first;
+        }
+    }
+    qsort(groups, group_count, sizeof *groups, order_sizes);
+    assert_int_equal(found->total_groups, group_count);
+    assert_int_equal(found->total_rows, rows);
+    assert_int_equal(found->largest.count, KP_MIN(group_count, found->limit));
+    for (size_t index = 0; index < found->largest.count; index++) {
+        const kp_found_group *group = &found->largest.items[index];
+        assert_int_equal(group->count, groups[index].count);
+        assert_int_equal(group->row_count, KP_MIN(group->count, (uint64_t)ROWS_KEPT));
+        for (size_t row = 0; row < group->row_count; row++) {
+            assert_int_equal(group->rows[row], groups[index].first[row].id);
+        }
+    }
+    free(groups);
+    free(sorted);
+}
+
+/* Returns how many rows had to be read again. */
+static uint64_t check_table(table *data, size_t threads, size_t group_limit) {
+    kp_error error;
+    data->duplicates = kp_duplicates_new(threads, group_limit, ROWS_KEPT);
+    assert_non_null(data->duplicates);
+    feed(data, threads, NULL);
+    const kp_row_set *candidates = NULL;
+    assert_int_equal(
+        kp_duplicates_search(data->duplicates, &data->row_count, 1, &candidates, &error), KP_OK);
+    const uint64_t read_again = candidates != NULL ? kp_row_set_count(candidates) : 0;
+    if (candidates != NULL) {
+        feed(data, threads, candidates);
+        assert_int_equal(kp_duplicates_confirm(data->duplicates, &error), KP_OK);
+    }
+    assert_int_equal(kp_duplicates_rows(data->duplicates), data->row_count);
+    assert_same_as_sorting(data, kp_duplicates_groups(data->duplicates));
+    kp_duplicates_free(data->duplicates);
+    return read_again;
+}
+
+static void colliding_fingerprints_are_no_duplicates(void **state) {
+    (void)state;
+    for (unsigned dropped = 56; dropped <= 64; dropped += 4) {
+        for (kp_kind kind = KP_KIND_FIXED; kind <= KP_KIND_BYTES; kind++) {
+            table *data = new_table(3000, 1, kind);
+            data->shape.dropped_bits = dropped;
+            for (uint64_t row = 0; row < data->row_count; row++) {
+                data->rows[row].cells[0] = (int64_t)row;
+            }
+            assert_true(check_table(data, 2, 10) > data->row_count * 9 / 10);
+
+            data->rows[2999].cells[0] = 7;
+            data->rows[5].cells[0] = data->rows[2500].cells[0] = NULL_CELL;
+            check_table(data, 2, 10);
+            free_table(data);
+        }
+    }
+}
+
+static void random_keys_group_as_by_sorting(void **state) {
+    (void)state;
+    static const uint64_t spreads[] = {3, 400, 90000, 30000000};
+    uint64_t seed = 1;
+    for (size_t round = 0; round < 24; round++) {
+        const size_t parts = 1 + round % 3;
+        table *data = new_table(round < 4 ? 150000 : 1 + below(&seed, 20000), parts,
+                                round % 5 < 3 ? KP_KIND_FIXED : KP_KIND_TEXT);
+        data->shape.dropped_bits = round % 7 == 6 ? 50 : 0;
+        for (uint64_t row = 0; row < data->row_count; row++) {
+            for (size_t part = 0; part < parts; part++) {
+                const uint64_t spread = part == 0 ? spreads[round % 4] : 3;
+                data->rows[row].cells[part] =
+                    one_in(&seed, 50) ? NULL_CELL : (int64_t)below(&seed, spread) - 1;
+            }
+        }
+        check_table(data, 1 + round % MOST_THREADS, round % 2 == 0 ? 10 : KP_UNLIMITED);
+        free_table(data);
+    }
+}
+
+/* Every combination of the values that sit on the borders of a packing, some of them twice. */
+static void packing_keeps_border_values_apart(void **state) {
+    (void)state;
+    static const int64_t borders[] = {NULL_CELL,        0,         -1,        127,       -128,
+                                      1 << 20,          -1048576,  INT32_MAX, INT32_MIN, INT64_MAX,
+                                      INT64_C(1) << 55, INT64_MIN, 32767,     -32768};
+    uint64_t combinations = 1;
+    for (size_t parts = 1; parts <= MOST_PARTS; parts++) {
+        combinations *= KP_COUNT(borders);
+        table *data = new_table(combinations + combinations / 3, parts, KP_KIND_FIXED);
+        for (uint64_t row = 0; row < data->row_count; row++) {
+            uint64_t digits = row < combinations ? row : row * 5;
+            for (size_t part = 0; part < parts; part++, digits /= KP_COUNT(borders)) {
+                data->rows[row].cells[part] = borders[digits % KP_COUNT(borders)];
+            }
+        }
+        check_table(data, 3, 10);
+        free_table(data);
+    }
+}
+
+/* Each batch packs without loss, and both keys set the same bit: 2^48 in the first part's code, and
+ * 2^8 in the second's. */
+static void pairs_that_pack_alike_are_confirmed(void **state) {
+    (void)state;
+    table *data = new_table(2 * (uint64_t)ODD_BATCH, 2, KP_KIND_FIXED);
+    for (uint64_t row = 0; row < data->row_count; row++) {
+        data->rows[row].cells[0] = row < ODD_BATCH ? -(INT64_C(1) << 47) : NULL_CELL;
+        data->rows[row].cells[1] = row < ODD_BATCH ? NULL_CELL : -128;
+    }
+    assert_int_equal(check_table(data, 2, 10), data->row_count);
+    free_table(data);
+}
+
+static void keys_that_fit_are_read_once(void **state) {
+    (void)state;
+    for (size_t parts = 1; parts <= 3; parts++) {
+        table *data = new_table(5000, parts, KP_KIND_FIXED);
+        for (uint64_t row = 0; row < data->row_count; row++) {
+            data->rows[row].cells[0] = (int64_t)(row / 2) * (parts < 3 ? INT64_C(1) << 40 : 100);
+            data->rows[row].cells[parts - 1] += row % 4 == 0 ? 1 : 0;
+        }
+        assert_int_equal(check_table(data, 2, 10), 0);
+        free_table(data);
+    }
+}
+
+static uint64_t sketch_count(uint64_t distinct, kp_kind kind, size_t threads, unsigned dropped) {
+    table *data = new_table(distinct + distinct / 2, 1, kind);
+    data->shape.dropped_bits = dropped;
+    for (uint64_t row = 0; row < data->row_count; row++) {
+        data->rows[row].cells[0] = (int64_t)(row % distinct);
+    }
+    feed(data, threads, NULL);
+    for (size_t worker = 1; worker < threads; worker++) {
+        assert_true(kp_sketch_merge(&data->sketches[0], &data->sketches[worker]));
+    }
+    assert_int_equal(kp_sketch_is_exact(&data->sketches[0]), distinct <= KP_SKETCH_EXACT);
+    const uint64_t count = kp_sketch_count(&data->sketches[0]);
+    free_table(data);
+    return count;
+}
+
+static void small_counts_are_exact_despite_collisions(void **state) {
+    (void)state;
+    assert_int_equal(sketch_count(1, KP_KIND_TEXT, 2, 0), 1);
+    assert_int_equal(sketch_count(2000, KP_KIND_TEXT, 2, 60), 2000);
+    assert_int_equal(sketch_count(KP_SKETCH_EXACT, KP_KIND_FIXED, 4, 0), KP_SKETCH_EXACT);
+}
+
+static void estimates_keep_their_error_bound(void **state) {
+    (void)state;
+    double squares = 0;
+    size_t count = 0;
+    for (uint64_t distinct = KP_SKETCH_EXACT + 1; distinct < 1000000; distinct += distinct / 3) {
+        const kp_kind kind = count++ % 3 == 0 ? KP_KIND_TEXT : KP_KIND_FIXED;
+        const double error = (double)sketch_count(distinct, kind, 2, 0) / (double)distinct - 1;
+        assert_true(fabs(error) < 4 * KP_SKETCH_STANDARD_ERROR);
+        squares += error * error;
+    }
+    assert_true(sqrt(squares / (double)count) < 1.25 * KP_SKETCH_STANDARD_ERROR);
+    assert_int_equal(sketch_count(20000, KP_KIND_TEXT, 1, 0),
+                     sketch_count(20000, KP_KIND_TEXT, 4, 0));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(colliding_fingerprints_are_no_duplicates),
+        cmocka_unit_test(random_keys_group_as_by_sorting),
+        cmocka_unit_test(packing_keeps_border_values_apart),
+        cmocka_unit_test(pairs_that_pack_alike_are_confirmed),
+        cmocka_unit_test(keys_that_fit_are_read_once),
+        cmocka_unit_test(small_counts_are_exact_despite_collisions),
+        cmocka_unit_test(estimates_keep_their_error_bound),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
