@@ -20,7 +20,8 @@ enum {
 
 struct kp_tally {
     uint64_t fingerprint;
-    kp_row_id first_row;
+    /* While `count` is 1, only where the row is stored: looking its id up would miss the cache. */
+    uint64_t first_row;
     uint64_t count; /* 0 in a free slot */
 };
 
@@ -99,7 +100,8 @@ static bool grow_tallies(kp_repeat_search *search, size_t slots) {
     return true;
 }
 
-static bool tally_row(kp_repeat_search *search, uint64_t fingerprint, kp_row_id row) {
+static bool tally_row(kp_repeat_search *search, size_t run_number, size_t index) {
+    const uint64_t fingerprint = search->runs[run_number].fingerprints[index];
     const size_t slots = search->tallies.capacity;
     if (search->tallies.count * 3 >= slots &&
         !grow_tallies(search, KP_MAX(slots * 2, (size_t)FIRST_TALLIES))) {
@@ -108,10 +110,15 @@ static bool tally_row(kp_repeat_search *search, uint64_t fingerprint, kp_row_id 
     struct kp_tally *tally =
         find_tally(search->tallies.items, search->tallies.capacity, fingerprint);
     if (tally->count == 0) {
-        *tally = (struct kp_tally){fingerprint, row, 1};
+        *tally = (struct kp_tally){fingerprint, run_number * KP_RUN_ROWS + index, 1};
         search->tallies.count++;
         return true;
     }
+    if (tally->count == 1) {
+        tally->first_row = kp_run_row(&search->runs[tally->first_row / KP_RUN_ROWS],
+                                      tally->first_row % KP_RUN_ROWS);
+    }
+    const kp_row_id row = kp_run_row(&search->runs[run_number], index);
     if (search->rows != NULL) {
         if (tally->count == 1) {
             kp_row_set_add(search->rows, tally->first_row);
@@ -138,8 +145,7 @@ static bool tally_suspected(kp_repeat_search *search, size_t partition) {
             count += suspected[bits / 64 & suspected_mask] >> (bits % 64) & 1;
         }
         for (size_t match = 0; match < count; match++) {
-            const size_t index = matches[match];
-            if (!tally_row(search, fingerprints[index], kp_run_row(run, index))) {
+            if (!tally_row(search, number, matches[match])) {
                 return false;
             }
         }

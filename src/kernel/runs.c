@@ -28,6 +28,9 @@ static bool seal(kp_runs *runs) {
     }
     memcpy(spans, open->spans.items, open->spans.count * sizeof *spans);
 
+    /* Writing in order brings the lines into the cache far quicker than scattered writes would. */
+    memset(fingerprints, 0, count * sizeof *fingerprints);
+    memset(positions, 0, count * sizeof *positions);
     uint32_t next[KP_PARTITIONS];
     for (size_t partition = 0; partition < KP_PARTITIONS; partition++) {
         next[partition] = starts[partition];
