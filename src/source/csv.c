@@ -49,7 +49,7 @@ static kp_status find_column(const kp_source *source, const char *name, size_t *
     }
     kp_error unknown;
     const kp_status status =
-        kp_names_unknown(name, state->names, source->column_count, place, &unknown);
+        KP_FAIL_UNKNOWN_NAME(name, state->names, source->column_count, place, &unknown);
     const bool may_be_title = source->column_count == 1 && !source->container->csv.no_header;
     return KP_FAIL(error, status, "%s%s", unknown.message,
                    may_be_title ? " (if the first line is a title, pass over it with --skip)" : "");

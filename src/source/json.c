@@ -178,8 +178,8 @@ static kp_status resolve(kp_source *source, const char *name, kp_text path,
     KP_TRY(kp_names_match_head(&head, names->texts.items, names->texts.count,
                                kp_source_name(source), &index, error));
     if (index == KP_NO_NAME && kp_source_rows(source) > 0) {
-        return kp_names_unknown(name, names->texts.items, names->texts.count,
-                                kp_source_name(source), error);
+        return KP_FAIL_UNKNOWN_NAME(name, names->texts.items, names->texts.count,
+                                    kp_source_name(source), error);
     }
     /* Data without a record has every field, and no rows. */
     const char *member =

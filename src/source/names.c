@@ -67,8 +67,8 @@ kp_status kp_names_match_head(kp_text *head, const char *const *names, size_t co
     }
 }
 
-kp_status kp_names_unknown(const char *wanted, const char *const *names, size_t count,
-                           const char *place, kp_error *error) {
+void kp_names_explain(const char *wanted, const char *const *names, size_t count, const char *place,
+                      kp_error *error) {
     kp_buffer advice = {0};
     const char *nearest = kp_nearest_name(wanted, names, count);
     if (nearest != NULL) {
@@ -84,5 +84,4 @@ kp_status kp_names_unknown(const char *wanted, const char *const *names, size_t 
     kp_error_set(error, KP_ERROR_USAGE, "there is no field '%s' in %s%s", wanted, place,
                  text != NULL ? text : "");
     kp_buffer_free(&advice);
-    return KP_ERROR_USAGE;
 }

@@ -25,8 +25,10 @@ static inline kp_text kp_path_rest(kp_text path, kp_text head) {
     return (kp_text){path.data + head.size + 1, path.size - head.size - 1};
 }
 
-/* Fills `error` for a name that matched nothing, suggesting the nearest, and returns its status. */
-KP_MUST_CHECK kp_status kp_names_unknown(const char *wanted, const char *const *names, size_t count,
-                                         const char *place, kp_error *error);
+/* Fills `error` for a name that matched nothing, suggesting the nearest. */
+void kp_names_explain(const char *wanted, const char *const *names, size_t count, const char *place,
+                      kp_error *error);
+
+#define KP_FAIL_UNKNOWN_NAME(...) (kp_names_explain(__VA_ARGS__), (kp_status)KP_ERROR_USAGE)
 
 #endif

@@ -238,7 +238,8 @@ kp_status kp_parquet_fields_find(kp_parquet_fields *fields, const char *name,
             find_member(fields, fields->all.items[index], kp_path_rest(path, head), field, error));
     }
     if (*field == NULL) {
-        return kp_names_unknown(name, names, source->column_count, kp_source_name(source), error);
+        return KP_FAIL_UNKNOWN_NAME(name, names, source->column_count, kp_source_name(source),
+                                    error);
     }
     return warn_if_missing(fields, *field, error);
 }
