@@ -38,6 +38,7 @@ typedef enum kp_kind {
 typedef struct kp_column {
     const int64_t *numbers;
     const kp_text *texts;
+    const struct kp_value *values; /* only for filters: see base/value.h */
     const uint64_t *valid; /* bit i is clear when row i is NULL; may be NULL when no row is */
 } kp_column;
 

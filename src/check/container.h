@@ -2,8 +2,7 @@
 #ifndef KP_CHECK_CONTAINER_H
 #define KP_CHECK_CONTAINER_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/type.h"
 
 typedef enum kp_input_format {
     KP_INPUT_BY_NAME, /* each file's name tells */
@@ -11,20 +10,6 @@ typedef enum kp_input_format {
     KP_INPUT_JSON, /* JSON Lines, or one array of objects */
     KP_INPUT_PARQUET,
 } kp_input_format;
-
-typedef enum kp_type_kind {
-    KP_TYPE_STRING,
-    KP_TYPE_BOOLEAN,
-    KP_TYPE_TINYINT,
-    KP_TYPE_SMALLINT,
-    KP_TYPE_INT,
-    KP_TYPE_BIGINT,
-    KP_TYPE_FLOAT,
-    KP_TYPE_DOUBLE,
-    KP_TYPE_DECIMAL,
-    KP_TYPE_DATE,
-    KP_TYPE_TIMESTAMP,
-} kp_type_kind;
 
 /* An entry of `types`: the column's text is compared as this Spark type. */
 typedef struct kp_declared_type {

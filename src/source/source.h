@@ -9,6 +9,7 @@
 #include "base/arena.h"
 #include "base/notes.h"
 #include "base/row_set.h"
+#include "base/value.h"
 #include "check/container.h"
 
 /* What the sources of one run share. */
@@ -27,12 +28,14 @@ typedef struct kp_field {
     bool is_array;
     const char *refusal; /* why it can't be read as a key, with the remedy; or NULL */
     const char *blur;    /* likewise, when different values may be read as equal; or NULL */
+    kp_type type;        /* of KP_FORM_VALUE; set by `find_typed` */
 } kp_field;
 
 typedef enum kp_form {
     KP_FORM_KEY,      /* to compare: the field's `kind` */
     KP_FORM_PRESENCE, /* only `valid` */
     KP_FORM_DISPLAY,  /* for people: `texts`, valid UTF-8 */
+    KP_FORM_VALUE,    /* for filters: the field's `type`, stored as base/value.h says */
 } kp_form;
 
 typedef struct kp_selection {
@@ -58,6 +61,10 @@ typedef struct kp_source kp_source;
 typedef struct kp_source_methods {
     /* The field for a name as a user wrote it; the same pointer for the same field. */
     kp_status (*find)(kp_source *source, const char *name, const kp_field **field, kp_error *error);
+    /* Likewise for a whole column that a filter names: a dot is part of the name. It may read the
+     * data to learn the type. An unknown or ambiguous name is KP_ERROR_USAGE. */
+    kp_status (*find_typed)(kp_source *source, const char *name, const kp_field **field,
+                            kp_error *error);
     kp_status (*read)(kp_source *source, const kp_read *read, kp_error *error);
     /* Frees what the format added to the source, even after a failed open. */
     void (*close)(kp_source *source);
@@ -65,7 +72,8 @@ typedef struct kp_source_methods {
      * ... (the columns, with their own types). JSON values become text unless `keep_json`. */
     kp_status (*relation)(kp_source *source, const kp_row_set *rows, bool keep_json, kp_buffer *sql,
                           kp_error *error);
-    /* Adds to `columns` any that these rows have. NULL when all are known from the start. */
+    /* Adds to `columns` any that these rows have, or any row for NULL. NULL when all are known from
+     * the start. */
     kp_status (*find_columns)(kp_source *source, const kp_row_set *rows, kp_error *error);
     /* Whether any row has an array in the field. NULL when the field's `is_array` tells. */
     kp_status (*find_arrays)(kp_source *source, const kp_field *field, bool *has_arrays,

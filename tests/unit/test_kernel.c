@@ -79,7 +79,8 @@ static void fill_column(const table *data, const kp_batch *batch, size_t part, s
             kp_mask_remove(&own->valid[part], row);
         }
     }
-    own->columns[part] = (kp_column){own->numbers[part], own->texts[part], own->valid[part].words};
+    own->columns[part] = (kp_column){
+        .numbers = own->numbers[part], .texts = own->texts[part], .valid = own->valid[part].words};
 }
 
 static kp_status feed_batch(table *data, size_t worker, const kp_batch *batch, scratch *own,

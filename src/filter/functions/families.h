@@ -1,0 +1,29 @@
+/* Every family of functions, in the order of the reference page. A file that defines one ends with
+ * `const kp_family kp_NAME_family = KP_FAMILY(...)`. */
+#ifndef KP_FILTER_FUNCTIONS_FAMILIES_H
+#define KP_FILTER_FUNCTIONS_FAMILIES_H
+
+#include "filter/function.h"
+
+/* clang-format off */
+#define KP_EACH_FAMILY(F) \
+    F(logic) \
+    F(comparison) \
+    /* Conditions */ \
+    \
+    /* Strings */ \
+    \
+    /* Numbers */ \
+    \
+    /* Dates and times */ \
+    \
+    /* Collections */ \
+    \
+    /* Within subqueries */ \
+    \
+/* clang-format on */
+
+#define KP_DECLARE_FAMILY(name) extern const kp_family kp_##name##_family;
+KP_EACH_FAMILY(KP_DECLARE_FAMILY)
+
+#endif

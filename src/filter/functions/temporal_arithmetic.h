@@ -1,0 +1,12 @@
+/* Arithmetic on dates, timestamps and intervals. */
+#ifndef KP_FILTER_FUNCTIONS_TEMPORAL_ARITHMETIC_H
+#define KP_FILTER_FUNCTIONS_TEMPORAL_ARITHMETIC_H
+
+#include "filter/function.h"
+
+/* Binds a call that has an operand of one of these types, and no cell. `operation` is "+", "-",
+ * "*", "/", "div", "negative", "positive" or "abs", also when the call is of a try_ function. */
+KP_MUST_CHECK kp_status kp_bind_temporal_arithmetic(kp_resolver *resolver, kp_expr *call,
+                                                    const char *operation);
+
+#endif
