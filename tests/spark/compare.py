@@ -1,0 +1,139 @@
+"""`python -m tests.spark.compare FILE...` prints each case in which keyproof differs from Spark.
+
+Cases become the filters of checks, and run through the command: $KEYPROOF, else build/keyproof.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+from .case_files import read_cases
+from .table import IDS, write_table
+from .warm import ask
+
+BINARY = Path(os.environ.get("KEYPROOF", Path(__file__).parents[2] / "build/keyproof")).resolve()
+CASES_PER_RUN = 200
+
+
+class CrashError(Exception):
+    pass
+
+
+def answers_to(cases):
+    """In small lots, so that several askers take turns."""
+    lots = (cases[start : start + 50] for start in range(0, len(cases), 50))
+    return [answer for lot in lots for answer in ask([case.expression for case in lot])]
+
+
+def literal(text):
+    if text is None:
+        return "CAST(NULL AS STRING)"
+    return "'" + re.sub(r"[\x00-\x1f\\'{]", lambda found: f"\\u{ord(found[0]):04x}", text) + "'"
+
+
+def filters_for(expression, answer):
+    """Filters that test the expression, each with the rows that it must keep; None for an error."""
+    wrapped = f"({expression}\n)"
+    text = f"CAST({wrapped} AS STRING)"
+    if answer.type in ("error", "refused"):
+        return [(f"{text} = ''", None)]
+    if answer.type == "boolean" and not answer.is_constant:
+        rows = defaultdict(set)
+        for row, value in zip(IDS, answer.values, strict=True):
+            rows[value].add(row)
+        return [(expression, rows["true"]), (f"NOT {wrapped}", rows["false"])]
+    wanted = literal(answer.values[0])
+    if not answer.is_constant:
+        pairs = zip(IDS, answer.values, strict=True)
+        wanted = f"CASE id {' '.join(f'WHEN {row} THEN {literal(v)}' for row, v in pairs)} END"
+    test = (
+        f"CASE WHEN typeof({wrapped}) <> {literal(answer.type)} THEN raise_error(typeof({wrapped}))"
+        f" WHEN {text} <=> {wanted} THEN true ELSE raise_error(coalesce({text}, 'null')) END"
+    )
+    return [(test, set(IDS))]
+
+
+def run_filters(filters, table):
+    """For each filter, the ids of the rows that it keeps, or else the error's message."""
+    checks = [
+        {"name": str(number), "rule": "notNull", "fields": ["nothing"], "filter": text}
+        for number, text in enumerate(filters)
+    ]
+    (table.parent / "checks.json").write_text(json.dumps(checks))
+    command = [BINARY, "check", table, "-c", table.parent / "checks.json", "--format", "json"]
+    failed = table.parent / "failed.jsonl"
+    failed.write_text("")
+    done = subprocess.run([*command, "--failed-rows", failed], capture_output=True)
+    complaints = done.stderr.decode(errors="replace")
+    if done.returncode not in (0, 1, 2) or re.search("Sanitizer|runtime error", complaints):
+        raise CrashError(complaints[:3000])
+    assert done.stdout, complaints
+    kept = defaultdict(set)
+    for row in map(json.loads, failed.read_bytes().splitlines()):
+        kept[row["_check"]].add(row["id"])
+    return [
+        check["message"] if check["result"] == "error" else kept[check["name"]]
+        for check in json.loads(done.stdout)["checks"]
+    ]
+
+
+def describe(expression, answer, wanted, outcome):
+    ours = outcome if isinstance(outcome, str) else f"keeps rows {sorted(outcome)}"
+    theirs = f"{answer} {answer.cause}"
+    if answer.type == "boolean" and not answer.is_constant:
+        theirs = f"keeps rows {sorted(wanted)}"
+    return f"{expression}\n    Spark: {theirs}\n    keyproof: {ours.splitlines()[0]}"
+
+
+def differences_in(pairs, table):
+    tests = [
+        (expression, answer, text, wanted)
+        for expression, answer in pairs
+        for text, wanted in filters_for(expression, answer)
+    ]
+    try:
+        outcomes = run_filters([text for _, _, text, _ in tests], table)
+    except CrashError as crash:
+        if len(pairs) == 1:
+            return [f"{pairs[0][0]}\n    keyproof crashed: {crash}"]
+        half = len(pairs) // 2
+        return differences_in(pairs[:half], table) + differences_in(pairs[half:], table)
+    found = {}
+    for (expression, answer, _, wanted), outcome in zip(tests, outcomes, strict=True):
+        if wanted != (None if isinstance(outcome, str) else outcome):
+            found.setdefault(expression, describe(expression, answer, wanted, outcome))
+    return list(found.values())
+
+
+def differences(pairs):
+    """Describes each (expression, answer) to which keyproof gives another answer."""
+    with tempfile.TemporaryDirectory() as folder:
+        table = write_table(Path(folder) / "table.parquet")
+        lots = (pairs[at : at + CASES_PER_RUN] for at in range(0, len(pairs), CASES_PER_RUN))
+        return [difference for lot in lots for difference in differences_in(lot, table)]
+
+
+def differences_from(cases, answers):
+    """Holds both keyproof and what the cases have recorded against Spark's answers."""
+    pairs, stale = [], []
+    for case, answer in zip(cases, answers, strict=True):
+        pairs.append((case.expression, case.recorded if case.is_refused else answer))
+        if case.is_refused:
+            is_stale = answer.type == "error"
+        else:
+            is_stale = case.recorded is not None and str(case.recorded) != str(answer)
+        if is_stale:
+            stale.append(f"{case.expression}\n    recorded: {case.recorded}\n    Spark: {answer}")
+    return stale + differences(pairs)
+
+
+if __name__ == "__main__":
+    every = [case for argument in sys.argv[1:] for case in read_cases(argument)]
+    found = differences_from(every, answers_to(every))
+    print(*found, f"{len(found)} of {len(every)} cases differ", sep="\n")
+    sys.exit(bool(found))

@@ -1,0 +1,13 @@
+"""The answers that Spark has given to constants. These tests need no Spark."""
+
+import pytest
+
+from .case_files import FILES, read_cases
+from .compare import differences
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_constants_have_their_recorded_answers(path):
+    pairs = [(case.expression, case.recorded) for case in read_cases(path) if case.recorded]
+    found = differences(pairs)
+    assert not found, "\n".join(found)
