@@ -8,6 +8,9 @@
 /* Casts, if CAST could. */
 KP_MUST_CHECK kp_status kp_convert(kp_resolver *resolver, kp_expr **expr, kp_type type);
 
+/* Casts cells to values that are only fit to be compared: see kp_cast_cell. */
+KP_MUST_CHECK kp_status kp_convert_to_compare(kp_resolver *resolver, kp_expr **expr, kp_type type);
+
 /* Casts, if Spark would for an argument of `call` that must be of this type. */
 KP_MUST_CHECK kp_status kp_expect(kp_resolver *resolver, const kp_expr *call, kp_expr **expr,
                                   kp_type type);
@@ -15,6 +18,10 @@ KP_MUST_CHECK kp_status kp_expect(kp_resolver *resolver, const kp_expr *call, kp
 /* Likewise for one that must be a number of any type. */
 KP_MUST_CHECK kp_status kp_expect_number(kp_resolver *resolver, const kp_expr *call,
                                          kp_expr **expr);
+
+/* Says that the argument of `call` is not what is `wanted`, such as "an array". Always fails. */
+KP_MUST_CHECK kp_status kp_reject_argument(kp_resolver *resolver, const kp_expr *call,
+                                           const kp_expr *arg, const char *wanted);
 
 /* What values of one type are wanted for. Besides what Spark allows, it decides what cells are. */
 typedef enum kp_purpose {
@@ -34,8 +41,10 @@ KP_MUST_CHECK kp_status kp_common_type(kp_resolver *resolver, const kp_expr *cal
                                        kp_purpose purpose, const kp_type *types, size_t count,
                                        kp_type *type);
 
-/* The decimal type that Spark takes a decimal or an integer for. An integer literal has just the
- * digits that it needs. */
+/* The decimal type that Spark takes a decimal or an integer type for. */
+kp_type kp_decimal_holding(kp_type type);
+
+/* Likewise for an operand, where an integer literal has just the digits that it needs. */
 kp_type kp_as_decimal(const kp_expr *expr);
 
 #endif

@@ -14,6 +14,7 @@ enum {
     KP_AGGREGATE = 8, /* only in a subquery, as are the next; they have no body */
     KP_WINDOW = 16,
     KP_OPERATOR = 32, /* not written as a call, so not on the reference page */
+    KP_ASSERTS = 64,  /* meant to fail when a row reaches it, so never computed ahead */
 };
 
 /* A signature reads "string text, int position, int? length -> string". After a type, `?` marks an
@@ -54,5 +55,16 @@ typedef struct kp_family {
 
 /* The function with this name, in lower case, or NULL. */
 const kp_function *kp_function_named(const char *name);
+
+/* Takes the next of a function's `names`, or of a signature's words. Empty at the end. */
+static inline kp_text kp_next_word(const char **words) {
+    *words += strspn(*words, " ,");
+    const kp_text word = {*words, strcspn(*words, " ,")};
+    *words += word.size;
+    return word;
+}
+
+/* Rejects a call whose name is no function's, with the likeliest remedy. */
+void kp_explain_unknown_function(kp_resolver *resolver, const kp_expr *call);
 
 #endif

@@ -26,7 +26,7 @@ struct kp_resolver {
     size_t table_count;              /* within subqueries */
     size_t subquery_count;
     size_t parameter_count; /* of the lambdas around here */
-    size_t guard_count;     /* conditionals around here, which may keep a failure from happening */
+    size_t folded_bytes;
 };
 
 /* Resolves a whole filter, with the first four members of a zeroed resolver set. */
@@ -37,6 +37,9 @@ KP_MUST_CHECK kp_status kp_resolve(kp_resolver *resolver, kp_expr *expr);
 
 /* Resolves `*expr` and makes it a boolean, as WHERE does. */
 KP_MUST_CHECK kp_status kp_resolve_condition(kp_resolver *resolver, kp_expr **expr);
+
+/* Finishes a node whose arguments are resolved: weighs it, and folds it if it is constant. */
+KP_MUST_CHECK kp_status kp_resolve_end(kp_resolver *resolver, kp_expr *expr);
 
 /* The lambda must take from `fewest` to `most` parameters, which get the first of `types`. Its own
  * type becomes that of its body, which is its last argument. */

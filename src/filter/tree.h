@@ -48,8 +48,7 @@ typedef enum kp_cast_mode {
     KP_CAST_WRITTEN,
     KP_CAST_TRIED, /* TRY_CAST */
     KP_CAST_IMPLICIT,
-    KP_CAST_SURVEYED, /* implicit, of cells to the type that their column has */
-    KP_CAST_COMPARED, /* implicit, of cells to a decimal that is only fit to be compared */
+    KP_CAST_COMPARED, /* implicit, of cells to values that are only fit to be compared */
 } kp_cast_mode;
 
 typedef enum kp_subquery_use {
@@ -87,6 +86,7 @@ struct kp_expr {
     /* Set by the resolver. */
     bool is_resolved;
     bool is_folded; /* a literal that was computed, not written */
+    bool fails;     /* a constant that is not folded, since computing it fails */
     size_t weight;  /* the nodes below, with shared ones counted each time */
     size_t slot;
     size_t table; /* of a column: 0 for the row being filtered, else a table within a subquery */

@@ -26,4 +26,7 @@
 #define KP_DECLARE_FAMILY(name) extern const kp_family kp_##name##_family;
 KP_EACH_FAMILY(KP_DECLARE_FAMILY)
 
+/* All of them, and then NULL. */
+extern const kp_family *const kp_families[];
+
 #endif

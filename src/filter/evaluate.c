@@ -1,0 +1,173 @@
+#include "filter/evaluate.h"
+
+#include "base/display.h"
+#include "filter/function.h"
+#include "filter/values/cast.h"
+#include "filter/values/cell_cast.h"
+
+enum { FEW_ARGUMENTS = 6, SHOWN_WIDTH = 80 };
+
+static kp_status evaluate_call(kp_evaluation *run, const kp_expr *call, kp_value *result) {
+    const unsigned flags = call->function->flags;
+    kp_value few[FEW_ARGUMENTS];
+    kp_value *args = NULL;
+    if ((flags & KP_LAZY) == 0) {
+        args = call->count <= FEW_ARGUMENTS ? few : KP_NEW(&run->arena, kp_value, call->count);
+        KP_TRY_ALLOC(args, run->error);
+        for (size_t index = 0; index < call->count; index++) {
+            args[index] = (kp_value){0};
+            if (call->args[index]->kind != KP_EXPR_LAMBDA) {
+                KP_TRY(kp_evaluate(run, call->args[index], &args[index]));
+            }
+            if (args[index].is_null && (flags & KP_SEES_NULLS) == 0) {
+                *result = KP_NULL_VALUE;
+                return KP_OK;
+            }
+        }
+    }
+    *result = (kp_value){0};
+    const kp_status status = call->body(run, call, args, result);
+    return (flags & KP_TRIES) != 0 ? kp_or_null(status, result) : status;
+}
+
+static kp_status evaluate_cast(kp_evaluation *run, const kp_expr *cast, kp_value *result) {
+    const kp_type *from = &cast->args[0]->type;
+    kp_value value;
+    KP_TRY(kp_evaluate(run, cast->args[0], &value));
+    if (value.is_null || (from->kind == KP_TYPE_CELL && cast->type.kind == KP_TYPE_STRING)) {
+        *result = value;
+        return KP_OK;
+    }
+    *result = (kp_value){0};
+    if (cast->cast_mode == KP_CAST_TRIED) {
+        return kp_or_null(kp_try_cast(run, cast, from, &cast->type, &value, result), result);
+    }
+    return from->kind == KP_TYPE_CELL ? kp_cast_cell(run, cast, &value, result)
+                                      : kp_cast(run, cast, from, &cast->type, &value, result);
+}
+
+/* Of a struct, or of each struct in an array. */
+static kp_status evaluate_member(kp_evaluation *run, const kp_expr *field, kp_value *result) {
+    kp_value whole;
+    KP_TRY(kp_evaluate(run, field->args[0], &whole));
+    if (whole.is_null || field->args[0]->type.kind == KP_TYPE_STRUCT) {
+        *result = whole.is_null ? KP_NULL_VALUE : whole.items[field->slot];
+        return KP_OK;
+    }
+    kp_value *members = NULL;
+    *result = (kp_value){0};
+    KP_TRY(kp_new_items(run, field, whole.count, result, &members));
+    for (size_t index = 0; index < whole.count; index++) {
+        const kp_value *element = &whole.items[index];
+        members[index] = element->is_null ? KP_NULL_VALUE : element->items[field->slot];
+    }
+    return KP_OK;
+}
+
+kp_status kp_evaluate(kp_evaluation *run, const kp_expr *expr, kp_value *result) {
+    switch (expr->kind) {
+    case KP_EXPR_LITERAL:
+        *result = expr->value;
+        return KP_OK;
+    case KP_EXPR_COLUMN:
+        *result = kp_column_value(&run->columns[expr->slot], &expr->type, run->row);
+        return KP_OK;
+    case KP_EXPR_PARAMETER:
+        *result = run->parameters[expr->slot];
+        return KP_OK;
+    case KP_EXPR_CALL:
+        return evaluate_call(run, expr, result);
+    case KP_EXPR_CAST:
+        return evaluate_cast(run, expr, result);
+    case KP_EXPR_FIELD:
+        return evaluate_member(run, expr, result);
+    default:
+        return KP_DECLINE(run, expr, "this can't be evaluated here; move it out of the call");
+    }
+}
+
+kp_status kp_apply(kp_evaluation *run, const kp_expr *lambda, const kp_value *values,
+                   kp_value *result) {
+    const size_t parameter_count = lambda->count - 1;
+    memcpy(&run->parameters[lambda->slot], values, parameter_count * sizeof *values);
+    return kp_evaluate(run, lambda->args[parameter_count], result);
+}
+
+void kp_evaluation_free(kp_evaluation *run) {
+    for (size_t index = 0; index < run->memos.count; index++) {
+        const kp_memo *memo = &run->memos.items[index];
+        if (memo->state != NULL && memo->release != NULL) {
+            memo->release(memo->state);
+        }
+    }
+    free(run->memos.items);
+    kp_buffer_free(&run->scratch);
+    kp_arena_free(&run->arena);
+}
+
+const char *kp_show(kp_evaluation *run, kp_type type, kp_value value) {
+    if (value.is_null) {
+        return "NULL";
+    }
+    const bool is_text = kp_storage_of(&type) == KP_IN_TEXTS;
+    kp_error ignored;
+    kp_evaluation own = {.error = &ignored};
+    kp_value text = is_text ? value : (kp_value){0};
+    if (!is_text && kp_cast(&own, &(kp_expr){.type = KP_TYPE(STRING)}, &type, &KP_TYPE(STRING),
+                            &value, &text) != KP_OK) {
+        text.text = kp_text_of("a value");
+    }
+    kp_buffer shown = {0};
+    kp_buffer_add(&shown, is_text ? "'" : "");
+    (void)kp_display_add(&shown, text.text, SHOWN_WIDTH);
+    kp_buffer_add(&shown, is_text ? "'" : "");
+    kp_evaluation_free(&own);
+    const char *kept = kp_arena_take(&run->arena, &shown);
+    return kept != NULL ? kept : "a value";
+}
+
+static kp_status decline_huge(kp_evaluation *run, const kp_expr *call) {
+    return KP_DECLINE(run, call, "a value would take more than %d MB; make it shorter",
+                      KP_MOST_VALUE_BYTES >> 20);
+}
+
+kp_status kp_new_text(kp_evaluation *run, const kp_expr *call, size_t size, kp_value *result,
+                      char **bytes) {
+    if (size > KP_MOST_VALUE_BYTES) {
+        return decline_huge(run, call);
+    }
+    *bytes = kp_arena_bytes(&run->arena, size);
+    KP_TRY_ALLOC(*bytes, run->error);
+    *result = (kp_value){.text = {*bytes, size}};
+    return KP_OK;
+}
+
+kp_status kp_new_items(kp_evaluation *run, const kp_expr *call, size_t count, kp_value *result,
+                       kp_value **items) {
+    if (count > KP_MOST_VALUE_BYTES / sizeof **items) {
+        return decline_huge(run, call);
+    }
+    *items = KP_NEW(&run->arena, kp_value, count);
+    KP_TRY_ALLOC(*items, run->error);
+    *result = (kp_value){.items = *items, .count = count};
+    return KP_OK;
+}
+
+kp_status kp_text_end(kp_evaluation *run, const kp_expr *call, kp_value *result) {
+    KP_TRY_ALLOC(!run->scratch.failed, run->error);
+    const kp_text text = kp_buffer_text(&run->scratch);
+    char *bytes = NULL;
+    KP_TRY(kp_new_text(run, call, text.size, result, &bytes));
+    memcpy(bytes, text.data, text.size);
+    return KP_OK;
+}
+
+kp_memo *kp_memo_of(kp_evaluation *run, const kp_expr *call) {
+    for (size_t index = 0; index < run->memos.count; index++) {
+        if (run->memos.items[index].call == call) {
+            return &run->memos.items[index];
+        }
+    }
+    return KP_PUSH(run->memos, (kp_memo){.call = call}) ? &run->memos.items[run->memos.count - 1]
+                                                        : NULL;
+}
