@@ -10,6 +10,7 @@
     F(logic) \
     F(comparison) \
     /* Conditions */ \
+    F(conditional) \
     \
     /* Strings */ \
     \
