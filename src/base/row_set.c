@@ -45,6 +45,14 @@ kp_row_id kp_row_set_next(const kp_row_set *set, kp_row_id from, kp_row_id end) 
     return KP_NO_ROW;
 }
 
+void kp_row_set_mask(const kp_row_set *set, const kp_batch *batch, kp_mask *mask) {
+    kp_mask_fill(mask, 0);
+    for (size_t row = 0; row < batch->count; row++) {
+        mask->words[row / 64] |= (uint64_t)kp_row_set_has(set, kp_batch_row(batch, row))
+                                 << (row % 64);
+    }
+}
+
 uint64_t kp_row_set_count(const kp_row_set *set) {
     uint64_t count = 0;
     for (size_t word = 0; word < set->first_word[set->file_count]; word++) {

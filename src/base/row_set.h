@@ -26,6 +26,9 @@ static inline bool kp_row_set_has(const kp_row_set *set, kp_row_id row) {
     return (set->words[word] >> (row % 64) & 1) != 0;
 }
 
+/* Makes `mask` the rows of a batch that are members. */
+void kp_row_set_mask(const kp_row_set *set, const kp_batch *batch, kp_mask *mask);
+
 /* The first member that is at least `from` and below `end`, or KP_NO_ROW. Any ids will do. */
 kp_row_id kp_row_set_next(const kp_row_set *set, kp_row_id from, kp_row_id end);
 

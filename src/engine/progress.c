@@ -3,6 +3,7 @@
 #include "base/vector.h"
 
 enum { WHOLE_BITS = 40, TOLD_BITS = 9 };
+static const double whole = (double)((uint64_t)1 << WHOLE_BITS);
 
 static kp_status tell(kp_progress *progress, double fraction, kp_error *error) {
     if (atomic_exchange(&progress->is_telling, true)) {
@@ -24,9 +25,12 @@ kp_status kp_progress_add(kp_progress *progress, double share, kp_error *error) 
     if (progress->tell == NULL) {
         return KP_OK;
     }
-    const double whole = (double)((uint64_t)1 << WHOLE_BITS);
     const uint64_t added = (uint64_t)(share * whole);
     const uint64_t before = atomic_fetch_add(&progress->done, added);
     const bool shows = (before ^ (before + added)) >> (WHOLE_BITS - TOLD_BITS) != 0;
     return shows ? tell(progress, (double)(before + added) / whole, error) : KP_OK;
+}
+
+kp_status kp_progress_poll(kp_progress *progress, kp_error *error) {
+    return progress->tell != NULL ? tell(progress, (double)progress->done / whole, error) : KP_OK;
 }

@@ -22,4 +22,7 @@ KP_MUST_CHECK kp_status kp_progress_begin(kp_progress *progress, const char *doi
 /* Adds a share of the step, from any thread. Fails when the caller cancels. */
 KP_MUST_CHECK kp_status kp_progress_add(kp_progress *progress, double share, kp_error *error);
 
+/* Fails when the caller cancels. For long work whose share is unknown. */
+KP_MUST_CHECK kp_status kp_progress_poll(kp_progress *progress, kp_error *error);
+
 #endif

@@ -5,6 +5,8 @@
 #include "engine/failed_rows.h"
 #include "engine/scan.h"
 
+#include <time.h>
+
 enum { MOST_THREADS = 1024 };
 
 /* The checks on one container. */
@@ -13,6 +15,7 @@ typedef struct work {
     const kp_container *container;
     KP_VECTOR(kp_task) tasks;
     KP_VECTOR(const char *) fields;
+    KP_VECTOR(kp_row_filter *) filters;
     kp_source *source;
 } work;
 
@@ -43,6 +46,25 @@ static kp_status note_failure(const work *job, kp_status status, kp_error *error
     return KP_OK;
 }
 
+static kp_status bind_task(work *job, kp_task *task, kp_error *error) {
+    KP_TRY(kp_task_bind(task, error));
+    const char *text = task->result->check.filter;
+    if (text == NULL) {
+        return KP_OK;
+    }
+    for (const kp_task *earlier = job->tasks.items; earlier < task; earlier++) {
+        if (earlier->filter != NULL && strcmp(earlier->result->check.filter, text) == 0) {
+            task->filter = earlier->filter;
+            return KP_OK;
+        }
+    }
+    KP_TRY_ALLOC(KP_PUSH(job->filters, NULL), error);
+    kp_row_filter **opened = &job->filters.items[job->filters.count - 1];
+    KP_TRY(kp_row_filter_open(job->engine, job->source, text, opened, error));
+    task->filter = *opened;
+    return KP_OK;
+}
+
 static kp_status run_tasks(work *job, kp_error *error) {
     const kp_run_options *options = &job->engine->options;
     const kp_source_setup setup = {options->threads, options->temp_dir,
@@ -53,7 +75,7 @@ static kp_status run_tasks(work *job, kp_error *error) {
     const kp_status opened = kp_source_open(job->container, &setup, &job->source, error);
     for (size_t index = 0; index < count; index++) {
         tasks[index].source = job->source;
-        if (opened != KP_OK || kp_task_bind(&tasks[index], error) != KP_OK) {
+        if (opened != KP_OK || bind_task(job, &tasks[index], error) != KP_OK) {
             KP_TRY(kp_task_abandon(&tasks[index], error));
         }
     }
@@ -78,7 +100,11 @@ static kp_status run_container(kp_engine *engine, const kp_container *container,
     for (size_t index = 0; index < job.tasks.count; index++) {
         kp_task_free(&job.tasks.items[index]);
     }
+    for (size_t index = 0; index < job.filters.count; index++) {
+        kp_row_filter_close(job.filters.items[index]);
+    }
     kp_source_close(job.source);
+    free((void *)job.filters.items);
     free(job.tasks.items);
     free((void *)job.fields.items);
     return status;
@@ -131,7 +157,10 @@ static kp_status take_options(const kp_run_options *given, kp_run_options *optio
 kp_status kp_engine_run(const kp_suite *suite, const kp_run_options *options, unsigned dropped_bits,
                         kp_report **report, kp_error *error) {
     *report = NULL;
-    kp_engine engine = {.dropped_bits = dropped_bits};
+    struct timespec now = {0};
+    (void)timespec_get(&now, TIME_UTC);
+    kp_engine engine = {.dropped_bits = dropped_bits,
+                        .now = (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000};
     KP_TRY(take_options(options, &engine.options, error));
     engine.progress.tell = engine.options.progress;
     engine.progress.context = engine.options.progress_context;

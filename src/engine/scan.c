@@ -6,10 +6,15 @@ typedef struct scan_round {
     size_t task_count;
     size_t reader_count;
     bool confirms; /* every reader has chosen its rows */
-    KP_VECTOR(kp_selection) selections;
+    kp_selections selections;
     const kp_row_set *rows; /* NULL for all */
     kp_row_set united;      /* when the tasks have chosen different rows */
 } scan_round;
+
+/* Rows that a task has chosen have passed its filter already. */
+static bool applies_filter(const kp_task *task) {
+    return task->filter != NULL && task->chosen == NULL;
+}
 
 static kp_status consume(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
     const scan_round *current = context;
@@ -18,12 +23,12 @@ static kp_status consume(void *context, size_t worker, const kp_batch *batch, kp
             continue;
         }
         kp_mask rows;
-        kp_mask_fill(&rows, batch->count);
-        const bool wants_fewer = task->chosen != NULL && task->chosen != current->rows;
-        for (size_t row = 0; wants_fewer && row < batch->count; row++) {
-            if (!kp_row_set_has(task->chosen, kp_batch_row(batch, row))) {
-                kp_mask_remove(&rows, row);
-            }
+        if (task->chosen != NULL && task->chosen != current->rows) {
+            kp_row_set_mask(task->chosen, batch, &rows);
+        } else if (applies_filter(task)) {
+            rows = *kp_row_filter_apply(task->filter, worker, batch);
+        } else {
+            kp_mask_fill(&rows, batch->count);
         }
         KP_TRY(task->steps->consume(task, worker, batch, &rows, error));
     }
@@ -36,7 +41,8 @@ static bool select_fields(scan_round *current, kp_task *task) {
         const kp_selection wanted = {task->fields[index], task->steps->form};
         size_t column = 0;
         while (column < current->selections.count &&
-               current->selections.items[column].field != wanted.field) {
+               (current->selections.items[column].field != wanted.field ||
+                current->selections.items[column].form == KP_FORM_VALUE)) {
             column++;
         }
         if (column == current->selections.count && !KP_PUSH(current->selections, wanted)) {
@@ -47,7 +53,7 @@ static bool select_fields(scan_round *current, kp_task *task) {
         }
         task->parts[index].column = column;
     }
-    return true;
+    return !applies_filter(task) || kp_row_filter_select(task->filter, &current->selections);
 }
 
 /* Picking out this many rows costs a source more than handing on all of them. */
@@ -100,7 +106,8 @@ static kp_status read_round(scan_round *current, kp_error *error) {
 }
 
 static kp_status advance(kp_task *task, kp_error *error) {
-    if (task->steps->advance(task, error) != KP_OK) {
+    if ((applies_filter(task) && kp_row_filter_outcome(task->filter, error) != KP_OK) ||
+        task->steps->advance(task, error) != KP_OK) {
         return kp_task_abandon(task, error);
     }
     return task->is_done ? kp_task_conclude(task, error) : KP_OK;

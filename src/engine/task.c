@@ -45,12 +45,6 @@ static kp_status choose_unique_steps(kp_task *task, kp_error *error) {
 
 kp_status kp_task_bind(kp_task *task, kp_error *error) {
     const kp_check *check = &task->result->check;
-    if (check->filter != NULL) {
-        return KP_FAIL(error, KP_ERROR_USAGE,
-                       "%s: this version can't apply a filter; check a file that holds only the "
-                       "rows that you want",
-                       check->name);
-    }
     KP_TRY(find_fields(task, error));
     task->shape = (kp_key_shape){.parts = task->parts,
                                  .part_count = check->field_count,

@@ -6,6 +6,7 @@
 #include "base/workers.h"
 #include "check/result.h"
 #include "engine/progress.h"
+#include "engine/row_filter.h"
 #include "kernel/duplicates.h"
 #include "kernel/elements.h"
 #include "kernel/sketch.h"
@@ -15,6 +16,7 @@
 typedef struct kp_engine {
     kp_run_options options; /* with `threads` and `temp_dir` set */
     unsigned dropped_bits;  /* see kp_key_shape */
+    int64_t now;            /* in microseconds */
     kp_report *report;
     kp_progress progress;
 } kp_engine;
@@ -50,6 +52,7 @@ struct kp_task {
     kp_source *source;
     kp_result *result;
     const kp_rule_steps *steps;
+    kp_row_filter *filter;         /* or NULL; not the task's own */
     const kp_field **fields;       /* one for each of the check's */
     const kp_field *message_field; /* or NULL */
     kp_key_part *parts;            /* their columns are set for each read */

@@ -140,10 +140,6 @@ kp_status kp_resolve_condition(kp_resolver *resolver, kp_expr **expr) {
     return kp_reject_failing_constants(resolver, *expr);
 }
 
-kp_status kp_resolve_filter(kp_resolver *resolver, kp_expr **tree) {
-    return kp_resolve_condition(resolver, tree);
-}
-
 typedef struct lambda_scope {
     kp_scope scope;
     const kp_expr *lambda;

@@ -16,6 +16,7 @@ typedef struct kp_scope {
                       const char *name, kp_expr *target, bool *found);
 } kp_scope;
 
+/* A zeroed one is ready once its first four members are set. */
 struct kp_resolver {
     const char *text;
     kp_input *input;
@@ -29,13 +30,10 @@ struct kp_resolver {
     size_t folded_bytes;
 };
 
-/* Resolves a whole filter, with the first four members of a zeroed resolver set. */
-KP_MUST_CHECK kp_status kp_resolve_filter(kp_resolver *resolver, kp_expr **tree);
-
 /* Completes a node in place. Does nothing to one that is resolved. */
 KP_MUST_CHECK kp_status kp_resolve(kp_resolver *resolver, kp_expr *expr);
 
-/* Resolves `*expr` and makes it a boolean, as WHERE does. */
+/* Resolves `*expr` and makes it a boolean, as a whole filter or a WHERE must be. */
 KP_MUST_CHECK kp_status kp_resolve_condition(kp_resolver *resolver, kp_expr **expr);
 
 /* Finishes a node whose arguments are resolved: weighs it, and folds it if it is constant. */
