@@ -15,6 +15,15 @@
     /* Strings */ \
     \
     /* Numbers */ \
+    F(signs) \
+    F(arithmetic) \
+    F(rounding) \
+    F(ranges) \
+    F(maths) \
+    F(bits) \
+    F(format_number) \
+    F(to_number) \
+    F(conversions) \
     \
     /* Dates and times */ \
     \

@@ -3,7 +3,7 @@
 #include "base/vector.h"
 #include "filter/values/number_text.h"
 
-enum { LEAST_ADJUSTED_SCALE = 6, MOST_INT128_DIGITS = 39 };
+enum { MOST_INT128_DIGITS = 39 };
 
 #define FIVE_POWERS(first) (first), (first)*10, (first)*100, (first)*1000, (first)*10000
 #define TEN_POWERS(first) FIVE_POWERS(first), FIVE_POWERS((first)*100000)
@@ -100,13 +100,4 @@ void kp_decimal_add_text(kp_buffer *out, kp_int128 value, int scale) {
         kp_buffer_add_byte(out, '.');
         kp_buffer_append(out, point, fraction);
     }
-}
-
-kp_type kp_adjusted_decimal_type(int precision, int scale) {
-    if (precision <= KP_MOST_PRECISION) {
-        return kp_decimal_type(precision, scale);
-    }
-    const int least = KP_MIN(scale, LEAST_ADJUSTED_SCALE);
-    const int left = KP_MOST_PRECISION - (precision - scale);
-    return kp_decimal_type(KP_MOST_PRECISION, KP_MAX(left, least));
 }

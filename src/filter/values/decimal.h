@@ -31,7 +31,4 @@ double kp_decimal_to_real(kp_int128 value, int64_t scale, kp_type_kind kind);
 /* With all `scale` digits after the point, and never an exponent. */
 void kp_decimal_add_text(kp_buffer *out, kp_int128 value, int scale);
 
-/* The type that Spark gives a result of this many digits: past 38, it gives up fraction digits. */
-kp_type kp_adjusted_decimal_type(int precision, int scale);
-
 #endif
