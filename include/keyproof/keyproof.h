@@ -89,6 +89,8 @@ typedef struct kp_run_options {
     bool fail_on_empty;      /* as if every check had `fail_on_empty` */
     kp_progress_fn progress;
     void *progress_context;
+    const char *const *variables; /* "name=value" for each {{ name }} in a filter */
+    size_t variable_count;
 } kp_run_options;
 
 #define KP_RUN_OPTIONS_INIT \

@@ -19,6 +19,8 @@ const cli_flag cli_flags[FLAG_COUNT] = {
                   .only_for = CLI_DUPLICATES},
     [FLAG_ONLY] = {"--only", "NAME", "run only the checks with this name or tag",
                    .section = SECTION_CHECKS, .only_for = CLI_CHECK, .repeats = true},
+    [FLAG_VAR] = {"--var", "NAME=VALUE", "the value of {{ NAME }} in filters",
+                  .section = SECTION_CHECKS, .repeats = true},
     [FLAG_FAIL_ON_EMPTY] = {"--fail-on-empty", NULL, "fail when there are no rows to check",
                             .section = SECTION_CHECKS},
 

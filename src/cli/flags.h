@@ -15,6 +15,7 @@ typedef enum cli_flag_id {
     FLAG_CHECKS,
     FLAG_KEY,
     FLAG_ONLY,
+    FLAG_VAR,
     FLAG_FAIL_ON_EMPTY,
 
     FLAG_FILTER,

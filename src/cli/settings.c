@@ -87,6 +87,34 @@ static kp_status read_only(cli_settings *settings, const cli_arguments *argument
     return KP_OK;
 }
 
+static kp_status add_variable(cli_settings *settings, const char *pair, kp_error *error) {
+    const size_t name_size = strcspn(pair, "=");
+    if (name_size == 0 || pair[name_size] == '\0') {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "--var takes a name and a value, as in --var region=EU, not '%s'", pair);
+    }
+    for (size_t i = 0; i < settings->variables.count; i++) {
+        if (strncasecmp(settings->variables.items[i], pair, name_size + 1) == 0) {
+            return KP_FAIL(error, KP_ERROR_USAGE, "--var sets %.*s twice; keep one", (int)name_size,
+                           pair);
+        }
+    }
+    KP_TRY_ALLOC(KP_PUSH(settings->variables, pair), error);
+    return KP_OK;
+}
+
+static kp_status read_variables(cli_settings *settings, const cli_arguments *arguments,
+                                kp_error *error) {
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        if (arguments->given.items[i].id == FLAG_VAR) {
+            KP_TRY(add_variable(settings, arguments->given.items[i].value, error));
+        }
+    }
+    settings->run.variables = settings->variables.items;
+    settings->run.variable_count = settings->variables.count;
+    return KP_OK;
+}
+
 kp_status cli_settings_read(cli_settings *settings, const cli_arguments *arguments,
                             kp_error *error) {
     const char *const *values = arguments->values;
@@ -107,9 +135,11 @@ kp_status cli_settings_read(cli_settings *settings, const cli_arguments *argumen
     KP_TRY(read_format(values[FLAG_FORMAT], &settings->format, error));
     KP_TRY(verify_output(arguments, FLAG_OUTPUT, error));
     KP_TRY(verify_output(arguments, FLAG_FAILED_ROWS, error));
+    KP_TRY(read_variables(settings, arguments, error));
     return read_only(settings, arguments, error);
 }
 
 void cli_settings_free(cli_settings *settings) {
     free(settings->only.items);
+    free(settings->variables.items);
 }

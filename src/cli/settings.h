@@ -9,6 +9,7 @@ typedef struct cli_settings {
     kp_format format;
     const char *output; /* NULL for standard output */
     KP_VECTOR(const char *) only;
+    KP_VECTOR(const char *) variables;
 } cli_settings;
 
 /* `settings` starts zeroed, and is freed even after a failure. */
