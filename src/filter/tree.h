@@ -73,6 +73,7 @@ struct kp_expr {
     kp_type type;
     kp_value value;
     kp_cast_mode cast_mode;
+    size_t height; /* as parsed; the parser bounds it, so that any walk may recurse */
 
     /* What only an aggregate or a window function may have. */
     bool is_distinct;
