@@ -26,6 +26,7 @@
     F(conversions) \
     \
     /* Dates and times */ \
+    F(intervals) \
     \
     /* Collections */ \
     \

@@ -9,4 +9,9 @@
 KP_MUST_CHECK kp_status kp_bind_temporal_arithmetic(kp_resolver *resolver, kp_expr *call,
                                                     const char *operation);
 
+/* Binds a call that moves a date by the days in the argument at `side`, backward if `sign` is -1.
+ */
+KP_MUST_CHECK kp_status kp_bind_day_count(kp_resolver *resolver, kp_expr *call, size_t side,
+                                          int sign);
+
 #endif

@@ -13,4 +13,22 @@ bool kp_parse_date(kp_text text, int64_t *days);
  * not taken. */
 bool kp_parse_timestamp(kp_text text, int64_t *microseconds);
 
+typedef enum kp_reading {
+    KP_READ,
+    KP_MALFORMED,
+    KP_TIME_ALONE,
+    KP_ZONE_IN_DOUBT, /* see kp_zone_to_utc */
+} kp_reading;
+
+/* Likewise, and tells why not. A timestamp_ntz has its zone checked but not applied. */
+kp_reading kp_read_timestamp(kp_text text, bool applies_zone, int64_t *microseconds);
+
+void kp_date_add_text(kp_buffer *out, int64_t days);
+
+/* With no more digits of a second than it needs. */
+void kp_timestamp_add_text(kp_buffer *out, int64_t microseconds);
+
+/* Adds a point and the digits up to the last that is not zero; nothing for 0. */
+void kp_millionths_add_text(kp_buffer *out, int64_t millionths);
+
 #endif
