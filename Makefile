@@ -14,7 +14,8 @@ build = cmake -S . -B $1 -DKEYPROOF_WERROR=$(WERROR) $2 >/dev/null && \
 ctest = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --test-dir
 pytest = .deps/venv-test/bin/pytest --quiet --numprocesses $(JOBS)
 
-.PHONY: all demo test test-release test-asan test-tsan test-neon test-tools lint bench install clean
+.PHONY: all demo test test-release test-asan test-tsan test-neon test-spark test-tools lint docs \
+	bench install clean
 .NOTPARALLEL:
 
 all:
@@ -47,6 +48,15 @@ test-tsan: test-tools
 
 test-neon: test-tools
 	tests/unit/cross/run.sh $(BUILD)/neon
+
+test-spark: all
+	@scripts/install-packages python spark
+	@scripts/make-venv .deps/venv-spark -r scripts/requirements-spark.txt
+	KEYPROOF=$(BUILD)/keyproof .deps/venv-spark/bin/pytest --quiet -m spark
+
+docs: test-tools
+	@$(call build,$(BUILD),-DKEYPROOF_TESTS=ON)
+	$(BUILD)/function_reference >docs/functions.md
 
 lint:
 	@scripts/install-packages build python test lint

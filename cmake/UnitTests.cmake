@@ -11,3 +11,8 @@ foreach(source IN LISTS unit_tests)
     $<IF:$<STREQUAL:${name},test_api>,keyproof_shared,keyproof_static>)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_executable(function_reference scripts/function_reference.c)
+target_link_libraries(function_reference PRIVATE keyproof_static)
+add_test(NAME function_reference_is_current
+  COMMAND sh -c "$<TARGET_FILE:function_reference> | diff ${PROJECT_SOURCE_DIR}/docs/functions.md -")

@@ -58,3 +58,10 @@ def read_lines(path):
 
 def read_cases(path):
     return [case for line in read_lines(path) if (case := parse_case(line))]
+
+
+def reference_examples():
+    """The examples of docs/functions.md, which are true, but for those that need a subquery."""
+    page = (Path(__file__).parents[2] / "docs/functions.md").read_text()
+    examples = re.findall(r"`` (.+) `` \|$", page.partition("## Within subqueries")[0], re.M)
+    return [Case(text.replace("\\|", "|"), Answer("boolean", ("true",))) for text in examples]

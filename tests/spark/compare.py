@@ -24,12 +24,6 @@ class CrashError(Exception):
     pass
 
 
-def answers_to(cases):
-    """In small lots, so that several askers take turns."""
-    lots = (cases[start : start + 50] for start in range(0, len(cases), 50))
-    return [answer for lot in lots for answer in ask([case.expression for case in lot])]
-
-
 def literal(text):
     if text is None:
         return "CAST(NULL AS STRING)"
@@ -100,28 +94,30 @@ def differences_in(pairs, table):
         outcomes = run_filters([text for _, _, text, _ in tests], table)
     except CrashError as crash:
         if len(pairs) == 1:
-            return [f"{pairs[0][0]}\n    keyproof crashed: {crash}"]
+            return {pairs[0][0]: f"{pairs[0][0]}\n    keyproof crashed: {crash}"}
         half = len(pairs) // 2
-        return differences_in(pairs[:half], table) + differences_in(pairs[half:], table)
+        return differences_in(pairs[:half], table) | differences_in(pairs[half:], table)
     found = {}
     for (expression, answer, _, wanted), outcome in zip(tests, outcomes, strict=True):
         if wanted != (None if isinstance(outcome, str) else outcome):
             found.setdefault(expression, describe(expression, answer, wanted, outcome))
-    return list(found.values())
+    return found
 
 
 def differences(pairs):
-    """Describes each (expression, answer) to which keyproof gives another answer."""
+    """For each (expression, answer) to which keyproof gives another answer, a description."""
+    found = {}
     with tempfile.TemporaryDirectory() as folder:
         table = write_table(Path(folder) / "table.parquet")
-        lots = (pairs[at : at + CASES_PER_RUN] for at in range(0, len(pairs), CASES_PER_RUN))
-        return [difference for lot in lots for difference in differences_in(lot, table)]
+        for start in range(0, len(pairs), CASES_PER_RUN):
+            found |= differences_in(pairs[start : start + CASES_PER_RUN], table)
+    return found
 
 
-def differences_from(cases, answers):
+def differences_from(ask_spark, cases):
     """Holds both keyproof and what the cases have recorded against Spark's answers."""
     pairs, stale = [], []
-    for case, answer in zip(cases, answers, strict=True):
+    for case, answer in zip(cases, ask_spark([case.expression for case in cases]), strict=True):
         pairs.append((case.expression, case.recorded if case.is_refused else answer))
         if case.is_refused:
             is_stale = answer.type == "error"
@@ -129,11 +125,16 @@ def differences_from(cases, answers):
             is_stale = case.recorded is not None and str(case.recorded) != str(answer)
         if is_stale:
             stale.append(f"{case.expression}\n    recorded: {case.recorded}\n    Spark: {answer}")
-    return stale + differences(pairs)
+    found = differences(pairs)
+
+    # Where Spark's own plans disagree, agreeing with either is right.
+    doubted = [text for text, answer in pairs if text in found and not answer.is_constant]
+    upheld = differences(list(zip(doubted, ask_spark(doubted, from_file=True), strict=True)))
+    return stale + [found[text] for text in found if text not in doubted or text in upheld]
 
 
 if __name__ == "__main__":
     every = [case for argument in sys.argv[1:] for case in read_cases(argument)]
-    found = differences_from(every, answers_to(every))
-    print(*found, f"{len(found)} of {len(every)} cases differ", sep="\n")
-    sys.exit(bool(found))
+    reported = differences_from(ask, every)
+    print(*reported, f"{len(reported)} of {len(every)} cases differ", sep="\n")
+    sys.exit(bool(reported))

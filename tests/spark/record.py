@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 
 from .case_files import ARROW, parse_case, read_cases, read_lines
-from .compare import answers_to
+from .warm import ask
 
 
 def record(path):
     cases = read_cases(path)
-    answers = dict(zip(cases, answers_to(cases), strict=True))
+    answers = dict(zip(cases, ask([case.expression for case in cases]), strict=True))
     lines = []
     for line in read_lines(path):
         case = parse_case(line)

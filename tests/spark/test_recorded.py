@@ -2,7 +2,7 @@
 
 import pytest
 
-from .case_files import FILES, read_cases
+from .case_files import FILES, read_cases, reference_examples
 from .compare import differences
 
 
@@ -10,4 +10,11 @@ from .compare import differences
 def test_constants_have_their_recorded_answers(path):
     pairs = [(case.expression, case.recorded) for case in read_cases(path) if case.recorded]
     found = differences(pairs)
-    assert not found, "\n".join(found)
+    assert not found, "\n".join(found.values())
+
+
+def test_examples_of_the_reference_are_true():
+    pairs = [(case.expression, case.recorded) for case in reference_examples()]
+    found = differences(pairs)
+    assert len(pairs) > 100
+    assert not found, "\n".join(found.values())
