@@ -7,6 +7,7 @@ import duckdb
 
 from bench.workloads import Question, Workload
 
+READ_CSV = "read_csv(?, all_varchar = true, types = {'amount': 'DOUBLE'})"
 WAYS = {
     Question.DUPLICATE_ROWS: {
         "GROUP BY": """
@@ -27,7 +28,9 @@ WAYS = {
 
 def prepare(workload: Workload, way: str, path: Path) -> Callable[[], int]:
     """Connects, and gives the part to be timed."""
-    source = "read_csv(?, all_varchar = true)" if path.suffix == ".csv" else "read_parquet(?)"
+    source = READ_CSV if path.suffix == ".csv" else "read_parquet(?)"
+    if workload.condition is not None:
+        source += f" WHERE {workload.condition}"
     query = WAYS[workload.question][way].format(source=source, key=", ".join(workload.fields))
     connection = duckdb.connect()
     connection.execute("SET enable_progress_bar = false")

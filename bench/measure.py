@@ -57,6 +57,8 @@ def run_keyproof(binary: Path, workload: Workload, path: Path, *options: str) ->
         Question.DUPLICATE_ROWS: ["--unique", fields],
         Question.DISTINCT_VALUES: ["--distinct-count", f"{fields} > 0"],
     }[workload.question]
+    if workload.condition is not None:
+        check += ["--filter", workload.condition]
     return run([binary, "check", path, *check, *options], statuses=(0, 1))
 
 

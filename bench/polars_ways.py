@@ -59,7 +59,12 @@ WAYS: dict[Question, dict[str, tuple[Query, Engine]]] = {
 def prepare(workload: Workload, way: str, path: Path) -> Callable[[], int]:
     """Gives the part to be timed."""
     query, engine = WAYS[workload.question][way]
+    is_csv = path.suffix == ".csv"
     table = (
-        pl.scan_csv(path, infer_schema=False) if path.suffix == ".csv" else pl.scan_parquet(path)
+        pl.scan_csv(path, infer_schema=False, schema_overrides={"amount": pl.Float64})
+        if is_csv
+        else pl.scan_parquet(path)
     )
+    if (bound := workload.amount_below) is not None:
+        table = table.filter(pl.col("amount") < (float(bound) if is_csv else bound))
     return lambda: int(query(table, workload.fields).collect(engine=engine).item())

@@ -1,11 +1,13 @@
 """What is measured, and the targets: each workload is one row of the benchmark's table."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from enum import Enum
 
 from bench.datasets import PAIRS_CSV, PAIRS_PARQUET, REPEATS_PARQUET, UNIQUE_PARQUET, Dataset
 
 LARGEST_ESTIMATE_ERROR = 0.01
+THIRD_OF_AMOUNTS = Decimal("166.67")
 
 
 class Question(Enum):
@@ -23,6 +25,16 @@ class Workload:
     speed_target: float  # at least this many times as fast as the faster peer
     memory_target: float | None = None  # at most this share of that peer's memory
     question: Question = Question.DUPLICATE_ROWS
+    amount_below: Decimal | None = None  # a filter
+
+    @property
+    def condition(self) -> str | None:
+        """The filter, in SQL that Spark and DuckDB share."""
+        return None if self.amount_below is None else f"amount < {self.amount_below}"
+
+
+def filtered(title: str, dataset: Dataset, field: str) -> Workload:
+    return Workload(title, dataset, (field,), 2, amount_below=THIRD_OF_AMOUNTS)
 
 
 WORKLOADS = {
@@ -43,4 +55,7 @@ WORKLOADS = {
         3,
         question=Question.DISTINCT_VALUES,
     ),
+    "filter-int64": filtered("A third of the rows, int64, Parquet", PAIRS_PARQUET, "id"),
+    "filter-text": filtered("A third of the rows, text, Parquet", PAIRS_PARQUET, "token"),
+    "filter-csv": filtered("A third of the rows, text, CSV", PAIRS_CSV, "token"),
 }

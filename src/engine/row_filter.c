@@ -196,8 +196,8 @@ const kp_mask *kp_row_filter_apply(kp_row_filter *filter, size_t worker, const k
 kp_status kp_row_filter_outcome(kp_row_filter *filter, kp_error *error) {
     lane *first = filter->lanes;
     for (size_t worker = 1; worker < filter->engine->options.threads; worker++) {
-        first = filter->lanes[worker].failure.row < first->failure.row ? &filter->lanes[worker]
-                                                                       : first;
+        first =
+            filter->lanes[worker].failure.row < first->failure.row ? &filter->lanes[worker] : first;
     }
     if (first->failure.row == KP_NO_ROW) {
         return KP_OK;

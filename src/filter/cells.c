@@ -8,10 +8,10 @@ typedef enum content { TEXT, NUMBERS, MOMENTS, LOCAL_DATES } content;
 /* What the surveys of some columns say together. */
 typedef struct finding {
     kp_survey total;
-    content content;      /* of the first column that holds more than text */
-    const char *column;   /* that one */
-    bool any_is_text;     /* some column has cells, and holds only text */
-    bool any_is_unmixed;  /* some column has nothing but numbers, or nothing but ISO dates */
+    content content;     /* of the first column that holds more than text */
+    const char *column;  /* that one */
+    bool any_is_text;    /* some column has cells, and holds only text */
+    bool any_is_unmixed; /* some column has nothing but numbers, or nothing but ISO dates */
 } finding;
 
 static uint64_t cell_count(const kp_survey *survey) {

@@ -4,7 +4,8 @@
 
 #include "filter/resolve.h"
 
-/* Makes a literal of a resolved node whose arguments are constant, or else marks that it `fails`. */
+/* Makes a literal of a resolved node whose arguments are constant, or else marks that it `fails`.
+ */
 KP_MUST_CHECK kp_status kp_fold(kp_resolver *resolver, kp_expr *expr);
 
 /* Rejects a constant that fails, as Spark does even for an empty table, unless a conditional may

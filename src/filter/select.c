@@ -10,8 +10,8 @@ enum { WORD_ROWS = 64 };
 static const kp_column *plain_column(const kp_evaluation *run, const kp_expr *expr) {
     if (expr->kind == KP_EXPR_CAST) {
         const kp_type from = expr->args[0]->type;
-        const bool widens = kp_is_integral(from) && kp_is_integral(expr->type) &&
-                            from.kind <= expr->type.kind;
+        const bool widens =
+            kp_is_integral(from) && kp_is_integral(expr->type) && from.kind <= expr->type.kind;
         const bool stays_text = kp_is_string(from) && kp_is_string(expr->type);
         expr = widens || stays_text ? expr->args[0] : expr;
     }
@@ -24,9 +24,9 @@ static uint64_t present_rows(const kp_column *column, size_t word) {
 }
 
 /* `standing` tells, for each `row` among `rows`, how its value stands to the literal. */
-#define KEEP_ACCEPTED(rows, first, accepts, standing)                       \
-    for (uint64_t rest = (rows); rest != 0; rest &= rest - 1) {             \
-        const size_t row = (first) + (size_t)__builtin_ctzll(rest);         \
+#define KEEP_ACCEPTED(rows, first, accepts, standing)                         \
+    for (uint64_t rest = (rows); rest != 0; rest &= rest - 1) {               \
+        const size_t row = (first) + (size_t)__builtin_ctzll(rest);           \
         (rows) ^= (rest & -rest) * (uint64_t)(((accepts) & (standing)) == 0); \
     }
 

@@ -94,7 +94,8 @@ static kp_status expect_collection(kp_resolver *resolver, const kp_expr *call, k
 static kp_status expect_integral(kp_resolver *resolver, const kp_expr *call, kp_expr **arg) {
     const kp_type type = (*arg)->type;
     if (type.kind == KP_TYPE_NULL || type.kind == KP_TYPE_CELL) {
-        return kp_convert(resolver, arg, type.kind == KP_TYPE_NULL ? KP_TYPE(INT) : KP_TYPE(BIGINT));
+        return kp_convert(resolver, arg,
+                          type.kind == KP_TYPE_NULL ? KP_TYPE(INT) : KP_TYPE(BIGINT));
     }
     return kp_is_integral(type) ? KP_OK : kp_reject_argument(resolver, call, *arg, "an integer");
 }

@@ -3,7 +3,7 @@
 struct kp_open_run {
     size_t passed; /* rows, kept or not */
     size_t count;  /* kept rows */
-    KP_VECTOR(kp_span) spans;
+    KP_VECTOR(kp_stretch) stretches;
     uint32_t sizes[KP_PARTITIONS];
     uint64_t fingerprints[KP_RUN_ROWS + 1];
     uint16_t positions[KP_RUN_ROWS + 1];
@@ -12,7 +12,7 @@ struct kp_open_run {
 static void reopen(struct kp_open_run *open) {
     open->passed = 0;
     open->count = 0;
-    open->spans.count = 0;
+    open->stretches.count = 0;
     memset(open->sizes, 0, sizeof open->sizes);
 }
 
@@ -22,11 +22,11 @@ static bool seal(kp_runs *runs) {
     uint64_t *restrict fingerprints = kp_arena_aligned(&runs->arena, count * sizeof(uint64_t));
     uint16_t *restrict positions = kp_arena_aligned(&runs->arena, count * sizeof(uint16_t));
     uint32_t *starts = KP_NEW(&runs->arena, uint32_t, KP_PARTITIONS + 1);
-    kp_span *spans = KP_NEW(&runs->arena, kp_span, open->spans.count);
-    if (fingerprints == NULL || positions == NULL || starts == NULL || spans == NULL) {
+    kp_stretch *stretches = KP_NEW(&runs->arena, kp_stretch, open->stretches.count);
+    if (fingerprints == NULL || positions == NULL || starts == NULL || stretches == NULL) {
         return false;
     }
-    memcpy(spans, open->spans.items, open->spans.count * sizeof *spans);
+    memcpy(stretches, open->stretches.items, open->stretches.count * sizeof *stretches);
 
     /* Writing in order brings the lines into the cache far quicker than scattered writes would. */
     memset(fingerprints, 0, count * sizeof *fingerprints);
@@ -42,19 +42,19 @@ static bool seal(kp_runs *runs) {
         fingerprints[place] = fingerprint;
         positions[place] = open->positions[index];
     }
-    const kp_run run = {fingerprints, positions, starts, spans, open->spans.count};
+    const kp_run run = {fingerprints, positions, starts, stretches, open->stretches.count};
     reopen(open);
     return KP_PUSH(runs->sealed, run);
 }
 
-static bool add_span(struct kp_open_run *open, size_t position, kp_row_id row) {
-    if (open->spans.count > 0) {
-        const kp_span last = open->spans.items[open->spans.count - 1];
+static bool add_stretch(struct kp_open_run *open, size_t position, kp_row_id row) {
+    if (open->stretches.count > 0) {
+        const kp_stretch last = open->stretches.items[open->stretches.count - 1];
         if (last.row + (position - last.position) == row) {
             return true;
         }
     }
-    return KP_PUSH(open->spans, (kp_span){position, row});
+    return KP_PUSH(open->stretches, (kp_stretch){position, row});
 }
 
 static void add_kept(struct kp_open_run *open, const kp_keys *keys) {
@@ -94,7 +94,7 @@ bool kp_runs_add(kp_runs *runs, const kp_keys *keys, const kp_batch *batch) {
         return false;
     }
     for (size_t row = 0; row < (batch->rows != NULL ? batch->count : 1); row++) {
-        if (!add_span(open, open->passed + row, kp_batch_row(batch, row))) {
+        if (!add_stretch(open, open->passed + row, kp_batch_row(batch, row))) {
             return false;
         }
     }
@@ -104,7 +104,7 @@ bool kp_runs_add(kp_runs *runs, const kp_keys *keys, const kp_batch *batch) {
 
 static void free_open_run(kp_runs *runs) {
     if (runs->open != NULL) {
-        free(runs->open->spans.items);
+        free(runs->open->stretches.items);
         free(runs->open);
         runs->open = NULL;
     }

@@ -1,7 +1,7 @@
 /* The fingerprints that one thread has seen, kept by partition at 10 bytes a row.
  *
  * Rows gather until 65,536 have passed, and are then sorted by partition into a run. Within a run
- * a row is known by its 16-bit position, which a few spans map back to its id.
+ * a row is known by its 16-bit position, which a few stretches map back to its id.
  *
  *     fingerprint:  | 9 bits: partition | 55 bits: place in a partition's filters and table |
  */
@@ -16,28 +16,28 @@ static inline size_t kp_partition_of(uint64_t fingerprint) {
     return fingerprint >> (64 - KP_PARTITION_BITS);
 }
 
-/* From this position until the next span's, rows follow one another. */
-typedef struct kp_span {
+/* From this position until the next stretch's, rows follow one another. */
+typedef struct kp_stretch {
     size_t position;
     kp_row_id row;
-} kp_span;
+} kp_stretch;
 
 typedef struct kp_run {
     const uint64_t *fingerprints;
     const uint16_t *positions;
     const uint32_t *starts; /* of each partition in those two, and one past the last */
-    const kp_span *spans;
-    size_t span_count;
+    const kp_stretch *stretches;
+    size_t stretch_count;
 } kp_run;
 
 /* The id of the row at `index` in the run's arrays. */
 static inline kp_row_id kp_run_row(const kp_run *run, size_t index) {
     const size_t position = run->positions[index];
-    const kp_span *span = run->spans;
-    for (size_t count = run->span_count; count > 1; count -= count / 2) {
-        span += span[count / 2].position <= position ? count / 2 : 0;
+    const kp_stretch *stretch = run->stretches;
+    for (size_t count = run->stretch_count; count > 1; count -= count / 2) {
+        stretch += stretch[count / 2].position <= position ? count / 2 : 0;
     }
-    return span->row + (position - span->position);
+    return stretch->row + (position - stretch->position);
 }
 
 /* A zeroed one is empty. */

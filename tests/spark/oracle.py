@@ -1,5 +1,6 @@
 """What real Spark, in local mode and with its defaults, makes of an expression."""
 
+import logging
 import os
 import re
 import tempfile
@@ -36,6 +37,7 @@ class Oracle:
     def __init__(self):
         self.folder = tempfile.TemporaryDirectory()
         folder = Path(self.folder.name)
+        logging.disable(logging.ERROR)  # many cases are meant to fail
         os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
         settings = SETTINGS | {"spark.sql.warehouse.dir": str(folder / "warehouse")}
         quick = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
