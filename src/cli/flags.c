@@ -24,7 +24,7 @@ const cli_flag cli_flags[FLAG_COUNT] = {
     [FLAG_FAIL_ON_EMPTY] = {"--fail-on-empty", NULL, "fail when there are no rows to check",
                             .section = SECTION_CHECKS},
 
-    [FLAG_FILTER] = {"--filter", "EXPR", "not supported yet: the checks end in an error",
+    [FLAG_FILTER] = {"--filter", "EXPR", "check only rows for which this Spark SQL is true",
                      .section = SECTION_TUNING},
     [FLAG_COVERAGE] = {"--coverage", "SHARE", "the share of rows that must pass, 0 to 1 (1)",
                        .section = SECTION_TUNING, .only_for = CLI_CHECK},

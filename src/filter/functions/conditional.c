@@ -166,10 +166,11 @@ static const kp_function functions[] = {
     {"typeof", "any value -> string", "The name of the value's type.",
      "typeof(1.5) = 'decimal(2,1)'", NULL, bind_typeof, KP_LAZY},
     {"raise_error", "string message -> void", "Ends the check in an error with this message.",
-     "if(1 < 2, true, raise_error('out of order'))", raise_error, bind_raise_error, KP_SEES_NULLS},
+     "if(1 < 2, true, raise_error('out of order'))", raise_error, bind_raise_error,
+     KP_SEES_NULLS | KP_ASSERTS},
     {"assert_true", "any condition, string? message -> void",
      "NULL when the condition is true; otherwise the check ends in an error.",
-     "assert_true(1 < 2) IS NULL", assert_true, bind_assert_true, KP_LAZY},
+     "assert_true(1 < 2) IS NULL", assert_true, bind_assert_true, KP_LAZY | KP_ASSERTS},
 };
 
 const kp_family kp_conditional_family = KP_FAMILY("Conditions", functions);
