@@ -13,6 +13,13 @@
     F(conditional) \
     \
     /* Strings */ \
+    F(text_search) \
+    F(substrings) \
+    F(concatenation) \
+    F(letter_case) \
+    F(text_edits) \
+    F(spelling) \
+    F(like) \
     \
     /* Numbers */ \
     F(signs) \
