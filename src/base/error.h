@@ -29,6 +29,10 @@ KP_PRINTF(2, 3) void kp_error_prefix(kp_error *error, const char *format, ...);
     (kp_error_set_errno(error, __VA_ARGS__), (kp_status)KP_ERROR_SYSTEM)
 #define KP_FAIL_MEMORY(error) \
     KP_FAIL(error, KP_ERROR_MEMORY, "out of memory; free some, or run fewer checks at once")
+#define KP_FAIL_CHANGED(error, name)                                                          \
+    KP_FAIL(error, KP_ERROR_SYSTEM,                                                           \
+            "%s changed while it was being checked; run again when nothing is writing to it", \
+            name)
 
 /* Returns from the caller when an allocation gave NULL or false. */
 #define KP_TRY_ALLOC(allocated, error)    \

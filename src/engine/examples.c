@@ -136,10 +136,7 @@ static kp_status read_rows(fetch *job, const kp_row_set *rows, kp_error *error) 
     }
     KP_SORT(job->rows, order_rows);
     if (job->rows.count != kp_row_set_count(rows)) {
-        return KP_FAIL(error, KP_ERROR_SYSTEM,
-                       "%s changed while it was being checked; run again when nothing is writing "
-                       "to it",
-                       source->container->name);
+        return KP_FAIL_CHANGED(error, source->container->name);
     }
     return KP_OK;
 }

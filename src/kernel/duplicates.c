@@ -187,9 +187,7 @@ kp_status kp_duplicates_confirm(kp_duplicates *duplicates, kp_error *error) {
         rows += duplicates->lanes[worker].rows_confirmed;
     }
     if (rows != duplicates->candidate_count) {
-        return KP_FAIL(error, KP_ERROR_DATA,
-                       "the data changed while it was being checked; run again when nothing is "
-                       "writing to it");
+        return KP_FAIL_CHANGED(error, "the data");
     }
     KP_TRY(run_job(duplicates, confirm_job, rows, duplicates->groups.limit, error));
     for (size_t worker = 0; worker < duplicates->threads; worker++) {

@@ -4,6 +4,7 @@
 #include "base/workers.h"
 #include "source/declared.h"
 #include "source/duckdb/text_function.h"
+#include "source/files.h"
 #include "source/names.h"
 
 #include <inttypes.h>
@@ -34,14 +35,10 @@ typedef struct reading {
     _Atomic kp_row_id stop_row;
 } reading;
 
-static const char *file_name(const kp_source *source, size_t file) {
-    return strcmp(source->files[file], "-") == 0 ? "standard input" : source->files[file];
-}
-
 static kp_status find_column(const kp_source *source, const char *name, size_t *column,
                              kp_error *error) {
     const csv_state *state = source->state;
-    const char *place = source->file_count == 1 ? file_name(source, 0) : source->container->name;
+    const char *place = kp_source_name(source);
     KP_TRY(
         kp_names_match(kp_text_of(name), state->names, source->column_count, place, column, error));
     if (*column != KP_NO_NAME) {
@@ -63,6 +60,14 @@ static kp_status find_field(kp_source *source, const char *name, const kp_field 
     return KP_OK;
 }
 
+static kp_status find_typed(kp_source *source, const char *name, const kp_field **field,
+                            kp_error *error) {
+    const csv_state *state = source->state;
+    KP_TRY(kp_names_match_alone(name, state->names, source->column_count, kp_source_name(source),
+                                &(size_t){0}, error));
+    return find_field(source, name, field, error);
+}
+
 static void stop_from(reading *job, kp_row_id row) {
     kp_row_id seen = job->stop_row;
     while (row < seen && !atomic_compare_exchange_weak(&job->stop_row, &seen, row)) {
@@ -76,14 +81,15 @@ static bool apply_types(const reading *job, const kp_text_cursor *cursor, const 
     for (size_t i = 0; i < job->read->selection_count; i++) {
         columns[i] = batch->columns[i];
         const kp_declared_type *type = job->types[i];
+        const kp_form form = job->read->selections[i].form;
         const size_t row =
-            type != NULL ? kp_declared_convert(type, &columns[i], fitting, cells++) : fitting;
+            type != NULL ? kp_declared_convert(type, form, &columns[i], fitting, cells++) : fitting;
         if (row < fitting) {
             fitting = row;
             found->row = kp_batch_row(batch, row);
             found->error.status = kp_declared_misfit(type, columns[i].texts[row], &found->error);
             kp_error_prefix(&found->error, "%s, line %" PRIu64 ": ",
-                            file_name(job->source, kp_row_file(found->row)),
+                            kp_file_name(job->source, kp_row_file(found->row)),
                             kp_text_cursor_line(cursor, row));
         }
     }
@@ -132,7 +138,8 @@ static kp_status run(reading *job, kp_arena *scratch, kp_error *error) {
     KP_TRY_ALLOC(columns && job->types && job->misfits, error);
     for (size_t i = 0; i < read->selection_count; i++) {
         columns[i] = (size_t)(read->selections[i].field - state->fields);
-        job->types[i] = read->selections[i].form == KP_FORM_KEY ? state->types[columns[i]] : NULL;
+        job->types[i] =
+            kp_form_is_typed(read->selections[i].form) ? state->types[columns[i]] : NULL;
         job->typed_count += job->types[i] != NULL;
     }
 
@@ -175,8 +182,11 @@ static kp_status add_relation(kp_source *source, const kp_row_set *rows, bool ke
     return kp_text_function_begin(source, kp_csv_table(source), rows, error);
 }
 
-static const kp_source_methods methods = {
-    .find = find_field, .read = read_rows, .close = close_table, .relation = add_relation};
+static const kp_source_methods methods = {.find = find_field,
+                                          .find_typed = find_typed,
+                                          .read = read_rows,
+                                          .close = close_table,
+                                          .relation = add_relation};
 
 static kp_status declare_types(kp_source *source, kp_error *error) {
     csv_state *state = source->state;
@@ -195,6 +205,7 @@ static kp_status declare_types(kp_source *source, kp_error *error) {
         }
         state->types[column] = type;
         state->fields[column].kind = kp_declared_kind(type);
+        state->fields[column].type = kp_declared_value_type(type);
     }
     return KP_OK;
 }
@@ -211,9 +222,12 @@ kp_status kp_csv_open(kp_source *source, kp_error *error) {
     state->fields = KP_NEW(&source->arena, kp_field, count);
     state->types = KP_NEW(&source->arena, const kp_declared_type *, count);
     const kp_field **columns = KP_NEW(&source->arena, const kp_field *, count);
-    KP_TRY_ALLOC(state->fields && state->types && columns, error);
+    kp_type *origins = KP_NEW(&source->arena, kp_type, count);
+    KP_TRY_ALLOC(state->fields && state->types && columns && origins, error);
     for (size_t i = 0; i < count; i++) {
-        state->fields[i] = (kp_field){.name = state->names[i], .kind = KP_KIND_TEXT};
+        origins[i].name = state->names[i];
+        const kp_type cell = {.kind = KP_TYPE_CELL, .members = &origins[i], .member_count = 1};
+        state->fields[i] = (kp_field){.name = state->names[i], .kind = KP_KIND_TEXT, .type = cell};
         columns[i] = &state->fields[i];
     }
     source->columns = columns;

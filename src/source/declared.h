@@ -1,25 +1,28 @@
-/* Text read as the type that a container's `types` declares for it. Nothing is rounded into an
- * integer or a decimal, since that would merge different keys. */
+/* Text read as the type that a container's `types` declares for its column. */
 #ifndef KP_SOURCE_DECLARED_H
 #define KP_SOURCE_DECLARED_H
 
-#include "base/arena.h"
-#include "base/batch.h"
-#include "check/container.h"
+#include "source/source.h"
 
 kp_kind kp_declared_kind(const kp_declared_type *type);
+kp_type kp_declared_value_type(const kp_declared_type *type);
+
+/* The other forms show the text as it is. */
+static inline bool kp_form_is_typed(kp_form form) {
+    return form == KP_FORM_KEY || form == KP_FORM_VALUE;
+}
 
 /* Room for a converted column. */
 typedef struct kp_declared_cells {
     int64_t numbers[KP_BATCH_ROWS];
     kp_text texts[KP_BATCH_ROWS];
-    unsigned char wide[KP_BATCH_ROWS][16];
+    kp_value values[KP_BATCH_ROWS];
 } kp_declared_cells;
 
-/* Turns `count` rows of `column` from text into keys, kept in `cells`. Returns `count`, or the
- * index of the first cell that is not of the type, with `column` left as it was. */
-KP_MUST_CHECK size_t kp_declared_convert(const kp_declared_type *type, kp_column *column,
-                                         size_t count, kp_declared_cells *cells);
+/* Turns `count` rows of `column` from text into keys or values, kept in `cells`. Returns `count`,
+ * or the index of the first cell that is not of the type, with `column` left as it was. */
+KP_MUST_CHECK size_t kp_declared_convert(const kp_declared_type *type, kp_form form,
+                                         kp_column *column, size_t count, kp_declared_cells *cells);
 
 /* Fills `error` for a cell that is not of the type, and returns its status. The caller adds the
  * place with kp_error_prefix. */

@@ -6,18 +6,22 @@
 #include "source/duckdb/feed.h"
 #include "source/duckdb/text_function.h"
 #include "source/files.h"
+#include "source/json_survey.h"
 #include "source/names.h"
 
 #include <inttypes.h>
 
 #define FIRST_RECORDS "(FROM kp_text() LIMIT 1000)"
 #define ALL_RECORDS "kp_text()"
+/* A filter sees values as they are written, so DuckDB only checks the record. */
+#define VALID_RECORD "CASE WHEN json_type(c0) IS NOT NULL THEN c0 END"
 
 typedef struct json_field {
     kp_field field;
     const char *pointer; /* RFC 6901 */
     const kp_declared_type *declared;
     bool is_column;
+    bool is_typed;
 } json_field;
 
 typedef KP_VECTOR(const char *) name_list;
@@ -234,27 +238,77 @@ static void add_pointer(kp_buffer *sql, const kp_field *field) {
     kp_buffer_add(sql, ", ");
 }
 
+static kp_status run_feed(kp_source *source, kp_feed *feed, const kp_read *read, kp_error *error) {
+    const json_state *state = source->state;
+    KP_TRY(kp_text_function_begin(source, state->table, read->rows, error));
+    const kp_status status = kp_feed_run(source, feed, read, error);
+    return place_failure(source, kp_text_function_end(source->database, status, error), error);
+}
+
 static kp_status feed_records(kp_source *source, const kp_read *read, kp_arena *arena,
                               kp_error *error) {
-    const json_state *state = source->state;
     kp_feed_column *columns = KP_NEW(arena, kp_feed_column, read->selection_count);
     KP_TRY_ALLOC(columns, error);
-    /* One call takes out all the values, so each record is parsed once. */
+    /* One call takes out all the values, rather than each parsing the record. */
     kp_buffer from = {0};
-    kp_buffer_add(&from, "(SELECT kp_row, kp_line, json_extract(c0, [");
+    kp_buffer_add(&from, "(SELECT kp_row, kp_line, " VALID_RECORD " AS record, json_extract(c0, [");
     for (size_t index = 0; index < read->selection_count; index++) {
         const json_field *field = (const json_field *)read->selections[index].field;
         add_pointer(&from, &field->field);
-        columns[index] = (kp_feed_column){.sql = kp_arena_printf(arena, "found[%zu]", index + 1),
-                                          .declared = field->declared};
+        const bool is_record =
+            read->selections[index].form == KP_FORM_VALUE && field->declared == NULL;
+        columns[index] = (kp_feed_column){
+            .sql = is_record ? "record" : kp_arena_printf(arena, "found[%zu]", index + 1),
+            .declared = field->declared,
+            .is_record = is_record};
         from.failed |= columns[index].sql == NULL;
     }
     kp_buffer_add(&from, "]) AS found FROM kp_text())");
     kp_feed feed = {.from = kp_arena_take(arena, &from), .columns = columns};
     KP_TRY_ALLOC(feed.from, error);
-    KP_TRY(kp_text_function_begin(source, state->table, read->rows, error));
-    const kp_status status = kp_feed_run(source, &feed, read, error);
-    return place_failure(source, kp_text_function_end(source->database, status, error), error);
+    return run_feed(source, &feed, read, error);
+}
+
+static kp_status read_whole_records(kp_source *source, const kp_read *read, kp_error *error) {
+    const kp_feed_column record = {.sql = VALID_RECORD, .is_record = true};
+    return run_feed(source, &(kp_feed){.from = ALL_RECORDS, .columns = &record}, read, error);
+}
+
+static kp_status explain_unknown(kp_source *source, const char *name, kp_error *error) {
+    answers names = {.arena = &source->arena};
+    kp_status status = list_names(source, ALL_RECORDS, NULL, "", &names, error);
+    if (status == KP_OK) {
+        status = KP_FAIL_UNKNOWN_NAME(name, names.texts.items, names.texts.count,
+                                      kp_source_name(source), error);
+    }
+    free((void *)names.texts.items);
+    return status;
+}
+
+static kp_status find_typed(kp_source *source, const char *name, const kp_field **field,
+                            kp_error *error) {
+    const json_state *state = source->state;
+    for (size_t index = 0; index < state->fields.count; index++) {
+        const json_field *known = state->fields.items[index];
+        if (known->is_typed && kp_names_alike(kp_text_of(name), kp_text_of(known->field.name))) {
+            *field = &known->field;
+            return KP_OK;
+        }
+    }
+    const char *spelling = NULL;
+    kp_type type = KP_TYPE(NULL);
+    KP_TRY(kp_json_survey(source, read_whole_records, name, &spelling, &type, error));
+    if (spelling == NULL && kp_source_rows(source) > 0) {
+        return explain_unknown(source, name, error);
+    }
+    spelling = spelling != NULL ? spelling : kp_arena_string(&source->arena, name);
+    KP_TRY_ALLOC(spelling, error);
+    json_field *found = field_at(source, extend_pointer(&source->arena, "", spelling), spelling);
+    KP_TRY_ALLOC(found, error);
+    found->is_typed = true;
+    found->field.type = found->declared != NULL ? kp_declared_value_type(found->declared) : type;
+    *field = &found->field;
+    return KP_OK;
 }
 
 static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *error) {
@@ -301,6 +355,7 @@ static kp_status declare(kp_source *source, const kp_declared_type *type, kp_err
 
 kp_status kp_json_open(kp_source *source, kp_error *error) {
     static const kp_source_methods methods = {.find = find_field,
+                                              .find_typed = find_typed,
                                               .read = read_rows,
                                               .close = close_table,
                                               .relation = add_relation,

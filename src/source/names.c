@@ -55,6 +55,24 @@ kp_status kp_names_match(kp_text wanted, const char *const *names, size_t count,
     return KP_OK;
 }
 
+kp_status kp_names_match_alone(const char *wanted, const char *const *names, size_t count,
+                               const char *place, size_t *index, kp_error *error) {
+    *index = KP_NO_NAME;
+    for (size_t at = 0; at < count; at++) {
+        if (!kp_names_alike(kp_text_of(wanted), kp_text_of(names[at]))) {
+            continue;
+        }
+        if (*index != KP_NO_NAME) {
+            return KP_FAIL(error, KP_ERROR_USAGE,
+                           "the field '%s' is ambiguous in %s: a filter ignores case, so it could "
+                           "be '%s' or '%s'; rename one of them",
+                           wanted, place, names[*index], names[at]);
+        }
+        *index = at;
+    }
+    return KP_OK;
+}
+
 kp_status kp_names_match_head(kp_text *head, const char *const *names, size_t count,
                               const char *place, size_t *index, kp_error *error) {
     for (;;) {

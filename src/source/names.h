@@ -15,6 +15,11 @@ bool kp_names_alike(kp_text a, kp_text b);
 KP_MUST_CHECK kp_status kp_names_match(kp_text wanted, const char *const *names, size_t count,
                                        const char *place, size_t *index, kp_error *error);
 
+/* Like kp_names_match, for a filter: as in Spark, an exact name is no better than one alike. */
+KP_MUST_CHECK kp_status kp_names_match_alone(const char *wanted, const char *const *names,
+                                             size_t count, const char *place, size_t *index,
+                                             kp_error *error);
+
 /* Like kp_names_match, for the longest start of a dotted path that is a name. Cuts `head`, which
  * comes in as the whole path, down to that start. */
 KP_MUST_CHECK kp_status kp_names_match_head(kp_text *head, const char *const *names, size_t count,

@@ -30,10 +30,10 @@ static kp_status find_field(kp_source *source, const char *name, const kp_field 
     return KP_OK;
 }
 
-static kp_status changed(const kp_source *source, size_t file, kp_error *error) {
-    return KP_FAIL(error, KP_ERROR_SYSTEM,
-                   "%s changed while it was being checked; run again when nothing is writing to it",
-                   kp_file_name(source, file));
+static kp_status find_typed(kp_source *source, const char *name, const kp_field **field,
+                            kp_error *error) {
+    parquet_state *state = source->state;
+    return kp_parquet_fields_find_typed(&state->fields, name, field, error);
 }
 
 static kp_status require_unchanged(const kp_source *source, kp_error *error) {
@@ -44,7 +44,7 @@ static kp_status require_unchanged(const kp_source *source, kp_error *error) {
         if (stat(state->paths[file], &now) != 0 || now.st_ino != then->st_ino ||
             now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
             now.st_mtim.tv_nsec != then->st_mtim.tv_nsec) {
-            return changed(source, file, error);
+            return KP_FAIL_CHANGED(error, kp_file_name(source, file));
         }
     }
     return KP_OK;
@@ -115,8 +115,8 @@ static kp_status read_layout(kp_source *source, size_t layout, const kp_read *re
         const kp_parquet_field *field = (const kp_parquet_field *)read->selections[index].field;
         kp_buffer value = {0};
         add_value(&value, source, field, layout);
-        columns[index] =
-            (kp_feed_column){kp_arena_take(arena, &value), &field->type, field->declared};
+        columns[index] = (kp_feed_column){
+            .sql = kp_arena_take(arena, &value), .type = &field->type, .declared = field->declared};
         KP_TRY_ALLOC(columns[index].sql, error);
     }
     kp_feed feed = {.from = scan.from,
@@ -240,8 +240,11 @@ static kp_status locate(kp_source *source, size_t file, kp_error *error) {
 }
 
 kp_status kp_parquet_open(kp_source *source, kp_error *error) {
-    static const kp_source_methods methods = {
-        .find = find_field, .read = read_rows, .close = close_files, .relation = add_relation};
+    static const kp_source_methods methods = {.find = find_field,
+                                              .find_typed = find_typed,
+                                              .read = read_rows,
+                                              .close = close_files,
+                                              .relation = add_relation};
     parquet_state *state = KP_NEW(&source->arena, parquet_state, 1);
     KP_TRY_ALLOC(state, error);
     source->methods = &methods;

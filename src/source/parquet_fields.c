@@ -1,6 +1,7 @@
 #include "source/parquet_fields.h"
 
 #include "source/declared.h"
+#include "source/duckdb/values.h"
 #include "source/files.h"
 #include "source/names.h"
 
@@ -221,12 +222,8 @@ static kp_status warn_if_missing(const kp_parquet_fields *fields, const kp_parqu
 
 kp_status kp_parquet_fields_find(kp_parquet_fields *fields, const char *name,
                                  kp_parquet_field **field, kp_error *error) {
-    kp_source *source = fields->source;
-    const char **names = KP_NEW(&source->arena, const char *, source->column_count);
-    KP_TRY_ALLOC(names, error);
-    for (size_t index = 0; index < source->column_count; index++) {
-        names[index] = source->columns[index]->name;
-    }
+    const kp_source *source = fields->source;
+    const char *const *names = fields->names;
     const kp_text path = kp_text_of(name);
     kp_text head = path;
     size_t index = KP_NO_NAME;
@@ -242,6 +239,48 @@ kp_status kp_parquet_fields_find(kp_parquet_fields *fields, const char *name,
                                     error);
     }
     return warn_if_missing(fields, *field, error);
+}
+
+/* Spark cuts those of INT96 too, and can't read the others at all. */
+static bool has_nanosecond_timestamps(const kp_sql_type *type) {
+    bool found =
+        type->id == DUCKDB_TYPE_TIMESTAMP_NS ||
+        (type->id == DUCKDB_TYPE_TIMESTAMP_TZ && (type->flaws & KP_FLAW_CUTS_NANOSECONDS) != 0);
+    for (size_t index = 0; !found && index < type->member_count; index++) {
+        found = has_nanosecond_timestamps(&type->members[index]);
+    }
+    return found;
+}
+
+kp_status kp_parquet_fields_find_typed(kp_parquet_fields *fields, const char *name,
+                                       const kp_field **field, kp_error *error) {
+    kp_source *source = fields->source;
+    const char *place = kp_source_name(source);
+    size_t index = KP_NO_NAME;
+    KP_TRY(kp_names_match_alone(name, fields->names, source->column_count, place, &index, error));
+    if (index == KP_NO_NAME) {
+        return KP_FAIL_UNKNOWN_NAME(name, fields->names, source->column_count, place, error);
+    }
+    kp_parquet_field *column = fields->all.items[index];
+    *field = &column->field;
+    if (column->declared != NULL && column->field.refusal == NULL) {
+        column->field.type = kp_declared_value_type(column->declared);
+        return warn_if_missing(fields, column, error);
+    }
+    const bool is_flawed =
+        (column->type.flaws & (KP_FLAW_ROUNDS_DECIMAL | KP_FLAW_UNKNOWN_TYPE)) != 0;
+    if (column->field.refusal != NULL && !is_flawed) {
+        return KP_FAIL(error, KP_ERROR_USAGE, "%s", column->field.refusal);
+    }
+    KP_TRY_ALLOC(kp_value_type_of(&column->type, &source->arena, &column->field.type), error);
+    if (has_nanosecond_timestamps(&column->type)) {
+        KP_TRY_ALLOC(kp_notes_add(source->setup.warnings,
+                                  "the field '%s' of %s is in nanoseconds, which a filter cuts to "
+                                  "microseconds",
+                                  column->field.name, place),
+                     error);
+    }
+    return warn_if_missing(fields, column, error);
 }
 
 /* A declared type is read from the value's text, which settles a conflict between files and says
@@ -269,10 +308,12 @@ kp_status kp_parquet_fields_init(kp_parquet_fields *fields, kp_error *error) {
         KP_TRY_ALLOC(place_columns(fields, layout), error);
     }
     const kp_field **columns = KP_NEW(&source->arena, const kp_field *, fields->all.count);
-    KP_TRY_ALLOC(columns, error);
+    fields->names = KP_NEW(&source->arena, const char *, fields->all.count);
+    KP_TRY_ALLOC(columns && fields->names, error);
     for (size_t index = 0; index < fields->all.count; index++) {
         KP_TRY_ALLOC(settle(fields, fields->all.items[index]), error);
         columns[index] = &fields->all.items[index]->field;
+        fields->names[index] = columns[index]->name;
     }
     source->columns = columns;
     source->column_count = fields->all.count;

@@ -23,6 +23,7 @@ typedef struct kp_parquet_fields {
     kp_source *source;
     const kp_layouts *layouts;
     KP_VECTOR(kp_parquet_field *) all; /* the source's columns, then the members asked for */
+    const char **names;                /* of the columns */
 } kp_parquet_fields;
 
 /* Sets the source's columns, and applies the container's `types`. */
@@ -30,5 +31,9 @@ KP_MUST_CHECK kp_status kp_parquet_fields_init(kp_parquet_fields *fields, kp_err
 
 KP_MUST_CHECK kp_status kp_parquet_fields_find(kp_parquet_fields *fields, const char *name,
                                                kp_parquet_field **field, kp_error *error);
+
+/* As a source's `find_typed`. */
+KP_MUST_CHECK kp_status kp_parquet_fields_find_typed(kp_parquet_fields *fields, const char *name,
+                                                     const kp_field **field, kp_error *error);
 
 #endif

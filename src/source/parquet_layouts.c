@@ -96,11 +96,33 @@ static kp_status read_footer(footer *own, kp_error *error) {
     return KP_OK;
 }
 
-static void mark_null_leaf(kp_sql_type *type) {
-    while (type->id == DUCKDB_TYPE_LIST) {
-        type = &type->members[0];
+/* Passes over `*skipped` of the type's scalars, depth first. NULL when there are no more. */
+static kp_sql_type *leaf_after(kp_sql_type *type, size_t *skipped) {
+    if (type->member_count == 0) {
+        return (*skipped)-- == 0 ? type : NULL;
     }
-    type->id = type->member_count == 0 ? DUCKDB_TYPE_SQLNULL : type->id;
+    kp_sql_type *leaf = NULL;
+    for (size_t index = 0; leaf == NULL && index < type->member_count; index++) {
+        leaf = leaf_after(&type->members[index], skipped);
+    }
+    return leaf;
+}
+
+/* Tells a type, and its scalar with this number, what DuckDB doesn't say of the element. */
+static void annotate_leaf(kp_sql_type *type, size_t number, const element *stored,
+                          bool is_from_spark) {
+    /* INT96 has room for nanoseconds, but Spark has none to put there. */
+    const unsigned flaws =
+        stored->flaws | (stored->is_int96 && !is_from_spark ? KP_FLAW_CUTS_NANOSECONDS : 0U);
+    type->flaws |= flaws;
+    /* An unknown type may be stored as any number of scalars. */
+    kp_sql_type *leaf =
+        (type->flaws & KP_FLAW_UNKNOWN_TYPE) == 0 ? leaf_after(type, &number) : NULL;
+    if (leaf != NULL) {
+        leaf->flaws |= flaws;
+        leaf->is_instant |= stored->is_int96;
+        leaf->id = stored->is_null_type ? DUCKDB_TYPE_SQLNULL : leaf->id;
+    }
 }
 
 /* Gives a type the names and flaws of the element at `*at`, and moves past the element's tree. */
@@ -119,14 +141,12 @@ static void annotate(kp_sql_type *type, const footer *own, size_t *at) {
         }
         return;
     }
+    size_t leaves = 0;
     for (size_t pending = 1; pending > 0 && *at < own->elements.count; pending--) {
         const element *next = &own->elements.items[(*at)++];
         pending += next->child_count;
-        /* INT96 has room for nanoseconds, but Spark has none to put there. */
-        type->flaws |=
-            next->flaws | (next->is_int96 && !own->is_from_spark ? KP_FLAW_CUTS_NANOSECONDS : 0U);
-        if (next->is_null_type) {
-            mark_null_leaf(type);
+        if (next->child_count == 0) {
+            annotate_leaf(type, leaves++, next, own->is_from_spark);
         }
     }
 }

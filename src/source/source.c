@@ -41,6 +41,15 @@ uint64_t kp_source_rows(const kp_source *source) {
     return rows;
 }
 
+bool kp_is_null_value(const kp_container *container, kp_text text) {
+    for (size_t index = 0; index < container->null_value_count; index++) {
+        if (kp_text_equal(text, kp_text_of(container->null_values[index]))) {
+            return true;
+        }
+    }
+    return text.data == NULL;
+}
+
 kp_status kp_source_need_database(kp_source *source, kp_error *error) {
     if (source->database != NULL) {
         return KP_OK;

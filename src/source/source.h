@@ -102,6 +102,9 @@ KP_MUST_CHECK kp_status kp_source_open(const kp_container *container, const kp_s
 /* The sum of `file_rows`. */
 uint64_t kp_source_rows(const kp_source *source);
 
+/* Whether the text is one of those that the container says mean NULL. */
+bool kp_is_null_value(const kp_container *container, kp_text text);
+
 /* Starts DuckDB for the source, unless it runs already. */
 KP_MUST_CHECK kp_status kp_source_need_database(kp_source *source, kp_error *error);
 

@@ -20,7 +20,7 @@ static key key_of(const kp_declared_type *type, const char *text) {
     static kp_declared_cells cells;
     const kp_text cell = kp_text_of(text);
     kp_column column = {.texts = &cell};
-    key result = {.fits = kp_declared_convert(type, &column, 1, &cells) == 1};
+    key result = {.fits = kp_declared_convert(type, KP_FORM_KEY, &column, 1, &cells) == 1};
     if (result.fits && kp_declared_kind(type) == KP_KIND_FIXED) {
         result.words[0] = column.numbers[0];
     } else if (result.fits) {
@@ -150,8 +150,8 @@ static void a_misfit_leaves_the_column_and_is_explained(void **state) {
     const kp_text texts[] = {kp_text_of("1"), {NULL, 0}, kp_text_of("300")};
     const uint64_t valid = 5;
     kp_column column = {.texts = texts, .valid = &valid};
-    assert_int_equal(kp_declared_convert(PLAIN(TINYINT), &column, 3, &cells), 2);
-    assert_int_equal(kp_declared_convert(PLAIN(STRING), &column, 3, &cells), 3);
+    assert_int_equal(kp_declared_convert(PLAIN(TINYINT), KP_FORM_KEY, &column, 3, &cells), 2);
+    assert_int_equal(kp_declared_convert(PLAIN(STRING), KP_FORM_KEY, &column, 3, &cells), 3);
     assert_ptr_equal(column.texts, texts);
     kp_error error;
     assert_int_equal(kp_declared_misfit(PLAIN(TINYINT), texts[2], &error), KP_ERROR_DATA);

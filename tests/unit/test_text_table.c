@@ -230,9 +230,9 @@ static void a_changed_file_is_refused(void **state) {
         assert_true(kp_row_set_init(&chosen, self->file_rows, 1));
         kp_row_set_add(&chosen, 1);
         assert_string_equal(scan_rows(self, &chosen), "");
-        assert_mentions(self->error.message, "t changed while it was being read");
+        assert_mentions(self->error.message, "t changed while it was being checked");
         assert_string_equal(scan_rows(self, NULL), "");
-        assert_mentions(self->error.message, "t changed while it was being read");
+        assert_mentions(self->error.message, "t changed while it was being checked");
         kp_row_set_free(&chosen);
     }
 }

@@ -9,7 +9,9 @@
 #include "source/declared.h"
 #include "source/duckdb/json_values.h"
 #include "source/duckdb/text_function.h"
+#include "source/duckdb/values.h"
 #include "source/duckdb/vectors.h"
+#include "source/json_types.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -94,15 +96,6 @@ static kp_status place_rows(const feed_run *run, duckdb_data_chunk input, kp_are
     return KP_OK;
 }
 
-static bool is_null_value(const kp_container *container, kp_text text) {
-    for (size_t index = 0; index < container->null_value_count; index++) {
-        if (kp_text_equal(text, kp_text_of(container->null_values[index]))) {
-            return true;
-        }
-    }
-    return text.data == NULL;
-}
-
 /* Whether the column is read as text, and needs more done to it after that. */
 static bool needs_refining(const feed_run *run, size_t index) {
     const kp_feed_column *column = &run->feed->columns[index];
@@ -125,7 +118,7 @@ static kp_status refine(const feed_run *run, lane *own, size_t index, size_t cou
             KP_TRY(kp_json_value_convert(&texts[*row], as_key, &own->arena, &own->scratch,
                                          &own->error));
         }
-        if (is_null || is_null_value(run->source->container, texts[*row])) {
+        if (is_null || kp_is_null_value(run->source->container, texts[*row])) {
             kp_mask_remove(valid, *row);
         }
     }
@@ -140,7 +133,9 @@ static const kp_sql_type *type_read(const feed_run *run, size_t index) {
     if (needs_refining(run, index) || form == KP_FORM_DISPLAY) {
         return &text_type;
     }
-    if (form == KP_FORM_PRESENCE) {
+    if (form == KP_FORM_PRESENCE ||
+        (form == KP_FORM_VALUE &&
+         run->read->selections[index].field->type.kind == KP_TYPE_OPAQUE)) {
         return NULL;
     }
     return column->declared != NULL ? &text_type : column->type;
@@ -148,23 +143,33 @@ static const kp_sql_type *type_read(const feed_run *run, size_t index) {
 
 static kp_status decode(const feed_run *run, lane *own, duckdb_vector vector, size_t index,
                         size_t count, kp_column *column, size_t *row) {
+    const kp_selection *selection = &run->read->selections[index];
+    const kp_declared_type *declared = run->feed->columns[index].declared;
     const kp_sql_type *type = type_read(run, index);
     if (type == NULL) {
         column->valid = duckdb_vector_get_validity(vector);
         return KP_OK;
     }
-    KP_TRY_ALLOC(kp_column_from_vector(vector, type, count, &own->arena, &own->scratch, column),
-                 &own->error);
+    KP_TRY_ALLOC(
+        selection->form == KP_FORM_VALUE && type != &text_type
+            ? kp_values_from_vector(vector, &selection->field->type, count, &own->arena, column)
+            : kp_column_from_vector(vector, type, count, &own->arena, &own->scratch, column),
+        &own->error);
+    if (run->feed->columns[index].is_record) {
+        return selection->form == KP_FORM_VALUE
+                   ? kp_json_take_values(run->source->container, selection->field, count,
+                                         &own->arena, column, row, &own->error)
+                   : KP_OK;
+    }
     if (needs_refining(run, index)) {
         KP_TRY(refine(run, own, index, count, column, row));
     }
-    const kp_declared_type *declared = run->feed->columns[index].declared;
-    if (declared == NULL || run->read->selections[index].form != KP_FORM_KEY) {
+    if (declared == NULL || !kp_form_is_typed(selection->form)) {
         return KP_OK;
     }
     kp_declared_cells *cells = kp_arena_aligned(&own->arena, sizeof *cells);
     KP_TRY_ALLOC(cells, &own->error);
-    *row = kp_declared_convert(declared, column, count, cells);
+    *row = kp_declared_convert(declared, selection->form, column, count, cells);
     return *row == count ? KP_OK : kp_declared_misfit(declared, column->texts[*row], &own->error);
 }
 

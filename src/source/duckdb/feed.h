@@ -10,6 +10,7 @@ typedef struct kp_feed_column {
     const char *sql;
     const kp_sql_type *type;          /* of the key; NULL for a JSON value */
     const kp_declared_type *declared; /* or NULL */
+    bool is_record; /* `sql` is a whole JSON record: a key as it is, or a value's holder */
 } kp_feed_column;
 
 typedef struct kp_feed {

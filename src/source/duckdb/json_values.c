@@ -1,29 +1,9 @@
 #include "source/duckdb/json_values.h"
 
 #include "base/nested.h"
-
-#include <stdlib.h>
+#include "source/json_text.h"
 
 enum { DEEPEST = 200 };
-
-/* Adds the string that starts at `at`, and returns its end. DuckDB escapes only quotes,
- * backslashes and control codes. */
-static const char *add_string(kp_buffer *out, const char *at) {
-    static const char letters[] = "bfnrt";
-    static const char meanings[] = "\b\f\n\r\t";
-    for (at++; *at != '"'; at++) {
-        char byte = *at;
-        if (byte == '\\' && at[1] == 'u') {
-            byte = (char)strtol((const char[]){at[4], at[5], '\0'}, NULL, 16);
-            at += 5;
-        } else if (byte == '\\') {
-            const char *letter = strchr(letters, *++at);
-            byte = *(letter != NULL ? &meanings[letter - letters] : at);
-        }
-        kp_buffer_add_byte(out, byte);
-    }
-    return at + 1;
-}
 
 static kp_text bare_key(kp_text word) {
     if (word.size > 2 && memcmp(word.data + word.size - 2, ".0", 2) == 0) {
@@ -32,18 +12,14 @@ static kp_text bare_key(kp_text word) {
     return kp_text_equal(word, kp_text_of("-0")) ? kp_text_of("0") : word;
 }
 
-static bool is_null(const char *at) {
-    return at[0] == 'n' && at[1] == 'u';
-}
-
 static const char *add_item(kp_buffer *out, const char *at, int depth);
 
 static const char *add_member(kp_buffer *out, const char *at, int depth) {
     const size_t member = kp_item_begin(out, KP_ITEM_RECORD);
     const size_t name = kp_item_begin(out, KP_ITEM_BYTES);
-    at = add_string(out, at) + 1;
+    at = kp_json_add_string(out, at) + 1;
     kp_item_end(out, name);
-    if (is_null(at)) {
+    if (kp_json_is_null(at)) {
         out->size = member;
         return at + strlen("null");
     }
@@ -56,7 +32,7 @@ static const char *add_member(kp_buffer *out, const char *at, int depth) {
 static const char *add_item(kp_buffer *out, const char *at, int depth) {
     if (*at == '"') {
         const size_t place = kp_item_begin(out, KP_ITEM_TEXT);
-        at = add_string(out, at);
+        at = kp_json_add_string(out, at);
         kp_item_end(out, place);
         return at;
     }
@@ -66,7 +42,7 @@ static const char *add_item(kp_buffer *out, const char *at, int depth) {
             end++;
         }
         const kp_text key =
-            is_null(at) ? (kp_text){0} : bare_key((kp_text){at, (size_t)(end - at)});
+            kp_json_is_null(at) ? (kp_text){0} : bare_key((kp_text){at, (size_t)(end - at)});
         kp_item_add(out, key.data != NULL ? KP_ITEM_TEXT : KP_ITEM_NULL, key.data, key.size);
         return end;
     }
@@ -91,12 +67,12 @@ kp_status kp_json_value_convert(kp_text *value, bool as_key, kp_arena *arena, kp
         return KP_OK;
     }
     if (first != '"' && (!as_key || (first != '[' && first != '{'))) {
-        *value = is_null(value->data) ? (kp_text){0} : as_key ? bare_key(*value) : *value;
+        *value = kp_json_is_null(value->data) ? (kp_text){0} : as_key ? bare_key(*value) : *value;
         return KP_OK;
     }
     scratch->size = 0;
     if (first == '"') {
-        add_string(scratch, value->data);
+        kp_json_add_string(scratch, value->data);
     } else {
         kp_buffer_add_byte(scratch, KP_NESTED_MARK);
         if (add_item(scratch, value->data, 0) == NULL) {

@@ -77,6 +77,7 @@ static bool member_from(duckdb_logical_type logical, size_t index, kp_arena *are
 
 bool kp_sql_type_from(duckdb_logical_type logical, kp_arena *arena, kp_sql_type *type) {
     *type = (kp_sql_type){.id = duckdb_get_type_id(logical)};
+    type->is_instant = type->id == DUCKDB_TYPE_TIMESTAMP_TZ;
     bool made = true;
     if (type->id == DUCKDB_TYPE_DECIMAL) {
         type->precision = duckdb_decimal_width(logical);
@@ -180,6 +181,7 @@ static bool widen_members(kp_sql_type *type, const kp_sql_type *other, kp_arena 
 
 bool kp_sql_type_widen(kp_sql_type *type, const kp_sql_type *other, kp_arena *arena) {
     type->flaws |= other->flaws;
+    type->is_instant |= other->is_instant;
     if (type->id == DUCKDB_TYPE_SQLNULL) {
         const kp_sql_type named = *type;
         *type = *other;

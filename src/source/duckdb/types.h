@@ -16,7 +16,8 @@ typedef struct kp_sql_type {
     duckdb_type id; /* DUCKDB_TYPE_SQLNULL for a column that can hold nothing else */
     int precision;  /* of a decimal */
     int scale;
-    unsigned flaws; /* with those of the members */
+    unsigned flaws;  /* with those of the members */
+    bool is_instant; /* a timestamp with a zone, or INT96, in any of the files */
 
     /* A struct's members, a list's element, or a map's key and value. */
     struct kp_sql_type *members;

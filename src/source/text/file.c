@@ -41,12 +41,6 @@ kp_status kp_text_file_init(kp_text_file *file, const char *path, const char *en
     return status;
 }
 
-kp_status kp_text_file_changed(const kp_text_file *file, kp_error *error) {
-    return KP_FAIL(error, KP_ERROR_DATA,
-                   "%s changed while it was being read; check it again once it is complete",
-                   file->name);
-}
-
 static kp_status switch_to(kp_file_reader *reader, const kp_text_file *file, kp_error *error) {
     kp_file_reader_close(reader);
     reader->descriptor =
@@ -67,7 +61,7 @@ kp_status kp_file_reader_read(kp_file_reader *reader, const kp_text_file *file, 
         const ssize_t got = pread(reader->descriptor, bytes + done, size - done,
                                   (off_t)(file->spool_offset + offset + done));
         if (got == 0) {
-            return kp_text_file_changed(file, error);
+            return KP_FAIL_CHANGED(error, file->name);
         }
         if (got < 0 && errno != EINTR) {
             return KP_FAIL_ERRNO(error, "can't read %s", file->name);
@@ -89,7 +83,7 @@ kp_status kp_file_reader_verify(const kp_file_reader *reader, kp_error *error) {
     const bool same = (uint64_t)state.st_size == file->size && state.st_ino == file->inode &&
                       state.st_mtim.tv_sec == file->modified.tv_sec &&
                       state.st_mtim.tv_nsec == file->modified.tv_nsec;
-    return same ? KP_OK : kp_text_file_changed(file, error);
+    return same ? KP_OK : KP_FAIL_CHANGED(error, file->name);
 }
 
 void kp_file_reader_close(kp_file_reader *reader) {

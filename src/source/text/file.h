@@ -35,9 +35,6 @@ typedef struct kp_text_file {
 KP_MUST_CHECK kp_status kp_text_file_init(kp_text_file *file, const char *path,
                                           const char *encoding, kp_spool *spool, kp_error *error);
 
-/* Fills `error` for a file that is no longer what it was, and returns its status. */
-KP_MUST_CHECK kp_status kp_text_file_changed(const kp_text_file *file, kp_error *error);
-
 /* Appends all that is left in `input` to the spool, as UTF-8. */
 KP_MUST_CHECK kp_status kp_spool_add(kp_spool *spool, int input, const char *name,
                                      const char *encoding, kp_error *error);

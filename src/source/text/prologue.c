@@ -199,7 +199,7 @@ static kp_status read_first_record(walker *walk, bool is_header, kp_arena *arena
     KP_TRY(kp_window_finish(window, walk->at, walk->at + 1, error));
     KP_TRY(kp_window_fault(window, walk->line, error));
     if (window->split.rows.count != 1) {
-        return kp_text_file_changed(file, error);
+        return KP_FAIL_CHANGED(error, file->name);
     }
 
     const size_t width = window->split.structure.record_ends.items[0];

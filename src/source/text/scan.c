@@ -139,7 +139,7 @@ static kp_status publish(kp_text_scan *scan, kp_error *error) {
         if (is_first) {
             source->file_rows[index] = scan->totals[index].rows;
         } else if (source->file_rows[index] != scan->totals[index].rows) {
-            return kp_text_file_changed(&table->files[index].text, error);
+            return KP_FAIL_CHANGED(error, table->files[index].text.name);
         }
     }
     if (is_first) {
