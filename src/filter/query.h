@@ -72,7 +72,17 @@ typedef struct kp_table {
 typedef struct kp_output {
     kp_expr *expr;     /* may be a star until it is resolved */
     const char *alias; /* or NULL */
+    bool is_used;      /* set by the resolver */
 } kp_output;
+
+/* A step that gives rows new columns: first its keys, then the results of its calls. The resolver
+ * puts these columns in place of what they stand for, in every clause that comes later. */
+typedef struct kp_stage {
+    bool exists;
+    size_t number; /* the `table` of its columns */
+    kp_exprs keys;
+    kp_exprs calls;
+} kp_stage;
 
 /* A clause that is not written is NULL or empty. */
 typedef struct kp_query {
@@ -87,6 +97,13 @@ typedef struct kp_query {
     kp_sort_keys order;
     kp_expr *limit;
     kp_expr *offset;
+
+    /* Set by the resolver. A column with a lower `table` than `number` comes from outside. */
+    size_t number;      /* the `table` of the outputs */
+    bool is_derived;    /* whether it stands in FROM */
+    kp_stage grouping;  /* between WHERE and HAVING */
+    kp_stage windowing; /* after HAVING; it has no keys, and keeps the columns that were there */
+    kp_stage distinct;  /* before ORDER BY; it has no calls */
 } kp_query;
 
 #endif

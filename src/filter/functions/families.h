@@ -38,6 +38,9 @@
     /* Collections */ \
     \
     /* Within subqueries */ \
+    F(aggregates) \
+    F(statistics) \
+    F(windows) \
     \
 /* clang-format on */
 
