@@ -20,6 +20,7 @@
     F(text_edits) \
     F(spelling) \
     F(like) \
+    F(regex) \
     \
     /* Numbers */ \
     F(signs) \
