@@ -165,10 +165,7 @@ static kp_status set_flags(kp_resolver *resolver, kp_expr *call, unsigned flags)
 /* Unless both operands are numbers, a try_ function also hides the failures within them. */
 static kp_status bind_tried_whole(kp_resolver *resolver, kp_expr *call, const char *symbol) {
     kp_expr *operation = NULL;
-    resolver->guard_count++;
-    const kp_status status = kp_make_call(resolver, call, symbol, call->args, 2, &operation);
-    resolver->guard_count--;
-    KP_TRY(status);
+    KP_TRY(kp_make_call(resolver, call, symbol, call->args, 2, &operation));
     call->args[0] = operation;
     call->count = 1;
     call->type = operation->type;

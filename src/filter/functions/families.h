@@ -7,42 +7,15 @@
 
 /* clang-format off */
 #define KP_EACH_FAMILY(F) \
-    F(logic) \
-    F(comparison) \
-    /* Conditions */ \
-    F(conditional) \
-    \
-    /* Strings */ \
-    F(text_search) \
-    F(substrings) \
-    F(concatenation) \
-    F(letter_case) \
-    F(text_edits) \
-    F(spelling) \
-    F(like) \
-    F(regex) \
-    \
-    /* Numbers */ \
-    F(signs) \
-    F(arithmetic) \
-    F(rounding) \
-    F(ranges) \
-    F(maths) \
-    F(bits) \
-    F(format_number) \
-    F(to_number) \
+    F(logic) F(comparison) F(conditional) \
+    F(text_search) F(substrings) F(concatenation) F(letter_case) F(text_edits) F(spelling) \
+    F(like) F(regex) \
+    F(digests) F(hashes) F(json) \
+    F(signs) F(arithmetic) F(rounding) F(ranges) F(maths) F(bits) F(format_number) F(to_number) \
     F(conversions) \
-    \
-    /* Dates and times */ \
-    F(intervals) \
-    \
-    /* Collections */ \
-    \
-    /* Within subqueries */ \
-    F(aggregates) \
-    F(statistics) \
-    F(windows) \
-    \
+    F(date_parts) F(date_steps) F(date_texts) F(epochs) F(local_times) F(intervals) \
+    F(constructors) F(lookups) F(array_edits) F(array_sets) F(lambdas) \
+    F(aggregates) F(statistics) F(windows)
 /* clang-format on */
 
 #define KP_DECLARE_FAMILY(name) extern const kp_family kp_##name##_family;

@@ -59,7 +59,7 @@ static kp_status add_range(kp_pattern_reader *reader, int32_t first, int32_t las
                            USet *set) {
     uset_addRange(set, first, last);
     /* Java may find half of a pair within an astral character. */
-    if (U_IS_SURROGATE(first) || U_IS_SURROGATE(last)) {
+    if (U_IS_SURROGATE((uint32_t)first) || U_IS_SURROGATE((uint32_t)last)) {
         uset_addRange(reader->doubtful, KP_FIRST_ASTRAL, KP_LAST_CHARACTER);
     }
     if ((reader->flags & KP_IGNORE_CASE) == 0) {

@@ -3,8 +3,12 @@
 #include "filter/values/calendar.h"
 #include "filter/values/take.h"
 
+#include <stdlib.h>
 #include <unicode/ucal.h>
 #include <unicode/ustring.h>
+
+/* For earlier years, builds of the zone database differ in which regions they merge. */
+enum { FIRST_SURE_YEAR = 1970 };
 
 /* Java's short ids. */
 static const struct {
@@ -107,9 +111,7 @@ static bool open_region(kp_text id, kp_zone *zone) {
         return false;
     }
     *zone = (kp_zone){.is_region = true,
-                      .calendar = ucal_open(wide, size, "", UCAL_GREGORIAN, &code),
-                      .first_sure_year = INT32_MIN,
-                      .last_sure_year = INT32_MAX};
+                      .calendar = ucal_open(wide, size, "", UCAL_GREGORIAN, &code)};
     return true;
 }
 
@@ -136,7 +138,7 @@ static bool shift(const kp_zone *zone, bool is_local, kp_int128 *time) {
         const int64_t seconds =
             (int64_t)(*time / KP_MICROS_PER_SECOND) - (*time % KP_MICROS_PER_SECOND < 0);
         const int64_t year = kp_date_of(kp_floor_divide(seconds, 86400)).year;
-        if (zone->calendar == NULL || year < zone->first_sure_year || year > zone->last_sure_year) {
+        if (zone->calendar == NULL || year < FIRST_SURE_YEAR) {
             return false;
         }
         int32_t standard = 0;
@@ -174,4 +176,38 @@ kp_status kp_zone_decline(kp_evaluation *run, const kp_expr *at, kp_text text) {
                       "Spark's; use an offset such as '-06:00'",
                       kp_show(run, KP_TYPE(STRING), (kp_value){.text = text}),
                       ucal_getTZDataVersion(&code));
+}
+
+typedef struct open_zone {
+    kp_zone zone;
+    char id[KP_LONGEST_ZONE_ID];
+    size_t id_size; /* 0 when none is open */
+} open_zone;
+
+static void release_zone(void *state) {
+    kp_zone_close(&((open_zone *)state)->zone);
+    free(state);
+}
+
+kp_status kp_zone_move(kp_evaluation *run, const kp_expr *at, kp_text id, kp_zone_way way,
+                       kp_int128 *time) {
+    kp_memo *memo = kp_memo_of(run, at);
+    KP_TRY_ALLOC(memo, run->error);
+    if (memo->state == NULL) {
+        *memo = (kp_memo){at, calloc(1, sizeof(open_zone)), release_zone};
+        KP_TRY_ALLOC(memo->state, run->error);
+    }
+    open_zone *open = memo->state;
+    if (open->id_size == 0 || !kp_text_equal(id, (kp_text){open->id, open->id_size})) {
+        kp_zone_close(&open->zone);
+        open->id_size = 0;
+        if (id.size > sizeof open->id || !kp_zone_open(id, &open->zone)) {
+            /* Not even a try_ function makes NULL of this. */
+            return KP_DECLINE(run, at, "%s is no time zone; write 'Europe/Oslo' or '+01:00'",
+                              kp_show(run, KP_TYPE(STRING), (kp_value){.text = id}));
+        }
+        memcpy(open->id, id.data, id.size);
+        open->id_size = id.size;
+    }
+    return shift(&open->zone, way == KP_TO_UTC, time) ? KP_OK : kp_zone_decline(run, at, id);
 }

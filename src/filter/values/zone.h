@@ -11,8 +11,6 @@ typedef struct kp_zone {
     int64_t offset; /* in seconds east of UTC, unless it is a region */
     bool is_region;
     void **calendar; /* ICU's, for a region */
-    int64_t first_sure_year;
-    int64_t last_sure_year;
 } kp_zone;
 
 /* Takes an id such as Europe/Paris, PST, Z, +01:00 or GMT-8. False when it is none. */
@@ -23,6 +21,12 @@ void kp_zone_close(kp_zone *zone);
  * from before the change. False when ICU's rules for that time may not be Spark's. */
 bool kp_zone_to_local(const kp_zone *zone, kp_int128 *time);
 bool kp_zone_to_utc(const kp_zone *zone, kp_int128 *time);
+
+typedef enum kp_zone_way { KP_TO_LOCAL, KP_TO_UTC } kp_zone_way;
+
+/* Likewise for a zone that `at` names, which is kept open from row to row. */
+KP_MUST_CHECK kp_status kp_zone_move(kp_evaluation *run, const kp_expr *at, kp_text id,
+                                     kp_zone_way way, kp_int128 *time);
 
 /* Says that the rules for the time or zone in `text` are in doubt. Always fails. */
 KP_MUST_CHECK kp_status kp_zone_decline(kp_evaluation *run, const kp_expr *at, kp_text text);
