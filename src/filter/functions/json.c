@@ -1,7 +1,7 @@
 /* Looking into JSON text. */
 #include "filter/functions/families.h"
 #include "filter/values/characters.h"
-#include "filter/values/json_text.h"
+#include "filter/values/lax_json.h"
 #include "filter/values/take.h"
 
 #include <ctype.h>
@@ -14,7 +14,7 @@ typedef struct step {
 } step;
 
 typedef struct search {
-    kp_json_reader reader;
+    kp_lax_reader reader;
     const step *end;
     bool has_wildcard;
     kp_buffer *out;
@@ -50,12 +50,12 @@ static bool take_step(kp_text *path, step *next) {
 }
 
 static bool take_match(search *s) {
-    const char first = kp_json_peek(&s->reader);
+    const char first = kp_lax_peek(&s->reader);
     kp_buffer_add(s->out, s->matches++ > 0 ? "," : "");
     if (s->has_wildcard || (first != '"' && first != '\'')) {
-        return kp_json_take_value(&s->reader, s->out);
+        return kp_lax_take_value(&s->reader, s->out);
     }
-    const bool is_whole = kp_json_take_string(&s->reader);
+    const bool is_whole = kp_lax_take_string(&s->reader);
     kp_buffer_add_text(s->out, kp_buffer_text(&s->reader.string));
     return is_whole;
 }
@@ -66,20 +66,20 @@ static bool follow(search *s, const step *next) {
         return take_match(s);
     }
     const bool wants_name = next->index == NO_INDEX;
-    if (kp_json_peek(&s->reader) != (wants_name ? '{' : '[')) {
-        return kp_json_take_value(&s->reader, NULL);
+    if (kp_lax_peek(&s->reader) != (wants_name ? '{' : '[')) {
+        return kp_lax_take_value(&s->reader, NULL);
     }
     const size_t matches_before = s->matches;
     for (size_t index = 0;; index++) {
-        const kp_json_step found = kp_json_next(&s->reader, wants_name ? '}' : ']', index);
-        if (found != KP_JSON_ITEM) {
-            return found == KP_JSON_END;
+        const kp_lax_step found = kp_lax_next(&s->reader, wants_name ? '}' : ']', index);
+        if (found != KP_LAX_ITEM) {
+            return found == KP_LAX_END;
         }
         const bool leads_on =
-            wants_name ? s->matches == matches_before && kp_json_peek(&s->reader) != 'n' &&
+            wants_name ? s->matches == matches_before && kp_lax_peek(&s->reader) != 'n' &&
                              kp_text_equal(kp_buffer_text(&s->reader.string), next->name)
                        : next->index == EVERY_INDEX || next->index == (int64_t)index;
-        if (!(leads_on ? follow(s, next + 1) : kp_json_take_value(&s->reader, NULL))) {
+        if (!(leads_on ? follow(s, next + 1) : kp_lax_take_value(&s->reader, NULL))) {
             return false;
         }
     }
@@ -131,14 +131,14 @@ static kp_status array_length(kp_evaluation *run, const kp_expr *call, const kp_
                               kp_value *result) {
     (void)run;
     (void)call;
-    kp_json_reader reader = {.rest = args[0].text};
-    kp_json_step found = kp_json_peek(&reader) == '[' ? kp_json_next(&reader, ']', 0)
-                                                      : KP_JSON_MALFORMED;
-    while (found == KP_JSON_ITEM && kp_json_take_value(&reader, NULL)) {
-        found = kp_json_next(&reader, ']', (size_t)++result->integer);
+    kp_lax_reader reader = {.rest = args[0].text};
+    kp_lax_step found = kp_lax_peek(&reader) == '[' ? kp_lax_next(&reader, ']', 0)
+                                                      : KP_LAX_MALFORMED;
+    while (found == KP_LAX_ITEM && kp_lax_take_value(&reader, NULL)) {
+        found = kp_lax_next(&reader, ']', (size_t)++result->integer);
     }
     kp_buffer_free(&reader.string);
-    result->is_null = found != KP_JSON_END;
+    result->is_null = found != KP_LAX_END;
     return KP_OK;
 }
 

@@ -50,7 +50,7 @@ static kp_status parse_unit(kp_parser *parser, kp_exprs *parts) {
     return kp_append(parser, parts, unit);
 }
 
-kp_status kp_parse_interval(kp_parser *parser, kp_expr **expr) {
+kp_status kp_parse_interval_literal(kp_parser *parser, kp_expr **expr) {
     const size_t start = parser->next->span.start;
     const kp_token *after = kp_peek(parser, 1);
     if (sees_amount_and_unit(parser, 1)) {

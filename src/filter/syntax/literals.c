@@ -75,7 +75,7 @@ kp_status kp_parse_literal(kp_parser *parser, kp_expr **expr) {
         return kp_build_literal(parser, token->span, KP_TYPE(BOOLEAN), value, expr);
     }
     if (kp_is(token, "interval")) {
-        return kp_parse_interval(parser, expr);
+        return kp_parse_interval_literal(parser, expr);
     }
     if (token[1].kind != KP_TOKEN_STRING) {
         return KP_OK;

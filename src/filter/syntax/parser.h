@@ -96,7 +96,7 @@ KP_MUST_CHECK kp_status kp_parse_members(kp_parser *parser, size_t start, kp_exp
 /* literals.c, numbers.c and intervals.c leave `*expr` NULL when something else comes. */
 KP_MUST_CHECK kp_status kp_parse_literal(kp_parser *parser, kp_expr **expr);
 KP_MUST_CHECK kp_status kp_parse_number(kp_parser *parser, kp_expr **expr);
-KP_MUST_CHECK kp_status kp_parse_interval(kp_parser *parser, kp_expr **expr);
+KP_MUST_CHECK kp_status kp_parse_interval_literal(kp_parser *parser, kp_expr **expr);
 
 /* Takes the strings that follow each other, at least one, as one text. */
 KP_MUST_CHECK kp_status kp_parse_text(kp_parser *parser, kp_text *text);

@@ -1,4 +1,4 @@
-#include "filter/values/json_text.h"
+#include "filter/values/lax_json.h"
 
 #include "filter/values/characters.h"
 #include "filter/values/number_text.h"
@@ -15,7 +15,7 @@ static const char escapes[] = "\"\\bfnrt/'";
 static const char escaped[] = "\"\\\b\f\n\r\t/'";
 enum { WRITTEN_ESCAPES = 7 };
 
-char kp_json_peek(kp_json_reader *reader) {
+char kp_lax_peek(kp_lax_reader *reader) {
     kp_text *rest = &reader->rest;
     while (rest->size > 0 && memchr(" \t\r\n", rest->data[0], 4) != NULL) {
         kp_skip(rest, 1);
@@ -59,8 +59,8 @@ static bool take_escape(kp_text *rest, kp_buffer *out) {
     return found != NULL;
 }
 
-bool kp_json_take_string(kp_json_reader *reader) {
-    const char quote = kp_json_peek(reader);
+bool kp_lax_take_string(kp_lax_reader *reader) {
+    const char quote = kp_lax_peek(reader);
     kp_text *rest = &reader->rest;
     if (!kp_take_byte(rest, '"') && !kp_take_byte(rest, '\'')) {
         return false;
@@ -127,61 +127,61 @@ static bool take_number(kp_text *rest, kp_buffer *out) {
         const bool is_zero = kp_is_word(number, "-0");
         add(out, number.data + is_zero, number.size - is_zero);
     } else if (out != NULL && kp_read_real(number, KP_TYPE_DOUBLE, &real)) {
-        add(out, "\"", isfinite(real) ? 0 : 1);
+        add(out, "\"", isfinite(real) ? 0U : 1U);
         kp_real_add_text(out, real, KP_TYPE_DOUBLE);
-        add(out, "\"", isfinite(real) ? 0 : 1);
+        add(out, "\"", isfinite(real) ? 0U : 1U);
     }
     return true;
 }
 
-kp_json_step kp_json_next(kp_json_reader *reader, char closer, size_t index) {
+kp_lax_step kp_lax_next(kp_lax_reader *reader, char closer, size_t index) {
     if (index == 0) {
         kp_skip(&reader->rest, 1);
         if (++reader->depth > MOST_DEPTH) {
-            return KP_JSON_MALFORMED;
+            return KP_LAX_MALFORMED;
         }
     }
-    if (kp_json_peek(reader) == closer) {
+    if (kp_lax_peek(reader) == closer) {
         kp_skip(&reader->rest, 1);
         reader->depth--;
-        return KP_JSON_END;
+        return KP_LAX_END;
     }
     if (index > 0 && !kp_take_byte(&reader->rest, ',')) {
-        return KP_JSON_MALFORMED;
+        return KP_LAX_MALFORMED;
     }
     const bool has_start =
-        closer == ']' || (kp_json_take_string(reader) && kp_json_peek(reader) == ':' &&
+        closer == ']' || (kp_lax_take_string(reader) && kp_lax_peek(reader) == ':' &&
                           kp_take_byte(&reader->rest, ':'));
-    return has_start ? KP_JSON_ITEM : KP_JSON_MALFORMED;
+    return has_start ? KP_LAX_ITEM : KP_LAX_MALFORMED;
 }
 
-static bool take_items(kp_json_reader *reader, char closer, kp_buffer *out) {
+static bool take_items(kp_lax_reader *reader, char closer, kp_buffer *out) {
     add(out, reader->rest.data, 1);
     for (size_t index = 0;; index++) {
-        const kp_json_step step = kp_json_next(reader, closer, index);
-        if (step != KP_JSON_ITEM) {
+        const kp_lax_step step = kp_lax_next(reader, closer, index);
+        if (step != KP_LAX_ITEM) {
             add(out, &closer, 1);
-            return step == KP_JSON_END;
+            return step == KP_LAX_END;
         }
         add(out, ",", index > 0);
         if (closer == '}') {
             add_quoted(out, kp_buffer_text(&reader->string));
             add(out, ":", 1);
         }
-        if (!kp_json_take_value(reader, out)) {
+        if (!kp_lax_take_value(reader, out)) {
             return false;
         }
     }
 }
 
-bool kp_json_take_value(kp_json_reader *reader, kp_buffer *out) {
+bool kp_lax_take_value(kp_lax_reader *reader, kp_buffer *out) {
     static const char *const words[] = {"true", "false", "null"};
-    const char first = kp_json_peek(reader);
+    const char first = kp_lax_peek(reader);
     if (first == '{' || first == '[') {
         return take_items(reader, first == '{' ? '}' : ']', out);
     }
     if (first == '"' || first == '\'') {
-        const bool is_whole = kp_json_take_string(reader);
+        const bool is_whole = kp_lax_take_string(reader);
         add_quoted(out, kp_buffer_text(&reader->string));
         return is_whole;
     }
