@@ -56,6 +56,14 @@ kp_status kp_expect(kp_resolver *resolver, const kp_expr *call, kp_expr **expr, 
     return kp_reject_argument(resolver, call, *expr, kp_type_name(resolver->arena, type));
 }
 
+kp_status kp_expect_exactly(kp_resolver *resolver, const kp_expr *call, kp_expr **expr,
+                            kp_type type) {
+    const kp_type_kind given = (*expr)->type.kind;
+    return given == type.kind || given == KP_TYPE_NULL || given == KP_TYPE_CELL
+               ? kp_convert(resolver, expr, type)
+               : kp_reject_argument(resolver, call, *expr, kp_type_name(resolver->arena, type));
+}
+
 kp_status kp_expect_number(kp_resolver *resolver, const kp_expr *call, kp_expr **expr) {
     kp_type type = (*expr)->type;
     if (type.kind == KP_TYPE_CELL) {

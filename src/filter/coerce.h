@@ -15,7 +15,11 @@ KP_MUST_CHECK kp_status kp_convert_to_compare(kp_resolver *resolver, kp_expr **e
 KP_MUST_CHECK kp_status kp_expect(kp_resolver *resolver, const kp_expr *call, kp_expr **expr,
                                   kp_type type);
 
-/* Likewise for one that must be a number of any type. */
+/* For the few arguments that Spark does not convert: only NULL and cells are. */
+KP_MUST_CHECK kp_status kp_expect_exactly(kp_resolver *resolver, const kp_expr *call,
+                                          kp_expr **expr, kp_type type);
+
+/* As kp_expect, for one that must be a number of any type. */
 KP_MUST_CHECK kp_status kp_expect_number(kp_resolver *resolver, const kp_expr *call,
                                          kp_expr **expr);
 

@@ -6,7 +6,9 @@
 #include "filter/signature.h"
 #include "filter/subquery/subquery.h"
 #include "filter/syntax/caret.h"
+#include "filter/values/calendar.h"
 #include "filter/values/cast.h"
+#include "filter/values/take.h"
 
 #include <stdarg.h>
 #include <strings.h>
@@ -70,6 +72,27 @@ static kp_status resolve_call(kp_resolver *resolver, kp_expr *call) {
     return kp_signature_apply(resolver, call);
 }
 
+/* In a constant, and only there, Spark knows some times by name. */
+static kp_status replace_named_time(kp_resolver *resolver, kp_expr **text) {
+    const int64_t now = resolver->input->now;
+    const int64_t today = now - kp_moment_of(now).micros;
+    const struct {
+        const char *name;
+        int64_t time;
+    } times[] = {{"epoch", 0},
+                 {"now", now},
+                 {"today", today},
+                 {"yesterday", today - KP_MICROS_PER_DAY},
+                 {"tomorrow", today + KP_MICROS_PER_DAY}};
+    for (size_t index = 0; index < KP_COUNT(times); index++) {
+        if (kp_is_word(kp_text_trim((*text)->value.text), times[index].name)) {
+            const kp_value value = {.integer = times[index].time};
+            return kp_make_literal(resolver, *text, KP_TYPE(TIMESTAMP), value, text);
+        }
+    }
+    return KP_OK;
+}
+
 static kp_status resolve_cast(kp_resolver *resolver, kp_expr *cast) {
     KP_TRY(resolve_arguments(resolver, cast));
     const kp_type from = cast->args[0]->type;
@@ -78,7 +101,13 @@ static kp_status resolve_cast(kp_resolver *resolver, kp_expr *cast) {
                          kp_type_name(resolver->arena, from),
                          kp_type_name(resolver->arena, cast->type));
     }
-    return KP_OK;
+    const bool is_literal = cast->cast_mode == KP_CAST_LITERAL;
+    if (kp_is_datetime(cast->type) && from.kind == KP_TYPE_STRING &&
+        kp_expr_is_constant(cast->args[0])) {
+        KP_TRY(replace_named_time(resolver, &cast->args[0]));
+    }
+    KP_TRY(kp_resolve_end(resolver, cast));
+    return is_literal ? kp_reject_failing_constants(resolver, cast) : KP_OK;
 }
 
 static kp_status resolve_by_kind(kp_resolver *resolver, kp_expr *expr) {

@@ -45,6 +45,9 @@ def filters_for(expression, answer):
     if not answer.is_constant:
         pairs = zip(IDS, answer.values, strict=True)
         wanted = f"CASE id {' '.join(f'WHEN {row} THEN {literal(v)}' for row, v in pairs)} END"
+    if answer.type in ("float", "double"):
+        # Java 17 may write more digits than the value needs.
+        wanted = f"CAST(CAST({wanted} AS {answer.type}) AS STRING)"
     test = (
         f"CASE WHEN typeof({wrapped}) <> {literal(answer.type)} THEN raise_error(typeof({wrapped}))"
         f" WHEN {text} <=> {wanted} THEN true ELSE raise_error(coalesce({text}, 'null')) END"

@@ -16,7 +16,7 @@ LEAVES = {
     "cmp": "= ; <> ; < ; <= ; > ; >= ; <=> ; IS DISTINCT FROM",
     "op": "+ ; - ; *",
     "like": "'%a%' ; 'A%' ; '_' ; '%e' ; '%@%.com' ; '__%' ; '%\\\\_%'",
-    "regex": r"'a' ; '^[A-Z]' ; r'\d+' ; r'(\w)\1' ; '[aeiou]$' ; r'\s|@' ; '(?i)a.' ; 'e*'",
+    "regex": r"'a' ; '^[A-Z]' ; r'\d+' ; r'(\w)\1' ; '[aeiou]$' ; r'\s|@' ; '(?i)a.' ; 'e+?'",
     "unit": "YEAR ; QUARTER ; MONTH ; WEEK ; DAY ; HOUR ; MINUTE ; SECOND",
     "places": "-1 ; 0 ; 1 ; 3",
     "pattern": "'yyyy-MM-dd' ; 'd/M/yy' ; 'HH:mm:ss.SSS' ; 'MMM d h a' ; 'yyyyDDD'",

@@ -72,14 +72,16 @@ static void share_digits(kp_date_pattern_piece *pieces, size_t count) {
     }
 }
 
-/* Two quotes in a row stand for one, inside quotes and outside. */
+/* Two quotes in a row stand for one, whether they are inside quotes or all that is quoted. */
 static size_t split(kp_text text, kp_date_pattern_piece *pieces, bool *is_quoted) {
     size_t count = 0;
     for (size_t at = 0; at < text.size;) {
         const char next = text.data[at];
         kp_date_pattern_piece piece = {.count = 1, .text = {text.data + at, 1}};
         at++;
-        if (next == '\'' && (at == text.size || text.data[at] != '\'')) {
+        const bool is_doubled = at < text.size && text.data[at] == next;
+        const bool is_tripled = is_doubled && at + 1 < text.size && text.data[at + 1] == next;
+        if (next == '\'' && (!is_doubled || (is_tripled && !*is_quoted))) {
             *is_quoted = !*is_quoted;
             continue;
         }

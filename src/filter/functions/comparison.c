@@ -2,6 +2,7 @@
 
 #include "filter/coerce.h"
 #include "filter/functions/families.h"
+#include "filter/values/decimal.h"
 #include "filter/values/order.h"
 
 static const struct comparison {
@@ -34,14 +35,25 @@ static kp_status shorten_fraction(kp_resolver *resolver, const kp_expr *other, k
         type.kind != KP_TYPE_DECIMAL || type.scale <= 1) {
         return KP_OK;
     }
-    kp_int128 unit = 1;
-    for (int digit = 0; digit < type.scale; digit++) {
-        unit *= 10;
-    }
+    const kp_int128 unit = kp_power_of_ten(type.scale);
     const kp_int128 value = (*literal)->value.decimal;
     return kp_make_literal(resolver, *literal, kp_decimal_type(type.precision - type.scale + 1, 1),
                            (kp_value){.decimal = value / unit * 10 + KP_ORDER(value % unit, 0)},
                            literal);
+}
+
+/* Against a literal beyond the range of bigint, Spark doesn't look at an integer, even a NULL. */
+static kp_status replace_hopeless(kp_resolver *resolver, kp_expr **other, const kp_expr *literal) {
+    if (!kp_is_integral((*other)->type) || !kp_expr_is_constant(literal) || literal->is_folded ||
+        literal->type.kind != KP_TYPE_DECIMAL) {
+        return KP_OK;
+    }
+    const kp_int128 value = literal->value.decimal;
+    const kp_int128 whole =
+        kp_drop_digits(value, literal->type.scale, value < 0 ? KP_FLOOR : KP_CEILING);
+    return whole == (int64_t)whole
+               ? KP_OK
+               : kp_make_literal(resolver, *other, KP_TYPE(INT), (kp_value){.integer = 0}, other);
 }
 
 static kp_status bind_comparison(kp_resolver *resolver, kp_expr *call) {
@@ -52,6 +64,7 @@ static kp_status bind_comparison(kp_resolver *resolver, kp_expr *call) {
     call->prepared = comparison;
     const bool orders = comparison >= &comparisons[2];
     for (size_t side = 0; orders && side < 2; side++) {
+        KP_TRY(replace_hopeless(resolver, &call->args[1 - side], call->args[side]));
         KP_TRY(shorten_fraction(resolver, call->args[1 - side], &call->args[side]));
     }
     kp_type type;

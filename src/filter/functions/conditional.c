@@ -40,6 +40,9 @@ static kp_status bind_case(kp_resolver *resolver, kp_expr *call) {
     KP_TRY_ALLOC(outcomes, resolver->error);
     for (size_t branch = 0; branch < count; branch++) {
         if (branch + 1 < count) {
+            if (call->args[2 * branch]->type.kind == KP_TYPE_NULL && kp_expr_calls(call, "case")) {
+                return kp_reject_argument(resolver, call, call->args[2 * branch], "a condition");
+            }
             KP_TRY(expect_condition(resolver, &call->args[2 * branch]));
         }
         outcomes[branch] = *outcome_of(call, branch);

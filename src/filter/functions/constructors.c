@@ -99,6 +99,11 @@ static kp_status repeat(kp_evaluation *run, const kp_expr *call, const kp_value 
     return KP_OK;
 }
 
+static kp_status bind_repeat(kp_resolver *resolver, kp_expr *call) {
+    KP_TRY(kp_expect_exactly(resolver, call, &call->args[1], KP_TYPE(INT)));
+    return bind_array(resolver, call);
+}
+
 static kp_status sequence(kp_evaluation *run, const kp_expr *call, const kp_value *args,
                           kp_value *result) {
     const kp_int128 distance = (kp_int128)args[1].integer - args[0].integer;
@@ -133,8 +138,8 @@ static const kp_function functions[] = {
     {"named_struct", "any... names_and_values -> a struct",
      "A struct of names and values, given in turn.", "named_struct('n', 1).n = 1", gather,
      bind_struct, KP_SEES_NULLS},
-    {"array_repeat", "any value, int count -> first", "An array of the value, so many times.",
-     "array_repeat('a', 2) = array('a', 'a')", repeat, bind_array, KP_SEES_NULLS},
+    {"array_repeat", "any value, any count -> first", "An array of the value, so many times.",
+     "array_repeat('a', 2) = array('a', 'a')", repeat, bind_repeat, KP_SEES_NULLS},
     {"sequence", "same first, same last, same? step -> same",
      "The integers from `first` to `last`.", "sequence(5, 1, -2) = array(5, 3, 1)", sequence,
      bind_sequence, 0},

@@ -59,7 +59,8 @@ static kp_status parse(kp_evaluation *run, const kp_expr *call, const kp_value *
     const int64_t unit = call->type.kind == KP_TYPE_DATE     ? KP_MICROS_PER_DAY
                          : call->type.kind == KP_TYPE_BIGINT ? KP_MICROS_PER_SECOND
                                                              : 1;
-    result->integer = kp_floor_divide(time, unit);
+    /* Seconds are cut toward 1970, and days toward the past. */
+    result->integer = unit == KP_MICROS_PER_SECOND ? time / unit : kp_floor_divide(time, unit);
     return KP_OK;
 }
 
@@ -77,7 +78,10 @@ static kp_status rewrite_as_cast(kp_resolver *resolver, kp_expr *call) {
 static kp_status bind_parse(kp_resolver *resolver, kp_expr *call) {
     const kp_type given = call->args[0]->type;
     const bool is_cast = call->count == 1 && call->type.kind != KP_TYPE_BIGINT;
-    const bool is_seconds = is_cast && kp_is_number(given) && call->type.kind == KP_TYPE_TIMESTAMP;
+    const bool is_seconds = kp_is_number(given) && call->type.kind == KP_TYPE_TIMESTAMP;
+    if (is_seconds && !is_cast) {
+        return kp_reject_argument(resolver, call, call->args[0], "a string");
+    }
     if (!kp_is_datetime(given) && !kp_is_string(given) && !is_seconds) {
         KP_TRY(kp_expect(resolver, call, &call->args[0], KP_TYPE(STRING)));
     }

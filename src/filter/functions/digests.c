@@ -43,8 +43,8 @@ static kp_status digest(kp_evaluation *run, const kp_expr *call, const kp_value 
                         kp_value *result) {
     const struct nettle_hash *algorithm = algorithm_of(call, args);
     if (algorithm == NULL) {
-        return KP_RAISE(run, call, "sha2 has no form of %d bits; give 224, 256, 384 or 512",
-                        (int)args[1].integer);
+        *result = KP_NULL_VALUE;
+        return KP_OK;
     }
     struct sha512_ctx largest_context;
     char sum[SHA512_DIGEST_SIZE];
@@ -142,7 +142,7 @@ static const kp_function functions[] = {
      "md5('a') LIKE '0cc175b9%'", .body = digest},
     {"sha1 sha", "binary bytes -> string", "The SHA-1 sum.", "sha1('a') LIKE '86f7e437%'",
      .body = digest},
-    {"sha2", "binary bytes, int bits -> string", "The SHA-2 sum of 224, 256, 384 or 512 bits.",
+    {"sha2", "binary bytes, int bits -> string", "The SHA-2 sum of 224, 256, 384 or 512 bits; else NULL.",
      "sha2('a', 256) LIKE 'ca978112%'", .body = digest},
     {"crc32", "binary bytes -> bigint", "The CRC-32 checksum.", "crc32('a') = 3904355907",
      .body = checksum},

@@ -31,15 +31,17 @@ static kp_status bind_unit(kp_resolver *resolver, kp_expr *call) {
     return KP_OK;
 }
 
-/* Spark converts nothing for these. */
+static kp_status bind_seconds(kp_resolver *resolver, kp_expr *call) {
+    if (call->args[0]->type.kind == KP_TYPE_STRING) {
+        return kp_reject_argument(resolver, call, call->args[0], "a number");
+    }
+    KP_TRY(kp_expect_number(resolver, call, &call->args[0]));
+    return bind_unit(resolver, call);
+}
+
 static kp_status bind_count(kp_resolver *resolver, kp_expr *call) {
     const kp_type wanted = kp_expr_calls(call, "unix_date") ? KP_TYPE(DATE) : KP_TYPE(TIMESTAMP);
-    const kp_type_kind given = call->args[0]->type.kind;
-    if (given != wanted.kind && given != KP_TYPE_NULL && given != KP_TYPE_CELL) {
-        return kp_reject_argument(resolver, call, call->args[0],
-                                  kp_type_name(resolver->arena, wanted));
-    }
-    KP_TRY(kp_convert(resolver, &call->args[0], wanted));
+    KP_TRY(kp_expect_exactly(resolver, call, &call->args[0], wanted));
     return bind_unit(resolver, call);
 }
 
@@ -92,9 +94,9 @@ static const kp_function functions[] = {
      "unix_micros(TIMESTAMP '1970-01-01 00:00:01') = 1e6", .body = to_count, .bind = bind_count},
     {"date_from_unix_date", "int days -> date", "The date so many days after 1970-01-01.",
      "date_from_unix_date(2) = DATE '1970-01-03'", .body = from_count, .bind = bind_unit},
-    {"timestamp_seconds", "number seconds -> timestamp", "The time so many seconds into 1970.",
+    {"timestamp_seconds", "any seconds -> timestamp", "The time so many seconds into 1970.",
      "timestamp_seconds(1.5) = TIMESTAMP '1970-01-01 00:00:01.5'", .body = from_count,
-     .bind = bind_unit},
+     .bind = bind_seconds},
     {"timestamp_millis", "integral milliseconds -> timestamp", "Likewise, from milliseconds.",
      "timestamp_millis(1500) = timestamp_seconds(1.5)", .body = from_count, .bind = bind_unit},
     {"timestamp_micros", "integral microseconds -> timestamp", "Likewise, from microseconds.",

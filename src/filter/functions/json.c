@@ -21,7 +21,15 @@ typedef struct search {
     size_t matches;
 } search;
 
+/* Spark allows white space before a name or an index, and nowhere else. */
+static void skip_spaces(kp_text *path) {
+    while (path->size > 0 && isspace((unsigned char)path->data[0])) {
+        kp_skip(path, 1);
+    }
+}
+
 static bool take_name(kp_text *path, const char *stops, kp_text *name) {
+    skip_spaces(path);
     *name = (kp_text){path->data, 0};
     while (name->size < path->size && memchr(stops, path->data[name->size], 2) == NULL) {
         name->size++;
@@ -44,6 +52,7 @@ static bool take_step(kp_text *path, step *next) {
         return take_name(path, "''", &next->name) && kp_take_word(path, "']");
     }
     if (kp_take_byte(path, '[')) {
+        skip_spaces(path);
         return kp_take_number(path, 1, 19, &next->index) && kp_take_byte(path, ']');
     }
     return kp_take_byte(path, '.') && take_name(path, ".[", &next->name);

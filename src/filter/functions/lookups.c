@@ -57,14 +57,10 @@ static kp_status bind_element(kp_resolver *resolver, kp_expr *call) {
         return kp_reject_argument(resolver, call, call->args[0], "an array or a map");
     }
     call->type = inner;
-    if (is_subscript && !kp_is_integral(index->type) && index->type.kind != KP_TYPE_NULL &&
-        index->type.kind != KP_TYPE_CELL) {
-        return kp_reject_argument(resolver, call, index, "an integer");
-    }
-    if (is_subscript && index->type.kind == KP_TYPE_BIGINT) {
+    if (kp_is_integral(index->type) && (is_subscript || index->type.kind != KP_TYPE_BIGINT)) {
         return KP_OK;
     }
-    return kp_expect(resolver, call, &call->args[1], KP_TYPE(INT));
+    return kp_expect_exactly(resolver, call, &call->args[1], KP_TYPE(INT));
 }
 
 static kp_status size(kp_evaluation *run, const kp_expr *call, const kp_value *args,

@@ -56,7 +56,6 @@ static kp_status match_outputs(kp_resolver *resolver, kp_expr *subquery) {
     }
     kp_output *outputs = KP_NEW(resolver->arena, kp_output, query->output_count);
     KP_TRY_ALLOC(outputs, resolver->error);
-    const kp_expr in = {.kind = KP_EXPR_CALL, .span = subquery->span, .name = "in"};
     bool converts = false;
     for (size_t index = 0; index < subquery->count; index++) {
         kp_expr *column =
@@ -65,7 +64,7 @@ static kp_status match_outputs(kp_resolver *resolver, kp_expr *subquery) {
         kp_expr *pair[] = {subquery->args[index], column};
         kp_type type;
         KP_TRY(kp_require_key(resolver, pair[0], "IN"));
-        KP_TRY(kp_unify(resolver, &in, KP_TO_MATCH, pair, 2, &type));
+        KP_TRY(kp_unify(resolver, subquery, KP_TO_MATCH, pair, 2, &type));
         subquery->args[index] = pair[0];
         outputs[index] = (kp_output){.expr = pair[1], .is_used = true};
         converts = converts || pair[1] != column;

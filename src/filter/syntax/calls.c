@@ -141,7 +141,7 @@ static kp_status parse_inside(kp_parser *parser, call_parts *call) {
     if (kp_is(call->word, "extract") && kp_is_name(first) && kp_is(first + 1, "from")) {
         return parse_extract(parser, call);
     }
-    if (kp_is(call->word, "trim") && kp_is_keyword(parser->next, "both leading trailing from")) {
+    if (kp_is(call->word, "trim") && kp_is_keyword(parser->next, "both leading trailing")) {
         return parse_trim_from(parser, call);
     }
     if (kp_is(call->word, "position")) { /* its IN is no predicate */

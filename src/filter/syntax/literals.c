@@ -52,8 +52,11 @@ static kp_status parse_datetime(kp_parser *parser, kp_expr **expr) {
     const size_t start = parser->next->span.start;
     kp_type type = {0};
     KP_TRY(kp_parse_type(parser, &type));
-    KP_TRY(parse_string(parser, expr));
+    const kp_token *text = kp_take(parser);
+    const kp_value value = {.text = text->text};
+    KP_TRY(kp_build_literal(parser, text->span, KP_TYPE(STRING), value, expr));
     KP_TRY(kp_build(parser, KP_EXPR_CAST, start, expr, 1, expr));
+    (*expr)->cast_mode = KP_CAST_LITERAL;
     (*expr)->type = type;
     return KP_OK;
 }

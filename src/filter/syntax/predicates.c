@@ -9,8 +9,9 @@ static kp_status parse_is(kp_parser *parser, size_t start, kp_expr **expr) {
     bool is_negated = kp_accept(parser, "not");
     kp_expr *pair[] = {*expr, NULL};
     if (kp_is(parser->next, "null unknown")) {
-        if (kp_is(kp_take(parser), "unknown")) { /* NOT keeps a NULL, and takes only a boolean */
-            KP_TRY(negate_if(parser, true, start, expr));
+        if (kp_is(kp_take(parser), "unknown")) { /* if() takes only a boolean */
+            kp_expr *const same[] = {*expr, *expr, *expr};
+            KP_TRY(kp_build_call(parser, "if", start, same, KP_COUNT(same), expr));
         }
         return kp_build_call(parser, is_negated ? "isnotnull" : "isnull", start, expr, 1, expr);
     }

@@ -85,14 +85,17 @@ static void add(kp_buffer *out, const char *bytes, size_t size) {
 
 static void add_quoted(kp_buffer *out, kp_text text) {
     add(out, "\"", 1);
-    for (size_t at = 0; out != NULL && at < text.size; at++) {
+    for (size_t at = 0; out != NULL && at < text.size;) {
         const char *found = memchr(escaped, text.data[at], WRITTEN_ESCAPES);
+        const int32_t character = kp_next_character(text, &at);
         if (found != NULL) {
             kp_buffer_printf(out, "\\%c", escapes[found - escaped]);
-        } else if ((unsigned char)text.data[at] < ' ') {
-            kp_buffer_printf(out, "\\u%04X", (unsigned)text.data[at]);
+        } else if (character < ' ') {
+            kp_buffer_printf(out, "\\u%04X", (unsigned)character);
+        } else if (character >= KP_FIRST_ASTRAL) {
+            kp_buffer_printf(out, "\\u%04X\\u%04X", U16_LEAD(character), U16_TRAIL(character));
         } else {
-            kp_buffer_add_byte(out, text.data[at]);
+            kp_add_character(out, character);
         }
     }
     add(out, "\"", 1);

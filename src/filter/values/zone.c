@@ -4,11 +4,8 @@
 #include "filter/values/take.h"
 
 #include <stdlib.h>
-#include <unicode/ucal.h>
-#include <unicode/ustring.h>
 
-/* For earlier years, builds of the zone database differ in which regions they merge. */
-enum { FIRST_SURE_YEAR = 1970 };
+enum { DAY_SECONDS = 86400 };
 
 /* Java's short ids. */
 static const struct {
@@ -83,36 +80,14 @@ static bool read_fixed(kp_text id, int64_t *offset) {
     return is_exactly(id, "Z") || read_offset(id, offset);
 }
 
-static bool is_only_in_icu(kp_text id) {
-    static const char *const ids[] = {"Canada/East-Saskatchewan", "Etc/Unknown", "Factory", "ROC",
-                                      "US/Pacific-New"};
-    for (size_t index = 0; index < KP_COUNT(ids); index++) {
-        if (is_exactly(id, ids[index])) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool open_region(kp_text id, kp_zone *zone) {
-    if (id.size == 0 || id.size > KP_LONGEST_ZONE_ID || memchr(id.data, 0, id.size) != NULL ||
-        is_only_in_icu(id)) {
-        return false;
+    const bool is_in_java =
+        id.size <= KP_LONGEST_ZONE_ID && !is_exactly(id, "Factory") && !is_exactly(id, "ROC");
+    zone->is_region = is_in_java && kp_zone_rules_load(id, &zone->rules);
+    if (!zone->is_region) {
+        kp_zone_close(zone);
     }
-    UChar wide[KP_LONGEST_ZONE_ID];
-    UChar canonical[KP_LONGEST_ZONE_ID + 1];
-    int32_t size = 0;
-    UBool is_listed = false;
-    UErrorCode code = U_ZERO_ERROR;
-    u_strFromUTF8(wide, KP_COUNT(wide), &size, id.data, (int32_t)id.size, &code);
-    (void)ucal_getCanonicalTimeZoneID(wide, size, canonical, KP_COUNT(canonical), &is_listed,
-                                      &code);
-    if (code != U_MEMORY_ALLOCATION_ERROR && (U_FAILURE(code) || !is_listed)) {
-        return false;
-    }
-    *zone = (kp_zone){.is_region = true,
-                      .calendar = ucal_open(wide, size, "", UCAL_GREGORIAN, &code)};
-    return true;
+    return zone->is_region;
 }
 
 bool kp_zone_open(kp_text id, kp_zone *zone) {
@@ -126,10 +101,16 @@ bool kp_zone_open(kp_text id, kp_zone *zone) {
 }
 
 void kp_zone_close(kp_zone *zone) {
-    if (zone->calendar != NULL) {
-        ucal_close(zone->calendar);
-    }
+    kp_buffer_free(&zone->rules.file);
     *zone = (kp_zone){0};
+}
+
+static int64_t offset_of_local(const kp_zone_rules *rules, int64_t seconds) {
+    const int64_t before = kp_zone_rules_offset(rules, seconds - DAY_SECONDS);
+    const int64_t after = kp_zone_rules_offset(rules, seconds + DAY_SECONDS);
+    const bool is_after = kp_zone_rules_offset(rules, seconds - before) != before &&
+                          kp_zone_rules_offset(rules, seconds - after) == after;
+    return is_after ? after : before;
 }
 
 static bool shift(const kp_zone *zone, bool is_local, kp_int128 *time) {
@@ -137,25 +118,11 @@ static bool shift(const kp_zone *zone, bool is_local, kp_int128 *time) {
     if (zone->is_region) {
         const int64_t seconds =
             (int64_t)(*time / KP_MICROS_PER_SECOND) - (*time % KP_MICROS_PER_SECOND < 0);
-        const int64_t year = kp_date_of(kp_floor_divide(seconds, 86400)).year;
-        if (zone->calendar == NULL || year < FIRST_SURE_YEAR) {
+        if (seconds < -DAY_SECONDS) {
             return false;
         }
-        int32_t standard = 0;
-        int32_t saving = 0;
-        UErrorCode code = U_ZERO_ERROR;
-        ucal_setMillis(zone->calendar, (double)seconds * 1000, &code);
-        if (is_local) {
-            ucal_getTimeZoneOffsetFromLocal(zone->calendar, UCAL_TZ_LOCAL_FORMER,
-                                            UCAL_TZ_LOCAL_FORMER, &standard, &saving, &code);
-        } else {
-            standard = ucal_get(zone->calendar, UCAL_ZONE_OFFSET, &code);
-            saving = ucal_get(zone->calendar, UCAL_DST_OFFSET, &code);
-        }
-        if (U_FAILURE(code)) {
-            return false;
-        }
-        offset = (standard + saving) / 1000;
+        offset = is_local ? offset_of_local(&zone->rules, seconds)
+                          : kp_zone_rules_offset(&zone->rules, seconds);
     }
     *time += (is_local ? -offset : offset) * KP_MICROS_PER_SECOND;
     return true;
@@ -170,12 +137,10 @@ bool kp_zone_to_utc(const kp_zone *zone, kp_int128 *time) {
 }
 
 kp_status kp_zone_decline(kp_evaluation *run, const kp_expr *at, kp_text text) {
-    UErrorCode code = U_ZERO_ERROR;
     return KP_DECLINE(run, at,
-                      "for %s at that time, the zone rules here (%s, from ICU) may not be "
-                      "Spark's; use an offset such as '-06:00'",
-                      kp_show(run, KP_TYPE(STRING), (kp_value){.text = text}),
-                      ucal_getTZDataVersion(&code));
+                      "%s is not supported before 1970, where zone databases disagree; use an "
+                      "offset such as '-06:00'",
+                      kp_show(run, KP_TYPE(STRING), (kp_value){.text = text}));
 }
 
 typedef struct open_zone {
@@ -203,7 +168,7 @@ kp_status kp_zone_move(kp_evaluation *run, const kp_expr *at, kp_text id, kp_zon
         open->id_size = 0;
         if (id.size > sizeof open->id || !kp_zone_open(id, &open->zone)) {
             /* Not even a try_ function makes NULL of this. */
-            return KP_DECLINE(run, at, "%s is no time zone; write 'Europe/Oslo' or '+01:00'",
+            return KP_DECLINE(run, at, "%s is no time zone; write 'Europe/Oslo' or '+01:00', and see that tzdata is installed",
                               kp_show(run, KP_TYPE(STRING), (kp_value){.text = id}));
         }
         memcpy(open->id, id.data, id.size);

@@ -1,16 +1,17 @@
-/* Time zones by the ids that Spark takes from Java, with ICU's rules. */
+/* Time zones by the ids that Spark takes from Java. */
 #ifndef KP_FILTER_VALUES_ZONE_H
 #define KP_FILTER_VALUES_ZONE_H
 
 #include "filter/evaluate.h"
+#include "filter/values/zone_rules.h"
 
 enum { KP_LONGEST_ZONE_ID = 40, KP_MOST_OFFSET_SECONDS = 18 * 3600 };
 
-/* One thread at a time. A zeroed zone is UTC. */
+/* A zeroed zone is UTC. */
 typedef struct kp_zone {
     int64_t offset; /* in seconds east of UTC, unless it is a region */
     bool is_region;
-    void **calendar; /* ICU's, for a region */
+    kp_zone_rules rules;
 } kp_zone;
 
 /* Takes an id such as Europe/Paris, PST, Z, +01:00 or GMT-8. False when it is none. */
@@ -18,7 +19,7 @@ bool kp_zone_open(kp_text id, kp_zone *zone);
 void kp_zone_close(kp_zone *zone);
 
 /* Each moves a time in microseconds. A local time that was skipped or came twice takes the offset
- * from before the change. False when ICU's rules for that time may not be Spark's. */
+ * from before the change. False when the rules here for that time may not be Spark's. */
 bool kp_zone_to_local(const kp_zone *zone, kp_int128 *time);
 bool kp_zone_to_utc(const kp_zone *zone, kp_int128 *time);
 
