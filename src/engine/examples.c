@@ -22,6 +22,7 @@ typedef struct fetch {
     fetched_rows rows; /* in order */
     const char **files;
     const char **columns;
+    size_t column_count; /* the first selections */
 } fetch;
 
 static size_t groups_shown(const kp_task *task) {
@@ -94,26 +95,30 @@ static bool select_field(fetch *job, const kp_field *field) {
 }
 
 /* The report outlives the source, so it gets its own copy of the names. */
-static bool plan(fetch *job, const kp_task *tasks, size_t count) {
+static bool plan(fetch *job, const kp_task *tasks, size_t count, bool only_checked) {
     const kp_source *source = job->source;
     job->lanes = kp_workers_alloc(source->setup.threads, sizeof *job->lanes);
     job->files = KP_NEW(job->arena, const char *, source->file_count);
-    job->columns = KP_NEW(job->arena, const char *, source->column_count);
-    bool planned = job->lanes != NULL && job->files != NULL && job->columns != NULL;
+    bool planned = job->lanes != NULL && job->files != NULL;
     for (size_t index = 0; planned && index < source->file_count; index++) {
         job->files[index] = kp_arena_string(job->arena, source->files[index]);
         planned = job->files[index] != NULL;
     }
-    for (size_t index = 0; planned && index < source->column_count; index++) {
-        job->columns[index] = kp_arena_string(job->arena, source->columns[index]->name);
-        planned = job->columns[index] != NULL &&
-                  KP_PUSH(job->selections, (kp_selection){source->columns[index], KP_FORM_DISPLAY});
+    for (size_t index = 0; planned && !only_checked && index < source->column_count; index++) {
+        planned = KP_PUSH(job->selections, (kp_selection){source->columns[index], KP_FORM_DISPLAY});
     }
     for (const kp_task *task = tasks; task < tasks + count; task++) {
         for (size_t index = 0; !task->is_abandoned && index < task->shape.part_count; index++) {
             planned = planned && select_field(job, task->fields[index]);
         }
         planned = planned && select_field(job, task->message_field);
+    }
+    job->column_count = only_checked ? job->selections.count : source->column_count;
+    job->columns = KP_NEW(job->arena, const char *, job->column_count);
+    planned = planned && job->columns != NULL;
+    for (size_t index = 0; planned && index < job->column_count; index++) {
+        job->columns[index] = kp_arena_string(job->arena, job->selections.items[index].field->name);
+        planned = job->columns[index] != NULL;
     }
     return planned;
 }
@@ -160,7 +165,7 @@ static bool show_group(const fetch *job, const kp_task *task, const kp_found_gro
     const size_t row_count = rows_shown(task, found->row_count);
     const kp_row first = row_of(job, found->first_row);
     kp_row *rows = KP_NEW(job->arena, kp_row, row_count);
-    size_t *differing = KP_NEW(job->arena, size_t, job->source->column_count);
+    size_t *differing = KP_NEW(job->arena, size_t, job->column_count);
     *group = (kp_group){key_of(job, task, &first), found->count, rows, row_count, differing, 0};
     if (group->key == NULL || rows == NULL || differing == NULL) {
         return false;
@@ -168,7 +173,7 @@ static bool show_group(const fetch *job, const kp_task *task, const kp_found_gro
     for (size_t index = 0; index < row_count; index++) {
         rows[index] = row_of(job, found->rows[index]);
     }
-    for (size_t column = 0; column < job->source->column_count; column++) {
+    for (size_t column = 0; column < job->column_count; column++) {
         size_t index = 1;
         while (index < row_count && kp_text_equal(rows[index].cells[column], first.cells[column])) {
             index++;
@@ -220,7 +225,7 @@ static bool show(const fetch *job, const kp_task *task) {
     if (shown) {
         kp_result *result = task->result;
         result->columns = job->columns;
-        result->column_count = job->source->column_count;
+        result->column_count = job->column_count;
         result->groups = groups;
         result->group_count = group_count;
         result->failing_rows = rows;
@@ -229,32 +234,34 @@ static bool show(const fetch *job, const kp_task *task) {
     return shown;
 }
 
-static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const kp_row_set *rows,
+static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const kp_row_set *rows, bool only_checked,
                                 kp_error *error) {
     if (job->source->methods->find_columns != NULL) {
         KP_TRY(job->source->methods->find_columns(job->source, rows, error));
     }
-    KP_TRY_ALLOC(plan(job, tasks, count), error);
+    KP_TRY_ALLOC(plan(job, tasks, count, only_checked), error);
     KP_TRY(read_rows(job, rows, error));
     for (size_t index = 0; index < count; index++) {
         KP_TRY_ALLOC(show(job, &tasks[index]), error);
     }
+    for (size_t index = 0; index < job->column_count; index++) {
+        const kp_field *field = job->selections.items[index].field;
+        KP_TRY_ALLOC((field->blur == NULL && field->refusal == NULL) ||
+                         kp_notes_add(job->source->setup.warnings,
+                                      "examples can't show the field '%s' exactly, so rows that "
+                                      "look alike in it may differ",
+                                      field->name),
+                     error);
+    }
     return KP_OK;
 }
 
-kp_status kp_examples_fetch(kp_task *tasks, size_t count, kp_error *error) {
-    size_t wanted = 0;
-    for (const kp_task *task = tasks; task < tasks + count; task++) {
-        wanted += groups_shown(task) + rows_shown(task, task->failing.rows.count);
-    }
-    if (wanted == 0) {
-        return KP_OK;
-    }
+static kp_status try_fetch(kp_task *tasks, size_t count, bool only_checked, kp_error *error) {
     fetch job = {
         .engine = tasks->engine, .source = tasks->source, .arena = &tasks->engine->report->arena};
     kp_row_set rows;
     const kp_status status = kp_found_rows(tasks, count, true, &rows)
-                                 ? fetch_and_show(&job, tasks, count, &rows, error)
+                                 ? fetch_and_show(&job, tasks, count, &rows, only_checked, error)
                                  : KP_FAIL_MEMORY(error);
     for (size_t worker = 0; job.lanes != NULL && worker < job.source->setup.threads; worker++) {
         kp_arena_free(&job.lanes[worker].arena);
@@ -265,4 +272,21 @@ kp_status kp_examples_fetch(kp_task *tasks, size_t count, kp_error *error) {
     free(job.rows.items);
     free(job.selections.items);
     return status;
+}
+
+kp_status kp_examples_fetch(kp_task *tasks, size_t count, kp_error *error) {
+    size_t wanted = 0;
+    for (const kp_task *task = tasks; task < tasks + count; task++) {
+        wanted += groups_shown(task) + rows_shown(task, task->failing.rows.count);
+    }
+    const kp_status status = wanted > 0 ? try_fetch(tasks, count, false, error) : KP_OK;
+    if (status != KP_ERROR_DATA) {
+        return status;
+    }
+    KP_TRY_ALLOC(kp_notes_add(tasks->source->setup.warnings,
+                              "examples show only the checked fields, since another is unreadable "
+                              "and may differ: %s",
+                              error->message),
+                 error);
+    return try_fetch(tasks, count, true, error);
 }

@@ -17,6 +17,7 @@ typedef struct meeting {
     kp_purpose purpose;
     reach outer;
     reach inner; /* for the members of collections */
+    bool has_cells; /* so that (a, b) IN ((1, 2)) works on CSV, where no type is the same */
     bool fits;
 } meeting;
 
@@ -84,8 +85,7 @@ static kp_status meet(meeting *types, kp_type a, kp_type b, reach allowed, kp_ty
 static kp_status meet_collections(meeting *types, kp_type a, kp_type b, kp_type *type) {
     kp_type *members = KP_NEW(types->resolver->arena, kp_type, a.member_count);
     KP_TRY_ALLOC(members, types->resolver->error);
-    const bool minds_names = a.kind == KP_TYPE_STRUCT && !kp_type_holds(a, KP_TYPE_CELL) &&
-                             !kp_type_holds(b, KP_TYPE_CELL);
+    const bool minds_names = a.kind == KP_TYPE_STRUCT && !types->has_cells;
     types->fits &= a.member_count == b.member_count;
     for (size_t index = 0; types->fits && index < a.member_count; index++) {
         const char *name = a.members[index].name;
@@ -157,6 +157,9 @@ kp_status kp_common_type(kp_resolver *resolver, const kp_expr *call, kp_purpose 
     meeting planned = plan_meeting(resolver, call, purpose);
     kp_type cells = KP_TYPE(NULL);
     kp_type common = KP_TYPE(NULL);
+    for (size_t index = 0; index < count; index++) {
+        planned.has_cells |= kp_type_holds(types[index], KP_TYPE_CELL);
+    }
     for (size_t index = 0; index < count; index++) {
         KP_TRY(admit(&planned, types[index], types[index].kind == KP_TYPE_CELL ? &cells : &common));
     }

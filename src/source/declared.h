@@ -7,9 +7,9 @@
 kp_kind kp_declared_kind(const kp_declared_type *type);
 kp_type kp_declared_value_type(const kp_declared_type *type);
 
-/* The other forms show the text as it is. */
+/* Examples show the text as it is. */
 static inline bool kp_form_is_typed(kp_form form) {
-    return form == KP_FORM_KEY || form == KP_FORM_VALUE;
+    return form != KP_FORM_DISPLAY;
 }
 
 /* Room for a converted column. */

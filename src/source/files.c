@@ -45,10 +45,34 @@ typedef struct listing {
     kp_error *error;
 } listing;
 
+static bool may_be_data(const char *name, bool is_folder) {
+    return is_visible(name, is_folder) ||
+           (!is_folder && name[0] == '_' && format_by_name(name) != KP_INPUT_BY_NAME);
+}
+
+static kp_status list_visible(listing *list, const char *folder) {
+    size_t kept = list->files.count;
+    KP_TRY(kp_folder_list(folder, may_be_data, &list->source->arena, &list->files, list->error));
+    for (size_t index = kept; index < list->files.count; index++) {
+        const char *path = list->files.items[index];
+        if (is_visible(strrchr(path, '/') + 1, false)) {
+            list->files.items[kept++] = path;
+        } else {
+            KP_TRY_ALLOC(kp_notes_add(list->source->setup.warnings,
+                                      "left out %s, whose name starts with _ as a writer's marker "
+                                      "does; name it too if it is data",
+                                      path),
+                         list->error);
+        }
+    }
+    list->files.count = kept;
+    return KP_OK;
+}
+
 static kp_status add_folder(listing *list, const char *folder) {
     kp_source *source = list->source;
     const size_t first = list->files.count;
-    KP_TRY(kp_folder_list(folder, is_visible, &source->arena, &list->files, list->error));
+    KP_TRY(list_visible(list, folder));
     if (source->container->format != KP_INPUT_BY_NAME) {
         return KP_OK;
     }
@@ -87,7 +111,7 @@ static bool tail_matches(const char *pattern, const char *path) {
 
 static kp_status add_matches_below(listing *list, const char *folder, const char *pattern) {
     size_t kept = list->files.count;
-    KP_TRY(kp_folder_list(folder, is_visible, &list->source->arena, &list->files, list->error));
+    KP_TRY(list_visible(list, folder));
     for (size_t index = kept; index < list->files.count; index++) {
         if (tail_matches(pattern, list->files.items[index] + strlen(folder))) {
             list->files.items[kept++] = list->files.items[index];

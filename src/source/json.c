@@ -19,6 +19,7 @@
 typedef struct json_field {
     kp_field field;
     const char *pointer; /* RFC 6901 */
+    kp_json_path path;
     const kp_declared_type *declared;
     bool is_column;
     bool is_typed;
@@ -114,8 +115,14 @@ static const char *extend_pointer(kp_arena *arena, const char *pointer, const ch
 }
 
 /* NULL when out of memory, or when given the NULL of a failed allocation. */
-static json_field *field_at(kp_source *source, const char *pointer, const char *name) {
+static json_field *field_at(kp_source *source, const json_field *parent, const char *member) {
     json_state *state = source->state;
+    if (member == NULL) {
+        return NULL;
+    }
+    const char *pointer = extend_pointer(&source->arena, parent ? parent->pointer : "", member);
+    const char *name =
+        parent ? kp_arena_printf(&source->arena, "%s.%s", parent->field.name, member) : member;
     if (pointer == NULL || name == NULL) {
         return NULL;
     }
@@ -128,13 +135,13 @@ static json_field *field_at(kp_source *source, const char *pointer, const char *
     if (field == NULL || !KP_PUSH(state->fields, field)) {
         return NULL;
     }
-    *field = (json_field){.field = {.name = name, .kind = KP_KIND_TEXT}, .pointer = pointer};
+    *field = (json_field){.field = {.name = name, .kind = KP_KIND_TEXT}, .pointer = pointer, .path = {parent ? &parent->path : NULL, kp_text_of(member)}};
     return field;
 }
 
 static bool add_column(kp_source *source, const char *name) {
     json_state *state = source->state;
-    json_field *field = field_at(source, extend_pointer(&source->arena, "", name), name);
+    json_field *field = field_at(source, NULL, name);
     if (field == NULL || (!field->is_column && !KP_PUSH(state->columns, &field->field))) {
         return false;
     }
@@ -188,11 +195,7 @@ static kp_status resolve(kp_source *source, const char *name, kp_text path,
     /* Data without a record has every field, and no rows. */
     const char *member =
         index != KP_NO_NAME ? names->texts.items[index] : kp_arena_text(&source->arena, path);
-    KP_TRY_ALLOC(member, error);
-    *field = field_at(source, extend_pointer(&source->arena, pointer, member),
-                      parent == NULL
-                          ? member
-                          : kp_arena_printf(&source->arena, "%s.%s", parent->field.name, member));
+    *field = field_at(source, parent, member);
     KP_TRY_ALLOC(*field, error);
     if (index == KP_NO_NAME || head.size == path.size) {
         return KP_OK;
@@ -260,11 +263,12 @@ static kp_status feed_records(kp_source *source, const kp_read *read, kp_arena *
         columns[index] = (kp_feed_column){
             .sql = is_record ? "record" : kp_arena_printf(arena, "found[%zu]", index + 1),
             .declared = field->declared,
+            .path = is_record || read->selections[index].form == KP_FORM_DISPLAY ? NULL : &field->path,
             .is_record = is_record};
         from.failed |= columns[index].sql == NULL;
     }
     kp_buffer_add(&from, "]) AS found FROM kp_text())");
-    kp_feed feed = {.from = kp_arena_take(arena, &from), .columns = columns};
+    kp_feed feed = {.from = kp_arena_take(arena, &from), .columns = columns, .record = "record"};
     KP_TRY_ALLOC(feed.from, error);
     return run_feed(source, &feed, read, error);
 }
@@ -302,8 +306,7 @@ static kp_status find_typed(kp_source *source, const char *name, const kp_field 
         return explain_unknown(source, name, error);
     }
     spelling = spelling != NULL ? spelling : kp_arena_string(&source->arena, name);
-    KP_TRY_ALLOC(spelling, error);
-    json_field *found = field_at(source, extend_pointer(&source->arena, "", spelling), spelling);
+    json_field *found = field_at(source, NULL, spelling);
     KP_TRY_ALLOC(found, error);
     found->is_typed = true;
     found->field.type = found->declared != NULL ? kp_declared_value_type(found->declared) : type;

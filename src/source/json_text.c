@@ -1,5 +1,7 @@
 #include "source/json_text.h"
 
+#include "source/names.h"
+
 #include <stdlib.h>
 #include <utf8proc.h>
 
@@ -106,4 +108,33 @@ bool kp_json_next(kp_json_walk *walk) {
     walk->value = value_at(at);
     walk->at = at + walk->value.size;
     return true;
+}
+
+kp_status kp_json_follow(kp_text record, const kp_json_path *path, kp_arena *arena, kp_text *value,
+                         kp_error *error) {
+    kp_text holder = record;
+    if (path->parent != NULL) {
+        KP_TRY(kp_json_follow(record, path->parent, arena, &holder, error));
+    }
+    *value = (kp_text){0};
+    kp_text variant = {0};
+    kp_json_walk walk = {.at = holder.data};
+    while (holder.data != NULL && holder.data[0] == '{' && kp_json_next(&walk)) {
+        const kp_text name = kp_json_content(walk.name, arena);
+        KP_TRY_ALLOC(name.data, error);
+        if (!kp_text_equal(name, path->name)) {
+            variant = kp_names_alike(name, path->name) ? name : variant;
+        } else if (value->data == NULL) {
+            *value = walk.value;
+        } else {
+            return KP_FAIL(error, KP_ERROR_DATA, "the member '%.*s' occurs twice; keep one",
+                           (int)name.size, name.data);
+        }
+    }
+    if (value->data == NULL && variant.data != NULL) {
+        return KP_FAIL(error, KP_ERROR_DATA,
+                       "this record has '%.*s' where others have '%.*s'; spell the name in one way",
+                       (int)variant.size, variant.data, (int)path->name.size, path->name.data);
+    }
+    return KP_OK;
 }

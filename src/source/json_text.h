@@ -25,4 +25,15 @@ typedef struct kp_json_walk {
 /* Moves on to the next element or member, if there is one. */
 bool kp_json_next(kp_json_walk *walk);
 
+/* The names that lead from a record to a value within it. */
+typedef struct kp_json_path {
+    const struct kp_json_path *parent; /* NULL for a member of the record */
+    kp_text name;
+} kp_json_path;
+
+/* The value as it is written, or no `data` when it is missing. Fails where it is in doubt: when the
+ * name is repeated, or is there only in another case. */
+KP_MUST_CHECK kp_status kp_json_follow(kp_text record, const kp_json_path *path, kp_arena *arena,
+                                       kp_text *value, kp_error *error);
+
 #endif

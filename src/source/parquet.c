@@ -95,7 +95,18 @@ static void add_value(kp_buffer *sql, kp_source *source, const kp_parquet_field 
     if (((const parquet_state *)source->state)->layouts.count > 1) {
         kp_database_use_utc(source->database);
     }
-    kp_buffer_printf(sql, "CAST(%s AS ", place->type != NULL ? place->sql : "NULL");
+    const duckdb_type stored = place->type != NULL ? place->type->id : DUCKDB_TYPE_SQLNULL;
+    if (stored == DUCKDB_TYPE_BLOB && field->type.id == DUCKDB_TYPE_VARCHAR) {
+        /* A cast would escape the bytes that are not ASCII. */
+        kp_buffer_printf(sql, "coalesce(try(decode(%s)), %s::VARCHAR)", place->sql, place->sql);
+        return;
+    }
+    if (stored == DUCKDB_TYPE_TIMESTAMP_NS && (field->type.flaws & KP_FLAW_CUTS_NANOSECONDS) != 0) {
+        /* Cut as they are in the other files, or equal ones would differ. */
+        kp_buffer_printf(sql, "CAST(make_timestamp(epoch_ns(%s) // 1000) AS ", place->sql);
+    } else {
+        kp_buffer_printf(sql, "CAST(%s AS ", place->type != NULL ? place->sql : "NULL");
+    }
     kp_sql_add_type(sql, &field->type);
     kp_buffer_add_byte(sql, ')');
 }

@@ -25,6 +25,9 @@ static const char *describe_conflict(const kp_parquet_fields *fields, const kp_p
     if (rival == SIZE_MAX) {
         return NULL;
     }
+    /* As strings, 1 and 1.0 would differ. */
+    const bool has_number = kp_sql_type_is_number(field->places[rival].type) ||
+                            kp_sql_type_is_number(field->places[layout].type);
     kp_buffer text = {0};
     kp_buffer_printf(&text, "the field '%s' is ", field->field.name);
     kp_sql_add_type(&text, field->places[rival].type);
@@ -32,8 +35,9 @@ static const char *describe_conflict(const kp_parquet_fields *fields, const kp_p
     kp_sql_add_type(&text, field->places[layout].type);
     kp_buffer_printf(&text,
                      " in %s, and no type holds both without loss; say how to compare them, as in "
-                     "--type '%s=string'",
-                     first_file(fields, layout), field->field.name);
+                     "--type '%s=%s'",
+                     first_file(fields, layout), field->field.name,
+                     has_number ? "decimal(38,9)" : "string");
     return kp_arena_take(&fields->source->arena, &text);
 }
 

@@ -47,4 +47,4 @@ static const kp_function functions[] = {
      "last(status) IGNORE NULLS", .bind = bind_pick, .flags = KP_AGGREGATE},
 };
 
-const kp_family kp_aggregates_family = KP_FAMILY("Aggregates", functions);
+const kp_family kp_aggregates_family = KP_FAMILY("Within subqueries", functions);

@@ -41,7 +41,7 @@ static kp_status regexp_instr(kp_evaluation *run, const kp_expr *call, const kp_
     KP_TRY(kp_search_begin(run, call, args[1].text, args[0].text, &search));
     if (search.is_found) {
         result->integer =
-            (int64_t)kp_utf16_length(kp_text_between(args[0].text, 0, search.start)) + 1;
+            (int64_t)kp_character_count(kp_text_between(args[0].text, 0, search.start)) + 1;
     }
     return KP_OK;
 }

@@ -168,4 +168,4 @@ static const kp_function functions[] = {
      percentile, bind_percentile, KP_AGGREGATE},
 };
 
-const kp_family kp_statistics_family = KP_FAMILY("Aggregates", functions);
+const kp_family kp_statistics_family = KP_FAMILY("Within subqueries", functions);

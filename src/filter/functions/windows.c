@@ -52,4 +52,4 @@ static const kp_function functions[] = {
      .bind = bind_positive, .flags = KP_WINDOW},
 };
 
-const kp_family kp_windows_family = KP_FAMILY("Window functions", functions);
+const kp_family kp_windows_family = KP_FAMILY("Within subqueries", functions);

@@ -20,6 +20,7 @@
 typedef struct lane {
     alignas(KP_CACHE_LINE) kp_arena arena;
     kp_buffer scratch;
+    const duckdb_string_t *records; /* of the chunk, if the feed has them */
     uint64_t rows;
     kp_error error;
 } lane;
@@ -103,6 +104,22 @@ static bool needs_refining(const feed_run *run, size_t index) {
                                     run->source->container->null_value_count > 0);
 }
 
+/* DuckDB takes the first of two members, and rounds a number before a declared type sees it. */
+static kp_status refine_json(const kp_feed_column *column, lane *own, size_t row, bool as_key,
+                             kp_text *value) {
+    kp_text written = {0};
+    if (column->path != NULL) {
+        KP_TRY(kp_json_follow(kp_text_of_duckdb(&own->records[row]), column->path, &own->arena,
+                              &written, &own->error));
+    }
+    if (column->declared != NULL && written.data != NULL) {
+        *value = strchr("[{", written.data[0]) == NULL ? written : *value;
+    }
+    return value->data != NULL
+               ? kp_json_value_convert(value, as_key, &own->arena, &own->scratch, &own->error)
+               : KP_OK;
+}
+
 /* On failure, `row` is the one at fault. */
 static kp_status refine(const feed_run *run, lane *own, size_t index, size_t count,
                         kp_column *column, size_t *row) {
@@ -114,9 +131,9 @@ static kp_status refine(const feed_run *run, lane *own, size_t index, size_t cou
                         run->feed->columns[index].declared == NULL;
     for (*row = 0; *row < count; ++*row) {
         const bool is_null = kp_column_is_null(column, *row);
-        if (!is_null && run->feed->columns[index].type == NULL) {
-            KP_TRY(kp_json_value_convert(&texts[*row], as_key, &own->arena, &own->scratch,
-                                         &own->error));
+        if (run->feed->columns[index].type == NULL) {
+            texts[*row] = is_null ? (kp_text){0} : texts[*row];
+            KP_TRY(refine_json(&run->feed->columns[index], own, *row, as_key, &texts[*row]));
         }
         if (is_null || kp_is_null_value(run->source->container, texts[*row])) {
             kp_mask_remove(valid, *row);
@@ -133,7 +150,7 @@ static const kp_sql_type *type_read(const feed_run *run, size_t index) {
     if (needs_refining(run, index) || form == KP_FORM_DISPLAY) {
         return &text_type;
     }
-    if (form == KP_FORM_PRESENCE ||
+    if ((form == KP_FORM_PRESENCE && column->declared == NULL) ||
         (form == KP_FORM_VALUE &&
          run->read->selections[index].field->type.kind == KP_TYPE_OPAQUE)) {
         return NULL;
@@ -183,6 +200,9 @@ static kp_status consume_chunk(const feed_run *run, size_t worker, duckdb_data_c
     batch.share = run->feed->files != NULL ? (double)batch.count * run->feed->share_of_row
                                            : kp_text_function_take_share(run->source->database);
     KP_TRY(place_rows(run, input, &own->arena, &batch, &own->error));
+    if (run->feed->record != NULL) {
+        own->records = data_of(input, run->place_count + read->selection_count);
+    }
     for (size_t index = 0; index < read->selection_count; index++) {
         size_t row = 0;
         const kp_status status =
@@ -267,6 +287,9 @@ static void write_query(feed_run *run, kp_buffer *sql) {
         if (type == &text_type && feed->columns[index].type != NULL) {
             kp_database_use_utc(run->source->database);
         }
+    }
+    if (feed->record != NULL) {
+        kp_buffer_printf(sql, ", %s", feed->record);
     }
     kp_buffer_printf(sql, ")) FROM %s", feed->from);
     if (chooses && feed->files != NULL) {

@@ -137,6 +137,10 @@ static bool widen_exact_numbers(kp_sql_type *type, const kp_sql_type *other) {
     return type->precision <= MOST_DIGITS;
 }
 
+bool kp_sql_type_is_number(const kp_sql_type *type) {
+    return whole_digits(type) >= 0 || type->id == DUCKDB_TYPE_FLOAT || type->id == DUCKDB_TYPE_DOUBLE;
+}
+
 static bool fits_double(const kp_sql_type *type) {
     const int digits = scalar_of(type->id)->digits;
     return type->id == DUCKDB_TYPE_FLOAT || type->id == DUCKDB_TYPE_DOUBLE ||
@@ -204,6 +208,9 @@ bool kp_sql_type_widen(kp_sql_type *type, const kp_sql_type *other, kp_arena *ar
     }
     if (instant_rank(type->id) > 0 && instant_rank(other->id) > 0) {
         type->id = instant_rank(type->id) > instant_rank(other->id) ? type->id : other->id;
+        if (type->id == DUCKDB_TYPE_TIMESTAMP_NS && (type->flaws & KP_FLAW_CUTS_NANOSECONDS) != 0) {
+            type->id = DUCKDB_TYPE_TIMESTAMP_TZ;
+        }
         return true;
     }
     return false;

@@ -34,6 +34,7 @@ KP_MUST_CHECK bool kp_sql_type_from(duckdb_logical_type logical, kp_arena *arena
 size_t kp_sql_type_size(const kp_sql_type *type);
 
 kp_kind kp_sql_type_kind(const kp_sql_type *type);
+bool kp_sql_type_is_number(const kp_sql_type *type);
 
 /* Turns `type` into one that also holds every value of `other`. False when there is none, or when
  * out of memory. The members that `type` had are not changed. */
