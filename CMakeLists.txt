@@ -63,3 +63,8 @@ if(KEYPROOF_TESTS)
   enable_testing()
   include(cmake/UnitTests.cmake)
 endif()
+
+if("fuzzer-no-link" IN_LIST KEYPROOF_SANITIZE)
+  add_executable(fuzz_filter tests/fuzz/filter.c)
+  target_link_libraries(fuzz_filter PRIVATE keyproof_static -fsanitize=fuzzer)
+endif()

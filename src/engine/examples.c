@@ -234,8 +234,8 @@ static bool show(const fetch *job, const kp_task *task) {
     return shown;
 }
 
-static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const kp_row_set *rows, bool only_checked,
-                                kp_error *error) {
+static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const kp_row_set *rows,
+                                bool only_checked, kp_error *error) {
     if (job->source->methods->find_columns != NULL) {
         KP_TRY(job->source->methods->find_columns(job->source, rows, error));
     }

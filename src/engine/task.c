@@ -16,12 +16,13 @@ static kp_status find_fields(kp_task *task, kp_error *error) {
             return KP_FAIL(error, KP_ERROR_DATA, "%s", field->refusal);
         }
         task->parts[index].kind = field->kind;
-        KP_TRY_ALLOC(check->normalize == 0 || field->kind != KP_KIND_BYTES ||
-                         kp_notes_add(source->setup.warnings,
-                                      "the field '%s' is not text, so it is not normalised; declare "
-                                      "it a string with --type if it holds text",
-                                      field->name),
-                     error);
+        KP_TRY_ALLOC(
+            check->normalize == 0 || field->kind != KP_KIND_BYTES ||
+                kp_notes_add(source->setup.warnings,
+                             "the field '%s' is not text, so it is not normalised; declare "
+                             "it a string with --type if it holds text",
+                             field->name),
+            error);
     }
     if (check->rule == KP_RULE_NOT_NULL && check->message_field != NULL) {
         KP_TRY(source->methods->find(source, check->message_field, &task->message_field, error));

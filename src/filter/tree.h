@@ -47,7 +47,7 @@ typedef enum kp_expr_kind {
 typedef enum kp_cast_mode {
     KP_CAST_WRITTEN,
     KP_CAST_LITERAL, /* DATE '...' and the like */
-    KP_CAST_TRIED, /* TRY_CAST */
+    KP_CAST_TRIED,   /* TRY_CAST */
     KP_CAST_IMPLICIT,
     KP_CAST_COMPARED, /* implicit, of cells to values that are only fit to be compared */
 } kp_cast_mode;

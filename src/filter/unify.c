@@ -16,7 +16,7 @@ typedef struct meeting {
     const kp_expr *call;
     kp_purpose purpose;
     reach outer;
-    reach inner; /* for the members of collections */
+    reach inner;    /* for the members of collections */
     bool has_cells; /* so that (a, b) IN ((1, 2)) works on CSV, where no type is the same */
     bool fits;
 } meeting;

@@ -135,7 +135,9 @@ static json_field *field_at(kp_source *source, const json_field *parent, const c
     if (field == NULL || !KP_PUSH(state->fields, field)) {
         return NULL;
     }
-    *field = (json_field){.field = {.name = name, .kind = KP_KIND_TEXT}, .pointer = pointer, .path = {parent ? &parent->path : NULL, kp_text_of(member)}};
+    *field = (json_field){.field = {.name = name, .kind = KP_KIND_TEXT},
+                          .pointer = pointer,
+                          .path = {parent ? &parent->path : NULL, kp_text_of(member)}};
     return field;
 }
 
@@ -263,7 +265,8 @@ static kp_status feed_records(kp_source *source, const kp_read *read, kp_arena *
         columns[index] = (kp_feed_column){
             .sql = is_record ? "record" : kp_arena_printf(arena, "found[%zu]", index + 1),
             .declared = field->declared,
-            .path = is_record || read->selections[index].form == KP_FORM_DISPLAY ? NULL : &field->path,
+            .path =
+                is_record || read->selections[index].form == KP_FORM_DISPLAY ? NULL : &field->path,
             .is_record = is_record};
         from.failed |= columns[index].sql == NULL;
     }

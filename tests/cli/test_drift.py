@@ -50,7 +50,9 @@ def test_suggested_type_finds_the_duplicate(keyproof, write_parquet, first, seco
 def test_nanoseconds_are_cut_in_all_files_or_none(keyproof, write_parquet, nested):
     for name, zone in [("a", None), ("b", "UTC")]:
         kind = pa.timestamp("ns", zone)
-        column = pa.array([[NANOSECONDS]], pa.list_(kind)) if nested else pa.array([NANOSECONDS], kind)
+        column = (
+            pa.array([[NANOSECONDS]], pa.list_(kind)) if nested else pa.array([NANOSECONDS], kind)
+        )
         write_parquet(f"d/{name}.parquet", {"at": column})
     assert keyproof.check("d", "--unique", "at").status == 2
     declared = "at=string" if nested else "at=timestamp"

@@ -1,9 +1,9 @@
 """Case files: one Spark SQL expression to a line, and `#` before a comment.
 
-    substring('abc', 2) ==> string "bc"    a constant, with its type and its value as a string
-    1 / 0 ==> error
-    rand() ==> refused                     Spark has an answer, and keyproof declines to give one
-    length(name) + n                       an expression on the table, for which Spark is asked
+substring('abc', 2) ==> string "bc"    a constant, with its type and its value as a string
+1 / 0 ==> error
+rand() ==> refused                     Spark has an answer, and keyproof declines to give one
+length(name) + n                       an expression on the table, for which Spark is asked
 """
 
 import json

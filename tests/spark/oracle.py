@@ -82,7 +82,9 @@ def attempt(spark, text, is_constant):
 
 def strings(spark, key, text, table):
     query = f"SELECT {key}, hex(CAST(({text}\n) AS STRING)) FROM {table}"
-    rows = re.findall(r"\[(\d+),(\w*)\]", spark._jsparkSession.sql(query).collectAsList().toString())
+    rows = re.findall(
+        r"\[(\d+),(\w*)\]", spark._jsparkSession.sql(query).collectAsList().toString()
+    )
     return tuple(
         None if value == "null" else bytes.fromhex(value).decode(errors="replace")
         for _, value in sorted(rows, key=lambda row: int(row[0]))

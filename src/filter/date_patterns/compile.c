@@ -15,7 +15,8 @@ static const struct {
     {"z", "1234", true},      {"O", "14", false},   {"GEQq", "1234", false},
 };
 
-static kp_status check_letter(const kp_date_pattern_piece *piece, kp_date_pattern_use use, kp_error *error) {
+static kp_status check_letter(const kp_date_pattern_piece *piece, kp_date_pattern_use use,
+                              kp_error *error) {
     const char letter = piece->letter;
     for (size_t index = 0; index < KP_COUNT(kinds); index++) {
         if (strchr(kinds[index].letters, letter) == NULL) {
@@ -50,7 +51,9 @@ static void set_digits(kp_date_pattern_piece *piece, kp_date_pattern_use use) {
     } else if (strchr("ydDHhKkms", piece->letter) != NULL ||
                (strchr("MLQq", piece->letter) != NULL && count <= 2)) {
         piece->fewest_digits = count;
-        piece->most_digits = piece->letter == 'D' && count > 1 ? 3 : count == 2 ? 2 : KP_MOST_DIGITS;
+        piece->most_digits = piece->letter == 'D' && count > 1 ? 3
+                             : count == 2                      ? 2
+                                                               : KP_MOST_DIGITS;
     }
 }
 
@@ -99,14 +102,15 @@ static size_t split(kp_text text, kp_date_pattern_piece *pieces, bool *is_quoted
     return count;
 }
 
-kp_status kp_date_pattern_compile(kp_text text, kp_date_pattern_use use, kp_arena *arena, kp_date_pattern *pattern,
-                             kp_error *error) {
+kp_status kp_date_pattern_compile(kp_text text, kp_date_pattern_use use, kp_arena *arena,
+                                  kp_date_pattern *pattern, kp_error *error) {
     kp_date_pattern_piece *pieces = KP_NEW(arena, kp_date_pattern_piece, text.size);
     KP_TRY_ALLOC(pieces, error);
     bool is_quoted = false;
     *pattern = (kp_date_pattern){.pieces = pieces, .count = split(text, pieces, &is_quoted)};
     if (is_quoted) {
-        return KP_FAIL(error, KP_ERROR_USAGE, "a quote in the date pattern is not closed; close it");
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "a quote in the date pattern is not closed; close it");
     }
     int depth = 0;
     for (kp_date_pattern_piece *piece = pieces; piece < pieces + pattern->count; piece++) {

@@ -60,7 +60,8 @@ static const char *name_of_utc(char letter, size_t count) {
     }
 }
 
-static void add_name(kp_buffer *out, const kp_date_pattern_piece *piece, kp_moment moment, kp_date date) {
+static void add_name(kp_buffer *out, const kp_date_pattern_piece *piece, kp_moment moment,
+                     kp_date date) {
     static const char *const quarters[2][4] = {
         {"Q1", "Q2", "Q3", "Q4"}, {"1st quarter", "2nd quarter", "3rd quarter", "4th quarter"}};
     static const char *const eras[2][2] = {{"BC", "AD"}, {"Before Christ", "Anno Domini"}};

@@ -231,14 +231,15 @@ static bool read_moment(reading *read, const kp_date_pattern *pattern, kp_moment
     return settle_date(read, &moment->days) && settle_time(read, &moment->micros);
 }
 
-kp_status kp_date_pattern_parse(kp_evaluation *run, const kp_expr *at, const kp_date_pattern *pattern,
-                           kp_text text, int64_t *timestamp) {
+kp_status kp_date_pattern_parse(kp_evaluation *run, const kp_expr *at,
+                                const kp_date_pattern *pattern, kp_text text, int64_t *timestamp) {
     reading read = {.rest = text};
     kp_moment moment = {0};
     const bool is_read = read_moment(&read, pattern, &moment);
     const bool has_region = read.region.size > 0 && !kp_is_word(read.region, "Z");
     const kp_value value = {.text = text};
-    if (has_region && (read.has[OFFSET] || memchr(read.region.data, '/', read.region.size) == NULL)) {
+    if (has_region &&
+        (read.has[OFFSET] || memchr(read.region.data, '/', read.region.size) == NULL)) {
         return KP_DECLINE(run, at,
                           "%s has a zone's name, whose meaning depends on Spark's Java; replace it "
                           "with an offset, or with a region such as Europe/Oslo",

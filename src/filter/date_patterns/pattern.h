@@ -1,4 +1,5 @@
-/* Java's date and time patterns, such as dd/MM/yyyy, as Spark takes them: in English, and in UTC. */
+/* Java's date and time patterns, such as dd/MM/yyyy, as Spark takes them: in English, and in UTC.
+ */
 #ifndef KP_FILTER_DATE_PATTERNS_PATTERN_H
 #define KP_FILTER_DATE_PATTERNS_PATTERN_H
 
@@ -24,14 +25,15 @@ typedef struct kp_date_pattern {
 typedef enum kp_date_pattern_use { KP_TO_FORMAT, KP_TO_PARSE } kp_date_pattern_use;
 
 /* The pattern points into `text`. Fails with KP_ERROR_USAGE, and says why. */
-KP_MUST_CHECK kp_status kp_date_pattern_compile(kp_text text, kp_date_pattern_use use, kp_arena *arena,
-                                           kp_date_pattern *pattern, kp_error *error);
+KP_MUST_CHECK kp_status kp_date_pattern_compile(kp_text text, kp_date_pattern_use use,
+                                                kp_arena *arena, kp_date_pattern *pattern,
+                                                kp_error *error);
 
 void kp_date_pattern_format(const kp_date_pattern *pattern, int64_t timestamp, kp_buffer *out);
 
 /* A zone in the text is applied, unless `at` is a timestamp_ntz. */
 KP_MUST_CHECK kp_status kp_date_pattern_parse(kp_evaluation *run, const kp_expr *at,
-                                         const kp_date_pattern *pattern, kp_text text,
-                                         int64_t *timestamp);
+                                              const kp_date_pattern *pattern, kp_text text,
+                                              int64_t *timestamp);
 
 #endif

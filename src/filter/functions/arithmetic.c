@@ -109,11 +109,10 @@ static kp_status compute(kp_evaluation *run, const kp_expr *call, const kp_value
         return KP_OK;
     }
     const operator_facts *facts = &operators[planned->operation];
-    return KP_RAISE(run, call, "%s %s %s overflows %s; cast an operand to a wider type%s%s",
-                    kp_show(run, *type, args[0]), facts->symbol,
-                    kp_show(run, call->args[1]->type, args[1]),
-                    kp_type_name(&run->arena, call->type), *facts->tried ? ", or use " : "",
-                    facts->tried);
+    return KP_RAISE(
+        run, call, "%s %s %s overflows %s; cast an operand to a wider type%s%s",
+        kp_show(run, *type, args[0]), facts->symbol, kp_show(run, call->args[1]->type, args[1]),
+        kp_type_name(&run->arena, call->type), *facts->tried ? ", or use " : "", facts->tried);
 }
 
 static bool is_zero(const kp_type *type, const kp_value *value) {
@@ -236,7 +235,8 @@ static const kp_function functions[] = {
     {"-", OPERANDS, "The difference.", "3 - 2 = 1", compute, bind, KP_OPERATOR},
     {"*", OPERANDS, "The product.", "2 * 3 = 6", compute, bind, KP_OPERATOR},
     {"/", DIVISION, "The quotient, with its fraction.", "3 / 2 = 1.5", compute, bind, KP_OPERATOR},
-    {"div", DIVISION, "The quotient, cut toward zero.", "-7 div 2 = -3", compute, bind, KP_OPERATOR},
+    {"div", DIVISION, "The quotient, cut toward zero.", "-7 div 2 = -3", compute, bind,
+     KP_OPERATOR},
     {"%", DIVISION, "The remainder.", "-7 % 3 = -1", compute, bind, KP_OPERATOR},
     {"mod", DIVISION, "The remainder, with the sign of the dividend, as `%` gives it.",
      "mod(-7, 3) = -1", compute, bind, 0},

@@ -72,7 +72,8 @@ static kp_status bind_struct(kp_resolver *resolver, kp_expr *call) {
     for (size_t index = 0; index < count; index++) {
         const kp_expr *name = has_names ? call->args[2 * index] : NULL;
         if (has_names && (!kp_expr_is_constant(name) || name->type.kind != KP_TYPE_STRING)) {
-            return KP_REJECT(resolver, name, "a member's name must be a constant; put it in quotes");
+            return KP_REJECT(resolver, name,
+                             "a member's name must be a constant; put it in quotes");
         }
         call->args[index] = call->args[has_names ? 2 * index + 1 : index];
         members[index] = call->args[index]->type;
@@ -133,8 +134,8 @@ static const kp_function functions[] = {
      bind_array, KP_SEES_NULLS},
     {"map", "any... keys_and_values -> a map", "A map of keys and values, given in turn.",
      "map('a', 1, 'b', 2)['b'] = 2", make_map, bind_map, KP_SEES_NULLS},
-    {"struct", "any... members -> a struct", "A struct of these values.", "struct(1, 'a').col2 = 'a'",
-     gather, bind_struct, KP_SEES_NULLS},
+    {"struct", "any... members -> a struct", "A struct of these values.",
+     "struct(1, 'a').col2 = 'a'", gather, bind_struct, KP_SEES_NULLS},
     {"named_struct", "any... names_and_values -> a struct",
      "A struct of names and values, given in turn.", "named_struct('n', 1).n = 1", gather,
      bind_struct, KP_SEES_NULLS},

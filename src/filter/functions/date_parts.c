@@ -118,9 +118,10 @@ static kp_status bind_extract(kp_resolver *resolver, kp_expr *call) {
     const field *found =
         kp_expr_is_constant(call->args[0]) ? field_for(call->args[0]->value.text) : NULL;
     if (found == NULL) {
-        return KP_REJECT(resolver, call->args[0],
-                         "this is no field; write year, yearofweek, quarter, month, week, day, dow, "
-                         "dow_iso, doy, hour, minute or second");
+        return KP_REJECT(
+            resolver, call->args[0],
+            "this is no field; write year, yearofweek, quarter, month, week, day, dow, "
+            "dow_iso, doy, hour, minute or second");
     }
     const part wanted = found->part;
     const kp_type source = call->args[1]->type;

@@ -54,8 +54,9 @@ static kp_status truncate_date(kp_evaluation *run, const kp_expr *call, const kp
                                kp_value *result) {
     const unit *by = unit_named(args[1].text);
     result->is_null = by == NULL || !is_beyond_a_day(by);
-    return result->is_null ? KP_OK
-                           : kp_temporal_result(run, call, first_day_of(by, args[0].integer), result);
+    return result->is_null
+               ? KP_OK
+               : kp_temporal_result(run, call, first_day_of(by, args[0].integer), result);
 }
 
 static kp_status truncate_time(kp_evaluation *run, const kp_expr *call, const kp_value *args,
@@ -179,8 +180,8 @@ static kp_status count_units(kp_evaluation *run, const kp_expr *call, const kp_v
 /* The parser has made a string of the unit. */
 static kp_status bind_unit(kp_resolver *resolver, kp_expr *call) {
     const bool adds = call->body == add_units;
-    const kp_text word = kp_expr_is_constant(call->args[0]) ? call->args[0]->value.text
-                                                            : kp_text_of("");
+    const kp_text word =
+        kp_expr_is_constant(call->args[0]) ? call->args[0]->value.text : kp_text_of("");
     call->prepared = unit_named(adds && kp_is_word(word, "dayofyear") ? kp_text_of("day") : word);
     if (call->prepared == NULL) {
         return KP_REJECT(resolver, call->args[0],
@@ -204,11 +205,13 @@ static const kp_function functions[] = {
      "The date so many months later, or the last day of a month that is too short.",
      "add_months('2024-01-31', 1) = DATE '2024-02-29'", .body = add_months},
     {"months_between", "timestamp end, timestamp start, boolean? rounded -> double",
-     "The months from `start` to `end`, with days as 31sts, rounded to 8 places unless told not to.",
+     "The months from `start` to `end`, with days as 31sts, rounded to 8 places unless told not "
+     "to.",
      "months_between('2024-02-29', '2023-12-31') = 2", .body = months_between},
     {"last_day", "date day -> date", "The last day of the month.",
      "last_day('2024-02-10') = DATE '2024-02-29'", .body = last_day},
-    {"next_day", "date day, string weekday -> date", "The first later date on this day of the week.",
+    {"next_day", "date day, string weekday -> date",
+     "The first later date on this day of the week.",
      "next_day('2024-06-01', 'Mon') = DATE '2024-06-03'", .body = next_day},
     {"trunc", "date day, string unit -> date",
      "The first day of the year, quarter, month or week; NULL for any other unit.",

@@ -1,7 +1,7 @@
 /* Dates and timestamps to and from text, by Java's patterns. */
 #include "filter/coerce.h"
-#include "filter/functions/families.h"
 #include "filter/date_patterns/pattern.h"
+#include "filter/functions/families.h"
 #include "filter/values/temporal.h"
 
 static kp_status format(kp_evaluation *run, const kp_expr *call, const kp_value *args,
@@ -44,7 +44,8 @@ static kp_status format(kp_evaluation *run, const kp_expr *call, const kp_value 
     KP_TRY(pattern_of(run, call, args, &pattern));
     /* Spark lets too many seconds wrap around. */
     const uint64_t unit = call->args[0]->type.kind == KP_TYPE_BIGINT ? KP_MICROS_PER_SECOND : 1;
-    kp_date_pattern_format(&pattern, (int64_t)((uint64_t)args[0].integer * unit), kp_text_begin(run));
+    kp_date_pattern_format(&pattern, (int64_t)((uint64_t)args[0].integer * unit),
+                           kp_text_begin(run));
     return kp_text_end(run, call, result);
 }
 
@@ -120,7 +121,8 @@ static kp_status bind_to_char(kp_resolver *resolver, kp_expr *call) {
 #define TEXT_AND_PATTERN "any text, string? pattern -> "
 
 static const kp_function functions[] = {
-    {"to_date", TEXT_AND_PATTERN "date", "The date that the text has in this pattern, or as a cast.",
+    {"to_date", TEXT_AND_PATTERN "date",
+     "The date that the text has in this pattern, or as a cast.",
      "to_date('31/01/2024', 'dd/MM/yyyy') = DATE '2024-01-31'", .body = parse, .bind = bind_parse},
     {"try_to_date", TEXT_AND_PATTERN "date", "Likewise, and NULL when it has none.",
      "try_to_date('31/02/2024', 'dd/MM/yyyy') IS NULL", parse, bind_parse, KP_TRIES},
@@ -137,8 +139,9 @@ static const kp_function functions[] = {
      "unless one is given.",
      "unix_timestamp('1970-01-02', 'yyyy-MM-dd') = 86400", .body = parse,
      .bind = bind_unix_timestamp},
-    {"date_format", "timestamp time, string pattern -> string", "The time, written in this pattern.",
-     "date_format('2024-06-01', 'EEE d MMM') = 'Sat 1 Jun'", .body = format, .bind = bind_pattern},
+    {"date_format", "timestamp time, string pattern -> string",
+     "The time, written in this pattern.", "date_format('2024-06-01', 'EEE d MMM') = 'Sat 1 Jun'",
+     .body = format, .bind = bind_pattern},
     {"to_char to_varchar", "any time, string pattern -> string",
      "As `date_format`. Numbers are not supported.", "to_char(DATE '2024-06-01', 'MM') = '06'",
      .bind = bind_to_char},

@@ -72,9 +72,8 @@ static kp_status hex(kp_evaluation *run, const kp_expr *call, const kp_value *ar
 }
 
 static kp_status bind_hex(kp_resolver *resolver, kp_expr *call) {
-    return kp_is_number(call->args[0]->type)
-               ? kp_convert(resolver, &call->args[0], KP_TYPE(BIGINT))
-               : kp_bind_text(resolver, call);
+    return kp_is_number(call->args[0]->type) ? kp_convert(resolver, &call->args[0], KP_TYPE(BIGINT))
+                                             : kp_bind_text(resolver, call);
 }
 
 static kp_status unhex(kp_evaluation *run, const kp_expr *call, const kp_value *args,
@@ -142,23 +141,26 @@ static const kp_function functions[] = {
      "md5('a') LIKE '0cc175b9%'", .body = digest},
     {"sha1 sha", "binary bytes -> string", "The SHA-1 sum.", "sha1('a') LIKE '86f7e437%'",
      .body = digest},
-    {"sha2", "binary bytes, int bits -> string", "The SHA-2 sum of 224, 256, 384 or 512 bits; else NULL.",
-     "sha2('a', 256) LIKE 'ca978112%'", .body = digest},
+    {"sha2", "binary bytes, int bits -> string",
+     "The SHA-2 sum of 224, 256, 384 or 512 bits; else NULL.", "sha2('a', 256) LIKE 'ca978112%'",
+     .body = digest},
     {"crc32", "binary bytes -> bigint", "The CRC-32 checksum.", "crc32('a') = 3904355907",
      .body = checksum},
-    {"hex", "any value -> string", "A number, or the bytes of a text, in capital hexadecimal digits.",
-     "hex(255) = 'FF'", .body = hex, .bind = bind_hex},
+    {"hex", "any value -> string",
+     "A number, or the bytes of a text, in capital hexadecimal digits.", "hex(255) = 'FF'",
+     .body = hex, .bind = bind_hex},
     {"unhex", "string digits -> binary", "The bytes that the digits stand for, or NULL.",
      "unhex('41') = X'41'", .body = unhex},
     {"base64", "binary bytes -> string", "The bytes in Base64, in lines of 76.",
      "base64('ab') = 'YWI='", .body = to_base64},
     {"unbase64", "string text -> binary", "The bytes that padded Base64 stands for.",
      "unbase64('YWI=') = X'6162'", .body = from_base64},
-    {"encode", "string text, string charset -> binary", "The text's bytes. Only UTF-8 is supported.",
-     "encode('é', 'UTF-8') = X'C3A9'", .body = recode},
-    {"decode", "binary bytes, string charset -> string",
-     "The text that the bytes stand for. Only UTF-8 is supported.", "decode(X'C3A9', 'UTF-8') = 'é'",
+    {"encode", "string text, string charset -> binary",
+     "The text's bytes. Only UTF-8 is supported.", "encode('é', 'UTF-8') = X'C3A9'",
      .body = recode},
+    {"decode", "binary bytes, string charset -> string",
+     "The text that the bytes stand for. Only UTF-8 is supported.",
+     "decode(X'C3A9', 'UTF-8') = 'é'", .body = recode},
 };
 
 const kp_family kp_digests_family = KP_FAMILY("Hashes and encodings", functions);

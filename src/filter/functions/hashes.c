@@ -24,7 +24,8 @@ static uint64_t spark_murmur(const void *bytes, size_t size, uint64_t seed) {
         } else {
             at++;
         }
-        state = rotated(state ^ rotated(word * 0xcc9e2d51U, 15) * 0x1b873593U, 13) * 5 + 0xe6546b64U;
+        state =
+            rotated(state ^ rotated(word * 0xcc9e2d51U, 15) * 0x1b873593U, 13) * 5 + 0xe6546b64U;
     }
     state ^= (uint32_t)size;
     state = (state ^ state >> 16) * 0x85ebca6bU;

@@ -123,8 +123,8 @@ static kp_status get_json_object(kp_evaluation *run, const kp_expr *call, const 
     }
     s.end = steps + count;
     kp_buffer_add_byte(s.out, '[');
-    const bool is_found = is_path && follow(&s, steps) && s.matches > 0 &&
-                          !is_cut_short(args[0].text, s.reader.rest);
+    const bool is_found =
+        is_path && follow(&s, steps) && s.matches > 0 && !is_cut_short(args[0].text, s.reader.rest);
     kp_buffer_add_byte(s.out, ']');
     s.out->failed |= s.reader.string.failed;
     kp_buffer_free(&s.reader.string);
@@ -141,8 +141,8 @@ static kp_status array_length(kp_evaluation *run, const kp_expr *call, const kp_
     (void)run;
     (void)call;
     kp_lax_reader reader = {.rest = args[0].text};
-    kp_lax_step found = kp_lax_peek(&reader) == '[' ? kp_lax_next(&reader, ']', 0)
-                                                      : KP_LAX_MALFORMED;
+    kp_lax_step found =
+        kp_lax_peek(&reader) == '[' ? kp_lax_next(&reader, ']', 0) : KP_LAX_MALFORMED;
     while (found == KP_LAX_ITEM && kp_lax_take_value(&reader, NULL)) {
         found = kp_lax_next(&reader, ']', (size_t)++result->integer);
     }

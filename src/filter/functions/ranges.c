@@ -83,7 +83,8 @@ static kp_status nanvl(kp_evaluation *run, const kp_expr *call, const kp_value *
                        kp_value *result) {
     (void)unevaluated;
     KP_TRY(kp_evaluate(run, call->args[0], result));
-    return !result->is_null && isnan(result->real) ? kp_evaluate(run, call->args[1], result) : KP_OK;
+    return !result->is_null && isnan(result->real) ? kp_evaluate(run, call->args[1], result)
+                                                   : KP_OK;
 }
 
 static kp_status bind_nanvl(kp_resolver *resolver, kp_expr *call) {

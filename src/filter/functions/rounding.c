@@ -118,7 +118,8 @@ static kp_type decimal_for(kp_type type) {
 static kp_status bind_bound_with_places(kp_resolver *resolver, kp_expr *call) {
     if (call->args[1]->type.kind != KP_TYPE_INT || !kp_expr_is_constant(call->args[1])) {
         return KP_REJECT(resolver, call->args[1],
-                         "%s needs a constant int for its places; write one, such as 2", call->name);
+                         "%s needs a constant int for its places; write one, such as 2",
+                         call->name);
     }
     const kp_type_kind kind = call->args[0]->type.kind;
     if (kind != KP_TYPE_STRING && kind != KP_TYPE_NULL) {
@@ -139,7 +140,8 @@ static kp_status bind_bound(kp_resolver *resolver, kp_expr *call) {
         return KP_OK;
     }
     call->type = KP_TYPE(BIGINT);
-    return kp_convert(resolver, &call->args[0], kp_is_floating(from) ? KP_TYPE(DOUBLE) : call->type);
+    return kp_convert(resolver, &call->args[0],
+                      kp_is_floating(from) ? KP_TYPE(DOUBLE) : call->type);
 }
 
 static const kp_function functions[] = {

@@ -1,6 +1,7 @@
 /* Aggregates that do arithmetic. The database gathers, and a body finishes. A body on doubles gets
  * an array of them in place of the first argument: not empty, without NULLs, and in the order of
- * the rows, on which rounding depends. Any other gets the exact total, as a decimal, and a count. */
+ * the rows, on which rounding depends. Any other gets the exact total, as a decimal, and a count.
+ */
 #include "filter/cells.h"
 #include "filter/functions/families.h"
 #include "filter/query.h"
@@ -31,8 +32,8 @@ static kp_status give_exact(kp_evaluation *run, const kp_expr *call, kp_int128 e
         return -limit < exact && exact < limit ? KP_OK : overflow(run, call);
     }
     result->integer = (int64_t)exact;
-    const bool fits = exact == (call->type.kind == KP_TYPE_YEAR_MONTH ? (int32_t)exact
-                                                                      : result->integer);
+    const bool fits =
+        exact == (call->type.kind == KP_TYPE_YEAR_MONTH ? (int32_t)exact : result->integer);
     return fits ? KP_OK : overflow(run, call);
 }
 
@@ -133,16 +134,17 @@ static kp_status percentile(kp_evaluation *run, const kp_expr *call, const kp_va
     const double position = (double)(count - 1) * (call->count > 1 ? args[1].real : 0.5);
     const double below = sorted[(size_t)floor(position)].real;
     const double above = sorted[(size_t)ceil(position)].real;
-    result->real = below == above ? below
-                                  : (ceil(position) - position) * below +
-                                        (position - floor(position)) * above;
+    result->real = below == above
+                       ? below
+                       : (ceil(position) - position) * below + (position - floor(position)) * above;
     return KP_OK;
 }
 
 static kp_status bind_percentile(kp_resolver *resolver, kp_expr *call) {
     const kp_expr *share = call->args[1];
     if (!kp_expr_is_constant(share) || !(share->value.real >= 0 && share->value.real <= 1)) {
-        return KP_REJECT(resolver, share, "a percentile must be a constant from 0 to 1, as 0.95 is");
+        return KP_REJECT(resolver, share,
+                         "a percentile must be a constant from 0 to 1, as 0.95 is");
     }
     return KP_OK;
 }
@@ -150,9 +152,8 @@ static kp_status bind_percentile(kp_resolver *resolver, kp_expr *call) {
 static const kp_function functions[] = {
     {"sum", "any value -> a wider number", "The total. An overflow is an error.", "sum(price)",
      .bind = bind_total, .flags = KP_AGGREGATE},
-    {"avg mean", "any value -> decimal or double",
-     "The mean; of decimals, with four more places.", "avg(price)", .bind = bind_total,
-     .flags = KP_AGGREGATE},
+    {"avg mean", "any value -> decimal or double", "The mean; of decimals, with four more places.",
+     "avg(price)", .bind = bind_total, .flags = KP_AGGREGATE},
     {"stddev_samp stddev std", "double value -> double", "The standard deviation of a sample.",
      "stddev(price)", spread, .flags = KP_AGGREGATE},
     {"stddev_pop", "double value -> double", "The standard deviation of a population.",

@@ -148,10 +148,9 @@ static kp_status to_number(kp_evaluation *run, const kp_expr *call, const kp_val
     const format *form = call->prepared;
     int digit_count = 0;
     if (!matches(args[0].text, form, &result->decimal, &digit_count)) {
-        return KP_RAISE(run, call,
-                        "%s does not match the format %s; use try_to_number to take it as NULL",
-                        kp_show(run, KP_TYPE(STRING), args[0]),
-                        kp_show(run, KP_TYPE(STRING), args[1]));
+        return KP_RAISE(
+            run, call, "%s does not match the format %s; use try_to_number to take it as NULL",
+            kp_show(run, KP_TYPE(STRING), args[0]), kp_show(run, KP_TYPE(STRING), args[1]));
     }
     if (digit_count == 0 && (form->scale == 0 || result->decimal != 0)) {
         return KP_DECLINE(run, call,
@@ -184,7 +183,8 @@ static kp_status bind(kp_resolver *resolver, kp_expr *call) {
 
 static const kp_function functions[] = {
     {"to_number", "string text, string format -> decimal",
-     "Reads a decimal by a constant format of `0`, `9`, `,`, `.`, `$` and a sign: `S`, `MI` or `PR`.",
+     "Reads a decimal by a constant format of `0`, `9`, `,`, `.`, `$` and a sign: `S`, `MI` or "
+     "`PR`.",
      "to_number('$1,234.50', '$9,999.99') = 1234.5", to_number, bind, 0},
     {"try_to_number", "string text, string format -> decimal",
      "As `to_number`, but NULL for a text that does not match.",

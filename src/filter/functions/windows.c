@@ -47,9 +47,8 @@ static const kp_function functions[] = {
     {"lead", "any value, int? offset, any? default -> first",
      "The value so many rows after this one; 1 unless given.", "lead(status) OVER (ORDER BY day)",
      .bind = bind_neighbour, .flags = KP_WINDOW},
-    {"nth_value", "any value, int position -> first",
-     "The value in that row of the frame, from 1.", "nth_value(price, 2) OVER (ORDER BY day)",
-     .bind = bind_positive, .flags = KP_WINDOW},
+    {"nth_value", "any value, int position -> first", "The value in that row of the frame, from 1.",
+     "nth_value(price, 2) OVER (ORDER BY day)", .bind = bind_positive, .flags = KP_WINDOW},
 };
 
 const kp_family kp_windows_family = KP_FAMILY("Within subqueries", functions);

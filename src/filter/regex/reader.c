@@ -101,7 +101,8 @@ static kp_status read_utf16(kp_pattern_reader *reader, int32_t *character) {
     int32_t trail = 0;
     if (U16_IS_LEAD((uint32_t)*character) && kp_pattern_accept(reader, '\\') &&
         kp_pattern_accept(reader, 'u') &&
-        read_digits(reader, 16, 4, KP_LAST_CHARACTER, &trail) == 4 && U16_IS_TRAIL((uint32_t)trail)) {
+        read_digits(reader, 16, 4, KP_LAST_CHARACTER, &trail) == 4 &&
+        U16_IS_TRAIL((uint32_t)trail)) {
         *character = U16_GET_SUPPLEMENTARY(*character, trail);
     } else {
         reader->at = end;

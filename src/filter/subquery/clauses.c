@@ -72,13 +72,15 @@ static kp_status expand_stars(kp_resolver *resolver, kp_query *query) {
     size_t written = 0;
     for (size_t index = 0; index < all.count; index++) {
         kp_expr *expr = all.items[index];
-        while (written < query->output_count && query->outputs[written].expr->kind == KP_EXPR_STAR) {
+        while (written < query->output_count &&
+               query->outputs[written].expr->kind == KP_EXPR_STAR) {
             written++;
         }
-        const bool is_written = written < query->output_count && query->outputs[written].expr == expr;
+        const bool is_written =
+            written < query->output_count && query->outputs[written].expr == expr;
         outputs[index] = is_written ? query->outputs[written++] : (kp_output){.expr = expr};
-        const bool is_named = !is_written || expr->kind == KP_EXPR_NAME ||
-                              expr->kind == KP_EXPR_FIELD;
+        const bool is_named =
+            !is_written || expr->kind == KP_EXPR_NAME || expr->kind == KP_EXPR_FIELD;
         if (outputs[index].alias == NULL && is_named) {
             outputs[index].alias = expr->name;
         }

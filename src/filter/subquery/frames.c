@@ -10,8 +10,9 @@ static const int64_t MICROSECONDS_IN_DAY = INT64_C(86400000000);
 static kp_status convert_range_offset(kp_resolver *resolver, const kp_window *window,
                                       kp_expr **offset) {
     if (window->order.count != 1) {
-        return KP_REJECT(resolver, *offset,
-                         "a RANGE with an offset needs just one key in ORDER BY; use ROWS for more");
+        return KP_REJECT(
+            resolver, *offset,
+            "a RANGE with an offset needs just one key in ORDER BY; use ROWS for more");
     }
     const kp_type key = window->order.items[0].expr->type;
     const kp_type given = (*offset)->type;
@@ -115,7 +116,8 @@ kp_status kp_resolve_window(kp_resolver *resolver, const kp_expr *call) {
                          call->name);
     }
     if (window->frame != KP_FRAME_DEFAULT && !takes_frame(call)) {
-        return KP_REJECT(resolver, call, "%s() takes no frame; leave out ROWS or RANGE", call->name);
+        return KP_REJECT(resolver, call, "%s() takes no frame; leave out ROWS or RANGE",
+                         call->name);
     }
     return resolve_frame(resolver, call);
 }

@@ -60,8 +60,8 @@ static kp_status use_output(const lookup *wanted, kp_query *query, size_t slot, 
 static kp_status find_in_outputs(const lookup *wanted, kp_query *query, kp_expr **column) {
     for (size_t slot = 0; slot < query->output_count; slot++) {
         if (same_name(query->outputs[slot].alias, wanted->name)) {
-            if (*column != NULL && !kp_expr_equal(query->outputs[(*column)->slot].expr,
-                                                  query->outputs[slot].expr)) {
+            if (*column != NULL &&
+                !kp_expr_equal(query->outputs[(*column)->slot].expr, query->outputs[slot].expr)) {
                 return reject_ambiguous(wanted);
             }
             KP_TRY(use_output(wanted, query, slot, column));
@@ -225,7 +225,8 @@ static kp_status expand(lookup wanted, const kp_table *table, kp_exprs *columns)
 kp_status kp_expand_star(kp_resolver *resolver, const kp_expr *star, kp_exprs *columns) {
     const size_t before = columns->count;
     if (resolver->query->tables != NULL) {
-        KP_TRY(expand((lookup){resolver, star->name, NULL, star}, resolver->query->tables, columns));
+        KP_TRY(
+            expand((lookup){resolver, star->name, NULL, star}, resolver->query->tables, columns));
     }
     if (columns->count == before) {
         return KP_REJECT(resolver, star,

@@ -19,7 +19,8 @@ static kp_status check_form(kp_resolver *resolver, const kp_expr *call) {
                          call->name, call->name, call->window != NULL ? " OVER (...)" : "");
     }
     if (call->window == NULL && (call->function->flags & KP_AGGREGATE) == 0) {
-        return KP_REJECT(resolver, call, "%s() needs a window; add OVER (ORDER BY ...)", call->name);
+        return KP_REJECT(resolver, call, "%s() needs a window; add OVER (ORDER BY ...)",
+                         call->name);
     }
     if (call->window != NULL && (call->is_distinct || call->condition != NULL)) {
         return KP_REJECT(resolver, call, "%s can't be used with OVER; use GROUP BY in a subquery",

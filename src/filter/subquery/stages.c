@@ -51,8 +51,8 @@ static bool take_call(lifting *own, kp_expr **place) {
 }
 
 static bool keep_column(lifting *own, const kp_expr *column) {
-    const bool is_own = column->table >= own->query->number &&
-                        (own->nested == 0 || column->table < own->nested);
+    const bool is_own =
+        column->table >= own->query->number && (own->nested == 0 || column->table < own->nested);
     if (own->remedy == NULL || !is_own || column->table == own->stage->number) {
         return true;
     }

@@ -10,9 +10,9 @@ static void write_alias(kp_writer *writer, size_t table, size_t slot) {
 
 static void write_table(kp_writer *writer, const kp_table *table) {
     static const char *const joins[] = {
-        [KP_JOIN_INNER] = " JOIN ",     [KP_JOIN_LEFT] = " LEFT JOIN ",
+        [KP_JOIN_INNER] = " JOIN ",       [KP_JOIN_LEFT] = " LEFT JOIN ",
         [KP_JOIN_RIGHT] = " RIGHT JOIN ", [KP_JOIN_FULL] = " FULL JOIN ",
-        [KP_JOIN_SEMI] = " SEMI JOIN ", [KP_JOIN_ANTI] = " ANTI JOIN ",
+        [KP_JOIN_SEMI] = " SEMI JOIN ",   [KP_JOIN_ANTI] = " ANTI JOIN ",
     };
     if (table == NULL) {
         kp_write(writer, "(SELECT 1)");

@@ -1,5 +1,5 @@
-/* A resolved filter as SQL. Every name in it is generated: the column at slot 2 of table 5 is t5_c2,
- * and t5_r puts that table's rows in order, which breaks all ties.
+/* A resolved filter as SQL. Every name in it is generated: the column at slot 2 of table 5 is
+ * t5_c2, and t5_r puts that table's rows in order, which breaks all ties.
  *
  * write_query.c and write_condition.c walk the tree and write what any database understands. The
  * kp_dialect functions write the rest, and the folder duckdb has them. */

@@ -58,7 +58,8 @@ bool kp_can_cast(kp_type from, kp_type to) {
 }
 
 static kp_status out_of_range(const cast *c) {
-    return KP_RAISE(c->run, c->at, "%s is out of range for %s; cast to a wider type, or use try_cast",
+    return KP_RAISE(c->run, c->at,
+                    "%s is out of range for %s; cast to a wider type, or use try_cast",
                     kp_show(c->run, *c->from, *c->value), kp_type_name(&c->run->arena, *c->to));
 }
 

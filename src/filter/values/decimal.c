@@ -11,14 +11,10 @@ enum { MOST_INT128_DIGITS = 39 };
 
 kp_int128 kp_power_of_ten(int64_t exponent) {
     static const kp_int128 powers[] = {
-        TEN_POWERS((kp_int128)1),
-        TEN_POWERS(E10),
-        TEN_POWERS(E10 * E10),
-        E10 * E10 * E10,
-        E10 * E10 * E10 * 10,
-        E10 * E10 * E10 * 100,
-        E10 * E10 * E10 * 1000,
-        FIVE_POWERS(E10 * E10 * E10 * 10000),
+        TEN_POWERS((kp_int128)1), TEN_POWERS(E10),
+        TEN_POWERS(E10 * E10),    E10 * E10 * E10,
+        E10 * E10 * E10 * 10,     E10 * E10 * E10 * 100,
+        E10 * E10 * E10 * 1000,   FIVE_POWERS(E10 * E10 * E10 * 10000),
     };
     return powers[exponent];
 }

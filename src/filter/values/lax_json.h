@@ -1,5 +1,6 @@
 /* JSON as Spark's functions read it, where strings may have single quotes and raw control
- * characters, integers have any length, and a name may repeat. Strict libraries allow none of it. */
+ * characters, integers have any length, and a name may repeat. Strict libraries allow none of it.
+ */
 #ifndef KP_FILTER_VALUES_LAX_JSON_H
 #define KP_FILTER_VALUES_LAX_JSON_H
 

@@ -168,7 +168,9 @@ kp_status kp_zone_move(kp_evaluation *run, const kp_expr *at, kp_text id, kp_zon
         open->id_size = 0;
         if (id.size > sizeof open->id || !kp_zone_open(id, &open->zone)) {
             /* Not even a try_ function makes NULL of this. */
-            return KP_DECLINE(run, at, "%s is no time zone; write 'Europe/Oslo' or '+01:00', and see that tzdata is installed",
+            return KP_DECLINE(run, at,
+                              "%s is no time zone; write 'Europe/Oslo' or '+01:00', and see that "
+                              "tzdata is installed",
                               kp_show(run, KP_TYPE(STRING), (kp_value){.text = id}));
         }
         memcpy(open->id, id.data, id.size);

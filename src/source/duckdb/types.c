@@ -138,7 +138,8 @@ static bool widen_exact_numbers(kp_sql_type *type, const kp_sql_type *other) {
 }
 
 bool kp_sql_type_is_number(const kp_sql_type *type) {
-    return whole_digits(type) >= 0 || type->id == DUCKDB_TYPE_FLOAT || type->id == DUCKDB_TYPE_DOUBLE;
+    return whole_digits(type) >= 0 || type->id == DUCKDB_TYPE_FLOAT ||
+           type->id == DUCKDB_TYPE_DOUBLE;
 }
 
 static bool fits_double(const kp_sql_type *type) {

@@ -95,7 +95,8 @@ static bool take_values(duckdb_vector vector, size_t count, const kp_type *type,
         if (type->kind == KP_TYPE_DECIMAL) {
             values[row].decimal = ((const kp_int128 *)data)[row];
         } else if (is_list) {
-            has_room = take_list(vector, ((const duckdb_list_entry *)data)[row], arena, &values[row]);
+            has_room =
+                take_list(vector, ((const duckdb_list_entry *)data)[row], arena, &values[row]);
         } else {
             const char *at = kp_text_of_duckdb(&((const duckdb_string_t *)data)[row]).data;
             has_room = kp_unpack(&at, type, arena, &values[row]);

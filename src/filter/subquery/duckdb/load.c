@@ -89,8 +89,9 @@ static kp_status create_table(loading *own, const kp_expr *filter, kp_database *
 }
 
 static kp_status check_append(const lane *own, duckdb_state state, kp_error *error) {
-    return state == DuckDBSuccess ? KP_OK
-                                  : kp_database_failure(duckdb_appender_error(own->appender), error);
+    return state == DuckDBSuccess
+               ? KP_OK
+               : kp_database_failure(duckdb_appender_error(own->appender), error);
 }
 
 static kp_status append(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
@@ -142,7 +143,8 @@ static kp_status fill_table(loading *own, const kp_database *database, kp_error 
     if (own->count == 0) {
         KP_TRY(choose_any_column(own, error));
     }
-    const kp_read read = {own->selections, KP_MAX(own->count, 1), .consume = append, .context = own};
+    const kp_read read = {own->selections, KP_MAX(own->count, 1), .consume = append,
+                          .context = own};
     KP_TRY(own->input->read(own->input->context, "loading for a subquery", &read, error));
     for (size_t worker = 0; worker < threads; worker++) {
         const lane *next = &own->lanes[worker];

@@ -55,7 +55,8 @@ static void write_count(kp_writer *writer, kp_gathering how) {
     write_end(writer, how, 0, call->count);
 }
 
-/* first, last, min_by and max_by each take the value from the row that comes first in some order. */
+/* first, last, min_by and max_by each take the value from the row that comes first in some order.
+ */
 static void write_pick(kp_writer *writer, kp_gathering how) {
     const kp_expr *call = how.call;
     const bool backwards = !kp_expr_calls(call, "first");
@@ -86,8 +87,9 @@ static void write_every_value(kp_writer *writer, kp_gathering how) {
     const size_t start = writer->sql.size;
     write_argument(writer, call, 0, false);
     /* DISTINCT can only be ordered by the very same text. */
-    const char *argument = kp_arena_text(
-        &writer->arena, (kp_text){kp_buffer_text(&writer->sql).data + start, writer->sql.size - start});
+    const char *argument =
+        kp_arena_text(&writer->arena, (kp_text){kp_buffer_text(&writer->sql).data + start,
+                                                writer->sql.size - start});
     writer->sql.failed |= argument == NULL;
     kp_write(writer, " ORDER BY ");
     if (call->is_distinct && argument != NULL) {
@@ -100,14 +102,16 @@ static void write_every_value(kp_writer *writer, kp_gathering how) {
 }
 
 /* An island for the call's body, with inputs of these types in place of its first arguments. */
-static void begin_finish(kp_writer *writer, const kp_expr *call, const kp_type *types, size_t count) {
+static void begin_finish(kp_writer *writer, const kp_expr *call, const kp_type *types,
+                         size_t count) {
     kp_expr *finish =
         kp_expr_new(&writer->arena, KP_EXPR_CALL, call->span, KP_MAX(count, call->count));
     bool has_room = finish != NULL;
     for (size_t index = 0; has_room && index < finish->count; index++) {
         finish->args[index] =
-            index < count ? kp_expr_column(&writer->arena, &(kp_expr){.type = types[index]}, 0, index)
-                          : call->args[index];
+            index < count
+                ? kp_expr_column(&writer->arena, &(kp_expr){.type = types[index]}, 0, index)
+                : call->args[index];
         has_room = finish->args[index] != NULL;
     }
     if (!has_room) {
@@ -126,7 +130,8 @@ static void write_finished(kp_writer *writer, kp_gathering how) {
     static const kp_type real = {.kind = KP_TYPE_DOUBLE};
     const kp_expr *call = how.call;
     if (kp_needs_every_value(call)) {
-        begin_finish(writer, call, &(kp_type){KP_TYPE_ARRAY, .members = &real, .member_count = 1}, 1);
+        begin_finish(writer, call, &(kp_type){KP_TYPE_ARRAY, .members = &real, .member_count = 1},
+                     1);
         write_every_value(writer, how);
     } else {
         const kp_type types[] = {kp_decimal_type(KP_MOST_PRECISION, call->args[0]->type.scale),

@@ -1,5 +1,5 @@
-/* Values in DuckDB's SQL. All but columns and subqueries are islands, even literals, so nothing that
- * a user wrote is ever in the text. */
+/* Values in DuckDB's SQL. All but columns and subqueries are islands, even literals, so nothing
+ * that a user wrote is ever in the text. */
 #include "filter/subquery/duckdb/islands.h"
 
 void kp_dialect_self(kp_writer *writer, size_t number) {
@@ -61,9 +61,9 @@ static bool cut(void *context, kp_expr **place) {
         return true;
     }
     const bool was_negated = own->is_negated;
-    own->is_negated = kp_expr_calls(expr, "not")
-                          ? !was_negated
-                          : was_negated && (kp_expr_calls(expr, "and") || kp_expr_calls(expr, "or"));
+    own->is_negated = kp_expr_calls(expr, "not") ? !was_negated
+                                                 : was_negated && (kp_expr_calls(expr, "and") ||
+                                                                   kp_expr_calls(expr, "or"));
     *place = kp_expr_copy(own->arena, expr);
     const bool has_room = *place != NULL && kp_each_child(*place, cut, own);
     own->is_negated = was_negated;

@@ -1,6 +1,6 @@
-/* Window functions in DuckDB's SQL. An aggregate that needs every value in turn would get a list for
- * each row: so over whole partitions it is computed once for each and joined, and over frames that
- * move, these must be short. */
+/* Window functions in DuckDB's SQL. An aggregate that needs every value in turn would get a list
+ * for each row: so over whole partitions it is computed once for each and joined, and over frames
+ * that move, these must be short. */
 #include "filter/subquery/duckdb/islands.h"
 #include "filter/subquery/duckdb/write_aggregates.h"
 #include "filter/subquery/frames.h"
@@ -78,8 +78,8 @@ static void write_call(kp_writer *writer, const kp_expr *call, size_t slot) {
     if ((call->function->flags & KP_AGGREGATE) != 0) {
         char guard[64];
         (void)snprintf(guard, sizeof guard, "t%zu_short%zu", stage->number, slot);
-        kp_write_aggregate(writer, (kp_gathering){call, stage, true,
-                                                  kp_needs_every_value(call) ? guard : NULL});
+        kp_write_aggregate(
+            writer, (kp_gathering){call, stage, true, kp_needs_every_value(call) ? guard : NULL});
     } else if (kp_expr_calls(call, "lag") || kp_expr_calls(call, "lead")) {
         write_neighbour(writer, call);
     } else if (kp_expr_calls(call, "nth_value")) {
