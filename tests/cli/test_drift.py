@@ -10,7 +10,7 @@ NANOSECONDS = 1_700_000_000_123_456_789
 
 
 @pytest.mark.parametrize(
-    "records, cause",
+    ("records", "cause"),
     [
         ('{"id": 1}\n{"ID": 1}\n', "has 'ID' where others have 'id'"),
         ('{"id": 1}\n{"id": 2, "id": 1}\n', "'id' occurs twice"),
@@ -37,7 +37,8 @@ def test_declared_type_sees_every_digit_of_a_json_number(keyproof, write, declar
 
 
 @pytest.mark.parametrize(
-    "first, second", [(pa.array([1]), pa.array([1.0])), (pa.array(["é"]), pa.array(["é".encode()]))]
+    ("first", "second"),
+    [(pa.array([1]), pa.array([1.0])), (pa.array(["é"]), pa.array(["é".encode()]))],
 )
 def test_suggested_type_finds_the_duplicate(keyproof, write_parquet, first, second):
     write_parquet("d/a.parquet", {"id": first})

@@ -7,7 +7,8 @@ import pytest
 ROWS = 5000
 LATEST = (
     "(id, version) IN (SELECT id, max(version) FROM {{_qualytics_self}} GROUP BY id)",
-    "NOT EXISTS (SELECT 1 FROM (SELECT id i, version v FROM {{self}}) WHERE i = id AND v > version)",
+    "NOT EXISTS (SELECT 1 FROM (SELECT id i, version v FROM {{self}})"
+    " WHERE i = id AND v > version)",
     "row IN (SELECT row FROM (SELECT row, rank() OVER (PARTITION BY id ORDER BY version DESC) r"
     " FROM {{ self }}) WHERE r = 1)",
 )

@@ -37,7 +37,7 @@ def test_the_caret_is_under_the_mistake(outcome, text, at, remedy):
     assert caret.index("^") == shown.index(at)
 
 
-@pytest.mark.parametrize("opening, closing", [("(", ")"), ("NOT NOT ", ""), ("boolean(", ")")])
+@pytest.mark.parametrize(("opening", "closing"), [("(", ")"), ("NOT NOT ", ""), ("boolean(", ")")])
 def test_nesting_is_limited(outcome, opening, closing):
     assert outcome(opening * 90 + "n < 5" + closing * 90) == 5
     assert "200" in outcome(opening * 20_000 + "n < 5" + closing * 20_000)

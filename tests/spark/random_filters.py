@@ -1,4 +1,4 @@
-"""Seeded random expressions on the table. In a form, <kind> stands for an expression of that kind."""
+"""Seeded random expressions on the table. In a form, <kind> stands for one of that kind."""
 
 import random
 import re
@@ -9,7 +9,7 @@ LEAVES = {
     "num": "big ; single ; ratio ; price ; wide ; n ; tiny ; 0.5 ; 2.50 ; -1.5e0 ; 1000L ; 0.1F",
     "text": "name ; email ; status ; code ; addr.city ; '' ; 'a' ; 'active' ; ' ' ; '3' ; 'é'",
     "date": "day ; DATE '2024-02-29' ; DATE '2024-01-31' ; DATE '1999-12-31'",
-    "time": "ts ; ntz ; day ; TIMESTAMP '2024-03-10 07:30:00' ; TIMESTAMP_NTZ '2024-01-31 23:59:59'",
+    "time": "ts ; ntz ; day ; TIMESTAMP '2024-03-10 07:30' ; TIMESTAMP_NTZ '2024-01-31 23:59:59'",
     "ints": "nums ; array(1, 3) ; array(n, tiny)",
     "texts": "tags ; array('red', status) ; map_keys(attrs)",
     "span": "INTERVAL 1 DAY ; INTERVAL 90 MINUTES ; INTERVAL '-1 12:00:01.5' DAY TO SECOND",
