@@ -88,3 +88,16 @@ const char *kp_nearest_name(const char *typed, const char *const *names, size_t 
     }
     return nearest;
 }
+
+int kp_string_order(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+bool kp_strings_have(kp_strings strings, const char *wanted) {
+    for (size_t index = 0; index < strings.count; index++) {
+        if (strcmp(strings.items[index], wanted) == 0) {
+            return true;
+        }
+    }
+    return false;
+}

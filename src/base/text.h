@@ -27,6 +27,16 @@ static inline bool kp_text_equal(kp_text a, kp_text b) {
 /* Orders two kp_text that are not NULL by their bytes, for qsort. */
 int kp_text_order(const void *a, const void *b);
 
+/* Orders two `const char *`, for qsort. */
+int kp_string_order(const void *a, const void *b);
+
+typedef struct kp_strings {
+    const char **items;
+    size_t count;
+} kp_strings;
+
+bool kp_strings_have(kp_strings strings, const char *wanted);
+
 /* Without outer ASCII white space. */
 kp_text kp_text_trim(kp_text text);
 

@@ -26,6 +26,14 @@ typedef struct kp_coverage {
     uint64_t denominator;
 } kp_coverage;
 
+/* The nodes of RDF data that a SHACL shape is about, by IRIs. */
+typedef struct kp_targets {
+    kp_strings classes;
+    kp_strings subjects_of;
+    kp_strings objects_of;
+    kp_strings nodes;
+} kp_targets;
+
 typedef struct kp_check {
     const char *name;
     kp_rule rule;
@@ -47,6 +55,12 @@ typedef struct kp_check {
     kp_count_mode count_mode;
 
     const char *message_field; /* Not Null: `anomaly_message_field`, or NULL */
+
+    /* Only a check from SHACL has these. */
+    const kp_targets *targets;
+    const char *const *predicates; /* what the fields are called in RDF data */
+    bool compares_sets;            /* an array is a set of values */
+    const char *note;              /* sh:message, or NULL */
 } kp_check;
 
 /* As check files and reports spell them, such as "distinctCount" and "lte". */

@@ -1,10 +1,11 @@
 /* Check files: `containers` with `checks`, or one bare check, or a list of them. */
-#include "base/folder.h"
+#include "base/file_text.h"
+#include "check/paths.h"
+#include "check/rule_set.h"
 #include "check/suite_state.h"
 
+#include <strings.h>
 #include <sys/stat.h>
-
-enum { LARGEST_FILE_MB = 16, READ_SIZE = 16 << 10 };
 
 /* The file being read, whose containers are the suite's from `first_container` on. */
 typedef struct check_file {
@@ -126,41 +127,31 @@ static kp_status add_text(kp_suite *suite, const char *path, kp_text text, kp_er
     return KP_OK;
 }
 
-static kp_status read_stream(FILE *stream, const char *path, kp_buffer *text, kp_error *error) {
-    while (!feof(stream)) {
-        KP_TRY_ALLOC(kp_buffer_reserve(text, READ_SIZE), error);
-        text->size += fread(text->data + text->size, 1, READ_SIZE, stream);
-        if (ferror(stream)) {
-            return KP_FAIL_ERRNO(error, "can't read the check file %s", path);
-        }
-        if (text->size > (size_t)LARGEST_FILE_MB << 20) {
-            return KP_FAIL(error, KP_ERROR_USAGE,
-                           "%s is over %d MB, too large for a check file; split it, or keep data "
-                           "apart from checks",
-                           path, LARGEST_FILE_MB);
-        }
-    }
-    return KP_OK;
-}
-
 static kp_status add_file(kp_suite *suite, const char *path, kp_error *error) {
-    FILE *stream = fopen(path, "rbe");
-    if (stream == NULL) {
-        return KP_FAIL_ERRNO(error, "can't read the check file %s", path);
+    if (kp_is_rule_set_file(path) || kp_format_by_name(path) == KP_INPUT_RDF) {
+        return kp_suite_add_shapes(suite, path, error);
     }
-    kp_buffer text = {0};
-    kp_status status = read_stream(stream, path, &text, error);
-    (void)fclose(stream);
-    if (status == KP_OK) {
-        status = add_text(suite, path, kp_buffer_text(&text), error);
-    }
-    kp_buffer_free(&text);
-    return status;
+    kp_text text;
+    KP_TRY(kp_file_text(path, KP_LARGEST_DEFINITION_MB, &suite->arena, &text, error));
+    return add_text(suite, path, text, error);
 }
 
 static bool may_hold_checks(const char *name, bool is_folder) {
-    return name[0] != '.' && (is_folder || kp_ends_with(name, ".yaml") ||
-                              kp_ends_with(name, ".yml") || kp_ends_with(name, ".json"));
+    return name[0] != '.' &&
+           (is_folder || kp_ends_with(name, ".yaml") || kp_ends_with(name, ".yml") ||
+            kp_ends_with(name, ".json") || kp_ends_with(name, ".ttl"));
+}
+
+/* Such Turtle is read with the rule set that it belongs to. */
+static bool is_beside_rule_set(const kp_paths *files, const char *path) {
+    const size_t stem = strlen(path) - strlen("ttl");
+    for (size_t i = 0; kp_ends_with(path, ".ttl") && i < files->count; i++) {
+        if (strncmp(files->items[i], path, stem) == 0 && kp_is_rule_set_file(files->items[i]) &&
+            strncasecmp(files->items[i] + stem, "RuleSetVersion.", strlen("RuleSetVersion.")) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static kp_status list_files(const char *path, kp_arena *arena, kp_paths *files, kp_error *error) {
@@ -173,7 +164,7 @@ static kp_status list_files(const char *path, kp_arena *arena, kp_paths *files, 
     KP_TRY(kp_folder_list(path, may_hold_checks, arena, files, error));
     if (files->count == 0) {
         return KP_FAIL(error, KP_ERROR_USAGE,
-                       "%s holds no check file; their names end in .yaml, .yml or .json", path);
+                       "%s holds no check file; their names end in .yaml, .yml, .json or .ttl", path);
     }
     return KP_OK;
 }
@@ -184,7 +175,9 @@ kp_status kp_suite_add_file(kp_suite *suite, const char *path, kp_error *error) 
     kp_paths files = {0};
     kp_status status = list_files(path, &suite->arena, &files, error);
     for (size_t i = 0; status == KP_OK && i < files.count; i++) {
-        status = add_file(suite, files.items[i], error);
+        if (!is_beside_rule_set(&files, files.items[i])) {
+            status = add_file(suite, files.items[i], error);
+        }
     }
     free(files.items);
     if (status != KP_OK) {

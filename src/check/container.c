@@ -94,9 +94,9 @@ static kp_status read_paths(const kp_reader *reader, const kp_node *map, kp_cont
 
 static kp_status read_format(const kp_reader *reader, const kp_node *node,
                              kp_container *container) {
-    static const char *const names[] = {"csv", "jsonl", "json", "parquet"};
+    static const char *const names[] = {"csv", "jsonl", "json", "parquet", "turtle"};
     static const kp_input_format formats[] = {KP_INPUT_CSV, KP_INPUT_JSON, KP_INPUT_JSON,
-                                              KP_INPUT_PARQUET};
+                                              KP_INPUT_PARQUET, KP_INPUT_RDF};
     size_t index = 0;
     KP_TRY(kp_node_choice(reader, node, names, KP_COUNT(names), &index));
     container->format = node != NULL ? formats[index] : KP_INPUT_BY_NAME;

@@ -9,6 +9,7 @@ typedef enum kp_input_format {
     KP_INPUT_CSV,
     KP_INPUT_JSON, /* JSON Lines, or one array of objects */
     KP_INPUT_PARQUET,
+    KP_INPUT_RDF, /* Turtle or N-Triples */
 } kp_input_format;
 
 /* An entry of `types`: the column's text is compared as this Spark type. */

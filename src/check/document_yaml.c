@@ -81,6 +81,7 @@ static kp_status read_scalar(builder *build, kp_node *node) {
         return KP_REFUSE(build->reader, node, "text can't hold a zero byte; remove it");
     }
     node->kind = KP_NODE_SCALAR;
+    node->starts_below = event->data.scalar.style >= YAML_LITERAL_SCALAR_STYLE;
     node->text = kp_arena_text(build->reader->arena, text);
     KP_TRY_ALLOC(node->text, build->reader->error);
     for (size_t i = 0; event->data.scalar.plain_implicit && i < KP_COUNT(nulls); i++) {

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <glob.h>
 #include <strings.h>
+#include <strings.h>
 #include <unistd.h>
 
 static const char glob_marks[] = "*?[";
@@ -131,4 +132,28 @@ kp_status kp_paths_named(const kp_container *data, const char *name, kp_arena *a
         }
     }
     return KP_OK;
+}
+
+kp_input_format kp_format_by_name(const char *path) {
+    static const struct {
+        const char *ending;
+        kp_input_format format;
+    } endings[] = {
+        {".csv", KP_INPUT_CSV},         {".tsv", KP_INPUT_CSV},      {".tab", KP_INPUT_CSV},
+        {".json", KP_INPUT_JSON},       {".jsonl", KP_INPUT_JSON},   {".ndjson", KP_INPUT_JSON},
+        {".parquet", KP_INPUT_PARQUET}, {".parq", KP_INPUT_PARQUET}, {".pq", KP_INPUT_PARQUET},
+        {".ttl", KP_INPUT_RDF}, {".nt", KP_INPUT_RDF},
+    };
+    size_t size = strlen(path);
+    if (kp_ends_with(path, ".gz") || kp_ends_with(path, ".zst")) {
+        size = (size_t)(strrchr(path, '.') - path);
+    }
+    for (size_t index = 0; index < KP_COUNT(endings); index++) {
+        const size_t ending = strlen(endings[index].ending);
+        if (size >= ending &&
+            strncasecmp(path + size - ending, endings[index].ending, ending) == 0) {
+            return endings[index].format;
+        }
+    }
+    return KP_INPUT_BY_NAME;
 }

@@ -15,12 +15,32 @@ static bool same_or_both_null(const char *a, const char *b) {
     return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
 }
 
-static bool names_several_tables(const kp_suite *suite) {
+static bool answers_to(const kp_check *check, const char *label) {
+    for (size_t i = 0; i < check->tag_count; i++) {
+        if (strcmp(check->tags[i], label) == 0) {
+            return true;
+        }
+    }
+    return strcmp(check->name, label) == 0;
+}
+
+static bool is_chosen(const kp_check *check, const char *const *only) {
+    for (size_t i = 0; only != NULL && only[i] != NULL; i++) {
+        if (answers_to(check, only[i])) {
+            return true;
+        }
+    }
+    return only == NULL;
+}
+
+static bool names_several_tables(const kp_suite *suite, const char *const *only) {
     const char *first = NULL;
     for (size_t i = 0; i < suite->entries.count; i++) {
         const kp_suite_entry *entry = &suite->entries.items[i];
         const char *name = entry->definition.container_name;
-        if (entry->container == NULL && name != NULL) {
+        const kp_check *check = &entry->definition.check;
+        if (entry->container == NULL && name != NULL &&
+            (check->targets == NULL || is_chosen(check, only))) {
             if (first != NULL && strcmp(first, name) != 0) {
                 return true;
             }
@@ -97,6 +117,11 @@ static kp_status borrow_container(const planner *plan, const kp_suite_entry *ent
     return KP_OK;
 }
 
+static bool is_rdf(const kp_container *data) {
+    return data->format == KP_INPUT_RDF ||
+           (data->format == KP_INPUT_BY_NAME && kp_format_by_name(data->paths[0]) == KP_INPUT_RDF);
+}
+
 static kp_status choose_container(planner *plan, const kp_suite_entry *entry,
                                   const kp_container **container) {
     if (entry->container != NULL) {
@@ -108,7 +133,16 @@ static kp_status choose_container(planner *plan, const kp_suite_entry *entry,
     }
     *container = plan->suite->data;
     const char *name = entry->definition.container_name;
-    return plan->by_name && name != NULL ? find_table(plan, name, container) : KP_OK;
+    if (name == NULL || entry->definition.check.targets == NULL) {
+        return plan->by_name && name != NULL ? find_table(plan, name, container) : KP_OK;
+    }
+    /* A shape's class picks its nodes from RDF, and its table from other data that has it. */
+    if (is_rdf(plan->suite->data)) {
+        return KP_OK;
+    }
+    KP_TRY(find_table(plan, name, container));
+    *container = plan->by_name || (*container)->path_count > 0 ? *container : plan->suite->data;
+    return KP_OK;
 }
 
 /* Numbers the repeats of a default name on one container, so that each can be told apart. NULL
@@ -126,24 +160,6 @@ static const char *distinct_name(const planner *plan, size_t index) {
     return earlier == 0 ? definition->check.name
                         : kp_arena_printf(&plan->report->arena, "%s#%zu", definition->check.name,
                                           earlier + 1);
-}
-
-static bool answers_to(const kp_check *check, const char *label) {
-    for (size_t i = 0; i < check->tag_count; i++) {
-        if (strcmp(check->tags[i], label) == 0) {
-            return true;
-        }
-    }
-    return strcmp(check->name, label) == 0;
-}
-
-static bool is_chosen(const kp_check *check, const char *const *only) {
-    for (size_t i = 0; only != NULL && only[i] != NULL; i++) {
-        if (answers_to(check, only[i])) {
-            return true;
-        }
-    }
-    return only == NULL;
 }
 
 static kp_status refuse_label(const planner *plan, const kp_check *checks, size_t count,
@@ -218,6 +234,7 @@ static kp_status add_results(planner *plan, const kp_run_options *options) {
     if (active_count == 0) {
         return KP_FAIL(plan->error, KP_ERROR_USAGE, "no check to run: %s",
                        suite->entries.count > 0 ? "all are drafts; set 'status: Active' on one"
+                       : suite->warnings.count > 0 ? suite->warnings.items[suite->warnings.count - 1]
                                                 : "none was given; add one");
     }
     KP_TRY(verify_labels(plan, active, active_count, options->only));
@@ -229,7 +246,7 @@ static kp_status add_results(planner *plan, const kp_run_options *options) {
     }
     return KP_FAIL(plan->error, KP_ERROR_USAGE,
                    "no check to run: the data has no file or folder called '%s'%s; name the folder "
-                   "that holds the tables",
+                   "that holds the tables, or choose checks with --only",
                    plan->tables.items[0]->name,
                    plan->tables.count > 1 ? ", nor one for the other containers" : "");
 }
@@ -257,8 +274,12 @@ kp_status kp_suite_plan(const kp_suite *suite, const kp_run_options *options, kp
                         kp_error *error) {
     static const kp_run_options defaults = KP_RUN_OPTIONS_INIT;
     KP_TRY(verify_data_is_used(suite, error));
-    planner plan = {suite, report, error, names_several_tables(suite), {0}};
-    const kp_status status = add_results(&plan, options != NULL ? options : &defaults);
+    for (size_t i = 0; i < suite->warnings.count; i++) {
+        KP_TRY_ALLOC(kp_notes_add(&report->warnings, "%s", suite->warnings.items[i]), error);
+    }
+    options = options != NULL ? options : &defaults;
+    planner plan = {suite, report, error, names_several_tables(suite, options->only), {0}};
+    const kp_status status = add_results(&plan, options);
     free(plan.tables.items);
     return status;
 }

@@ -83,6 +83,9 @@ static const char *failure_message(const kp_result *result, kp_arena *arena) {
     if (check->filter != NULL) {
         kp_buffer_printf(&out, " [filter: %s]", check->filter);
     }
+    if (check->note != NULL) {
+        kp_buffer_printf(&out, ": %s", check->note);
+    }
     return kp_arena_take(arena, &out);
 }
 

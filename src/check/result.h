@@ -22,6 +22,7 @@ typedef struct kp_row {
     uint64_t row;         /* among the file's data rows, from 1 */
     uint64_t line;        /* from 1; 0 when the file is not text */
     const kp_text *cells; /* one for each of the result's `columns` */
+    const char *focus_node; /* its IRI, in RDF and in a workflow's view; else NULL */
 } kp_row;
 
 typedef struct kp_group {

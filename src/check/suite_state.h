@@ -2,7 +2,7 @@
 #ifndef KP_CHECK_SUITE_STATE_H
 #define KP_CHECK_SUITE_STATE_H
 
-#include "base/vector.h"
+#include "base/notes.h"
 #include "check/definition.h"
 
 typedef struct kp_suite_entry {
@@ -18,6 +18,10 @@ struct kp_suite {
     const kp_container *data; /* or NULL */
     KP_VECTOR(kp_suite_entry) entries;
     KP_VECTOR(const kp_container *) containers; /* those of all the check files */
+    kp_notes warnings;
 };
+
+/* Adds the uniqueness constraints of a Turtle or *.RuleSetVersion.yaml file. */
+KP_MUST_CHECK kp_status kp_suite_add_shapes(kp_suite *suite, const char *path, kp_error *error);
 
 #endif

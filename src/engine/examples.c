@@ -4,6 +4,7 @@ typedef struct fetched_row {
     kp_row_id id;
     uint64_t line;
     const kp_text *cells; /* one for each selection */
+    const char *focus_node;
 } fetched_row;
 
 typedef KP_VECTOR(fetched_row) fetched_rows;
@@ -60,6 +61,25 @@ bool kp_found_rows(const kp_task *tasks, size_t count, bool only_shown, kp_row_s
     return true;
 }
 
+static size_t place_of(const fetch *job, const kp_field *field) {
+    size_t place = 0;
+    while (place < job->selections.count && job->selections.items[place].field != field) {
+        place++;
+    }
+    return place;
+}
+
+static bool name_row(const fetch *job, fetched_row *row, kp_arena *arena) {
+    const kp_identity *identity = &job->source->identity;
+    if (identity->id == NULL || row->cells[place_of(job, identity->id)].data == NULL) {
+        return true;
+    }
+    const kp_text space =
+        identity->space != NULL ? row->cells[place_of(job, identity->space)] : (kp_text){0};
+    row->focus_node = kp_focus_node(identity, row->cells[place_of(job, identity->id)], space, arena);
+    return row->focus_node != NULL;
+}
+
 static kp_status keep_rows(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
     fetch *job = context;
     lane *own = &job->lanes[worker];
@@ -75,18 +95,10 @@ static kp_status keep_rows(void *context, size_t worker, const kp_batch *batch, 
             }
         }
         const uint64_t line = batch->lines != NULL ? batch->lines[row] : 0;
-        KP_TRY_ALLOC(KP_PUSH(own->rows, (fetched_row){kp_batch_row(batch, row), line, cells}),
-                     error);
+        fetched_row kept = {kp_batch_row(batch, row), line, cells, NULL};
+        KP_TRY_ALLOC(name_row(job, &kept, &own->arena) && KP_PUSH(own->rows, kept), error);
     }
     return kp_progress_add(&job->engine->progress, batch->share, error);
-}
-
-static size_t place_of(const fetch *job, const kp_field *field) {
-    size_t place = 0;
-    while (place < job->selections.count && job->selections.items[place].field != field) {
-        place++;
-    }
-    return place;
 }
 
 static bool select_field(fetch *job, const kp_field *field) {
@@ -113,6 +125,8 @@ static bool plan(fetch *job, const kp_task *tasks, size_t count, bool only_check
         }
         planned = planned && select_field(job, task->message_field);
     }
+    planned = planned && select_field(job, source->identity.id) &&
+ select_field(job, source->identity.space);
     job->column_count = only_checked ? job->selections.count : source->column_count;
     job->columns = KP_NEW(job->arena, const char *, job->column_count);
     planned = planned && job->columns != NULL;
@@ -149,7 +163,7 @@ static kp_status read_rows(fetch *job, const kp_row_set *rows, kp_error *error) 
 static kp_row row_of(const fetch *job, kp_row_id id) {
     const fetched_row *found = bsearch(&(fetched_row){.id = id}, job->rows.items, job->rows.count,
                                        sizeof(fetched_row), order_rows);
-    return (kp_row){job->files[kp_row_file(id)], kp_row_in_file(id) + 1, found->line, found->cells};
+    return (kp_row){job->files[kp_row_file(id)], kp_row_in_file(id) + 1, found->line, found->cells, found->focus_node};
 }
 
 static const kp_text *key_of(const fetch *job, const kp_task *task, const kp_row *row) {

@@ -30,6 +30,13 @@ static kp_status consume(void *context, size_t worker, const kp_batch *batch, kp
         } else {
             kp_mask_fill(&rows, batch->count);
         }
+        if (task->targets.words != NULL) {
+            kp_mask targets;
+            kp_row_set_mask(&task->targets, batch, &targets);
+            for (size_t word = 0; word < KP_COUNT(rows.words); word++) {
+                rows.words[word] &= targets.words[word];
+            }
+        }
         KP_TRY(task->steps->consume(task, worker, batch, &rows, error));
     }
     return kp_progress_add(&current->tasks->engine->progress, batch->share, error);

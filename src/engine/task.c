@@ -10,12 +10,15 @@ static kp_status find_fields(kp_task *task, kp_error *error) {
     task->parts = KP_NEW(&source->arena, kp_key_part, check->field_count);
     KP_TRY_ALLOC(task->fields && task->parts, error);
     for (size_t index = 0; index < check->field_count; index++) {
-        KP_TRY(source->methods->find(source, check->fields[index], &task->fields[index], error));
+        const bool is_predicate = check->predicates != NULL && source->format == KP_INPUT_RDF;
+        const char *name = (is_predicate ? check->predicates : check->fields)[index];
+        KP_TRY(source->methods->find(source, name, &task->fields[index], error));
         const kp_field *field = task->fields[index];
         if (field->refusal != NULL && check->rule != KP_RULE_NOT_NULL) {
             return KP_FAIL(error, KP_ERROR_DATA, "%s", field->refusal);
         }
         task->parts[index].kind = field->kind;
+        task->parts[index].is_real = field->notation == KP_NOTATION_REAL;
         KP_TRY_ALLOC(
             check->normalize == 0 || field->kind != KP_KIND_BYTES ||
                 kp_notes_add(source->setup.warnings,
@@ -57,8 +60,13 @@ kp_status kp_task_bind(kp_task *task, kp_error *error) {
                                  .part_count = check->field_count,
                                  .normalize = check->normalize,
                                  .nulls = check->nulls,
+.compares_sets = check->compares_sets,
+.is_ordered = task->engine->orders_by_key,
                                  .seed = kp_random(),
                                  .dropped_bits = task->engine->dropped_bits};
+    if (check->targets != NULL && task->source->methods->find_targets != NULL) {
+        KP_TRY(task->source->methods->find_targets(task->source, check->targets, &task->targets, error));
+    }
     if (check->rule == KP_RULE_UNIQUE) {
         return choose_unique_steps(task, error);
     }

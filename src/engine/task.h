@@ -16,6 +16,7 @@
 typedef struct kp_engine {
     kp_run_options options; /* with `threads` and `temp_dir` set */
     unsigned dropped_bits;  /* see kp_key_shape */
+    bool orders_by_key;     /* see kp_duplicates_order_by_key */
     int64_t now;            /* in microseconds */
     kp_report *report;
     kp_progress progress;
@@ -57,6 +58,7 @@ struct kp_task {
     const kp_field *message_field; /* or NULL */
     kp_key_part *parts;            /* their columns are set for each read */
     kp_key_shape shape;
+    kp_row_set targets; /* of a shape in RDF data; zeroed for all rows */
 
     bool is_done;
     bool is_abandoned;
@@ -81,6 +83,7 @@ KP_MUST_CHECK kp_status kp_task_conclude(kp_task *task, kp_error *error);
 /* Ends the task with the failure in `error` as its result. Fails only when the run can't go on. */
 KP_MUST_CHECK kp_status kp_task_abandon(kp_task *task, kp_error *error);
 
+/* Frees what a read made. */
 void kp_task_free(kp_task *task);
 
 /* The first of the fields' `blur`s, or NULL. */

@@ -33,6 +33,9 @@ static kp_status begin(kp_task *task, kp_error *error) {
         kp_duplicates_new(options->threads, keeps_all ? KP_UNLIMITED : options->example_groups,
                           keeps_all ? KP_UNLIMITED : KP_MAX(options->example_rows, 1));
     KP_TRY_ALLOC(task->duplicates, error);
+    if (task->shape.is_ordered) {
+        kp_duplicates_order_by_key(task->duplicates);
+    }
     return KP_OK;
 }
 

@@ -26,6 +26,7 @@ struct kp_duplicates {
     uint64_t rows;
     KP_VECTOR(kp_run) runs;
     bool confirms;
+    bool orders_by_key;
     kp_row_set candidates;
     uint64_t candidate_count;
     atomic_size_t next_partition;
@@ -49,6 +50,10 @@ kp_duplicates *kp_duplicates_new(size_t threads, size_t group_limit, size_t row_
         lanes[worker].groups.limit = group_limit;
     }
     return duplicates;
+}
+
+void kp_duplicates_order_by_key(kp_duplicates *duplicates) {
+    duplicates->orders_by_key = true;
 }
 
 kp_status kp_duplicates_add(kp_duplicates *duplicates, size_t worker, kp_keys *keys,
@@ -91,7 +96,7 @@ static kp_status search_job(void *context, size_t worker, kp_error *error) {
 static kp_status confirm_job(void *context, size_t worker, kp_error *error) {
     kp_duplicates *duplicates = context;
     kp_grouping grouping = {.groups = &duplicates->lanes[worker].groups,
-                            .first_rows.limit = duplicates->row_limit};
+                            .first_rows.limit = duplicates->row_limit, .orders_by_key = duplicates->orders_by_key};
     bool grouped = true;
     for (size_t partition = SIZE_MAX; grouped && take_partition(duplicates, &partition);) {
         for (size_t other = 0; grouped && other < duplicates->threads; other++) {
@@ -163,7 +168,7 @@ static bool look_up_rows(kp_duplicates *duplicates) {
 kp_status kp_duplicates_search(kp_duplicates *duplicates, const uint64_t *file_rows,
                                size_t file_count, const kp_row_set **candidates, kp_error *error) {
     KP_TRY_ALLOC(gather_runs(duplicates), error);
-    duplicates->confirms |= duplicates->groups.limit > MOST_GROUPS_LOOKED_UP;
+    duplicates->confirms |= duplicates->orders_by_key || duplicates->groups.limit > MOST_GROUPS_LOOKED_UP;
     if (duplicates->confirms) {
         KP_TRY_ALLOC(kp_row_set_init(&duplicates->candidates, file_rows, file_count), error);
     }

@@ -31,6 +31,7 @@ static int order_groups(const void *a, const void *b) {
     const kp_found_group *left = a;
     const kp_found_group *right = b;
     return left->count != right->count ? KP_ORDER(right->count, left->count)
+           : left->key.data != NULL    ? kp_text_order(&left->key, &right->key)
                                        : KP_ORDER(left->first_row, right->first_row);
 }
 
@@ -49,6 +50,12 @@ bool kp_found_groups_count(kp_found_groups *groups, const kp_found_group *group)
 }
 
 bool kp_found_groups_keep(kp_found_groups *groups, kp_found_group group) {
+    if (group.key.data != NULL) {
+        group.key.data = kp_arena_text(&groups->arena, group.key);
+        if (group.key.data == NULL) {
+            return false;
+        }
+    }
     if (group.row_count > 0) {
         kp_row_id *rows = kp_arena_aligned(&groups->arena, group.row_count * sizeof *rows);
         if (rows == NULL) {

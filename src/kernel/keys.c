@@ -1,14 +1,17 @@
 #include "kernel/keys.h"
 
 #include "base/nested.h"
+#include "kernel/value_sets.h"
 
-static void skip_nulls(kp_keys *keys, const kp_batch *batch) {
+#include <endian.h>
+
+static void skip_nulls(kp_keys *keys) {
     const kp_key_shape *shape = keys->shape;
-    for (size_t word = 0; word * 64 < batch->count; word++) {
+    for (size_t word = 0; word * 64 < keys->count; word++) {
         uint64_t all_present = UINT64_MAX;
         uint64_t any_present = 0;
         for (size_t part = 0; part < shape->part_count; part++) {
-            const uint64_t *valid = batch->columns[shape->parts[part].column].valid;
+            const uint64_t *valid = keys->parts.items[part].valid;
             const uint64_t present = valid != NULL ? valid[word] : UINT64_MAX;
             all_present &= present;
             any_present |= present;
@@ -48,23 +51,22 @@ bool kp_keys_load(kp_keys *keys, const kp_key_shape *shape, const kp_batch *batc
     keys->shape = shape;
     keys->count = batch->count;
     keys->kept = *rows;
-    if (shape->nulls != KP_NULLS_VALUE) {
-        skip_nulls(keys, batch);
+    kp_arena_reset(&keys->arena);
+    bool loaded = KP_RESERVE(keys->parts, shape->part_count);
+    for (size_t index = 0; loaded && index < shape->part_count; index++) {
+        keys->parts.items[index] = batch->columns[shape->parts[index].column];
+        loaded = !shape->compares_sets || shape->parts[index].kind != KP_KIND_TEXT ||
+                 kp_arrays_to_sets(&keys->parts.items[index], keys->count, &keys->arena);
+    }
+    if (loaded && shape->nulls != KP_NULLS_VALUE) {
+        skip_nulls(keys);
     }
     keys->kept_count = kp_mask_count(&keys->kept);
-    kp_arena_reset(&keys->arena);
-    if (!KP_RESERVE(keys->parts, shape->part_count)) {
-        return false;
+    for (size_t index = 0; loaded && index < shape->part_count; index++) {
+        const kp_kind kind = shape->parts[index].kind;
+        loaded = kind == KP_KIND_FIXED || load_texts(keys, kind, &keys->parts.items[index]);
     }
-    for (size_t index = 0; index < shape->part_count; index++) {
-        const kp_key_part *part = &shape->parts[index];
-        keys->parts.items[index] = batch->columns[part->column];
-        if (part->kind != KP_KIND_FIXED &&
-            !load_texts(keys, part->kind, &keys->parts.items[index])) {
-            return false;
-        }
-    }
-    return true;
+    return loaded;
 }
 
 static kp_text part_bytes(const kp_keys *keys, size_t index, size_t row) {
@@ -77,9 +79,29 @@ static kp_text part_bytes(const kp_keys *keys, size_t index, size_t row) {
                : (kp_text){(const char *)&part->numbers[row], sizeof(int64_t)};
 }
 
+/* NULL comes first. A text ends in two zeros, and a zero within it is followed by a one. */
+static void add_in_order(kp_buffer *out, const kp_key_part *part, kp_text bytes) {
+    kp_buffer_add_byte(out, (char)(bytes.data != NULL));
+    if (bytes.data != NULL && part->kind == KP_KIND_FIXED) {
+        const uint64_t sign = UINT64_C(1) << 63;
+        uint64_t bits = 0;
+        memcpy(&bits, bytes.data, sizeof bits);
+        bits = htobe64(part->is_real && bits >= sign ? ~bits : bits ^ sign);
+        kp_buffer_append(out, &bits, sizeof bits);
+    } else if (bytes.data != NULL) {
+        for (size_t at = 0; at < bytes.size; at++) {
+            kp_buffer_add_byte(out, bytes.data[at]);
+            kp_buffer_append(out, "\1", bytes.data[at] == '\0');
+        }
+        kp_buffer_append(out, "\0", 2);
+    }
+}
+
 kp_text kp_keys_encode(kp_keys *keys, size_t row) {
     const kp_key_shape *shape = keys->shape;
-    if (shape->part_count == 1 && shape->parts[0].kind != KP_KIND_BYTES) {
+    const kp_kind first = shape->parts[0].kind;
+    if (shape->part_count == 1 &&
+        (first == KP_KIND_TEXT || (first == KP_KIND_FIXED && !shape->is_ordered))) {
         /* One byte is no number, and this one is neither UTF-8 nor a nested value. */
         const kp_text bytes = part_bytes(keys, 0, row);
         return bytes.data != NULL ? bytes : (kp_text){"\xfe", 1};
@@ -87,8 +109,12 @@ kp_text kp_keys_encode(kp_keys *keys, size_t row) {
     keys->encoded.size = 0;
     for (size_t index = 0; index < shape->part_count; index++) {
         const kp_text bytes = part_bytes(keys, index, row);
-        kp_item_add(&keys->encoded, bytes.data != NULL ? KP_ITEM_BYTES : KP_ITEM_NULL, bytes.data,
-                    bytes.size);
+        if (shape->is_ordered) {
+            add_in_order(&keys->encoded, &shape->parts[index], bytes);
+        } else {
+            kp_item_add(&keys->encoded, bytes.data != NULL ? KP_ITEM_BYTES : KP_ITEM_NULL,
+                        bytes.data, bytes.size);
+        }
     }
     return keys->encoded.failed ? (kp_text){0} : kp_buffer_text(&keys->encoded);
 }

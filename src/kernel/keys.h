@@ -13,6 +13,7 @@
 typedef struct kp_key_part {
     size_t column; /* in the batch */
     kp_kind kind;
+    bool is_real; /* its numbers are the bits of doubles */
 } kp_key_part;
 
 typedef struct kp_key_shape {
@@ -20,6 +21,8 @@ typedef struct kp_key_shape {
     size_t part_count;
     unsigned normalize;
     kp_nulls nulls;
+    bool compares_sets;
+    bool is_ordered; /* encoded keys sort as their values do, at some cost */
     uint64_t seed;
     unsigned dropped_bits; /* of each fingerprint: 0, but for tests that force collisions */
 } kp_key_shape;

@@ -1,75 +1,29 @@
 /* The JSON report. It is streamed, not built as a tree: `duplicates` may list millions of groups.
  */
+#include "base/json_out.h"
 #include "check/decimal.h"
 #include "report/writer.h"
-
-static void put_valid_text(kp_writer *writer, kp_text text) {
-    size_t start = 0;
-    for (size_t at = 0; at < text.size; at++) {
-        const unsigned char byte = (unsigned char)text.data[at];
-        if (byte >= ' ' && byte != '"' && byte != '\\' && byte != 0x7f) {
-            continue;
-        }
-        kp_buffer_append(&writer->pending, text.data + start, at - start);
-        start = at + 1;
-        if (byte == '"' || byte == '\\' || byte == '\n') {
-            kp_put(writer, byte == '"' ? "\\\"" : byte == '\n' ? "\\n" : "\\\\");
-        } else {
-            kp_buffer_printf(&writer->pending, "\\u%04x", byte);
-        }
-    }
-    kp_buffer_append(&writer->pending, text.data + start, text.size - start);
-}
-
-/* A byte that is not UTF-8, as a file's name may have, becomes U+FFFD. */
-static void put_text(kp_writer *writer, kp_text text) {
-    if (text.data == NULL) {
-        kp_put(writer, "null");
-        return;
-    }
-    kp_put(writer, "\"");
-    for (;;) {
-        const size_t valid = kp_text_valid_prefix(text);
-        put_valid_text(writer, (kp_text){text.data, valid});
-        if (valid == text.size) {
-            break;
-        }
-        kp_put(writer, "\\ufffd");
-        text = (kp_text){text.data + valid + 1, text.size - valid - 1};
-    }
-    kp_put(writer, "\"");
-}
-
-static void put_string(kp_writer *writer, const char *string) {
-    put_text(writer, string != NULL ? kp_text_of(string) : (kp_text){0});
-}
-
-static void put_strings(kp_writer *writer, const char *const *strings, size_t count) {
-    kp_put(writer, "[");
-    for (size_t i = 0; i < count; i++) {
-        kp_put(writer, i > 0 ? ", " : "");
-        put_string(writer, strings[i]);
-    }
-    kp_put(writer, "]");
-}
 
 static void put_key(kp_writer *writer, const kp_result *result, const kp_text *key) {
     kp_put(writer, "\"key\": [");
     for (size_t i = 0; i < result->check.field_count; i++) {
         kp_put(writer, i > 0 ? ", " : "");
-        put_text(writer, key[i]);
+        kp_json_put_text(&writer->pending, key[i]);
     }
     kp_put(writer, "]");
 }
 
 static void put_place(kp_writer *writer, const kp_row *row) {
     kp_put(writer, "\"file\": ");
-    put_string(writer, row->file);
+    kp_json_put_string(&writer->pending, row->file);
     kp_put(writer, ", \"row\": ");
     kp_put_number(writer, row->row);
     if (row->line > 0) {
         kp_put(writer, ", \"line\": ");
         kp_put_number(writer, row->line);
+    }
+    if (row->focus_node != NULL) {
+        kp_json_put_member(&writer->pending, "focus_node", row->focus_node);
     }
 }
 
@@ -80,9 +34,9 @@ static void put_group_row(kp_writer *writer, const kp_result *result, const kp_g
     kp_put(writer, ", \"values\": {");
     for (size_t i = 0; i < group->differing_count; i++) {
         kp_put(writer, i > 0 ? ", " : "");
-        put_string(writer, result->columns[group->differing[i]]);
+        kp_json_put_string(&writer->pending, result->columns[group->differing[i]]);
         kp_put(writer, ": ");
-        put_text(writer, row->cells[group->differing[i]]);
+        kp_json_put_text(&writer->pending, row->cells[group->differing[i]]);
     }
     kp_put(writer, "}}");
 }
@@ -95,7 +49,7 @@ static void put_group(kp_writer *writer, const kp_result *result, const kp_group
     kp_put(writer, ", \"differing_fields\": [");
     for (size_t i = 0; i < group->differing_count; i++) {
         kp_put(writer, i > 0 ? ", " : "");
-        put_string(writer, result->columns[group->differing[i]]);
+        kp_json_put_string(&writer->pending, result->columns[group->differing[i]]);
     }
     kp_put(writer, "], \"rows\": [");
     for (size_t i = 0; i < group->row_count; i++) {
@@ -147,7 +101,7 @@ static void put_failing_rows(kp_writer *writer, const kp_result *result, const c
         put_key(writer, result, failing->key);
         if (failing->message != NULL) {
             kp_put(writer, ", \"message\": ");
-            put_string(writer, failing->message);
+            kp_json_put_string(&writer->pending, failing->message);
         }
         kp_put(writer, "}");
         kp_writer_drain(writer);
@@ -158,27 +112,27 @@ static void put_failing_rows(kp_writer *writer, const kp_result *result, const c
 static void put_definition(kp_writer *writer, const kp_result *result) {
     const kp_check *check = &result->check;
     kp_put(writer, "      \"name\": ");
-    put_string(writer, check->name);
+    kp_json_put_string(&writer->pending, check->name);
     put_member(writer, "rule");
-    put_string(writer, kp_rule_name(check->rule));
+    kp_json_put_string(&writer->pending, kp_rule_name(check->rule));
     put_member(writer, "container");
-    put_string(writer, result->container->name);
+    kp_json_put_string(&writer->pending, result->container->name);
     put_member(writer, "fields");
-    put_strings(writer, check->fields, check->field_count);
+    kp_json_put_strings(&writer->pending, check->fields, check->field_count);
     put_member(writer, "filter");
-    put_string(writer, check->filter);
+    kp_json_put_string(&writer->pending, check->filter);
     put_member(writer, "coverage");
     if (check->rule == KP_RULE_DISTINCT_COUNT) {
         kp_put(writer, "null");
         put_member(writer, "comparison");
-        put_string(writer, kp_comparison_name(check->comparison));
+        kp_json_put_string(&writer->pending, kp_comparison_name(check->comparison));
         put_member(writer, "value");
         kp_put_number(writer, check->value);
     } else {
         kp_decimal_write(&writer->pending, check->coverage.numerator, check->coverage.denominator);
     }
     put_member(writer, "severity");
-    put_string(writer, check->only_warns ? "warning" : "error");
+    kp_json_put_string(&writer->pending, check->only_warns ? "warning" : "error");
 }
 
 static void put_result(kp_writer *writer, const kp_result *result) {
@@ -188,9 +142,9 @@ static void put_result(kp_writer *writer, const kp_result *result) {
                                            [KP_VERDICT_UNASSERTED] = "unasserted"};
     put_definition(writer, result);
     put_member(writer, "result");
-    put_string(writer, verdicts[result->verdict]);
+    kp_json_put_string(&writer->pending, verdicts[result->verdict]);
     put_member(writer, "message");
-    put_string(writer, result->message);
+    kp_json_put_string(&writer->pending, result->message);
     put_count(writer, result, "records", result->records);
     put_count(writer, result, "anomalous_records", result->anomalous_records);
     switch (result->check.rule) {
@@ -218,9 +172,9 @@ void kp_write_json(kp_writer *writer, const kp_report *report) {
     kp_put(writer, "{\n  \"passed\": ");
     kp_put(writer, kp_report_outcome(report) == KP_OUTCOME_PASSED ? "true" : "false");
     kp_put(writer, ",\n  \"warnings\": ");
-    put_strings(writer, (const char *const *)report->warnings.items, report->warnings.count);
+    kp_json_put_strings(&writer->pending, (const char *const *)report->warnings.items, report->warnings.count);
     kp_put(writer, ",\n  \"errors\": ");
-    put_strings(writer, (const char *const *)report->errors.items, report->errors.count);
+    kp_json_put_strings(&writer->pending, (const char *const *)report->errors.items, report->errors.count);
     kp_put(writer, ",\n  \"checks\": [");
     for (size_t i = 0; i < report->results.count; i++) {
         kp_put(writer, i > 0 ? ",\n    {\n" : "\n    {\n");

@@ -204,7 +204,7 @@ static kp_status declare_types(kp_source *source, kp_error *error) {
                            state->names[column], state->types[column]->name, type->name);
         }
         state->types[column] = type;
-        state->fields[column].kind = kp_declared_kind(type);
+        kp_declare_field(&state->fields[column], type);
         state->fields[column].type = kp_declared_value_type(type);
     }
     return KP_OK;

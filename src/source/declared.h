@@ -5,11 +5,15 @@
 #include "source/source.h"
 
 kp_kind kp_declared_kind(const kp_declared_type *type);
+
+/* Gives the field the type's `kind` and `notation`. */
+void kp_declare_field(kp_field *field, const kp_declared_type *type);
+
 kp_type kp_declared_value_type(const kp_declared_type *type);
 
 /* Examples show the text as it is. */
 static inline bool kp_form_is_typed(kp_form form) {
-    return form != KP_FORM_DISPLAY;
+    return form != KP_FORM_DISPLAY && form != KP_FORM_WRITTEN;
 }
 
 /* Room for a converted column. */

@@ -1,38 +1,15 @@
 #include "source/files.h"
 
 #include "base/folder.h"
+#include "check/paths.h"
 #include "source/table_formats.h"
 
 #include <fnmatch.h>
 #include <glob.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 static const char *const format_names[] = {
-    [KP_INPUT_CSV] = "CSV", [KP_INPUT_JSON] = "JSON", [KP_INPUT_PARQUET] = "Parquet"};
-
-static kp_input_format format_by_name(const char *path) {
-    static const struct {
-        const char *ending;
-        kp_input_format format;
-    } endings[] = {
-        {".csv", KP_INPUT_CSV},         {".tsv", KP_INPUT_CSV},      {".tab", KP_INPUT_CSV},
-        {".json", KP_INPUT_JSON},       {".jsonl", KP_INPUT_JSON},   {".ndjson", KP_INPUT_JSON},
-        {".parquet", KP_INPUT_PARQUET}, {".parq", KP_INPUT_PARQUET}, {".pq", KP_INPUT_PARQUET},
-    };
-    size_t size = strlen(path);
-    if (kp_ends_with(path, ".gz") || kp_ends_with(path, ".zst")) {
-        size = (size_t)(strrchr(path, '.') - path);
-    }
-    for (size_t index = 0; index < KP_COUNT(endings); index++) {
-        const size_t ending = strlen(endings[index].ending);
-        if (size >= ending &&
-            strncasecmp(path + size - ending, endings[index].ending, ending) == 0) {
-            return endings[index].format;
-        }
-    }
-    return KP_INPUT_BY_NAME;
-}
+    [KP_INPUT_CSV] = "CSV", [KP_INPUT_JSON] = "JSON", [KP_INPUT_PARQUET] = "Parquet", [KP_INPUT_RDF] = "RDF"};
 
 /* Writers keep their markers, checksums and unfinished work under such names. */
 static bool is_visible(const char *name, bool is_folder) {
@@ -47,7 +24,7 @@ typedef struct listing {
 
 static bool may_be_data(const char *name, bool is_folder) {
     return is_visible(name, is_folder) ||
-           (!is_folder && name[0] == '_' && format_by_name(name) != KP_INPUT_BY_NAME);
+           (!is_folder && name[0] == '_' && kp_format_by_name(name) != KP_INPUT_BY_NAME);
 }
 
 static kp_status list_visible(listing *list, const char *folder) {
@@ -80,7 +57,7 @@ static kp_status add_folder(listing *list, const char *folder) {
     const char *stranger = NULL;
     for (size_t index = first; index < list->files.count; index++) {
         const char *path = list->files.items[index];
-        if (format_by_name(path) != KP_INPUT_BY_NAME) {
+        if (kp_format_by_name(path) != KP_INPUT_BY_NAME) {
             list->files.items[kept++] = path;
         } else if (stranger == NULL) {
             stranger = path;
@@ -130,7 +107,7 @@ static kp_status add_match(listing *list, const char *match) {
     if (is_folder) {
         return is_visible(name, true) ? add_folder(list, path) : KP_OK;
     }
-    KP_TRY_ALLOC((!is_visible(name, false) && format_by_name(name) == KP_INPUT_BY_NAME) ||
+    KP_TRY_ALLOC((!is_visible(name, false) && kp_format_by_name(name) == KP_INPUT_BY_NAME) ||
                      KP_PUSH(list->files, path),
                  list->error);
     return KP_OK;
@@ -184,14 +161,10 @@ static kp_status add_path(listing *list, const char *path) {
     }
     return KP_FAIL(list->error, KP_ERROR_USAGE,
                    S_ISDIR(facts.st_mode)
-                       ? "the folder %s has no Parquet, CSV or JSON files; if their names don't "
+                       ? "the folder %s has no Parquet, CSV, JSON or RDF files; if their names don't "
                          "tell, give --input-format"
                        : "no file matches %s; check the pattern and the working directory",
                    path);
-}
-
-static int order_paths(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 /* Every row of a file that is read twice would be a duplicate. */
@@ -200,7 +173,7 @@ static kp_status refuse_repeats(const listing *list) {
     const char **sorted = KP_NEW(&list->source->arena, const char *, count);
     KP_TRY_ALLOC(sorted, list->error);
     memcpy((void *)sorted, (const void *)list->files.items, count * sizeof *sorted);
-    qsort((void *)sorted, count, sizeof *sorted, order_paths);
+    qsort((void *)sorted, count, sizeof *sorted, kp_string_order);
     for (size_t index = 1; index < count; index++) {
         if (strcmp(sorted[index - 1], sorted[index]) == 0) {
             return KP_FAIL(list->error, KP_ERROR_USAGE,
@@ -217,13 +190,13 @@ static kp_status choose_format(const listing *list, kp_input_format *format) {
     }
     for (size_t index = 0; index < list->files.count; index++) {
         const char *path = list->files.items[index];
-        kp_input_format own = format_by_name(path);
+        kp_input_format own = kp_format_by_name(path);
         struct stat facts;
         if (own == KP_INPUT_BY_NAME && strcmp(path, "-") != 0 && !kp_ends_with(path, ".txt") &&
             stat(path, &facts) == 0 && S_ISREG(facts.st_mode)) {
             return KP_FAIL(list->error, KP_ERROR_USAGE,
                            "the name of %s doesn't tell its format; give --input-format csv, "
-                           "jsonl, json or parquet (`format` in a check file)",
+                           "jsonl, json, parquet or turtle (`format` in a check file)",
                            path);
         }
         own = own != KP_INPUT_BY_NAME ? own : KP_INPUT_CSV;

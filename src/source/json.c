@@ -135,7 +135,7 @@ static json_field *field_at(kp_source *source, const json_field *parent, const c
     if (field == NULL || !KP_PUSH(state->fields, field)) {
         return NULL;
     }
-    *field = (json_field){.field = {.name = name, .kind = KP_KIND_TEXT},
+    *field = (json_field){.field = {.name = name, .kind = KP_KIND_TEXT, .notation = KP_NOTATION_JSON},
                           .pointer = pointer,
                           .path = {parent ? &parent->path : NULL, kp_text_of(member)}};
     return field;
@@ -266,7 +266,7 @@ static kp_status feed_records(kp_source *source, const kp_read *read, kp_arena *
             .sql = is_record ? "record" : kp_arena_printf(arena, "found[%zu]", index + 1),
             .declared = field->declared,
             .path =
-                is_record || read->selections[index].form == KP_FORM_DISPLAY ? NULL : &field->path,
+                is_record || !kp_form_is_typed(read->selections[index].form) ? NULL : &field->path,
             .is_record = is_record};
         from.failed |= columns[index].sql == NULL;
     }
@@ -355,7 +355,7 @@ static kp_status declare(kp_source *source, const kp_declared_type *type, kp_err
         return status;
     }
     field->declared = type;
-    field->field.kind = kp_declared_kind(type);
+    kp_declare_field(&field->field, type);
     return KP_OK;
 }
 

@@ -87,6 +87,11 @@ static bool settle(const kp_parquet_fields *fields, kp_parquet_field *field) {
         field->type.flaws = flaws;
     }
     field->field.kind = kp_sql_type_kind(&field->type);
+    const duckdb_type id = field->type.id;
+    field->field.notation = id == DUCKDB_TYPE_FLOAT || id == DUCKDB_TYPE_DOUBLE ? KP_NOTATION_REAL
+                            : kp_sql_type_is_number(&field->type)               ? KP_NOTATION_EXACT
+                            : id == DUCKDB_TYPE_BOOLEAN ? KP_NOTATION_BOOLEAN
+                                                        : KP_NOTATION_TEXT;
     field->field.is_array = field->type.id == DUCKDB_TYPE_LIST;
     return explain_flaws(fields, field);
 }
@@ -297,7 +302,7 @@ static kp_status declare(kp_parquet_fields *fields, const kp_declared_type *type
         return status;
     }
     field->declared = type;
-    field->field.kind = kp_declared_kind(type);
+    kp_declare_field(&field->field, type);
     field->field.is_array = false;
     field->field.blur = NULL;
     if ((field->type.flaws & KP_FLAW_ROUNDS_DECIMAL) == 0) {

@@ -5,11 +5,13 @@
 #include "source/files.h"
 #include "source/json.h"
 #include "source/parquet.h"
+#include "source/rdf.h"
 
 static kp_status open_format(kp_source *source, kp_error *error) {
-    kp_input_format format = KP_INPUT_BY_NAME;
-    KP_TRY(kp_files_list(source, &format, error));
-    switch (format) {
+    KP_TRY(kp_files_list(source, &source->format, error));
+    switch (source->format) {
+    case KP_INPUT_RDF:
+        return kp_rdf_open(source, error);
     case KP_INPUT_PARQUET:
         return kp_parquet_open(source, error);
     case KP_INPUT_JSON:
@@ -39,6 +41,15 @@ uint64_t kp_source_rows(const kp_source *source) {
         rows += source->file_rows[file];
     }
     return rows;
+}
+
+const char *kp_focus_node(const kp_identity *identity, kp_text id, kp_text space, kp_arena *arena) {
+    if (identity->default_space == NULL) {
+        return kp_arena_text(arena, id);
+    }
+    space = space.data != NULL ? space : kp_text_of(identity->default_space);
+    return kp_arena_printf(arena, "http://purl.org/cognite/%.*s/%.*s", (int)space.size, space.data,
+                           (int)id.size, id.data);
 }
 
 bool kp_is_null_value(const kp_container *container, kp_text text) {

@@ -10,7 +10,7 @@
 #include "base/notes.h"
 #include "base/row_set.h"
 #include "base/value.h"
-#include "check/container.h"
+#include "check/check.h"
 
 /* What the sources of one run share. */
 typedef struct kp_source_setup {
@@ -21,6 +21,15 @@ typedef struct kp_source_setup {
     size_t checked_field_count;
 } kp_source_setup;
 
+/* How a field's text is to be taken by a program. */
+typedef enum kp_notation {
+    KP_NOTATION_TEXT,
+    KP_NOTATION_EXACT, /* an integer or a decimal */
+    KP_NOTATION_REAL,
+    KP_NOTATION_BOOLEAN,
+    KP_NOTATION_JSON, /* each value tells, in KP_FORM_WRITTEN */
+} kp_notation;
+
 /* A column, or a member of one. The source owns it. */
 typedef struct kp_field {
     const char *name; /* as the data spells it */
@@ -29,12 +38,14 @@ typedef struct kp_field {
     const char *refusal; /* why it can't be read as a key, with the remedy; or NULL */
     const char *blur;    /* likewise, when different values may be read as equal; or NULL */
     kp_type type;        /* of KP_FORM_VALUE; set by `find_typed` */
+    kp_notation notation;
 } kp_field;
 
 typedef enum kp_form {
     KP_FORM_KEY,      /* to compare: the field's `kind` */
     KP_FORM_PRESENCE, /* only `valid` */
     KP_FORM_DISPLAY,  /* for people: `texts`, valid UTF-8 */
+    KP_FORM_WRITTEN,  /* likewise, but JSON stays JSON */
     KP_FORM_VALUE,    /* for filters: the field's `type`, stored as base/value.h says */
 } kp_form;
 
@@ -78,13 +89,28 @@ typedef struct kp_source_methods {
     /* Whether any row has an array in the field. NULL when the field's `is_array` tells. */
     kp_status (*find_arrays)(kp_source *source, const kp_field *field, bool *has_arrays,
                              kp_error *error);
+    /* Makes the set of the rows that a shape is about. NULL when that is all of them. */
+    kp_status (*find_targets)(kp_source *source, const kp_targets *targets, kp_row_set *rows,
+                              kp_error *error);
 } kp_source_methods;
+
+/* What gives a row its IRI. With a space, of either kind, the id is an instance's external id. */
+typedef struct kp_identity {
+    const kp_field *id; /* NULL when rows have none */
+    const kp_field *space;
+    const char *default_space;
+} kp_identity;
+
+/* The IRI for these cells of the identity's fields. NULL when out of memory. */
+const char *kp_focus_node(const kp_identity *identity, kp_text id, kp_text space, kp_arena *arena);
 
 struct kp_source {
     const kp_source_methods *methods;
     void *state; /* the format's own */
     const kp_container *container;
     kp_source_setup setup;
+    kp_input_format format;
+    kp_identity identity;
     kp_arena arena;               /* lives as long as the source */
     struct kp_database *database; /* NULL until something needs it */
 

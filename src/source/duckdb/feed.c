@@ -147,7 +147,7 @@ static kp_status refine(const feed_run *run, lane *own, size_t index, size_t cou
 static const kp_sql_type *type_read(const feed_run *run, size_t index) {
     const kp_feed_column *column = &run->feed->columns[index];
     const kp_form form = run->read->selections[index].form;
-    if (needs_refining(run, index) || form == KP_FORM_DISPLAY) {
+    if (needs_refining(run, index) || !kp_form_is_typed(form)) {
         return &text_type;
     }
     if ((form == KP_FORM_PRESENCE && column->declared == NULL) ||
@@ -178,7 +178,9 @@ static kp_status decode(const feed_run *run, lane *own, duckdb_vector vector, si
                                          &own->arena, column, row, &own->error)
                    : KP_OK;
     }
-    if (needs_refining(run, index)) {
+    const bool stays_json =
+        selection->form == KP_FORM_WRITTEN && selection->field->notation == KP_NOTATION_JSON;
+    if (needs_refining(run, index) && !stays_json) {
         KP_TRY(refine(run, own, index, count, column, row));
     }
     if (declared == NULL || !kp_form_is_typed(selection->form)) {

@@ -1,0 +1,52 @@
+/* What a shapes graph says of its nodes. Only shacl.c asks. */
+#ifndef KP_CHECK_SHAPES_H
+#define KP_CHECK_SHAPES_H
+
+#include "check/check.h"
+#include "rdf/graph.h"
+
+#define KP_SH "http://www.w3.org/ns/shacl#"
+#define KP_DQS "http://purl.org/cognite/dqs#"
+
+typedef struct kp_shapes {
+    const kp_graph *graph;
+    kp_arena *arena;
+    kp_error *error;
+} kp_shapes;
+
+typedef KP_VECTOR(kp_term_id) kp_nodes;
+
+static inline kp_triples kp_shapes_about(const kp_shapes *shapes, kp_term_id node,
+                                         const char *predicate) {
+    return kp_graph_about(shapes->graph, node, kp_graph_iri(shapes->graph, predicate));
+}
+
+static inline const kp_term *kp_shapes_object(const kp_shapes *shapes, const kp_triple *triple) {
+    return kp_graph_term(shapes->graph, triple->object);
+}
+
+/* The node's first value of the predicate, or NULL. */
+const char *kp_shapes_text(const kp_shapes *shapes, kp_term_id node, const char *predicate);
+
+bool kp_is_boolean_term(const kp_term *term, bool value);
+bool kp_shapes_is_active(const kp_shapes *shapes, kp_term_id node);
+
+/* Fails, with the file and line of the triple. */
+KP_MUST_CHECK kp_status kp_shapes_refuse(const kp_shapes *shapes, const kp_triple *at,
+                                         const char *cause);
+
+/* Appends the active shapes whose sh:property this one is. */
+KP_MUST_CHECK bool kp_shapes_parents(const kp_shapes *shapes, kp_term_id shape, kp_nodes *parents,
+                                     bool *has_any);
+
+/* Copies the values that these nodes have for the predicate. */
+KP_MUST_CHECK kp_status kp_shapes_values(const kp_shapes *shapes, const kp_nodes *nodes,
+                                         const char *predicate, kp_strings *values);
+
+KP_MUST_CHECK kp_status kp_shapes_targets(const kp_shapes *shapes, const kp_nodes *nodes,
+                                          kp_targets *targets);
+
+/* How many constraints there are of kinds other than uniqueness. */
+size_t kp_shapes_count_others(const kp_shapes *shapes);
+
+#endif

@@ -1,0 +1,183 @@
+#include "rdf/turtle.h"
+
+#include <ctype.h>
+#include <serd/serd.h>
+#include <stdarg.h>
+
+/* serd recurses for each [ and (, with no limit of its own. This allows some hundreds. */
+enum { MOST_STACK_BYTES = 128 << 10 };
+
+typedef struct parsing {
+    const kp_turtle *turtle;
+    kp_graph *graph;
+    SerdEnv *names;
+    kp_buffer scratch;
+    size_t at;
+    uint32_t line;
+    uintptr_t first_frame;
+    kp_status status;
+    kp_error *error;
+} parsing;
+
+KP_PRINTF(2, 3) static SerdStatus refuse(parsing *job, const char *format, ...) {
+    if (job->status == KP_OK) {
+        char cause[512];
+        va_list arguments;
+        va_start(arguments, format);
+        (void)vsnprintf(cause, sizeof cause, format, arguments);
+        va_end(arguments);
+        job->status = KP_FAIL(job->error, KP_ERROR_DATA, "%s:%u: not valid Turtle: %s",
+                              job->turtle->file, job->line, cause);
+    }
+    return SERD_ERR_BAD_SYNTAX;
+}
+
+/* One byte at a time, which tells the line of each statement and the depth of the parser. */
+static size_t give_byte(void *byte, size_t size, size_t count, void *context) {
+    (void)size, (void)count;
+    parsing *job = context;
+    const kp_text text = job->turtle->text;
+    if (job->first_frame - (uintptr_t)__builtin_frame_address(0) > MOST_STACK_BYTES) {
+        (void)refuse(job, "[ ] and ( ) are nested too deep; give the inner nodes names");
+    }
+    if (job->status != KP_OK || job->at == text.size) {
+        return 0;
+    }
+    job->line += job->at > 0 && text.data[job->at - 1] == '\n';
+    *(char *)byte = text.data[job->at++];
+    return 1;
+}
+
+static int has_failed(void *context) {
+    return ((const parsing *)context)->status != KP_OK;
+}
+
+static SerdStatus take_mistake(void *context, const SerdError *mistake) {
+    char cause[256];
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): serd has started the list */
+    (void)vsnprintf(cause, sizeof cause, mistake->fmt, *mistake->args);
+    const kp_text shown = kp_text_trim(kp_text_of(cause));
+    return refuse(context, "%.*s; look for a missing . ; or closing mark here or just above",
+                  (int)kp_text_valid_prefix(shown), shown.data);
+}
+
+static SerdStatus take_base(void *context, const SerdNode *iri) {
+    return serd_env_set_base_uri(((parsing *)context)->names, iri);
+}
+
+static SerdStatus take_prefix(void *context, const SerdNode *name, const SerdNode *iri) {
+    return serd_env_set_prefix(((parsing *)context)->names, name, iri);
+}
+
+static kp_text text_of(const SerdNode *node) {
+    return (kp_text){(const char *)node->buf, node->n_bytes};
+}
+
+static void add_iri(parsing *job, const SerdNode *node) {
+    SerdNode whole = serd_env_expand_node(job->names, node);
+    if (whole.buf == NULL) {
+        (void)refuse(job, "the prefix of %.200s is unknown; declare it with @prefix", node->buf);
+    }
+    kp_buffer_append(&job->scratch, whole.buf, whole.n_bytes);
+    serd_node_free(&whole);
+}
+
+static kp_term_id intern(parsing *job, const SerdNode *node, const SerdNode *datatype,
+                         const SerdNode *language) {
+    kp_buffer *scratch = &job->scratch;
+    scratch->size = 0;
+    kp_term term = {.kind = node->type == SERD_BLANK ? KP_TERM_BLANK : KP_TERM_IRI};
+    if (node->type == SERD_LITERAL) {
+        if (language != NULL && language->buf != NULL) {
+            kp_buffer_add_byte(scratch, '@');
+            for (size_t index = 0; index < language->n_bytes; index++) {
+                kp_buffer_add_byte(scratch, (char)tolower(language->buf[index]));
+            }
+        } else if (datatype != NULL && datatype->buf != NULL) {
+            add_iri(job, datatype);
+        }
+        term = (kp_term){KP_TERM_LITERAL, text_of(node), kp_buffer_text(scratch)};
+        term.datatype.size *= !kp_text_equal(term.datatype, kp_text_of(KP_XSD "string"));
+    } else {
+        if (term.kind == KP_TERM_BLANK) { /* a label means nothing outside its document */
+            kp_buffer_printf(scratch, "_:%s.%zu", node->buf, job->graph->documents.count);
+        } else {
+            add_iri(job, node);
+        }
+        term = (kp_term){term.kind, kp_buffer_text(scratch), kp_text_of("")};
+    }
+    if (kp_text_valid_prefix(term.text) < term.text.size) {
+        (void)refuse(job, "an escape stands for no character; write an emoji as \\U0001F600");
+    }
+    return scratch->failed ? 0 : kp_graph_intern(job->graph, term);
+}
+
+static SerdStatus take_statement(void *context, SerdStatementFlags flags, const SerdNode *graph,
+                                 const SerdNode *subject, const SerdNode *predicate,
+                                 const SerdNode *object, const SerdNode *datatype,
+                                 const SerdNode *language) {
+    (void)flags, (void)graph;
+    parsing *job = context;
+    kp_triple triple = {.document = (uint32_t)job->graph->documents.count - 1};
+    triple.line = job->line;
+    triple.subject = intern(job, subject, NULL, NULL);
+    triple.predicate = intern(job, predicate, NULL, NULL);
+    triple.object = intern(job, object, datatype, language);
+    if (job->status == KP_OK && (triple.subject == 0 || triple.predicate == 0 ||
+                                 triple.object == 0 || !KP_PUSH(job->graph->triples, triple))) {
+        job->status = KP_FAIL_MEMORY(job->error);
+    }
+    return job->status == KP_OK ? SERD_SUCCESS : SERD_ERR_UNKNOWN;
+}
+
+static void parse(parsing *job, SerdReader *reader) {
+    const kp_text text = job->turtle->text;
+    const size_t valid = kp_text_valid_prefix(text);
+    if (valid < text.size) {
+        for (size_t at = 0; at < valid; at++) {
+            job->line += text.data[at] == '\n';
+        }
+        (void)refuse(job, "a byte is not UTF-8; save the file as UTF-8 text");
+        return;
+    }
+    serd_reader_set_strict(reader, true);
+    serd_reader_set_error_sink(reader, take_mistake, job);
+    job->first_frame = (uintptr_t)__builtin_frame_address(0);
+    if (serd_reader_read_source(reader, give_byte, has_failed, job, NULL, 1) > SERD_FAILURE ||
+        job->at < text.size) {
+        (void)refuse(job, "a statement is unfinished; complete it");
+    }
+}
+
+static SerdNode base_of(const kp_turtle *turtle) {
+    if (turtle->base != NULL) {
+        const SerdNode given = serd_node_from_string(SERD_URI, (const uint8_t *)turtle->base);
+        return serd_node_copy(&given);
+    }
+    char *path = realpath(turtle->file, NULL);
+    const SerdNode base =
+        serd_node_new_file_uri((const uint8_t *)(path != NULL ? path : "/"), NULL, NULL, true);
+    free(path);
+    return base;
+}
+
+kp_status kp_turtle_read(const kp_turtle *turtle, kp_graph *graph, kp_error *error) {
+    SerdNode base = base_of(turtle);
+    parsing job = {.turtle = turtle,
+                   .graph = graph,
+                   .names = serd_env_new(&base),
+                   .line = (uint32_t)turtle->lines_before + 1,
+                   .error = error};
+    SerdReader *reader =
+        serd_reader_new(SERD_TURTLE, &job, NULL, take_base, take_prefix, take_statement, NULL);
+    if (job.names == NULL || reader == NULL || !KP_PUSH(graph->documents, turtle->file)) {
+        job.status = KP_FAIL_MEMORY(error);
+    } else {
+        parse(&job, reader);
+    }
+    serd_reader_free(reader);
+    serd_env_free(job.names);
+    serd_node_free(&base);
+    kp_buffer_free(&job.scratch);
+    return job.status;
+}

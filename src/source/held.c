@@ -1,0 +1,131 @@
+#include "source/held.h"
+
+#include "source/duckdb/database.h"
+
+#include <inttypes.h>
+
+typedef struct picked {
+    size_t count;
+    size_t places[KP_BATCH_ROWS];
+    kp_row_id ids[KP_BATCH_ROWS];
+    uint64_t lines[KP_BATCH_ROWS];
+} picked;
+
+static kp_status fill_column(const kp_source *source, kp_selection selection, const picked *rows,
+                             kp_arena *arena, kp_column *column, kp_error *error) {
+    const kp_held *held = source->state;
+    kp_text *texts = KP_NEW(arena, kp_text, rows->count);
+    kp_mask *valid = KP_NEW(arena, kp_mask, 1);
+    KP_TRY_ALLOC(texts != NULL && valid != NULL, error);
+    kp_mask_fill(valid, rows->count);
+    for (size_t row = 0; row < rows->count; row++) {
+        KP_TRY(held->cell(source, selection, rows->places[row], arena, &texts[row], error));
+        if (texts[row].data == NULL) {
+            kp_mask_remove(valid, row);
+        }
+    }
+    *column = (kp_column){.texts = texts, .valid = valid->words};
+    return KP_OK;
+}
+
+static kp_status hand_on(const kp_source *source, const kp_read *read, picked *rows,
+                         kp_arena *arena, kp_error *error) {
+    kp_arena_reset(arena);
+    kp_column *columns = KP_NEW(arena, kp_column, read->selection_count);
+    KP_TRY_ALLOC(columns, error);
+    for (size_t index = 0; index < read->selection_count; index++) {
+        KP_TRY(fill_column(source, read->selections[index], rows, arena, &columns[index], error));
+    }
+    const kp_batch batch = {.count = rows->count,
+                            .first_row = rows->ids[0],
+                            .rows = read->rows != NULL ? rows->ids : NULL,
+                            .lines = rows->lines,
+                            .columns = columns,
+                            .share = (double)rows->count / (double)kp_source_rows(source)};
+    rows->count = 0;
+    return read->consume(read->context, 0, &batch, error);
+}
+
+static kp_status read_files(const kp_source *source, const kp_read *read, picked *rows,
+                            kp_arena *arena, kp_error *error) {
+    const kp_held *held = source->state;
+    size_t place = 0;
+    for (size_t file = 0; file < source->file_count; file++) {
+        for (uint64_t row = 0; row < source->file_rows[file]; row++, place++) {
+            const kp_row_id id = kp_row_id_of(file, row);
+            if (read->rows == NULL || kp_row_set_has(read->rows, id)) {
+                rows->places[rows->count] = place;
+                rows->ids[rows->count] = id;
+                rows->lines[rows->count++] = held->lines != NULL ? held->lines[place] : 0;
+            }
+            const bool is_last = row + 1 == source->file_rows[file];
+            if (rows->count == KP_BATCH_ROWS || (is_last && rows->count > 0)) {
+                KP_TRY(hand_on(source, read, rows, arena, error));
+            }
+        }
+    }
+    return KP_OK;
+}
+
+kp_status kp_held_read(kp_source *source, const kp_read *read, kp_error *error) {
+    picked *rows = calloc(1, sizeof *rows);
+    KP_TRY_ALLOC(rows, error);
+    kp_arena arena = {0};
+    const kp_status status = read_files(source, read, rows, &arena, error);
+    kp_arena_free(&arena);
+    free(rows);
+    return status;
+}
+
+typedef struct listing {
+    kp_buffer *sql;
+    size_t column_count;
+} listing;
+
+static kp_status list_values(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
+    (void)worker, (void)error;
+    const listing *list = context;
+    for (size_t row = 0; row < batch->count; row++) {
+        kp_buffer_printf(list->sql, "), (%" PRIu64, kp_batch_row(batch, row));
+        for (const kp_column *next = batch->columns; next < batch->columns + list->column_count;
+             next++) {
+            kp_buffer_add(list->sql, kp_column_is_null(next, row) ? ", NULL" : ", ");
+            if (!kp_column_is_null(next, row)) {
+                kp_sql_add_string(list->sql, next->texts[row]);
+            }
+        }
+    }
+    return KP_OK;
+}
+
+/* The first row is no row of the data, and only gives the columns their types. */
+kp_status kp_held_relation(kp_source *source, const kp_row_set *rows, bool keep_json,
+                           kp_buffer *sql, kp_error *error) {
+    (void)keep_json;
+    listing list = {sql, source->column_count};
+    kp_selection *selections = KP_NEW(&source->arena, kp_selection, list.column_count);
+    KP_TRY_ALLOC(selections, error);
+    kp_buffer_add(sql, "FROM (VALUES (-1::BIGINT");
+    for (size_t column = 0; column < list.column_count; column++) {
+        selections[column] = (kp_selection){source->columns[column], KP_FORM_DISPLAY};
+        kp_buffer_add(sql, ", ''");
+    }
+    const kp_read read = {selections, list.column_count, rows, list_values, &list};
+    KP_TRY(kp_held_read(source, &read, error));
+    kp_buffer_add(sql, ")) AS held(kp_row");
+    for (size_t column = 0; column < list.column_count; column++) {
+        kp_buffer_printf(sql, ", c%zu", column);
+    }
+    kp_buffer_add_byte(sql, ')');
+    return KP_OK;
+}
+
+kp_status kp_held_find_typed(kp_source *source, const char *name, const kp_field **field,
+                             kp_error *error) {
+    KP_TRY(source->methods->find(source, name, field, error));
+    kp_type *origin = KP_NEW(&source->arena, kp_type, 1);
+    KP_TRY_ALLOC(origin, error);
+    origin->name = (*field)->name;
+    ((kp_field *)*field)->type = (kp_type){KP_TYPE_CELL, .members = origin, .member_count = 1};
+    return KP_OK;
+}

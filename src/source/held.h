@@ -1,0 +1,24 @@
+/* The reading half of a source whose rows are all in memory. */
+#ifndef KP_SOURCE_HELD_H
+#define KP_SOURCE_HELD_H
+
+#include "source/source.h"
+
+/* The first member of such a source's `state`. Rows count on from file to file. */
+typedef struct kp_held {
+    /* The cell as text in any form, in `arena` if need be; no `data` for NULL. */
+    kp_status (*cell)(const kp_source *source, kp_selection selection, size_t row, kp_arena *arena,
+                      kp_text *cell, kp_error *error);
+    const uint64_t *lines; /* by row, or NULL */
+} kp_held;
+
+/* Source methods. */
+kp_status kp_held_read(kp_source *source, const kp_read *read, kp_error *error);
+kp_status kp_held_relation(kp_source *source, const kp_row_set *rows, bool keep_json,
+                           kp_buffer *sql, kp_error *error);
+
+/* Finds the field, whose values take their type from their use, as those of CSV do. */
+kp_status kp_held_find_typed(kp_source *source, const char *name, const kp_field **field,
+                             kp_error *error);
+
+#endif

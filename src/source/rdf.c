@@ -1,0 +1,272 @@
+/* A cell is the set of a subject's objects, and its key is their ids, so terms compare exactly. */
+#include "source/rdf.h"
+
+#include "base/file_text.h"
+#include "rdf/turtle.h"
+#include "source/files.h"
+#include "source/held.h"
+#include "source/names.h"
+
+typedef struct rdf_field {
+    kp_field field;
+    KP_VECTOR(kp_term_id) predicates;
+} rdf_field;
+
+typedef struct rdf_state {
+    kp_held held;
+    kp_graph graph;
+    KP_VECTOR(kp_triple) subjects; /* each with the place of its first statement, by row */
+    KP_VECTOR(rdf_field *) fields; /* the focus node, the other columns, then single predicates */
+    KP_VECTOR(const char *) names; /* of the columns */
+} rdf_state;
+
+static int order_ids(const void *a, const void *b) {
+    return KP_ORDER(*(const kp_term_id *)a, *(const kp_term_id *)b);
+}
+
+static kp_text objects_of(const rdf_state *state, const rdf_field *field, kp_term_id subject,
+                          kp_arena *arena, size_t *count) {
+    kp_buffer ids = {0};
+    for (size_t index = 0; index < field->predicates.count; index++) {
+        const kp_triples found =
+            kp_graph_about(&state->graph, subject, field->predicates.items[index]);
+        for (size_t at = 0; at < found.count; at++) {
+            kp_buffer_append(&ids, &found.items[at].object, sizeof(kp_term_id));
+        }
+    }
+    if (field == state->fields.items[0]) {
+        kp_buffer_append(&ids, &subject, sizeof subject);
+    }
+    kp_term_id *items = (kp_term_id *)(void *)ids.data;
+    const size_t all = ids.size / sizeof *items;
+    if (all > 1) {
+        qsort(items, all, sizeof *items, order_ids);
+    }
+    *count = 0;
+    for (size_t index = 0; index < all; index++) {
+        if (*count == 0 || items[*count - 1] != items[index]) {
+            items[(*count)++] = items[index];
+        }
+    }
+    return (kp_text){kp_arena_take(arena, &ids), *count * sizeof *items};
+}
+
+static kp_status read_cell(const kp_source *source, kp_selection selection, size_t row,
+                           kp_arena *arena, kp_text *cell, kp_error *error) {
+    const rdf_state *state = source->state;
+    size_t count = 0;
+    const kp_text ids = objects_of(state, (const rdf_field *)selection.field,
+                                   state->subjects.items[row].subject, arena, &count);
+    KP_TRY_ALLOC(ids.data, error);
+    *cell = count > 0 ? ids : (kp_text){0};
+    if (count == 0 || selection.form == KP_FORM_KEY) {
+        return KP_OK;
+    }
+    kp_buffer shown = {0};
+    for (size_t index = 0; index < count; index++) {
+        kp_term_id id = 0;
+        memcpy(&id, ids.data + index * sizeof id, sizeof id);
+        const kp_term *term = kp_graph_term(&state->graph, id);
+        kp_buffer_add(&shown, index > 0 ? ", " : "");
+        kp_buffer_append(&shown, term->text.data, term->text.size);
+    }
+    cell->size = shown.size;
+    cell->data = kp_arena_take(arena, &shown);
+    KP_TRY_ALLOC(cell->data, error);
+    return KP_OK;
+}
+
+/* NULL when out of memory. */
+static rdf_field *add_field(kp_source *source, const char *name) {
+    rdf_state *state = source->state;
+    rdf_field *field = KP_NEW(&source->arena, rdf_field, 1);
+    if (field == NULL || !KP_PUSH(state->fields, field)) {
+        return NULL;
+    }
+    field->field = (kp_field){.name = name, .kind = KP_KIND_BYTES};
+    return field;
+}
+
+/* An IRI needs no triples: without them, no node has the property. */
+static kp_status find_field(kp_source *source, const char *name, const kp_field **field,
+                            kp_error *error) {
+    const rdf_state *state = source->state;
+    if (strchr(name, ':') != NULL) {
+        const char *shown = kp_arena_string(&source->arena, kp_local_name(name));
+        rdf_field *made = shown != NULL ? add_field(source, shown) : NULL;
+        KP_TRY_ALLOC(made && KP_PUSH(made->predicates, kp_graph_iri(&state->graph, name)), error);
+        *field = &made->field;
+        return KP_OK;
+    }
+    const char *place = kp_source_name(source);
+    size_t index = KP_NO_NAME;
+    KP_TRY(kp_names_match(kp_text_of(name), state->names.items, state->names.count, place, &index,
+                          error));
+    if (index == KP_NO_NAME) {
+        return KP_FAIL_UNKNOWN_NAME(name, state->names.items, state->names.count, place, error);
+    }
+    *field = source->columns[index];
+    return KP_OK;
+}
+
+static void mark_iris(const kp_graph *graph, kp_strings iris, bool *marks) {
+    for (size_t index = 0; index < iris.count; index++) {
+        marks[kp_graph_iri(graph, iris.items[index])] = true;
+    }
+}
+
+static void mark_subclasses(const kp_graph *graph, bool *is_class) {
+    const kp_term_id subclass_of = kp_graph_iri(graph, KP_RDFS "subClassOf");
+    for (bool grew = subclass_of != 0; grew;) {
+        grew = false;
+        for (size_t index = 0; index < graph->triples.count; index++) {
+            const kp_triple *next = &graph->triples.items[index];
+            if (next->predicate == subclass_of && is_class[next->object] &&
+                !is_class[next->subject]) {
+                is_class[next->subject] = grew = true;
+            }
+        }
+    }
+}
+
+static kp_status find_targets(kp_source *source, const kp_targets *targets, kp_row_set *rows,
+                              kp_error *error) {
+    const rdf_state *state = source->state;
+    const kp_graph *graph = &state->graph;
+    const size_t size = graph->terms.count + 1;
+    KP_TRY_ALLOC(kp_row_set_init(rows, source->file_rows, source->file_count), error);
+    bool *is_target = calloc(4, size);
+    KP_TRY_ALLOC(is_target, error);
+    bool *is_class = is_target + size;
+    bool *leads_from = is_class + size;
+    bool *leads_to = leads_from + size;
+    mark_iris(graph, targets->nodes, is_target);
+    mark_iris(graph, targets->classes, is_class);
+    mark_iris(graph, targets->subjects_of, leads_from);
+    mark_iris(graph, targets->objects_of, leads_to);
+    mark_subclasses(graph, is_class);
+    const kp_term_id type = kp_graph_iri(graph, KP_RDF "type");
+    for (size_t index = 0; index < graph->triples.count; index++) {
+        const kp_triple *next = &graph->triples.items[index];
+        is_target[next->subject] |=
+            leads_from[next->predicate] || (next->predicate == type && is_class[next->object]);
+        is_target[next->object] |= leads_to[next->predicate];
+    }
+    const kp_triple *next = state->subjects.items;
+    for (size_t file = 0; file < source->file_count; file++) {
+        for (uint64_t row = 0; row < source->file_rows[file]; row++, next++) {
+            if (is_target[next->subject]) {
+                kp_row_set_add(rows, kp_row_id_of(file, row));
+            }
+        }
+    }
+    free(is_target);
+    return KP_OK;
+}
+
+static int order_places(const void *left, const void *right) {
+    const kp_triple *a = left;
+    const kp_triple *b = right;
+    return a->document != b->document ? KP_ORDER(a->document, b->document)
+           : a->line != b->line       ? KP_ORDER(a->line, b->line)
+                                      : KP_ORDER(a->subject, b->subject);
+}
+
+static bool list_rows(kp_source *source) {
+    rdf_state *state = source->state;
+    for (size_t index = 0; index < state->graph.triples.count; index++) {
+        const kp_triple *next = &state->graph.triples.items[index];
+        if ((index == 0 || next[-1].subject != next->subject) && !KP_PUSH(state->subjects, *next)) {
+            return false;
+        }
+        kp_triple *first = &state->subjects.items[state->subjects.count - 1];
+        *first = order_places(next, first) < 0 ? *next : *first;
+    }
+    KP_SORT(state->subjects, order_places);
+    uint64_t *lines = KP_NEW(&source->arena, uint64_t, state->subjects.count);
+    for (size_t row = 0; lines != NULL && row < state->subjects.count; row++) {
+        lines[row] = state->subjects.items[row].line;
+        source->file_rows[state->subjects.items[row].document]++;
+    }
+    state->held.lines = lines;
+    return lines != NULL;
+}
+
+static bool add_predicate(kp_source *source, kp_term_id predicate) {
+    rdf_state *state = source->state;
+    const char *name = kp_local_name(kp_graph_term(&state->graph, predicate)->text.data);
+    size_t column = 1;
+    while (column < state->names.count && strcmp(state->names.items[column], name) != 0) {
+        column++;
+    }
+    return (column < state->names.count || (KP_PUSH(state->names, name) && add_field(source, name))) &&
+           KP_PUSH(state->fields.items[column]->predicates, predicate);
+}
+
+static bool list_columns(kp_source *source) {
+    rdf_state *state = source->state;
+    const kp_graph *graph = &state->graph;
+    bool *is_listed = KP_NEW(&source->arena, bool, graph->terms.count + 1);
+    bool listed = is_listed && KP_PUSH(state->names, "focus_node") && add_field(source, "focus_node");
+    for (size_t index = 0; listed && index < graph->triples.count; index++) {
+        const kp_term_id predicate = graph->triples.items[index].predicate;
+        listed = is_listed[predicate] || add_predicate(source, predicate);
+        is_listed[predicate] = true;
+    }
+    const kp_field **columns = KP_NEW(&source->arena, const kp_field *, state->fields.count);
+    for (size_t index = 0; columns != NULL && index < state->fields.count; index++) {
+        columns[index] = &state->fields.items[index]->field;
+    }
+    source->columns = columns;
+    source->column_count = state->fields.count;
+    return listed && columns != NULL;
+}
+
+static void close_graph(kp_source *source) {
+    rdf_state *state = source->state;
+    for (size_t index = 0; index < state->fields.count; index++) {
+        free(state->fields.items[index]->predicates.items);
+    }
+    free((void *)state->fields.items);
+    free((void *)state->names.items);
+    free(state->subjects.items);
+    kp_graph_free(&state->graph);
+}
+
+static kp_status read_file(const char *path, kp_graph *graph, kp_error *error) {
+    kp_arena arena = {0};
+    kp_turtle turtle = {.file = path};
+    kp_status status = kp_file_text(path, 0, &arena, &turtle.text, error);
+    if (status == KP_OK) {
+        status = kp_turtle_read(&turtle, graph, error);
+    }
+    kp_arena_free(&arena);
+    return status;
+}
+
+kp_status kp_rdf_open(kp_source *source, kp_error *error) {
+    static const kp_source_methods methods = {.find = find_field,
+                                              .find_typed = kp_held_find_typed,
+                                              .read = kp_held_read,
+                                              .close = close_graph,
+                                              .relation = kp_held_relation,
+                                              .find_targets = find_targets};
+    const kp_container *container = source->container;
+    if (container->type_count > 0 || container->null_value_count > 0 || container->encoding) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "RDF is UTF-8 and is compared term by term; leave out types, null values "
+                       "and the encoding");
+    }
+    rdf_state *state = KP_NEW(&source->arena, rdf_state, 1);
+    KP_TRY_ALLOC(state, error);
+    state->held.cell = read_cell;
+    source->methods = &methods;
+    source->state = state;
+    for (size_t file = 0; file < source->file_count; file++) {
+        KP_TRY(read_file(source->files[file], &state->graph, error));
+    }
+    kp_graph_seal(&state->graph);
+    KP_TRY_ALLOC(list_rows(source) && list_columns(source), error);
+    source->identity.id = source->columns[0];
+    return KP_OK;
+}
