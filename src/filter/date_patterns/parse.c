@@ -130,7 +130,7 @@ static bool take_zone(reading *read) {
     }
     size_t size = 0;
     while (!is_utc && size < rest->size &&
-           (isalnum((unsigned char)rest->data[size]) || memchr("/_-+", rest->data[size], 4))) {
+           (isalnum((unsigned char)rest->data[size]) || kp_is_one_of(rest->data[size], "/_-+"))) {
         size++;
     }
     read->region = is_utc ? kp_text_of("Z") : (kp_text){rest->data, size};
@@ -139,7 +139,7 @@ static bool take_zone(reading *read) {
 }
 
 static bool take_piece(reading *read, const kp_date_pattern_piece *piece) {
-    const char letter = piece->letter == 'L' ? 'M' : piece->letter;
+    const char letter = (char)(piece->letter == 'L' ? 'M' : piece->letter);
     kp_text *rest = &read->rest;
     int64_t value = 0;
     if (piece->fewest_digits > 0) {

@@ -34,7 +34,7 @@ static uint64_t spark_murmur(const void *bytes, size_t size, uint64_t seed) {
 }
 
 static uint64_t xxhash(const void *bytes, size_t size, uint64_t seed) {
-    return XXH64(bytes, size, seed);
+    return XXH64(bytes != NULL ? bytes : "", size, seed);
 }
 
 /* As Java's BigInteger has it: big-endian, in the fewest bytes that keep the sign. */

@@ -68,7 +68,7 @@ static kp_status make_interval(kp_evaluation *run, const kp_expr *call, const kp
                                kp_value *result) {
     for (size_t index = 0; index < call->count; index++) {
         const kp_interval_field field = call->type.first_field + (kp_interval_field)index;
-        const kp_int128 term = field == KP_SECOND
+        const kp_int128 term = field >= KP_SECOND
                                    ? args[index].decimal
                                    : (kp_int128)args[index].integer * kp_field_size(field);
         if (!kp_temporal_fits(term, call->type.kind)) {

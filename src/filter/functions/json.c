@@ -96,7 +96,7 @@ static bool follow(search *s, const step *next) {
 
 /* Outside any brackets, a number or a word must be followed by white space or by nothing. */
 static bool is_cut_short(kp_text document, kp_text rest) {
-    const char last = rest.data > document.data ? rest.data[-1] : '\0';
+    const char last = (char)(rest.data > document.data ? rest.data[-1] : '\0');
     return rest.size > 0 && isalnum((unsigned char)last) &&
            (isdigit((unsigned char)last) ? !isspace((unsigned char)rest.data[0])
                                          : isalnum((unsigned char)rest.data[0]));

@@ -17,10 +17,10 @@ enum { WRITTEN_ESCAPES = 7 };
 
 char kp_lax_peek(kp_lax_reader *reader) {
     kp_text *rest = &reader->rest;
-    while (rest->size > 0 && memchr(" \t\r\n", rest->data[0], 4) != NULL) {
+    while (rest->size > 0 && kp_is_one_of(rest->data[0], " \t\r\n")) {
         kp_skip(rest, 1);
     }
-    return rest->size > 0 ? rest->data[0] : '\0';
+    return (char)(rest->size > 0 ? rest->data[0] : '\0');
 }
 
 static bool take_unit(kp_text *rest, uint32_t *unit) {

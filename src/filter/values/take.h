@@ -12,6 +12,10 @@ static inline void kp_skip(kp_text *text, size_t size) {
     text->size -= size;
 }
 
+static inline bool kp_is_one_of(char byte, const char *bytes) {
+    return byte != '\0' && strchr(bytes, byte) != NULL;
+}
+
 static inline bool kp_take_byte(kp_text *text, char byte) {
     const bool found = text->size > 0 && text->data[0] == byte;
     kp_skip(text, found);

@@ -84,7 +84,8 @@ static bool read_yearly(kp_text rule, kp_zone_change *changes) {
 static bool is_region_name(kp_text name) {
     bool is_plain = name.size > 0 && isupper((unsigned char)name.data[0]);
     for (size_t index = 0; is_plain && index < name.size; index++) {
-        is_plain = isalnum((unsigned char)name.data[index]) || memchr("/_+-", name.data[index], 4);
+        is_plain =
+            isalnum((unsigned char)name.data[index]) || kp_is_one_of(name.data[index], "/_+-");
     }
     return is_plain;
 }
