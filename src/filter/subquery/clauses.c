@@ -40,6 +40,21 @@ static kp_status resolve_join_condition(kp_resolver *resolver, kp_table *join) {
     return status == KP_OK ? require_one_row(resolver, join->on, "ON") : status;
 }
 
+/* Spark may move such a column into a NOT further out, and then answers otherwise for NULLs. */
+static kp_status forbid_selected_in(kp_resolver *resolver, const kp_expr *expr) {
+    if (kp_is_subquery(expr) && expr->use == KP_SUBQUERY_IN) {
+        return KP_REJECT(resolver, expr,
+                         "IN with a subquery is not supported as a column of a table in FROM; "
+                         "test it in WHERE, or use EXISTS or CASE WHEN");
+    }
+    const bool is_logic =
+        kp_expr_calls(expr, "not") || kp_expr_calls(expr, "and") || kp_expr_calls(expr, "or");
+    for (size_t index = 0; is_logic && index < expr->count; index++) {
+        KP_TRY(forbid_selected_in(resolver, expr->args[index]));
+    }
+    return KP_OK;
+}
+
 static kp_status resolve_table(kp_resolver *resolver, kp_table *table) {
     switch (table->kind) {
     case KP_TABLE_SELF:
@@ -47,6 +62,9 @@ static kp_status resolve_table(kp_resolver *resolver, kp_table *table) {
         return KP_OK;
     case KP_TABLE_QUERY:
         KP_TRY(kp_resolve_query(resolver, table->query, resolver->query->scope.outer));
+        for (size_t index = 0; index < table->query->output_count; index++) {
+            KP_TRY(forbid_selected_in(resolver, table->query->outputs[index].expr));
+        }
         table->query->is_derived = true;
         table->number = table->query->number;
         return KP_OK;

@@ -50,6 +50,21 @@ static bool cut_input(cutting *own, kp_expr **place) {
     return *place != NULL;
 }
 
+/* Whether a NOT applies to the node's arguments. Spark turns `x = false` into `NOT x`. */
+static bool negates_arguments(const kp_expr *expr, bool is_negated) {
+    const bool equates = kp_expr_calls(expr, "=");
+    for (size_t side = 0; (equates || kp_expr_calls(expr, "!=")) && side < 2; side++) {
+        const kp_expr *truth = expr->args[side];
+        if (kp_expr_is_constant(truth) && truth->type.kind == KP_TYPE_BOOLEAN) {
+            return is_negated != (equates != (truth->value.integer != 0));
+        }
+    }
+    if (kp_expr_calls(expr, "not")) {
+        return !is_negated;
+    }
+    return is_negated && (kp_expr_calls(expr, "and") || kp_expr_calls(expr, "or"));
+}
+
 /* Makes a copy of the tree that has the island's inputs for its columns. */
 static bool cut(void *context, kp_expr **place) {
     cutting *own = context;
@@ -61,9 +76,7 @@ static bool cut(void *context, kp_expr **place) {
         return true;
     }
     const bool was_negated = own->is_negated;
-    own->is_negated = kp_expr_calls(expr, "not") ? !was_negated
-                                                 : was_negated && (kp_expr_calls(expr, "and") ||
-                                                                   kp_expr_calls(expr, "or"));
+    own->is_negated = negates_arguments(expr, was_negated);
     *place = kp_expr_copy(own->arena, expr);
     const bool has_room = *place != NULL && kp_each_child(*place, cut, own);
     own->is_negated = was_negated;
