@@ -1,6 +1,7 @@
 """CSV has no types: in a filter, a column takes one from its use, or else from all its cells."""
 
 import json
+import re
 
 import pytest
 
@@ -71,6 +72,8 @@ def table(**columns):
         ("shipped > ordered", [1, 2, 5]),
         ("shipped = ordered", [3]),
         ("month(shipped) = 10", [2]),
+        ("unix_timestamp(shipped) - unix_timestamp(ordered) = 1", [5]),
+        ("to_char(shipped, 'MM') = '10'", [2]),
         ("datediff(shipped, ordered) = 5", [1]),
         ("ordered + 1 = '2024-12-01'", [3]),
         ("ordered + INTERVAL 1 MONTH > '2024-12-15'", [3, 4]),
@@ -129,6 +132,16 @@ def test_dates_that_are_not_iso_point_to_to_date(kept, text, cell):
     message = kept(text, table(v=[cell], w=[cell]))
     assert "'v'" in message
     assert "to_date" in message
+
+
+@pytest.mark.parametrize(
+    ("cell", "remedy"),
+    [("1,200.5", 0), ("1200,5", 1), ("1.200,5", 1), ("1 200,5", 1)],
+)
+def test_the_remedies_for_commas_work(kept, cell, remedy):
+    content = table(column=[f'"{cell}"'])
+    written = re.findall(r"double\(.+?\)\)", kept("column > 1", content))[remedy]
+    assert kept(f"{written} = 1200.5", content) == [1]
 
 
 def test_to_date_reads_day_first_dates(kept):

@@ -1,4 +1,5 @@
 /* Dates and timestamps to and from text, by Java's patterns. */
+#include "filter/cells.h"
 #include "filter/coerce.h"
 #include "filter/date_patterns/pattern.h"
 #include "filter/functions/families.h"
@@ -103,6 +104,9 @@ static kp_status bind_unix_timestamp(kp_resolver *resolver, kp_expr *call) {
         KP_TRY(kp_make_call(resolver, call, "now", NULL, 0, &now));
         return kp_rewrite(resolver, call, "unix_seconds", &now, 1);
     }
+    if (call->count == 1 && call->args[0]->type.kind == KP_TYPE_CELL) {
+        KP_TRY(kp_convert(resolver, &call->args[0], KP_TYPE(TIMESTAMP)));
+    }
     const kp_type given = call->args[0]->type;
     if (!kp_is_datetime(given) && !kp_is_string(given) && given.kind != KP_TYPE_NULL) {
         return kp_reject_argument(resolver, call, call->args[0], "a string, date or timestamp");
@@ -111,6 +115,7 @@ static kp_status bind_unix_timestamp(kp_resolver *resolver, kp_expr *call) {
 }
 
 static kp_status bind_to_char(kp_resolver *resolver, kp_expr *call) {
+    KP_TRY(kp_cells_to_operand(resolver, &call->args[0]));
     return kp_is_datetime(call->args[0]->type)
                ? kp_rewrite(resolver, call, "date_format", call->args, call->count)
                : KP_REJECT(resolver, call,

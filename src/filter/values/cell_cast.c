@@ -27,8 +27,9 @@ static kp_status raise_misfit(kp_evaluation *run, const kp_expr *cast, const kp_
     }
     if (wants_number && kp_cell_is_comma_number(cell->text)) {
         return KP_RAISE(run, cast,
-                        "the column %s has %s, and a number has no commas; for a decimal comma, "
-                        "write CAST(replace(column, ',', '.') AS DOUBLE)",
+                        "the column %s has %s, and a number has no commas; write "
+                        "double(replace(column, ',')) for commas between thousands, or "
+                        "double(translate(column, ',. ', '.')) for a decimal comma",
                         column, value);
     }
     kp_exact number;
