@@ -5,6 +5,20 @@
 
 #include <strings.h>
 
+/* The column whose name is written here in full, though it is more than one word; or NULL. */
+static const char *column_written_at(const kp_resolver *resolver, const kp_expr *name) {
+    const kp_source *source = resolver->input->source;
+    const char *written = resolver->text + name->span.start;
+    for (size_t index = 0; index < source->column_count; index++) {
+        const char *column = source->columns[index]->name;
+        if (strlen(column) > name->span.end - name->span.start &&
+            strncasecmp(written, column, strlen(column)) == 0) {
+            return column;
+        }
+    }
+    return NULL;
+}
+
 static kp_status find_in_row(kp_resolver *resolver, kp_expr *name) {
     static const char *const bare_calls[] = {"current_date", "current_timestamp"};
     const kp_status status =
@@ -21,6 +35,10 @@ static kp_status find_in_row(kp_resolver *resolver, kp_expr *name) {
         if (strcasecmp(name->name, bare_calls[index]) == 0) {
             return kp_rewrite(resolver, name, bare_calls[index], NULL, 0);
         }
+    }
+    const char *column = column_written_at(resolver, name);
+    if (column != NULL) {
+        return KP_REJECT(resolver, name, "this name needs backticks; write `%s`", column);
     }
     kp_point_at(resolver->error, resolver->text, name->span);
     return status;
@@ -52,6 +70,16 @@ static kp_status find_qualified(kp_resolver *resolver, kp_expr *field, bool *is_
     return KP_OK;
 }
 
+/* Whether `a.b` is a column after the name of a table that is not there. */
+static bool has_stray_prefix(kp_resolver *resolver, const kp_expr *field) {
+    const kp_expr *head = field->args[0];
+    kp_error ignored;
+    size_t slot = 0;
+    return head->kind == KP_EXPR_NAME && column_written_at(resolver, head) == NULL &&
+           kp_input_column(resolver->input, head->name, &slot, &ignored) == KP_ERROR_USAGE &&
+           kp_input_column(resolver->input, field->name, &slot, &ignored) == KP_OK;
+}
+
 static kp_status find_member(kp_resolver *resolver, kp_expr *field, kp_type whole) {
     size_t matches = 0;
     for (size_t index = 0; index < whole.member_count; index++) {
@@ -77,6 +105,15 @@ kp_status kp_look_up_field(kp_resolver *resolver, kp_expr *field) {
     }
     if (is_column) {
         return KP_OK;
+    }
+    if (has_stray_prefix(resolver, field)) {
+        return KP_REJECT(resolver, field,
+                         "no table or struct '%s' has a '%s' here; the filtered row's columns take "
+                         "no prefix%s",
+                         field->args[0]->name, field->name,
+                         resolver->query != NULL ? ", so rename the subquery's own, as in "
+                                                   "FROM (SELECT id AS other_id FROM {{self}})"
+                                                 : "");
     }
     KP_TRY(kp_resolve(resolver, field->args[0]));
     const kp_type whole = field->args[0]->type;

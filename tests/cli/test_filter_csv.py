@@ -176,6 +176,11 @@ def test_placeholders_do_not_turn_numbers_into_text(kept):
     assert kept("a > b", content, "--null", "n/a") == [1]
 
 
+@pytest.mark.parametrize("name", ["unit-price", "unit.id"])
+def test_a_name_that_needs_backticks_is_shown_with_them(kept, name):
+    assert f"`{name}`" in kept(f"{name} > 1", table(**{name: ["2"]}))
+
+
 def test_the_line_counts_quoted_line_breaks(kept):
     assert "line 4:" in kept("v > 1", table(v=["1", "x"], note=['"two\nlines"', ""]))
 

@@ -1,11 +1,13 @@
 /* What to say of a function that is not in the table. */
 #include "filter/functions/families.h"
 
-/* Functions of other SQL dialects, and how Spark says the same. */
-static const struct {
+typedef struct substitute {
     const char *names;
     const char *instead;
-} foreign[] = {
+} substitute;
+
+/* Functions of other SQL dialects, and how Spark says the same. */
+static const substitute foreign[] = {
     {"charindex", "instr(text, part), whose arguments are the other way round"},
     {"strpos", "instr(text, part)"},
     {"editdistance edit_distance editdist3", "levenshtein(a, b)"},
@@ -23,6 +25,20 @@ static const struct {
     {"datalength", "octet_length(text)"},
     {"array_length", "size(array)"},
     {"json_extract json_value json_extract_scalar", "get_json_object(text, '$.name')"},
+};
+
+/* Functions of Spark that others can stand in for. */
+static const substitute lacking[] = {
+    {"percentile_approx approx_percentile", "percentile(value, share), which is exact"},
+    {"approx_count_distinct", "count(DISTINCT value), which is exact"},
+    {"mode", "GROUP BY value ORDER BY count(*) DESC LIMIT 1"},
+    {"collect_list collect_set array_agg", "value IN (SELECT ...)"},
+    {"explode explode_outer posexplode inline", "exists, filter or array_contains on the array"},
+    {"from_json json_tuple parse_json try_parse_json variant_get try_variant_get",
+     "get_json_object(text, '$.name')"},
+    {"make_interval try_make_interval", "make_ym_interval or make_dt_interval"},
+    {"format_string printf", "concat, lpad or format_number"},
+    {"parse_url try_parse_url", "regexp_extract"},
 };
 
 static const char unsteady[] = "rand random randn uniform randstr uuid shuffle "
@@ -61,6 +77,13 @@ void kp_explain_unknown_function(kp_resolver *resolver, const kp_expr *call) {
         if (is_among(call->name, foreign[index].names)) {
             kp_resolver_fail(resolver, call->span, "%s is not Spark SQL; use %s", call->name,
                              foreign[index].instead);
+            return;
+        }
+    }
+    for (size_t index = 0; index < KP_COUNT(lacking); index++) {
+        if (is_among(call->name, lacking[index].names)) {
+            kp_resolver_fail(resolver, call->span, "the function '%s' is not supported; use %s",
+                             call->name, lacking[index].instead);
             return;
         }
     }

@@ -16,8 +16,8 @@ kp_status kp_require_key(kp_resolver *resolver, const kp_expr *key, const char *
     if (kp_type_has_order(key->type)) {
         return KP_OK;
     }
-    return KP_REJECT(resolver, key, "%s is not supported on values of type %s; leave this one out",
-                     clause, kp_type_name(resolver->arena, key->type));
+    return KP_REJECT(resolver, key, "%s can't compare these values (%s); leave them out", clause,
+                     kp_type_name(resolver->arena, key->type));
 }
 
 static size_t place_in(kp_exprs list, const kp_expr *expr) {

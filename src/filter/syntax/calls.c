@@ -161,6 +161,11 @@ static kp_status parse_inside(kp_parser *parser, call_parts *call) {
 
 /* What only an aggregate or a window function may have after its arguments. */
 static kp_status parse_clauses(kp_parser *parser, kp_expr *call) {
+    if (kp_is(parser->next, "within") && kp_is(kp_peek(parser, 1), "group")) {
+        return KP_MISTAKE(parser->lexer, parser->next->span,
+                          "WITHIN GROUP is not supported; use percentile(value, share), median "
+                          "or a window");
+    }
     if (kp_is(parser->next, "filter") && kp_is(kp_peek(parser, 1), "(")) {
         parser->next += 2;
         KP_TRY(kp_require(parser, "WHERE"));

@@ -38,7 +38,6 @@ static const advice after_value[] = {
      "can't follow this directly; put the condition before it in parentheses"},
     {"collate", NULL, REFUSED "compare lower(a) with lower(b) to ignore case"},
     {"union intersect except minus", NULL, REFUSED "join several subqueries with OR, AND or NOT"},
-    {"within", "group", "GROUP " REFUSED "use a function that needs no order, or a window"},
     {"natural", NULL, "JOIN " REFUSED "name the columns with USING or ON"},
     {"lateral", NULL, REFUSED "use exists, filter or array_contains on the array"},
     {"window", NULL, REFUSED "write the window out after OVER"},

@@ -145,7 +145,7 @@ static kp_status fill_table(loading *own, const kp_database *database, kp_error 
     }
     const kp_read read = {own->selections, KP_MAX(own->count, 1), .consume = append,
                           .context = own};
-    KP_TRY(own->input->read(own->input->context, "loading for a subquery", &read, error));
+    KP_TRY(own->input->read(own->input->context, "Reading for a subquery from", &read, error));
     for (size_t worker = 0; worker < threads; worker++) {
         const lane *next = &own->lanes[worker];
         KP_TRY(check_append(next, duckdb_appender_flush(next->appender), error));
