@@ -1,4 +1,5 @@
 /* Checksums of bytes, and bytes as text. */
+#include "filter/coerce.h"
 #include "filter/functions/families.h"
 #include "filter/functions/text_binding.h"
 #include "filter/values/take.h"
@@ -136,6 +137,26 @@ static kp_status recode(kp_evaluation *run, const kp_expr *call, const kp_value 
                : KP_RAISE(run, call, "the bytes are not UTF-8; compare them as hex(bytes)");
 }
 
+/* With more than two arguments, decode is a CASE in which NULL matches NULL. */
+static kp_status bind_decode(kp_resolver *resolver, kp_expr *call) {
+    if (call->count == 2) {
+        KP_TRY(kp_expect(resolver, call, &call->args[0], KP_TYPE(BINARY)));
+        return kp_expect(resolver, call, &call->args[1], KP_TYPE(STRING));
+    }
+    const size_t count = (call->count - 1) | 1;
+    kp_expr **args = KP_NEW(resolver->arena, kp_expr *, count);
+    KP_TRY_ALLOC(args, resolver->error);
+    KP_TRY(kp_make_literal(resolver, call, KP_TYPE(STRING), KP_NULL_VALUE, &args[count - 1]));
+    for (size_t index = 1; index < call->count; index++) {
+        args[index - 1] = call->args[index];
+        if (index % 2 == 1 && index < count) {
+            kp_expr *const pair[] = {call->args[0], call->args[index]};
+            KP_TRY(kp_make_call(resolver, call, "<=>", pair, KP_COUNT(pair), &args[index - 1]));
+        }
+    }
+    return kp_rewrite(resolver, call, "case", args, count);
+}
+
 static const kp_function functions[] = {
     {"md5", "binary bytes -> string", "The MD5 sum, in small hexadecimal digits.",
      "md5('a') LIKE '0cc175b9%'", .body = digest},
@@ -158,9 +179,10 @@ static const kp_function functions[] = {
     {"encode", "string text, string charset -> binary",
      "The text's bytes. Only UTF-8 is supported.", "encode('é', 'UTF-8') = X'C3A9'",
      .body = recode},
-    {"decode", "binary bytes, string charset -> string",
-     "The text that the bytes stand for. Only UTF-8 is supported.",
-     "decode(X'C3A9', 'UTF-8') = 'é'", .body = recode},
+    {"decode", "any value, any charset, any... more -> string",
+     "The text that bytes stand for, in UTF-8 only. As `decode(value, search, result, ..., "
+     "otherwise)`, the result after the first search that equals the value, even a NULL.",
+     "decode(X'C3A9', 'UTF-8') = decode(2, 1, 'a', 2, 'é')", .body = recode, .bind = bind_decode},
 };
 
 const kp_family kp_digests_family = KP_FAMILY("Hashes and encodings", functions);
