@@ -52,7 +52,8 @@ static bool cut_input(cutting *own, kp_expr **place) {
 
 /* Whether a NOT applies to the node's arguments. Spark turns `x = false` into `NOT x`. */
 static bool negates_arguments(const kp_expr *expr, bool is_negated) {
-    const bool equates = kp_expr_calls(expr, "=");
+    const bool equates =
+        kp_expr_calls(expr, "=") || (kp_expr_calls(expr, "in") && expr->count == 2);
     for (size_t side = 0; (equates || kp_expr_calls(expr, "!=")) && side < 2; side++) {
         const kp_expr *truth = expr->args[side];
         if (kp_expr_is_constant(truth) && truth->type.kind == KP_TYPE_BOOLEAN) {
