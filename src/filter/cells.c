@@ -53,12 +53,18 @@ static bool is_too_wide(const kp_survey *survey) {
     return survey->whole_digits + survey->scale > KP_MOST_PRECISION;
 }
 
-static kp_type number_type(const kp_survey *survey) {
-    if (survey->needs_double || is_too_wide(survey)) {
+/* Exact where that can be, so that one 1e3 among long ids doesn't make neighbours equal. */
+static kp_type compared_type(const kp_survey *survey) {
+    if (survey->has_specials || is_too_wide(survey)) {
         return KP_TYPE(DOUBLE);
     }
     const int precision = (int)KP_MAX(survey->whole_digits + survey->scale, 1);
     return survey->needs_decimal ? kp_decimal_type(precision, (int)survey->scale) : KP_TYPE(BIGINT);
+}
+
+/* Exponents suggest a range in which products of decimals would overflow or vanish. */
+static kp_type number_type(const kp_survey *survey) {
+    return survey->has_exponents ? KP_TYPE(DOUBLE) : compared_type(survey);
 }
 
 static kp_type moment_type(const kp_survey *survey) {
@@ -69,6 +75,17 @@ kp_status kp_cells_number_type(kp_resolver *resolver, kp_type cells, kp_type *ty
     finding found;
     KP_TRY(survey_cells(resolver, cells, &found));
     *type = number_type(&found.total);
+    return KP_OK;
+}
+
+kp_status kp_cells_are_absent(kp_resolver *resolver, const kp_expr *expr, bool *are_absent) {
+    *are_absent = false;
+    /* Anything else, such as coalesce, may add values of its own. */
+    if (expr->type.kind == KP_TYPE_CELL && expr->kind == KP_EXPR_COLUMN && expr->table == 0) {
+        finding found;
+        KP_TRY(survey_cells(resolver, expr->type, &found));
+        *are_absent = cell_count(&found.total) == 0 && !found.total.has_specials;
+    }
     return KP_OK;
 }
 
@@ -110,8 +127,9 @@ kp_status kp_cells_type_beside(kp_resolver *resolver, kp_type cells, kp_type oth
 
 /* Text can always be told apart, so it takes more for equality to leave it than for order. */
 static bool equates_as_text(const finding *found) {
+    const bool has_doubles = found->total.has_exponents || found->total.has_specials;
     return found->any_is_text || !found->any_is_unmixed ||
-           (found->content == NUMBERS && !found->total.needs_double && is_too_wide(&found->total));
+           (found->content == NUMBERS && !has_doubles && is_too_wide(&found->total));
 }
 
 kp_status kp_cells_own_type(kp_resolver *resolver, const kp_expr *call, kp_type cells,
@@ -132,7 +150,7 @@ kp_status kp_cells_own_type(kp_resolver *resolver, const kp_expr *call, kp_type 
                          "to_date(column, 'dd/MM/yyyy')",
                          found.column);
     }
-    *type = found.content == NUMBERS ? number_type(&found.total) : moment_type(&found.total);
+    *type = found.content == NUMBERS ? compared_type(&found.total) : moment_type(&found.total);
     return KP_OK;
 }
 

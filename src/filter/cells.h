@@ -8,6 +8,10 @@
  * column holds. Leaves any other type as it is. */
 KP_MUST_CHECK kp_status kp_cells_to_operand(kp_resolver *resolver, kp_expr **expr);
 
+/* Whether this is a CSV column of the filtered row that is NULL throughout. */
+KP_MUST_CHECK kp_status kp_cells_are_absent(kp_resolver *resolver, const kp_expr *expr,
+                                            bool *are_absent);
+
 /* The number type that holds every number among the cells. */
 KP_MUST_CHECK kp_status kp_cells_number_type(kp_resolver *resolver, kp_type cells, kp_type *type);
 

@@ -27,8 +27,8 @@ static void note_number(kp_survey *survey, kp_text cell, const kp_exact *number)
     survey->whole_digits = KP_MAX(survey->whole_digits, (int64_t)number->count + number->exponent);
     survey->scale = KP_MAX(survey->scale, number->written_scale);
     survey->needs_decimal |= !number->is_plain_integer || !kp_read_integer(cell, &integer);
-    survey->needs_double |= !number->is_plain_integer && (memchr(cell.data, 'e', cell.size) ||
-                                                          memchr(cell.data, 'E', cell.size));
+    survey->has_exponents |= !number->is_plain_integer && (memchr(cell.data, 'e', cell.size) ||
+                                                           memchr(cell.data, 'E', cell.size));
 }
 
 static void note_cell(kp_survey *survey, kp_text cell) {
@@ -45,7 +45,7 @@ static void note_cell(kp_survey *survey, kp_text cell) {
     } else if (kp_cell_is_comma_number(cell)) {
         survey->comma_numbers++;
     } else if (kp_cell_read_special(cell, &special)) {
-        survey->needs_double = true;
+        survey->has_specials = true;
     } else {
         survey->words++;
         note_word(survey, XXH3_64bits(cell.data, cell.size));
@@ -75,7 +75,8 @@ void kp_survey_add(kp_survey *total, const kp_survey *part) {
     total->whole_digits = KP_MAX(total->whole_digits, part->whole_digits);
     total->scale = KP_MAX(total->scale, part->scale);
     total->needs_decimal |= part->needs_decimal;
-    total->needs_double |= part->needs_double;
+    total->has_exponents |= part->has_exponents;
+    total->has_specials |= part->has_specials;
     total->has_times |= part->has_times;
 }
 

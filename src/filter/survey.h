@@ -22,7 +22,8 @@ typedef struct kp_survey {
     int64_t whole_digits; /* the most that any number has */
     int64_t scale;
     bool needs_decimal; /* some number is no bigint */
-    bool needs_double;  /* some number has an exponent, or is NaN or infinite */
+    bool has_exponents;
+    bool has_specials; /* NaN or an infinity */
     bool has_times;
 } kp_survey;
 

@@ -81,6 +81,8 @@ def table(**columns):
         ("NOT paid", [2, 5]),
         ("paid = true AND qty > 0", [1]),
         ("price IS NULL", [4]),
+        ("nothing + INTERVAL 1 DAY > ordered OR nothing * 2 > 1 OR id = 1", [1]),
+        ("nothing - ordered > INTERVAL 1 DAY OR id = 1", [1]),
     ],
 )
 def test_a_column_takes_its_type_from_its_use(kept, text, ids):
@@ -162,6 +164,11 @@ def test_other_text_is_just_not_equal_to_a_date(kept):
 def test_all_cells_decide_between_two_columns(kept):
     rows = 30_000
     assert kept("a > b", table(a=["1"] * rows + ["1.000001"], b=["1"] * (rows + 1))) == [rows + 1]
+
+
+def test_an_exponent_leaves_comparisons_exact(kept):
+    content = table(a=["9007199254740993", "1e3"], b=["9007199254740992", "1000"])
+    assert (kept("a > b", content), kept("a = b", content)) == ([1], [2])
 
 
 def test_columns_of_words_compare_as_text(kept):

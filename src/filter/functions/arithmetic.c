@@ -1,4 +1,5 @@
 /* The arithmetic operators, and the functions that stand for them. */
+#include "filter/cells.h"
 #include "filter/coerce.h"
 #include "filter/functions/families.h"
 #include "filter/functions/operands.h"
@@ -216,6 +217,17 @@ static kp_status bind(kp_resolver *resolver, kp_expr *call) {
     }
     planned->operation = (kp_operation)(facts - operators);
     planned->is_tried = kp_expr_calls(call, facts->tried);
+    /* An empty column may be one of dates or of numbers, so its sum gets no type. */
+    for (size_t side = 0; planned->operation <= KP_SUBTRACT && side < 2; side++) {
+        bool is_empty = false;
+        KP_TRY(kp_cells_are_absent(resolver, call->args[side], &is_empty));
+        if (is_empty) {
+            kp_expr *null = NULL;
+            KP_TRY(kp_make_literal(resolver, call, KP_TYPE(NULL), KP_NULL_VALUE, &null));
+            *call = *null;
+            return KP_OK;
+        }
+    }
     KP_TRY(kp_type_cell_operands(resolver, call));
     kp_expr *const *args = call->args;
     if (planned->is_tried && !(kp_is_number(args[0]->type) && kp_is_number(args[1]->type))) {

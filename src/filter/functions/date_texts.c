@@ -1,5 +1,4 @@
 /* Dates and timestamps to and from text, by Java's patterns. */
-#include "filter/cells.h"
 #include "filter/coerce.h"
 #include "filter/date_patterns/pattern.h"
 #include "filter/functions/families.h"
@@ -115,8 +114,7 @@ static kp_status bind_unix_timestamp(kp_resolver *resolver, kp_expr *call) {
 }
 
 static kp_status bind_to_char(kp_resolver *resolver, kp_expr *call) {
-    KP_TRY(kp_cells_to_operand(resolver, &call->args[0]));
-    return kp_is_datetime(call->args[0]->type)
+    return kp_is_datetime(call->args[0]->type) || call->args[0]->type.kind == KP_TYPE_CELL
                ? kp_rewrite(resolver, call, "date_format", call->args, call->count)
                : KP_REJECT(resolver, call,
                            "to_char is supported only for dates and timestamps; use to_date first, "
