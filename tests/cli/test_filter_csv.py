@@ -1,6 +1,7 @@
 """CSV has no types: in a filter, a column takes one from its use, or else from all its cells."""
 
 import json
+import re
 
 import pytest
 
@@ -71,6 +72,8 @@ def table(**columns):
         ("shipped > ordered", [1, 2, 5]),
         ("shipped = ordered", [3]),
         ("month(shipped) = 10", [2]),
+        ("unix_timestamp(shipped) - unix_timestamp(ordered) = 1", [5]),
+        ("to_char(shipped, 'MM') = '10'", [2]),
         ("datediff(shipped, ordered) = 5", [1]),
         ("ordered + 1 = '2024-12-01'", [3]),
         ("ordered + INTERVAL 1 MONTH > '2024-12-15'", [3, 4]),
@@ -78,6 +81,8 @@ def table(**columns):
         ("NOT paid", [2, 5]),
         ("paid = true AND qty > 0", [1]),
         ("price IS NULL", [4]),
+        ("nothing + INTERVAL 1 DAY > ordered OR nothing * 2 > 1 OR id = 1", [1]),
+        ("nothing - ordered > INTERVAL 1 DAY OR id = 1", [1]),
     ],
 )
 def test_a_column_takes_its_type_from_its_use(kept, text, ids):
@@ -131,6 +136,16 @@ def test_dates_that_are_not_iso_point_to_to_date(kept, text, cell):
     assert "to_date" in message
 
 
+@pytest.mark.parametrize(
+    ("cell", "remedy"),
+    [("1,200.5", 0), ("1200,5", 1), ("1.200,5", 1), ("1 200,5", 1)],
+)
+def test_the_remedies_for_commas_work(kept, cell, remedy):
+    content = table(column=[f'"{cell}"'])
+    written = re.findall(r"double\(.+?\)\)", kept("column > 1", content))[remedy]
+    assert kept(f"{written} = 1200.5", content) == [1]
+
+
 def test_to_date_reads_day_first_dates(kept):
     content = table(v=["31/01/2024", "01/06/2024"])
     assert kept("to_date(v, 'dd/MM/yyyy') > '2024-02-01'", content) == [2]
@@ -151,6 +166,11 @@ def test_all_cells_decide_between_two_columns(kept):
     assert kept("a > b", table(a=["1"] * rows + ["1.000001"], b=["1"] * (rows + 1))) == [rows + 1]
 
 
+def test_an_exponent_leaves_comparisons_exact(kept):
+    content = table(a=["9007199254740993", "1e3"], b=["9007199254740992", "1000"])
+    assert (kept("a > b", content), kept("a = b", content)) == ([1], [2])
+
+
 def test_columns_of_words_compare_as_text(kept):
     content = table(a=["pear", "fig", "10", "kiwi", "lime"], b=["nut", "yam", "9", "kiwi", "date"])
     assert kept("a > b", content) == [1, 5]
@@ -161,6 +181,11 @@ def test_placeholders_do_not_turn_numbers_into_text(kept):
     content = table(a=["10", "n/a", "n/a", "n/a"], b=["9", "n/a", "n/a", "n/a"])
     assert "line 3" in kept("a > b", content)
     assert kept("a > b", content, "--null", "n/a") == [1]
+
+
+@pytest.mark.parametrize("name", ["unit-price", "unit.id"])
+def test_a_name_that_needs_backticks_is_shown_with_them(kept, name):
+    assert f"`{name}`" in kept(f"{name} > 1", table(**{name: ["2"]}))
 
 
 def test_the_line_counts_quoted_line_breaks(kept):

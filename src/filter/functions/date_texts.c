@@ -103,6 +103,9 @@ static kp_status bind_unix_timestamp(kp_resolver *resolver, kp_expr *call) {
         KP_TRY(kp_make_call(resolver, call, "now", NULL, 0, &now));
         return kp_rewrite(resolver, call, "unix_seconds", &now, 1);
     }
+    if (call->count == 1 && call->args[0]->type.kind == KP_TYPE_CELL) {
+        KP_TRY(kp_convert(resolver, &call->args[0], KP_TYPE(TIMESTAMP)));
+    }
     const kp_type given = call->args[0]->type;
     if (!kp_is_datetime(given) && !kp_is_string(given) && given.kind != KP_TYPE_NULL) {
         return kp_reject_argument(resolver, call, call->args[0], "a string, date or timestamp");
@@ -111,7 +114,7 @@ static kp_status bind_unix_timestamp(kp_resolver *resolver, kp_expr *call) {
 }
 
 static kp_status bind_to_char(kp_resolver *resolver, kp_expr *call) {
-    return kp_is_datetime(call->args[0]->type)
+    return kp_is_datetime(call->args[0]->type) || call->args[0]->type.kind == KP_TYPE_CELL
                ? kp_rewrite(resolver, call, "date_format", call->args, call->count)
                : KP_REJECT(resolver, call,
                            "to_char is supported only for dates and timestamps; use to_date first, "
