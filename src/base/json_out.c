@@ -1,5 +1,7 @@
 #include "base/json_out.h"
 
+#include <inttypes.h>
+
 static void put_valid_text(kp_buffer *out, kp_text text) {
     size_t start = 0;
     for (size_t at = 0; at < text.size; at++) {
@@ -58,4 +60,14 @@ void kp_json_put_name(kp_buffer *out, const char *name) {
 void kp_json_put_member(kp_buffer *out, const char *name, const char *string) {
     kp_json_put_name(out, name);
     kp_json_put_string(out, string);
+}
+
+void kp_json_put_count(kp_buffer *out, const char *name, uint64_t count) {
+    kp_json_put_name(out, name);
+    kp_buffer_printf(out, "%" PRIu64, count);
+}
+
+void kp_json_put_flag(kp_buffer *out, const char *name, bool flag) {
+    kp_json_put_name(out, name);
+    kp_buffer_add(out, flag ? "true" : "false");
 }

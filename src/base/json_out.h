@@ -12,5 +12,7 @@ void kp_json_put_strings(kp_buffer *out, const char *const *strings, size_t coun
 /* Starts a member of the object that `out` ends in, with a comma if it is not the first. */
 void kp_json_put_name(kp_buffer *out, const char *name);
 void kp_json_put_member(kp_buffer *out, const char *name, const char *string);
+void kp_json_put_count(kp_buffer *out, const char *name, uint64_t count);
+void kp_json_put_flag(kp_buffer *out, const char *name, bool flag);
 
 #endif

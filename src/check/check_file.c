@@ -147,7 +147,8 @@ static bool is_beside_rule_set(const kp_paths *files, const char *path) {
     const size_t stem = strlen(path) - strlen("ttl");
     for (size_t i = 0; kp_ends_with(path, ".ttl") && i < files->count; i++) {
         if (strncmp(files->items[i], path, stem) == 0 && kp_is_rule_set_file(files->items[i]) &&
-            strncasecmp(files->items[i] + stem, "RuleSetVersion.", strlen("RuleSetVersion.")) == 0) {
+            strncasecmp(files->items[i] + stem, "RuleSetVersion.", strlen("RuleSetVersion.")) ==
+                0) {
             return true;
         }
     }
@@ -164,7 +165,8 @@ static kp_status list_files(const char *path, kp_arena *arena, kp_paths *files, 
     KP_TRY(kp_folder_list(path, may_hold_checks, arena, files, error));
     if (files->count == 0) {
         return KP_FAIL(error, KP_ERROR_USAGE,
-                       "%s holds no check file; their names end in .yaml, .yml, .json or .ttl", path);
+                       "%s holds no check file; their names end in .yaml, .yml, .json or .ttl",
+                       path);
     }
     return KP_OK;
 }

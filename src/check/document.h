@@ -15,9 +15,9 @@ typedef struct kp_node {
     const char *key;  /* in a map, its own; in a list, the list's; NULL at the top */
     const char *text; /* of a scalar, and of a null that YAML spelt; else NULL */
     size_t line;      /* from 1; of its key, in a map */
-    bool starts_below; /* YAML's | and >, whose text begins on the next line */
     struct kp_node *items;
     size_t count;
+    bool starts_below; /* YAML's | and >, whose text begins on the next line */
 } kp_node;
 
 /* What reading one document needs. Nodes, and all that is made from them, live in `arena`. */

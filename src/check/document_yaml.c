@@ -64,8 +64,9 @@ static kp_status read_alias(builder *build, kp_node *node) {
     for (size_t i = build->anchors.count; i > 0; i--) {
         const anchor *known = &build->anchors.items[i - 1];
         if (strcmp(known->name, name) == 0) {
-            *node = (kp_node){known->node.kind, node->key,         known->node.text,
-                              node->line,       known->node.items, known->node.count};
+            *node = (kp_node){
+                known->node.kind,  node->key, known->node.text, node->line, known->node.items,
+                known->node.count, false};
             return charge(build, node, known->weight);
         }
     }

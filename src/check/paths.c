@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <glob.h>
 #include <strings.h>
-#include <strings.h>
 #include <unistd.h>
 
 static const char glob_marks[] = "*?[";
@@ -142,7 +141,7 @@ kp_input_format kp_format_by_name(const char *path) {
         {".csv", KP_INPUT_CSV},         {".tsv", KP_INPUT_CSV},      {".tab", KP_INPUT_CSV},
         {".json", KP_INPUT_JSON},       {".jsonl", KP_INPUT_JSON},   {".ndjson", KP_INPUT_JSON},
         {".parquet", KP_INPUT_PARQUET}, {".parq", KP_INPUT_PARQUET}, {".pq", KP_INPUT_PARQUET},
-        {".ttl", KP_INPUT_RDF}, {".nt", KP_INPUT_RDF},
+        {".ttl", KP_INPUT_RDF},         {".nt", KP_INPUT_RDF},
     };
     size_t size = strlen(path);
     if (kp_ends_with(path, ".gz") || kp_ends_with(path, ".zst")) {

@@ -234,8 +234,9 @@ static kp_status add_results(planner *plan, const kp_run_options *options) {
     if (active_count == 0) {
         return KP_FAIL(plan->error, KP_ERROR_USAGE, "no check to run: %s",
                        suite->entries.count > 0 ? "all are drafts; set 'status: Active' on one"
-                       : suite->warnings.count > 0 ? suite->warnings.items[suite->warnings.count - 1]
-                                                : "none was given; add one");
+                       : suite->warnings.count > 0
+                           ? suite->warnings.items[suite->warnings.count - 1]
+                           : "none was given; add one");
     }
     KP_TRY(verify_labels(plan, active, active_count, options->only));
     if (plan->report->results.count > 0) {

@@ -18,10 +18,10 @@ typedef enum kp_verdict {
 
 /* Cells and keys are valid UTF-8, and may hold control codes and zero bytes. */
 typedef struct kp_row {
-    const char *file;     /* as the file system spells it: maybe not UTF-8 */
-    uint64_t row;         /* among the file's data rows, from 1 */
-    uint64_t line;        /* from 1; 0 when the file is not text */
-    const kp_text *cells; /* one for each of the result's `columns` */
+    const char *file;       /* as the file system spells it: maybe not UTF-8 */
+    uint64_t row;           /* among the file's data rows, from 1 */
+    uint64_t line;          /* from 1; 0 when the file is not text */
+    const kp_text *cells;   /* one for each of the result's `columns` */
     const char *focus_node; /* its IRI, in RDF and in a workflow's view; else NULL */
 } kp_row;
 

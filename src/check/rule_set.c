@@ -40,6 +40,9 @@ static kp_status read_rule_set(const kp_reader *reader, const kp_node *map, kp_r
         return read_beside(reader, set);
     }
     set->part_count = kp_node_length(rules);
+    if (set->part_count == 0) {
+        return KP_REFUSE(reader, rules, "'rules' is empty; add Turtle, or remove the key");
+    }
     set->parts = KP_NEW(reader->arena, kp_turtle, set->part_count);
     KP_TRY_ALLOC(set->parts, reader->error);
     for (size_t index = 0; index < set->part_count; index++) {

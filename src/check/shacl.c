@@ -215,11 +215,11 @@ kp_status kp_shacl_read(const kp_graph *graph, kp_arena *arena, kp_constraints *
               order_by_line);
     }
     const size_t others = kp_shapes_count_others(&shapes);
-    KP_TRY_ALLOC(others == 0 || kp_notes_add(warnings,
-                                             "%s: %zu other constraint%s not evaluated, since "
-                                             "keyproof checks only uniqueness",
-                                             graph->documents.items[0], others,
-                                             others == 1 ? " is" : "s are"),
+    KP_TRY_ALLOC(others == 0 ||
+                     kp_notes_add(warnings,
+                                  "%s: %zu other constraint%s not evaluated, since "
+                                  "keyproof checks only uniqueness",
+                                  graph->documents.items[0], others, others == 1 ? " is" : "s are"),
                  error);
     return KP_OK;
 }

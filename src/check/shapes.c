@@ -98,13 +98,41 @@ kp_status kp_shapes_targets(const kp_shapes *shapes, const kp_nodes *nodes, kp_t
 }
 
 static bool is_other_constraint(const char *predicate) {
-    static const char *names[] = {
-        "and", "class", "closed", "datatype", "disjoint", "equals", "expression", "hasValue", "in",
-        "languageIn", "lessThan", "lessThanOrEquals", "maxCount", "maxExclusive", "maxInclusive",
-        "maxLength", "maxListLength", "memberShape", "minCount", "minExclusive", "minInclusive",
-        "minLength", "minListLength", "node", "nodeKind", "not", "or", "pattern",
-        "qualifiedValueShape", "singleLine", "someValue", "sparql", "uniqueLang", "uniqueMembers",
-        "xone"};
+    static const char *names[] = {"and",
+                                  "class",
+                                  "closed",
+                                  "datatype",
+                                  "disjoint",
+                                  "equals",
+                                  "expression",
+                                  "hasValue",
+                                  "in",
+                                  "languageIn",
+                                  "lessThan",
+                                  "lessThanOrEquals",
+                                  "maxCount",
+                                  "maxExclusive",
+                                  "maxInclusive",
+                                  "maxLength",
+                                  "maxListLength",
+                                  "memberShape",
+                                  "minCount",
+                                  "minExclusive",
+                                  "minInclusive",
+                                  "minLength",
+                                  "minListLength",
+                                  "node",
+                                  "nodeKind",
+                                  "not",
+                                  "or",
+                                  "pattern",
+                                  "qualifiedValueShape",
+                                  "singleLine",
+                                  "someValue",
+                                  "sparql",
+                                  "uniqueLang",
+                                  "uniqueMembers",
+                                  "xone"};
     const char *name = kp_local_name(predicate);
     const kp_text space = {predicate, (size_t)(name - predicate)};
     if (kp_text_equal(space, kp_text_of(KP_DQS))) {

@@ -2,24 +2,23 @@
 
 #include "base/text.h"
 
-static const char *const command_names[] = {
-    [CLI_NO_COMMAND] = "help", [CLI_CHECK] = "check", [CLI_DUPLICATES] = "duplicates"};
-
 static kp_text flag_part(const char *word) {
     return (kp_text){word, strcspn(word, "=")};
 }
 
-/* FLAG_COUNT when the word is no flag of ours. */
-static cli_flag_id find_flag(const char *word) {
+/* The command's own flag of that name, else another command's, else FLAG_COUNT. */
+static cli_flag_id find_flag(const char *word, cli_command command) {
     const kp_text typed = flag_part(word);
+    cli_flag_id found = FLAG_COUNT;
     for (cli_flag_id id = 0; id < FLAG_COUNT; id++) {
         const cli_flag *flag = &cli_flags[id];
-        if (kp_text_equal(typed, kp_text_of(flag->name)) ||
-            (flag->short_name != NULL && kp_text_equal(typed, kp_text_of(flag->short_name)))) {
-            return id;
+        if ((kp_text_equal(typed, kp_text_of(flag->name)) ||
+             (flag->short_name != NULL && kp_text_equal(typed, kp_text_of(flag->short_name)))) &&
+            (found == FLAG_COUNT || cli_flag_suits(flag, command))) {
+            found = id;
         }
     }
-    return FLAG_COUNT;
+    return found;
 }
 
 static kp_status refuse_flag(const char *word, cli_command command, kp_error *error) {
@@ -42,21 +41,25 @@ static kp_status refuse_flag(const char *word, cli_command command, kp_error *er
                        nearest);
     }
     return KP_FAIL(error, KP_ERROR_USAGE, "unknown option %s; see 'keyproof %s --help'", typed,
-                   command_names[command]);
+                   cli_command_names[command]);
 }
 
 /* Reads the flag at `words[*at]`, and leaves `at` on its last word. */
 static kp_status take_flag(cli_arguments *arguments, char **words, int *at, kp_error *error) {
     const char *word = words[*at];
-    const cli_flag_id id = find_flag(word);
+    const cli_flag_id id = find_flag(word, arguments->command);
     if (id == FLAG_COUNT) {
         return refuse_flag(word, arguments->command, error);
     }
     const cli_flag *flag = &cli_flags[id];
     if (!cli_flag_suits(flag, arguments->command)) {
+        cli_command owner = CLI_CHECK;
+        while (!cli_flag_suits(flag, owner)) {
+            owner++;
+        }
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "%s is an option of 'keyproof %s'; see 'keyproof %s --help'", flag->name,
-                       command_names[flag->only_for], command_names[arguments->command]);
+                       cli_command_names[owner], cli_command_names[arguments->command]);
     }
     const char *equals = strchr(word, '=');
     const char *value = equals != NULL ? equals + 1 : "";
@@ -65,7 +68,7 @@ static kp_status take_flag(cli_arguments *arguments, char **words, int *at, kp_e
     }
     if (flag->value != NULL && equals == NULL) {
         value = words[++*at];
-        if (value == NULL || find_flag(value) != FLAG_COUNT) {
+        if (value == NULL || find_flag(value, arguments->command) != FLAG_COUNT) {
             return KP_FAIL(error, KP_ERROR_USAGE, "%s needs a value: %s %s", flag->name, flag->name,
                            flag->value);
         }
@@ -82,11 +85,10 @@ static kp_status take_flag(cli_arguments *arguments, char **words, int *at, kp_e
 }
 
 static cli_command find_command(const char *word) {
-    if (word != NULL && strcmp(word, command_names[CLI_CHECK]) == 0) {
-        return CLI_CHECK;
-    }
-    if (word != NULL && strcmp(word, command_names[CLI_DUPLICATES]) == 0) {
-        return CLI_DUPLICATES;
+    for (cli_command command = CLI_CHECK; word != NULL && command < CLI_COMMAND_COUNT; command++) {
+        if (strcmp(word, cli_command_names[command]) == 0) {
+            return command;
+        }
     }
     return CLI_NO_COMMAND;
 }
@@ -94,20 +96,19 @@ static cli_command find_command(const char *word) {
 /* Only help and the version may be asked for without a command. */
 static kp_status parse_without_command(cli_arguments *arguments, char **argv, kp_error *error) {
     const char *word = argv[1];
-    const cli_flag_id id = strcmp(word, "help") == 0 ? FLAG_HELP : find_flag(word);
+    const cli_flag_id id = strcmp(word, "help") == 0 ? FLAG_HELP : find_flag(word, CLI_NO_COMMAND);
     if (id == FLAG_HELP || id == FLAG_VERSION) {
         arguments->command = find_command(argv[2]);
         arguments->values[id] = "";
         return KP_OK;
     }
-    const char *nearest = kp_nearest_name(word, command_names, KP_COUNT(command_names));
+    const char *nearest = kp_nearest_name(word, cli_command_names, KP_COUNT(cli_command_names));
     if (nearest != NULL) {
         return KP_FAIL(error, KP_ERROR_USAGE, "unknown command '%s'; did you mean '%s'?", word,
                        nearest);
     }
     return KP_FAIL(error, KP_ERROR_USAGE,
-                   "unknown command '%s'; start with 'check' or 'duplicates', or see 'keyproof "
-                   "--help'",
+                   "unknown command '%s'; start with one such as 'check', or see 'keyproof --help'",
                    word);
 }
 

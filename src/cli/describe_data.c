@@ -43,9 +43,9 @@ static kp_status add_flag(json_t *container, cli_given_flag given, kp_error *err
     if (given.id == FLAG_TYPE) {
         return add_type(container, given.value, error);
     }
-    if (flag->container_key != NULL) {
+    if (flag->key != NULL) {
         json_t *value = flag->value != NULL ? json_string(given.value) : json_true();
-        KP_TRY_ALLOC(json_object_set_new(container, flag->container_key, value) == 0, error);
+        KP_TRY_ALLOC(json_object_set_new(container, flag->key, value) == 0, error);
     }
     return KP_OK;
 }

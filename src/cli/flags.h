@@ -4,7 +4,18 @@
 
 #include <stdbool.h>
 
-typedef enum cli_command { CLI_NO_COMMAND = 0, CLI_CHECK = 1, CLI_DUPLICATES = 2 } cli_command;
+typedef enum cli_command {
+    CLI_NO_COMMAND,
+    CLI_CHECK,
+    CLI_DUPLICATES,
+    CLI_DEPLOY,
+    CLI_WORKFLOWS,
+    CLI_RUN,
+    CLI_RECORDS,
+    CLI_COMMAND_COUNT
+} cli_command;
+
+extern const char *const cli_command_names[CLI_COMMAND_COUNT];
 
 /* In the order of --help. */
 typedef enum cli_flag_id {
@@ -14,6 +25,7 @@ typedef enum cli_flag_id {
     FLAG_DISTINCT_COUNT,
     FLAG_CHECKS,
     FLAG_KEY,
+    FLAG_WORKFLOW,
     FLAG_ONLY,
     FLAG_VAR,
     FLAG_FAIL_ON_EMPTY,
@@ -35,11 +47,23 @@ typedef enum cli_flag_id {
     FLAG_NO_HEADER,
     FLAG_SKIP_EMPTY_ROWS,
 
+    FLAG_DRY_RUN,
+    FLAG_DUE,
+    FLAG_JOB_RUN_ID,
+    FLAG_RULE_ID,
+    FLAG_VALIDATION_TYPE,
+    FLAG_GROUP_VIOLATION_TYPE,
+    FLAG_FOCUS_NODE,
+    FLAG_DIMENSION,
+
     FLAG_FORMAT,
+    FLAG_LIST_FORMAT,
     FLAG_OUTPUT,
     FLAG_EXAMPLES,
     FLAG_FAILED_ROWS,
 
+    FLAG_STATE,
+    FLAG_NOW,
     FLAG_THREADS,
     FLAG_TEMP_DIR,
     FLAG_HELP,
@@ -51,6 +75,7 @@ typedef enum cli_section {
     SECTION_CHECKS,
     SECTION_TUNING, /* these apply to the checks that flags give */
     SECTION_INPUT,  /* these describe DATA */
+    SECTION_WORKFLOWS,
     SECTION_OUTPUT,
     SECTION_OTHER,
 } cli_section;
@@ -60,9 +85,9 @@ typedef struct cli_flag {
     const char *value; /* what it takes, as --help shows it; NULL for a switch */
     const char *help;
     cli_section section;
-    const char *short_name;    /* or NULL */
-    const char *container_key; /* the key that takes the value as it is, or NULL */
-    cli_command only_for;      /* CLI_NO_COMMAND when both take it */
+    const char *short_name; /* or NULL */
+    const char *key;   /* of a container, or a filter of records, that takes the value as it is */
+    unsigned commands; /* a bit for each that takes it; 0 for check and duplicates */
     bool repeats;
 } cli_flag;
 

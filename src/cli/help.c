@@ -8,28 +8,35 @@ static const char overview[] =
     "Usage:\n"
     "  keyproof check [DATA...] [-c FILE_OR_FOLDER]... [options]\n"
     "  keyproof duplicates DATA... --key A,B [options]\n"
+    "  keyproof COMMAND [options]\n"
     "\n"
     "Commands:\n"
     "  check        run Unique, Not Null and Distinct Count checks\n"
     "  duplicates   list every group of rows that share a key, largest first\n"
+    "  deploy       turn a project's SHACL rule sets and views into workflows\n"
+    "  workflows    list the workflows, with their next and last runs\n"
+    "  run          run a workflow, or those that are due, and store its records\n"
+    "  records      list the records that runs have stored\n"
     "\n"
     "Examples:\n"
     "  keyproof check orders.parquet --primary-key order_id,line_number\n"
     "  keyproof check -c checks/ --format json\n"
     "  keyproof duplicates customers.csv --key email\n"
+    "  keyproof deploy project/ && keyproof run dq-Pump-uniqueness\n"
     "\n"
     "For a command's options: keyproof check --help. For the version: --version.\n";
 
 static const char about_data[] =
-    "DATA is Parquet, CSV or JSON files, folders or globs, or - for standard input,\n"
-    "all taken as one table. Put backticks around a field that has a comma.\n";
+    "DATA is Parquet, CSV, JSON or RDF files, folders or globs, or - for standard\n"
+    "input, all taken as one table. Put backticks around a field that has a comma.\n";
 
 static const struct {
     const char *usage;
-    const char *check_title;
+    const char *about;
+    const char *first_title;
     const char *ending;
 } pages[] = {
-    [CLI_CHECK] = {"keyproof check [DATA...] [-c FILE_OR_FOLDER]... [options]",
+    [CLI_CHECK] = {"keyproof check [DATA...] [-c FILE_OR_FOLDER]... [options]", about_data,
                    "Checks (all but the last may repeat)",
                    "  keyproof check orders.parquet --primary-key order_id,line_number\n"
                    "  keyproof check 'logs/*.csv.gz' --unique event_id --coverage 0.999\n"
@@ -40,17 +47,43 @@ static const struct {
                    "Exit status: 0 no check failed, 1 a check failed, 2 something could not be\n"
                    "checked.\n"},
     [CLI_DUPLICATES] =
-        {"keyproof duplicates DATA... --key A,B [options]", "Key",
+        {"keyproof duplicates DATA... --key A,B [options]\n"
+         "       keyproof duplicates --workflow NAME [options]",
+         about_data, "Key",
          "  keyproof duplicates customers.csv --key email --normalize trim,casefold\n"
          "  keyproof duplicates orders/ --key order_id,line_number --format json\n"
          "\n"
          "Exit status: 0 no duplicates, 1 some, 2 the data could not be checked.\n"},
+    [CLI_DEPLOY] = {"keyproof deploy FOLDER [options]",
+                    "FOLDER holds views/, rulesets/ and maybe settings.yaml. Each view that has a\n"
+                    "uniqueness constraint gets a workflow, and all other workflows are retired.\n",
+                    "Deploying",
+                    "  keyproof deploy project/ --dry-run\n"
+                    "\n"
+                    "Exit status: 0 deployed, 2 refused, with nothing changed.\n"},
+    [CLI_WORKFLOWS] = {"keyproof workflows [options]",
+                       "Lists the workflows, with their schedules and their last runs, in UTC.\n",
+                       "", "  keyproof workflows --format json\n"},
+    [CLI_RUN] = {"keyproof run NAME [options]\n"
+                 "       keyproof run --due [options]",
+                 "Stores a run's records, and prints its result as a line of JSON. For schedules\n"
+                 "to work, have cron or a timer call 'keyproof run --due' every minute.\n",
+                 "Running",
+                 "  keyproof run dq-Pump-uniqueness --job-run-id release-42\n"
+                 "  keyproof run --due --state /var/lib/keyproof/state.db\n"
+                 "\n"
+                 "Exit status: 0 no duplicates, 1 some, 2 a run failed.\n"},
+    [CLI_RECORDS] = {"keyproof records [options]", "Lists the stored records, oldest first.\n",
+                     "Only records that have",
+                     "  keyproof records --rule-id Serial_Once --validation-type single_violation\n"
+                     "  keyproof records --group-violation-type pass --format jsonl\n"},
 };
 
 static const char *section_title(cli_section section, cli_command command) {
     switch (section) {
     case SECTION_CHECKS:
-        return pages[command].check_title;
+    case SECTION_WORKFLOWS:
+        return pages[command].first_title;
     case SECTION_TUNING:
         return command == CLI_CHECK ? "For each check given by a flag" : "Comparing";
     case SECTION_INPUT:
@@ -76,7 +109,7 @@ void cli_write_help(cli_command command, FILE *stream) {
         (void)fputs(overview, stream);
         return;
     }
-    (void)fprintf(stream, "Usage: %s\n\n%s", pages[command].usage, about_data);
+    (void)fprintf(stream, "Usage: %s\n\n%s", pages[command].usage, pages[command].about);
     const cli_flag *previous = NULL;
     for (const cli_flag *flag = cli_flags; flag < cli_flags + FLAG_COUNT; flag++) {
         if (!cli_flag_suits(flag, command)) {

@@ -4,7 +4,7 @@
 #include "cli/describe.h"
 #include "cli/help.h"
 #include "cli/settings.h"
-#include "cli/terminal.h"
+#include "cli/workflows.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,7 +14,7 @@ static kp_status verify_texts(const cli_arguments *arguments, kp_error *error) {
     for (size_t i = 0; i < arguments->given.count; i++) {
         const cli_given_flag given = arguments->given.items[i];
         const kp_text value = kp_text_of(given.value);
-        if (given.id != FLAG_CHECKS && cli_flags[given.id].section <= SECTION_INPUT &&
+        if (given.id != FLAG_CHECKS && cli_flags[given.id].section <= SECTION_WORKFLOWS &&
             kp_text_valid_prefix(value) < value.size) {
             return KP_FAIL(error, KP_ERROR_USAGE,
                            "%s '%s' is not UTF-8; type it in UTF-8, whatever the data's encoding",
@@ -45,42 +45,45 @@ static kp_status deliver(const kp_report *report, const cli_settings *settings, 
     return status;
 }
 
-static kp_status run_suite(const kp_suite *suite, const cli_settings *settings, kp_outcome *outcome,
-                           kp_error *error) {
-    cli_progress progress = cli_progress_start();
-    kp_run_options options = settings->run;
-    if (cli_is_terminal(stderr)) {
-        options.progress = cli_progress_draw;
-        options.progress_context = &progress;
+static kp_status run_suite(const cli_arguments *arguments, const kp_run_options *options,
+                           kp_suite **suite, kp_report **report, kp_error *error) {
+    if (arguments->values[FLAG_STATE] != NULL) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "--state goes with --workflow; add that, or remove it");
     }
+    KP_TRY(kp_suite_new(suite, error));
+    KP_TRY(cli_describe_checks(arguments, *suite, error));
+    KP_TRY(cli_describe_data(arguments, *suite, error));
+    return kp_suite_run(*suite, options, report, error);
+}
+
+static kp_status run_checks(const cli_arguments *arguments, const cli_settings *settings,
+                            kp_outcome *outcome, kp_error *error) {
+    kp_suite *suite = NULL;
     kp_report *report = NULL;
-    kp_status status = kp_suite_run(suite, &options, &report, error);
-    cli_progress_clear(&progress);
+    kp_status status = arguments->values[FLAG_WORKFLOW] != NULL
+                           ? cli_check_workflow(arguments, settings, &report, error)
+                           : run_suite(arguments, &settings->run, &suite, &report, error);
+    cli_progress_clear(settings->progress);
     if (status == KP_OK) {
         *outcome = kp_report_outcome(report);
         status = deliver(report, settings, error);
-        kp_report_free(report);
     }
+    kp_report_free(report);
+    kp_suite_free(suite);
     return status;
 }
 
-static kp_status prepare(const cli_arguments *arguments, cli_settings *settings, kp_suite **suite,
-                         kp_error *error) {
-    KP_TRY(verify_texts(arguments, error));
-    KP_TRY(cli_settings_read(settings, arguments, error));
-    KP_TRY(kp_suite_new(suite, error));
-    KP_TRY(cli_describe_checks(arguments, *suite, error));
-    return cli_describe_data(arguments, *suite, error);
-}
-
 static kp_status run_command(const cli_arguments *arguments, kp_outcome *outcome, kp_error *error) {
-    cli_settings settings = {0};
-    kp_suite *suite = NULL;
-    kp_status status = prepare(arguments, &settings, &suite, error);
+    KP_TRY(verify_texts(arguments, error));
+    cli_progress progress = cli_progress_start();
+    cli_settings settings = {.progress = &progress};
+    kp_status status = cli_settings_read(&settings, arguments, error);
     if (status == KP_OK) {
-        status = run_suite(suite, &settings, outcome, error);
+        status = arguments->command == CLI_CHECK || arguments->command == CLI_DUPLICATES
+                     ? run_checks(arguments, &settings, outcome, error)
+                     : cli_obey_workflows(arguments, &settings, outcome, error);
     }
-    kp_suite_free(suite);
     cli_settings_free(&settings);
     return status;
 }

@@ -61,7 +61,8 @@ static kp_status verify_output(const cli_arguments *arguments, cli_flag_id id, k
     }
     for (size_t i = 0; i < arguments->given.count; i++) {
         const cli_given_flag other = arguments->given.items[i];
-        const bool is_file = other.id == FLAG_CHECKS || (other.id == FLAG_OUTPUT && id != other.id);
+        const bool is_file = other.id == FLAG_CHECKS || other.id == FLAG_STATE ||
+                             (other.id == FLAG_OUTPUT && id != other.id);
         clashes = clashes ||
                   (is_file && (strcmp(path, other.value) == 0 || is_same_file(path, other.value)));
     }
@@ -123,6 +124,10 @@ kp_status cli_settings_read(cli_settings *settings, const cli_arguments *argumen
     if (arguments->command == CLI_DUPLICATES) {
         run->example_groups = KP_UNLIMITED;
         run->example_rows = KP_UNLIMITED;
+    }
+    if (cli_is_terminal(stderr)) {
+        run->progress = cli_progress_draw;
+        run->progress_context = settings->progress;
     }
     run->temp_dir = values[FLAG_TEMP_DIR];
     run->failed_rows = values[FLAG_FAILED_ROWS];

@@ -3,8 +3,10 @@
 #define KP_CLI_SETTINGS_H
 
 #include "cli/arguments.h"
+#include "cli/terminal.h"
 
 typedef struct cli_settings {
+    cli_progress *progress;
     kp_run_options run;
     kp_format format;
     const char *output; /* NULL for standard output */
@@ -12,7 +14,7 @@ typedef struct cli_settings {
     KP_VECTOR(const char *) variables;
 } cli_settings;
 
-/* `settings` starts zeroed, and is freed even after a failure. */
+/* `settings` starts zeroed but for `progress`, and is freed even after a failure. */
 KP_MUST_CHECK kp_status cli_settings_read(cli_settings *settings, const cli_arguments *arguments,
                                           kp_error *error);
 

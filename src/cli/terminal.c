@@ -32,6 +32,14 @@ void cli_print_error(const char *message) {
     kp_buffer_free(&shown);
 }
 
+void cli_print_line(const char *label, const char *message) {
+    kp_buffer shown = {0};
+    (void)kp_display_add(&shown, kp_text_of(message), SIZE_MAX);
+    const char *text = kp_buffer_string(&shown);
+    (void)fprintf(stderr, "%s%s\n", label, text != NULL ? text : "out of memory");
+    kp_buffer_free(&shown);
+}
+
 static double seconds_now(void) {
     struct timespec now = {0};
     (void)clock_gettime(CLOCK_MONOTONIC, &now);

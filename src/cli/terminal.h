@@ -13,6 +13,9 @@ bool cli_wants_colour(FILE *stream);
 /* On standard error, with control codes made harmless. */
 void cli_print_error(const char *message);
 
+/* Likewise, on one line. */
+void cli_print_line(const char *label, const char *message);
+
 typedef struct cli_progress {
     double next_draw; /* on the monotonic clock, in seconds */
     bool is_shown;

@@ -1,26 +1,11 @@
 #include "engine/examples.h"
 
-typedef struct fetched_row {
-    kp_row_id id;
-    uint64_t line;
-    const kp_text *cells; /* one for each selection */
-    const char *focus_node;
-} fetched_row;
-
-typedef KP_VECTOR(fetched_row) fetched_rows;
-
-typedef struct lane {
-    alignas(KP_CACHE_LINE) kp_arena arena;
-    fetched_rows rows;
-} lane;
+#include "engine/fetch.h"
 
 typedef struct fetch {
-    kp_engine *engine;
+    kp_fetch rows; /* of the source's columns, then members of them */
     kp_source *source;
-    kp_arena *arena;                    /* the report's */
-    KP_VECTOR(kp_selection) selections; /* the source's columns, then members of them */
-    lane *lanes;
-    fetched_rows rows; /* in order */
+    kp_arena *arena; /* the report's */
     const char **files;
     const char **columns;
     size_t column_count; /* the first selections */
@@ -61,63 +46,25 @@ bool kp_found_rows(const kp_task *tasks, size_t count, bool only_shown, kp_row_s
     return true;
 }
 
-static size_t place_of(const fetch *job, const kp_field *field) {
-    size_t place = 0;
-    while (place < job->selections.count && job->selections.items[place].field != field) {
-        place++;
-    }
-    return place;
-}
-
-static bool name_row(const fetch *job, fetched_row *row, kp_arena *arena) {
-    const kp_identity *identity = &job->source->identity;
-    if (identity->id == NULL || row->cells[place_of(job, identity->id)].data == NULL) {
-        return true;
-    }
-    const kp_text space =
-        identity->space != NULL ? row->cells[place_of(job, identity->space)] : (kp_text){0};
-    row->focus_node = kp_focus_node(identity, row->cells[place_of(job, identity->id)], space, arena);
-    return row->focus_node != NULL;
-}
-
-static kp_status keep_rows(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
-    fetch *job = context;
-    lane *own = &job->lanes[worker];
-    for (size_t row = 0; row < batch->count; row++) {
-        kp_text *cells = KP_NEW(&own->arena, kp_text, job->selections.count);
-        KP_TRY_ALLOC(cells, error);
-        for (size_t index = 0; index < job->selections.count; index++) {
-            const kp_column *column = &batch->columns[index];
-            if (!kp_column_is_null(column, row)) {
-                const kp_text cell = column->texts[row];
-                cells[index] = (kp_text){kp_arena_text(&own->arena, cell), cell.size};
-                KP_TRY_ALLOC(cells[index].data, error);
-            }
-        }
-        const uint64_t line = batch->lines != NULL ? batch->lines[row] : 0;
-        fetched_row kept = {kp_batch_row(batch, row), line, cells, NULL};
-        KP_TRY_ALLOC(name_row(job, &kept, &own->arena) && KP_PUSH(own->rows, kept), error);
-    }
-    return kp_progress_add(&job->engine->progress, batch->share, error);
-}
-
 static bool select_field(fetch *job, const kp_field *field) {
-    return field == NULL || place_of(job, field) < job->selections.count ||
-           KP_PUSH(job->selections, (kp_selection){field, KP_FORM_DISPLAY});
+    return kp_fetch_select(&job->rows, field, KP_FORM_DISPLAY);
+}
+
+static kp_text cell_of(const fetch *job, const kp_row *row, const kp_field *field) {
+    return kp_fetch_cell(&job->rows, row->cells, field, KP_FORM_DISPLAY);
 }
 
 /* The report outlives the source, so it gets its own copy of the names. */
 static bool plan(fetch *job, const kp_task *tasks, size_t count, bool only_checked) {
     const kp_source *source = job->source;
-    job->lanes = kp_workers_alloc(source->setup.threads, sizeof *job->lanes);
     job->files = KP_NEW(job->arena, const char *, source->file_count);
-    bool planned = job->lanes != NULL && job->files != NULL;
+    bool planned = job->files != NULL;
     for (size_t index = 0; planned && index < source->file_count; index++) {
         job->files[index] = kp_arena_string(job->arena, source->files[index]);
         planned = job->files[index] != NULL;
     }
     for (size_t index = 0; planned && !only_checked && index < source->column_count; index++) {
-        planned = KP_PUSH(job->selections, (kp_selection){source->columns[index], KP_FORM_DISPLAY});
+        planned = select_field(job, source->columns[index]);
     }
     for (const kp_task *task = tasks; task < tasks + count; task++) {
         for (size_t index = 0; !task->is_abandoned && index < task->shape.part_count; index++) {
@@ -126,50 +73,35 @@ static bool plan(fetch *job, const kp_task *tasks, size_t count, bool only_check
         planned = planned && select_field(job, task->message_field);
     }
     planned = planned && select_field(job, source->identity.id) &&
- select_field(job, source->identity.space);
-    job->column_count = only_checked ? job->selections.count : source->column_count;
+              select_field(job, source->identity.space);
+    job->column_count = only_checked ? job->rows.selections.count : source->column_count;
     job->columns = KP_NEW(job->arena, const char *, job->column_count);
     planned = planned && job->columns != NULL;
     for (size_t index = 0; planned && index < job->column_count; index++) {
-        job->columns[index] = kp_arena_string(job->arena, job->selections.items[index].field->name);
+        job->columns[index] =
+            kp_arena_string(job->arena, job->rows.selections.items[index].field->name);
         planned = job->columns[index] != NULL;
     }
     return planned;
 }
 
-static int order_rows(const void *a, const void *b) {
-    return KP_ORDER(((const fetched_row *)a)->id, ((const fetched_row *)b)->id);
-}
-
-static kp_status read_rows(fetch *job, const kp_row_set *rows, kp_error *error) {
-    kp_source *source = job->source;
-    KP_TRY(kp_progress_begin(&job->engine->progress, "Fetching examples from",
-                             source->container->name, error));
-    const kp_read read = {job->selections.items, job->selections.count, rows, keep_rows, job};
-    KP_TRY(source->methods->read(source, &read, error));
-    for (lane *next = job->lanes; next < job->lanes + source->setup.threads; next++) {
-        kp_arena_adopt(job->arena, &next->arena);
-        for (size_t index = 0; index < next->rows.count; index++) {
-            KP_TRY_ALLOC(KP_PUSH(job->rows, next->rows.items[index]), error);
-        }
+static bool show_row(const fetch *job, kp_row_id id, kp_row *row) {
+    const kp_fetched_row *found = kp_fetch_row(&job->rows, id);
+    const kp_identity *identity = &job->source->identity;
+    *row = (kp_row){job->files[kp_row_file(id)], kp_row_in_file(id) + 1, found->line, found->cells,
+                    NULL};
+    const kp_text name = cell_of(job, row, identity->id);
+    if (name.data != NULL) {
+        row->focus_node =
+            kp_focus_node(identity, name, cell_of(job, row, identity->space), job->arena);
     }
-    KP_SORT(job->rows, order_rows);
-    if (job->rows.count != kp_row_set_count(rows)) {
-        return KP_FAIL_CHANGED(error, source->container->name);
-    }
-    return KP_OK;
-}
-
-static kp_row row_of(const fetch *job, kp_row_id id) {
-    const fetched_row *found = bsearch(&(fetched_row){.id = id}, job->rows.items, job->rows.count,
-                                       sizeof(fetched_row), order_rows);
-    return (kp_row){job->files[kp_row_file(id)], kp_row_in_file(id) + 1, found->line, found->cells, found->focus_node};
+    return name.data == NULL || row->focus_node != NULL;
 }
 
 static const kp_text *key_of(const fetch *job, const kp_task *task, const kp_row *row) {
     kp_text *key = KP_NEW(job->arena, kp_text, task->shape.part_count);
     for (size_t index = 0; key != NULL && index < task->shape.part_count; index++) {
-        key[index] = row->cells[place_of(job, task->fields[index])];
+        key[index] = cell_of(job, row, task->fields[index]);
     }
     return key;
 }
@@ -177,7 +109,10 @@ static const kp_text *key_of(const fetch *job, const kp_task *task, const kp_row
 static bool show_group(const fetch *job, const kp_task *task, const kp_found_group *found,
                        kp_group *group) {
     const size_t row_count = rows_shown(task, found->row_count);
-    const kp_row first = row_of(job, found->first_row);
+    kp_row first;
+    if (!show_row(job, found->first_row, &first)) {
+        return false;
+    }
     kp_row *rows = KP_NEW(job->arena, kp_row, row_count);
     size_t *differing = KP_NEW(job->arena, size_t, job->column_count);
     *group = (kp_group){key_of(job, task, &first), found->count, rows, row_count, differing, 0};
@@ -185,7 +120,9 @@ static bool show_group(const fetch *job, const kp_task *task, const kp_found_gro
         return false;
     }
     for (size_t index = 0; index < row_count; index++) {
-        rows[index] = row_of(job, found->rows[index]);
+        if (!show_row(job, found->rows[index], &rows[index])) {
+            return false;
+        }
     }
     for (size_t column = 0; column < job->column_count; column++) {
         size_t index = 1;
@@ -200,11 +137,9 @@ static bool show_group(const fetch *job, const kp_task *task, const kp_found_gro
 }
 
 static const char *null_message(const fetch *job, const kp_task *task, const kp_failing_row *row) {
-    if (task->message_field != NULL) {
-        const kp_text own = row->row.cells[place_of(job, task->message_field)];
-        if (own.size > 0) {
-            return own.data;
-        }
+    const kp_text own = cell_of(job, &row->row, task->message_field);
+    if (own.size > 0) {
+        return own.data;
     }
     size_t index = 0;
     while (index + 1 < task->shape.part_count && row->key[index].data != NULL) {
@@ -215,8 +150,7 @@ static const char *null_message(const fetch *job, const kp_task *task, const kp_
 
 static bool show_failing_row(const fetch *job, const kp_task *task, kp_row_id id,
                              kp_failing_row *row) {
-    row->row = row_of(job, id);
-    row->key = key_of(job, task, &row->row);
+    row->key = show_row(job, id, &row->row) ? key_of(job, task, &row->row) : NULL;
     if (row->key == NULL || task->result->check.rule != KP_RULE_NOT_NULL) {
         return row->key != NULL;
     }
@@ -254,12 +188,12 @@ static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const 
         KP_TRY(job->source->methods->find_columns(job->source, rows, error));
     }
     KP_TRY_ALLOC(plan(job, tasks, count, only_checked), error);
-    KP_TRY(read_rows(job, rows, error));
+    KP_TRY(kp_fetch_read(&job->rows, rows, error));
     for (size_t index = 0; index < count; index++) {
         KP_TRY_ALLOC(show(job, &tasks[index]), error);
     }
     for (size_t index = 0; index < job->column_count; index++) {
-        const kp_field *field = job->selections.items[index].field;
+        const kp_field *field = job->rows.selections.items[index].field;
         KP_TRY_ALLOC((field->blur == NULL && field->refusal == NULL) ||
                          kp_notes_add(job->source->setup.warnings,
                                       "examples can't show the field '%s' exactly, so rows that "
@@ -271,20 +205,15 @@ static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const 
 }
 
 static kp_status try_fetch(kp_task *tasks, size_t count, bool only_checked, kp_error *error) {
-    fetch job = {
-        .engine = tasks->engine, .source = tasks->source, .arena = &tasks->engine->report->arena};
+    fetch job = {.rows = {tasks->engine, tasks->source},
+                 .source = tasks->source,
+                 .arena = &tasks->engine->report->arena};
     kp_row_set rows;
     const kp_status status = kp_found_rows(tasks, count, true, &rows)
                                  ? fetch_and_show(&job, tasks, count, &rows, only_checked, error)
                                  : KP_FAIL_MEMORY(error);
-    for (size_t worker = 0; job.lanes != NULL && worker < job.source->setup.threads; worker++) {
-        kp_arena_free(&job.lanes[worker].arena);
-        free(job.lanes[worker].rows.items);
-    }
     kp_row_set_free(&rows);
-    free(job.lanes);
-    free(job.rows.items);
-    free(job.selections.items);
+    kp_fetch_free(&job.rows);
     return status;
 }
 

@@ -1,112 +1,28 @@
 #include "engine/run.h"
 
+#include "base/clock.h"
 #include "check/suite.h"
-#include "engine/examples.h"
 #include "engine/failed_rows.h"
-#include "engine/scan.h"
-
-#include <time.h>
+#include "engine/work.h"
 
 enum { MOST_THREADS = 1024 };
 
-/* The checks on one container. */
-typedef struct work {
-    kp_engine *engine;
-    const kp_container *container;
-    KP_VECTOR(kp_task) tasks;
-    KP_VECTOR(const char *) fields;
-    KP_VECTOR(kp_row_filter *) filters;
-    kp_source *source;
-} work;
-
-static bool gather_tasks(work *job) {
-    kp_report *report = job->engine->report;
-    for (size_t index = 0; index < report->results.count; index++) {
-        kp_result *result = &report->results.items[index];
-        if (result->container != job->container) {
-            continue;
-        }
-        bool gathered = KP_PUSH(job->tasks, (kp_task){.engine = job->engine, .result = result});
-        for (size_t field = 0; gathered && field < result->check.field_count; field++) {
-            gathered = KP_PUSH(job->fields, result->check.fields[field]);
-        }
-        if (!gathered) {
-            return false;
-        }
+static kp_status run_work(kp_work *work, kp_error *error) {
+    const kp_status opened = kp_work_open(work, error);
+    if (opened == KP_OK) {
+        KP_TRY(kp_work_judge(work, error));
+        return kp_work_explain(work, error);
     }
-    return true;
-}
-
-/* The verdicts stand when what follows them fails, but the run's outcome is an error. */
-static kp_status note_failure(const work *job, kp_status status, kp_error *error) {
-    if (status == KP_OK || status == KP_ERROR_CANCELLED) {
-        return status;
+    for (size_t index = 0; opened != KP_ERROR_MEMORY && index < work->tasks.count; index++) {
+        KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
     }
-    KP_TRY_ALLOC(kp_notes_add(&job->engine->report->errors, "%s", error->message), error);
-    return KP_OK;
-}
-
-static kp_status bind_task(work *job, kp_task *task, kp_error *error) {
-    KP_TRY(kp_task_bind(task, error));
-    const char *text = task->result->check.filter;
-    if (text == NULL) {
-        return KP_OK;
-    }
-    for (const kp_task *earlier = job->tasks.items; earlier < task; earlier++) {
-        if (earlier->filter != NULL && strcmp(earlier->result->check.filter, text) == 0) {
-            task->filter = earlier->filter;
-            return KP_OK;
-        }
-    }
-    KP_TRY_ALLOC(KP_PUSH(job->filters, NULL), error);
-    kp_row_filter **opened = &job->filters.items[job->filters.count - 1];
-    KP_TRY(kp_row_filter_open(job->engine, job->source, text, opened, error));
-    task->filter = *opened;
-    return KP_OK;
-}
-
-static kp_status run_tasks(work *job, kp_error *error) {
-    const kp_run_options *options = &job->engine->options;
-    const kp_source_setup setup = {options->threads, options->temp_dir,
-                                   &job->engine->report->warnings, job->fields.items,
-                                   job->fields.count};
-    kp_task *tasks = job->tasks.items;
-    const size_t count = job->tasks.count;
-    const kp_status opened = kp_source_open(job->container, &setup, &job->source, error);
-    for (size_t index = 0; index < count; index++) {
-        tasks[index].source = job->source;
-        if (opened != KP_OK || bind_task(job, &tasks[index], error) != KP_OK) {
-            KP_TRY(kp_task_abandon(&tasks[index], error));
-        }
-    }
-    KP_TRY(kp_scan_run(tasks, count, error));
-
-    bool any_judged = false;
-    for (size_t index = 0; index < count; index++) {
-        any_judged |= !tasks[index].is_abandoned;
-    }
-    if (any_judged) {
-        KP_TRY(note_failure(job, kp_examples_fetch(tasks, count, error), error));
-    }
-    if (any_judged && options->failed_rows != NULL) {
-        KP_TRY(note_failure(job, kp_failed_rows_write(tasks, count, error), error));
-    }
-    return KP_OK;
+    return opened == KP_ERROR_MEMORY ? opened : KP_OK;
 }
 
 static kp_status run_container(kp_engine *engine, const kp_container *container, kp_error *error) {
-    work job = {.engine = engine, .container = container};
-    const kp_status status = gather_tasks(&job) ? run_tasks(&job, error) : KP_FAIL_MEMORY(error);
-    for (size_t index = 0; index < job.tasks.count; index++) {
-        kp_task_free(&job.tasks.items[index]);
-    }
-    for (size_t index = 0; index < job.filters.count; index++) {
-        kp_row_filter_close(job.filters.items[index]);
-    }
-    kp_source_close(job.source);
-    free((void *)job.filters.items);
-    free(job.tasks.items);
-    free((void *)job.fields.items);
+    kp_work work = {.engine = engine, .container = container};
+    const kp_status status = run_work(&work, error);
+    kp_work_free(&work);
     return status;
 }
 
@@ -154,18 +70,21 @@ static kp_status take_options(const kp_run_options *given, kp_run_options *optio
     return KP_OK;
 }
 
+kp_status kp_engine_start(kp_engine *engine, const kp_run_options *options, kp_error *error) {
+    engine->now = kp_now();
+    KP_TRY(take_options(options, &engine->options, error));
+    engine->progress.tell = engine->options.progress;
+    engine->progress.context = engine->options.progress_context;
+    engine->report = calloc(1, sizeof *engine->report);
+    KP_TRY_ALLOC(engine->report, error);
+    return KP_OK;
+}
+
 kp_status kp_engine_run(const kp_suite *suite, const kp_run_options *options, unsigned dropped_bits,
                         kp_report **report, kp_error *error) {
     *report = NULL;
-    struct timespec now = {0};
-    (void)timespec_get(&now, TIME_UTC);
-    kp_engine engine = {.dropped_bits = dropped_bits,
-                        .now = (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000};
-    KP_TRY(take_options(options, &engine.options, error));
-    engine.progress.tell = engine.options.progress;
-    engine.progress.context = engine.options.progress_context;
-    engine.report = calloc(1, sizeof *engine.report);
-    KP_TRY_ALLOC(engine.report, error);
+    kp_engine engine = {.dropped_bits = dropped_bits};
+    KP_TRY(kp_engine_start(&engine, options, error));
     const kp_status status = run_plan(&engine, suite, error);
     if (status == KP_OK) {
         *report = engine.report;

@@ -60,12 +60,13 @@ kp_status kp_task_bind(kp_task *task, kp_error *error) {
                                  .part_count = check->field_count,
                                  .normalize = check->normalize,
                                  .nulls = check->nulls,
-.compares_sets = check->compares_sets,
-.is_ordered = task->engine->orders_by_key,
+                                 .compares_sets = check->compares_sets,
+                                 .is_ordered = task->engine->orders_by_key,
                                  .seed = kp_random(),
                                  .dropped_bits = task->engine->dropped_bits};
     if (check->targets != NULL && task->source->methods->find_targets != NULL) {
-        KP_TRY(task->source->methods->find_targets(task->source, check->targets, &task->targets, error));
+        KP_TRY(task->source->methods->find_targets(task->source, check->targets, &task->targets,
+                                                   error));
     }
     if (check->rule == KP_RULE_UNIQUE) {
         return choose_unique_steps(task, error);

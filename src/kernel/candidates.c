@@ -172,6 +172,9 @@ bool kp_grouping_add(kp_grouping *grouping, const kp_candidates *candidates, siz
 static bool report_group(kp_grouping *grouping, const struct kp_key_group *group) {
     kp_found_group found = {
         .count = group->count, .first_row = group->first_row, .fingerprint = group->fingerprint};
+    if (grouping->orders_by_key) {
+        found.key = key_of(group->example);
+    }
     if (!kp_found_groups_count(grouping->groups, &found)) {
         return true;
     }

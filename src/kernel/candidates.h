@@ -24,6 +24,7 @@ void kp_candidates_free(kp_candidates *candidates);
 typedef struct kp_grouping {
     kp_found_groups *groups;
     kp_first_rows first_rows;
+    bool orders_by_key;
     KP_VECTOR(struct kp_key_group) keys;
     KP_VECTOR(struct kp_member) members;
     KP_VECTOR(size_t) slots;

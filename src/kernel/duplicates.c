@@ -96,7 +96,8 @@ static kp_status search_job(void *context, size_t worker, kp_error *error) {
 static kp_status confirm_job(void *context, size_t worker, kp_error *error) {
     kp_duplicates *duplicates = context;
     kp_grouping grouping = {.groups = &duplicates->lanes[worker].groups,
-                            .first_rows.limit = duplicates->row_limit, .orders_by_key = duplicates->orders_by_key};
+                            .first_rows.limit = duplicates->row_limit,
+                            .orders_by_key = duplicates->orders_by_key};
     bool grouped = true;
     for (size_t partition = SIZE_MAX; grouped && take_partition(duplicates, &partition);) {
         for (size_t other = 0; grouped && other < duplicates->threads; other++) {
@@ -168,7 +169,8 @@ static bool look_up_rows(kp_duplicates *duplicates) {
 kp_status kp_duplicates_search(kp_duplicates *duplicates, const uint64_t *file_rows,
                                size_t file_count, const kp_row_set **candidates, kp_error *error) {
     KP_TRY_ALLOC(gather_runs(duplicates), error);
-    duplicates->confirms |= duplicates->orders_by_key || duplicates->groups.limit > MOST_GROUPS_LOOKED_UP;
+    duplicates->confirms |=
+        duplicates->orders_by_key || duplicates->groups.limit > MOST_GROUPS_LOOKED_UP;
     if (duplicates->confirms) {
         KP_TRY_ALLOC(kp_row_set_init(&duplicates->candidates, file_rows, file_count), error);
     }

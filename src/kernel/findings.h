@@ -25,7 +25,7 @@ typedef struct kp_found_group {
     uint64_t count;
     kp_row_id first_row;
     uint64_t fingerprint;
-    kp_text key; /* if it has `data`, ties go by it */
+    kp_text key;           /* if it has `data`, ties go by it */
     const kp_row_id *rows; /* the first ones, in order */
     size_t row_count;
 } kp_found_group;

@@ -132,12 +132,12 @@ static SerdStatus take_statement(void *context, SerdStatementFlags flags, const 
 
 static void parse(parsing *job, SerdReader *reader) {
     const kp_text text = job->turtle->text;
-    const size_t valid = kp_text_valid_prefix(text);
+    const size_t valid = kp_text_valid_prefix((kp_text){text.data, strnlen(text.data, text.size)});
     if (valid < text.size) {
         for (size_t at = 0; at < valid; at++) {
             job->line += text.data[at] == '\n';
         }
-        (void)refuse(job, "a byte is not UTF-8; save the file as UTF-8 text");
+        (void)refuse(job, "a byte is zero or is not UTF-8; save the file as UTF-8 text");
         return;
     }
     serd_reader_set_strict(reader, true);

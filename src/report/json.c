@@ -172,9 +172,11 @@ void kp_write_json(kp_writer *writer, const kp_report *report) {
     kp_put(writer, "{\n  \"passed\": ");
     kp_put(writer, kp_report_outcome(report) == KP_OUTCOME_PASSED ? "true" : "false");
     kp_put(writer, ",\n  \"warnings\": ");
-    kp_json_put_strings(&writer->pending, (const char *const *)report->warnings.items, report->warnings.count);
+    kp_json_put_strings(&writer->pending, (const char *const *)report->warnings.items,
+                        report->warnings.count);
     kp_put(writer, ",\n  \"errors\": ");
-    kp_json_put_strings(&writer->pending, (const char *const *)report->errors.items, report->errors.count);
+    kp_json_put_strings(&writer->pending, (const char *const *)report->errors.items,
+                        report->errors.count);
     kp_put(writer, ",\n  \"checks\": [");
     for (size_t i = 0; i < report->results.count; i++) {
         kp_put(writer, i > 0 ? ",\n    {\n" : "\n    {\n");

@@ -8,8 +8,10 @@
 #include <glob.h>
 #include <sys/stat.h>
 
-static const char *const format_names[] = {
-    [KP_INPUT_CSV] = "CSV", [KP_INPUT_JSON] = "JSON", [KP_INPUT_PARQUET] = "Parquet", [KP_INPUT_RDF] = "RDF"};
+static const char *const format_names[] = {[KP_INPUT_CSV] = "CSV",
+                                           [KP_INPUT_JSON] = "JSON",
+                                           [KP_INPUT_PARQUET] = "Parquet",
+                                           [KP_INPUT_RDF] = "RDF"};
 
 /* Writers keep their markers, checksums and unfinished work under such names. */
 static bool is_visible(const char *name, bool is_folder) {
@@ -159,12 +161,13 @@ static kp_status add_path(listing *list, const char *path) {
     if (list->files.count > before) {
         return KP_OK;
     }
-    return KP_FAIL(list->error, KP_ERROR_USAGE,
-                   S_ISDIR(facts.st_mode)
-                       ? "the folder %s has no Parquet, CSV, JSON or RDF files; if their names don't "
-                         "tell, give --input-format"
-                       : "no file matches %s; check the pattern and the working directory",
-                   path);
+    return KP_FAIL(
+        list->error, KP_ERROR_USAGE,
+        S_ISDIR(facts.st_mode)
+            ? "the folder %s has no Parquet, CSV, JSON or RDF files; if their names don't "
+              "tell, give --input-format"
+            : "no file matches %s; check the pattern and the working directory",
+        path);
 }
 
 /* Every row of a file that is read twice would be a duplicate. */

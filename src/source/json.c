@@ -135,9 +135,10 @@ static json_field *field_at(kp_source *source, const json_field *parent, const c
     if (field == NULL || !KP_PUSH(state->fields, field)) {
         return NULL;
     }
-    *field = (json_field){.field = {.name = name, .kind = KP_KIND_TEXT, .notation = KP_NOTATION_JSON},
-                          .pointer = pointer,
-                          .path = {parent ? &parent->path : NULL, kp_text_of(member)}};
+    *field =
+        (json_field){.field = {.name = name, .kind = KP_KIND_TEXT, .notation = KP_NOTATION_JSON},
+                     .pointer = pointer,
+                     .path = {parent ? &parent->path : NULL, kp_text_of(member)}};
     return field;
 }
 

@@ -131,7 +131,8 @@ static int order_by_name(const instance *a, const instance *b) {
 }
 
 static long long time_of(const instance *item) {
-    return item->own[LAST_UPDATED].data != NULL ? strtoll(item->own[LAST_UPDATED].data, NULL, 10) : 0;
+    return item->own[LAST_UPDATED].data != NULL ? strtoll(item->own[LAST_UPDATED].data, NULL, 10)
+                                                : 0;
 }
 
 static int order_by_version(const void *a, const void *b) {
@@ -155,9 +156,9 @@ static void forget_earlier_versions(pages_state *state) {
 static kp_status find_field(kp_source *source, const char *name, const kp_field **field,
                             kp_error *error) {
     pages_state *state = source->state;
-    const char *place = kp_arena_printf(&source->arena, "%s, under properties[%s][%s],",
-                                        kp_source_name(source), state->path[1].name.data,
-                                        state->path[2].name.data);
+    const char *place =
+        kp_arena_printf(&source->arena, "%s, under properties[%s][%s],", kp_source_name(source),
+                        state->path[1].name.data, state->path[2].name.data);
     size_t index = KP_NO_NAME;
     KP_TRY_ALLOC(place, error);
     KP_TRY(kp_names_match(kp_text_of(name), state->names.items, state->names.count, place, &index,
@@ -181,8 +182,8 @@ static bool list_columns(kp_source *source) {
     qsort((void *)(state->names.items + OWN_COUNT), count - OWN_COUNT, sizeof(const char *),
           kp_string_order);
     for (size_t index = 0; index < count; index++) {
-        state->fields[index] = (kp_field){state->names.items[index], KP_KIND_TEXT,
-                                          .notation = KP_NOTATION_JSON};
+        state->fields[index] =
+            (kp_field){state->names.items[index], KP_KIND_TEXT, .notation = KP_NOTATION_JSON};
         columns[index] = &state->fields[index];
     }
     source->columns = columns;

@@ -199,7 +199,8 @@ static bool add_predicate(kp_source *source, kp_term_id predicate) {
     while (column < state->names.count && strcmp(state->names.items[column], name) != 0) {
         column++;
     }
-    return (column < state->names.count || (KP_PUSH(state->names, name) && add_field(source, name))) &&
+    return (column < state->names.count ||
+            (KP_PUSH(state->names, name) && add_field(source, name))) &&
            KP_PUSH(state->fields.items[column]->predicates, predicate);
 }
 
@@ -207,7 +208,8 @@ static bool list_columns(kp_source *source) {
     rdf_state *state = source->state;
     const kp_graph *graph = &state->graph;
     bool *is_listed = KP_NEW(&source->arena, bool, graph->terms.count + 1);
-    bool listed = is_listed && KP_PUSH(state->names, "focus_node") && add_field(source, "focus_node");
+    bool listed =
+        is_listed && KP_PUSH(state->names, "focus_node") && add_field(source, "focus_node");
     for (size_t index = 0; listed && index < graph->triples.count; index++) {
         const kp_term_id predicate = graph->triples.items[index].predicate;
         listed = is_listed[predicate] || add_predicate(source, predicate);

@@ -52,7 +52,7 @@ static table *new_table(uint64_t row_count, size_t part_count, kp_kind kind) {
         data->rows[row].id = row;
     }
     for (size_t part = 0; part < part_count; part++) {
-        data->parts[part] = (kp_key_part){part, kind};
+        data->parts[part] = (kp_key_part){.column = part, .kind = kind};
     }
     data->shape = (kp_key_shape){.parts = data->parts, .part_count = part_count, .seed = row_count};
     return data;

@@ -1,0 +1,2 @@
+ruleSetExternalId: pump_rules
+version: "1.0.0"

@@ -1,0 +1,1 @@
+records: {stream_id: validation, mutable: false}

@@ -1,0 +1,100 @@
+#include "engine/work.h"
+
+#include "engine/examples.h"
+#include "engine/failed_rows.h"
+#include "engine/scan.h"
+
+static bool gather_tasks(kp_work *work) {
+    kp_report *report = work->engine->report;
+    for (size_t index = 0; index < report->results.count; index++) {
+        kp_result *result = &report->results.items[index];
+        if (result->container != work->container) {
+            continue;
+        }
+        bool gathered = KP_PUSH(work->tasks, (kp_task){.engine = work->engine, .result = result});
+        for (size_t field = 0; gathered && field < result->check.field_count; field++) {
+            gathered = KP_PUSH(work->fields, result->check.fields[field]);
+        }
+        if (!gathered) {
+            return false;
+        }
+    }
+    return true;
+}
+
+kp_status kp_work_open(kp_work *work, kp_error *error) {
+    KP_TRY_ALLOC(gather_tasks(work), error);
+    const kp_run_options *options = &work->engine->options;
+    const kp_source_setup setup = {options->threads, options->temp_dir,
+                                   &work->engine->report->warnings, work->fields.items,
+                                   work->fields.count};
+    return kp_source_open(work->container, &setup, &work->source, error);
+}
+
+static kp_status bind_task(kp_work *work, kp_task *task, kp_error *error) {
+    task->source = work->source;
+    KP_TRY(kp_task_bind(task, error));
+    const char *text = task->result->check.filter;
+    if (text == NULL) {
+        return KP_OK;
+    }
+    for (const kp_task *earlier = work->tasks.items; earlier < task; earlier++) {
+        if (earlier->filter != NULL && strcmp(earlier->result->check.filter, text) == 0) {
+            task->filter = earlier->filter;
+            return KP_OK;
+        }
+    }
+    KP_TRY_ALLOC(KP_PUSH(work->filters, NULL), error);
+    kp_row_filter **opened = &work->filters.items[work->filters.count - 1];
+    KP_TRY(kp_row_filter_open(work->engine, work->source, text, opened, error));
+    task->filter = *opened;
+    return KP_OK;
+}
+
+kp_status kp_work_judge(kp_work *work, kp_error *error) {
+    for (size_t index = 0; index < work->tasks.count; index++) {
+        if (bind_task(work, &work->tasks.items[index], error) != KP_OK) {
+            KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
+        }
+    }
+    return kp_scan_run(work->tasks.items, work->tasks.count, error);
+}
+
+/* The verdicts stand when what follows them fails, but the run's outcome is an error. */
+static kp_status note_failure(const kp_work *work, kp_status status, kp_error *error) {
+    if (status == KP_OK || status == KP_ERROR_CANCELLED) {
+        return status;
+    }
+    KP_TRY_ALLOC(kp_notes_add(&work->engine->report->errors, "%s", error->message), error);
+    return KP_OK;
+}
+
+kp_status kp_work_explain(kp_work *work, kp_error *error) {
+    kp_task *tasks = work->tasks.items;
+    const size_t count = work->tasks.count;
+    bool any_judged = false;
+    for (size_t index = 0; index < count; index++) {
+        any_judged |= !tasks[index].is_abandoned;
+    }
+    if (any_judged) {
+        KP_TRY(note_failure(work, kp_examples_fetch(tasks, count, error), error));
+    }
+    if (any_judged && work->engine->options.failed_rows != NULL) {
+        KP_TRY(note_failure(work, kp_failed_rows_write(tasks, count, error), error));
+    }
+    return KP_OK;
+}
+
+void kp_work_free(kp_work *work) {
+    for (size_t index = 0; index < work->tasks.count; index++) {
+        kp_task_free(&work->tasks.items[index]);
+        kp_row_set_free(&work->tasks.items[index].targets);
+    }
+    for (size_t index = 0; index < work->filters.count; index++) {
+        kp_row_filter_close(work->filters.items[index]);
+    }
+    kp_source_close(work->source);
+    free((void *)work->filters.items);
+    free(work->tasks.items);
+    free((void *)work->fields.items);
+}

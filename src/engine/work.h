@@ -1,0 +1,27 @@
+/* The checks on one container. Call order: open, judge, explain, free. */
+#ifndef KP_ENGINE_WORK_H
+#define KP_ENGINE_WORK_H
+
+#include "engine/task.h"
+
+/* Set the first two members of a zeroed one. */
+typedef struct kp_work {
+    kp_engine *engine;
+    const kp_container *container;
+    KP_VECTOR(kp_task) tasks; /* for the report's results on that container, in order */
+    KP_VECTOR(const char *) fields;
+    KP_VECTOR(kp_row_filter *) filters;
+    kp_source *source;
+} kp_work;
+
+KP_MUST_CHECK kp_status kp_work_open(kp_work *work, kp_error *error);
+
+/* Leaves each task judged or abandoned. Fails only when the run can't go on. */
+KP_MUST_CHECK kp_status kp_work_judge(kp_work *work, kp_error *error);
+
+/* Fetches the examples and writes the failed rows. A failure becomes one of the report's errors. */
+KP_MUST_CHECK kp_status kp_work_explain(kp_work *work, kp_error *error);
+
+void kp_work_free(kp_work *work);
+
+#endif

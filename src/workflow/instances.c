@@ -1,0 +1,231 @@
+#include "workflow/instances.h"
+
+#include "base/json_out.h"
+#include "source/files.h"
+#include "source/typed_text.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+static kp_text shown(const kp_instances *instances, const kp_fetched_row *row,
+                     const kp_field *field) {
+    return kp_fetch_cell(&instances->fetch, row->cells, field, KP_FORM_DISPLAY);
+}
+
+static kp_status read_rows(kp_instances *instances, const kp_row_set *rows, bool with_content,
+                           kp_error *error) {
+    const kp_survey *survey = instances->survey;
+    kp_fetch *fetch = &instances->fetch;
+    kp_source *source = fetch->source;
+    if (with_content && source->methods->find_columns != NULL) {
+        KP_TRY(source->methods->find_columns(source, rows, error));
+    }
+    bool selected = kp_fetch_select(fetch, source->identity.id, KP_FORM_DISPLAY) &&
+                    kp_fetch_select(fetch, source->identity.space, KP_FORM_DISPLAY) &&
+                    kp_fetch_select(fetch, survey->time, KP_FORM_DISPLAY);
+    for (size_t rule = 0; rule < survey->work.tasks.count; rule++) {
+        const kp_task *task = &survey->work.tasks.items[rule];
+        for (size_t part = 0; task->groups->total_groups > 0 && part < task->shape.part_count;
+             part++) {
+            selected = selected && kp_fetch_select(fetch, task->fields[part], KP_FORM_WRITTEN);
+        }
+    }
+    for (size_t index = 0; with_content && index < source->column_count; index++) {
+        selected = selected && kp_fetch_select(fetch, source->columns[index], KP_FORM_WRITTEN);
+    }
+    KP_TRY_ALLOC(selected, error);
+    return kp_fetch_read(fetch, rows, error);
+}
+
+/* The order of the columns, and columns that are NULL here, make no difference. */
+static uint64_t hash_content(const kp_fetch *fetch, const kp_fetched_row *row) {
+    uint64_t sum = 0;
+    for (size_t index = 0; index < fetch->source->column_count; index++) {
+        const kp_field *column = fetch->source->columns[index];
+        const kp_text cell = kp_fetch_cell(fetch, row->cells, column, KP_FORM_WRITTEN);
+        if (cell.data != NULL) {
+            sum += XXH3_64bits_withSeed(cell.data, cell.size,
+                                        XXH3_64bits(column->name, strlen(column->name)));
+        }
+    }
+    return XXH3_64bits(&sum, sizeof sum);
+}
+
+static kp_status refuse_row(const kp_source *source, const kp_fetched_row *row, kp_error *error) {
+    kp_error_prefix(error, "%s, %s %" PRIu64 ": ", kp_file_name(source, kp_row_file(row->id)),
+                    row->line > 0 ? "line" : "row",
+                    row->line > 0 ? row->line : kp_row_in_file(row->id) + 1);
+    return error->status;
+}
+
+static bool read_time(kp_text text, int64_t *milliseconds) {
+    kp_int128 value = 0;
+    if (!kp_typed_text_read(&(kp_declared_type){.kind = KP_TYPE_BIGINT}, text, &value)) {
+        if (!kp_typed_text_read(&(kp_declared_type){.kind = KP_TYPE_TIMESTAMP}, text, &value)) {
+            return false;
+        }
+        value = (value + 999999) / 1000000;
+    }
+    *milliseconds = (int64_t)value;
+    return true;
+}
+
+static bool has_zero_byte(kp_text text) {
+    return text.data != NULL && strlen(text.data) < text.size;
+}
+
+static kp_status describe(const kp_instances *instances, const kp_fetched_row *row,
+                          kp_instance *instance, kp_error *error) {
+    const kp_survey *survey = instances->survey;
+    const kp_source *source = instances->fetch.source;
+    const kp_identity *identity = &source->identity;
+    const kp_text id = shown(instances, row, identity->id);
+    const kp_text space = shown(instances, row, identity->space);
+    const kp_text time = shown(instances, row, survey->time);
+    if (id.size == 0 || has_zero_byte(id) || has_zero_byte(space)) {
+        kp_error_set(error, KP_ERROR_DATA,
+                     "a duplicate has no usable '%s', so no record can name it; fill it in",
+                     has_zero_byte(space) ? identity->space->name : identity->id->name);
+        return refuse_row(source, row, error);
+    }
+    *instance = (kp_instance){
+        .focus_node = kp_focus_node(identity, id, space, &survey->engine.report->arena),
+        .space = space.data != NULL ? space.data : survey->view->space,
+        .external_id = identity->default_space != NULL ? id.data : kp_local_name(id.data),
+        .row_count = 1,
+        .lacks_time = time.size == 0};
+    KP_TRY_ALLOC(instance->focus_node, error);
+    if (time.size > 0 && !read_time(time, &instance->updated)) {
+        kp_error_set(error, KP_ERROR_DATA,
+                     "'%s' is '%.100s'; write epoch milliseconds, or a timestamp such as "
+                     "2026-01-31T08:00:00Z",
+                     survey->time->name, time.data);
+        return refuse_row(source, row, error);
+    }
+    return KP_OK;
+}
+
+typedef struct named_row {
+    kp_instance instance;
+    size_t place; /* in the fetch */
+} named_row;
+
+static int order_by_node(const void *a, const void *b) {
+    return strcmp(((const named_row *)a)->instance.focus_node,
+                  ((const named_row *)b)->instance.focus_node);
+}
+
+static void merge(kp_instances *instances, named_row *rows, size_t count) {
+    qsort(rows, count, sizeof *rows, order_by_node);
+    named_row *first = rows;
+    for (named_row *row = rows; row < rows + count; row++) {
+        first = order_by_node(first, row) == 0 ? first : row;
+        instances->by_row[row->place] = &first->instance;
+        if (row != first) {
+            first->instance.updated = KP_MAX(first->instance.updated, row->instance.updated);
+            first->instance.row_count++;
+            first->instance.lacks_time |= row->instance.lacks_time;
+            first->instance.content += row->instance.content;
+        }
+    }
+}
+
+static bool any_lacks_time(const kp_instances *instances, const kp_row_set *named) {
+    for (size_t index = 0; index < instances->fetch.rows.count; index++) {
+        const kp_fetched_row *row = &instances->fetch.rows.items[index];
+        if (kp_row_set_has(named, row->id) &&
+            shown(instances, row, instances->survey->time).size == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+kp_status kp_instances_fetch(kp_instances *instances, const kp_row_set *rows,
+                             const kp_row_set *named, kp_error *error) {
+    const kp_work *work = &instances->survey->work;
+    kp_fetch *fetch = &instances->fetch;
+    *fetch = (kp_fetch){.engine = work->engine, .source = work->source};
+    bool with_content = instances->survey->time == NULL && kp_row_set_count(named) > 0;
+    KP_TRY(read_rows(instances, rows, with_content, error));
+    if (!with_content && any_lacks_time(instances, named)) {
+        with_content = true;
+        KP_TRY(read_rows(instances, rows, true, error));
+    }
+    kp_arena *arena = &work->engine->report->arena;
+    named_row *found = KP_NEW(arena, named_row, fetch->rows.count);
+    instances->by_row = KP_NEW(arena, kp_instance *, fetch->rows.count);
+    KP_TRY_ALLOC(found != NULL && instances->by_row != NULL, error);
+    size_t count = 0;
+    for (size_t place = 0; place < fetch->rows.count; place++) {
+        const kp_fetched_row *row = &fetch->rows.items[place];
+        if (kp_row_set_has(named, row->id)) {
+            KP_TRY(describe(instances, row, &found[count].instance, error));
+            found[count].instance.content = with_content ? hash_content(fetch, row) : 0;
+            found[count++].place = place;
+        }
+    }
+    merge(instances, found, count);
+    return KP_OK;
+}
+
+const kp_instance *kp_instance_at(const kp_instances *instances, kp_row_id row) {
+    return instances->by_row[kp_fetch_row(&instances->fetch, row) - instances->fetch.rows.items];
+}
+
+/* CSV may spell a number as +007. or .5, and JSON may not. */
+static void add_numeral(kp_buffer *out, kp_text text) {
+    text = kp_text_trim(text);
+    size_t at = text.size > 0 && (text.data[0] == '+' || text.data[0] == '-');
+    kp_buffer_add(out, at > 0 && text.data[0] == '-' ? "-" : "");
+    at += strspn(text.data + at, "0");
+    const bool has_digit = at < text.size && text.data[at] >= '1' && text.data[at] <= '9';
+    kp_buffer_add(out, has_digit ? "" : "0");
+    kp_buffer_append(out, text.data + at,
+                     text.size - at - (at < text.size && text.data[text.size - 1] == '.'));
+}
+
+static void put_typed(kp_buffer *out, kp_notation notation, kp_text cell) {
+    const size_t start = out->size;
+    kp_int128 truth = 0;
+    if (cell.data == NULL || notation == KP_NOTATION_TEXT) {
+        kp_json_put_text(out, cell);
+        return;
+    }
+    if (notation == KP_NOTATION_JSON) {
+        kp_buffer_append(out, cell.data, cell.size);
+    } else if (notation != KP_NOTATION_BOOLEAN) {
+        add_numeral(out, cell);
+    } else if (kp_typed_text_read(&(kp_declared_type){.kind = KP_TYPE_BOOLEAN}, cell, &truth)) {
+        kp_buffer_add(out, truth != 0 ? "true" : "false");
+    }
+    /* What JSON has no form for, such as NaN, becomes text. */
+    json_t *parsed = json_loadb(kp_buffer_text(out).data + start, out->size - start,
+                                JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
+    if (parsed == NULL) {
+        out->size = start;
+        kp_json_put_text(out, cell);
+    }
+    json_decref(parsed);
+}
+
+const char *kp_instance_value(const kp_instances *instances, const kp_task *task, kp_row_id row) {
+    const kp_fetch *fetch = &instances->fetch;
+    const kp_text *cells = kp_fetch_row(fetch, row)->cells;
+    const bool is_composite = task->shape.part_count > 1;
+    kp_buffer json = {0};
+    for (size_t part = 0; part < task->shape.part_count; part++) {
+        const kp_field *field = task->fields[part];
+        kp_buffer_add(&json, part > 0 ? ", " : is_composite ? "[" : "");
+        put_typed(&json, field->notation, kp_fetch_cell(fetch, cells, field, KP_FORM_WRITTEN));
+    }
+    kp_buffer_add(&json, is_composite ? "]" : "");
+    return kp_arena_take(&fetch->engine->report->arena, &json);
+}
+
+void kp_instances_free(kp_instances *instances) {
+    kp_fetch_free(&instances->fetch);
+}

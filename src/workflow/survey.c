@@ -1,0 +1,198 @@
+#include "workflow/survey.h"
+
+#include "engine/examples.h"
+#include "engine/failed_rows.h"
+#include "engine/run.h"
+#include "source/files.h"
+#include "source/names.h"
+#include "source/pages.h"
+#include "workflow/session.h"
+
+kp_status kp_survey_begin(kp_survey *survey, kp_store *store, const kp_workflow *workflow,
+                          const kp_run_options *options, kp_error *error) {
+    KP_TRY(kp_engine_start(&survey->engine, options, error));
+    survey->engine.orders_by_key = true;
+    kp_report *report = survey->engine.report;
+    kp_view *view = KP_NEW(&report->arena, kp_view, 1);
+    KP_TRY_ALLOC(view, error);
+    const kp_reader reader = {workflow->file, &report->arena, error};
+    KP_TRY(kp_view_read(&reader, workflow->definition, store, &report->warnings, view));
+    survey->view = view;
+    survey->work = (kp_work){.engine = &survey->engine, .container = &view->source};
+    for (size_t index = 0; index < view->rule_count; index++) {
+        kp_result result = {.check = view->rules[index].constraint.check,
+                            .container = &view->source};
+        result.check.only_warns = false;
+        result.check.fail_on_empty = survey->engine.options.fail_on_empty;
+        KP_TRY_ALLOC(KP_PUSH(report->results, result), error);
+    }
+    return KP_OK;
+}
+
+static kp_status open_instances(kp_survey *survey, kp_error *error) {
+    kp_work *work = &survey->work;
+    KP_TRY(kp_work_open(work, error));
+    if (!kp_source_has_pages(work->source)) {
+        return KP_OK;
+    }
+    const kp_view *view = survey->view;
+    const char *name =
+        kp_arena_printf(&survey->engine.report->arena, "%s/%s", view->external_id, view->version);
+    KP_TRY_ALLOC(name, error);
+    kp_source *pages = work->source;
+    const kp_status status = kp_pages_open(pages, view->space, name, &work->source, error);
+    kp_source_close(pages);
+    return status;
+}
+
+static bool has_column(const kp_source *source, const char *name) {
+    for (size_t index = 0; index < source->column_count; index++) {
+        if (kp_names_alike(kp_text_of(source->columns[index]->name), kp_text_of(name))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A column that the view names must exist. The usual one need not; `rows` are those to seek it in,
+ * or NULL for all. */
+static kp_status find_optional(kp_source *source, const char *named, const char *usual,
+                               const kp_row_set *rows, const kp_field **field, kp_error *error) {
+    if (named == NULL && !has_column(source, usual) && source->methods->find_columns != NULL) {
+        KP_TRY(source->methods->find_columns(source, rows, error));
+    }
+    return named != NULL || has_column(source, usual)
+               ? source->methods->find(source, named != NULL ? named : usual, field, error)
+               : KP_OK;
+}
+
+static kp_status find_id(const kp_view *view, kp_source *source, kp_error *error) {
+    if (source->identity.id != NULL && view->id_column == NULL) {
+        return KP_OK; /* the nodes of RDF have their own */
+    }
+    source->identity.default_space = view->space;
+    const kp_status status =
+        source->methods->find(source, view->id_column != NULL ? view->id_column : "externalId",
+                              &source->identity.id, error);
+    if (status == KP_ERROR_USAGE && view->id_column == NULL) {
+        kp_error_prefix(error, "name the column of ids in the view, as in 'instance: {external_id: "
+                               "id}', since ");
+    }
+    return status;
+}
+
+/* A brace is escaped too, since two of them would start a variable. */
+static void add_literal(kp_buffer *sql, const char *text) {
+    kp_buffer_add_byte(sql, '\'');
+    for (; *text != '\0'; text++) {
+        if (strchr("'\\{", *text) != NULL) {
+            kp_buffer_printf(sql, "\\u%04x", (unsigned)*text);
+        } else {
+            kp_buffer_add_byte(sql, *text);
+        }
+    }
+    kp_buffer_add_byte(sql, '\'');
+}
+
+static const char *space_filter(const kp_view *view, const kp_source *source, kp_arena *arena) {
+    const char *column = source->identity.space->name;
+    const bool is_member = !has_column(source, column);
+    kp_buffer sql = {0};
+    kp_buffer_add(&sql, "coalesce(string(`");
+    for (const char *at = column; *at != '\0'; at++) {
+        kp_buffer_add(&sql, *at == '`' ? "``" : *at == '.' && is_member ? "`.`" : (char[]){*at, 0});
+    }
+    kp_buffer_add(&sql, "`), ");
+    add_literal(&sql, view->space);
+    for (size_t index = 0; index < view->instance_spaces.count; index++) {
+        kp_buffer_add(&sql, index == 0 ? ") IN (" : ", ");
+        add_literal(&sql, view->instance_spaces.items[index]);
+    }
+    kp_buffer_add(&sql, ")");
+    return kp_arena_take(arena, &sql);
+}
+
+static kp_status keep_to_spaces(kp_survey *survey, kp_error *error) {
+    const kp_view *view = survey->view;
+    kp_source *source = survey->work.source;
+    KP_TRY(
+        find_optional(source, view->space_column, "space", NULL, &source->identity.space, error));
+    if (source->identity.space == NULL) {
+        if (kp_strings_have(view->instance_spaces, view->space) || source->column_count == 0) {
+            return KP_OK;
+        }
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "%s has no column 'space', so all its instances are in '%s', which is not "
+                       "among the view's instance_spaces; name the column, as in 'instance: "
+                       "{space: site}'",
+                       kp_source_name(source), view->space);
+    }
+    kp_report *report = survey->engine.report;
+    const char *filter = space_filter(view, source, &report->arena);
+    KP_TRY_ALLOC(filter, error);
+    for (size_t index = 0; index < report->results.count; index++) {
+        report->results.items[index].check.filter = filter;
+    }
+    return KP_OK;
+}
+
+static kp_status find_space_and_time(kp_survey *survey, const kp_row_set *rows, kp_error *error) {
+    const kp_view *view = survey->view;
+    kp_source *source = survey->work.source;
+    KP_TRY(
+        find_optional(source, view->space_column, "space", rows, &source->identity.space, error));
+    return find_optional(source, view->time_column, "lastUpdatedTime", rows, &survey->time, error);
+}
+
+kp_status kp_survey_count(kp_survey *survey, kp_error *error) {
+    kp_work *work = &survey->work;
+    KP_TRY(open_instances(survey, error));
+    KP_TRY(find_id(survey->view, work->source, error));
+    if (survey->view->instance_spaces.count > 0) {
+        KP_TRY(keep_to_spaces(survey, error));
+    }
+    KP_TRY(kp_work_judge(work, error));
+    const kp_notes *errors = &survey->engine.report->errors;
+    if (errors->count > 0) {
+        return KP_FAIL(error, KP_ERROR_DATA, "%s", errors->items[0]);
+    }
+    kp_row_set rows;
+    const kp_status status = kp_found_rows(work->tasks.items, work->tasks.count, true, &rows)
+                                 ? find_space_and_time(survey, &rows, error)
+                                 : KP_FAIL_MEMORY(error);
+    kp_row_set_free(&rows);
+    return status;
+}
+
+void kp_survey_free(kp_survey *survey) {
+    kp_work_free(&survey->work);
+    kp_report_free(survey->engine.report);
+}
+
+static kp_status check(kp_session *session, const char *name, kp_survey *survey) {
+    kp_error *error = session->error;
+    kp_workflow workflow;
+    KP_TRY(kp_session_refresh(session));
+    KP_TRY(kp_session_find(session, name, &workflow));
+    KP_TRY(kp_survey_begin(survey, session->store, &workflow, session->options.run, error));
+    const char *failed_rows = survey->engine.options.failed_rows;
+    if (failed_rows != NULL) {
+        KP_TRY(kp_failed_rows_validate(failed_rows, survey->engine.report, error));
+    }
+    KP_TRY(kp_survey_count(survey, error));
+    return kp_work_explain(&survey->work, error);
+}
+
+kp_status kp_workflows_check(const kp_workflow_options *options, const char *name,
+                             kp_report **report, kp_error *error) {
+    kp_session session;
+    kp_survey survey = {0};
+    kp_status status = kp_session_begin(&session, options, error);
+    if (status == KP_OK) {
+        status = check(&session, name, &survey);
+    }
+    *report = status == KP_OK ? survey.engine.report : NULL;
+    survey.engine.report = status == KP_OK ? NULL : survey.engine.report;
+    kp_survey_free(&survey);
+    return kp_session_end(&session, status);
+}

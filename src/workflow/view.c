@@ -1,0 +1,241 @@
+#include "workflow/view.h"
+
+#include "check/definition.h"
+#include "workflow/cron.h"
+
+typedef struct reading {
+    const kp_reader *reader;
+    const kp_node *root;
+    kp_store *store;
+    kp_notes *warnings;
+    kp_view *view;
+    kp_constraints constraints; /* of the rule set in hand */
+    KP_VECTOR(kp_view_rule) rules;
+} reading;
+
+kp_status kp_warn_of_slips(const kp_reader *reader, const kp_node *map, kp_strings keys,
+                           kp_notes *warnings) {
+    if (map != NULL && map->kind != KP_NODE_MAP) {
+        return KP_REFUSE(reader, map, "this must be a mapping, with keys such as '%s'",
+                         keys.items[0]);
+    }
+    for (size_t index = 0; map != NULL && index < map->count; index++) {
+        const kp_node *entry = &map->items[index];
+        const char *meant = kp_nearest_name(entry->key, keys.items, keys.count);
+        KP_TRY_ALLOC(meant == NULL || kp_strings_have(keys, entry->key) ||
+                         kp_notes_add(warnings, "%s:%zu: '%s' is ignored; did you mean '%s'?",
+                                      reader->file, entry->line, entry->key, meant),
+                     reader->error);
+    }
+    return KP_OK;
+}
+
+kp_status kp_project_file_parse(const kp_reader *reader, const char *yaml, kp_strings keys,
+                                kp_notes *warnings, const kp_node **map) {
+    kp_node documents = {0};
+    *map = NULL;
+    KP_TRY(kp_parse_yaml(reader, kp_text_of(yaml), &documents));
+    for (size_t index = 0; index < documents.count; index++) {
+        const kp_node *document = &documents.items[index];
+        if (document->kind != KP_NODE_NULL && *map != NULL) {
+            return KP_REFUSE(reader, document, "a second document; give it a file of its own");
+        }
+        *map = document->kind != KP_NODE_NULL ? document : *map;
+    }
+    return kp_warn_of_slips(reader, *map, keys, warnings);
+}
+
+static kp_status read_names(const kp_reader *reader, const kp_node *list, kp_strings *names) {
+    names->count = kp_node_length(list);
+    names->items = KP_NEW(reader->arena, const char *, names->count);
+    KP_TRY_ALLOC(names->items, reader->error);
+    for (size_t index = 0; index < names->count; index++) {
+        KP_TRY(kp_node_name(reader, kp_node_at(list, index), &names->items[index]));
+    }
+    return KP_OK;
+}
+
+static kp_status read_identity(const reading *job) {
+    const kp_node *map = kp_node_get(job->root, "view");
+    kp_view *view = job->view;
+    KP_TRY(kp_node_name(job->reader, kp_node_get(map, "space"), &view->space));
+    KP_TRY(kp_node_name(job->reader, kp_node_get(map, "external_id"), &view->external_id));
+    KP_TRY(kp_node_name(job->reader, kp_node_get(map, "version"), &view->version));
+    if (view->space == NULL || view->external_id == NULL || view->version == NULL) {
+        kp_reader_error(job->reader, map != NULL ? map->line : 1,
+                        "a view needs its space, external_id and version, as in 'view: {space: "
+                        "plant, external_id: Pump, version: v1}'");
+        return KP_ERROR_USAGE;
+    }
+    return KP_OK;
+}
+
+static kp_status read_cron(const reading *job) {
+    const kp_node *node = kp_node_entry(job->root, "uniqueness_cron");
+    job->view->cron = node == NULL ? "0 6 * * *" : NULL;
+    if (node == NULL || node->kind == KP_NODE_NULL) {
+        return KP_OK;
+    }
+    KP_TRY(kp_node_text(job->reader, node, &job->view->cron));
+    int64_t next = 0;
+    const kp_status status = kp_cron_next(job->view->cron, 0, &next, job->reader->error);
+    if (status != KP_OK) {
+        kp_error_prefix(job->reader->error, "%s:%zu: ", job->reader->file, node->line);
+    }
+    return status;
+}
+
+static bool targets_view(const kp_constraint *constraint, const kp_view *view) {
+    const kp_strings classes = constraint->check.targets->classes;
+    for (size_t index = 0; index < classes.count; index++) {
+        if (strcmp(kp_local_name(classes.items[index]), view->external_id) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* One constraint may be declared twice, under both of its names. */
+static bool has_rule(const reading *job, const kp_view_rule *rule) {
+    for (size_t index = 0; index < job->rules.count; index++) {
+        const kp_view_rule *other = &job->rules.items[index];
+        if (other->rule_set_id == rule->rule_set_id &&
+            strcmp(other->property, rule->property) == 0 &&
+            strcmp(other->constraint.check.name, rule->constraint.check.name) == 0 &&
+            other->constraint.check.compares_sets == rule->constraint.check.compares_sets) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_rule(reading *job, const kp_rule_set *set, const kp_constraint *constraint) {
+    const kp_check *check = &constraint->check;
+    if (check->targets->classes.count == 0) {
+        return kp_notes_add(job->warnings,
+                            "%s:%zu: the rule %s applies to no view; give its shape a "
+                            "sh:targetClass",
+                            constraint->file, constraint->line, check->name);
+    }
+    kp_buffer property = {0};
+    for (size_t index = 0; index < check->field_count; index++) {
+        kp_buffer_printf(&property, "%s%s", index > 0 ? "," : "", check->fields[index]);
+    }
+    const kp_view_rule rule = {*constraint, kp_arena_take(job->reader->arena, &property), set->id,
+                               set->version};
+    return rule.property != NULL && (!targets_view(constraint, job->view) || has_rule(job, &rule) ||
+                                     KP_PUSH(job->rules, rule));
+}
+
+static kp_status add_reference(reading *job, const kp_node *node) {
+    const kp_reader *reader = job->reader;
+    kp_rule_set set = {0};
+    KP_TRY(kp_node_name(reader, kp_node_get(node, "externalId"), &set.id));
+    KP_TRY(kp_node_name(reader, kp_node_get(node, "version"), &set.version));
+    if (set.id == NULL || set.version == NULL) {
+        return KP_REFUSE(reader, node, "refer to a rule set as {externalId: NAME, version: \"1\"}");
+    }
+    for (size_t index = 0; index < job->rules.count; index++) {
+        if (strcmp(job->rules.items[index].rule_set_id, set.id) == 0) {
+            return KP_REFUSE(reader, node, "the rule set %s is listed twice; keep one version",
+                             set.id);
+        }
+    }
+    KP_TRY(kp_store_find_rule_set(job->store, &set, reader->arena, reader->error));
+    if (set.part_count == 0) {
+        return KP_REFUSE(reader, node,
+                         "there is no version %s of the rule set %s; add its "
+                         "*.RuleSetVersion.yaml to rulesets/, or refer to another",
+                         set.version, set.id);
+    }
+    job->constraints.count = 0;
+    KP_TRY(kp_rule_set_constraints(&set, reader->arena, &job->constraints, job->warnings,
+                                   reader->error));
+    for (size_t index = 0; index < job->constraints.count; index++) {
+        KP_TRY_ALLOC(add_rule(job, &set, &job->constraints.items[index]), reader->error);
+    }
+    return KP_OK;
+}
+
+static kp_status read_rules(reading *job) {
+    static const char *keys[] = {"ruleset_references"};
+    const kp_node *map = kp_node_get(job->root, "shacl_rules");
+    KP_TRY(kp_warn_of_slips(job->reader, map, (kp_strings){keys, 1}, job->warnings));
+    const kp_node *references = kp_node_get(map, keys[0]);
+    for (size_t index = 0; index < kp_node_length(references); index++) {
+        KP_TRY(add_reference(job, kp_node_at(references, index)));
+    }
+    kp_view_rule *rules = KP_NEW(job->reader->arena, kp_view_rule, job->rules.count);
+    KP_TRY_ALLOC(rules, job->reader->error);
+    for (size_t index = 0; index < job->rules.count; index++) {
+        rules[index] = job->rules.items[index];
+    }
+    job->view->rules = rules;
+    job->view->rule_count = job->rules.count;
+    return KP_OK;
+}
+
+static kp_status verify_indexes(const reading *job) {
+    const kp_node *node = kp_node_get(job->root, "indexes");
+    kp_strings indexes;
+    KP_TRY(read_names(job->reader, node, &indexes));
+    for (size_t rule = 0; rule < job->rules.count; rule++) {
+        const kp_check *check = &job->rules.items[rule].constraint.check;
+        for (size_t index = 0; index < check->field_count; index++) {
+            if (!kp_strings_have(indexes, check->fields[index])) {
+                return KP_REFUSE(job->reader, node != NULL ? node : job->root,
+                                 "the property '%s' of the view %s is not indexed, which the rule "
+                                 "%s needs; add it to 'indexes'",
+                                 check->fields[index], job->view->external_id, check->name);
+            }
+        }
+    }
+    return KP_OK;
+}
+
+static kp_status read_source(const reading *job) {
+    static const char *const keys[] = {"space", "external_id", "last_updated_time"};
+    const kp_reader *reader = job->reader;
+    kp_view *view = job->view;
+    const kp_node *source = kp_node_get(job->root, "source");
+    if (source == NULL) {
+        return KP_REFUSE(reader, job->root,
+                         "the view needs data to check, as in 'source: {path: ../data/pumps.csv}'");
+    }
+    KP_TRY(kp_container_read(reader, source, &view->source));
+    view->source.name = view->external_id;
+    for (size_t index = 0; index < view->source.path_count; index++) {
+        if (strcmp(view->source.paths[index], "-") == 0) {
+            return KP_REFUSE(reader, source, "a workflow has no standard input; name a file");
+        }
+    }
+    const kp_node *instance = kp_node_get(job->root, "instance");
+    const char **columns[] = {&view->space_column, &view->id_column, &view->time_column};
+    KP_TRY(kp_node_expect_keys(reader, instance, "'instance'", keys, KP_COUNT(keys)));
+    for (size_t index = 0; index < KP_COUNT(keys); index++) {
+        KP_TRY(kp_node_name(reader, kp_node_get(instance, keys[index]), columns[index]));
+    }
+    return read_names(reader, kp_node_get(job->root, "instance_spaces"), &view->instance_spaces);
+}
+
+static kp_status read_view(reading *job) {
+    KP_TRY(read_identity(job));
+    KP_TRY(read_cron(job));
+    KP_TRY(read_rules(job));
+    KP_TRY(verify_indexes(job));
+    return job->rules.count > 0 ? read_source(job) : KP_OK;
+}
+
+kp_status kp_view_read(const kp_reader *reader, const char *yaml, kp_store *store,
+                       kp_notes *warnings, kp_view *view) {
+    static const char *keys[] = {"view",        "source",          "indexes",        "instance",
+                                 "shacl_rules", "instance_spaces", "uniqueness_cron"};
+    *view = (kp_view){0};
+    reading job = {.reader = reader, .store = store, .warnings = warnings, .view = view};
+    KP_TRY(kp_project_file_parse(reader, yaml, (kp_strings){keys, KP_COUNT(keys)}, warnings,
+                                 &job.root));
+    const kp_status status = read_view(&job);
+    free(job.constraints.items);
+    free(job.rules.items);
+    return status;
+}
