@@ -3,27 +3,33 @@
 import argparse
 from pathlib import Path
 
-from bench import table
+from bench import table, workflows
 from bench.measure import measure
 from bench.workloads import WORKLOADS
+
+NAMES = [*WORKLOADS, "workflows"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench")
-    parser.add_argument("workloads", nargs="*", help=f"of {', '.join(WORKLOADS)}; all by default")
+    parser.add_argument("workloads", nargs="*", help=f"of {', '.join(NAMES)}; all by default")
     parser.add_argument("--keyproof", type=Path, required=True, help="the command to measure")
     parser.add_argument("--rows", type=int, required=True, help="rows in each file")
     parser.add_argument("--runs", type=int, required=True, help="runs to take the best of")
     arguments = parser.parse_args()
     for name in arguments.workloads:
-        if name not in WORKLOADS:
-            parser.error(f"no workload is named '{name}'; choose from {', '.join(WORKLOADS)}")
+        if name not in NAMES:
+            parser.error(f"no workload is named '{name}'; choose from {', '.join(NAMES)}")
 
     binary = arguments.keyproof.resolve()
-    names = arguments.workloads or WORKLOADS
-    results = [measure(binary, name, arguments.rows, arguments.runs) for name in names]
-    print(table.markdown(results))
-    print(f"\n{arguments.rows:,} rows, best of {arguments.runs}, warm cache.")
+    names = arguments.workloads or NAMES
+    rows, runs = arguments.rows, arguments.runs
+    results = [measure(binary, name, rows, runs) for name in names if name in WORKLOADS]
+    if results:
+        print(table.markdown(results), end="\n\n")
+    if "workflows" in names:
+        print(workflows.markdown(binary, rows, runs), end="\n\n")
+    print(f"{arguments.rows:,} rows, best of {arguments.runs}, warm cache.")
     print(f"{table.describe_machine()}.\n{table.describe_versions(binary)}.")
 
 

@@ -51,9 +51,13 @@ def cells(result: Result) -> list[str]:
     ]
 
 
-def markdown(results: Sequence[Result]) -> str:
-    lines = [HEADINGS, ["---"] * len(HEADINGS), *map(cells, results)]
+def lay_out(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [headings, ["---"] * len(headings), *rows]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def markdown(results: Sequence[Result]) -> str:
+    return lay_out(HEADINGS, [cells(result) for result in results])
 
 
 def describe_machine() -> str:

@@ -1,4 +1,4 @@
-# Installs the command, the shared library and its header.
+# Installs the command, the shared library and its headers.
 
 install(TARGETS keyproof keyproof_shared)
 install(DIRECTORY include/keyproof TYPE INCLUDE)

@@ -11,12 +11,14 @@
 extern "C" {
 #endif
 
+#define KP_DEFAULT_STATE ".keyproof/state.db"
+
 typedef enum kp_log_level { KP_LOG_INFO, KP_LOG_WARNING, KP_LOG_ERROR } kp_log_level;
 
 /* Start from KP_WORKFLOW_OPTIONS_INIT. Later releases only add members at the end. */
 typedef struct kp_workflow_options {
     size_t size;               /* sizeof(kp_workflow_options), as the caller was compiled */
-    const char *state;         /* NULL: .keyproof/state.db */
+    const char *state;         /* NULL: KP_DEFAULT_STATE */
     int64_t now;               /* epoch milliseconds; 0: the system's clock */
     const kp_run_options *run; /* for its threads, temporary folder and progress; or NULL */
     /* Either may be NULL. The text is valid during the call. Returning false ends a listing with

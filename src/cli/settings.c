@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <errno.h>
+#include <keyproof/workflows.h>
 #include <sys/stat.h>
 
 enum { MOST_THREADS = 1024 };
@@ -56,6 +57,9 @@ static kp_status verify_output(const cli_arguments *arguments, cli_flag_id id, k
         return KP_FAIL(error, KP_ERROR_USAGE, "%s is empty; name a file", cli_flags[id].name);
     }
     bool clashes = false;
+    if (arguments->values[FLAG_WORKFLOW] != NULL) {
+        clashes = is_same_file(path, KP_DEFAULT_STATE);
+    }
     for (size_t i = 0; i < arguments->data.count; i++) {
         clashes = clashes || is_same_file(path, arguments->data.items[i]);
     }

@@ -129,7 +129,9 @@ static bool show_group(const fetch *job, const kp_task *task, const kp_found_gro
         while (index < row_count && kp_text_equal(rows[index].cells[column], first.cells[column])) {
             index++;
         }
-        if (index < row_count) {
+        /* Different ids go without saying. */
+        if (index < row_count &&
+            job->rows.selections.items[column].field != job->source->identity.id) {
             differing[group->differing_count++] = column;
         }
     }

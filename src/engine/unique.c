@@ -34,7 +34,7 @@ static kp_status begin(kp_task *task, kp_error *error) {
                           keeps_all ? KP_UNLIMITED : KP_MAX(options->example_rows, 1));
     KP_TRY_ALLOC(task->duplicates, error);
     if (task->shape.is_ordered) {
-        kp_duplicates_order_by_key(task->duplicates);
+        kp_duplicates_order_by_key(task->duplicates, &task->shape);
     }
     return KP_OK;
 }

@@ -26,7 +26,7 @@ struct kp_duplicates {
     uint64_t rows;
     KP_VECTOR(kp_run) runs;
     bool confirms;
-    bool orders_by_key;
+    const kp_key_shape *ordered; /* or NULL */
     kp_row_set candidates;
     uint64_t candidate_count;
     atomic_size_t next_partition;
@@ -52,8 +52,8 @@ kp_duplicates *kp_duplicates_new(size_t threads, size_t group_limit, size_t row_
     return duplicates;
 }
 
-void kp_duplicates_order_by_key(kp_duplicates *duplicates) {
-    duplicates->orders_by_key = true;
+void kp_duplicates_order_by_key(kp_duplicates *duplicates, const kp_key_shape *shape) {
+    duplicates->ordered = shape;
 }
 
 kp_status kp_duplicates_add(kp_duplicates *duplicates, size_t worker, kp_keys *keys,
@@ -84,7 +84,8 @@ static kp_status search_job(void *context, size_t worker, kp_error *error) {
     kp_repeat_search search = {.runs = duplicates->runs.items,
                                .run_count = duplicates->runs.count,
                                .groups = &duplicates->lanes[worker].groups,
-                               .rows = duplicates->confirms ? &duplicates->candidates : NULL};
+                               .rows = duplicates->confirms ? &duplicates->candidates : NULL,
+                               .one_number = duplicates->confirms ? NULL : duplicates->ordered};
     bool searched = true;
     for (size_t partition = SIZE_MAX; searched && take_partition(duplicates, &partition);) {
         searched = kp_repeats_search(&search, partition);
@@ -97,7 +98,7 @@ static kp_status confirm_job(void *context, size_t worker, kp_error *error) {
     kp_duplicates *duplicates = context;
     kp_grouping grouping = {.groups = &duplicates->lanes[worker].groups,
                             .first_rows.limit = duplicates->row_limit,
-                            .orders_by_key = duplicates->orders_by_key};
+                            .orders_by_key = duplicates->ordered != NULL};
     bool grouped = true;
     for (size_t partition = SIZE_MAX; grouped && take_partition(duplicates, &partition);) {
         for (size_t other = 0; grouped && other < duplicates->threads; other++) {
@@ -169,8 +170,8 @@ static bool look_up_rows(kp_duplicates *duplicates) {
 kp_status kp_duplicates_search(kp_duplicates *duplicates, const uint64_t *file_rows,
                                size_t file_count, const kp_row_set **candidates, kp_error *error) {
     KP_TRY_ALLOC(gather_runs(duplicates), error);
-    duplicates->confirms |=
-        duplicates->orders_by_key || duplicates->groups.limit > MOST_GROUPS_LOOKED_UP;
+    duplicates->confirms |= (duplicates->ordered != NULL && duplicates->ordered->part_count > 1) ||
+                            duplicates->groups.limit > MOST_GROUPS_LOOKED_UP;
     if (duplicates->confirms) {
         KP_TRY_ALLOC(kp_row_set_init(&duplicates->candidates, file_rows, file_count), error);
     }

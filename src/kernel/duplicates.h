@@ -21,7 +21,7 @@ typedef struct kp_duplicates kp_duplicates;
 kp_duplicates *kp_duplicates_new(size_t threads, size_t group_limit, size_t row_limit);
 
 /* Breaks ties between groups by their keys, not their first rows. The keys must be `is_ordered`. */
-void kp_duplicates_order_by_key(kp_duplicates *duplicates);
+void kp_duplicates_order_by_key(kp_duplicates *duplicates, const kp_key_shape *shape);
 
 /* Takes the kept rows of loaded keys. Each thread has its own `worker`, below `threads`. */
 KP_MUST_CHECK kp_status kp_duplicates_add(kp_duplicates *duplicates, size_t worker, kp_keys *keys,

@@ -21,6 +21,16 @@ static inline uint64_t mix(uint64_t bits) {
     return bits ^ bits >> 31;
 }
 
+static uint64_t unmix(uint64_t bits) {
+    bits = (bits ^ bits >> 31 ^ bits >> 62) * UINT64_C(0x319642b2d24d8ec3);
+    bits = (bits ^ bits >> 27 ^ bits >> 54) * UINT64_C(0x96de1b173f119089);
+    return bits ^ bits >> 30 ^ bits >> 60;
+}
+
+int64_t kp_keys_unpack(const kp_key_shape *shape, uint64_t fingerprint) {
+    return (int64_t)(unmix(fingerprint) ^ shape->seed);
+}
+
 static inline uint64_t hash_fixed(uint64_t hash, const kp_column *part, size_t row) {
     return kp_column_is_null(part, row) ? mix(~hash) + 1 : mix(hash + (uint64_t)part->numbers[row]);
 }

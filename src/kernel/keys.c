@@ -79,14 +79,18 @@ static kp_text part_bytes(const kp_keys *keys, size_t index, size_t row) {
                : (kp_text){(const char *)&part->numbers[row], sizeof(int64_t)};
 }
 
+uint64_t kp_key_in_order(const kp_key_part *part, int64_t number) {
+    return htobe64(part->is_real && number < 0 ? ~(uint64_t)number
+                                               : (uint64_t)(number ^ INT64_MIN));
+}
+
 /* NULL comes first. A text ends in two zeros, and a zero within it is followed by a one. */
 static void add_in_order(kp_buffer *out, const kp_key_part *part, kp_text bytes) {
     kp_buffer_add_byte(out, (char)(bytes.data != NULL));
     if (bytes.data != NULL && part->kind == KP_KIND_FIXED) {
-        const uint64_t sign = UINT64_C(1) << 63;
-        uint64_t bits = 0;
-        memcpy(&bits, bytes.data, sizeof bits);
-        bits = htobe64(part->is_real && bits >= sign ? ~bits : bits ^ sign);
+        int64_t number = 0;
+        memcpy(&number, bytes.data, sizeof number);
+        const uint64_t bits = kp_key_in_order(part, number);
         kp_buffer_append(out, &bits, sizeof bits);
     } else if (bytes.data != NULL) {
         for (size_t at = 0; at < bytes.size; at++) {

@@ -66,6 +66,12 @@ KP_MUST_CHECK bool kp_keys_load(kp_keys *keys, const kp_key_shape *shape, const 
 
 void kp_keys_fingerprint(kp_keys *keys);
 
+/* The key of one number that has this fingerprint, given that no loss is possible. */
+int64_t kp_keys_unpack(const kp_key_shape *shape, uint64_t fingerprint);
+
+/* A number as bytes that sort as it does. */
+uint64_t kp_key_in_order(const kp_key_part *part, int64_t number);
+
 /* Bytes that are equal exactly when the keys are, valid until the next call; no `data` when out
  * of memory. */
 kp_text kp_keys_encode(kp_keys *keys, size_t row);

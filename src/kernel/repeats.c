@@ -158,9 +158,15 @@ static bool report_tallies(kp_repeat_search *search) {
     for (size_t slot = 0; slot < search->tallies.capacity; slot++) {
         struct kp_tally *tally = &search->tallies.items[slot];
         if (tally->count > 1) {
-            const kp_found_group group = {.count = tally->count,
-                                          .first_row = tally->first_row,
-                                          .fingerprint = tally->fingerprint};
+            kp_found_group group = {.count = tally->count,
+                                    .first_row = tally->first_row,
+                                    .fingerprint = tally->fingerprint};
+            uint64_t key = 0;
+            if (search->one_number != NULL) {
+                key = kp_key_in_order(search->one_number->parts,
+                                      kp_keys_unpack(search->one_number, group.fingerprint));
+                group.key = (kp_text){(const char *)&key, sizeof key};
+            }
             if (kp_found_groups_count(search->groups, &group) &&
                 !kp_found_groups_keep(search->groups, group)) {
                 return false;

@@ -6,12 +6,13 @@
 #include "kernel/findings.h"
 #include "kernel/runs.h"
 
-/* One for each thread. Set the first four members of a zeroed one. */
+/* One for each thread. Set the first five members of a zeroed one. */
 typedef struct kp_repeat_search {
     const kp_run *runs;
     size_t run_count;
-    kp_found_groups *groups; /* gets a group, without rows, for each repeated fingerprint */
-    kp_row_set *rows;        /* gets the rows of those groups; may be NULL */
+    kp_found_groups *groups;        /* gets a group, without rows, for each repeated fingerprint */
+    kp_row_set *rows;               /* gets the rows of those groups; may be NULL */
+    const kp_key_shape *one_number; /* to give those groups their keys; may be NULL */
 
     KP_VECTOR(uint64_t) seen;
     KP_VECTOR(uint64_t) suspected;

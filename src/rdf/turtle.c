@@ -82,6 +82,14 @@ static void add_iri(parsing *job, const SerdNode *node) {
     serd_node_free(&whole);
 }
 
+/* serd 0.30 takes the integer in `1.` for a string. It has read one byte past the dot, if it can.
+ */
+static bool is_integer_before_dot(const parsing *job) {
+    const char *end = job->turtle->text.data + job->at;
+    end -= end[-1] != '.';
+    return job->at >= 3 && end[-1] == '.' && isdigit((unsigned char)end[-2]);
+}
+
 static kp_term_id intern(parsing *job, const SerdNode *node, const SerdNode *datatype,
                          const SerdNode *language) {
     kp_buffer *scratch = &job->scratch;
@@ -95,12 +103,15 @@ static kp_term_id intern(parsing *job, const SerdNode *node, const SerdNode *dat
             }
         } else if (datatype != NULL && datatype->buf != NULL) {
             add_iri(job, datatype);
+        } else if (is_integer_before_dot(job)) {
+            kp_buffer_add(scratch, KP_XSD "integer");
         }
         term = (kp_term){KP_TERM_LITERAL, text_of(node), kp_buffer_text(scratch)};
         term.datatype.size *= !kp_text_equal(term.datatype, kp_text_of(KP_XSD "string"));
     } else {
         if (term.kind == KP_TERM_BLANK) { /* a label means nothing outside its document */
-            kp_buffer_printf(scratch, "_:%s.%zu", node->buf, job->graph->documents.count);
+            kp_buffer_printf(scratch, "_:%.*s.%zu", (int)node->n_bytes, node->buf,
+                             job->graph->documents.count);
         } else {
             add_iri(job, node);
         }

@@ -21,8 +21,12 @@ typedef struct table_column {
     size_t width;
 } table_column;
 
-/* As editors and terminals can follow it: "orders.csv:12". Else "orders.parquet row 11". */
+/* As editors and terminals can follow it: "orders.csv:12". Else "orders.parquet row 11". A row
+ * that has an IRI goes by that. */
 static size_t put_place(kp_writer *writer, const kp_row *row) {
+    if (row->focus_node != NULL) {
+        return kp_put_styled(writer, KP_PLAIN, row->focus_node, SIZE_MAX);
+    }
     const char *file = strcmp(row->file, "-") == 0 ? "stdin" : row->file;
     const size_t width = kp_put_styled(writer, KP_PLAIN, file, SIZE_MAX);
     const size_t before = writer->pending.size;
@@ -184,7 +188,7 @@ static void put_group(kp_writer *writer, const kp_result *result, const kp_group
     put_key(writer, &result->check, group->key);
     kp_put(writer, "  (");
     kp_put_counted(writer, group->count, "row");
-    if (group->row_count > 1 && group->differing_count == 0) {
+    if (group->row_count > 1 && group->differing_count == 0 && group->rows->focus_node == NULL) {
         kp_put(writer,
                group->row_count == group->count ? ", identical" : "; those shown are identical");
     }

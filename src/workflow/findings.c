@@ -70,11 +70,11 @@ static bool has_finding(const kp_findings *findings, const kp_finding *finding) 
 
 static bool add_value(gathering *job, const duplicated_value *value) {
     const kp_found_group *group = value->group;
-    kp_finding finding = {
-        .type = group->count > KP_MOST_INSTANCES ? KP_VALUE_OVERFLOW : KP_SINGLE_VIOLATION,
-        .rule = (size_t)(value->task - job->survey->work.tasks.items),
-        .value = kp_instance_value(&job->instances, value->task, group->first_row),
-        .count = group->count};
+    kp_finding finding = {.type = group->count > KP_MOST_INSTANCES ? KP_VALUE_OVERFLOW
+                                                                   : KP_SINGLE_VIOLATION,
+                          .rule = (size_t)(value->task - job->survey->work.tasks.items),
+                          .value = kp_instance_value(&job->instances, value->task, group),
+                          .count = group->count};
     bool added = finding.value != NULL;
     if (finding.type == KP_VALUE_OVERFLOW) {
         return added && KP_PUSH(*job->findings, finding);

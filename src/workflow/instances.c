@@ -15,6 +15,17 @@ static kp_text shown(const kp_instances *instances, const kp_fetched_row *row,
     return kp_fetch_cell(&instances->fetch, row->cells, field, KP_FORM_DISPLAY);
 }
 
+/* A key of plain text is known already, and its column is likely the dearest to read again. */
+static bool knows_values(const kp_task *task) {
+    bool knows = task->shape.part_count == 1 && task->fields[0]->kind == KP_KIND_TEXT &&
+                 task->fields[0]->notation == KP_NOTATION_TEXT && !task->fields[0]->is_array;
+    for (size_t index = 0; knows && index < task->groups->largest.count; index++) {
+        const kp_text key = task->groups->largest.items[index].key;
+        knows = kp_text_valid_prefix(key) == key.size;
+    }
+    return knows;
+}
+
 static kp_status read_rows(kp_instances *instances, const kp_row_set *rows, bool with_content,
                            kp_error *error) {
     const kp_survey *survey = instances->survey;
@@ -28,8 +39,8 @@ static kp_status read_rows(kp_instances *instances, const kp_row_set *rows, bool
                     kp_fetch_select(fetch, survey->time, KP_FORM_DISPLAY);
     for (size_t rule = 0; rule < survey->work.tasks.count; rule++) {
         const kp_task *task = &survey->work.tasks.items[rule];
-        for (size_t part = 0; task->groups->total_groups > 0 && part < task->shape.part_count;
-             part++) {
+        const bool is_wanted = task->groups->total_groups > 0 && !knows_values(task);
+        for (size_t part = 0; is_wanted && part < task->shape.part_count; part++) {
             selected = selected && kp_fetch_select(fetch, task->fields[part], KP_FORM_WRITTEN);
         }
     }
@@ -212,15 +223,18 @@ static void put_typed(kp_buffer *out, kp_notation notation, kp_text cell) {
     json_decref(parsed);
 }
 
-const char *kp_instance_value(const kp_instances *instances, const kp_task *task, kp_row_id row) {
+const char *kp_instance_value(const kp_instances *instances, const kp_task *task,
+                              const kp_found_group *group) {
     const kp_fetch *fetch = &instances->fetch;
-    const kp_text *cells = kp_fetch_row(fetch, row)->cells;
+    const kp_text *cells = kp_fetch_row(fetch, group->first_row)->cells;
+    const bool is_known = knows_values(task);
     const bool is_composite = task->shape.part_count > 1;
     kp_buffer json = {0};
     for (size_t part = 0; part < task->shape.part_count; part++) {
         const kp_field *field = task->fields[part];
         kp_buffer_add(&json, part > 0 ? ", " : is_composite ? "[" : "");
-        put_typed(&json, field->notation, kp_fetch_cell(fetch, cells, field, KP_FORM_WRITTEN));
+        put_typed(&json, field->notation,
+                  is_known ? group->key : kp_fetch_cell(fetch, cells, field, KP_FORM_WRITTEN));
     }
     kp_buffer_add(&json, is_composite ? "]" : "");
     return kp_arena_take(&fetch->engine->report->arena, &json);

@@ -18,8 +18,9 @@ KP_MUST_CHECK kp_status kp_instances_fetch(kp_instances *instances, const kp_row
 
 const kp_instance *kp_instance_at(const kp_instances *instances, kp_row_id row);
 
-/* The row's key as typed JSON; an array, for a composite key. NULL when out of memory. */
-const char *kp_instance_value(const kp_instances *instances, const kp_task *task, kp_row_id row);
+/* The group's key as typed JSON; an array, for a composite key. NULL when out of memory. */
+const char *kp_instance_value(const kp_instances *instances, const kp_task *task,
+                              const kp_found_group *group);
 
 void kp_instances_free(kp_instances *instances);
 

@@ -17,7 +17,7 @@ kp_status kp_session_begin(kp_session *session, const kp_workflow_options *optio
         session->options = *options;
     }
     if (session->options.state == NULL) {
-        session->options.state = ".keyproof/state.db";
+        session->options.state = KP_DEFAULT_STATE;
     }
     return KP_OK;
 }

@@ -17,6 +17,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from projects import Project, shape
 
 ROOT = Path(__file__).resolve().parents[2]
 SANITIZER_REPORT = re.compile(r"\w+Sanitizer|: runtime error: ")
@@ -99,3 +100,13 @@ def write_parquet(write):
         return path
 
     return write_table
+
+
+@pytest.fixture
+def project(keyproof, write):
+    """Not yet deployed: the rule Serial_Once, and three pumps of which two share a serial."""
+    made = Project(keyproof, write)
+    made.rules(shape("serial=Serial_Once"))
+    made.view()
+    made.serials("aab")
+    return made

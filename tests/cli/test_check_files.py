@@ -113,7 +113,7 @@ def test_nothing_passes_silently(keyproof, write, text, data, cause):
 
 def test_a_missing_file_and_an_empty_folder_are_errors(keyproof, write):
     write("q/t.csv", CLEAN)
-    for path, cause in [("gone.yaml", "can't read the check file"), ("q", "holds no check file")]:
+    for path, cause in [("gone.yaml", "can't read gone.yaml"), ("q", "holds no check file")]:
         run = keyproof.check("q/t.csv", "--unique", "id", "-c", path)
         assert run.status == 2
         assert cause in run.stderr

@@ -21,7 +21,19 @@ def test_version(keyproof):
     assert re.fullmatch(r"keyproof \d+\.\d+\.\d+\n", run.stdout)
 
 
-@pytest.mark.parametrize("words", ["--help", "help check", "check -h", "duplicates t.csv --help"])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "--help",
+        "help check",
+        "check -h",
+        "duplicates t.csv --help",
+        "help deploy",
+        "run -h",
+        "records -h",
+        "workflows -h",
+    ],
+)
 def test_help_has_examples_and_fits_a_terminal(keyproof, words):
     run = keyproof(*words.split())
     assert (run.status, run.stderr) == (0, "")
@@ -30,8 +42,10 @@ def test_help_has_examples_and_fits_a_terminal(keyproof, words):
 
 
 def test_every_flag_is_in_the_manual(keyproof):
-    shown = keyproof("check", "--help").stdout + keyproof("duplicates", "--help").stdout
-    manual = set(re.findall(r"--[a-z-]+", (DOCS / "command-line.md").read_text()))
+    commands = ["check", "duplicates", "deploy", "workflows", "run", "records"]
+    shown = "".join(keyproof(command, "--help").stdout for command in commands)
+    pages = (DOCS / "command-line.md").read_text() + (DOCS / "workflows.md").read_text()
+    manual = set(re.findall(r"--[a-z-]+", pages))
     assert set(re.findall(r"--[a-z-]+", shown)) <= manual
 
 
@@ -45,7 +59,7 @@ def test_no_arguments_is_an_error_with_usage(keyproof):
     ("words", "cause"),
     [
         ("chek t.csv", "did you mean 'check'?"),
-        ("t.csv --unique id", "start with 'check'"),
+        ("t.csv --unique id", "such as 'check'"),
         ("check t.csv", "no check to run"),
         ("check --unique id", "no data"),
         ("check t.csv --uniqe=id", "unknown option --uniqe; did you mean --unique?"),

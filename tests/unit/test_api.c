@@ -1,10 +1,13 @@
 /* The public API, as a program that links the shared library sees it. */
 #include <keyproof/keyproof.h>
+#include <keyproof/workflows.h>
 
+#include <ftw.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -38,12 +41,17 @@ static int set_up(void **state) {
     return kp_suite_set_data(self->suite, "{\"path\": \"orders.csv\"}", &self->error) != KP_OK;
 }
 
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
 static int tear_down(void **state) {
     fixture *self = *state;
     kp_report_free(self->report);
     kp_suite_free(self->suite);
     free(self->written);
-    const int failed = unlink("orders.csv") || chdir("/") || rmdir(self->folder);
+    const int failed = chdir("/") || nftw(self->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
     free(self);
     return failed;
 }
@@ -148,6 +156,41 @@ static void progress_can_cancel_a_run(void **state) {
     assert_true(calls > 0);
 }
 
+static bool count_result(void *count, const char *json) {
+    ++*(int *)count;
+    return json[0] == '{';
+}
+
+static void a_workflow_is_deployed_run_and_read(void **state) {
+    fixture *self = *state;
+    assert_int_equal(mkdir("views", 0700) | mkdir("rulesets", 0700), 0);
+    write_file("rulesets/r.RuleSetVersion.yaml", "{ruleSetExternalId: r, version: 1}");
+    write_file("rulesets/r.ttl", "[] <http://www.w3.org/ns/shacl#targetClass> <urn:Order> ;"
+                                 "   <http://purl.org/cognite/dqs#unique> 'sku' .");
+    write_file("views/v.yaml", "view: {space: s, external_id: Order, version: 1}\n"
+                               "source: {path: ../orders.csv}\n"
+                               "instance: {external_id: id}\n"
+                               "indexes: [sku]\n"
+                               "shacl_rules: {ruleset_references: {externalId: r, version: 1}}");
+    int results = 0;
+    kp_outcome outcome = KP_OUTCOME_ERROR;
+    kp_workflow_options options = KP_WORKFLOW_OPTIONS_INIT;
+    options.now = 1;
+    assert_int_equal(kp_workflows_deploy(&options, ".", false, &self->error), KP_OK);
+    assert_int_equal(kp_workflows_run_due(NULL, &outcome, &self->error), KP_OK);
+    assert_int_equal(outcome, KP_OUTCOME_FAILED);
+    assert_int_equal(kp_workflows_run(NULL, "gone", NULL, &outcome, &self->error), KP_OK);
+    assert_int_equal(outcome, KP_OUTCOME_ERROR);
+    assert_int_equal(kp_workflows_check(NULL, "dq-Order-uniqueness", &self->report, &self->error),
+                     KP_OK);
+    assert_int_equal(kp_report_outcome(self->report), KP_OUTCOME_FAILED);
+    options.on_result = count_result;
+    options.context = &results;
+    assert_int_equal(kp_workflows_list(&options, &self->error), KP_OK);
+    assert_int_equal(kp_workflows_records(&options, NULL, &self->error), KP_OK);
+    assert_int_equal(results, 1 + 2);
+}
+
 static void the_version_has_three_numbers(void **state) {
     (void)state;
     const char *version = kp_version();
@@ -166,6 +209,7 @@ int main(void) {
         TEST(a_refused_check_leaves_the_suite_usable),
         TEST(a_check_file_is_run_and_its_report_saved),
         TEST(progress_can_cancel_a_run),
+        TEST(a_workflow_is_deployed_run_and_read),
         cmocka_unit_test(the_version_has_three_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
