@@ -12,6 +12,9 @@ typedef enum kp_nulls { KP_NULLS_VALUE, KP_NULLS_SKIP_ANY, KP_NULLS_SKIP_ALL } k
 
 enum { KP_NORMALIZE_TRIM = 1, KP_NORMALIZE_CASEFOLD = 2, KP_NORMALIZE_NFC = 4 };
 
+/* Duplicate groups are counted by size: class N is those of 2^N + 1 to 2^(N + 1) rows. */
+enum { KP_SIZE_CLASSES = 64 };
+
 typedef enum kp_comparison { KP_EQ, KP_GT, KP_GTE, KP_LT, KP_LTE } kp_comparison;
 
 typedef enum kp_count_mode {

@@ -51,6 +51,7 @@ typedef struct kp_result {
     uint64_t records;           /* N */
     uint64_t anomalous_records; /* K */
     uint64_t duplicate_groups;
+    uint64_t groups_by_size[KP_SIZE_CLASSES];
     bool by_element; /* Unique compared the elements within each row */
     uint64_t distinct_count;
     bool exact;

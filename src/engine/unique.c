@@ -43,6 +43,7 @@ static kp_status advance(kp_task *task, kp_error *error) {
     KP_TRY(kp_task_advance_grouping(task, error));
     task->result->anomalous_records = task->groups->total_rows;
     task->result->duplicate_groups = task->groups->total_groups;
+    memcpy(task->result->groups_by_size, task->groups->by_size, sizeof task->groups->by_size);
     return KP_OK;
 }
 

@@ -46,6 +46,7 @@ void kp_found_groups_settle(kp_found_groups *groups) {
 bool kp_found_groups_count(kp_found_groups *groups, const kp_found_group *group) {
     groups->total_groups++;
     groups->total_rows += group->count;
+    groups->by_size[63 - __builtin_clzll(group->count - 1)]++;
     return groups->limit > 0 && order_groups(group, &groups->least) < 0;
 }
 
@@ -78,6 +79,9 @@ bool kp_found_groups_absorb(kp_found_groups *groups, kp_found_groups *other) {
     }
     groups->total_groups += other->total_groups;
     groups->total_rows += other->total_rows;
+    for (size_t size = 0; size < KP_SIZE_CLASSES; size++) {
+        groups->by_size[size] += other->by_size[size];
+    }
     kp_arena_adopt(&groups->arena, &other->arena);
     kp_found_groups_free(other);
     return true;

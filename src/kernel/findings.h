@@ -5,6 +5,7 @@
 #include "base/arena.h"
 #include "base/batch.h"
 #include "base/vector.h"
+#include "check/check.h"
 
 /* The lowest `limit` of the rows added. Set `limit` in a zeroed list; free `rows.items`. */
 typedef struct kp_first_rows {
@@ -36,6 +37,7 @@ typedef struct kp_found_groups {
     size_t limit;
     uint64_t total_groups;
     uint64_t total_rows;
+    uint64_t by_size[KP_SIZE_CLASSES];
     KP_VECTOR(kp_found_group) largest; /* in order, after kp_found_groups_settle */
     kp_found_group least;              /* once `count` is set, only better groups are wanted */
     kp_arena arena;
