@@ -29,7 +29,7 @@ include(cmake/DuckDB.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  jansson yaml-0.1 libutf8proc libpcre2-8 icu-uc icu-i18n nettle gmp zlib serd-0 sqlite3)
+  jansson yaml-0.1 libutf8proc libpcre2-8 icu-uc icu-i18n nettle gmp zlib libzstd serd-0 sqlite3)
 pkg_check_modules(XXHASH REQUIRED libxxhash)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)

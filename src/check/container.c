@@ -153,6 +153,7 @@ static kp_status read_csv_options(const kp_reader *reader, const kp_node *map,
     uint64_t skip = 0;
     KP_TRY(kp_node_count(reader, kp_node_get(map, "skip"), &skip));
     csv->skip = skip;
+    csv->has_skip = kp_node_get(map, "skip") != NULL;
     KP_TRY(kp_node_flag(reader, kp_node_get(map, "no_header"), &csv->no_header));
     return kp_node_flag(reader, kp_node_get(map, "skip_empty_rows"), &csv->skip_empty_rows);
 }

@@ -29,6 +29,7 @@ typedef struct kp_csv_options {
     bool no_quote; /* `quote` was given as empty: no character quotes */
     bool no_header;
     bool skip_empty_rows;
+    bool has_skip; /* so the header is not sought */
     size_t skip; /* lines above the header */
 } kp_csv_options;
 

@@ -41,15 +41,9 @@ static kp_status find_column(const kp_source *source, const char *name, size_t *
     const char *place = kp_source_name(source);
     KP_TRY(
         kp_names_match(kp_text_of(name), state->names, source->column_count, place, column, error));
-    if (*column != KP_NO_NAME) {
-        return KP_OK;
-    }
-    kp_error unknown;
-    const kp_status status =
-        KP_FAIL_UNKNOWN_NAME(name, state->names, source->column_count, place, &unknown);
-    const bool may_be_title = source->column_count == 1 && !source->container->csv.no_header;
-    return KP_FAIL(error, status, "%s%s", unknown.message,
-                   may_be_title ? " (if the first line is a title, pass over it with --skip)" : "");
+    return *column != KP_NO_NAME
+               ? KP_OK
+               : KP_FAIL_UNKNOWN_NAME(name, state->names, source->column_count, place, error);
 }
 
 static kp_status find_field(kp_source *source, const char *name, const kp_field **field,

@@ -28,10 +28,12 @@ void kp_cells_take(const kp_window *window, const kp_split_row *rows, size_t cou
     const kp_dialect dialect = window->file->dialect;
     const bool has_escapes = window->split.structure.has_escapes;
     const uint32_t *const marks = window->split.structure.marks.items;
+    const bool may_have_spacer = dialect.is_spaced && position > 0;
     char *const bytes = window->passage;
     for (size_t i = 0; i < count; i++) {
         const size_t mark = rows[i].first_mark + position;
-        const uint32_t start = position == 0 ? rows[i].start : marks[mark - 1] + 1;
+        uint32_t start = position == 0 ? rows[i].start : marks[mark - 1] + 1;
+        start += may_have_spacer && bytes[start] == ' ';
         const size_t size = marks[mark] - start;
         texts[i] = bytes[start] == dialect.quote && dialect.quote != 0
                        ? unquote(&dialect, has_escapes, bytes + start, size)

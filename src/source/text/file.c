@@ -1,10 +1,16 @@
 #include "source/text/file.h"
 
+#include "source/text/inflow.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static bool is_same_time(struct timespec a, struct timespec b) {
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
 
 static kp_status examine(kp_text_file *file, int descriptor, const char *encoding, kp_spool *spool,
                          kp_error *error) {
@@ -12,7 +18,9 @@ static kp_status examine(kp_text_file *file, int descriptor, const char *encodin
     if (fstat(descriptor, &state) != 0) {
         return KP_FAIL_ERRNO(error, "can't read %s", file->name);
     }
-    if (S_ISREG(state.st_mode) && encoding == NULL && strcmp(file->path, "-") != 0) {
+    char start[KP_MAGIC_SIZE] = {0};
+    if (S_ISREG(state.st_mode) && encoding == NULL && strcmp(file->path, "-") != 0 &&
+        pread(descriptor, start, sizeof start, 0) >= 0 && !kp_is_packed(start)) {
         file->size = (uint64_t)state.st_size;
         file->inode = state.st_ino;
         file->modified = state.st_mtim;
@@ -22,6 +30,11 @@ static kp_status examine(kp_text_file *file, int descriptor, const char *encodin
     file->spool_offset = spool->size;
     KP_TRY(kp_spool_add(spool, descriptor, file->name, encoding, error));
     file->size = spool->size - file->spool_offset;
+    struct stat after;
+    if (S_ISREG(state.st_mode) && fstat(descriptor, &after) == 0 &&
+        (after.st_size != state.st_size || !is_same_time(after.st_mtim, state.st_mtim))) {
+        return KP_FAIL_CHANGED(error, file->name);
+    }
     return KP_OK;
 }
 
@@ -81,8 +94,7 @@ kp_status kp_file_reader_verify(const kp_file_reader *reader, kp_error *error) {
         return KP_FAIL_ERRNO(error, "can't read %s", file->name);
     }
     const bool same = (uint64_t)state.st_size == file->size && state.st_ino == file->inode &&
-                      state.st_mtim.tv_sec == file->modified.tv_sec &&
-                      state.st_mtim.tv_nsec == file->modified.tv_nsec;
+                      is_same_time(state.st_mtim, file->modified);
     return same ? KP_OK : KP_FAIL_CHANGED(error, file->name);
 }
 

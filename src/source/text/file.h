@@ -35,7 +35,7 @@ typedef struct kp_text_file {
 KP_MUST_CHECK kp_status kp_text_file_init(kp_text_file *file, const char *path,
                                           const char *encoding, kp_spool *spool, kp_error *error);
 
-/* Appends all that is left in `input` to the spool, as UTF-8. */
+/* Appends all that is left in `input` to the spool, unpacked and as UTF-8. */
 KP_MUST_CHECK kp_status kp_spool_add(kp_spool *spool, int input, const char *name,
                                      const char *encoding, kp_error *error);
 

@@ -25,10 +25,26 @@ static bool is_padding(const kp_dialect *dialect, const char *bytes, record line
     return at == line.end;
 }
 
+/* Where the separator that ends before `end` starts, or `end` if there is none. */
+static uint32_t back_over_separator(const kp_dialect *dialect, const char *bytes, uint32_t start,
+                                    uint32_t end) {
+    const uint32_t last = end - (dialect->is_spaced && end > start && bytes[end - 1] == ' ');
+    return last > start && bytes[last - 1] == dialect->delimiter ? last - 1 : end;
+}
+
+static bool has_only_separators(const kp_dialect *dialect, const char *bytes, record line) {
+    for (uint32_t left = line.cells - 1; left > 0; left--) {
+        line.end = back_over_separator(dialect, bytes, line.start, line.end);
+    }
+    return line.end == line.start;
+}
+
 /* For records that may be blank, bare or of the wrong width. */
 static treatment judge(kp_split *split, const kp_dialect *dialect, const char *bytes, record line) {
-    const bool fits = line.cells == dialect->width || dialect->width == 0;
-    const bool is_bare = line.end - line.start == line.cells - 1;
+    const bool lacks_trailer =
+        dialect->has_trailer && back_over_separator(dialect, bytes, line.start, line.end) == line.end;
+    const bool fits = (line.cells == dialect->width && !lacks_trailer) || dialect->width == 0;
+    const bool is_bare = has_only_separators(dialect, bytes, line);
     if (is_bare && dialect->skip_empty_rows) {
         return SKIP;
     }
@@ -77,6 +93,8 @@ bool kp_split_csv(kp_split *split, const kp_dialect *dialect, kp_passage passage
     const char *const bytes = passage.text.data;
     const uint32_t size = (uint32_t)passage.text.size;
     const uint32_t width = (uint32_t)dialect->width;
+    /* A row of the right width that is as long as this needs no judging. */
+    const uint32_t plain_size = dialect->has_trailer ? UINT32_MAX : dialect->is_spaced ? 2 * width : width;
     /* A CR in the last byte may be half of a CRLF. */
     const bool may_cut_crlf = passage.ending == KP_MORE_FOLLOWS && bytes[size - 1] == '\r';
     const uint32_t trusted = KP_MIN(found.flaw, may_cut_crlf ? size - 1 : size);
@@ -98,7 +116,7 @@ bool kp_split_csv(kp_split *split, const kp_dialect *dialect, kp_passage passage
         }
         *row =
             (kp_split_row){.start = line.start, .line = line.line, .first_mark = line.first_mark};
-        if (line.cells == width && line.end - line.start >= width &&
+        if (line.cells == width && line.end - line.start >= plain_size &&
             (width > 1 || (unsigned char)bytes[line.start] > ' ')) {
             row++;
         } else {

@@ -1,8 +1,9 @@
-/* Copying a stream, or a file in another encoding, to the spool. */
+/* Copying a stream, or a file that is packed or in another encoding, to the spool. */
+#include "base/temp_file.h"
 #include "source/text/file.h"
+#include "source/text/inflow.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <iconv.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,7 +14,7 @@ enum { PIECE_SIZE = 128 * 1024 };
 
 typedef struct transfer {
     kp_spool *spool;
-    int input;
+    kp_inflow *input;
     const char *name;
     const char *encoding;
     iconv_t converter; /* only with an encoding */
@@ -23,31 +24,17 @@ typedef struct transfer {
     char converted[PIECE_SIZE];
 } transfer;
 
-static kp_status create(kp_spool *spool, kp_error *error) {
-    char *path = NULL;
-    KP_TRY_ALLOC(asprintf(&path, "%s/keyproof-XXXXXX", spool->folder) >= 0, error);
-    kp_status status = KP_OK;
-    spool->descriptor = mkostemp(path, O_CLOEXEC);
-    if (spool->descriptor < 0 || unlink(path) != 0) {
-        status = KP_FAIL_ERRNO(
-            error, "can't make a temporary file in %s (--temp-dir names another folder)",
-            spool->folder);
-    }
-    free(path);
-    return status;
-}
-
 static kp_status append(const transfer *copy, const char *bytes, size_t size, kp_error *error) {
-    for (size_t done = 0; done < size;) {
-        const ssize_t written = write(copy->spool->descriptor, bytes + done, size - done);
-        if (written < 0 && errno != EINTR) {
-            return KP_FAIL_ERRNO(
-                error, "can't copy %s to a temporary file in %s (--temp-dir names another folder)",
-                copy->name, copy->spool->folder);
-        }
-        done += written > 0 ? (size_t)written : 0;
+    kp_spool *spool = copy->spool;
+    if (spool->descriptor < 0) {
+        spool->descriptor = kp_temp_file_open(spool->folder);
     }
-    copy->spool->size += size;
+    if (spool->descriptor < 0 || !kp_write_all(spool->descriptor, bytes, size)) {
+        return KP_FAIL_ERRNO(
+            error, "can't copy %s to a temporary file in %s (--temp-dir names another folder)",
+            copy->name, spool->folder);
+    }
+    spool->size += size;
     return KP_OK;
 }
 
@@ -76,23 +63,18 @@ static kp_status convert(transfer *copy, kp_error *error) {
 
 static kp_status copy_all(transfer *copy, kp_error *error) {
     for (;;) {
-        const ssize_t got =
-            read(copy->input, copy->raw + copy->pending, sizeof copy->raw - copy->pending);
-        if (got < 0 && errno == EINTR) {
-            continue;
-        }
-        if (got < 0) {
-            return KP_FAIL_ERRNO(error, "can't read %s", copy->name);
-        }
+        size_t got = 0;
+        KP_TRY(kp_inflow_read(copy->input, copy->raw + copy->pending,
+                              sizeof copy->raw - copy->pending, &got, error));
         if (got == 0 && copy->pending > 0) {
             return misencoded(copy, error);
         }
-        copy->bytes_read += (size_t)got;
+        copy->bytes_read += got;
         if (copy->encoding != NULL) {
-            copy->pending += (size_t)got;
+            copy->pending += got;
             KP_TRY(convert(copy, error));
         } else {
-            KP_TRY(append(copy, copy->raw, (size_t)got, error));
+            KP_TRY(append(copy, copy->raw, got, error));
         }
         if (got == 0) {
             return KP_OK;
@@ -115,16 +97,14 @@ static kp_status convert_all(transfer *copy, kp_error *error) {
 
 kp_status kp_spool_add(kp_spool *spool, int input, const char *name, const char *encoding,
                        kp_error *error) {
-    if (spool->descriptor < 0) {
-        KP_TRY(create(spool, error));
-    }
     transfer *copy = calloc(1, sizeof *copy);
     KP_TRY_ALLOC(copy, error);
     copy->spool = spool;
-    copy->input = input;
+    copy->input = kp_inflow_new(input, name);
     copy->name = name;
     copy->encoding = encoding;
-    const kp_status status = encoding != NULL ? convert_all(copy, error) : copy_all(copy, error);
+    const kp_status status = copy->input == NULL ? KP_FAIL_MEMORY(error) : encoding != NULL ? convert_all(copy, error) : copy_all(copy, error);
+    kp_inflow_free(copy->input);
     free(copy);
     return status;
 }

@@ -11,6 +11,8 @@ typedef struct kp_carry {
     uint64_t in_quotes;
     uint64_t after_cr;
     uint64_t after_separator;
+    uint64_t after_delimiter;
+    uint64_t after_spacer; /* a space that is part of a delimiter */
     uint64_t after_closing_quote;
     uint64_t after_padding; /* a space that follows a closing quote */
     uint64_t after_escape;

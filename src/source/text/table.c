@@ -3,8 +3,12 @@
 #include "source/text/prologue.h"
 #include "source/text/scan.h"
 
+#include <inttypes.h>
+
 /* A chunk and its structure fit a core's L2 cache, so the kernel's copy is still there to scan. */
 enum { CHUNK_SIZE = 256 << 10, OVERLAP = 1 << 10, LONGEST_ROW = 256 << 20 };
+
+enum { MOST_TITLES_NAMED = 3 };
 
 kp_text_tuning kp_text_default_tuning(void) {
     return (kp_text_tuning){kp_isa_best(), CHUNK_SIZE, OVERLAP, LONGEST_ROW};
@@ -52,9 +56,8 @@ static const kp_text *complete_names(const kp_text *written, size_t width, kp_ar
     return names;
 }
 
-static kp_status add_columns(kp_text_table *table, kp_table_file *file, const kp_text *written,
+static kp_status add_columns(kp_text_table *table, kp_table_file *file, const kp_text *written, size_t width,
                              kp_arena *scratch, kp_error *error) {
-    const size_t width = file->text.dialect.width;
     const size_t known = table->columns.count;
     matching match = {.table = table,
                       .names = complete_names(written, width, scratch),
@@ -85,20 +88,22 @@ static kp_status add_columns(kp_text_table *table, kp_table_file *file, const kp
 }
 
 static kp_status add_file(kp_text_table *table, size_t index, kp_window *window, kp_arena *scratch,
-                          bool *is_empty, kp_error *error) {
+                          kp_prologue *prologue, kp_error *error) {
     const kp_source *source = table->source;
     const kp_container *container = source->container;
     kp_table_file *file = &table->files[index];
-    kp_prologue prologue;
+    const kp_header_clues clues = {
+        &container->csv,
+        {(const char **)source->setup.checked_fields, source->setup.checked_field_count},
+        {table->columns.items, table->columns.count}};
     KP_TRY(kp_text_file_init(&file->text, source->files[index], container->encoding, &table->spool,
                              error));
     KP_TRY(kp_prologue_read(&file->text, table->is_csv ? KP_INPUT_CSV : KP_INPUT_JSON,
-                            &container->csv, window, scratch, &prologue, error));
-    *is_empty = prologue.is_empty;
-    if (prologue.names != NULL) {
-        KP_TRY(add_columns(table, file, prologue.names, scratch, error));
+                            &clues, window, scratch, prologue, error));
+    if (prologue->names != NULL) {
+        KP_TRY(add_columns(table, file, prologue->names, prologue->name_count, scratch, error));
     }
-    if (prologue.has_blank_tail && !container->csv.skip_empty_rows) {
+    if (prologue->has_blank_tail && !container->csv.skip_empty_rows) {
         KP_TRY_ALLOC(kp_notes_add(source->setup.warnings,
                                   "%s has one column and ends in blank lines, which were skipped; "
                                   "write \"\" for each one that stands for a NULL",
@@ -129,16 +134,31 @@ static kp_status report_empty_files(const kp_text_table *table, const char *firs
     return KP_OK;
 }
 
+static kp_status warn_of_title(const kp_text_table *table, size_t file, uint64_t line, size_t count,
+                               kp_error *error) {
+    KP_TRY_ALLOC(kp_notes_add(table->source->setup.warnings,
+                              "%s: the header is on line %" PRIu64 ", and the lines above it were "
+                              "skipped as a title%s; --skip sets the header's place",
+                              table->files[file].text.name, line,
+                              count == MOST_TITLES_NAMED ? ", as they are in any more such files" : ""),
+                 error);
+    return KP_OK;
+}
+
 static kp_status add_files(kp_text_table *table, kp_error *error) {
     kp_window window = {.tuning = &table->tuning};
     kp_arena scratch = {0};
     const char *first_empty = NULL;
     size_t empty_count = 0;
+    size_t titled_count = 0;
     kp_status status = KP_OK;
     for (size_t index = 0; index < table->file_count && status == KP_OK; index++) {
-        bool is_empty = false;
-        status = add_file(table, index, &window, &scratch, &is_empty, error);
-        if (is_empty && empty_count++ == 0) {
+        kp_prologue prologue = {0};
+        status = add_file(table, index, &window, &scratch, &prologue, error);
+        if (status == KP_OK && prologue.titled_line > 0 && titled_count++ < MOST_TITLES_NAMED) {
+            status = warn_of_title(table, index, prologue.titled_line, titled_count, error);
+        }
+        if (prologue.is_empty && empty_count++ == 0) {
             first_empty = table->files[index].text.name;
         }
         kp_arena_reset(&scratch);

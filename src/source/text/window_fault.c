@@ -14,6 +14,12 @@ static uint64_t breaks_before(const char *text, uint32_t offset) {
 static void describe_width(const kp_window *window, kp_error *error) {
     const size_t cells = window->split.cells;
     const size_t width = window->file->dialect.width;
+    if (window->file->dialect.has_trailer) {
+        kp_error_set(error, KP_ERROR_DATA,
+                     "the row is not %zu cells and a last separator, as the first rows are; mend it",
+                     width - 1);
+        return;
+    }
     kp_error_set(error, KP_ERROR_DATA,
                  "the row has too %s cells: %zu, where the file has %zu column%s; %s, or name the "
                  "file's separator with --delimiter, or pass over title lines with --skip",

@@ -1,0 +1,222 @@
+#include "source/text/header.h"
+
+#include "source/names.h"
+#include "source/text/cells.h"
+
+enum { OPENING_LINES = 20, SAMPLE_BYTES = 16 << 10, LONGEST_LINE_TRIED = 4 << 20 };
+
+/* One way to read a line, and the sample of rows below it. */
+typedef struct reading {
+    uint64_t at;
+    uint64_t line;
+    char delimiter;
+    bool is_spaced;
+    size_t width; /* 0 when the line can't be read this way */
+    size_t fields_held;
+    bool has_known_column;
+    bool is_full;     /* no cell is empty */
+    bool is_regular;  /* the rows fit it */
+    kp_row_ends ends;
+    char rival; /* another separator that the rows fit */
+} reading;
+
+/* What a line holds outside quotes. */
+typedef struct census {
+    uint64_t size;
+    bool has[256];
+    bool has_spaced[256];
+    bool has_unspaced[256];
+} census;
+
+static void take_census(kp_walker *walk, census *found) {
+    const char quote = walk->file->dialect.quote;
+    bool in_quotes = false;
+    *found = (census){0};
+    for (int byte = kp_walker_peek(walk);
+         byte != KP_NO_BYTE && !kp_is_line_break((char)byte) && found->size < LONGEST_LINE_TRIED;) {
+        const int next = kp_walker_byte(walk, walk->at + ++found->size);
+        in_quotes ^= byte == quote;
+        found->has[byte] = true;
+        if (!in_quotes && next != KP_NO_BYTE && !kp_is_line_break((char)next)) {
+            (next == ' ' ? found->has_spaced : found->has_unspaced)[byte] = true;
+        }
+        byte = next;
+    }
+    /* The line may end within a quoted name, before any separator. */
+    if (in_quotes) {
+        memset(found->has, true, sizeof found->has);
+    }
+}
+
+static size_t cells_in(const kp_split *split, const kp_split_row *row) {
+    const uint32_t *end = split->structure.record_ends.items;
+    while (*end <= row->first_mark) {
+        end++;
+    }
+    return *end - row->first_mark;
+}
+
+static kp_text cell_of(const kp_window *window, const kp_split_row *row, size_t position) {
+    kp_text cell;
+    kp_cells_take(window, row, 1, position, &cell);
+    return cell;
+}
+
+static bool is_among(kp_text name, const kp_text *cells, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        if (kp_names_alike(name, cells[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void weigh_names(const kp_header_clues *clues, const kp_text *cells, reading *way) {
+    for (size_t index = 0; index < clues->fields.count; index++) {
+        way->fields_held += is_among(kp_text_of(clues->fields.items[index]), cells, way->width);
+    }
+    for (size_t index = 0; index < clues->columns.count && !way->has_known_column; index++) {
+        way->has_known_column = is_among(kp_text_of(clues->columns.items[index]), cells, way->width);
+    }
+}
+
+static void weigh_rows(const kp_window *window, bool ends_empty, reading *way) {
+    const kp_split *split = &window->split;
+    const size_t count = KP_MIN(split->rows.count, (size_t)OPENING_LINES);
+    bool all_alike = true;
+    bool all_longer = true;
+    bool all_shorter = ends_empty;
+    for (const kp_split_row *row = split->rows.items + 1; row < split->rows.items + count; row++) {
+        const size_t cells = cells_in(split, row);
+        all_alike &= cells == way->width;
+        all_shorter &= cells + 1 == way->width;
+        all_longer &= cells == way->width + 1 && cell_of(window, row, way->width).size == 0;
+    }
+    way->is_regular = all_alike || all_longer || all_shorter;
+    way->ends = all_alike || !way->is_regular ? KP_ENDS_ALIKE
+                : all_longer                  ? KP_ROWS_TRAIL
+                                              : KP_HEADER_TRAILS;
+}
+
+/* Reads by the file's dialect. */
+static kp_status weigh(kp_walker *walk, const kp_header_clues *clues, uint64_t line_size,
+                       reading *way) {
+    kp_window *window = walk->window;
+    kp_window_move(window, walk->file, walk->at);
+    KP_TRY(kp_window_extend(window, walk->at + 4 * line_size + SAMPLE_BYTES, walk->error));
+    KP_TRY(kp_window_split(window, walk->at, window->end, walk->error));
+    const kp_split_row *first = window->split.rows.items;
+    if (window->split.rows.count == 0 || (first->start > 0 && !clues->options->no_header)) {
+        return KP_OK;
+    }
+    way->width = cells_in(&window->split, first);
+    kp_text *cells = calloc(way->width + 1, sizeof *cells);
+    KP_TRY_ALLOC(cells, walk->error);
+    way->is_full = true;
+    for (size_t position = 0; position < way->width; position++) {
+        cells[position] = cell_of(window, first, position);
+        way->is_full &= cells[position].size > 0;
+    }
+    weigh_rows(window, cells[way->width - 1].size == 0, way);
+    if (!clues->options->no_header) {
+        weigh_names(clues, cells, way);
+    }
+    free(cells);
+    return KP_OK;
+}
+
+static bool is_table(const reading *way) {
+    return way->width > 1 && way->is_regular;
+}
+
+/* With no header, a separator counts only if all the rows bear it out. */
+static bool is_better(const reading *way, const reading *best, bool has_header) {
+    if (way->fields_held != best->fields_held) {
+        return way->fields_held > best->fields_held;
+    }
+    if (is_table(way) != is_table(best)) {
+        return is_table(way);
+    }
+    return way->width > best->width && (has_header || is_table(way));
+}
+
+static kp_status read_line(kp_walker *walk, const kp_header_clues *clues, bool is_named,
+                           reading *best) {
+    const kp_dialect usual = walk->file->dialect;
+    const char delimiters[] = {usual.delimiter, ',', ';', '\t', '|'};
+    census found;
+    take_census(walk, &found);
+    char rival = 0;
+    for (size_t index = 0; index < (is_named ? 1 : KP_COUNT(delimiters)); index++) {
+        const char delimiter = delimiters[index];
+        const unsigned char byte = (unsigned char)delimiter;
+        if (index > 0 && (!found.has[byte] || delimiter == usual.delimiter ||
+                          delimiter == usual.quote || delimiter == usual.escape)) {
+            continue;
+        }
+        reading way = {walk->at, walk->line, delimiter,
+                       .is_spaced = byte != ' ' && found.has_spaced[byte] && !found.has_unspaced[byte]};
+        walk->file->dialect.delimiter = delimiter;
+        walk->file->dialect.is_spaced = way.is_spaced;
+        walk->file->dialect.skip_empty_rows = true;
+        KP_TRY(weigh(walk, clues, found.size, &way));
+        walk->file->dialect = usual;
+        const bool wins = index == 0 || is_better(&way, best, !clues->options->no_header);
+        if (index > 0 && is_table(&way) && is_table(best)) {
+            rival = (char)(wins ? best->delimiter : delimiter);
+        }
+        *best = wins ? way : *best;
+    }
+    best->rival = rival;
+    return KP_OK;
+}
+
+/* If none holds all the fields, the one with most serves the checks that can run. */
+static kp_status look_below(kp_walker *walk, const kp_header_clues *clues, bool is_named,
+                            reading *best) {
+    const reading first = *best;
+    size_t rows_alike = first.is_full && first.width > 1;
+    while (best->fields_held < clues->fields.count) {
+        kp_walker_pass_line(walk);
+        if (!kp_walker_pass_blank_lines(walk) || walk->line > OPENING_LINES) {
+            break;
+        }
+        reading way = {0};
+        KP_TRY(read_line(walk, clues, is_named, &way));
+        const bool continues = rows_alike == way.line - first.line && way.width == first.width &&
+                               way.delimiter == first.delimiter;
+        /* Below two whole rows of the same table, a field's name is a value. */
+        if (way.fields_held > best->fields_held && !(continues && rows_alike >= 2)) {
+            *best = way;
+        }
+        rows_alike += continues && (way.is_full || rows_alike >= 2);
+    }
+    return KP_OK;
+}
+
+static const char *shown(const char *delimiter) {
+    return *delimiter == '\t' ? "\\t" : delimiter;
+}
+
+kp_status kp_header_find(kp_walker *walk, const kp_header_clues *clues, bool is_named,
+                         kp_row_ends *ends) {
+    const kp_csv_options *options = clues->options;
+    reading best = {0};
+    KP_TRY(read_line(walk, clues, is_named, &best));
+    if (!options->no_header && !options->has_skip && !best.has_known_column) {
+        KP_TRY(look_below(walk, clues, is_named, &best));
+    }
+    walk->at = best.at;
+    walk->line = best.line;
+    if (options->no_header && best.rival != 0) {
+        char words[128];
+        (void)snprintf(words, sizeof words,
+                       "the cells could be separated by '%s' or by '%s'; say which with --delimiter",
+                       shown((char[]){best.delimiter, 0}), shown((char[]){best.rival, 0}));
+        return kp_walker_refuse(walk, words);
+    }
+    walk->file->dialect.delimiter = best.delimiter;
+    walk->file->dialect.is_spaced = best.is_spaced;
+    *ends = options->no_header ? KP_ENDS_ALIKE : best.ends;
+    return KP_OK;
+}

@@ -1,0 +1,24 @@
+/* The bytes of a stream, unpacked if it is gzip or zstd. */
+#ifndef KP_SOURCE_TEXT_INFLOW_H
+#define KP_SOURCE_TEXT_INFLOW_H
+
+#include "base/error.h"
+
+enum { KP_MAGIC_SIZE = 4 };
+
+typedef struct kp_inflow kp_inflow;
+
+/* Whether a file that starts with these KP_MAGIC_SIZE bytes is packed. */
+bool kp_is_packed(const char *start);
+
+/* NULL when out of memory. */
+kp_inflow *kp_inflow_new(int descriptor, const char *name);
+
+/* `got` is 0 only at the end. A stream that is damaged or cut short is an error. */
+KP_MUST_CHECK kp_status kp_inflow_read(kp_inflow *flow, char *bytes, size_t room, size_t *got,
+                                       kp_error *error);
+
+/* Accepts NULL. */
+void kp_inflow_free(kp_inflow *flow);
+
+#endif
