@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <serd/serd.h>
 #include <stdarg.h>
+#include <strings.h>
 
 /* serd recurses for each [ and (, with no limit of its own. This allows some hundreds. */
 enum { MOST_STACK_BYTES = 128 << 10 };
@@ -12,6 +13,8 @@ typedef struct parsing {
     kp_graph *graph;
     SerdEnv *names;
     kp_buffer scratch;
+    KP_VECTOR(size_t) quotes; /* the places of those that serd is to see escaped */
+    size_t quotes_done;
     size_t at;
     uint32_t line;
     uintptr_t first_frame;
@@ -42,6 +45,11 @@ static size_t give_byte(void *byte, size_t size, size_t count, void *context) {
     }
     if (job->status != KP_OK || job->at == text.size) {
         return 0;
+    }
+    if (job->quotes_done < job->quotes.count && job->quotes.items[job->quotes_done] == job->at) {
+        job->quotes_done++;
+        *(char *)byte = '\\';
+        return 1;
     }
     job->line += job->at > 0 && text.data[job->at - 1] == '\n';
     *(char *)byte = text.data[job->at++];
@@ -82,8 +90,7 @@ static void add_iri(parsing *job, const SerdNode *node) {
     serd_node_free(&whole);
 }
 
-/* serd 0.30 takes the integer in `1.` for a string. It has read one byte past the dot, if it can.
- */
+/* serd 0.30 takes the integer in `1.` for a string. It has read a byte past the dot, if any. */
 static bool is_integer_before_dot(const parsing *job) {
     const char *end = job->turtle->text.data + job->at;
     end -= end[-1] != '.';
@@ -141,16 +148,67 @@ static SerdStatus take_statement(void *context, SerdStatementFlags flags, const 
     return job->status == KP_OK ? SERD_SUCCESS : SERD_ERR_UNKNOWN;
 }
 
+static void refuse_at(parsing *job, size_t place, const char *cause) {
+    for (size_t at = 0; at < place; at++) {
+        job->line += job->turtle->text.data[at] == '\n';
+    }
+    (void)refuse(job, "%s", cause);
+}
+
+static bool is_triple_quote(kp_text text, size_t at) {
+    return at + 2 < text.size && text.data[at] == text.data[at + 1] &&
+           text.data[at] == text.data[at + 2];
+}
+
+/* serd 0.30 misreads an escape that follows a bare quote in a long string. Returns the place of the
+ * string's last byte. */
+static size_t note_quotes(parsing *job, size_t at) {
+    const kp_text text = job->turtle->text;
+    const char quote = text.data[at];
+    const size_t width = is_triple_quote(text, at) ? 3 : 1;
+    for (at += width; at < text.size; at += text.data[at] == '\\' ? 2 : 1) {
+        if (text.data[at] == quote && (width == 1 || is_triple_quote(text, at))) {
+            break;
+        }
+        if (text.data[at] == quote && !KP_PUSH(job->quotes, at)) {
+            job->status = KP_FAIL_MEMORY(job->error);
+        }
+    }
+    return at + width - 1;
+}
+
+/* Finds what serd 0.30 would get wrong without a word. It renames _:b1 to _:B1, for one. */
+static void look_ahead(parsing *job) {
+    const kp_text text = job->turtle->text;
+    char label = 0;
+    for (size_t at = 0; job->status == KP_OK && at < text.size; at++) {
+        const char *next = text.data + at;
+        if (*next == '"' || *next == '\'') {
+            at = note_quotes(job, at);
+        } else if (*next == '<' || *next == '#') {
+            at += strcspn(next, *next == '<' ? ">" : "\r\n");
+        } else if (*next == '\\') {
+            at++;
+        } else if (*next == '_' && (at == 0 || !isalpha((unsigned char)next[-1])) &&
+                   strncasecmp(next, "_:b", 3) == 0 && isdigit((unsigned char)next[3])) {
+            if (label != 0 && label != next[2]) {
+                refuse_at(job, at, "labels like _:b1 and _:B1 can't be told apart; rename some");
+            }
+            label = next[2];
+        }
+    }
+}
+
 static void parse(parsing *job, SerdReader *reader) {
     const kp_text text = job->turtle->text;
     const size_t valid = kp_text_valid_prefix((kp_text){text.data, strnlen(text.data, text.size)});
     if (valid < text.size) {
-        for (size_t at = 0; at < valid; at++) {
-            job->line += text.data[at] == '\n';
-        }
-        (void)refuse(job, "a byte is zero or is not UTF-8; save the file as UTF-8 text");
+        refuse_at(
+            job, valid,
+            "a byte is zero or is not UTF-8; save the file as plain UTF-8 text, uncompressed");
         return;
     }
+    look_ahead(job);
     serd_reader_set_strict(reader, true);
     serd_reader_set_error_sink(reader, take_mistake, job);
     job->first_frame = (uintptr_t)__builtin_frame_address(0);
@@ -190,5 +248,6 @@ kp_status kp_turtle_read(const kp_turtle *turtle, kp_graph *graph, kp_error *err
     serd_env_free(job.names);
     serd_node_free(&base);
     kp_buffer_free(&job.scratch);
+    free(job.quotes.items);
     return job.status;
 }

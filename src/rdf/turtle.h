@@ -5,7 +5,7 @@
 #include "rdf/graph.h"
 
 typedef struct kp_turtle {
-    kp_text text;
+    kp_text text;        /* terminated */
     const char *file;    /* must outlive the graph */
     size_t lines_before; /* in that file */
     const char *base;    /* of relative IRIs; NULL for the file's own */

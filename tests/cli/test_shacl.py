@@ -99,6 +99,7 @@ def test_class_picks_its_table(keyproof, write):
         ('v:K v:uniquenessConstraint [ dqs:property "serial" ] .', "no known way"),
         ("v:K sh:uniqueValuesFor () .", "empty"),
         ('v:K dqs:unique "serial" . \0', "zero"),
+        ("_:B1 v:p 1 .\n_:b1 v:p 1 .", "can't be told apart"),
         ("v:K v:p " + "[ v:p " * 100_000, "nested too deep"),
         ("v:K v:p " + "(" * 100_000, "nested too deep"),
     ],
@@ -172,4 +173,14 @@ def test_arrays_are_value_sets(keyproof, write):
 def test_closing_dot_changes_no_term(offenders, term, ending):
     gap = " " if ending and term[0] in "tv_" else ""
     data = f"v:a a v:Pump ; v:serial {term} . v:b a v:Pump ; v:serial {term}.{gap}{ending}"
+    assert offenders("sh:uniqueValuesFor v:serial", data) == ["a", "b"]
+
+
+@pytest.mark.parametrize("quote", ["'", '"'])
+@pytest.mark.parametrize("text", [r"aQ\tb", r"aQQ\\b", r"Q\Q", r"Q#<\n", "_:b1 _:B1 Qé"])
+def test_long_strings_equal_short_ones(offenders, quote, text):
+    long = f"QQQ{text}QQQ".replace("Q", quote)
+    short = "Q" + text.replace(r"\Q", "Q").replace("Q", r"\Q") + "Q"
+    data = rf"""<urn:it's#> v:it\'s "", '' . # it's
+        v:a a v:Pump ; v:serial {long} . v:b a v:Pump ; v:serial {short.replace("Q", quote)} ."""
     assert offenders("sh:uniqueValuesFor v:serial", data) == ["a", "b"]
