@@ -12,7 +12,7 @@ typedef struct declaration {
     const kp_triple *triple;
     kp_term_id node; /* that has its settings: the constraint's own, or else the shape */
     bool is_own_node;
-    kp_nodes holders; /* the shape, then those that have it as a sh:property */
+    kp_nodes holders;                        /* the shape, then those that put it on their nodes */
     const char *properties[MOST_PROPERTIES]; /* names or IRIs */
     size_t property_count;
 } declaration;
@@ -101,8 +101,7 @@ static kp_status make_check(const declaration *rule, bool compares_sets, kp_chec
     kp_arena *arena = rule->shapes->arena;
     const size_t count = rule->property_count;
     const char **names = KP_NEW(arena, const char *, 2 * count);
-    kp_targets *targets = KP_NEW(arena, kp_targets, 1);
-    KP_TRY_ALLOC(names != NULL && targets != NULL, rule->shapes->error);
+    KP_TRY_ALLOC(names, rule->shapes->error);
     for (size_t index = 0; index < count; index++) {
         const char *property = kp_arena_string(arena, rule->properties[index]);
         KP_TRY_ALLOC(property, rule->shapes->error);
@@ -119,12 +118,11 @@ static kp_status make_check(const declaration *rule, bool compares_sets, kp_chec
                         .nulls = KP_NULLS_SKIP_ALL,
                         .compares_sets = compares_sets,
                         .predicates = names + count,
-                        .targets = targets,
                         .note = message != NULL ? kp_arena_string(arena, message) : NULL};
     check->name = rule_id(rule, check);
     KP_TRY_ALLOC(check->name != NULL && (message == NULL || check->note != NULL),
                  rule->shapes->error);
-    return kp_shapes_targets(rule->shapes, &rule->holders, targets);
+    return KP_OK;
 }
 
 static kp_status describe(declaration *rule, kp_constraint *made) {
@@ -144,10 +142,10 @@ static kp_status describe(declaration *rule, kp_constraint *made) {
     made->check.only_warns = kp_strings_have((kp_strings){milder, KP_COUNT(milder)}, severity);
     made->severity = kp_arena_string(shapes->arena, kp_local_name(severity));
 
-    /* A property shape without a name goes by that of its node shape. */
+    /* A shape without a name goes by that of the nearest one that holds it. */
     const kp_term *shape = kp_graph_term(shapes->graph, rule->holders.items[0]);
-    if (shape->kind == KP_TERM_BLANK && rule->holders.count > 1) {
-        shape = kp_graph_term(shapes->graph, rule->holders.items[1]);
+    for (size_t index = 1; shape->kind == KP_TERM_BLANK && index < rule->holders.count; index++) {
+        shape = kp_graph_term(shapes->graph, rule->holders.items[index]);
     }
     made->shape = kp_arena_text(shapes->arena, shape->text);
     made->file = shapes->graph->documents.items[rule->triple->document];
@@ -159,29 +157,40 @@ static kp_status describe(declaration *rule, kp_constraint *made) {
 static kp_status add_declared(declaration *rule, bool is_dqs, kp_constraints *constraints) {
     const kp_shapes *shapes = rule->shapes;
     const kp_term_id shape = rule->triple->subject;
-    bool has_parents = false;
+    bool is_turned_off = false;
     KP_TRY_ALLOC(KP_PUSH(rule->holders, shape) &&
-                     kp_shapes_parents(shapes, shape, &rule->holders, &has_parents),
+                     kp_shapes_holders(shapes, &rule->holders, &is_turned_off),
                  shapes->error);
     if (!kp_shapes_is_active(shapes, shape) || !kp_shapes_is_active(shapes, rule->triple->object) ||
-        (has_parents && rule->holders.count == 1) ||
         kp_is_boolean_term(kp_shapes_object(shapes, rule->triple), false)) {
+        return KP_OK;
+    }
+    kp_targets *targets = KP_NEW(shapes->arena, kp_targets, 1);
+    KP_TRY_ALLOC(targets, shapes->error);
+    KP_TRY(kp_shapes_targets(shapes, &rule->holders, targets));
+    if (is_turned_off && targets->classes.count + targets->subjects_of.count +
+                                 targets->objects_of.count + targets->nodes.count ==
+                             0) {
         return KP_OK;
     }
     KP_TRY(is_dqs ? read_dqs(rule) : read_values_for(rule));
     kp_constraint made = {0};
     KP_TRY(make_check(rule, !is_dqs, &made.check));
+    made.check.targets = targets;
     KP_TRY(describe(rule, &made));
     KP_TRY_ALLOC(KP_PUSH(*constraints, made), shapes->error);
     return KP_OK;
 }
 
-/* Under a wrong prefix, a constraint would be lost without a word. */
+/* Misspelt or under a wrong prefix, a constraint would be lost without a word. */
 static bool is_stray(const char *predicate) {
     const char *name = kp_local_name(predicate);
-    return strcmp(name, "uniquenessConstraint") == 0 || strcmp(name, "uniqueValuesFor") == 0 ||
-           (strncmp(predicate, KP_DQS, strlen(KP_DQS)) == 0 &&
-            kp_nearest_name(name, (const char *[]){"uniquenessConstraint", "unique"}, 2) != NULL);
+    static const char *names[] = {"uniquenessConstraint", "uniqueValuesFor", "unique"};
+    const bool is_vocabulary = strstr(predicate, "w3.org/ns/shacl") != NULL ||
+                               strstr(predicate, "cognite/dqs") != NULL ||
+                               strstr(predicate, "cognite/cdf_dq/") != NULL;
+    return is_vocabulary ? kp_nearest_name(name, names, KP_COUNT(names)) != NULL
+                         : kp_strings_have((kp_strings){names, 2}, name);
 }
 
 static int order_by_line(const void *left, const void *right) {

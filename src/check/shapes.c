@@ -21,20 +21,57 @@ kp_status kp_shapes_refuse(const kp_shapes *shapes, const kp_triple *at, const c
                    shapes->graph->documents.items[at->document], at->line, cause);
 }
 
-bool kp_shapes_parents(const kp_shapes *shapes, kp_term_id shape, kp_nodes *parents,
-                       bool *has_any) {
+static bool has_node(const kp_nodes *nodes, kp_term_id node) {
+    for (size_t index = 0; index < nodes->count; index++) {
+        if (nodes->items[index] == node) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The walk is bounded, since a list may be a cycle. */
+static bool is_in_list(const kp_shapes *shapes, kp_term_id list, kp_term_id node) {
+    for (size_t step = 0; step < shapes->graph->terms.count; step++) {
+        const kp_triples first = kp_shapes_about(shapes, list, KP_RDF "first");
+        const kp_triples rest = kp_shapes_about(shapes, list, KP_RDF "rest");
+        if (first.count == 0 || first.items->object == node || rest.count == 0) {
+            return first.count > 0 && first.items->object == node;
+        }
+        list = rest.items->object;
+    }
+    return false;
+}
+
+bool kp_shapes_holders(const kp_shapes *shapes, kp_nodes *holders, bool *is_turned_off) {
     const kp_graph *graph = shapes->graph;
     const kp_term_id property = kp_graph_iri(graph, KP_SH "property");
-    for (size_t index = 0; index < graph->triples.count; index++) {
-        const kp_triple *triple = &graph->triples.items[index];
-        if (triple->predicate == property && triple->object == shape) {
-            *has_any = true;
-            if (kp_shapes_is_active(shapes, triple->subject) &&
-                !KP_PUSH(*parents, triple->subject)) {
+    const kp_term_id node = kp_graph_iri(graph, KP_SH "node");
+    const kp_term_id all = kp_graph_iri(graph, KP_SH "and");
+    bool has_inactive = false;
+    bool has_top = false;
+    for (size_t at = 0; at < holders->count; at++) {
+        bool is_top = true;
+        for (size_t index = 0; index < graph->triples.count; index++) {
+            const kp_triple *next = &graph->triples.items[index];
+            const bool holds = next->predicate == all
+                                   ? is_in_list(shapes, next->object, holders->items[at])
+                                   : (next->predicate == property || next->predicate == node) &&
+                                         next->object == holders->items[at];
+            const bool is_inactive = holds && !kp_shapes_is_active(shapes, next->subject);
+            /* Under a path, a shape is about the values, not about the same nodes. */
+            const bool is_holder = holds && !is_inactive &&
+                                   kp_shapes_text(shapes, next->subject, KP_SH "path") == NULL;
+            has_inactive |= is_inactive;
+            is_top &= !is_inactive && !is_holder;
+            if (is_holder && !has_node(holders, next->subject) &&
+                !KP_PUSH(*holders, next->subject)) {
                 return false;
             }
         }
+        has_top |= is_top;
     }
+    *is_turned_off = has_inactive && !has_top;
     return true;
 }
 

@@ -35,9 +35,10 @@ bool kp_shapes_is_active(const kp_shapes *shapes, kp_term_id node);
 KP_MUST_CHECK kp_status kp_shapes_refuse(const kp_shapes *shapes, const kp_triple *at,
                                          const char *cause);
 
-/* Appends the active shapes whose sh:property this one is. */
-KP_MUST_CHECK bool kp_shapes_parents(const kp_shapes *shapes, kp_term_id shape, kp_nodes *parents,
-                                     bool *has_any);
+/* Appends to a shape the active ones that put it on their own nodes, through sh:property, sh:node
+ * and sh:and. `is_turned_off` tells that every way up ends at an inactive one. */
+KP_MUST_CHECK bool kp_shapes_holders(const kp_shapes *shapes, kp_nodes *holders,
+                                     bool *is_turned_off);
 
 /* Copies the values that these nodes have for the predicate. */
 KP_MUST_CHECK kp_status kp_shapes_values(const kp_shapes *shapes, const kp_nodes *nodes,

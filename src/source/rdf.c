@@ -134,6 +134,14 @@ static kp_status find_targets(kp_source *source, const kp_targets *targets, kp_r
     const rdf_state *state = source->state;
     const kp_graph *graph = &state->graph;
     const size_t size = graph->terms.count + 1;
+    if (targets->classes.count + targets->subjects_of.count + targets->objects_of.count +
+            targets->nodes.count ==
+        0) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "a shape has no target, so it is about no node of %s; give it one, such as "
+                       "sh:targetClass",
+                       kp_source_name(source));
+    }
     KP_TRY_ALLOC(kp_row_set_init(rows, source->file_rows, source->file_count), error);
     bool *is_target = calloc(4, size);
     KP_TRY_ALLOC(is_target, error);

@@ -56,7 +56,7 @@ def test_composite_key_exempts_only_rows_with_none_of_it(on_table):
 def test_severity_message_and_other_constraints(on_table):
     run = on_table(
         'v:K dqs:unique "serial" ; sh:severity sh:Warning ; sh:message "See the plate" ;'
-        " sh:property [ sh:path v:tag ; sh:minCount 1 ; sh:maxCount 1 ] ."
+        " sh:property [ sh:path v:tag ; sh:uniqueLang true ; sh:uniqueMembers true ] ."
     )
     assert (run.status, run.only["result"], run.only["severity"]) == (0, "failed", "warning")
     assert run.only["message"].endswith("See the plate")
@@ -70,6 +70,7 @@ def test_severity_message_and_other_constraints(on_table):
         'v:Off dqs:unique [ dqs:property "serial" ; sh:deactivated true ]',
         "v:Off sh:deactivated true ; sh:property [ sh:path v:serial ; dqs:unique true ]",
         "v:Off sh:property [ sh:path v:serial ; dqs:unique false ]",
+        'v:Off sh:deactivated true ; sh:node [ sh:and ( [ dqs:unique "serial" ] ) ]',
     ],
 )
 def test_inactive_constraints_do_not_run(on_table, inactive):
@@ -97,6 +98,9 @@ def test_class_picks_its_table(keyproof, write):
         ('v:K dqs:unique "serial"\nv:L a v:M .', "not valid Turtle"),
         ('v:K nope:unique "serial" .', "prefix"),
         ('v:K v:uniquenessConstraint [ dqs:property "serial" ] .', "no known way"),
+        ("v:K sh:uniqueValueFor v:serial .", "no known way"),
+        ("v:K sh:property [ sh:path v:serial ; sh:unique true ] .", "no known way"),
+        ('v:K <https://purl.org/cognite/dqs#unique> "serial" .', "no known way"),
         ("v:K sh:uniqueValuesFor () .", "empty"),
         ('v:K dqs:unique "serial" . \0', "zero"),
         ("_:B1 v:p 1 .\n_:b1 v:p 1 .", "can't be told apart"),
@@ -184,3 +188,36 @@ def test_long_strings_equal_short_ones(offenders, quote, text):
     data = rf"""<urn:it's#> v:it\'s "", '' . # it's
         v:a a v:Pump ; v:serial {long} . v:b a v:Pump ; v:serial {short.replace("Q", quote)} ."""
     assert offenders("sh:uniqueValuesFor v:serial", data) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "constraint",
+    [
+        'sh:node v:Base . v:Base dqs:unique "serial" ; sh:node v:Keys',
+        "sh:and ( v:Other [ sh:node [ sh:property [ sh:path v:serial ; dqs:unique true ] ] ] )",
+        'dqs:unique "serial" . v:Off sh:deactivated true ; sh:node v:Keys',
+        "sh:path v:serial ; dqs:unique true . v:Off sh:deactivated true ; sh:property v:Keys",
+    ],
+)
+def test_targets_reach_the_shapes_that_a_shape_includes(offenders, constraint):
+    data = "v:a a v:Pump ; v:serial 1 . v:b a v:Pump ; v:serial 1 . v:c v:serial 1 ."
+    assert offenders(constraint, data) == ["a", "b"]
+
+
+@pytest.fixture
+def on_rdf(keyproof, write):
+    def check(turtle, data="v:a a v:Pump ; v:serial 1 ."):
+        write("data.ttl", PREFIXES + data)
+        write("shapes.ttl", PREFIXES + turtle)
+        return keyproof.check("data.ttl", "-c", "shapes.ttl")
+
+    return check
+
+
+@pytest.mark.parametrize(
+    "link", ["sh:or ( v:B )", "sh:property [ sh:path v:motor ; sh:node v:B ]", "v:sees v:B"]
+)
+def test_shape_without_targets_never_passes_on_rdf(on_rdf, link):
+    run = on_rdf(f'v:K sh:targetClass v:Pump ; {link} . v:B dqs:unique "serial" .')
+    assert run.status == 2
+    assert "has no target" in run.stderr
