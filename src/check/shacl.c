@@ -12,8 +12,8 @@ typedef struct declaration {
     const kp_triple *triple;
     kp_term_id node; /* that has its settings: the constraint's own, or else the shape */
     bool is_own_node;
-    kp_nodes holders;                        /* the shape, then those that put it on their nodes */
-    const char *properties[MOST_PROPERTIES]; /* names or IRIs */
+    kp_nodes holders; /* the shape, then those that put it on their nodes */
+    const kp_term *properties[MOST_PROPERTIES]; /* names or IRIs */
     size_t property_count;
 } declaration;
 
@@ -25,7 +25,7 @@ static kp_status add_property(declaration *rule, const kp_triple *naming) {
                                 "a key is made of up to 64 plain properties; name each, and use no "
                                 "path");
     }
-    rule->properties[rule->property_count++] = term->text.data;
+    rule->properties[rule->property_count++] = term;
     return KP_OK;
 }
 
@@ -103,12 +103,14 @@ static kp_status make_check(const declaration *rule, bool compares_sets, kp_chec
     const char **names = KP_NEW(arena, const char *, 2 * count);
     KP_TRY_ALLOC(names, rule->shapes->error);
     for (size_t index = 0; index < count; index++) {
-        const char *property = kp_arena_string(arena, rule->properties[index]);
+        const char *property = kp_arena_text(arena, rule->properties[index]->text);
         KP_TRY_ALLOC(property, rule->shapes->error);
-        names[index] = strstr(property, "://") != NULL || strncmp(property, "urn:", 4) == 0
-                           ? kp_local_name(property)
-                           : property;
-        names[count + index] = property;
+        const bool is_iri = rule->properties[index]->kind == KP_TERM_IRI ||
+                            strstr(property, "://") != NULL || strncmp(property, "urn:", 4) == 0;
+        names[index] = is_iri ? kp_local_name(property) : property;
+        names[count + index] =
+            is_iri ? property : kp_arena_printf(arena, KP_ANY_NAMESPACE "%s", property);
+        KP_TRY_ALLOC(names[count + index], rule->shapes->error);
     }
     const char *message = setting(rule, KP_SH "message");
     *check = (kp_check){.rule = KP_RULE_UNIQUE,

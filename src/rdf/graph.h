@@ -9,6 +9,9 @@
 #define KP_RDFS "http://www.w3.org/2000/01/rdf-schema#"
 #define KP_XSD "http://www.w3.org/2001/XMLSchema#"
 
+/* Before a local name, it stands for every predicate that has that name. */
+#define KP_ANY_NAMESPACE "*:"
+
 /* Equal terms have one id, in order of first appearance. 0 is no term. */
 typedef uint32_t kp_term_id;
 

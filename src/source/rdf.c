@@ -18,6 +18,8 @@ typedef struct rdf_state {
     KP_VECTOR(kp_triple) subjects; /* each with the place of its first statement, by row */
     KP_VECTOR(rdf_field *) fields; /* the focus node, the other columns, then single predicates */
     KP_VECTOR(const char *) names; /* of the columns */
+    const rdf_field
+        *by_name; /* a shape's key, if it has only a local name, until its targets come */
 } rdf_state;
 
 static int order_ids(const void *a, const void *b) {
@@ -87,25 +89,61 @@ static rdf_field *add_field(kp_source *source, const char *name) {
     return field;
 }
 
-/* An IRI needs no triples: without them, no node has the property. */
+/* An IRI needs no triples: without them, no node has the property. Nor does a shape's local name,
+ * as long as the shape has no nodes here. */
 static kp_status find_field(kp_source *source, const char *name, const kp_field **field,
                             kp_error *error) {
-    const rdf_state *state = source->state;
-    if (strchr(name, ':') != NULL) {
-        const char *shown = kp_arena_string(&source->arena, kp_local_name(name));
-        rdf_field *made = shown != NULL ? add_field(source, shown) : NULL;
-        KP_TRY_ALLOC(made && KP_PUSH(made->predicates, kp_graph_iri(&state->graph, name)), error);
-        *field = &made->field;
-        return KP_OK;
-    }
+    rdf_state *state = source->state;
+    const bool is_of_shape = strncmp(name, KP_ANY_NAMESPACE, strlen(KP_ANY_NAMESPACE)) == 0;
+    const bool is_iri = !is_of_shape && strchr(name, ':') != NULL;
     const char *place = kp_source_name(source);
     size_t index = KP_NO_NAME;
-    KP_TRY(kp_names_match(kp_text_of(name), state->names.items, state->names.count, place, &index,
-                          error));
-    if (index == KP_NO_NAME) {
+    name += is_of_shape ? strlen(KP_ANY_NAMESPACE) : 0;
+    if (!is_iri) {
+        KP_TRY(kp_names_match(kp_text_of(name), state->names.items, state->names.count, place,
+                              &index, error));
+    }
+    if (index == KP_NO_NAME && !is_iri && !is_of_shape) {
         return KP_FAIL_UNKNOWN_NAME(name, state->names.items, state->names.count, place, error);
     }
-    *field = source->columns[index];
+    rdf_field *found = index != KP_NO_NAME ? state->fields.items[index] : NULL;
+    if (found == NULL) {
+        const char *shown = kp_arena_string(&source->arena, is_iri ? kp_local_name(name) : name);
+        found = shown != NULL ? add_field(source, shown) : NULL;
+        KP_TRY_ALLOC(found != NULL &&
+                         (!is_iri || KP_PUSH(found->predicates, kp_graph_iri(&state->graph, name))),
+                     error);
+    }
+    state->by_name = is_of_shape ? found : NULL;
+    *field = &found->field;
+    return KP_OK;
+}
+
+static kp_status verify_local_name(kp_source *source, const bool *is_target, kp_error *error) {
+    const rdf_state *state = source->state;
+    const rdf_field *key = state->by_name;
+    const char *place = kp_source_name(source);
+    for (size_t row = 0;
+         key != NULL && key != state->fields.items[0] && row < state->subjects.count; row++) {
+        const kp_term_id subject = state->subjects.items[row].subject;
+        if (is_target[subject] && key->predicates.count == 0) {
+            return KP_FAIL_UNKNOWN_NAME(key->field.name, state->names.items, state->names.count,
+                                        place, error);
+        }
+        size_t count = 0;
+        for (size_t index = 0; is_target[subject] && index < key->predicates.count; index++) {
+            count += kp_graph_about(&state->graph, subject, key->predicates.items[index]).count;
+        }
+        if (count > 1) {
+            KP_TRY_ALLOC(kp_notes_add(source->setup.warnings,
+                                      "%s in %s has several values of '%s'; they count as one set, "
+                                      "so a node that shares only some of them is no duplicate",
+                                      kp_graph_term(&state->graph, subject)->text.data, place,
+                                      key->field.name),
+                         error);
+            break;
+        }
+    }
     return KP_OK;
 }
 
@@ -168,8 +206,9 @@ static kp_status find_targets(kp_source *source, const kp_targets *targets, kp_r
             }
         }
     }
+    const kp_status status = verify_local_name(source, is_target, error);
     free(is_target);
-    return KP_OK;
+    return status;
 }
 
 static int order_places(const void *left, const void *right) {

@@ -221,3 +221,17 @@ def test_shape_without_targets_never_passes_on_rdf(on_rdf, link):
     run = on_rdf(f'v:K sh:targetClass v:Pump ; {link} . v:B dqs:unique "serial" .')
     assert run.status == 2
     assert "has no target" in run.stderr
+
+
+def test_property_must_exist_only_for_classes_in_the_data(on_rdf):
+    assert on_rdf(shape("serial") + shape("tag", target="Valve")).status == 0
+    for name in ["seriel", "v:serial"]:
+        run = on_rdf(shape(name))
+        assert run.status == 2
+        assert f"no field '{name}'" in run.stderr
+
+
+@pytest.mark.parametrize("values", ["v:serial 1, 2", "v:serial 1 ; <urn:other:serial> 2"])
+def test_several_values_under_a_plain_name_get_a_warning(on_rdf, values):
+    run = on_rdf(shape("serial"), f"v:a a v:Pump ; v:serial 1 . v:b a v:Pump ; {values} .")
+    assert "Pump/b in data.ttl has several values of 'serial'" in run.report["warnings"][0]
