@@ -137,11 +137,25 @@ static kp_status choose_container(planner *plan, const kp_suite_entry *entry,
         return plan->by_name && name != NULL ? find_table(plan, name, container) : KP_OK;
     }
     /* A shape's class picks its nodes from RDF, and its table from other data that has it. */
-    if (is_rdf(plan->suite->data)) {
+    const kp_container *data = plan->suite->data;
+    if (is_rdf(data) || (data->path_count > 1 && !names_several_tables(plan->suite, NULL))) {
         return KP_OK;
     }
     KP_TRY(find_table(plan, name, container));
-    *container = plan->by_name || (*container)->path_count > 0 ? *container : plan->suite->data;
+    if ((*container)->path_count == 0) {
+        *container = plan->by_name ? *container : data;
+        return KP_OK;
+    }
+    /* What is left unread may be more of the same table. */
+    const char *first = (*container)->paths[0];
+    const bool is_expected =
+        data->path_count == 1 && (plan->by_name || strcmp(first, data->paths[0]) == 0);
+    KP_TRY_ALLOC(is_expected ||
+                     kp_notes_add(&plan->report->warnings,
+                                  "the class %s is checked only in what is named after it, such as "
+                                  "%s; put any more of its files in a folder called %s",
+                                  name, first, name),
+                 plan->error);
     return KP_OK;
 }
 

@@ -235,3 +235,13 @@ def test_property_must_exist_only_for_classes_in_the_data(on_rdf):
 def test_several_values_under_a_plain_name_get_a_warning(on_rdf, values):
     run = on_rdf(shape("serial"), f"v:a a v:Pump ; v:serial 1 . v:b a v:Pump ; {values} .")
     assert "Pump/b in data.ttl has several values of 'serial'" in run.report["warnings"][0]
+
+
+def test_file_named_after_the_class_hides_no_other(keyproof, write):
+    write("data/Pump.csv", "serial\n1\n")
+    write("data/Pump2.csv", "serial\n1\n")
+    write("shapes.ttl", PREFIXES + shape("serial"))
+    assert keyproof.check("data/Pump.csv", "data/Pump2.csv", "-c", "shapes.ttl").status == 1
+    (warning,) = keyproof.check("data", "-c", "shapes.ttl").report["warnings"]
+    assert "only in what is named after it, such as data/Pump.csv" in warning
+    assert keyproof.check("data/Pump.csv", "-c", "shapes.ttl").report["warnings"] == []
