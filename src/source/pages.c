@@ -17,6 +17,7 @@ typedef struct instance {
     kp_row_id page;
     size_t place; /* on that page */
     kp_text own[OWN_COUNT];
+    bool is_edge;       /* which may have the same name as a node */
     kp_text properties; /* no `data` when it has none in this view */
 } instance;
 
@@ -67,6 +68,10 @@ static kp_status add_instance(kp_source *source, kp_text json, instance item, kp
         const kp_json_path path = {NULL, kp_text_of(own_names[index])};
         KP_TRY(kp_json_follow(json, &path, &source->arena, &item.own[index], error));
     }
+    kp_text type = {0};
+    KP_TRY(kp_json_follow(json, &(kp_json_path){NULL, kp_text_of("instanceType")}, &source->arena,
+                          &type, error));
+    item.is_edge = type.data != NULL && kp_text_equal(type, kp_text_of("\"edge\""));
     KP_TRY(kp_json_follow(json, &state->path[2], &source->arena, &item.properties, error));
     kp_json_walk walk = {.at = item.properties.data};
     while (item.properties.data != NULL && item.properties.data[0] == '{' && kp_json_next(&walk)) {
@@ -121,7 +126,9 @@ static int order_by_place(const void *left, const void *right) {
 }
 
 static int order_by_name(const instance *a, const instance *b) {
-    int order = 0;
+    /* A listing of another view says nothing of this one. */
+    int order = KP_ORDER(a->properties.data != NULL, b->properties.data != NULL);
+    order = order != 0 ? order : KP_ORDER(a->is_edge, b->is_edge);
     for (size_t index = 0; order == 0 && index < LAST_UPDATED; index++) {
         const kp_text none = kp_text_of("");
         order = kp_text_order(a->own[index].data != NULL ? &a->own[index] : &none,
@@ -147,18 +154,32 @@ static void forget_earlier_versions(pages_state *state) {
     for (size_t index = 0; index + 1 < state->instances.count; index++) {
         instance *item = &state->instances.items[index];
         if (item->own[EXTERNAL_ID].data != NULL && order_by_name(item, item + 1) == 0) {
-            item->properties = (kp_text){0};
+            *item = (instance){.page = item->page, .place = item->place};
         }
     }
     KP_SORT(state->instances, order_by_place);
+}
+
+static bool warn_of_other_views(const kp_source *source) {
+    const pages_state *state = source->state;
+    size_t count = 0;
+    for (size_t index = 0; index < state->instances.count; index++) {
+        count += state->instances.items[index].properties.data == NULL;
+    }
+    return count == 0 ||
+           kp_notes_add(source->setup.warnings,
+                        "%s: properties[%s][%s] is missing from %zu of the %zu items, which are "
+                        "left out; list the instances through that view and version",
+                        kp_source_name(source), state->path[1].name.data, state->path[2].name.data,
+                        count, state->instances.count);
 }
 
 static kp_status find_field(kp_source *source, const char *name, const kp_field **field,
                             kp_error *error) {
     pages_state *state = source->state;
     const char *place =
-        kp_arena_printf(&source->arena, "%s, under properties[%s][%s],", kp_source_name(source),
-                        state->path[1].name.data, state->path[2].name.data);
+        kp_arena_printf(&source->arena, "properties[%s][%s] of %s", state->path[1].name.data,
+                        state->path[2].name.data, kp_source_name(source));
     size_t index = KP_NO_NAME;
     KP_TRY_ALLOC(place, error);
     KP_TRY(kp_names_match(kp_text_of(name), state->names.items, state->names.count, place, &index,
@@ -238,6 +259,7 @@ kp_status kp_pages_open(kp_source *pages, const char *space, const char *view,
     kp_selection items = {.form = KP_FORM_WRITTEN};
     KP_TRY(pages->methods->find(pages, "items", &items.field, error));
     KP_TRY(pages->methods->read(pages, &(kp_read){&items, 1, NULL, add_pages, source}, error));
+    KP_TRY_ALLOC(warn_of_other_views(source), error);
     forget_earlier_versions(source->state);
     KP_TRY_ALLOC(list_columns(source), error);
     return KP_OK;

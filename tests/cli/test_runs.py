@@ -269,6 +269,21 @@ def test_saved_pages(project, write):
     assert project.records()[0]["validationReport"]["value"] == 7
 
 
+def test_pages_forget_only_earlier_versions_in_the_same_view(project, write):
+    def item(name, time, view, kind="node"):
+        own = {"instanceType": kind, "externalId": name, "lastUpdatedTime": time}
+        return own | {"properties": {"plant": {view: {"serial": 7}}}}
+
+    items = [item("p0", 1, "Pump/v1"), item("p1", 1, "Pump/v1"), item("p0", 2, "Asset/v1")]
+    items += [item("p1", 1, "Pump/v1", "edge"), item("p1", 0, "Pump/v1")]
+    write("page.json", json.dumps({"items": items}))
+    project.view(source={"path": "../page.json"})
+    project.deploy()
+    assert "properties[plant][Pump/v1] is missing from 1 of the 5 items" in project.run().stderr
+    assert nodes(project.records()) == ["p0", "p1"]
+    assert project.records()[0]["validationReport"]["count"] == 3
+
+
 def test_rdf_source(project, write):
     write(
         "p.ttl",
