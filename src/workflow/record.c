@@ -49,6 +49,9 @@ static const char *external_id(const making *job) {
     kp_buffer whole = {0};
     kp_buffer_printf(&whole, "%d", (int)finding->type);
     kp_json_put_strings(&whole, identity, KP_COUNT(identity));
+    if (finding->instance != NULL && rule->namesakes > 0) {
+        kp_buffer_printf(&whole, "%zu", rule->namesakes);
+    }
     const XXH128_hash_t hash = XXH3_128bits(kp_buffer_text(&whole).data, whole.size);
     id.failed |= whole.failed;
     kp_buffer_free(&whole);

@@ -95,18 +95,36 @@ static bool targets_view(const kp_constraint *constraint, const kp_view *view) {
     return false;
 }
 
-/* One constraint may be declared twice, under both of its names. */
-static bool has_rule(const reading *job, const kp_view_rule *rule) {
+static bool are_same(kp_strings a, kp_strings b) {
+    bool same = a.count == b.count;
+    for (size_t index = 0; same && index < a.count; index++) {
+        same = kp_strings_have(b, a.items[index]);
+    }
+    return same;
+}
+
+/* A shape may declare one constraint twice, under both of its names. */
+static bool is_repeat(const kp_constraint *a, const kp_constraint *b) {
+    const kp_check *one = &a->check;
+    const kp_check *other = &b->check;
+    return strcmp(a->shape, b->shape) == 0 && strcmp(a->severity, b->severity) == 0 &&
+           are_same(a->dimensions, b->dimensions) && one->compares_sets == other->compares_sets &&
+           are_same((kp_strings){(const char **)one->predicates, one->field_count},
+                    (kp_strings){(const char **)other->predicates, other->field_count});
+}
+
+static bool add_unless_repeated(reading *job, kp_view_rule rule) {
     for (size_t index = 0; index < job->rules.count; index++) {
         const kp_view_rule *other = &job->rules.items[index];
-        if (other->rule_set_id == rule->rule_set_id &&
-            strcmp(other->property, rule->property) == 0 &&
-            strcmp(other->constraint.check.name, rule->constraint.check.name) == 0 &&
-            other->constraint.check.compares_sets == rule->constraint.check.compares_sets) {
-            return true;
+        if (other->rule_set_id == rule.rule_set_id && strcmp(other->property, rule.property) == 0 &&
+            strcmp(other->constraint.check.name, rule.constraint.check.name) == 0) {
+            if (is_repeat(&other->constraint, &rule.constraint)) {
+                return true;
+            }
+            rule.namesakes++;
         }
     }
-    return false;
+    return KP_PUSH(job->rules, rule);
 }
 
 static bool add_rule(reading *job, const kp_rule_set *set, const kp_constraint *constraint) {
@@ -122,9 +140,9 @@ static bool add_rule(reading *job, const kp_rule_set *set, const kp_constraint *
         kp_buffer_printf(&property, "%s%s", index > 0 ? "," : "", check->fields[index]);
     }
     const kp_view_rule rule = {*constraint, kp_arena_take(job->reader->arena, &property), set->id,
-                               set->version};
-    return rule.property != NULL && (!targets_view(constraint, job->view) || has_rule(job, &rule) ||
-                                     KP_PUSH(job->rules, rule));
+                               set->version, 0};
+    return rule.property != NULL &&
+           (!targets_view(constraint, job->view) || add_unless_repeated(job, rule));
 }
 
 static kp_status add_reference(reading *job, const kp_node *node) {

@@ -10,6 +10,7 @@ typedef struct kp_view_rule {
     const char *property; /* those of a composite key are joined by commas */
     const char *rule_set_id;
     const char *rule_set_version;
+    size_t namesakes; /* earlier rules of its set with the same id and property */
 } kp_view_rule;
 
 typedef struct kp_view {

@@ -192,6 +192,19 @@ def test_only_earlier_runs_of_the_same_version_suppress(project):
     assert project.counts() == (2, 0)
 
 
+@pytest.mark.parametrize("mutable", ["true", "false"])
+def test_rules_of_one_id_keep_their_own_records(project, write, mutable):
+    write("settings.yaml", f"records: {{mutable: {mutable}}}")
+    project.rules(
+        'v:A sh:targetClass v:Pump ; sh:severity sh:Info ; dqs:unique "serial" .\n'
+        'v:B sh:targetClass v:Pump ; dqs:unique "serial", [ dqs:property "serial" ] .'
+    )
+    project.deploy()
+    project.run()
+    severities = {r["externalId"]: r["resultSeverity"] for r in project.records()}
+    assert list(severities.values()) == [["Info"]] * 2 + [["Violation"]] * 2
+
+
 def test_views_do_not_suppress_each_other(project):
     project.rules(shape("serial") + shape("serial", target="Fan"))
     project.view("Fan")
