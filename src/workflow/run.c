@@ -100,8 +100,22 @@ static kp_status investigate(run *job) {
     options->example_groups = KP_MOST_VALUES;
     options->example_rows = KP_MOST_INSTANCES;
     options->failed_rows = NULL;
+    /* A run has no such option, and this holds back the engine's advice to use it. */
+    kp_report *report = job->survey.engine.report;
+    for (size_t rule = 0; rule < report->results.count; rule++) {
+        report->results.items[rule].check.fail_on_empty = true;
+    }
     job->error_code = "SOURCE_ERROR";
     KP_TRY(kp_survey_count(&job->survey, session->error));
+    for (size_t rule = 0; rule < report->results.count; rule++) {
+        const kp_result *result = &report->results.items[rule];
+        KP_TRY_ALLOC(result->records > 0 ||
+                         kp_notes_add(&report->warnings,
+                                      "the rule %s passes only because no instance has a value; if "
+                                      "some should, see to 'source' and 'instance_spaces' in %s",
+                                      result->check.name, job->workflow.file),
+                     session->error);
+    }
     return kp_findings_gather(&job->survey, &job->findings, session->error);
 }
 

@@ -70,6 +70,16 @@ def test_pass_is_recorded_each_time(project):
     assert "focusNode" not in first
 
 
+def test_pass_without_instances_gets_a_warning(project, write):
+    write("pumps.csv", "space,externalId,serial\nnorth,p0,a\nnorth,p1,a\n")
+    project.view(instance_spaces=["North"])
+    project.deploy()
+    done = project.run()
+    assert (done.status, kinds(project.records())) == (0, ["pass"])
+    assert "Serial_Once passes only because no instance has a value" in done.stderr
+    assert "--fail-on-empty" not in done.stderr
+
+
 def test_job_run_ids(project):
     project.deploy()
     minted = [project.run("--now", NOON).report["job_run_id"] for _ in range(3)]
