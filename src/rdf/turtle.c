@@ -85,6 +85,7 @@ static void add_iri(parsing *job, const SerdNode *node) {
     SerdNode whole = serd_env_expand_node(job->names, node);
     if (whole.buf == NULL) {
         (void)refuse(job, "the prefix of %.200s is unknown; declare it with @prefix", node->buf);
+        return;
     }
     kp_buffer_append(&job->scratch, whole.buf, whole.n_bytes);
     serd_node_free(&whole);

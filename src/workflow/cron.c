@@ -77,6 +77,7 @@ static bool take_range(const char **at, int field, uint64_t *allowed) {
         return false;
     }
     for (int value = first; value <= last; value += step) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): 0 to 59 */
         *allowed |= UINT64_C(1) << (field == WEEKDAY ? value % 7 : value);
     }
     return true;

@@ -261,12 +261,13 @@ static void note_failure(run *job, const char *name, kp_status status) {
 static kp_status perform(run *job, const char *name, kp_outcome *outcome) {
     kp_session *session = job->session;
     const kp_status status = attempt(job, name);
-    if (job->survey.engine.report != NULL) {
-        kp_session_warn(session, &job->survey.engine.report->warnings);
+    kp_report *report = job->survey.engine.report; /* NULL when the run never began */
+    if (report != NULL) {
+        kp_session_warn(session, &report->warnings);
     }
     if (status != KP_OK) {
         note_failure(job, name, status);
-    } else if (!job->is_skipped) {
+    } else if (report != NULL) {
         log_outcomes(job);
     }
     if (session->store != NULL) {
