@@ -12,8 +12,8 @@ typedef struct declaration {
     const kp_triple *triple;
     kp_term_id node; /* that has its settings: the constraint's own, or else the shape */
     bool is_own_node;
-    kp_nodes holders; /* the shape, then those that have it as a sh:property */
-    const char *properties[MOST_PROPERTIES]; /* names or IRIs */
+    kp_nodes holders; /* the shape, then those that put it on their nodes */
+    const kp_term *properties[MOST_PROPERTIES]; /* names or IRIs */
     size_t property_count;
 } declaration;
 
@@ -25,7 +25,7 @@ static kp_status add_property(declaration *rule, const kp_triple *naming) {
                                 "a key is made of up to 64 plain properties; name each, and use no "
                                 "path");
     }
-    rule->properties[rule->property_count++] = term->text.data;
+    rule->properties[rule->property_count++] = term;
     return KP_OK;
 }
 
@@ -101,15 +101,16 @@ static kp_status make_check(const declaration *rule, bool compares_sets, kp_chec
     kp_arena *arena = rule->shapes->arena;
     const size_t count = rule->property_count;
     const char **names = KP_NEW(arena, const char *, 2 * count);
-    kp_targets *targets = KP_NEW(arena, kp_targets, 1);
-    KP_TRY_ALLOC(names != NULL && targets != NULL, rule->shapes->error);
+    KP_TRY_ALLOC(names, rule->shapes->error);
     for (size_t index = 0; index < count; index++) {
-        const char *property = kp_arena_string(arena, rule->properties[index]);
+        const char *property = kp_arena_text(arena, rule->properties[index]->text);
         KP_TRY_ALLOC(property, rule->shapes->error);
-        names[index] = strstr(property, "://") != NULL || strncmp(property, "urn:", 4) == 0
-                           ? kp_local_name(property)
-                           : property;
-        names[count + index] = property;
+        const bool is_iri = rule->properties[index]->kind == KP_TERM_IRI ||
+                            strstr(property, "://") != NULL || strncmp(property, "urn:", 4) == 0;
+        names[index] = is_iri ? kp_local_name(property) : property;
+        names[count + index] =
+            is_iri ? property : kp_arena_printf(arena, KP_ANY_NAMESPACE "%s", property);
+        KP_TRY_ALLOC(names[count + index], rule->shapes->error);
     }
     const char *message = setting(rule, KP_SH "message");
     *check = (kp_check){.rule = KP_RULE_UNIQUE,
@@ -119,12 +120,11 @@ static kp_status make_check(const declaration *rule, bool compares_sets, kp_chec
                         .nulls = KP_NULLS_SKIP_ALL,
                         .compares_sets = compares_sets,
                         .predicates = names + count,
-                        .targets = targets,
                         .note = message != NULL ? kp_arena_string(arena, message) : NULL};
     check->name = rule_id(rule, check);
     KP_TRY_ALLOC(check->name != NULL && (message == NULL || check->note != NULL),
                  rule->shapes->error);
-    return kp_shapes_targets(rule->shapes, &rule->holders, targets);
+    return KP_OK;
 }
 
 static kp_status describe(declaration *rule, kp_constraint *made) {
@@ -144,10 +144,10 @@ static kp_status describe(declaration *rule, kp_constraint *made) {
     made->check.only_warns = kp_strings_have((kp_strings){milder, KP_COUNT(milder)}, severity);
     made->severity = kp_arena_string(shapes->arena, kp_local_name(severity));
 
-    /* A property shape without a name goes by that of its node shape. */
+    /* A shape without a name goes by that of the nearest one that holds it. */
     const kp_term *shape = kp_graph_term(shapes->graph, rule->holders.items[0]);
-    if (shape->kind == KP_TERM_BLANK && rule->holders.count > 1) {
-        shape = kp_graph_term(shapes->graph, rule->holders.items[1]);
+    for (size_t index = 1; shape->kind == KP_TERM_BLANK && index < rule->holders.count; index++) {
+        shape = kp_graph_term(shapes->graph, rule->holders.items[index]);
     }
     made->shape = kp_arena_text(shapes->arena, shape->text);
     made->file = shapes->graph->documents.items[rule->triple->document];
@@ -159,29 +159,40 @@ static kp_status describe(declaration *rule, kp_constraint *made) {
 static kp_status add_declared(declaration *rule, bool is_dqs, kp_constraints *constraints) {
     const kp_shapes *shapes = rule->shapes;
     const kp_term_id shape = rule->triple->subject;
-    bool has_parents = false;
+    bool is_turned_off = false;
     KP_TRY_ALLOC(KP_PUSH(rule->holders, shape) &&
-                     kp_shapes_parents(shapes, shape, &rule->holders, &has_parents),
+                     kp_shapes_holders(shapes, &rule->holders, &is_turned_off),
                  shapes->error);
     if (!kp_shapes_is_active(shapes, shape) || !kp_shapes_is_active(shapes, rule->triple->object) ||
-        (has_parents && rule->holders.count == 1) ||
         kp_is_boolean_term(kp_shapes_object(shapes, rule->triple), false)) {
+        return KP_OK;
+    }
+    kp_targets *targets = KP_NEW(shapes->arena, kp_targets, 1);
+    KP_TRY_ALLOC(targets, shapes->error);
+    KP_TRY(kp_shapes_targets(shapes, &rule->holders, targets));
+    if (is_turned_off && targets->classes.count + targets->subjects_of.count +
+                                 targets->objects_of.count + targets->nodes.count ==
+                             0) {
         return KP_OK;
     }
     KP_TRY(is_dqs ? read_dqs(rule) : read_values_for(rule));
     kp_constraint made = {0};
     KP_TRY(make_check(rule, !is_dqs, &made.check));
+    made.check.targets = targets;
     KP_TRY(describe(rule, &made));
     KP_TRY_ALLOC(KP_PUSH(*constraints, made), shapes->error);
     return KP_OK;
 }
 
-/* Under a wrong prefix, a constraint would be lost without a word. */
+/* Misspelt or under a wrong prefix, a constraint would be lost without a word. */
 static bool is_stray(const char *predicate) {
     const char *name = kp_local_name(predicate);
-    return strcmp(name, "uniquenessConstraint") == 0 || strcmp(name, "uniqueValuesFor") == 0 ||
-           (strncmp(predicate, KP_DQS, strlen(KP_DQS)) == 0 &&
-            kp_nearest_name(name, (const char *[]){"uniquenessConstraint", "unique"}, 2) != NULL);
+    static const char *names[] = {"uniquenessConstraint", "uniqueValuesFor", "unique"};
+    const bool is_vocabulary = strstr(predicate, "w3.org/ns/shacl") != NULL ||
+                               strstr(predicate, "cognite/dqs") != NULL ||
+                               strstr(predicate, "cognite/cdf_dq/") != NULL;
+    return is_vocabulary ? kp_nearest_name(name, names, KP_COUNT(names)) != NULL
+                         : kp_strings_have((kp_strings){names, 2}, name);
 }
 
 static int order_by_line(const void *left, const void *right) {

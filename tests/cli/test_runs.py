@@ -70,6 +70,16 @@ def test_pass_is_recorded_each_time(project):
     assert "focusNode" not in first
 
 
+def test_pass_without_instances_gets_a_warning(project, write):
+    write("pumps.csv", "space,externalId,serial\nnorth,p0,a\nnorth,p1,a\n")
+    project.view(instance_spaces=["North"])
+    project.deploy()
+    done = project.run()
+    assert (done.status, kinds(project.records())) == (0, ["pass"])
+    assert "Serial_Once passes only because no instance has a value" in done.stderr
+    assert "--fail-on-empty" not in done.stderr
+
+
 def test_job_run_ids(project):
     project.deploy()
     minted = [project.run("--now", NOON).report["job_run_id"] for _ in range(3)]
@@ -192,6 +202,19 @@ def test_only_earlier_runs_of_the_same_version_suppress(project):
     assert project.counts() == (2, 0)
 
 
+@pytest.mark.parametrize("mutable", ["true", "false"])
+def test_rules_of_one_id_keep_their_own_records(project, write, mutable):
+    write("settings.yaml", f"records: {{mutable: {mutable}}}")
+    project.rules(
+        'v:A sh:targetClass v:Pump ; sh:severity sh:Info ; dqs:unique "serial" .\n'
+        'v:B sh:targetClass v:Pump ; dqs:unique "serial", [ dqs:property "serial" ] .'
+    )
+    project.deploy()
+    project.run()
+    severities = {r["externalId"]: r["resultSeverity"] for r in project.records()}
+    assert list(severities.values()) == [["Info"]] * 2 + [["Violation"]] * 2
+
+
 def test_views_do_not_suppress_each_other(project):
     project.rules(shape("serial") + shape("serial", target="Fan"))
     project.view("Fan")
@@ -267,6 +290,21 @@ def test_saved_pages(project, write):
     assert [project.counts(), project.counts()] == [(2, 0), (0, 2)]
     assert nodes(project.records()) == ["p0", "p1"]
     assert project.records()[0]["validationReport"]["value"] == 7
+
+
+def test_pages_forget_only_earlier_versions_in_the_same_view(project, write):
+    def item(name, time, view, kind="node"):
+        own = {"instanceType": kind, "externalId": name, "lastUpdatedTime": time}
+        return own | {"properties": {"plant": {view: {"serial": 7}}}}
+
+    items = [item("p0", 1, "Pump/v1"), item("p1", 1, "Pump/v1"), item("p0", 2, "Asset/v1")]
+    items += [item("p1", 1, "Pump/v1", "edge"), item("p1", 0, "Pump/v1")]
+    write("page.json", json.dumps({"items": items}))
+    project.view(source={"path": "../page.json"})
+    project.deploy()
+    assert "properties[plant][Pump/v1] is missing from 1 of the 5 items" in project.run().stderr
+    assert nodes(project.records()) == ["p0", "p1"]
+    assert project.records()[0]["validationReport"]["count"] == 3
 
 
 def test_rdf_source(project, write):
