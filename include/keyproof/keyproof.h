@@ -91,6 +91,9 @@ typedef struct kp_run_options {
     void *progress_context;
     const char *const *variables; /* "name=value" for each {{ name }} in a filter */
     size_t variable_count;
+    /* Bytes that the run may add to the process, give or take 64 MB; the rest spills to `temp_dir`.
+     * 0: three quarters of what the machine or the cgroup allows. */
+    size_t memory_limit;
 } kp_run_options;
 
 #define KP_RUN_OPTIONS_INIT \

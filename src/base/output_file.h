@@ -1,5 +1,6 @@
-/* A file that is replaced whole or not at all: it is written under a temporary name beside its
- * place, then renamed. Devices and pipes, such as /dev/stdout, are written directly. */
+/* A file that is replaced whole or not at all: it is written beside its place, then renamed. Where
+ * the file system allows, it has no name until then, so a process that is killed leaves nothing
+ * behind. Devices and pipes, such as /dev/stdout, are written directly. */
 #ifndef KP_BASE_OUTPUT_FILE_H
 #define KP_BASE_OUTPUT_FILE_H
 
@@ -8,6 +9,9 @@
 typedef struct kp_output_file {
     char *draft;  /* the path to write to */
     char *target; /* NULL when `draft` is the place itself */
+    char *name;   /* the draft's, just before it is renamed */
+    int descriptor;
+    bool has_name;
 } kp_output_file;
 
 /* Creates the empty draft. After success, always call kp_output_file_finish. */

@@ -30,7 +30,7 @@ typedef struct kp_csv_options {
     bool no_header;
     bool skip_empty_rows;
     bool has_skip; /* so the header is not sought */
-    size_t skip; /* lines above the header */
+    size_t skip;   /* lines above the header */
 } kp_csv_options;
 
 typedef struct kp_container {

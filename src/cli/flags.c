@@ -110,6 +110,8 @@ const cli_flag cli_flags[FLAG_COUNT] = {
                   .section = SECTION_OTHER, .commands = DEPLOY | RUN},
     [FLAG_THREADS] = {"--threads", "N", "use N threads (one for each core)",
                       .section = SECTION_OTHER, .commands = CHECK | DUPLICATES | RUN},
+    [FLAG_MEMORY_LIMIT] = {"--memory-limit", "SIZE", "spill to disk past this, such as 512MB (75%)",
+                           .section = SECTION_OTHER, .commands = CHECK | DUPLICATES | RUN},
     [FLAG_TEMP_DIR] = {"--temp-dir", "DIR", "keep temporary files here ($TMPDIR, else /tmp)",
                        .section = SECTION_OTHER, .commands = CHECK | DUPLICATES | RUN},
     [FLAG_HELP] = {"--help", NULL, "show this help", .section = SECTION_OTHER, .short_name = "-h",

@@ -65,6 +65,7 @@ typedef enum cli_flag_id {
     FLAG_STATE,
     FLAG_NOW,
     FLAG_THREADS,
+    FLAG_MEMORY_LIMIT,
     FLAG_TEMP_DIR,
     FLAG_HELP,
     FLAG_VERSION,

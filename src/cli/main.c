@@ -6,6 +6,7 @@
 #include "cli/settings.h"
 #include "cli/workflows.h"
 
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -107,6 +108,8 @@ static kp_status obey(const cli_arguments *arguments, kp_outcome *outcome, kp_er
 }
 
 int main(int argc, char **argv) {
+    /* So that a limit on the size of files is an error like a full disk. */
+    (void)signal(SIGXFSZ, SIG_IGN);
     cli_arguments arguments = {0};
     kp_error error = {0};
     kp_outcome outcome = KP_OUTCOME_ERROR;

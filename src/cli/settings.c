@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <keyproof/workflows.h>
+#include <math.h>
 #include <sys/stat.h>
 
 enum { MOST_THREADS = 1024 };
@@ -24,6 +26,29 @@ static kp_status read_number(const cli_arguments *arguments, cli_flag_id id, siz
     }
     *number = (size_t)value;
     return KP_OK;
+}
+
+static kp_status read_size(const char *text, size_t *bytes, kp_error *error) {
+    static const char *const spellings[] = {"", "B", "iB"};
+    if (text == NULL) {
+        return KP_OK;
+    }
+    char *unit = NULL;
+    const double number = strtod(text, &unit);
+    unit += *unit == ' ';
+    const char *const units = "KMGT";
+    const char *found = *unit != '\0' ? strchr(units, toupper((unsigned char)*unit)) : NULL;
+    const double size = found != NULL ? ldexp(number, 10 * (int)(found - units + 1)) : 0;
+    for (size_t index = 0; size >= 0x1p20 && size < 0x1p60 && index < KP_COUNT(spellings);
+         index++) {
+        if (strcasecmp(unit + 1, spellings[index]) == 0) {
+            *bytes = (size_t)size;
+            return KP_OK;
+        }
+    }
+    return KP_FAIL(error, KP_ERROR_USAGE,
+                   "--memory-limit takes a size of 1MB or more, such as 512MB or 1.5GB, not '%s'",
+                   text);
 }
 
 static kp_status read_format(const char *name, kp_format *format, kp_error *error) {
@@ -141,6 +166,7 @@ kp_status cli_settings_read(cli_settings *settings, const cli_arguments *argumen
     }
     KP_TRY(read_number(arguments, FLAG_EXAMPLES, 0, UINT32_MAX, &run->example_groups, error));
     KP_TRY(read_number(arguments, FLAG_THREADS, 1, MOST_THREADS, &run->threads, error));
+    KP_TRY(read_size(values[FLAG_MEMORY_LIMIT], &run->memory_limit, error));
     KP_TRY(read_format(values[FLAG_FORMAT], &settings->format, error));
     KP_TRY(verify_output(arguments, FLAG_OUTPUT, error));
     KP_TRY(verify_output(arguments, FLAG_FAILED_ROWS, error));

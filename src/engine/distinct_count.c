@@ -6,7 +6,8 @@
 enum { STANDARD_ERRORS_OF_DOUBT = 6 };
 
 static kp_status count_exactly(kp_task *task, kp_error *error) {
-    task->duplicates = kp_duplicates_new(task->engine->options.threads, 0, 0);
+    task->duplicates = kp_duplicates_new(
+        &(kp_duplicates_setup){.threads = task->engine->options.threads, .room = task->room});
     KP_TRY_ALLOC(task->duplicates, error);
     return KP_OK;
 }

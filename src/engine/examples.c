@@ -28,19 +28,17 @@ static void add_rows(kp_row_set *set, const kp_row_id *rows, size_t count) {
     }
 }
 
-bool kp_found_rows(const kp_task *tasks, size_t count, bool only_shown, kp_row_set *rows) {
+bool kp_found_rows(const kp_task *tasks, size_t count, kp_row_set *rows) {
     if (!kp_row_set_init(rows, tasks->source->file_rows, tasks->source->file_count)) {
         return false;
     }
     for (const kp_task *task = tasks; task < tasks + count; task++) {
         const size_t failing = task->failing.rows.count;
-        add_rows(rows, task->failing.rows.items, only_shown ? rows_shown(task, failing) : failing);
-        const size_t groups = task->groups != NULL ? task->groups->largest.count : 0;
-        for (size_t index = 0; index < (only_shown ? groups_shown(task) : groups); index++) {
+        add_rows(rows, task->failing.rows.items, rows_shown(task, failing));
+        for (size_t index = 0; index < groups_shown(task); index++) {
             const kp_found_group *group = &task->groups->largest.items[index];
             kp_row_set_add(rows, group->first_row);
-            add_rows(rows, group->rows,
-                     only_shown ? rows_shown(task, group->row_count) : group->row_count);
+            add_rows(rows, group->rows, rows_shown(task, group->row_count));
         }
     }
     return true;
@@ -211,7 +209,7 @@ static kp_status try_fetch(kp_task *tasks, size_t count, bool only_checked, kp_e
                  .source = tasks->source,
                  .arena = &tasks->engine->report->arena};
     kp_row_set rows;
-    const kp_status status = kp_found_rows(tasks, count, true, &rows)
+    const kp_status status = kp_found_rows(tasks, count, &rows)
                                  ? fetch_and_show(&job, tasks, count, &rows, only_checked, error)
                                  : KP_FAIL_MEMORY(error);
     kp_row_set_free(&rows);
@@ -225,12 +223,11 @@ kp_status kp_examples_fetch(kp_task *tasks, size_t count, kp_error *error) {
         wanted += groups_shown(task) + rows_shown(task, task->failing.rows.count);
     }
     const kp_status status = wanted > 0 ? try_fetch(tasks, count, false, error) : KP_OK;
-    if (status != KP_ERROR_DATA) {
+    if (status != KP_ERROR_DATA && status != KP_ERROR_MEMORY) {
         return status;
     }
     KP_TRY_ALLOC(kp_notes_add(tasks->source->setup.warnings,
-                              "examples show only the checked fields, since another is unreadable "
-                              "and may differ: %s",
+                              "examples show only the checked fields, though others may differ: %s",
                               error->message),
                  error);
     return try_fetch(tasks, count, true, error);

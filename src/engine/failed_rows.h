@@ -9,6 +9,6 @@ KP_MUST_CHECK kp_status kp_failed_rows_validate(const char *pattern, const kp_re
                                                 kp_error *error);
 
 /* Writes the file for tasks that share a source. */
-KP_MUST_CHECK kp_status kp_failed_rows_write(const kp_task *tasks, size_t count, kp_error *error);
+KP_MUST_CHECK kp_status kp_failed_rows_write(kp_task *tasks, size_t count, kp_error *error);
 
 #endif

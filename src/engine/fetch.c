@@ -1,5 +1,9 @@
 #include "engine/fetch.h"
 
+#include "base/memory.h"
+
+enum { BYTES_OF_A_ROW = 160 }; /* in the lists here and in a report */
+
 typedef struct lane {
     alignas(KP_CACHE_LINE) kp_arena arena;
     kp_fetched_rows rows;
@@ -8,6 +12,7 @@ typedef struct lane {
 typedef struct reading {
     kp_fetch *fetch;
     lane *lanes;
+    atomic_size_t held; /* bytes */
 } reading;
 
 static size_t place_of(const kp_fetch *fetch, const kp_field *field, kp_form form) {
@@ -25,10 +30,11 @@ bool kp_fetch_select(kp_fetch *fetch, const kp_field *field, kp_form form) {
 }
 
 static kp_status keep_rows(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
-    const reading *current = context;
+    reading *current = context;
     const size_t count = current->fetch->selections.count;
     lane *own = &current->lanes[worker];
     for (size_t row = 0; row < batch->count; row++) {
+        size_t held = BYTES_OF_A_ROW + count * sizeof(kp_text);
         kp_text *cells = KP_NEW(&own->arena, kp_text, count);
         KP_TRY_ALLOC(cells, error);
         for (size_t index = 0; index < count; index++) {
@@ -37,7 +43,13 @@ static kp_status keep_rows(void *context, size_t worker, const kp_batch *batch, 
                 const kp_text cell = column->texts[row];
                 cells[index] = (kp_text){kp_arena_text(&own->arena, cell), cell.size};
                 KP_TRY_ALLOC(cells[index].data, error);
+                held += cell.size;
             }
+        }
+        if ((current->held += held) >
+            kp_memory_for_reading(current->fetch->source->setup.memory_limit)) {
+            return KP_FAIL_LIMIT(error, "showing so many rows",
+                                 ", or save them with 'keyproof check --failed-rows'");
         }
         const uint64_t line = batch->lines != NULL ? batch->lines[row] : 0;
         KP_TRY_ALLOC(KP_PUSH(own->rows, (kp_fetched_row){kp_batch_row(batch, row), line, cells}),
@@ -54,13 +66,16 @@ kp_status kp_fetch_read(kp_fetch *fetch, const kp_row_set *rows, kp_error *error
     kp_source *source = fetch->source;
     KP_TRY(kp_progress_begin(&fetch->engine->progress, "Fetching examples from",
                              source->container->name, error));
-    reading current = {fetch, kp_workers_alloc(source->setup.threads, sizeof(lane))};
+    reading current = {fetch, kp_workers_alloc(source->setup.threads, sizeof(lane)), 0};
     KP_TRY_ALLOC(current.lanes, error);
     const kp_read read = {fetch->selections.items, fetch->selections.count, rows, keep_rows,
                           &current};
     kp_status status = source->methods->read(source, &read, error);
     fetch->rows.count = 0;
     for (lane *next = current.lanes; next < current.lanes + source->setup.threads; next++) {
+        if (status != KP_OK) {
+            kp_arena_free(&next->arena);
+        }
         kp_arena_adopt(&fetch->engine->report->arena, &next->arena);
         for (size_t index = 0; status == KP_OK && index < next->rows.count; index++) {
             status = KP_PUSH(fetch->rows, next->rows.items[index]) ? KP_OK : KP_FAIL_MEMORY(error);

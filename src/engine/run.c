@@ -1,11 +1,12 @@
 #include "engine/run.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "check/suite.h"
 #include "engine/failed_rows.h"
 #include "engine/work.h"
 
-enum { MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024, MEMORY_OF_A_THREAD = 64 * KP_MB };
 
 static kp_status run_work(kp_work *work, kp_error *error) {
     const kp_status opened = kp_work_open(work, error);
@@ -63,6 +64,11 @@ static kp_status take_options(const kp_run_options *given, kp_run_options *optio
     if (options->threads == 0) {
         options->threads = kp_core_count();
     }
+    if (options->memory_limit == 0) {
+        options->memory_limit = kp_default_memory_limit();
+    }
+    options->threads =
+        KP_MIN(options->threads, KP_MAX(options->memory_limit / MEMORY_OF_A_THREAD, 2));
     if (options->temp_dir == NULL) {
         const char *chosen = getenv("TMPDIR");
         options->temp_dir = chosen != NULL && chosen[0] != '\0' ? chosen : "/tmp";

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "source/files.h"
+#include "source/notation.h"
 
 static kp_status find_fields(kp_task *task, kp_error *error) {
     const kp_check *check = &task->result->check;
@@ -18,7 +19,7 @@ static kp_status find_fields(kp_task *task, kp_error *error) {
             return KP_FAIL(error, KP_ERROR_DATA, "%s", field->refusal);
         }
         task->parts[index].kind = field->kind;
-        task->parts[index].is_real = field->notation == KP_NOTATION_REAL;
+        task->parts[index].is_real = kp_value_notation(field) == KP_NOTATION_REAL;
         KP_TRY_ALLOC(
             check->normalize == 0 || field->kind != KP_KIND_BYTES ||
                 kp_notes_add(source->setup.warnings,
@@ -141,6 +142,7 @@ void kp_task_free(kp_task *task) {
     free(task->lanes);
     free(task->failing.rows.items);
     kp_duplicates_free(task->duplicates);
+    kp_row_set_free(&task->suspects);
     task->lanes = NULL;
     task->failing = (kp_first_rows){0};
     task->duplicates = NULL;

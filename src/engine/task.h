@@ -14,9 +14,9 @@
 
 /* What all tasks of a run share. */
 typedef struct kp_engine {
-    kp_run_options options; /* with `threads` and `temp_dir` set */
+    kp_run_options options; /* with `threads`, `temp_dir` and `memory_limit` set */
     unsigned dropped_bits;  /* see kp_key_shape */
-    bool orders_by_key;     /* see kp_duplicates_order_by_key */
+    bool orders_by_key;     /* see kp_duplicates_setup */
     int64_t now;            /* in microseconds */
     kp_report *report;
     kp_progress progress;
@@ -58,6 +58,7 @@ struct kp_task {
     const kp_field *message_field; /* or NULL */
     kp_key_part *parts;            /* their columns are set for each read */
     kp_key_shape shape;
+    kp_room room;       /* for each thread */
     kp_row_set targets; /* of a shape in RDF data; zeroed for all rows */
 
     bool is_done;
@@ -66,9 +67,10 @@ struct kp_task {
     kp_task_lane *lanes;
     kp_duplicates *duplicates;
 
-    /* Once done: as many as the examples and the failed rows need. */
+    /* Once done: as many as the examples need. */
     const kp_found_groups *groups; /* or NULL */
     kp_first_rows failing;
+    kp_row_set suspects; /* for the failed rows: those, and maybe a few others; else zeroed */
 };
 
 /* Finds the fields, and chooses the steps, of a zeroed task whose first three members are set. */

@@ -1,6 +1,8 @@
 /* The Unique rule, for keys that are compared from row to row. */
 #include "engine/task.h"
 
+#include "base/memory.h"
+
 kp_status kp_task_group(kp_task *task, size_t worker, const kp_batch *batch, const kp_mask *rows,
                         kp_error *error) {
     kp_keys *keys = &task->lanes[worker].keys;
@@ -10,6 +12,10 @@ kp_status kp_task_group(kp_task *task, size_t worker, const kp_batch *batch, con
 
 kp_status kp_task_advance_grouping(kp_task *task, kp_error *error) {
     if (task->chosen == NULL) {
+        if (kp_source_rows(task->source) > kp_most_rows(task->engine->options.memory_limit)) {
+            return KP_FAIL_LIMIT(error, "keeping track of so many rows",
+                                 " to 1 MB for each 2 million of them");
+        }
         KP_TRY(kp_duplicates_search(task->duplicates, task->source->file_rows,
                                     task->source->file_count, &task->chosen, error));
     } else {
@@ -28,14 +34,14 @@ kp_status kp_task_advance_grouping(kp_task *task, kp_error *error) {
 
 static kp_status begin(kp_task *task, kp_error *error) {
     const kp_run_options *options = &task->engine->options;
-    const bool keeps_all = options->failed_rows != NULL;
-    task->duplicates =
-        kp_duplicates_new(options->threads, keeps_all ? KP_UNLIMITED : options->example_groups,
-                          keeps_all ? KP_UNLIMITED : KP_MAX(options->example_rows, 1));
+    task->duplicates = kp_duplicates_new(
+        &(kp_duplicates_setup){.threads = options->threads,
+                               .room = task->room,
+                               .group_limit = options->example_groups,
+                               .row_limit = KP_MAX(options->example_rows, 1),
+                               .ordered = task->shape.is_ordered ? &task->shape : NULL,
+                               .suspects = options->failed_rows != NULL ? &task->suspects : NULL});
     KP_TRY_ALLOC(task->duplicates, error);
-    if (task->shape.is_ordered) {
-        kp_duplicates_order_by_key(task->duplicates, &task->shape);
-    }
     return KP_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/work.h"
 
+#include "base/memory.h"
 #include "engine/examples.h"
 #include "engine/failed_rows.h"
 #include "engine/scan.h"
@@ -25,14 +26,28 @@ static bool gather_tasks(kp_work *work) {
 kp_status kp_work_open(kp_work *work, kp_error *error) {
     KP_TRY_ALLOC(gather_tasks(work), error);
     const kp_run_options *options = &work->engine->options;
-    const kp_source_setup setup = {options->threads, options->temp_dir,
-                                   &work->engine->report->warnings, work->fields.items,
-                                   work->fields.count};
+    const kp_source_setup setup = {
+        options->threads,   options->temp_dir,  &work->engine->report->warnings,
+        work->fields.items, work->fields.count, options->memory_limit};
+    work->spill = kp_spill_new(options->temp_dir, options->threads);
+    KP_TRY_ALLOC(work->spill, error);
     return kp_source_open(work->container, &setup, &work->source, error);
+}
+
+static kp_room room_for_each(const kp_work *work) {
+    const kp_run_options *options = &work->engine->options;
+    size_t sharers = 0;
+    for (size_t index = 0; index < work->tasks.count; index++) {
+        sharers += work->tasks.items[index].result->check.rule != KP_RULE_NOT_NULL;
+    }
+    return (kp_room){.spill = work->spill,
+                     .bytes = kp_memory_for_keys(options->memory_limit) / options->threads /
+                              KP_MAX(sharers, 1)};
 }
 
 static kp_status bind_task(kp_work *work, kp_task *task, kp_error *error) {
     task->source = work->source;
+    task->room = room_for_each(work);
     KP_TRY(kp_task_bind(task, error));
     const char *text = task->result->check.filter;
     if (text == NULL) {
@@ -94,6 +109,7 @@ void kp_work_free(kp_work *work) {
         kp_row_filter_close(work->filters.items[index]);
     }
     kp_source_close(work->source);
+    kp_spill_free(work->spill);
     free((void *)work->filters.items);
     free(work->tasks.items);
     free((void *)work->fields.items);

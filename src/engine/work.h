@@ -12,6 +12,7 @@ typedef struct kp_work {
     KP_VECTOR(const char *) fields;
     KP_VECTOR(kp_row_filter *) filters;
     kp_source *source;
+    kp_spill *spill;
 } kp_work;
 
 KP_MUST_CHECK kp_status kp_work_open(kp_work *work, kp_error *error);

@@ -1,42 +1,56 @@
-/* The real keys of rows whose fingerprints repeat, kept by partition and then grouped by their
- * bytes. This is what turns a repeated fingerprint into a duplicate. */
+/* The real keys of rows whose fingerprints repeat, kept by partition. */
 #ifndef KP_KERNEL_CANDIDATES_H
 #define KP_KERNEL_CANDIDATES_H
 
-#include "kernel/findings.h"
 #include "kernel/runs.h"
 
-/* One for each thread. Set `row_limit` in a zeroed one. */
+typedef struct kp_candidate {
+    uint64_t fingerprint;
+    kp_row_id row;
+    uint32_t size;
+    uint32_t count; /* this row, and later ones with its key that are too late to be shown */
+    char key[];
+} kp_candidate;
+
+static inline size_t kp_candidate_size(size_t key_size) {
+    return sizeof(kp_candidate) + key_size + -key_size % alignof(kp_candidate);
+}
+
+static inline kp_text kp_candidate_key(const kp_candidate *candidate) {
+    return (kp_text){candidate->key, candidate->size};
+}
+
+typedef struct kp_candidate_block {
+    struct kp_candidate_block *older;
+    size_t used;
+    size_t size;
+    alignas(kp_candidate) char bytes[];
+} kp_candidate_block;
+
+/* Candidates on disk: where each partition starts, and the last one ends. */
+typedef struct kp_candidate_segment {
+    uint64_t offsets[KP_PARTITIONS + 1];
+} kp_candidate_segment;
+
+/* One for each thread. Set the first two members of a zeroed one. */
 typedef struct kp_candidates {
     size_t row_limit; /* how many of a group's first rows are wanted */
-    struct kp_candidate_block *blocks[KP_PARTITIONS];
+    kp_room room;
+
+    kp_candidate_block *blocks[KP_PARTITIONS];
+    KP_VECTOR(kp_candidate_segment) segments;
     struct kp_recent_key *recent;
+    size_t held; /* bytes in the arena */
     kp_arena arena;
 } kp_candidates;
 
-/* Adds the kept rows, whose fingerprints are made. False when out of memory. */
+/* Adds the kept rows, whose fingerprints are made. False on failure: see kp_spill_fail. */
 KP_MUST_CHECK bool kp_candidates_add(kp_candidates *candidates, kp_keys *keys,
                                      const kp_batch *batch);
 
+/* If some have spilled, spills the rest, to make room for grouping them. */
+KP_MUST_CHECK bool kp_candidates_finish(kp_candidates *candidates);
+
 void kp_candidates_free(kp_candidates *candidates);
-
-/* One for each thread. Set `groups` and `first_rows.limit` in a zeroed one. */
-typedef struct kp_grouping {
-    kp_found_groups *groups;
-    kp_first_rows first_rows;
-    bool orders_by_key;
-    KP_VECTOR(struct kp_key_group) keys;
-    KP_VECTOR(struct kp_member) members;
-    KP_VECTOR(size_t) slots;
-} kp_grouping;
-
-/* Takes one thread's candidates in a partition. False when out of memory. */
-KP_MUST_CHECK bool kp_grouping_add(kp_grouping *grouping, const kp_candidates *candidates,
-                                   size_t partition);
-
-/* Reports the duplicates among all that was added, and starts afresh. False when out of memory. */
-KP_MUST_CHECK bool kp_grouping_flush(kp_grouping *grouping);
-
-void kp_grouping_free(kp_grouping *grouping);
 
 #endif

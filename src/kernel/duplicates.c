@@ -1,7 +1,8 @@
 #include "kernel/duplicates.h"
 
+#include "base/memory.h"
 #include "base/workers.h"
-#include "kernel/candidates.h"
+#include "kernel/grouping.h"
 #include "kernel/repeats.h"
 
 #include <stdatomic.h>
@@ -9,6 +10,8 @@
 /* Finding one group's rows among the fingerprints reads a whole partition. For more groups than
  * this, reading their keys again is quicker. */
 enum { MOST_GROUPS_LOOKED_UP = 256, PARTITIONS_PER_TASK = 8, ROWS_PER_THREAD = 1 << 15 };
+
+enum { LEAST_LISTED = 20000, BYTES_TO_LIST_A_ROW = 200 };
 
 typedef struct lane {
     alignas(KP_CACHE_LINE) uint64_t rows;
@@ -20,40 +23,42 @@ typedef struct lane {
 } lane;
 
 struct kp_duplicates {
+    kp_duplicates_setup setup;
     lane *lanes;
-    size_t threads;
-    size_t row_limit;
+    const kp_runs **runs;             /* of each lane */
+    const kp_candidates **candidates; /* likewise */
     uint64_t rows;
-    KP_VECTOR(kp_run) runs;
     bool confirms;
-    const kp_key_shape *ordered; /* or NULL */
-    kp_row_set candidates;
+    kp_row_set own_suspects;
     uint64_t candidate_count;
     atomic_size_t next_partition;
     kp_found_groups groups;
 };
 
-kp_duplicates *kp_duplicates_new(size_t threads, size_t group_limit, size_t row_limit) {
+kp_duplicates *kp_duplicates_new(const kp_duplicates_setup *setup) {
     kp_duplicates *duplicates = calloc(1, sizeof *duplicates);
-    lane *lanes = kp_workers_alloc(threads, sizeof *lanes);
-    if (duplicates == NULL || lanes == NULL) {
-        free(duplicates);
-        free(lanes);
+    if (duplicates == NULL) {
         return NULL;
     }
-    duplicates->lanes = lanes;
-    duplicates->threads = threads;
-    duplicates->row_limit = group_limit > 0 ? row_limit : 0;
-    duplicates->groups.limit = group_limit;
-    for (size_t worker = 0; worker < threads; worker++) {
-        lanes[worker].candidates.row_limit = duplicates->row_limit;
-        lanes[worker].groups.limit = group_limit;
+    duplicates->lanes = kp_workers_alloc(setup->threads, sizeof(lane));
+    duplicates->runs = calloc(setup->threads, sizeof(kp_runs *));
+    duplicates->candidates = calloc(setup->threads, sizeof(kp_candidates *));
+    if (duplicates->lanes == NULL || duplicates->runs == NULL || duplicates->candidates == NULL) {
+        kp_duplicates_free(duplicates);
+        return NULL;
+    }
+    duplicates->setup = *setup;
+    duplicates->setup.row_limit = setup->group_limit > 0 ? setup->row_limit : 0;
+    duplicates->groups.limit = setup->group_limit;
+    for (size_t worker = 0; worker < setup->threads; worker++) {
+        lane *own = &duplicates->lanes[worker];
+        own->runs.room = (kp_room){setup->room.spill, worker, setup->room.bytes};
+        own->candidates.room = own->runs.room;
+        own->candidates.row_limit = duplicates->setup.row_limit;
+        duplicates->runs[worker] = &own->runs;
+        duplicates->candidates[worker] = &own->candidates;
     }
     return duplicates;
-}
-
-void kp_duplicates_order_by_key(kp_duplicates *duplicates, const kp_key_shape *shape) {
-    duplicates->ordered = shape;
 }
 
 kp_status kp_duplicates_add(kp_duplicates *duplicates, size_t worker, kp_keys *keys,
@@ -62,11 +67,12 @@ kp_status kp_duplicates_add(kp_duplicates *duplicates, size_t worker, kp_keys *k
     kp_keys_fingerprint(keys);
     if (duplicates->confirms) {
         own->rows_confirmed += keys->kept_count;
-        KP_TRY_ALLOC(kp_candidates_add(&own->candidates, keys, batch), error);
+        KP_TRY_SPILL(kp_candidates_add(&own->candidates, keys, batch), duplicates->setup.room.spill,
+                     error);
     } else {
         own->rows += keys->kept_count;
         kp_loss_add(&own->loss, keys->loss);
-        KP_TRY_ALLOC(kp_runs_add(&own->runs, keys, batch), error);
+        KP_TRY_SPILL(kp_runs_add(&own->runs, keys, batch), duplicates->setup.room.spill, error);
     }
     return KP_OK;
 }
@@ -79,48 +85,53 @@ static bool take_partition(kp_duplicates *duplicates, size_t *partition) {
     return *partition < KP_PARTITIONS;
 }
 
+static kp_row_set *suspects_of(kp_duplicates *duplicates) {
+    return duplicates->setup.suspects != NULL ? duplicates->setup.suspects
+           : duplicates->confirms             ? &duplicates->own_suspects
+                                              : NULL;
+}
+
 static kp_status search_job(void *context, size_t worker, kp_error *error) {
     kp_duplicates *duplicates = context;
-    kp_repeat_search search = {.runs = duplicates->runs.items,
-                               .run_count = duplicates->runs.count,
-                               .groups = &duplicates->lanes[worker].groups,
-                               .rows = duplicates->confirms ? &duplicates->candidates : NULL,
-                               .one_number = duplicates->confirms ? NULL : duplicates->ordered};
+    kp_repeat_search search = {
+        .slices = {.stores = duplicates->runs, .store_count = duplicates->setup.threads},
+        .groups = &duplicates->lanes[worker].groups,
+        .rows = suspects_of(duplicates),
+        .one_number = duplicates->confirms ? NULL : duplicates->setup.ordered};
     bool searched = true;
     for (size_t partition = SIZE_MAX; searched && take_partition(duplicates, &partition);) {
         searched = kp_repeats_search(&search, partition);
     }
     kp_repeat_search_free(&search);
-    return searched ? KP_OK : KP_FAIL_MEMORY(error);
+    return searched ? KP_OK : kp_spill_fail(duplicates->setup.room.spill, error);
 }
 
 static kp_status confirm_job(void *context, size_t worker, kp_error *error) {
     kp_duplicates *duplicates = context;
-    kp_grouping grouping = {.groups = &duplicates->lanes[worker].groups,
-                            .first_rows.limit = duplicates->row_limit,
-                            .orders_by_key = duplicates->ordered != NULL};
+    kp_grouping grouping = {.stores = duplicates->candidates,
+                            .store_count = duplicates->setup.threads,
+                            .groups = &duplicates->lanes[worker].groups,
+                            .first_rows.limit = duplicates->setup.row_limit,
+                            .orders_by_key = duplicates->setup.ordered != NULL};
     bool grouped = true;
     for (size_t partition = SIZE_MAX; grouped && take_partition(duplicates, &partition);) {
-        for (size_t other = 0; grouped && other < duplicates->threads; other++) {
-            grouped = kp_grouping_add(&grouping, &duplicates->lanes[other].candidates, partition);
-        }
-        grouped = grouped && kp_grouping_flush(&grouping);
+        grouped = kp_grouping_run(&grouping, partition);
     }
     kp_grouping_free(&grouping);
-    return grouped ? KP_OK : KP_FAIL_MEMORY(error);
+    return grouped ? KP_OK : kp_spill_fail(duplicates->setup.room.spill, error);
 }
 
 /* Runs a job over all partitions, and gathers the groups that it finds. */
 static kp_status run_job(kp_duplicates *duplicates, kp_job_fn job, uint64_t rows,
                          size_t group_limit, kp_error *error) {
     kp_found_groups_free(&duplicates->groups);
-    for (size_t worker = 0; worker < duplicates->threads; worker++) {
+    for (size_t worker = 0; worker < duplicates->setup.threads; worker++) {
         duplicates->lanes[worker].groups.limit = group_limit;
     }
     duplicates->next_partition = 0;
-    KP_TRY(kp_workers_run(KP_MIN(duplicates->threads, rows / ROWS_PER_THREAD + 1), job, duplicates,
-                          error));
-    for (size_t worker = 0; worker < duplicates->threads; worker++) {
+    KP_TRY(kp_workers_run(KP_MIN(duplicates->setup.threads, rows / ROWS_PER_THREAD + 1), job,
+                          duplicates, error));
+    for (size_t worker = 0; worker < duplicates->setup.threads; worker++) {
         KP_TRY_ALLOC(kp_found_groups_absorb(&duplicates->groups, &duplicates->lanes[worker].groups),
                      error);
     }
@@ -130,14 +141,10 @@ static kp_status run_job(kp_duplicates *duplicates, kp_job_fn job, uint64_t rows
 
 static bool gather_runs(kp_duplicates *duplicates) {
     kp_loss loss = {0};
-    for (lane *next = duplicates->lanes; next < duplicates->lanes + duplicates->threads; next++) {
+    for (lane *next = duplicates->lanes; next < duplicates->lanes + duplicates->setup.threads;
+         next++) {
         if (!kp_runs_finish(&next->runs)) {
             return false;
-        }
-        for (size_t index = 0; index < next->runs.sealed.count; index++) {
-            if (!KP_PUSH(duplicates->runs, next->runs.sealed.items[index])) {
-                return false;
-            }
         }
         duplicates->rows += next->rows;
         kp_loss_add(&loss, next->loss);
@@ -148,13 +155,13 @@ static bool gather_runs(kp_duplicates *duplicates) {
 
 static bool look_up_rows(kp_duplicates *duplicates) {
     kp_found_groups *groups = &duplicates->groups;
-    kp_first_rows first = {.limit = duplicates->row_limit};
+    kp_first_rows first = {.limit = duplicates->setup.row_limit};
+    kp_slices slices = {.stores = duplicates->runs, .store_count = duplicates->setup.threads};
     bool found = true;
     for (size_t index = 0; found && index < groups->largest.count; index++) {
         kp_found_group *group = &groups->largest.items[index];
         kp_first_rows_clear(&first);
-        found = kp_repeats_rows_of(duplicates->runs.items, duplicates->runs.count,
-                                   group->fingerprint, &first);
+        found = kp_repeats_rows_of(&slices, group->fingerprint, &first);
         kp_first_rows_settle(&first);
         kp_row_id *rows = KP_NEW(&groups->arena, kp_row_id, first.rows.count);
         found = found && rows != NULL;
@@ -164,43 +171,59 @@ static bool look_up_rows(kp_duplicates *duplicates) {
         }
     }
     free(first.rows.items);
+    kp_slices_free(&slices);
     return found;
+}
+
+/* The rows of the groups that are kept can't spill. */
+static kp_status verify_room_to_list(const kp_duplicates *duplicates, kp_error *error) {
+    const kp_duplicates_setup *setup = &duplicates->setup;
+    const uint64_t rows = duplicates->groups.total_rows;
+    const double listed =
+        KP_MIN((double)setup->group_limit * (double)setup->row_limit, (double)rows);
+    if (listed > LEAST_LISTED &&
+        listed * BYTES_TO_LIST_A_ROW > (double)(setup->room.bytes * setup->threads)) {
+        return KP_FAIL_LIMIT(error, "listing so many duplicates",
+                             ", or save them with 'keyproof check --failed-rows'");
+    }
+    return KP_OK;
 }
 
 kp_status kp_duplicates_search(kp_duplicates *duplicates, const uint64_t *file_rows,
                                size_t file_count, const kp_row_set **candidates, kp_error *error) {
-    KP_TRY_ALLOC(gather_runs(duplicates), error);
-    duplicates->confirms |= (duplicates->ordered != NULL && duplicates->ordered->part_count > 1) ||
-                            duplicates->groups.limit > MOST_GROUPS_LOOKED_UP;
-    if (duplicates->confirms) {
-        KP_TRY_ALLOC(kp_row_set_init(&duplicates->candidates, file_rows, file_count), error);
-    }
+    const kp_duplicates_setup *setup = &duplicates->setup;
+    KP_TRY_SPILL(gather_runs(duplicates), setup->room.spill, error);
+    duplicates->confirms |= (setup->ordered != NULL && setup->ordered->part_count > 1) ||
+                            setup->group_limit > MOST_GROUPS_LOOKED_UP;
+    kp_row_set *suspects = suspects_of(duplicates);
+    KP_TRY_ALLOC(suspects == NULL || kp_row_set_init(suspects, file_rows, file_count), error);
     KP_TRY(run_job(duplicates, search_job, duplicates->rows,
-                   duplicates->confirms ? 0 : duplicates->groups.limit, error));
-    if (!duplicates->confirms) {
-        KP_TRY_ALLOC(look_up_rows(duplicates), error);
-    }
-    duplicates->runs.count = 0;
-    for (size_t worker = 0; worker < duplicates->threads; worker++) {
+                   duplicates->confirms ? 0 : setup->group_limit, error));
+    KP_TRY(verify_room_to_list(duplicates, error));
+    KP_TRY_SPILL(duplicates->confirms || look_up_rows(duplicates), setup->room.spill, error);
+    for (size_t worker = 0; worker < setup->threads; worker++) {
         kp_runs_free(&duplicates->lanes[worker].runs);
     }
     duplicates->candidate_count = duplicates->confirms ? duplicates->groups.total_rows : 0;
-    *candidates = duplicates->candidate_count > 0 ? &duplicates->candidates : NULL;
+    *candidates = duplicates->candidate_count > 0 ? suspects : NULL;
     return KP_OK;
 }
 
 kp_status kp_duplicates_confirm(kp_duplicates *duplicates, kp_error *error) {
     uint64_t rows = 0;
-    for (size_t worker = 0; worker < duplicates->threads; worker++) {
+    for (size_t worker = 0; worker < duplicates->setup.threads; worker++) {
         rows += duplicates->lanes[worker].rows_confirmed;
+        KP_TRY_SPILL(kp_candidates_finish(&duplicates->lanes[worker].candidates),
+                     duplicates->setup.room.spill, error);
     }
     if (rows != duplicates->candidate_count) {
         return KP_FAIL_CHANGED(error, "the data");
     }
     KP_TRY(run_job(duplicates, confirm_job, rows, duplicates->groups.limit, error));
-    for (size_t worker = 0; worker < duplicates->threads; worker++) {
+    for (size_t worker = 0; worker < duplicates->setup.threads; worker++) {
         kp_candidates_free(&duplicates->lanes[worker].candidates);
     }
+    kp_row_set_free(&duplicates->own_suspects);
     return KP_OK;
 }
 
@@ -216,14 +239,15 @@ void kp_duplicates_free(kp_duplicates *duplicates) {
     if (duplicates == NULL) {
         return;
     }
-    for (size_t worker = 0; worker < duplicates->threads; worker++) {
+    for (size_t worker = 0; worker < duplicates->setup.threads; worker++) {
         kp_runs_free(&duplicates->lanes[worker].runs);
         kp_candidates_free(&duplicates->lanes[worker].candidates);
         kp_found_groups_free(&duplicates->lanes[worker].groups);
     }
     kp_found_groups_free(&duplicates->groups);
-    kp_row_set_free(&duplicates->candidates);
-    free(duplicates->runs.items);
+    kp_row_set_free(&duplicates->own_suspects);
+    free((void *)duplicates->runs);
+    free((void *)duplicates->candidates);
     free(duplicates->lanes);
     free(duplicates);
 }

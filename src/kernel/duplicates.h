@@ -6,22 +6,32 @@
  *     kp_duplicates_confirm   groups them by their bytes
  *
  * Different fingerprints prove different keys, so data without duplicates is read once. So are keys
- * whose fingerprints lose nothing. The result never depends on the seed or on the threads. */
+ * whose fingerprints lose nothing. The result never depends on the seed, the threads or the
+ * room. */
 #ifndef KP_KERNEL_DUPLICATES_H
 #define KP_KERNEL_DUPLICATES_H
 
 #include "base/row_set.h"
+#include "base/spill.h"
 #include "kernel/findings.h"
 #include "kernel/keys.h"
 
 typedef struct kp_duplicates kp_duplicates;
 
-/* Keeps the `group_limit` largest groups, each with its first `row_limit` rows. NULL when out of
- * memory. */
-kp_duplicates *kp_duplicates_new(size_t threads, size_t group_limit, size_t row_limit);
+typedef struct kp_duplicates_setup {
+    size_t threads;
+    kp_room room;       /* `bytes` is for each thread */
+    size_t group_limit; /* how many of the largest groups to keep */
+    size_t row_limit;   /* how many of each one's first rows */
+    /* To break ties between groups by their keys, which are `is_ordered`, and not by their first
+     * rows; else NULL. */
+    const kp_key_shape *ordered;
+    /* Zeroed, to get every row of a group, and maybe a few others; or NULL. */
+    kp_row_set *suspects;
+} kp_duplicates_setup;
 
-/* Breaks ties between groups by their keys, not their first rows. The keys must be `is_ordered`. */
-void kp_duplicates_order_by_key(kp_duplicates *duplicates, const kp_key_shape *shape);
+/* NULL when out of memory. */
+kp_duplicates *kp_duplicates_new(const kp_duplicates_setup *setup);
 
 /* Takes the kept rows of loaded keys. Each thread has its own `worker`, below `threads`. */
 KP_MUST_CHECK kp_status kp_duplicates_add(kp_duplicates *duplicates, size_t worker, kp_keys *keys,

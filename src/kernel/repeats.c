@@ -11,7 +11,7 @@
 enum {
     SEEN_BITS_PER_ROW = 32,
     SUSPECTED_BITS_PER_ROW = 4,
-    LARGEST_BITMAP = 1 << 27,
+    LARGEST_BITMAP = 1 << 26,
     SUSPECTED_SHIFT = 27,
     FIRST_TALLIES = 1 << 12,
     RUNS_PREFETCHED = 2,
@@ -20,7 +20,8 @@ enum {
 
 struct kp_tally {
     uint64_t fingerprint;
-    /* While `count` is 1, only where the row is stored: looking its id up would miss the cache. */
+    /* While `count` is 1, only where the row is among the slices, if they stay: looking its id up
+     * would miss the cache. */
     uint64_t first_row;
     uint64_t count; /* 0 in a free slot */
 };
@@ -33,31 +34,29 @@ static size_t power_of_two_from(size_t least) {
     return power;
 }
 
-static void prefetch_partition(const kp_run *run, size_t partition) {
-    const size_t start = run->starts[partition];
-    const size_t end = KP_MIN(run->starts[partition + 1], start + (size_t)LINES_PREFETCHED * 8);
-    for (size_t index = start; index < end; index += 8) {
-        __builtin_prefetch(&run->fingerprints[index]);
+static void prefetch(const kp_slice *slice) {
+    for (size_t index = 0; index < KP_MIN(slice->count, (size_t)LINES_PREFETCHED * 8); index += 8) {
+        __builtin_prefetch(&slice->fingerprints[index]);
     }
 }
 
 /* Returns the number of suspects. */
-static size_t mark_suspects(kp_repeat_search *search, size_t partition) {
+static size_t mark_suspects(kp_repeat_search *search) {
     uint64_t *restrict seen = search->seen.items;
     uint64_t *restrict suspected = search->suspected.items;
     uint64_t *restrict suspects = search->suspects.items;
     const uint64_t seen_mask = search->seen.count - 1;
     const uint64_t suspected_mask = search->suspected.count - 1;
     size_t total = 0;
-    for (size_t number = 0; number < search->run_count; number++) {
-        if (number + RUNS_PREFETCHED < search->run_count) {
-            prefetch_partition(&search->runs[number + RUNS_PREFETCHED], partition);
+    const kp_slice *slices = search->slices.portion.items;
+    for (size_t number = 0; number < search->slices.portion.count; number++) {
+        if (number + RUNS_PREFETCHED < search->slices.portion.count) {
+            prefetch(&slices[number + RUNS_PREFETCHED]);
         }
-        const kp_run *run = &search->runs[number];
-        const uint64_t *restrict fingerprints = run->fingerprints;
-        const size_t end = run->starts[partition + 1];
+        const uint64_t *restrict fingerprints = slices[number].fingerprints;
+        const size_t end = slices[number].count;
         size_t count = 0;
-        for (size_t index = run->starts[partition]; index < end; index++) {
+        for (size_t index = 0; index < end; index++) {
             const uint64_t fingerprint = fingerprints[index];
             const uint64_t word = seen[fingerprint / 64 & seen_mask];
             seen[fingerprint / 64 & seen_mask] = word | (uint64_t)1 << (fingerprint % 64);
@@ -100,8 +99,14 @@ static bool grow_tallies(kp_repeat_search *search, size_t slots) {
     return true;
 }
 
-static bool tally_row(kp_repeat_search *search, size_t run_number, size_t index) {
-    const uint64_t fingerprint = search->runs[run_number].fingerprints[index];
+static inline kp_row_id row_in(const kp_slice *slice, size_t index) {
+    return kp_run_row(slice->run, slice->positions[index]);
+}
+
+static bool tally_row(kp_repeat_search *search, size_t number, size_t index) {
+    const kp_slice *slices = search->slices.portion.items;
+    const bool is_whole = search->slices.is_whole;
+    const uint64_t fingerprint = slices[number].fingerprints[index];
     const size_t slots = search->tallies.capacity;
     if (search->tallies.count * 3 >= slots &&
         !grow_tallies(search, KP_MAX(slots * 2, (size_t)FIRST_TALLIES))) {
@@ -110,15 +115,17 @@ static bool tally_row(kp_repeat_search *search, size_t run_number, size_t index)
     struct kp_tally *tally =
         find_tally(search->tallies.items, search->tallies.capacity, fingerprint);
     if (tally->count == 0) {
-        *tally = (struct kp_tally){fingerprint, run_number * KP_RUN_ROWS + index, 1};
+        *tally = (struct kp_tally){
+            fingerprint, is_whole ? number * KP_RUN_ROWS + index : row_in(&slices[number], index),
+            1};
         search->tallies.count++;
         return true;
     }
-    if (tally->count == 1) {
-        tally->first_row = kp_run_row(&search->runs[tally->first_row / KP_RUN_ROWS],
-                                      tally->first_row % KP_RUN_ROWS);
+    if (tally->count == 1 && is_whole) {
+        tally->first_row =
+            row_in(&slices[tally->first_row / KP_RUN_ROWS], tally->first_row % KP_RUN_ROWS);
     }
-    const kp_row_id row = kp_run_row(&search->runs[run_number], index);
+    const kp_row_id row = row_in(&slices[number], index);
     if (search->rows != NULL) {
         if (tally->count == 1) {
             kp_row_set_add(search->rows, tally->first_row);
@@ -130,16 +137,15 @@ static bool tally_row(kp_repeat_search *search, size_t run_number, size_t index)
     return true;
 }
 
-static bool tally_suspected(kp_repeat_search *search, size_t partition) {
+static bool tally_suspected(kp_repeat_search *search) {
     const uint64_t *restrict suspected = search->suspected.items;
     const uint64_t suspected_mask = search->suspected.count - 1;
     uint16_t *restrict matches = search->matches.items;
-    for (size_t number = 0; number < search->run_count; number++) {
-        const kp_run *run = &search->runs[number];
-        const uint64_t *restrict fingerprints = run->fingerprints;
-        const size_t end = run->starts[partition + 1];
+    for (size_t number = 0; number < search->slices.portion.count; number++) {
+        const uint64_t *restrict fingerprints = search->slices.portion.items[number].fingerprints;
+        const size_t end = search->slices.portion.items[number].count;
         size_t count = 0;
-        for (size_t index = run->starts[partition]; index < end; index++) {
+        for (size_t index = 0; index < end; index++) {
             const uint64_t bits = fingerprints[index] >> SUSPECTED_SHIFT;
             matches[count] = (uint16_t)index;
             count += suspected[bits / 64 & suspected_mask] >> (bits % 64) & 1;
@@ -179,13 +185,11 @@ static bool report_tallies(kp_repeat_search *search) {
 }
 
 bool kp_repeats_search(kp_repeat_search *search, size_t partition) {
-    size_t rows = 0;
-    size_t longest = 0;
-    for (size_t number = 0; number < search->run_count; number++) {
-        const uint32_t *starts = search->runs[number].starts;
-        rows += starts[partition + 1] - starts[partition];
-        longest = KP_MAX(longest, starts[partition + 1] - starts[partition]);
+    kp_slices *slices = &search->slices;
+    if (!kp_slices_first(slices, partition)) {
+        return false;
     }
+    const size_t rows = slices->rows;
     if (rows < 2) {
         return true;
     }
@@ -194,18 +198,32 @@ bool kp_repeats_search(kp_repeat_search *search, size_t partition) {
     const size_t suspected_words =
         power_of_two_from(KP_MIN(rows * SUSPECTED_BITS_PER_ROW, (size_t)LARGEST_BITMAP)) / 64;
     if (!KP_RESERVE(search->seen, seen_words) || !KP_RESERVE(search->suspected, suspected_words) ||
-        !KP_RESERVE(search->suspects, longest + 1) || !KP_RESERVE(search->matches, longest + 1)) {
+        !KP_RESERVE(search->suspects, KP_RUN_ROWS + 1) ||
+        !KP_RESERVE(search->matches, KP_RUN_ROWS + 1)) {
         return false;
     }
     search->seen.count = seen_words;
     search->suspected.count = suspected_words;
     memset(search->seen.items, 0, seen_words * sizeof(uint64_t));
     memset(search->suspected.items, 0, suspected_words * sizeof(uint64_t));
-    return mark_suspects(search, partition) == 0 ||
-           (tally_suspected(search, partition) && report_tallies(search));
+    bool loaded = true;
+    size_t suspects = mark_suspects(search);
+    while (loaded && !slices->is_whole && slices->portion.count > 0) {
+        loaded = kp_slices_next(slices);
+        suspects += loaded ? mark_suspects(search) : 0;
+    }
+    if (!loaded || suspects == 0) {
+        return loaded;
+    }
+    loaded = slices->is_whole || kp_slices_first(slices, partition);
+    while (loaded && slices->portion.count > 0) {
+        loaded = tally_suspected(search) && kp_slices_next(slices);
+    }
+    return loaded && report_tallies(search);
 }
 
 void kp_repeat_search_free(kp_repeat_search *search) {
+    kp_slices_free(&search->slices);
     free(search->seen.items);
     free(search->suspected.items);
     free(search->suspects.items);
@@ -213,16 +231,16 @@ void kp_repeat_search_free(kp_repeat_search *search) {
     free(search->tallies.items);
 }
 
-bool kp_repeats_rows_of(const kp_run *runs, size_t run_count, uint64_t fingerprint,
-                        kp_first_rows *rows) {
-    const size_t partition = kp_partition_of(fingerprint);
-    for (const kp_run *run = runs; run < runs + run_count; run++) {
-        for (size_t index = run->starts[partition]; index < run->starts[partition + 1]; index++) {
-            if (run->fingerprints[index] == fingerprint &&
-                !kp_first_rows_add(rows, kp_run_row(run, index))) {
-                return false;
+bool kp_repeats_rows_of(kp_slices *slices, uint64_t fingerprint, kp_first_rows *rows) {
+    bool found = kp_slices_first(slices, kp_partition_of(fingerprint));
+    for (; found && slices->portion.count > 0; found = found && kp_slices_next(slices)) {
+        for (size_t number = 0; number < slices->portion.count; number++) {
+            const kp_slice *slice = &slices->portion.items[number];
+            for (size_t index = 0; found && index < slice->count; index++) {
+                found = slice->fingerprints[index] != fingerprint ||
+                        kp_first_rows_add(rows, row_in(slice, index));
             }
         }
     }
-    return true;
+    return found;
 }

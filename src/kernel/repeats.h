@@ -4,12 +4,11 @@
 
 #include "base/row_set.h"
 #include "kernel/findings.h"
-#include "kernel/runs.h"
+#include "kernel/slices.h"
 
-/* One for each thread. Set the first five members of a zeroed one. */
+/* One for each thread. Set the first four members of a zeroed one. */
 typedef struct kp_repeat_search {
-    const kp_run *runs;
-    size_t run_count;
+    kp_slices slices;
     kp_found_groups *groups;        /* gets a group, without rows, for each repeated fingerprint */
     kp_row_set *rows;               /* gets the rows of those groups; may be NULL */
     const kp_key_shape *one_number; /* to give those groups their keys; may be NULL */
@@ -21,13 +20,12 @@ typedef struct kp_repeat_search {
     KP_VECTOR(struct kp_tally) tallies;
 } kp_repeat_search;
 
-/* False when out of memory. */
+/* False on failure: see kp_spill_fail. */
 KP_MUST_CHECK bool kp_repeats_search(kp_repeat_search *search, size_t partition);
 
 void kp_repeat_search_free(kp_repeat_search *search);
 
-/* Adds the rows that have this fingerprint. False when out of memory. */
-KP_MUST_CHECK bool kp_repeats_rows_of(const kp_run *runs, size_t run_count, uint64_t fingerprint,
-                                      kp_first_rows *rows);
+/* Adds the rows that have this fingerprint. */
+KP_MUST_CHECK bool kp_repeats_rows_of(kp_slices *slices, uint64_t fingerprint, kp_first_rows *rows);
 
 #endif

@@ -1,5 +1,8 @@
 #include "kernel/runs.h"
 
+/* A segment fits the arena's largest block, which is then used again and again. */
+enum { SEGMENT_RUNS = 32 };
+
 struct kp_open_run {
     size_t passed; /* rows, kept or not */
     size_t count;  /* kept rows */
@@ -16,13 +19,54 @@ static void reopen(struct kp_open_run *open) {
     memset(open->sizes, 0, sizeof open->sizes);
 }
 
+static bool spill_partition(const kp_runs *runs, kp_run_segment *segment, size_t partition) {
+    const kp_run *first = runs->sealed.items + segment->first_run;
+    const kp_run *end = first + segment->run_count;
+    bool spilled = true;
+    for (const kp_run *run = first; spilled && run < end; run++) {
+        segment->rows[partition] += (uint32_t)kp_run_count(run, partition);
+        spilled = kp_spill_write(runs->room, run->fingerprints + run->starts[partition],
+                                 kp_run_count(run, partition) * sizeof(uint64_t));
+    }
+    for (const kp_run *run = first; spilled && run < end; run++) {
+        spilled = kp_spill_write(runs->room, run->positions + run->starts[partition],
+                                 kp_run_count(run, partition) * sizeof(uint16_t));
+    }
+    spilled = spilled && kp_spill_write(runs->room, &(uint64_t){0},
+                                        -segment->rows[partition] % 4 * sizeof(uint16_t));
+    segment->offsets[partition + 1] = kp_spill_offset(runs->room);
+    return spilled;
+}
+
+static bool spill(kp_runs *runs) {
+    bool spilled = true;
+    while (spilled && runs->spilled_count < runs->sealed.count) {
+        const size_t count = KP_MIN(runs->sealed.count - runs->spilled_count, (size_t)SEGMENT_RUNS);
+        kp_run_segment segment = {runs->spilled_count, count,
+                                  .offsets = {kp_spill_offset(runs->room)}};
+        for (size_t partition = 0; spilled && partition < KP_PARTITIONS; partition++) {
+            spilled = spill_partition(runs, &segment, partition);
+        }
+        runs->spilled_count += count;
+        spilled = spilled && KP_PUSH(runs->segments, segment);
+    }
+    runs->held = 0;
+    kp_arena_reset(&runs->bulk);
+    return spilled && kp_spill_flush(runs->room);
+}
+
+static bool is_full(const kp_runs *runs) {
+    return runs->held > runs->room.bytes ||
+           (runs->spilled_count > 0 && runs->sealed.count - runs->spilled_count == SEGMENT_RUNS);
+}
+
 static bool seal(kp_runs *runs) {
     struct kp_open_run *open = runs->open;
     const size_t count = open->count;
-    uint64_t *restrict fingerprints = kp_arena_aligned(&runs->arena, count * sizeof(uint64_t));
-    uint16_t *restrict positions = kp_arena_aligned(&runs->arena, count * sizeof(uint16_t));
-    uint32_t *starts = KP_NEW(&runs->arena, uint32_t, KP_PARTITIONS + 1);
-    kp_stretch *stretches = KP_NEW(&runs->arena, kp_stretch, open->stretches.count);
+    uint64_t *restrict fingerprints = kp_arena_aligned(&runs->bulk, count * sizeof(uint64_t));
+    uint16_t *restrict positions = kp_arena_aligned(&runs->bulk, count * sizeof(uint16_t));
+    uint32_t *starts = KP_NEW(&runs->index, uint32_t, KP_PARTITIONS + 1);
+    kp_stretch *stretches = KP_NEW(&runs->index, kp_stretch, open->stretches.count);
     if (fingerprints == NULL || positions == NULL || starts == NULL || stretches == NULL) {
         return false;
     }
@@ -44,7 +88,8 @@ static bool seal(kp_runs *runs) {
     }
     const kp_run run = {fingerprints, positions, starts, stretches, open->stretches.count};
     reopen(open);
-    return KP_PUSH(runs->sealed, run);
+    runs->held += count * (sizeof *fingerprints + sizeof *positions);
+    return KP_PUSH(runs->sealed, run) && (!is_full(runs) || spill(runs));
 }
 
 static bool add_stretch(struct kp_open_run *open, size_t position, kp_row_id row) {
@@ -111,14 +156,20 @@ static void free_open_run(kp_runs *runs) {
 }
 
 bool kp_runs_finish(kp_runs *runs) {
-    const bool sealed = runs->open == NULL || runs->open->count == 0 || seal(runs);
+    bool sealed = runs->open == NULL || runs->open->count == 0 || seal(runs);
     free_open_run(runs);
+    if (sealed && runs->spilled_count > 0) {
+        sealed = spill(runs);
+        kp_arena_free(&runs->bulk);
+    }
     return sealed;
 }
 
 void kp_runs_free(kp_runs *runs) {
     free_open_run(runs);
     free(runs->sealed.items);
-    kp_arena_free(&runs->arena);
+    free(runs->segments.items);
+    kp_arena_free(&runs->bulk);
+    kp_arena_free(&runs->index);
     *runs = (kp_runs){0};
 }

@@ -8,6 +8,7 @@
 #ifndef KP_KERNEL_RUNS_H
 #define KP_KERNEL_RUNS_H
 
+#include "base/spill.h"
 #include "kernel/keys.h"
 
 enum { KP_PARTITION_BITS = 9, KP_PARTITIONS = 1 << KP_PARTITION_BITS, KP_RUN_ROWS = 1 << 16 };
@@ -23,16 +24,18 @@ typedef struct kp_stretch {
 } kp_stretch;
 
 typedef struct kp_run {
-    const uint64_t *fingerprints;
+    const uint64_t *fingerprints; /* these two mean nothing once the run has spilled */
     const uint16_t *positions;
     const uint32_t *starts; /* of each partition in those two, and one past the last */
     const kp_stretch *stretches;
     size_t stretch_count;
 } kp_run;
 
-/* The id of the row at `index` in the run's arrays. */
-static inline kp_row_id kp_run_row(const kp_run *run, size_t index) {
-    const size_t position = run->positions[index];
+static inline size_t kp_run_count(const kp_run *run, size_t partition) {
+    return run->starts[partition + 1] - run->starts[partition];
+}
+
+static inline kp_row_id kp_run_row(const kp_run *run, size_t position) {
     const kp_stretch *stretch = run->stretches;
     for (size_t count = run->stretch_count; count > 1; count -= count / 2) {
         stretch += stretch[count / 2].position <= position ? count / 2 : 0;
@@ -40,17 +43,31 @@ static inline kp_row_id kp_run_row(const kp_run *run, size_t index) {
     return stretch->row + (position - stretch->position);
 }
 
-/* A zeroed one is empty. */
+/* Runs that spilled together. On disk a partition is the fingerprints of each run in turn, then
+ * their positions, padded to 8 bytes. */
+typedef struct kp_run_segment {
+    size_t first_run;
+    size_t run_count;
+    uint32_t rows[KP_PARTITIONS];
+    uint64_t offsets[KP_PARTITIONS + 1];
+} kp_run_segment;
+
+/* Set `room` in a zeroed one. */
 typedef struct kp_runs {
+    kp_room room;
     KP_VECTOR(kp_run) sealed;
+    size_t spilled_count; /* the first of those */
+    KP_VECTOR(kp_run_segment) segments;
     struct kp_open_run *open;
-    kp_arena arena;
+    size_t held; /* bytes in `bulk` */
+    kp_arena bulk;
+    kp_arena index; /* what stays in memory of a run that has spilled */
 } kp_runs;
 
-/* Adds the kept rows, whose fingerprints are made. False when out of memory. */
+/* Adds the kept rows, whose fingerprints are made. False on failure: see kp_spill_fail. */
 KP_MUST_CHECK bool kp_runs_add(kp_runs *runs, const kp_keys *keys, const kp_batch *batch);
 
-/* Seals the last rows. False when out of memory. */
+/* Seals the last rows. If some have spilled, spills the rest, to make room for the search. */
 KP_MUST_CHECK bool kp_runs_finish(kp_runs *runs);
 
 void kp_runs_free(kp_runs *runs);

@@ -3,7 +3,6 @@
 
 #include "base/workers.h"
 #include "source/declared.h"
-#include "source/duckdb/text_function.h"
 #include "source/files.h"
 #include "source/names.h"
 
@@ -14,7 +13,6 @@ typedef struct csv_state {
     kp_text_table *table;
     const char *const *names;
     kp_field *fields;
-    const kp_declared_type **types; /* by column; NULL for text */
 } csv_state;
 
 /* The first cell that a worker found not to be of its declared type. */
@@ -133,7 +131,7 @@ static kp_status run(reading *job, kp_arena *scratch, kp_error *error) {
     for (size_t i = 0; i < read->selection_count; i++) {
         columns[i] = (size_t)(read->selections[i].field - state->fields);
         job->types[i] =
-            kp_form_is_typed(read->selections[i].form) ? state->types[columns[i]] : NULL;
+            kp_form_is_typed(read->selections[i].form) ? state->fields[columns[i]].declared : NULL;
         job->typed_count += job->types[i] != NULL;
     }
 
@@ -166,21 +164,11 @@ static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *err
 }
 
 static void close_table(kp_source *source) {
-    kp_text_table_close(kp_csv_table(source));
+    kp_text_table_close(((csv_state *)source->state)->table);
 }
 
-static kp_status add_relation(kp_source *source, const kp_row_set *rows, bool keep_json,
-                              kp_buffer *sql, kp_error *error) {
-    (void)keep_json;
-    kp_buffer_add(sql, "FROM kp_text()");
-    return kp_text_function_begin(source, kp_csv_table(source), rows, error);
-}
-
-static const kp_source_methods methods = {.find = find_field,
-                                          .find_typed = find_typed,
-                                          .read = read_rows,
-                                          .close = close_table,
-                                          .relation = add_relation};
+static const kp_source_methods methods = {
+    .find = find_field, .find_typed = find_typed, .read = read_rows, .close = close_table};
 
 static kp_status declare_types(kp_source *source, kp_error *error) {
     csv_state *state = source->state;
@@ -192,12 +180,11 @@ static kp_status declare_types(kp_source *source, kp_error *error) {
             kp_error_prefix(error, "can't declare '%s' as %s: ", type->field, type->name);
             return status;
         }
-        if (state->types[column] != NULL) {
+        if (state->fields[column].declared != NULL) {
             return KP_FAIL(error, KP_ERROR_USAGE,
                            "the column '%s' is declared twice, as %s and as %s; keep one",
-                           state->names[column], state->types[column]->name, type->name);
+                           state->names[column], state->fields[column].declared->name, type->name);
         }
-        state->types[column] = type;
         kp_declare_field(&state->fields[column], type);
         state->fields[column].type = kp_declared_value_type(type);
     }
@@ -214,10 +201,9 @@ kp_status kp_csv_open(kp_source *source, kp_error *error) {
     size_t count = 0;
     state->names = kp_text_table_columns(state->table, &count);
     state->fields = KP_NEW(&source->arena, kp_field, count);
-    state->types = KP_NEW(&source->arena, const kp_declared_type *, count);
     const kp_field **columns = KP_NEW(&source->arena, const kp_field *, count);
     kp_type *origins = KP_NEW(&source->arena, kp_type, count);
-    KP_TRY_ALLOC(state->fields && state->types && columns && origins, error);
+    KP_TRY_ALLOC(state->fields && columns && origins, error);
     for (size_t i = 0; i < count; i++) {
         origins[i].name = state->names[i];
         const kp_type cell = {.kind = KP_TYPE_CELL, .members = &origins[i], .member_count = 1};
@@ -227,8 +213,4 @@ kp_status kp_csv_open(kp_source *source, kp_error *error) {
     source->columns = columns;
     source->column_count = count;
     return declare_types(source, error);
-}
-
-kp_text_table *kp_csv_table(const kp_source *source) {
-    return source->methods == &methods ? ((const csv_state *)source->state)->table : NULL;
 }

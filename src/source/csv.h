@@ -7,7 +7,4 @@
 /* Sets `methods`, `state` and the columns of a source whose files are listed. */
 KP_MUST_CHECK kp_status kp_csv_open(kp_source *source, kp_error *error);
 
-/* The cells behind a source that kp_csv_open opened, else NULL. Its columns are the source's. */
-kp_text_table *kp_csv_table(const kp_source *source);
-
 #endif

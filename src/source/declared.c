@@ -19,12 +19,8 @@ kp_kind kp_declared_kind(const kp_declared_type *type) {
 }
 
 void kp_declare_field(kp_field *field, const kp_declared_type *type) {
-    const kp_type value = kp_declared_value_type(type);
+    field->declared = type;
     field->kind = kp_declared_kind(type);
-    field->notation = kp_is_floating(value)           ? KP_NOTATION_REAL
-                      : kp_is_number(value)           ? KP_NOTATION_EXACT
-                      : value.kind == KP_TYPE_BOOLEAN ? KP_NOTATION_BOOLEAN
-                                                      : KP_NOTATION_TEXT;
 }
 
 static void store_key(const kp_declared_type *type, kp_int128 value, size_t row,

@@ -6,7 +6,7 @@
 
 kp_kind kp_declared_kind(const kp_declared_type *type);
 
-/* Gives the field the type's `kind` and `notation`. */
+/* Sets the field's `declared` and `kind`. */
 void kp_declare_field(kp_field *field, const kp_declared_type *type);
 
 kp_type kp_declared_value_type(const kp_declared_type *type);

@@ -1,9 +1,5 @@
 #include "source/held.h"
 
-#include "source/duckdb/database.h"
-
-#include <inttypes.h>
-
 typedef struct picked {
     size_t count;
     size_t places[KP_BATCH_ROWS];
@@ -75,49 +71,6 @@ kp_status kp_held_read(kp_source *source, const kp_read *read, kp_error *error) 
     kp_arena_free(&arena);
     free(rows);
     return status;
-}
-
-typedef struct listing {
-    kp_buffer *sql;
-    size_t column_count;
-} listing;
-
-static kp_status list_values(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
-    (void)worker, (void)error;
-    const listing *list = context;
-    for (size_t row = 0; row < batch->count; row++) {
-        kp_buffer_printf(list->sql, "), (%" PRIu64, kp_batch_row(batch, row));
-        for (const kp_column *next = batch->columns; next < batch->columns + list->column_count;
-             next++) {
-            kp_buffer_add(list->sql, kp_column_is_null(next, row) ? ", NULL" : ", ");
-            if (!kp_column_is_null(next, row)) {
-                kp_sql_add_string(list->sql, next->texts[row]);
-            }
-        }
-    }
-    return KP_OK;
-}
-
-/* The first row is no row of the data, and only gives the columns their types. */
-kp_status kp_held_relation(kp_source *source, const kp_row_set *rows, bool keep_json,
-                           kp_buffer *sql, kp_error *error) {
-    (void)keep_json;
-    listing list = {sql, source->column_count};
-    kp_selection *selections = KP_NEW(&source->arena, kp_selection, list.column_count);
-    KP_TRY_ALLOC(selections, error);
-    kp_buffer_add(sql, "FROM (VALUES (-1::BIGINT");
-    for (size_t column = 0; column < list.column_count; column++) {
-        selections[column] = (kp_selection){source->columns[column], KP_FORM_DISPLAY};
-        kp_buffer_add(sql, ", ''");
-    }
-    const kp_read read = {selections, list.column_count, rows, list_values, &list};
-    KP_TRY(kp_held_read(source, &read, error));
-    kp_buffer_add(sql, ")) AS held(kp_row");
-    for (size_t column = 0; column < list.column_count; column++) {
-        kp_buffer_printf(sql, ", c%zu", column);
-    }
-    kp_buffer_add_byte(sql, ')');
-    return KP_OK;
 }
 
 kp_status kp_held_find_typed(kp_source *source, const char *name, const kp_field **field,

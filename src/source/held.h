@@ -12,10 +12,8 @@ typedef struct kp_held {
     const uint64_t *lines; /* by row, or NULL */
 } kp_held;
 
-/* Source methods. */
+/* A source method. */
 kp_status kp_held_read(kp_source *source, const kp_read *read, kp_error *error);
-kp_status kp_held_relation(kp_source *source, const kp_row_set *rows, bool keep_json,
-                           kp_buffer *sql, kp_error *error);
 
 /* Finds the field, whose values take their type from their use, as those of CSV do. */
 kp_status kp_held_find_typed(kp_source *source, const char *name, const kp_field **field,

@@ -20,7 +20,6 @@ typedef struct json_field {
     kp_field field;
     const char *pointer; /* RFC 6901 */
     kp_json_path path;
-    const kp_declared_type *declared;
     bool is_column;
     bool is_typed;
 } json_field;
@@ -262,10 +261,10 @@ static kp_status feed_records(kp_source *source, const kp_read *read, kp_arena *
         const json_field *field = (const json_field *)read->selections[index].field;
         add_pointer(&from, &field->field);
         const bool is_record =
-            read->selections[index].form == KP_FORM_VALUE && field->declared == NULL;
+            read->selections[index].form == KP_FORM_VALUE && field->field.declared == NULL;
         columns[index] = (kp_feed_column){
             .sql = is_record ? "record" : kp_arena_printf(arena, "found[%zu]", index + 1),
-            .declared = field->declared,
+            .declared = field->field.declared,
             .path =
                 is_record || !kp_form_is_typed(read->selections[index].form) ? NULL : &field->path,
             .is_record = is_record};
@@ -313,7 +312,8 @@ static kp_status find_typed(kp_source *source, const char *name, const kp_field 
     json_field *found = field_at(source, NULL, spelling);
     KP_TRY_ALLOC(found, error);
     found->is_typed = true;
-    found->field.type = found->declared != NULL ? kp_declared_value_type(found->declared) : type;
+    found->field.type =
+        found->field.declared != NULL ? kp_declared_value_type(found->field.declared) : type;
     *field = &found->field;
     return KP_OK;
 }
@@ -323,22 +323,6 @@ static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *err
     const kp_status status = feed_records(source, read, &arena, error);
     kp_arena_free(&arena);
     return status;
-}
-
-static kp_status add_relation(kp_source *source, const kp_row_set *rows, bool keep_json,
-                              kp_buffer *sql, kp_error *error) {
-    const json_state *state = source->state;
-    kp_buffer_add(sql, "SELECT kp_row");
-    for (size_t column = 0; column < source->column_count; column++) {
-        kp_buffer_printf(sql, ", found[%zu] AS c%zu", column + 1, column);
-    }
-    kp_buffer_printf(sql, " FROM (SELECT kp_row, %s(c0, [",
-                     keep_json ? "json_extract" : "json_extract_string");
-    for (size_t column = 0; column < source->column_count; column++) {
-        add_pointer(sql, source->columns[column]);
-    }
-    kp_buffer_add(sql, "]::VARCHAR[]) AS found FROM kp_text())");
-    return kp_text_function_begin(source, state->table, rows, error);
 }
 
 static void close_table(kp_source *source) {
@@ -355,7 +339,6 @@ static kp_status declare(kp_source *source, const kp_declared_type *type, kp_err
         kp_error_prefix(error, "can't declare '%s' as %s: ", type->field, type->name);
         return status;
     }
-    field->declared = type;
     kp_declare_field(&field->field, type);
     return KP_OK;
 }
@@ -365,7 +348,6 @@ kp_status kp_json_open(kp_source *source, kp_error *error) {
                                               .find_typed = find_typed,
                                               .read = read_rows,
                                               .close = close_table,
-                                              .relation = add_relation,
                                               .find_columns = find_columns,
                                               .find_arrays = find_arrays};
     json_state *state = KP_NEW(&source->arena, json_state, 1);

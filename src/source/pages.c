@@ -223,8 +223,7 @@ static bool take_over(kp_source *source, const kp_source *pages, const char *spa
     static const kp_source_methods methods = {.find = find_field,
                                               .find_typed = kp_held_find_typed,
                                               .read = kp_held_read,
-                                              .close = close_instances,
-                                              .relation = kp_held_relation};
+                                              .close = close_instances};
     *source = (kp_source){.container = pages->container, .setup = pages->setup};
     pages_state *state = KP_NEW(&source->arena, pages_state, 1);
     const char **files = KP_NEW(&source->arena, const char *, pages->file_count);

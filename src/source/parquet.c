@@ -126,8 +126,9 @@ static kp_status read_layout(kp_source *source, size_t layout, const kp_read *re
         const kp_parquet_field *field = (const kp_parquet_field *)read->selections[index].field;
         kp_buffer value = {0};
         add_value(&value, source, field, layout);
-        columns[index] = (kp_feed_column){
-            .sql = kp_arena_take(arena, &value), .type = &field->type, .declared = field->declared};
+        columns[index] = (kp_feed_column){.sql = kp_arena_take(arena, &value),
+                                          .type = &field->type,
+                                          .declared = field->field.declared};
         KP_TRY_ALLOC(columns[index].sql, error);
     }
     kp_feed feed = {.from = scan.from,
@@ -168,46 +169,6 @@ static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *err
     kp_arena_free(&arena);
     KP_TRY(require_unchanged(source, error));
     return status;
-}
-
-static void add_layout_relation(kp_source *source, size_t layout, const layout_scan *scan,
-                                kp_buffer *sql) {
-    kp_buffer_add(sql, "SELECT [");
-    for (size_t index = 0; index < scan->file_count; index++) {
-        kp_buffer_printf(sql, "%" PRIu64 "::BIGINT, ", kp_row_id_of(scan->files[index], 0));
-    }
-    kp_buffer_add(sql, "0][file_index::BIGINT + 1] + file_row_number AS kp_row");
-    for (size_t column = 0; column < source->column_count; column++) {
-        kp_buffer_add(sql, ", ");
-        add_value(sql, source, (const kp_parquet_field *)source->columns[column], layout);
-        kp_buffer_printf(sql, " AS c%zu", column);
-    }
-    kp_buffer_printf(sql, " FROM %s WHERE %s", scan->from,
-                     scan->condition != NULL ? scan->condition : "true");
-}
-
-static kp_status add_relation(kp_source *source, const kp_row_set *rows, bool keep_json,
-                              kp_buffer *sql, kp_error *error) {
-    (void)keep_json;
-    const parquet_state *state = source->state;
-    kp_arena arena = {0};
-    const size_t start = sql->size;
-    for (size_t layout = 0; !sql->failed && layout < state->layouts.count; layout++) {
-        const kp_parquet_layout *files = &state->layouts.items[layout];
-        layout_scan scan;
-        sql->failed = !plan_scan(source, files, rows, &arena, &scan);
-        if (!sql->failed && scan.file_count == 0 && layout == 0) {
-            /* Even without rows, the columns are wanted. */
-            sql->failed = !plan_scan(source, files, NULL, &arena, &scan);
-            scan.condition = "false";
-        }
-        if (!sql->failed && scan.file_count > 0) {
-            kp_buffer_add(sql, sql->size > start ? " UNION ALL " : "");
-            add_layout_relation(source, layout, &scan, sql);
-        }
-    }
-    kp_arena_free(&arena);
-    return require_unchanged(source, error);
 }
 
 static void close_files(kp_source *source) {
@@ -251,11 +212,8 @@ static kp_status locate(kp_source *source, size_t file, kp_error *error) {
 }
 
 kp_status kp_parquet_open(kp_source *source, kp_error *error) {
-    static const kp_source_methods methods = {.find = find_field,
-                                              .find_typed = find_typed,
-                                              .read = read_rows,
-                                              .close = close_files,
-                                              .relation = add_relation};
+    static const kp_source_methods methods = {
+        .find = find_field, .find_typed = find_typed, .read = read_rows, .close = close_files};
     parquet_state *state = KP_NEW(&source->arena, parquet_state, 1);
     KP_TRY_ALLOC(state, error);
     source->methods = &methods;

@@ -90,8 +90,10 @@ static bool settle(const kp_parquet_fields *fields, kp_parquet_field *field) {
     const duckdb_type id = field->type.id;
     field->field.notation = id == DUCKDB_TYPE_FLOAT || id == DUCKDB_TYPE_DOUBLE ? KP_NOTATION_REAL
                             : kp_sql_type_is_number(&field->type)               ? KP_NOTATION_EXACT
-                            : id == DUCKDB_TYPE_BOOLEAN ? KP_NOTATION_BOOLEAN
-                                                        : KP_NOTATION_TEXT;
+                            : id == DUCKDB_TYPE_BOOLEAN    ? KP_NOTATION_BOOLEAN
+                            : field->type.member_count > 0 ? KP_NOTATION_JSON
+                                                           : KP_NOTATION_TEXT;
+    field->field.stored_type = &field->type;
     field->field.is_array = field->type.id == DUCKDB_TYPE_LIST;
     return explain_flaws(fields, field);
 }
@@ -272,8 +274,8 @@ kp_status kp_parquet_fields_find_typed(kp_parquet_fields *fields, const char *na
     }
     kp_parquet_field *column = fields->all.items[index];
     *field = &column->field;
-    if (column->declared != NULL && column->field.refusal == NULL) {
-        column->field.type = kp_declared_value_type(column->declared);
+    if (column->field.declared != NULL && column->field.refusal == NULL) {
+        column->field.type = kp_declared_value_type(column->field.declared);
         return warn_if_missing(fields, column, error);
     }
     const bool is_flawed =
@@ -301,7 +303,6 @@ static kp_status declare(kp_parquet_fields *fields, const kp_declared_type *type
         kp_error_prefix(error, "can't declare '%s' as %s: ", type->field, type->name);
         return status;
     }
-    field->declared = type;
     kp_declare_field(&field->field, type);
     field->field.is_array = false;
     field->field.blur = NULL;

@@ -13,8 +13,7 @@ typedef struct kp_parquet_place {
 
 typedef struct kp_parquet_field {
     kp_field field;
-    kp_sql_type type; /* VARCHAR when the layouts' types have nothing in common */
-    const kp_declared_type *declared;
+    kp_sql_type type;         /* VARCHAR when the layouts' types have nothing in common */
     kp_parquet_place *places; /* one for each layout */
 } kp_parquet_field;
 

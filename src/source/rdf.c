@@ -298,7 +298,6 @@ kp_status kp_rdf_open(kp_source *source, kp_error *error) {
                                               .find_typed = kp_held_find_typed,
                                               .read = kp_held_read,
                                               .close = close_graph,
-                                              .relation = kp_held_relation,
                                               .find_targets = find_targets};
     const kp_container *container = source->container;
     if (container->type_count > 0 || container->null_value_count > 0 || container->encoding) {

@@ -5,13 +5,11 @@
 #include "source/files.h"
 #include "source/json.h"
 #include "source/parquet.h"
+#include "source/partitions.h"
 #include "source/rdf.h"
 
 static kp_status open_format(kp_source *source, kp_error *error) {
-    KP_TRY(kp_files_list(source, &source->format, error));
     switch (source->format) {
-    case KP_INPUT_RDF:
-        return kp_rdf_open(source, error);
     case KP_INPUT_PARQUET:
         return kp_parquet_open(source, error);
     case KP_INPUT_JSON:
@@ -21,13 +19,19 @@ static kp_status open_format(kp_source *source, kp_error *error) {
     }
 }
 
+static kp_status open_files(kp_source *source, kp_error *error) {
+    KP_TRY(kp_files_list(source, &source->format, error));
+    return source->format == KP_INPUT_RDF ? kp_rdf_open(source, error)
+                                          : kp_partitions_open(source, open_format, error);
+}
+
 kp_status kp_source_open(const kp_container *container, const kp_source_setup *setup,
                          kp_source **source, kp_error *error) {
     *source = calloc(1, sizeof **source);
     KP_TRY_ALLOC(*source, error);
     (*source)->container = container;
     (*source)->setup = *setup;
-    const kp_status status = open_format(*source, error);
+    const kp_status status = open_files(*source, error);
     if (status != KP_OK) {
         kp_source_close(*source);
         *source = NULL;
@@ -68,7 +72,7 @@ kp_status kp_source_need_database(kp_source *source, kp_error *error) {
     kp_database *database = KP_NEW(&source->arena, kp_database, 1);
     KP_TRY_ALLOC(database, error);
     const kp_status status =
-        kp_database_open(database, source->setup.threads, source->setup.temp_dir, error);
+        kp_database_open(database, source->setup.threads, source->setup.memory_limit, error);
     if (status == KP_OK) {
         source->database = database;
     } else {

@@ -19,6 +19,7 @@ typedef struct kp_source_setup {
     kp_notes *warnings;
     const char *const *checked_fields; /* as written; they tell which line is the header */
     size_t checked_field_count;
+    size_t memory_limit; /* of the whole run, in bytes */
 } kp_source_setup;
 
 /* How a field's text is to be taken by a program. */
@@ -35,17 +36,19 @@ typedef struct kp_field {
     const char *name; /* as the data spells it */
     kp_kind kind;     /* of KP_FORM_KEY */
     bool is_array;
-    const char *refusal; /* why it can't be read as a key, with the remedy; or NULL */
-    const char *blur;    /* likewise, when different values may be read as equal; or NULL */
-    kp_type type;        /* of KP_FORM_VALUE; set by `find_typed` */
-    kp_notation notation;
+    const char *refusal;  /* why it can't be read as a key, with the remedy; or NULL */
+    const char *blur;     /* likewise, when different values may be read as equal; or NULL */
+    kp_type type;         /* of KP_FORM_VALUE; set by `find_typed` */
+    kp_notation notation; /* as the data has it, whatever is declared */
+    const kp_declared_type *declared;      /* or NULL */
+    const struct kp_sql_type *stored_type; /* NULL for text */
 } kp_field;
 
 typedef enum kp_form {
     KP_FORM_KEY,      /* to compare: the field's `kind` */
     KP_FORM_PRESENCE, /* only `valid` */
     KP_FORM_DISPLAY,  /* for people: `texts`, valid UTF-8 */
-    KP_FORM_WRITTEN,  /* likewise, but JSON stays JSON */
+    KP_FORM_WRITTEN,  /* likewise, but JSON stays JSON, and a nested value becomes it */
     KP_FORM_VALUE,    /* for filters: the field's `type`, stored as base/value.h says */
 } kp_form;
 
@@ -79,10 +82,6 @@ typedef struct kp_source_methods {
     kp_status (*read)(kp_source *source, const kp_read *read, kp_error *error);
     /* Frees what the format added to the source, even after a failed open. */
     void (*close)(kp_source *source);
-    /* Adds a query for `database` that gives at least these rows, as `kp_row` (the id) and c0, c1,
-     * ... (the columns, with their own types). JSON values become text unless `keep_json`. */
-    kp_status (*relation)(kp_source *source, const kp_row_set *rows, bool keep_json, kp_buffer *sql,
-                          kp_error *error);
     /* Adds to `columns` any that these rows have, or any row for NULL. NULL when all are known from
      * the start. */
     kp_status (*find_columns)(kp_source *source, const kp_row_set *rows, kp_error *error);
@@ -111,6 +110,7 @@ struct kp_source {
     kp_source_setup setup;
     kp_input_format format;
     kp_identity identity;
+    kp_source *inner;             /* the one that it wraps, or NULL */
     kp_arena arena;               /* lives as long as the source */
     struct kp_database *database; /* NULL until something needs it */
 

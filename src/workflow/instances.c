@@ -1,11 +1,10 @@
 #include "workflow/instances.h"
 
-#include "base/json_out.h"
 #include "source/files.h"
+#include "source/notation.h"
 #include "source/typed_text.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -18,7 +17,8 @@ static kp_text shown(const kp_instances *instances, const kp_fetched_row *row,
 /* A key of plain text is known already, and its column is likely the dearest to read again. */
 static bool knows_values(const kp_task *task) {
     bool knows = task->shape.part_count == 1 && task->fields[0]->kind == KP_KIND_TEXT &&
-                 task->fields[0]->notation == KP_NOTATION_TEXT && !task->fields[0]->is_array;
+                 kp_value_notation(task->fields[0]) == KP_NOTATION_TEXT &&
+                 !task->fields[0]->is_array;
     for (size_t index = 0; knows && index < task->groups->largest.count; index++) {
         const kp_text key = task->groups->largest.items[index].key;
         knows = kp_text_valid_prefix(key) == key.size;
@@ -187,42 +187,6 @@ const kp_instance *kp_instance_at(const kp_instances *instances, kp_row_id row) 
     return instances->by_row[kp_fetch_row(&instances->fetch, row) - instances->fetch.rows.items];
 }
 
-/* CSV may spell a number as +007. or .5, and JSON may not. */
-static void add_numeral(kp_buffer *out, kp_text text) {
-    text = kp_text_trim(text);
-    size_t at = text.size > 0 && (text.data[0] == '+' || text.data[0] == '-');
-    kp_buffer_add(out, at > 0 && text.data[0] == '-' ? "-" : "");
-    at += strspn(text.data + at, "0");
-    const bool has_digit = at < text.size && text.data[at] >= '1' && text.data[at] <= '9';
-    kp_buffer_add(out, has_digit ? "" : "0");
-    kp_buffer_append(out, text.data + at,
-                     text.size - at - (at < text.size && text.data[text.size - 1] == '.'));
-}
-
-static void put_typed(kp_buffer *out, kp_notation notation, kp_text cell) {
-    const size_t start = out->size;
-    kp_int128 truth = 0;
-    if (cell.data == NULL || notation == KP_NOTATION_TEXT) {
-        kp_json_put_text(out, cell);
-        return;
-    }
-    if (notation == KP_NOTATION_JSON) {
-        kp_buffer_append(out, cell.data, cell.size);
-    } else if (notation != KP_NOTATION_BOOLEAN) {
-        add_numeral(out, cell);
-    } else if (kp_typed_text_read(&(kp_declared_type){.kind = KP_TYPE_BOOLEAN}, cell, &truth)) {
-        kp_buffer_add(out, truth != 0 ? "true" : "false");
-    }
-    /* What JSON has no form for, such as NaN, becomes text. */
-    json_t *parsed = json_loadb(kp_buffer_text(out).data + start, out->size - start,
-                                JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
-    if (parsed == NULL) {
-        out->size = start;
-        kp_json_put_text(out, cell);
-    }
-    json_decref(parsed);
-}
-
 const char *kp_instance_value(const kp_instances *instances, const kp_task *task,
                               const kp_found_group *group) {
     const kp_fetch *fetch = &instances->fetch;
@@ -233,8 +197,9 @@ const char *kp_instance_value(const kp_instances *instances, const kp_task *task
     for (size_t part = 0; part < task->shape.part_count; part++) {
         const kp_field *field = task->fields[part];
         kp_buffer_add(&json, part > 0 ? ", " : is_composite ? "[" : "");
-        put_typed(&json, field->notation,
-                  is_known ? group->key : kp_fetch_cell(fetch, cells, field, KP_FORM_WRITTEN));
+        kp_json_put_typed(&json, kp_value_notation(field),
+                          is_known ? group->key
+                                   : kp_fetch_cell(fetch, cells, field, KP_FORM_WRITTEN));
     }
     kp_buffer_add(&json, is_composite ? "]" : "");
     return kp_arena_take(&fetch->engine->report->arena, &json);

@@ -157,7 +157,7 @@ kp_status kp_survey_count(kp_survey *survey, kp_error *error) {
         return KP_FAIL(error, KP_ERROR_DATA, "%s", errors->items[0]);
     }
     kp_row_set rows;
-    const kp_status status = kp_found_rows(work->tasks.items, work->tasks.count, true, &rows)
+    const kp_status status = kp_found_rows(work->tasks.items, work->tasks.count, &rows)
                                  ? find_space_and_time(survey, &rows, error)
                                  : KP_FAIL_MEMORY(error);
     kp_row_set_free(&rows);

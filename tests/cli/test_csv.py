@@ -1,7 +1,6 @@
 """CSV files and their options, from the command line."""
 
 import csv
-import gzip
 import io
 import random
 from collections import Counter
@@ -27,6 +26,8 @@ def counts(run):
         ('"id","name"\n"1","A\n2,na"\n2,5" nail\n1,"B""o"\n', []),
         (PEOPLE.replace(",", ";"), ["--delimiter", ";"]),
         (PEOPLE.replace(",", "\t"), ["--delimiter", "\\t"]),
+        *((PEOPLE.replace(",", separator), []) for separator in [";", "\t", "|", ", ", "; "]),
+        ("sep=;\n" + PEOPLE.replace(",", ";"), []),
         ("Export\n\n" + PEOPLE, ["--skip", "2"]),
         (PEOPLE + ",\n,\n", ["--skip-empty-rows"]),
         (PEOPLE.replace("Ana", "'A,na'"), ["--quote", "'"]),
@@ -52,16 +53,40 @@ def test_spelling_does_not_change_the_answer(keyproof, write, content, options):
         (PEOPLE + '3,"a\\"b"\n', ["line 5", "--escape"]),
         (PEOPLE.encode("latin-1"), ["line 3", "--encoding"]),
         (PEOPLE.encode("utf-16"), ["--encoding"]),
-        (PEOPLE.replace(",", ";"), ["--delimiter ';'"]),
-        ("Customer export\n" + PEOPLE, ["--skip"]),
-        (gzip.compress(PEOPLE.encode(), mtime=0), ["compressed"]),
+        ("id,name\n" + "1,a,\n" * 30 + "2,Smith, Jo\n", ["line 32", "last separator"]),
+        ("kind,name\na,x\nid,y\n1,z\n", ["no field 'id'"]),
+        ("Title\n" * 20 + PEOPLE, ["no field 'id'"]),
+        ("id" + ",x" * 100_000 + "\n", ["100,000 cells"]),
     ],
+    ids=lambda value: str(value)[:40],
 )
 def test_bad_input_names_the_file_and_the_cause(keyproof, write, content, words):
     write("t.csv", content)
     run = keyproof.check("t.csv", "--unique", "id")
     assert run.status == 2
     assert [word for word in ["t.csv", *words] if word not in run.stderr] == []
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Export\n", "Export,\n,\n\n", "Q1; final, by Ann\n", '"Open quote\n', "Zo\xeb\n", "T\n" * 19],
+)
+@pytest.mark.parametrize("separator", ",;")
+def test_title_is_skipped_with_a_warning(keyproof, write, title, separator):
+    write("t.csv", title.encode("latin-1") + PEOPLE.replace(",", separator).encode())
+    run = keyproof.check("t.csv", "--unique", "ID")
+    line = title.count("\n") + 1
+    assert counts(run) == (3, 2)
+    assert run.only["groups"][0]["rows"][0]["line"] == line + 1
+    assert f"the header is on line {line}," in run.report["warnings"][0]
+    assert keyproof.check("t.csv", "--unique", "id", "--skip", "0").status == 2
+
+
+def test_each_file_has_its_own_dialect(keyproof, write):
+    write("t/a.csv", PEOPLE)
+    write("t/b.csv", "Export\nname;id\nCy;2\n")
+    write("t/c.csv", "name\nid\nDi\n")
+    assert counts(keyproof.check("t", "--unique", "id")) == (6, 6)
 
 
 def test_keys_are_text_until_a_type_is_declared(keyproof, write):

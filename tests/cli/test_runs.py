@@ -328,7 +328,7 @@ def test_rdf_source(project, write):
         (Decimal("0.50"), 0.5),
         ("007", "007"),
         ("", ""),
-        ({"a": 1}, "{'a': 1}"),
+        ({"a": 1}, {"a": 1}),
         (float("nan"), "nan"),
     ],
 )

@@ -123,7 +123,6 @@ static void fields_are_found_by_name(void **state) {
     assert_int_equal(source->columns[1]->kind, KP_KIND_TEXT);
     assert_int_equal(source->methods->find(source, "nite", &field, &self->error), KP_ERROR_USAGE);
     assert_mentions(self->error.message, "did you mean 'note'?");
-    assert_non_null(kp_csv_table(source));
 }
 
 static void a_type_needs_a_column(void **state) {

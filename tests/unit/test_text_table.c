@@ -79,7 +79,18 @@ static void csv_is_read(void **state) {
         CASE("a,b\n\"x\\\"\\\\\\n\",c:\\\n", "a, b/2:x\"\\\\n|c:\\;", .options.escape = '\\'),
         CASE("a,b\n\"x\"\"\",1\n", "a, b/2:x\"|1;", .options.escape = '"'),
         CASE("a,b\n\"x,y\"\n", "a, b/2:\"x|y\";", .options.no_quote = true),
-        CASE("a, b\n1, 2\n", "a,  b/2:1| 2;", .options.delimiter = ','),
+        CASE("a, b\n1,  2\n3, \"x, y\"\n4,5\n6, \n", "a, b/2:1| 2;3:3|x, y;4:4|5;5:6|~;"),
+        CASE("a, b, c\n, , \n", "a, b, c/2:~|~|~;", "bare separators"),
+        CASE("a,b, c\n1, 2, 3\n", "a, b,  c/2:1| 2| 3;"),
+        CASE("\"a,x\";\"b\"\n1,5;2\n", "a,x, b/2:1,5|2;"),
+        CASE("a\tb|c\td\n1\t2\t3\n", "a, b|c, d/2:1|2|3;"),
+        CASE("a\n1;2\n3|4\n", "a/2:1;2;3:3|4;"),
+        CASE("1;2,5\n3;4\n", "_c0, _c1/1:1|2,5;2:3|4;", .options.no_header = true),
+        CASE("a|b\nc\n", "_c0/1:a|b;2:c;", .options.no_header = true),
+        CASE("sep=^\r\na^b,c\n1^2,3\n", "a, b,c/3:1|2,3;"),
+        CASE("\"sep=;\"\na;b\n1;2\n", "a, b/3:1|2;"),
+        CASE("a,b\n1,2,\n3,,\n", "a, b/2:1|2;3:3|~;"),
+        CASE("a,b,\n1,2\n3,\n", "a, b/2:1|2;3:3|~;"),
     };
     try_examples(*state, KP_INPUT_CSV, examples, KP_COUNT(examples), false);
 }
@@ -100,12 +111,10 @@ static void bad_csv_is_refused(void **state) {
         CASE("a,b\n1,\xe2\x82", "--encoding"),
         CASE("\xe9,b\n1,2\n", "t, line 1: the text is not valid UTF-8"),
         CASE("\xff\xfe-", "--encoding utf-16"),
-        CASE("\x1f\x8b\x08", "t is compressed"),
-        CASE("\"a\";\"b\"\n", "--delimiter ';'"),
-        CASE("a\tb\n", "--delimiter '\\t'"),
-        CASE("1;2,5\n", "--delimiter ';'", .options.no_header = true),
-        CASE("sep=,\na,b\n", "--skip"),
-        CASE("a, b\n1, 2\n", "a space follows every separator"),
+        CASE("\x1f\x8b\x08", "can't unpack t as gzip: it is cut short"),
+        CASE("PK\3\4", "zip file"),
+        CASE("1;2,5\n", "by ',' or by ';'; say which", .options.no_header = true),
+        CASE("a,b\n1,2\n3,4,\n", "t, line 3: the row has too many cells"),
         CASE("a,b\n", "can't both separate and quote", .options.quote = ','),
     };
     try_examples(*state, KP_INPUT_CSV, examples, KP_COUNT(examples), true);

@@ -1,13 +1,16 @@
 #include "source/duckdb/database.h"
 
-#include "base/random.h"
+#include "base/memory.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 kp_status kp_database_failure(const char *message, kp_error *error) {
-    if (message == NULL || strncmp(message, "Out of Memory", strlen("Out of Memory")) == 0) {
+    if (message == NULL || strcmp(message, "Out of Memory") == 0) {
         return KP_FAIL_MEMORY(error);
+    }
+    if (strncmp(message, "Out of Memory", strlen("Out of Memory")) == 0) {
+        return KP_FAIL_LIMIT(error, "a subquery, or a block of the data,",
+                             ", or use fewer --threads");
     }
     /* The first line has the cause, after the name of DuckDB's class for it; the rest quotes SQL
      * that the user never saw. */
@@ -17,12 +20,14 @@ kp_status kp_database_failure(const char *message, kp_error *error) {
     return KP_FAIL(error, KP_ERROR_DATA, "%.*s", (int)(line - start), message + start);
 }
 
-kp_status kp_database_open(kp_database *database, size_t threads, const char *temp_dir,
+kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_limit,
                            kp_error *error) {
     kp_arena arena = {0};
     const char *const settings[][2] = {
         {"threads", kp_arena_printf(&arena, "%zu", threads)},
-        {"temp_directory", kp_arena_printf(&arena, "%s/keyproof-%" PRIx64, temp_dir, kp_random())},
+        {"max_memory", kp_arena_printf(&arena, "%zuB", kp_memory_for_reading(memory_limit))},
+        /* Its temporary files have names, and would outlive a process that is killed. */
+        {"temp_directory", ""},
         {"autoinstall_known_extensions", "false"},
         {"enable_external_file_cache", "false"},
     };

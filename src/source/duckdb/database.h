@@ -17,8 +17,8 @@ typedef struct kp_database {
 } kp_database;
 
 /* Close the database even after a failure. */
-KP_MUST_CHECK kp_status kp_database_open(kp_database *database, size_t threads,
-                                         const char *temp_dir, kp_error *error);
+KP_MUST_CHECK kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_limit,
+                                         kp_error *error);
 
 void kp_database_close(kp_database *database);
 

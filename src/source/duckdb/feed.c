@@ -104,6 +104,11 @@ static bool needs_refining(const feed_run *run, size_t index) {
                                     run->source->container->null_value_count > 0);
 }
 
+static bool is_written_json(const feed_run *run, size_t index) {
+    const kp_selection *selection = &run->read->selections[index];
+    return selection->form == KP_FORM_WRITTEN && selection->field->notation == KP_NOTATION_JSON;
+}
+
 /* DuckDB takes the first of two members, and rounds a number before a declared type sees it. */
 static kp_status refine_json(const kp_feed_column *column, lane *own, size_t row, bool as_key,
                              kp_text *value) {
@@ -178,9 +183,7 @@ static kp_status decode(const feed_run *run, lane *own, duckdb_vector vector, si
                                          &own->arena, column, row, &own->error)
                    : KP_OK;
     }
-    const bool stays_json =
-        selection->form == KP_FORM_WRITTEN && selection->field->notation == KP_NOTATION_JSON;
-    if (needs_refining(run, index) && !stays_json) {
+    if (needs_refining(run, index) && !is_written_json(run, index)) {
         KP_TRY(refine(run, own, index, count, column, row));
     }
     if (declared == NULL || !kp_form_is_typed(selection->form)) {
@@ -280,7 +283,9 @@ static void write_query(feed_run *run, kp_buffer *sql) {
     kp_buffer_printf(sql, "SELECT count(kp_consume(%s", place);
     for (size_t index = 0; index < run->read->selection_count; index++) {
         const kp_sql_type *type = type_read(run, index);
-        kp_buffer_printf(sql, ", %s%s", type != NULL ? "CAST(" : "", feed->columns[index].sql);
+        const bool becomes_json = is_written_json(run, index) && feed->columns[index].type != NULL;
+        kp_buffer_printf(sql, ", %s%s(%s)", type != NULL ? "CAST(" : "",
+                         becomes_json ? "to_json" : "", feed->columns[index].sql);
         if (type != NULL) {
             kp_buffer_add(sql, " AS ");
             kp_sql_add_type(sql, type);

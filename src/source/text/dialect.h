@@ -16,8 +16,8 @@ typedef struct kp_dialect {
     kp_layout layout;
     char delimiter;
     char quote;
-    char escape; /* inside quotes, takes the meaning from a quote or an escape after it */
-    bool is_spaced; /* a space after a delimiter is part of it */
+    char escape;      /* inside quotes, takes the meaning from a quote or an escape after it */
+    bool is_spaced;   /* a space after a delimiter is part of it */
     bool has_trailer; /* a row's last cell is no column, and must be empty */
     bool skip_empty_rows;
     size_t width; /* cells in a row; 0 accepts any number */

@@ -14,8 +14,8 @@ typedef struct reading {
     size_t width; /* 0 when the line can't be read this way */
     size_t fields_held;
     bool has_known_column;
-    bool is_full;     /* no cell is empty */
-    bool is_regular;  /* the rows fit it */
+    bool is_full;    /* no cell is empty */
+    bool is_regular; /* the rows fit it */
     kp_row_ends ends;
     char rival; /* another separator that the rows fit */
 } reading;
@@ -76,7 +76,8 @@ static void weigh_names(const kp_header_clues *clues, const kp_text *cells, read
         way->fields_held += is_among(kp_text_of(clues->fields.items[index]), cells, way->width);
     }
     for (size_t index = 0; index < clues->columns.count && !way->has_known_column; index++) {
-        way->has_known_column = is_among(kp_text_of(clues->columns.items[index]), cells, way->width);
+        way->has_known_column =
+            is_among(kp_text_of(clues->columns.items[index]), cells, way->width);
     }
 }
 
@@ -155,7 +156,8 @@ static kp_status read_line(kp_walker *walk, const kp_header_clues *clues, bool i
             continue;
         }
         reading way = {walk->at, walk->line, delimiter,
-                       .is_spaced = byte != ' ' && found.has_spaced[byte] && !found.has_unspaced[byte]};
+                       .is_spaced =
+                           byte != ' ' && found.has_spaced[byte] && !found.has_unspaced[byte]};
         walk->file->dialect.delimiter = delimiter;
         walk->file->dialect.is_spaced = way.is_spaced;
         walk->file->dialect.skip_empty_rows = true;
@@ -210,9 +212,10 @@ kp_status kp_header_find(kp_walker *walk, const kp_header_clues *clues, bool is_
     walk->line = best.line;
     if (options->no_header && best.rival != 0) {
         char words[128];
-        (void)snprintf(words, sizeof words,
-                       "the cells could be separated by '%s' or by '%s'; say which with --delimiter",
-                       shown((char[]){best.delimiter, 0}), shown((char[]){best.rival, 0}));
+        (void)snprintf(
+            words, sizeof words,
+            "the cells could be separated by '%s' or by '%s'; say which with --delimiter",
+            shown((char[]){best.delimiter, 0}), shown((char[]){best.rival, 0}));
         return kp_walker_refuse(walk, words);
     }
     walk->file->dialect.delimiter = best.delimiter;

@@ -28,7 +28,8 @@ struct kp_inflow {
 
 static packing packing_of(const char *start) {
     /* pzstd starts with a frame that is to be skipped. */
-    const bool is_zstd = memcmp(start, "\x28\xb5\x2f\xfd", 4) == 0 || memcmp(start, "P*M\x18", 4) == 0;
+    const bool is_zstd =
+        memcmp(start, "\x28\xb5\x2f\xfd", 4) == 0 || memcmp(start, "P*M\x18", 4) == 0;
     return memcmp(start, "\x1f\x8b", 2) == 0 ? GZIP : is_zstd ? ZSTD : PLAIN;
 }
 
@@ -49,7 +50,8 @@ static kp_status refill(kp_inflow *flow, size_t least, kp_error *error) {
     flow->used = 0;
     flow->size = 0;
     while (flow->size < least && !flow->has_ended) {
-        const ssize_t got = read(flow->descriptor, flow->piece + flow->size, PIECE_SIZE - flow->size);
+        const ssize_t got =
+            read(flow->descriptor, flow->piece + flow->size, PIECE_SIZE - flow->size);
         if (got < 0 && errno != EINTR) {
             return KP_FAIL_ERRNO(error, "can't read %s", flow->name);
         }

@@ -23,10 +23,11 @@ static kp_status refuse_other_formats(kp_walker *walk) {
             return kp_walker_refuse(walk, others[index][1]);
         }
     }
-    if (kp_walker_sees(walk, "\xff\xfe") || kp_walker_sees(walk, "\xfe\xff") || kp_walker_byte(walk, 0) == 0 ||
-        kp_walker_byte(walk, 1) == 0) {
-        return kp_walker_refuse(walk, "this is not UTF-8 text; name the file's encoding, as in --encoding "
-                            "utf-16, or its format with --input-format");
+    if (kp_walker_sees(walk, "\xff\xfe") || kp_walker_sees(walk, "\xfe\xff") ||
+        kp_walker_byte(walk, 0) == 0 || kp_walker_byte(walk, 1) == 0) {
+        return kp_walker_refuse(
+            walk, "this is not UTF-8 text; name the file's encoding, as in --encoding "
+                  "utf-16, or its format with --input-format");
     }
     return KP_OK;
 }
@@ -64,9 +65,10 @@ static kp_status read_json(kp_walker *walk, kp_prologue *prologue) {
 
 /* ---- CSV ---- */
 
-static kp_status choose_dialect(kp_text_file *file, const kp_csv_options *options,
-                                char delimiter, kp_error *error) {
-    const bool is_tabbed = strcasestr(file->path, ".tsv") != NULL || kp_ends_with(file->path, ".tab");
+static kp_status choose_dialect(kp_text_file *file, const kp_csv_options *options, char delimiter,
+                                kp_error *error) {
+    const bool is_tabbed =
+        strcasestr(file->path, ".tsv") != NULL || kp_ends_with(file->path, ".tab");
     kp_dialect *dialect = &file->dialect;
     *dialect = (kp_dialect){.layout = KP_LAYOUT_CSV, .delimiter = is_tabbed ? '\t' : ','};
     if (delimiter != 0) {
@@ -97,8 +99,8 @@ static char take_separator_line(kp_walker *walk) {
     while (named != KP_NO_BYTE && kp_walker_byte(walk, end) == named) {
         end++;
     }
-    if (named <= 0 || named > '~' || named == '"' || isalnum(named) || kp_is_line_break((char)named) ||
-        !kp_is_line_break((char)kp_walker_byte(walk, end))) {
+    if (named <= 0 || named > '~' || named == '"' || isalnum(named) ||
+        kp_is_line_break((char)named) || !kp_is_line_break((char)kp_walker_byte(walk, end))) {
         return 0;
     }
     kp_walker_pass_line(walk);
@@ -122,8 +124,9 @@ static kp_status read_first_record(kp_walker *walk, bool is_header, kp_arena *ar
 
     const size_t width = window->split.structure.record_ends.items[0];
     if (width > MOST_COLUMNS) {
-        return kp_walker_refuse(walk, "the row has over 100,000 cells, which is the limit; look for missing "
-                            "line breaks, or name the separator with --delimiter");
+        return kp_walker_refuse(
+            walk, "the row has over 100,000 cells, which is the limit; look for missing "
+                  "line breaks, or name the separator with --delimiter");
     }
     kp_text *names = KP_NEW(arena, kp_text, width);
     KP_TRY_ALLOC(names, error);
@@ -134,7 +137,7 @@ static kp_status read_first_record(kp_walker *walk, bool is_header, kp_arena *ar
     }
     if (memchr(window->passage, '\0', window->split.size) != NULL) {
         return kp_walker_refuse(walk, "the header holds a zero byte; name the file's encoding with "
-                            "--encoding, or its format with --input-format");
+                                      "--encoding, or its format with --input-format");
     }
     for (size_t position = 0; position < width; position++) {
         kp_cells_take(window, window->split.rows.items, 1, position, &names[position]);
@@ -149,7 +152,8 @@ static kp_status read_first_record(kp_walker *walk, bool is_header, kp_arena *ar
 static void cut_blank_tail(kp_walker *walk) {
     kp_text_file *file = walk->file;
     walk->at = file->size;
-    while (walk->at > file->rows_begin && kp_walker_is_blank(walk, kp_walker_byte(walk, walk->at - 1))) {
+    while (walk->at > file->rows_begin &&
+           kp_walker_is_blank(walk, kp_walker_byte(walk, walk->at - 1))) {
         walk->at--;
     }
     if (walk->at > file->rows_begin) {
@@ -203,9 +207,9 @@ static kp_status read_any(kp_walker *walk, kp_input_format format, const kp_head
                                    : read_csv(walk, clues, arena, prologue);
 }
 
-kp_status kp_prologue_read(kp_text_file *file, kp_input_format format,
-                           const kp_header_clues *clues, kp_window *window, kp_arena *arena,
-                           kp_prologue *prologue, kp_error *error) {
+kp_status kp_prologue_read(kp_text_file *file, kp_input_format format, const kp_header_clues *clues,
+                           kp_window *window, kp_arena *arena, kp_prologue *prologue,
+                           kp_error *error) {
     kp_walker walk = {.file = file, .window = window, .line = 1, .error = error};
     *prologue = (kp_prologue){0};
     file->rows_end = file->size;

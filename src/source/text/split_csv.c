@@ -42,7 +42,8 @@ static bool has_only_separators(const kp_dialect *dialect, const char *bytes, re
 /* For records that may be blank, bare or of the wrong width. */
 static treatment judge(kp_split *split, const kp_dialect *dialect, const char *bytes, record line) {
     const bool lacks_trailer =
-        dialect->has_trailer && back_over_separator(dialect, bytes, line.start, line.end) == line.end;
+        dialect->has_trailer &&
+        back_over_separator(dialect, bytes, line.start, line.end) == line.end;
     const bool fits = (line.cells == dialect->width && !lacks_trailer) || dialect->width == 0;
     const bool is_bare = has_only_separators(dialect, bytes, line);
     if (is_bare && dialect->skip_empty_rows) {
@@ -94,7 +95,9 @@ bool kp_split_csv(kp_split *split, const kp_dialect *dialect, kp_passage passage
     const uint32_t size = (uint32_t)passage.text.size;
     const uint32_t width = (uint32_t)dialect->width;
     /* A row of the right width that is as long as this needs no judging. */
-    const uint32_t plain_size = dialect->has_trailer ? UINT32_MAX : dialect->is_spaced ? 2 * width : width;
+    const uint32_t plain_size = dialect->has_trailer ? UINT32_MAX
+                                : dialect->is_spaced ? 2 * width
+                                                     : width;
     /* A CR in the last byte may be half of a CRLF. */
     const bool may_cut_crlf = passage.ending == KP_MORE_FOLLOWS && bytes[size - 1] == '\r';
     const uint32_t trusted = KP_MIN(found.flaw, may_cut_crlf ? size - 1 : size);

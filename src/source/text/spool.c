@@ -103,7 +103,9 @@ kp_status kp_spool_add(kp_spool *spool, int input, const char *name, const char 
     copy->input = kp_inflow_new(input, name);
     copy->name = name;
     copy->encoding = encoding;
-    const kp_status status = copy->input == NULL ? KP_FAIL_MEMORY(error) : encoding != NULL ? convert_all(copy, error) : copy_all(copy, error);
+    const kp_status status = copy->input == NULL ? KP_FAIL_MEMORY(error)
+                             : encoding != NULL  ? convert_all(copy, error)
+                                                 : copy_all(copy, error);
     kp_inflow_free(copy->input);
     free(copy);
     return status;

@@ -190,7 +190,8 @@ INLINE void add_csv(kp_structure *structure, const kp_dialect dialect, kp_blocks
                            .separators = delimiters | crs | lfs};
         masks.after_separators = following(masks.separators, &carry->after_separator);
         if (dialect.is_spaced) {
-            const uint64_t spacers = equal(bytes, ' ') & following(delimiters, &carry->after_delimiter);
+            const uint64_t spacers =
+                equal(bytes, ' ') & following(delimiters, &carry->after_delimiter);
             masks.after_separators |= following(spacers, &carry->after_spacer);
         }
         if ((masks.quotes | carry->in_quotes | carry->after_closing_quote | carry->after_padding) !=

@@ -1,4 +1,5 @@
 /* Opening a table: the files' prologues, and their columns matched by name. */
+#include "base/memory.h"
 #include "source/names.h"
 #include "source/text/prologue.h"
 #include "source/text/scan.h"
@@ -8,7 +9,7 @@
 /* A chunk and its structure fit a core's L2 cache, so the kernel's copy is still there to scan. */
 enum { CHUNK_SIZE = 256 << 10, OVERLAP = 1 << 10, LONGEST_ROW = 256 << 20 };
 
-enum { MOST_TITLES_NAMED = 3 };
+enum { LEAST_LONGEST_ROW = 4 << 20, MOST_TITLES_NAMED = 3 };
 
 kp_text_tuning kp_text_default_tuning(void) {
     return (kp_text_tuning){kp_isa_best(), CHUNK_SIZE, OVERLAP, LONGEST_ROW};
@@ -56,8 +57,8 @@ static const kp_text *complete_names(const kp_text *written, size_t width, kp_ar
     return names;
 }
 
-static kp_status add_columns(kp_text_table *table, kp_table_file *file, const kp_text *written, size_t width,
-                             kp_arena *scratch, kp_error *error) {
+static kp_status add_columns(kp_text_table *table, kp_table_file *file, const kp_text *written,
+                             size_t width, kp_arena *scratch, kp_error *error) {
     const size_t known = table->columns.count;
     matching match = {.table = table,
                       .names = complete_names(written, width, scratch),
@@ -98,8 +99,8 @@ static kp_status add_file(kp_text_table *table, size_t index, kp_window *window,
         {table->columns.items, table->columns.count}};
     KP_TRY(kp_text_file_init(&file->text, source->files[index], container->encoding, &table->spool,
                              error));
-    KP_TRY(kp_prologue_read(&file->text, table->is_csv ? KP_INPUT_CSV : KP_INPUT_JSON,
-                            &clues, window, scratch, prologue, error));
+    KP_TRY(kp_prologue_read(&file->text, table->is_csv ? KP_INPUT_CSV : KP_INPUT_JSON, &clues,
+                            window, scratch, prologue, error));
     if (prologue->names != NULL) {
         KP_TRY(add_columns(table, file, prologue->names, prologue->name_count, scratch, error));
     }
@@ -136,12 +137,13 @@ static kp_status report_empty_files(const kp_text_table *table, const char *firs
 
 static kp_status warn_of_title(const kp_text_table *table, size_t file, uint64_t line, size_t count,
                                kp_error *error) {
-    KP_TRY_ALLOC(kp_notes_add(table->source->setup.warnings,
-                              "%s: the header is on line %" PRIu64 ", and the lines above it were "
-                              "skipped as a title%s; --skip sets the header's place",
-                              table->files[file].text.name, line,
-                              count == MOST_TITLES_NAMED ? ", as they are in any more such files" : ""),
-                 error);
+    KP_TRY_ALLOC(
+        kp_notes_add(table->source->setup.warnings,
+                     "%s: the header is on line %" PRIu64 ", and the lines above it were "
+                     "skipped as a title%s; --skip sets the header's place",
+                     table->files[file].text.name, line,
+                     count == MOST_TITLES_NAMED ? ", as they are in any more such files" : ""),
+        error);
     return KP_OK;
 }
 
@@ -206,7 +208,11 @@ kp_status kp_text_table_open_tuned(kp_source *source, kp_input_format format, kp
 
 kp_status kp_text_table_open(kp_source *source, kp_input_format format, kp_text_table **table,
                              kp_error *error) {
-    return kp_text_table_open_tuned(source, format, kp_text_default_tuning(), table, error);
+    kp_text_tuning tuning = kp_text_default_tuning();
+    /* Each thread may hold a row, with its structure and copies of its cells. */
+    const size_t room = kp_memory_for_reading(source->setup.memory_limit) / source->setup.threads;
+    tuning.longest_row = KP_MIN(tuning.longest_row, KP_MAX(room / 4, (size_t)LEAST_LONGEST_ROW));
+    return kp_text_table_open_tuned(source, format, tuning, table, error);
 }
 
 const char *const *kp_text_table_columns(const kp_text_table *table, size_t *count) {

@@ -32,7 +32,8 @@ void kp_walker_step(kp_walker *walk) {
 }
 
 void kp_walker_pass_line(kp_walker *walk) {
-    for (const uint64_t line = walk->line; walk->line == line && kp_walker_peek(walk) != KP_NO_BYTE;) {
+    for (const uint64_t line = walk->line;
+         walk->line == line && kp_walker_peek(walk) != KP_NO_BYTE;) {
         kp_walker_step(walk);
     }
 }

@@ -15,9 +15,10 @@ static void describe_width(const kp_window *window, kp_error *error) {
     const size_t cells = window->split.cells;
     const size_t width = window->file->dialect.width;
     if (window->file->dialect.has_trailer) {
-        kp_error_set(error, KP_ERROR_DATA,
-                     "the row is not %zu cells and a last separator, as the first rows are; mend it",
-                     width - 1);
+        kp_error_set(
+            error, KP_ERROR_DATA,
+            "the row is not %zu cells and a last separator, as the first rows are; mend it",
+            width - 1);
         return;
     }
     kp_error_set(error, KP_ERROR_DATA,
@@ -65,7 +66,7 @@ kp_status kp_window_fault(const kp_window *window, uint64_t line, kp_error *erro
     case KP_STOP_TOO_LONG:
         kp_error_set(error, KP_ERROR_DATA,
                      "the row is longer than the limit of %zu MB; look there for a %s that is "
-                     "never closed",
+                     "never closed, or raise --memory-limit if the limit is under 256 MB",
                      window->tuning->longest_row >> 20,
                      window->file->dialect.layout == KP_LAYOUT_CSV ? "quote" : "brace");
         break;

@@ -44,7 +44,9 @@ static void naive_csv(kp_structure *out, const kp_dialect *dialect, kp_text text
             out->has_escapes |= state == CLOSED;
             state = QUOTED;
         } else if (state == CELL_START || state == PLAIN) {
-            state = PLAIN;
+            const bool is_spacer = dialect->is_spaced && byte == ' ' && at > 0 &&
+                                   text.data[at - 1] == dialect->delimiter;
+            state = is_spacer ? CELL_START : PLAIN;
         } else if (byte == ' ') {
             state = PADDED;
         } else {
@@ -144,6 +146,7 @@ static bool round_agrees(uint64_t round, kp_structure *found) {
         {.delimiter = ',', .quote = '"'},
         {.delimiter = ',', .quote = '"', .escape = '\\'},
         {.delimiter = ' ', .quote = '"', .escape = '\\'},
+        {.delimiter = ',', .quote = '"', .is_spaced = true},
         {.delimiter = ';', .quote = '\''},
         {.delimiter = ','},
         {.layout = KP_LAYOUT_JSON_STREAM},

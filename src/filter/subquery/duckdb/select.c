@@ -4,8 +4,7 @@
 
 #include <time.h>
 
-static const char *const SETTINGS = "SET temp_directory = '';"
-                                    "SET preserve_insertion_order = false;"
+static const char *const SETTINGS = "SET preserve_insertion_order = false;"
                                     "SET autoload_known_extensions = false;"
                                     "SET enable_external_access = false;"
                                     "SET lock_configuration = true";
@@ -122,7 +121,8 @@ static kp_status select_rows(selecting *own, kp_row_set *kept) {
                        "the filter's subqueries are too many or too deeply nested; use fewer");
     }
     const kp_source *source = own->input->source;
-    KP_TRY(kp_database_open(&own->database, source->setup.threads, source->setup.temp_dir, error));
+    KP_TRY(
+        kp_database_open(&own->database, source->setup.threads, source->setup.memory_limit, error));
     KP_TRY(kp_database_run(&own->database, SETTINGS, error));
     KP_TRY_ALLOC(kp_islands_register(&own->islands, own->database.connection), error);
     KP_TRY(kp_load_container(own->input, own->filter, &own->database, error));

@@ -1,0 +1,35 @@
+/* How a run's memory limit is shared out. */
+#ifndef KP_BASE_MEMORY_H
+#define KP_BASE_MEMORY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { KP_MB = 1 << 20 };
+
+/* Three quarters of what the machine, and each cgroup that the process is in, allows. */
+size_t kp_default_memory_limit(void);
+
+/* For the keys, or the failed rows, of all checks and threads together. The rest of them spills. */
+static inline size_t kp_memory_for_keys(size_t limit) {
+    return limit / 5 * 2;
+}
+
+/* For DuckDB, or for what else can't spill. A part of the 64 MB by which a process may exceed its
+ * limit is here, so that the smallest limits work too. */
+static inline size_t kp_memory_for_reading(size_t limit) {
+    return limit / 5 * 2 + (size_t)24 * KP_MB;
+}
+
+/* A few bits for each row can't spill: which rows are suspects, and where they are. */
+static inline size_t kp_most_rows(size_t limit) {
+    return limit < SIZE_MAX / 4 ? 2 * (limit + (size_t)16 * KP_MB) : SIZE_MAX;
+}
+
+#define KP_FAIL_LIMIT(error, what, remedy)                       \
+    KP_FAIL(error, KP_ERROR_MEMORY,                              \
+            "%s needs more memory than the limit allows; raise " \
+            "--memory-limit%s",                                  \
+            what, remedy)
+
+#endif

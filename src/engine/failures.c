@@ -1,0 +1,310 @@
+#include "engine/failures.h"
+
+#include "base/memory.h"
+#include "kernel/sorter.h"
+#include "source/duckdb/types.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+enum { CHECK, GROUP, FILE_NAME, ROW, OWN_COLUMNS };
+enum { ROWS_BETWEEN_POLLS = 1 << 14 };
+
+static const uint32_t NULL_CELL = UINT32_MAX;
+
+typedef struct lane {
+    alignas(KP_CACHE_LINE) kp_keys keys;
+    kp_buffer payload;
+    uint64_t rows;
+    uint64_t bytes;
+} lane;
+
+/* A task that has failed rows. */
+typedef struct part {
+    kp_task *task;
+    kp_key_shape shape; /* has no parts if its rows fail on their own */
+    kp_sorter *sorter;
+    uint64_t given;
+} part;
+
+struct kp_failures {
+    kp_engine *engine;
+    kp_source *source;
+    kp_arena arena;
+    KP_VECTOR(part) parts;
+    kp_selections selections; /* the source's columns, then the keys */
+    kp_row_set rows;
+    lane *lanes;
+
+    size_t current;
+    uint64_t group;
+    kp_buffer key;     /* of that group */
+    kp_buffer payload; /* of the row in hand */
+    kp_text *cells;
+    char numbers[2][24];
+    const char **files;
+};
+
+static bool add_part(kp_failures *job, kp_task *task) {
+    part made = {.task = task};
+    if (task->groups != NULL) {
+        kp_key_part *parts = KP_NEW(&job->arena, kp_key_part, task->shape.part_count);
+        if (parts == NULL) {
+            return false;
+        }
+        for (size_t index = 0; index < task->shape.part_count; index++) {
+            parts[index] = task->parts[index];
+            parts[index].column = job->selections.count;
+            if (!KP_PUSH(job->selections, (kp_selection){task->fields[index], KP_FORM_KEY})) {
+                return false;
+            }
+        }
+        made.shape = task->shape;
+        made.shape.parts = parts;
+        made.shape.is_ordered = true;
+    }
+    return KP_PUSH(job->parts, made);
+}
+
+static bool choose_rows(kp_failures *job, kp_task *tasks, size_t count) {
+    bool chosen = kp_row_set_init(&job->rows, job->source->file_rows, job->source->file_count);
+    for (kp_task *task = tasks; chosen && task < tasks + count; task++) {
+        if (task->suspects.words != NULL) {
+            kp_row_set_unite(&job->rows, &task->suspects);
+        }
+    }
+    return chosen;
+}
+
+static bool plan(kp_failures *job, kp_task *tasks, size_t count, kp_form form) {
+    const kp_source *source = job->source;
+    bool planned = true;
+    for (size_t index = 0; planned && index < source->column_count; index++) {
+        planned = KP_PUSH(job->selections, (kp_selection){source->columns[index], form});
+    }
+    for (kp_task *task = tasks; planned && task < tasks + count; task++) {
+        planned = task->suspects.words == NULL || task->result->anomalous_records == 0 ||
+                  add_part(job, task);
+    }
+    const size_t threads = source->setup.threads;
+    for (size_t index = 0; planned && index < job->parts.count; index++) {
+        const kp_room room = {.spill = tasks->room.spill,
+                              .bytes = kp_memory_for_keys(source->setup.memory_limit) / threads /
+                                       job->parts.count};
+        job->parts.items[index].sorter = kp_sorter_new(threads, room);
+        planned = job->parts.items[index].sorter != NULL;
+    }
+    job->lanes = kp_workers_alloc(threads, sizeof(lane));
+    return planned && job->lanes != NULL;
+}
+
+static kp_text pack_cells(const kp_failures *job, const kp_batch *batch, size_t row,
+                          kp_buffer *out) {
+    out->size = 0;
+    for (size_t index = 0; index < job->source->column_count; index++) {
+        const kp_column *column = &batch->columns[index];
+        const bool is_null = kp_column_is_null(column, row);
+        const uint32_t size = is_null ? NULL_CELL : (uint32_t)column->texts[row].size;
+        kp_buffer_append(out, &size, sizeof size);
+        kp_buffer_append(out, is_null ? "" : column->texts[row].data, is_null ? 0 : size);
+    }
+    return kp_buffer_text(out);
+}
+
+static void unpack_cells(kp_text payload, kp_text *cells, size_t count) {
+    const char *at = payload.data;
+    for (size_t index = 0; index < count; index++) {
+        uint32_t size = 0;
+        memcpy(&size, at, sizeof size);
+        at += sizeof size;
+        cells[index] = size == NULL_CELL ? (kp_text){0} : (kp_text){at, size};
+        at += cells[index].size;
+    }
+}
+
+static kp_status take_rows(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
+    kp_failures *job = context;
+    lane *own = &job->lanes[worker];
+    for (part *next = job->parts.items; next < job->parts.items + job->parts.count; next++) {
+        const bool has_key = next->shape.part_count > 0;
+        kp_mask rows;
+        kp_row_set_mask(&next->task->suspects, batch, &rows);
+        KP_TRY_ALLOC(!has_key || kp_keys_load(&own->keys, &next->shape, batch, &rows), error);
+        for (size_t row = 0; row < batch->count; row++) {
+            if (!kp_mask_has(has_key ? &own->keys.kept : &rows, row)) {
+                continue;
+            }
+            const kp_sorted_row failed = {
+                has_key ? kp_keys_encode(&own->keys, row) : kp_text_of(""),
+                kp_batch_row(batch, row), pack_cells(job, batch, row, &own->payload)};
+            KP_TRY_SPILL(failed.key.data != NULL && !own->payload.failed &&
+                             kp_sorter_add(next->sorter, worker, failed),
+                         next->task->room.spill, error);
+            own->rows++;
+            own->bytes += failed.payload.size;
+        }
+    }
+    return kp_progress_add(&job->engine->progress, batch->share, error);
+}
+
+static void keep(kp_buffer *copy, kp_text text) {
+    copy->size = 0;
+    kp_buffer_append(copy, text.data, text.size);
+}
+
+static kp_text number_text(char *room, uint64_t number) {
+    return (kp_text){room, (size_t)sprintf(room, "%" PRIu64, number)};
+}
+
+/* Sets `is_failure` to false for a row that only shared a fingerprint with another. */
+static kp_status take_least(kp_failures *job, part *own, bool *is_failure, kp_error *error) {
+    const kp_sorted_row least = kp_sorter_least(own->sorter);
+    const bool has_key = own->shape.part_count > 0;
+    const bool starts_group =
+        has_key && (job->group == 0 || !kp_text_equal(least.key, kp_buffer_text(&job->key)));
+    keep(&job->key, least.key);
+    keep(&job->payload, least.payload);
+    KP_TRY_SPILL(!job->key.failed && !job->payload.failed && kp_sorter_drop(own->sorter),
+                 own->task->room.spill, error);
+    *is_failure =
+        !starts_group || kp_text_equal(kp_sorter_least(own->sorter).key, kp_buffer_text(&job->key));
+    job->group += starts_group && *is_failure;
+    job->cells[CHECK] = kp_text_of(own->task->result->check.name);
+    job->cells[GROUP] = has_key ? number_text(job->numbers[0], job->group) : (kp_text){0};
+    job->cells[FILE_NAME] = kp_text_of(job->files[kp_row_file(least.row)]);
+    job->cells[ROW] = number_text(job->numbers[1], kp_row_in_file(least.row) + 1);
+    unpack_cells(kp_buffer_text(&job->payload), job->cells + OWN_COLUMNS,
+                 job->source->column_count);
+    return KP_OK;
+}
+
+static kp_status give_next(void *context, const kp_text **cells, kp_error *error) {
+    kp_failures *job = context;
+    *cells = NULL;
+    while (*cells == NULL && job->current < job->parts.count) {
+        part *own = &job->parts.items[job->current];
+        if (kp_sorter_least(own->sorter).key.data == NULL) {
+            if (own->given != own->task->result->anomalous_records) {
+                return KP_FAIL_CHANGED(error, job->source->container->name);
+            }
+            job->current++;
+            job->group = 0;
+            continue;
+        }
+        bool is_failure = false;
+        KP_TRY(take_least(job, own, &is_failure, error));
+        own->given += is_failure;
+        if (own->given % ROWS_BETWEEN_POLLS == 0) {
+            KP_TRY(kp_progress_poll(&job->engine->progress, error));
+        }
+        *cells = is_failure ? job->cells : NULL;
+    }
+    return KP_OK;
+}
+
+/* A file's name need not be UTF-8, but a cell must. */
+static const char *valid_name(const char *name, kp_arena *arena) {
+    kp_buffer valid = {0};
+    for (kp_text rest = kp_text_of(name); rest.size > 0;) {
+        const size_t size = kp_text_valid_prefix(rest);
+        kp_buffer_append(&valid, rest.data, size);
+        kp_buffer_add(&valid, size < rest.size ? "\uFFFD" : "");
+        const size_t taken = KP_MIN(size + 1, rest.size);
+        rest = (kp_text){rest.data + taken, rest.size - taken};
+    }
+    return kp_arena_take(arena, &valid);
+}
+
+static bool is_taken(const kp_field *columns, size_t count, const char *name) {
+    for (size_t index = 0; index < count; index++) {
+        if (strcasecmp(columns[index].name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool describe(kp_failures *job, kp_export *stream) {
+    static const kp_sql_type bigint = {.id = DUCKDB_TYPE_BIGINT};
+    const kp_source *source = job->source;
+    const size_t count = OWN_COLUMNS + source->column_count;
+    kp_field *columns = KP_NEW(&job->arena, kp_field, count);
+    job->cells = KP_NEW(&job->arena, kp_text, count);
+    job->files = KP_NEW(&job->arena, const char *, source->file_count);
+    if (columns == NULL || job->cells == NULL || job->files == NULL) {
+        return false;
+    }
+    columns[CHECK].name = "_check";
+    columns[GROUP] = (kp_field){"_group", .notation = KP_NOTATION_EXACT, .stored_type = &bigint};
+    columns[FILE_NAME].name = "_file";
+    columns[ROW] = (kp_field){"_row", .notation = KP_NOTATION_EXACT, .stored_type = &bigint};
+    bool described = true;
+    for (size_t index = OWN_COLUMNS; described && index < count; index++) {
+        columns[index] = *source->columns[index - OWN_COLUMNS];
+        const char *own = columns[index].name[0] != '\0' ? columns[index].name : "_unnamed";
+        const char *name = own;
+        for (size_t repeat = 1; name != NULL && is_taken(columns, index, name); repeat++) {
+            name = kp_arena_printf(&job->arena, "%s_%zu", own, repeat);
+        }
+        columns[index].name = name;
+        described = name != NULL;
+    }
+    for (size_t file = 0; described && file < source->file_count; file++) {
+        job->files[file] = valid_name(source->files[file], &job->arena);
+        described = job->files[file] != NULL;
+    }
+    uint64_t rows = 1;
+    uint64_t bytes = 0;
+    for (size_t worker = 0; worker < source->setup.threads; worker++) {
+        rows += job->lanes[worker].rows;
+        bytes += job->lanes[worker].bytes;
+    }
+    *stream = (kp_export){columns, count, bytes / rows, &source->setup, give_next, job};
+    return described;
+}
+
+kp_status kp_failures_read(kp_task *tasks, size_t count, kp_form form, kp_failures **failures,
+                           kp_export *stream, kp_error *error) {
+    kp_failures *job = *failures = calloc(1, sizeof *job);
+    KP_TRY_ALLOC(job, error);
+    kp_source *source = tasks->source;
+    job->engine = tasks->engine;
+    job->source = source;
+    KP_TRY_ALLOC(choose_rows(job, tasks, count), error);
+    if (source->methods->find_columns != NULL) {
+        KP_TRY(source->methods->find_columns(source, &job->rows, error));
+    }
+    KP_TRY_ALLOC(plan(job, tasks, count, form), error);
+    if (job->parts.count > 0) {
+        const kp_read read = {job->selections.items, job->selections.count, &job->rows, take_rows,
+                              job};
+        KP_TRY(source->methods->read(source, &read, error));
+    }
+    for (size_t index = 0; index < job->parts.count; index++) {
+        KP_TRY_SPILL(kp_sorter_start(job->parts.items[index].sorter), tasks->room.spill, error);
+    }
+    KP_TRY_ALLOC(describe(job, stream), error);
+    return KP_OK;
+}
+
+void kp_failures_free(kp_failures *failures) {
+    if (failures == NULL) {
+        return;
+    }
+    for (size_t index = 0; index < failures->parts.count; index++) {
+        kp_sorter_free(failures->parts.items[index].sorter);
+    }
+    for (size_t worker = 0; failures->lanes != NULL && worker < failures->source->setup.threads;
+         worker++) {
+        kp_keys_free(&failures->lanes[worker].keys);
+        kp_buffer_free(&failures->lanes[worker].payload);
+    }
+    free(failures->lanes);
+    free(failures->parts.items);
+    free(failures->selections.items);
+    kp_row_set_free(&failures->rows);
+    kp_buffer_free(&failures->key);
+    kp_buffer_free(&failures->payload);
+    kp_arena_free(&failures->arena);
+    free(failures);
+}
