@@ -1,42 +1,22 @@
 /* The text report: a line for each check, details below those that did not pass, and a summary. */
 #include "base/display.h"
-#include "check/decimal.h"
+#include "report/summary.h"
 #include "report/text_examples.h"
 #include "report/text_style.h"
 
 /* A longer name is not cut, but no longer pushes the other lines' figures to the right. */
 enum { WIDEST_ALIGNED = 44 };
 
-typedef enum standing { PASSED, FAILED, WARNED, EMPTY, BROKEN, STANDINGS } standing;
-
-static const struct {
-    const char *label;
-    const char *in_summary;
-    kp_style style;
-} standings[STANDINGS] = {
-    [PASSED] = {"PASS", "passed", KP_GREEN},       [FAILED] = {"FAIL", "failed", KP_RED},
-    [WARNED] = {"WARN", "warned", KP_YELLOW},      [EMPTY] = {"EMPTY", "had no records", KP_YELLOW},
-    [BROKEN] = {"ERROR", "could not run", KP_RED},
+static const kp_style styles[KP_STANDINGS] = {
+    [KP_STANDING_PASSED] = KP_GREEN,  [KP_STANDING_FAILED] = KP_RED,
+    [KP_STANDING_WARNED] = KP_YELLOW, [KP_STANDING_EMPTY] = KP_YELLOW,
+    [KP_STANDING_BROKEN] = KP_RED,
 };
 
 typedef struct layout {
     size_t container_width;
     size_t name_width;
 } layout;
-
-static standing standing_of(const kp_result *result) {
-    switch (result->verdict) {
-    case KP_VERDICT_PASSED:
-        return PASSED;
-    case KP_VERDICT_FAILED:
-        return result->check.only_warns ? WARNED : FAILED;
-    case KP_VERDICT_UNASSERTED:
-        return EMPTY;
-    case KP_VERDICT_ERROR:
-        break;
-    }
-    return BROKEN;
-}
 
 static size_t widen(size_t width, const char *text) {
     const size_t needed = kp_display_width(kp_text_of(text));
@@ -47,56 +27,16 @@ static void put_padding(kp_writer *writer, size_t used, size_t width) {
     kp_display_add_spaces(&writer->pending, (used < width ? width - used : 0) + 2);
 }
 
-static void put_distinct_figures(kp_writer *writer, const kp_result *result) {
-    static const char *const signs[] = {
-        [KP_EQ] = "=", [KP_GT] = ">", [KP_GTE] = ">=", [KP_LT] = "<", [KP_LTE] = "<="};
-    kp_put(writer, result->exact ? ", " : ", about ");
-    kp_put_counted(writer, result->distinct_count, "distinct value");
-    kp_buffer_printf(&writer->pending, " (wanted %s ", signs[result->check.comparison]);
-    kp_put_amount(writer, result->check.value);
-    kp_put(writer, ")");
-}
-
-static void put_figures(kp_writer *writer, const kp_result *result) {
-    const kp_check *check = &result->check;
-    kp_put_counted(writer, result->records, "record");
-    if (check->rule == KP_RULE_DISTINCT_COUNT) {
-        put_distinct_figures(writer, result);
-    } else if (result->anomalous_records > 0) {
-        kp_put(writer, ", ");
-        kp_put_amount(writer, result->anomalous_records);
-        if (check->rule == KP_RULE_NOT_NULL) {
-            kp_put(writer, " with a NULL");
-        } else if (result->by_element) {
-            kp_put(writer, " with a repeated element");
-        } else {
-            kp_put(writer, " in ");
-            kp_put_counted(writer, result->duplicate_groups, "duplicate group");
-        }
-    }
-    if (check->coverage.numerator != check->coverage.denominator) {
-        kp_put(writer, " (coverage ");
-        kp_decimal_write(&writer->pending, check->coverage.numerator, check->coverage.denominator);
-        kp_put(writer, ")");
-    }
-    /* A failure's message names the filter already. */
-    if (check->filter != NULL && result->message == NULL) {
-        kp_put(writer, " [filter: ");
-        (void)kp_put_styled(writer, KP_PLAIN, check->filter, SIZE_MAX);
-        kp_put(writer, "]");
-    }
-}
-
 static void put_headline(kp_writer *writer, const kp_result *result, layout widths) {
-    const standing kind = standing_of(result);
-    size_t used = kp_put_styled(writer, standings[kind].style, standings[kind].label, SIZE_MAX);
+    const kp_standing kind = kp_standing_of(result);
+    size_t used = kp_put_styled(writer, styles[kind], kp_standings[kind].label, SIZE_MAX);
     kp_display_add_spaces(&writer->pending, strlen(KP_INDENT) - used);
     used = kp_put_styled(writer, KP_PLAIN, result->container->name, SIZE_MAX);
     put_padding(writer, used, widths.container_width);
     used = kp_put_styled(writer, KP_BOLD, result->check.name, SIZE_MAX);
-    if (kind != BROKEN) {
+    if (kind != KP_STANDING_BROKEN) {
         put_padding(writer, used, widths.name_width);
-        put_figures(writer, result);
+        kp_put_figures(writer, result);
     }
     kp_put(writer, "\n");
 }
@@ -125,7 +65,7 @@ static bool put_results(kp_writer *writer, const kp_report *report) {
             kp_put(writer, KP_INDENT);
             kp_display_add_lines(&writer->pending, results[i].message, strlen(KP_INDENT));
             kp_put(writer, "\n");
-            kp_put_examples(writer, &results[i]);
+            kp_put_examples(writer, &results[i], SIZE_MAX, SIZE_MAX);
             kp_put(writer, "\n");
         }
     }
@@ -139,30 +79,17 @@ static void put_note(kp_writer *writer, kp_style style, const char *label, const
     kp_put(writer, "\n\n");
 }
 
-static bool is_told_by_a_result(const kp_report *report, const char *cause) {
-    for (size_t i = 0; i < report->results.count; i++) {
-        const char *message = report->results.items[i].message;
-        if (message != NULL && strcmp(message, cause) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static void put_summary(kp_writer *writer, const kp_report *report) {
-    size_t counts[STANDINGS] = {0};
-    for (size_t i = 0; i < report->results.count; i++) {
-        counts[standing_of(&report->results.items[i])]++;
-    }
+    const kp_tally tally = kp_tally_of(report);
     kp_put_counted(writer, report->results.count, "check");
     const char *separator = ": ";
-    for (size_t kind = 0; kind < STANDINGS; kind++) {
-        if (counts[kind] > 0) {
+    for (size_t kind = 0; kind < KP_STANDINGS; kind++) {
+        if (tally.of[kind] > 0) {
             kp_put(writer, separator);
-            kp_set_style(writer, standings[kind].style);
-            kp_put_amount(writer, counts[kind]);
+            kp_set_style(writer, styles[kind]);
+            kp_put_amount(writer, tally.of[kind]);
             kp_put(writer, " ");
-            kp_put(writer, standings[kind].in_summary);
+            kp_put(writer, kp_standings[kind].in_summary);
             kp_set_style(writer, KP_PLAIN);
             separator = ", ";
         }
@@ -178,7 +105,7 @@ void kp_write_text(kp_writer *writer, const kp_report *report) {
         put_note(writer, KP_YELLOW, "warning:", report->warnings.items[i]);
     }
     for (size_t i = 0; i < report->errors.count; i++) {
-        if (!is_told_by_a_result(report, report->errors.items[i])) {
+        if (!kp_is_told_by_a_result(report, report->errors.items[i])) {
             put_note(writer, KP_RED, "error:", report->errors.items[i]);
         }
     }

@@ -222,14 +222,17 @@ static void put_failing_rows(kp_writer *writer, const kp_result *result) {
     put_rest(writer, KP_INDENT, result->anomalous_records, result->failing_row_count, "more row");
 }
 
-void kp_put_examples(kp_writer *writer, const kp_result *result) {
-    for (size_t i = 0; i < result->group_count; i++) {
-        put_group(writer, result, &result->groups[i]);
+void kp_put_examples(kp_writer *writer, const kp_result *result, size_t most_groups,
+                     size_t most_rows) {
+    const size_t group_count = KP_MIN(result->group_count, most_groups);
+    for (size_t i = 0; i < group_count; i++) {
+        kp_group group = result->groups[i];
+        group.row_count = KP_MIN(group.row_count, most_rows);
+        put_group(writer, result, &group);
         kp_writer_drain(writer);
     }
-    if (result->group_count > 0) {
-        put_rest(writer, "\n" KP_INDENT, result->duplicate_groups, result->group_count,
-                 "more group");
+    if (group_count > 0) {
+        put_rest(writer, "\n" KP_INDENT, result->duplicate_groups, group_count, "more group");
     }
     if (result->failing_row_count > 0) {
         put_failing_rows(writer, result);

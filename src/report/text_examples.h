@@ -4,6 +4,8 @@
 
 #include "report/writer.h"
 
-void kp_put_examples(kp_writer *writer, const kp_result *result);
+/* `most_rows` is for each group. */
+void kp_put_examples(kp_writer *writer, const kp_result *result, size_t most_groups,
+                     size_t most_rows);
 
 #endif

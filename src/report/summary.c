@@ -1,0 +1,89 @@
+#include "report/summary.h"
+
+#include "check/decimal.h"
+#include "report/text_style.h"
+
+const kp_standing_words kp_standings[KP_STANDINGS] = {
+    [KP_STANDING_PASSED] = {"PASS", "passed"},
+    [KP_STANDING_FAILED] = {"FAIL", "failed"},
+    [KP_STANDING_WARNED] = {"WARN", "warned"},
+    [KP_STANDING_EMPTY] = {"EMPTY", "had no records"},
+    [KP_STANDING_BROKEN] = {"ERROR", "could not run"},
+};
+
+kp_standing kp_standing_of(const kp_result *result) {
+    switch (result->verdict) {
+    case KP_VERDICT_PASSED:
+        return KP_STANDING_PASSED;
+    case KP_VERDICT_FAILED:
+        return result->check.only_warns ? KP_STANDING_WARNED : KP_STANDING_FAILED;
+    case KP_VERDICT_UNASSERTED:
+        return KP_STANDING_EMPTY;
+    case KP_VERDICT_ERROR:
+        break;
+    }
+    return KP_STANDING_BROKEN;
+}
+
+kp_tally kp_tally_of(const kp_report *report) {
+    kp_tally tally = {0};
+    for (size_t i = 0; i < report->results.count; i++) {
+        tally.of[kp_standing_of(&report->results.items[i])]++;
+    }
+    return tally;
+}
+
+const char *kp_comparison_sign(kp_comparison comparison) {
+    static const char *const signs[] = {
+        [KP_EQ] = "=", [KP_GT] = ">", [KP_GTE] = ">=", [KP_LT] = "<", [KP_LTE] = "<="};
+    return signs[comparison];
+}
+
+static void put_distinct_figures(kp_writer *writer, const kp_result *result) {
+    kp_put(writer, result->exact ? ", " : ", about ");
+    kp_put_counted(writer, result->distinct_count, "distinct value");
+    kp_buffer_printf(&writer->pending, " (wanted %s ",
+                     kp_comparison_sign(result->check.comparison));
+    kp_put_amount(writer, result->check.value);
+    kp_put(writer, ")");
+}
+
+void kp_put_figures(kp_writer *writer, const kp_result *result) {
+    const kp_check *check = &result->check;
+    kp_put_counted(writer, result->records, "record");
+    if (check->rule == KP_RULE_DISTINCT_COUNT) {
+        put_distinct_figures(writer, result);
+    } else if (result->anomalous_records > 0) {
+        kp_put(writer, ", ");
+        kp_put_amount(writer, result->anomalous_records);
+        if (check->rule == KP_RULE_NOT_NULL) {
+            kp_put(writer, " with a NULL");
+        } else if (result->by_element) {
+            kp_put(writer, " with a repeated element");
+        } else {
+            kp_put(writer, " in ");
+            kp_put_counted(writer, result->duplicate_groups, "duplicate group");
+        }
+    }
+    if (check->coverage.numerator != check->coverage.denominator) {
+        kp_put(writer, " (coverage ");
+        kp_decimal_write(&writer->pending, check->coverage.numerator, check->coverage.denominator);
+        kp_put(writer, ")");
+    }
+    /* A failure's message names the filter already. */
+    if (check->filter != NULL && result->message == NULL) {
+        kp_put(writer, " [filter: ");
+        (void)kp_put_styled(writer, KP_PLAIN, check->filter, SIZE_MAX);
+        kp_put(writer, "]");
+    }
+}
+
+bool kp_is_told_by_a_result(const kp_report *report, const char *cause) {
+    for (size_t i = 0; i < report->results.count; i++) {
+        const char *message = report->results.items[i].message;
+        if (message != NULL && strcmp(message, cause) == 0) {
+            return true;
+        }
+    }
+    return false;
+}

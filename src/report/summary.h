@@ -1,0 +1,40 @@
+/* What the formats for people say alike about a result, and about a report as a whole. */
+#ifndef KP_REPORT_SUMMARY_H
+#define KP_REPORT_SUMMARY_H
+
+#include "report/writer.h"
+
+/* A verdict, with the check's severity taken into account. */
+typedef enum kp_standing {
+    KP_STANDING_PASSED,
+    KP_STANDING_FAILED,
+    KP_STANDING_WARNED,
+    KP_STANDING_EMPTY,
+    KP_STANDING_BROKEN,
+    KP_STANDINGS,
+} kp_standing;
+
+typedef struct kp_standing_words {
+    const char *label;
+    const char *in_summary;
+} kp_standing_words;
+
+extern const kp_standing_words kp_standings[KP_STANDINGS];
+
+typedef struct kp_tally {
+    size_t of[KP_STANDINGS];
+} kp_tally;
+
+kp_standing kp_standing_of(const kp_result *result);
+kp_tally kp_tally_of(const kp_report *report);
+
+/* Such as "<=". */
+const char *kp_comparison_sign(kp_comparison comparison);
+
+/* As plain text: "6 records, 5 in 2 duplicate groups". Not for a result in error. */
+void kp_put_figures(kp_writer *writer, const kp_result *result);
+
+/* False for an error of the run itself, such as an output that was not written. */
+bool kp_is_told_by_a_result(const kp_report *report, const char *cause);
+
+#endif
