@@ -26,6 +26,7 @@ endforeach()
 
 include(GNUInstallDirs)
 include(cmake/DuckDB.cmake)
+include(cmake/Embed.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
@@ -43,6 +44,7 @@ target_compile_definitions(keyproof_objects PRIVATE KEYPROOF_VERSION="${PROJECT_
 target_include_directories(keyproof_objects PUBLIC src)
 target_include_directories(keyproof_objects SYSTEM PUBLIC ${XXHASH_INCLUDE_DIRS})
 target_link_libraries(keyproof_objects PUBLIC DuckDB::DuckDB PkgConfig::LIBRARIES Threads::Threads m)
+keyproof_embed(keyproof_objects kp_report_css src/report/html.css)
 
 add_library(keyproof_static STATIC)
 target_link_libraries(keyproof_static PUBLIC keyproof_objects)

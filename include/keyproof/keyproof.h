@@ -115,6 +115,8 @@ typedef enum kp_outcome {
 typedef enum kp_format {
     KP_FORMAT_TEXT,
     KP_FORMAT_JSON,
+    KP_FORMAT_JUNIT, /* XML for CI systems */
+    KP_FORMAT_HTML,  /* one page that needs no other file */
 } kp_format;
 
 enum { KP_WRITE_COLOUR = 1 }; /* terminal colours, in the text format */

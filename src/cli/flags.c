@@ -93,7 +93,8 @@ const cli_flag cli_flags[FLAG_COUNT] = {
     [FLAG_DIMENSION] = {"--dimension", "NAME", "a dimension, such as Uniqueness",
                         .section = SECTION_WORKFLOWS, .key = "dimension", .commands = RECORDS},
 
-    [FLAG_FORMAT] = {"--format", "FORMAT", "text (default) or json", .section = SECTION_OUTPUT},
+    [FLAG_FORMAT] = {"--format", "FORMAT", "text (default), json, junit or html",
+                     .section = SECTION_OUTPUT},
     [FLAG_LIST_FORMAT] = {"--format", "FORMAT", "text (default), json or jsonl",
                           .section = SECTION_OUTPUT, .commands = DEPLOY | WORKFLOWS | RECORDS},
     [FLAG_OUTPUT] = {"--output", "FILE", "write the report here, not to standard output",

@@ -31,10 +31,14 @@ static kp_status read_format(const char *name, kp_format *format, kp_error *erro
         *format = KP_FORMAT_TEXT;
     } else if (strcmp(name, "json") == 0) {
         *format = KP_FORMAT_JSON;
+    } else if (strcmp(name, "junit") == 0) {
+        *format = KP_FORMAT_JUNIT;
+    } else if (strcmp(name, "html") == 0) {
+        *format = KP_FORMAT_HTML;
     } else {
         return KP_FAIL(error, KP_ERROR_USAGE,
-                       "--format is the report's, text or json, not '%s'; for the data's, use "
-                       "--input-format",
+                       "--format is the report's, text, json, junit or html, not '%s'; for the "
+                       "data's, use --input-format",
                        name);
     }
     return KP_OK;

@@ -10,6 +10,12 @@ static kp_status write_format(const kp_report *report, kp_format format, kp_writ
     case KP_FORMAT_JSON:
         kp_write_json(writer, report);
         return kp_writer_finish(writer, place, error);
+    case KP_FORMAT_JUNIT:
+        kp_write_junit(writer, report);
+        return kp_writer_finish(writer, place, error);
+    case KP_FORMAT_HTML:
+        kp_write_html(writer, report);
+        return kp_writer_finish(writer, place, error);
     }
     return KP_FAIL(error, KP_ERROR_USAGE, "unknown report format %d; use a KP_FORMAT_ value",
                    (int)format);

@@ -27,7 +27,7 @@ static void write_pending(kp_writer *writer) {
 }
 
 void kp_writer_drain(kp_writer *writer) {
-    if (writer->pending.size >= WRITE_SIZE) {
+    if (writer->stream != NULL && writer->pending.size >= WRITE_SIZE) {
         write_pending(writer);
     }
 }

@@ -7,7 +7,7 @@
 
 typedef struct kp_writer {
     kp_buffer pending;
-    FILE *stream;
+    FILE *stream;    /* NULL in a draft, which keeps all of its text */
     int write_errno; /* of the first write that failed, or 0 */
     bool colour;
 } kp_writer;
@@ -26,5 +26,7 @@ KP_MUST_CHECK kp_status kp_writer_finish(kp_writer *writer, const char *place, k
 
 void kp_write_text(kp_writer *writer, const kp_report *report);
 void kp_write_json(kp_writer *writer, const kp_report *report);
+void kp_write_junit(kp_writer *writer, const kp_report *report);
+void kp_write_html(kp_writer *writer, const kp_report *report);
 
 #endif

@@ -1,0 +1,147 @@
+/* The JUnit report: one suite, with a test case for each check. It keeps to the attributes that the
+ * schema of Jenkins's xUnit plugin allows. */
+#include "report/markup.h"
+#include "report/summary.h"
+#include "report/text_examples.h"
+
+/* CI systems refuse a report of many megabytes, which `duplicates` could easily fill. */
+enum { MOST_GROUPS = 100, MOST_ROWS = 10 };
+
+static void put_attribute(kp_writer *writer, const char *name, const char *value) {
+    kp_buffer_printf(&writer->pending, " %s=\"", name);
+    kp_put_escaped(writer, kp_text_of(value));
+    kp_put(writer, "\"");
+}
+
+static size_t earlier_namesakes(const kp_report *report, const kp_result *result) {
+    size_t count = 0;
+    for (const kp_result *other = report->results.items; other < result; other++) {
+        count += strcmp(other->check.name, result->check.name) == 0 &&
+                 strcmp(other->container->name, result->container->name) == 0;
+    }
+    return count;
+}
+
+static void open_case(kp_writer *writer, const kp_report *report, const kp_result *result) {
+    kp_put(writer, "    <testcase classname=\"keyproof.");
+    kp_put_escaped(writer, kp_text_of(result->container->name));
+    kp_put(writer, "\" name=\"");
+    kp_put_escaped(writer, kp_text_of(result->check.name));
+    /* GitLab keeps one case of each name, so a pass could hide a failure. */
+    const size_t namesakes = earlier_namesakes(report, result);
+    if (namesakes > 0) {
+        kp_buffer_printf(&writer->pending, " (%zu)", namesakes + 1);
+    }
+    kp_put(writer, "\">\n");
+}
+
+/* It repeats the message, since GitLab shows an element's text and not its attributes. */
+static void put_findings(kp_writer *writer, const kp_result *result) {
+    kp_writer draft = {0};
+    if (result->message != NULL) {
+        kp_put(&draft, result->check.only_warns ? "warning: " : "");
+        kp_put(&draft, result->message);
+        kp_put(&draft, "\n");
+    }
+    kp_put_figures(&draft, result);
+    if (result->message != NULL) {
+        kp_put(&draft, "\n");
+        kp_put_examples(&draft, result, MOST_GROUPS, MOST_ROWS);
+    }
+    kp_put_draft(writer, &draft);
+}
+
+static void put_error(kp_writer *writer, const char *cause) {
+    kp_put(writer, "      <error");
+    put_attribute(writer, "message", cause);
+    kp_put(writer, ">");
+    kp_put_escaped_lines(writer, kp_text_of(cause));
+    kp_put(writer, "</error>\n");
+}
+
+static void put_case(kp_writer *writer, const kp_report *report, const kp_result *result) {
+    open_case(writer, report, result);
+    const kp_standing standing = kp_standing_of(result);
+    if (standing == KP_STANDING_BROKEN) {
+        put_error(writer, result->message != NULL ? result->message : "the check did not run");
+    } else if (standing == KP_STANDING_EMPTY) {
+        kp_put(writer, "      <skipped message=\"no records to check\"/>\n");
+    } else if (standing == KP_STANDING_FAILED) {
+        kp_put(writer, "      <failure");
+        put_attribute(writer, "type", kp_rule_name(result->check.rule));
+        put_attribute(writer, "message", result->message);
+        kp_put(writer, ">");
+        put_findings(writer, result);
+        kp_put(writer, "</failure>\n");
+    } else {
+        kp_put(writer, "      <system-out>");
+        put_findings(writer, result);
+        kp_put(writer, "</system-out>\n");
+    }
+    kp_put(writer, "    </testcase>\n");
+    kp_writer_drain(writer);
+}
+
+/* CI systems count only test cases, so each error of the run itself becomes one. */
+static void put_run_error(kp_writer *writer, size_t number, const char *cause) {
+    kp_buffer_printf(&writer->pending,
+                     "    <testcase classname=\"keyproof\" name=\"run error %zu\">\n", number);
+    put_error(writer, cause);
+    kp_put(writer, "    </testcase>\n");
+}
+
+static void put_run_errors(kp_writer *writer, const kp_report *report) {
+    size_t number = 0;
+    if (report->results.count == 0) {
+        put_run_error(writer, ++number, "no check ran");
+    }
+    for (size_t i = 0; i < report->errors.count; i++) {
+        if (!kp_is_told_by_a_result(report, report->errors.items[i])) {
+            put_run_error(writer, ++number, report->errors.items[i]);
+        }
+    }
+}
+
+static size_t count_run_errors(const kp_report *report) {
+    size_t count = report->results.count == 0;
+    for (size_t i = 0; i < report->errors.count; i++) {
+        count += !kp_is_told_by_a_result(report, report->errors.items[i]);
+    }
+    return count;
+}
+
+static void open_suite(kp_writer *writer, const kp_report *report) {
+    const kp_tally tally = kp_tally_of(report);
+    const size_t run_errors = count_run_errors(report);
+    char counts[128];
+    (void)snprintf(counts, sizeof counts, "tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
+                   report->results.count + run_errors, tally.of[KP_STANDING_FAILED],
+                   tally.of[KP_STANDING_BROKEN] + run_errors);
+    kp_buffer_printf(&writer->pending,
+                     "<testsuites name=\"keyproof\" %s>\n"
+                     "  <testsuite name=\"keyproof\" %s skipped=\"%zu\">\n",
+                     counts, counts, tally.of[KP_STANDING_EMPTY]);
+}
+
+static void put_warnings(kp_writer *writer, const kp_notes *warnings) {
+    kp_put(writer, "    <system-err>");
+    for (size_t i = 0; i < warnings->count; i++) {
+        kp_put(writer, "warning: ");
+        kp_put_escaped_lines(writer, kp_text_of(warnings->items[i]));
+        kp_put(writer, "\n");
+    }
+    kp_put(writer, "</system-err>\n");
+}
+
+void kp_write_junit(kp_writer *writer, const kp_report *report) {
+    kp_put(writer, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    open_suite(writer, report);
+    for (size_t i = 0; i < report->results.count; i++) {
+        put_case(writer, report, &report->results.items[i]);
+    }
+    put_run_errors(writer, report);
+    if (report->warnings.count > 0) {
+        put_warnings(writer, &report->warnings);
+    }
+    kp_put(writer, "  </testsuite>\n</testsuites>\n");
+}
