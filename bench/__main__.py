@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from bench import table, workflows
+from bench import spilling, table, workflows
 from bench.measure import measure
-from bench.workloads import WORKLOADS
+from bench.workloads import LIMITED, WORKLOADS
 
-NAMES = [*WORKLOADS, "workflows"]
+NAMES = [*WORKLOADS, *LIMITED, "workflows"]
 
 
 def main() -> None:
@@ -27,6 +27,8 @@ def main() -> None:
     results = [measure(binary, name, rows, runs) for name in names if name in WORKLOADS]
     if results:
         print(table.markdown(results), end="\n\n")
+    if limited := [name for name in names if name in LIMITED]:
+        print(spilling.markdown(binary, limited, rows, runs), end="\n\n")
     if "workflows" in names:
         print(workflows.markdown(binary, rows, runs), end="\n\n")
     print(f"{arguments.rows:,} rows, best of {arguments.runs}, warm cache.")

@@ -39,10 +39,18 @@ ORDER_LINES = """
 """
 
 
+# Every thousandth row copies the key of a row anywhere else; cheap enough for billions of rows.
+SCATTERED_PAIRS = """
+    SELECT i, if(i % 1000 = 0, (thousand * 1000 + 1 + i // 1000 % 999)::BIGINT, i) AS k
+    FROM (SELECT i, hash(i) % ({rows} // 1000) AS thousand FROM range({rows}) t(i))
+"""
+
+
 @dataclass(frozen=True)
 class Dataset:
     file_name: str  # its ending chooses the format
     key_numbers: str  # SQL that gives `i` and `k`
+    columns: str = "*"
 
     def ensure(self, rows: int) -> Path:
         """Gives the file, and writes it first unless an earlier run did."""
@@ -55,7 +63,9 @@ class Dataset:
             partial = path.with_stem("partial")
             query = ORDER_LINES.format(key_numbers=self.key_numbers.format(rows=rows))
             with duckdb.connect() as connection:
-                connection.execute(f"COPY ({query}) TO ?", [str(partial)])
+                connection.execute(
+                    f"COPY (SELECT {self.columns} FROM ({query})) TO ?", [str(partial)]
+                )
             partial.rename(path)
         return path
 
@@ -64,3 +74,4 @@ PAIRS_PARQUET = Dataset("pairs.parquet", FEW_PAIRS)
 PAIRS_CSV = Dataset("pairs.csv", FEW_PAIRS)
 UNIQUE_PARQUET = Dataset("unique.parquet", UNIQUE)
 REPEATS_PARQUET = Dataset("repeats.parquet", MOSTLY_REPEATS)
+KEYS_PARQUET = Dataset("keys.parquet", SCATTERED_PAIRS, "id, token")

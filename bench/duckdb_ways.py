@@ -1,11 +1,13 @@
 """DuckDB's ways to each answer."""
 
+import tempfile
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 
 import duckdb
 
-from bench.workloads import Question, Workload
+from bench.workloads import OUT_OF_MEMORY, Question, Workload
 
 READ_CSV = "read_csv(?, all_varchar = true, types = {'amount': 'DOUBLE'})"
 WAYS = {
@@ -34,6 +36,17 @@ def prepare(workload: Workload, way: str, path: Path) -> Callable[[], int]:
     query = WAYS[workload.question][way].format(source=source, key=", ".join(workload.fields))
     connection = duckdb.connect()
     connection.execute("SET enable_progress_bar = false")
+    if workload.limit_mb is not None:
+        connection.execute(f"SET memory_limit = '{workload.limit_mb}MiB'")
+        connection.execute("SET preserve_insertion_order = false")
+        connection.execute("SET temp_directory = ?", [f"{tempfile.gettempdir()}/{uuid.uuid4()}"])
     # The first query with a parameter imports modules, which is not the engine's work.
     connection.execute("SELECT ?", [str(path)]).fetchall()
-    return lambda: int(connection.execute(query, [str(path)]).fetchall()[0][0])
+
+    def count() -> int:
+        try:
+            return int(connection.execute(query, [str(path)]).fetchall()[0][0])
+        except duckdb.OutOfMemoryException:
+            return OUT_OF_MEMORY
+
+    return count

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from types import ModuleType
 
-from bench.workloads import WORKLOADS
+from bench.workloads import LIMITED, WORKLOADS
 
 PEERS = ("DuckDB", "Polars")
 
@@ -20,7 +20,7 @@ def load(peer: str) -> ModuleType:
 
 
 def main(peer: str, way: str, workload: str, file: str) -> None:
-    count = load(peer).prepare(WORKLOADS[workload], way, Path(file))
+    count = load(peer).prepare((WORKLOADS | LIMITED)[workload], way, Path(file))
     start = time.perf_counter()
     answer = count()
     print(answer, time.perf_counter() - start)

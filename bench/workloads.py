@@ -4,9 +4,17 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
 
-from bench.datasets import PAIRS_CSV, PAIRS_PARQUET, REPEATS_PARQUET, UNIQUE_PARQUET, Dataset
+from bench.datasets import (
+    KEYS_PARQUET,
+    PAIRS_CSV,
+    PAIRS_PARQUET,
+    REPEATS_PARQUET,
+    UNIQUE_PARQUET,
+    Dataset,
+)
 
 LARGEST_ESTIMATE_ERROR = 0.01
+OUT_OF_MEMORY = -1  # in place of an answer
 THIRD_OF_AMOUNTS = Decimal("166.67")
 
 
@@ -26,6 +34,7 @@ class Workload:
     memory_target: float | None = None  # at most this share of that peer's memory
     question: Question = Question.DUPLICATE_ROWS
     amount_below: Decimal | None = None  # a filter
+    limit_mb: int | None = None
 
     @property
     def condition(self) -> str | None:
@@ -58,4 +67,10 @@ WORKLOADS = {
     "filter-int64": filtered("A third of the rows, int64, Parquet", PAIRS_PARQUET, "id"),
     "filter-text": filtered("A third of the rows, text, Parquet", PAIRS_PARQUET, "token"),
     "filter-csv": filtered("A third of the rows, text, CSV", PAIRS_CSV, "token"),
+}
+
+# Run on ten times the rows, in a table of their own.
+LIMITED = {
+    "spill-int64": Workload("Random int64, Parquet", KEYS_PARQUET, ("id",), 1, limit_mb=512),
+    "spill-text": Workload("36-byte text, Parquet", KEYS_PARQUET, ("token",), 1, limit_mb=512),
 }

@@ -12,6 +12,10 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+foreach(name malloc calloc reallocarray aligned_alloc strdup vasprintf mmap write pread)
+  target_link_options(test_faults_duckdb PRIVATE LINKER:--wrap=${name})
+endforeach()
+
 add_executable(function_reference scripts/function_reference.c)
 target_link_libraries(function_reference PRIVATE keyproof_static)
 add_test(NAME function_reference_is_current

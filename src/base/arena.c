@@ -13,17 +13,27 @@ struct kp_arena_block {
     alignas(max_align_t) char bytes[];
 };
 
-/* Large blocks ask for huge pages: faulting in small ones costs more than filling them. */
-static struct kp_arena_block *new_block(size_t total) {
-    if (total >= HUGE_PAGE) {
-        total += -total % HUGE_PAGE;
+/* Large blocks ask for huge pages, since faulting in small ones costs more than filling them. They
+ * bypass malloc, which would keep them when freed, far past a memory limit. */
+static void *map_huge(size_t total) {
+    char *mapped =
+        mmap(NULL, total + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED) {
+        return NULL;
     }
-    struct kp_arena_block *block =
-        total >= HUGE_PAGE ? aligned_alloc(HUGE_PAGE, total) : malloc(total);
+    const size_t before = -(uintptr_t)mapped % HUGE_PAGE;
+    if (before > 0) {
+        (void)munmap(mapped, before);
+    }
+    (void)munmap(mapped + before + total, HUGE_PAGE - before);
+    (void)madvise(mapped + before, total, MADV_HUGEPAGE);
+    return mapped + before;
+}
+
+static struct kp_arena_block *new_block(size_t total) {
+    total += total >= HUGE_PAGE ? -total % HUGE_PAGE : 0;
+    struct kp_arena_block *block = total >= HUGE_PAGE ? map_huge(total) : malloc(total);
     if (block != NULL) {
-        if (total >= HUGE_PAGE) {
-            (void)madvise(block, total, MADV_HUGEPAGE);
-        }
         block->size = total - sizeof *block;
     }
     return block;
@@ -95,7 +105,11 @@ char *kp_arena_take(kp_arena *arena, kp_buffer *buffer) {
 static void free_blocks(struct kp_arena_block *block) {
     while (block != NULL) {
         struct kp_arena_block *older = block->older;
-        free(block);
+        if (sizeof *block + block->size >= HUGE_PAGE) {
+            (void)munmap(block, sizeof *block + block->size);
+        } else {
+            free(block);
+        }
         block = older;
     }
 }

@@ -18,7 +18,7 @@ static inline size_t kp_memory_for_keys(size_t limit) {
 /* For DuckDB, or for what else can't spill. A part of the 64 MB by which a process may exceed its
  * limit is here, so that the smallest limits work too. */
 static inline size_t kp_memory_for_reading(size_t limit) {
-    return limit / 5 * 2 + (size_t)24 * KP_MB;
+    return limit / 2 + (size_t)32 * KP_MB;
 }
 
 /* A few bits for each row can't spill: which rows are suspects, and where they are. */

@@ -4,6 +4,7 @@
 #include "check/decimal.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 static bool is_covered(const kp_result *result) {
     const kp_coverage coverage = result->check.coverage;
@@ -141,8 +142,29 @@ void kp_report_free(kp_report *report) {
     if (report != NULL) {
         kp_arena_free(&report->arena);
         free(report->results.items);
+        free(report->inputs.items);
         kp_notes_free(&report->warnings);
         kp_notes_free(&report->errors);
         free(report);
     }
+}
+
+bool kp_report_add_input(kp_report *report, const char *path) {
+    struct stat facts;
+    return stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) ||
+           KP_PUSH(report->inputs, (kp_file_id){facts.st_dev, facts.st_ino});
+}
+
+kp_status kp_report_protect_inputs(const kp_report *report, const char *path, kp_error *error) {
+    struct stat facts;
+    const bool exists = stat(path, &facts) == 0;
+    for (size_t index = 0; exists && index < report->inputs.count; index++) {
+        const kp_file_id input = report->inputs.items[index];
+        if (input.device == facts.st_dev && input.inode == facts.st_ino) {
+            return KP_FAIL(error, KP_ERROR_USAGE,
+                           "%s is part of the data, and would be replaced; write somewhere else",
+                           path);
+        }
+    }
+    return KP_OK;
 }

@@ -64,15 +64,28 @@ typedef struct kp_result {
     size_t failing_row_count;
 } kp_result;
 
+typedef struct kp_file_id {
+    uint64_t device;
+    uint64_t inode;
+} kp_file_id;
+
 struct kp_report {
     kp_arena arena;
     KP_VECTOR(kp_result) results; /* in the suite's order */
+    KP_VECTOR(kp_file_id) inputs; /* which no output may replace */
     kp_notes warnings;
     kp_notes errors; /* the causes of results in error, and of outputs that were not written */
 };
 
 /* Sets `verdict` and `message` from the counts, and warns when nothing was asserted. */
 KP_MUST_CHECK kp_status kp_result_judge(kp_result *result, kp_report *report, kp_error *error);
+
+/* Notes a file that the run reads. False when out of memory. */
+KP_MUST_CHECK bool kp_report_add_input(kp_report *report, const char *path);
+
+/* Fails if the path leads to such a file. */
+KP_MUST_CHECK kp_status kp_report_protect_inputs(const kp_report *report, const char *path,
+                                                 kp_error *error);
 
 /* Ends a check in error with `cause`, which is copied to the result and to the report's errors. */
 KP_MUST_CHECK kp_status kp_result_abandon(kp_result *result, kp_report *report, const char *cause,

@@ -4,8 +4,6 @@
 #include "base/output_file.h"
 #include "engine/failures.h"
 
-#include <sys/stat.h>
-
 #define PLACEHOLDER "{container}"
 
 typedef struct output_format {
@@ -81,27 +79,12 @@ kp_status kp_failed_rows_validate(const char *pattern, const kp_report *report, 
     return status;
 }
 
-static kp_status refuse_own_input(const kp_source *source, const char *path, kp_error *error) {
-    struct stat output;
-    struct stat input;
-    for (size_t file = 0; file < source->file_count && stat(path, &output) == 0; file++) {
-        if (stat(source->files[file], &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino) {
-            return KP_FAIL(error, KP_ERROR_USAGE,
-                           "the failed rows would replace %s, which is part of the data; write "
-                           "them somewhere else",
-                           source->files[file]);
-        }
-    }
-    return KP_OK;
-}
-
 kp_status kp_failed_rows_write(kp_task *tasks, size_t count, kp_error *error) {
     kp_source *source = tasks->source;
     const char *path =
         path_for(tasks->engine->options.failed_rows, source->container, &source->arena);
     KP_TRY_ALLOC(path, error);
-    KP_TRY(refuse_own_input(source, path, error));
+    KP_TRY(kp_report_protect_inputs(tasks->engine->report, path, error));
     KP_TRY(kp_progress_begin(&tasks->engine->progress, "Writing the failed rows of",
                              source->container->name, error));
     kp_output_file file;

@@ -61,14 +61,12 @@ static kp_status take_options(const kp_run_options *given, kp_run_options *optio
         return KP_FAIL(error, KP_ERROR_USAGE, "%zu threads are too many; ask for %d at most",
                        options->threads, MOST_THREADS);
     }
-    if (options->threads == 0) {
-        options->threads = kp_core_count();
-    }
     if (options->memory_limit == 0) {
         options->memory_limit = kp_default_memory_limit();
     }
-    options->threads =
-        KP_MIN(options->threads, KP_MAX(options->memory_limit / MEMORY_OF_A_THREAD, 2));
+    const size_t affordable = options->memory_limit / MEMORY_OF_A_THREAD;
+    options->threads = options->threads == 0 ? KP_MIN(kp_core_count(), KP_MAX(affordable, 1))
+                                             : KP_MIN(options->threads, KP_MAX(affordable, 2));
     if (options->temp_dir == NULL) {
         const char *chosen = getenv("TMPDIR");
         options->temp_dir = chosen != NULL && chosen[0] != '\0' ? chosen : "/tmp";

@@ -63,6 +63,7 @@ struct kp_task {
 
     bool is_done;
     bool is_abandoned;
+    bool met_fault; /* it was abandoned for a fault of the machine, not of the data or the check */
     const kp_row_set *chosen; /* the rows of the next read; NULL for all */
     kp_task_lane *lanes;
     kp_duplicates *duplicates;

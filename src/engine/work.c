@@ -31,7 +31,11 @@ kp_status kp_work_open(kp_work *work, kp_error *error) {
         work->fields.items, work->fields.count, options->memory_limit};
     work->spill = kp_spill_new(options->temp_dir, options->threads);
     KP_TRY_ALLOC(work->spill, error);
-    return kp_source_open(work->container, &setup, &work->source, error);
+    KP_TRY(kp_source_open(work->container, &setup, &work->source, error));
+    for (size_t file = 0; file < work->source->file_count; file++) {
+        KP_TRY_ALLOC(kp_report_add_input(work->engine->report, work->source->files[file]), error);
+    }
+    return KP_OK;
 }
 
 static kp_room room_for_each(const kp_work *work) {
@@ -88,13 +92,16 @@ kp_status kp_work_explain(kp_work *work, kp_error *error) {
     kp_task *tasks = work->tasks.items;
     const size_t count = work->tasks.count;
     bool any_judged = false;
+    bool any_met_fault = false;
     for (size_t index = 0; index < count; index++) {
         any_judged |= !tasks[index].is_abandoned;
+        any_met_fault |= tasks[index].met_fault;
     }
     if (any_judged) {
         KP_TRY(note_failure(work, kp_examples_fetch(tasks, count, error), error));
     }
-    if (any_judged && work->engine->options.failed_rows != NULL) {
+    /* A passing fault must not leave fewer rows in place of all of them. */
+    if (any_judged && !any_met_fault && work->engine->options.failed_rows != NULL) {
         KP_TRY(note_failure(work, kp_failed_rows_write(tasks, count, error), error));
     }
     return KP_OK;

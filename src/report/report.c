@@ -42,6 +42,7 @@ static kp_status write_draft(const kp_report *report, kp_format format, const ch
 
 kp_status kp_report_save(const kp_report *report, kp_format format, const char *path,
                          kp_error *error) {
+    KP_TRY(kp_report_protect_inputs(report, path, error));
     kp_output_file file;
     KP_TRY(kp_output_file_begin(&file, path, error));
     const kp_status written = write_draft(report, format, file.draft, path, error);

@@ -1,5 +1,7 @@
 #include "source/held.h"
 
+#include "base/memory.h"
+
 typedef struct picked {
     size_t count;
     size_t places[KP_BATCH_ROWS];
@@ -81,4 +83,11 @@ kp_status kp_held_find_typed(kp_source *source, const char *name, const kp_field
     origin->name = (*field)->name;
     ((kp_field *)*field)->type = (kp_type){KP_TYPE_CELL, .members = origin, .member_count = 1};
     return KP_OK;
+}
+
+kp_status kp_held_verify_size(const kp_source *source, size_t bytes, kp_error *error) {
+    return bytes <= kp_memory_for_reading(source->setup.memory_limit)
+               ? KP_OK
+               : KP_FAIL_LIMIT(error, "holding all of this RDF, or all these pages,",
+                               ", or convert the data to Parquet, CSV or JSON Lines");
 }

@@ -12,6 +12,9 @@ typedef struct kp_held {
     const uint64_t *lines; /* by row, or NULL */
 } kp_held;
 
+/* Fails when data of this size is too much to hold. */
+KP_MUST_CHECK kp_status kp_held_verify_size(const kp_source *source, size_t bytes, kp_error *error);
+
 /* A source method. */
 kp_status kp_held_read(kp_source *source, const kp_read *read, kp_error *error);
 

@@ -4,7 +4,10 @@
 #include "source/declared.h"
 #include "source/typed_text.h"
 
+#include <ctype.h>
 #include <jansson.h>
+
+enum { LONGEST_PLAIN_NUMBER = 100 };
 
 kp_notation kp_value_notation(const kp_field *field) {
     if (field->declared == NULL || field->notation == KP_NOTATION_JSON) {
@@ -31,6 +34,21 @@ static void add_numeral(kp_buffer *out, kp_text text) {
                      text.size - at - (at < text.size && text.data[text.size - 1] == '.'));
 }
 
+/* Spares most cells the parser. */
+static bool is_plain_number(kp_text text) {
+    size_t points = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        const bool is_point =
+            text.data[at] == '.' && at + 1 < text.size && at > 0 && text.data[at - 1] != '-';
+        points += is_point;
+        if (!is_point && !isdigit((unsigned char)text.data[at]) &&
+            (at > 0 || text.data[0] != '-' || text.size == 1)) {
+            return false;
+        }
+    }
+    return text.size > 0 && text.size < LONGEST_PLAIN_NUMBER && points <= 1;
+}
+
 void kp_json_put_typed(kp_buffer *out, kp_notation notation, kp_text cell) {
     const size_t start = out->size;
     kp_int128 truth = 0;
@@ -44,6 +62,9 @@ void kp_json_put_typed(kp_buffer *out, kp_notation notation, kp_text cell) {
         add_numeral(out, cell);
     } else if (kp_typed_text_read(&(kp_declared_type){.kind = KP_TYPE_BOOLEAN}, cell, &truth)) {
         kp_buffer_add(out, truth != 0 ? "true" : "false");
+    }
+    if (is_plain_number((kp_text){kp_buffer_text(out).data + start, out->size - start})) {
+        return;
     }
     json_t *parsed = json_loadb(kp_buffer_text(out).data + start, out->size - start,
                                 JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);

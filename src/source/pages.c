@@ -27,6 +27,7 @@ typedef struct pages_state {
     KP_VECTOR(const char *) names;
     kp_field *fields;
     kp_json_path path[3]; /* to the view's properties */
+    size_t bytes;         /* of all the pages */
     pthread_mutex_t adding;
 } pages_state;
 
@@ -97,6 +98,10 @@ static kp_status add_page(kp_source *source, const kp_batch *batch, size_t row, 
         return KP_FAIL(error, KP_ERROR_DATA, "%s has a page without a list of 'items'; remove it",
                        kp_file_name(source, kp_row_file(item.page)));
     }
+    pages_state *state = source->state;
+    state->bytes += batch->columns->texts[row].size;
+    KP_TRY(kp_held_verify_size(source, state->bytes + state->instances.count * 2 * sizeof item,
+                               error));
     kp_json_walk walk = {.at = kp_arena_text(&source->arena, batch->columns->texts[row])};
     KP_TRY_ALLOC(walk.at, error);
     for (; kp_json_next(&walk); item.place++) {

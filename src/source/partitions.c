@@ -199,6 +199,25 @@ static kp_status fill(const reading *job, size_t selection, const kp_batch *batc
     return status;
 }
 
+/* When only some files have the column, the others would seem to have NULL there. */
+static kp_status refuse_gaps(const reading *job, size_t selection, const kp_batch *batch,
+                             const kp_column *column, kp_error *error) {
+    const kp_selection wanted = job->read->selections[selection];
+    const partition *own = column->valid != NULL && kp_form_is_typed(wanted.form)
+                               ? partition_named(job->source->state, kp_text_of(wanted.field->name))
+                               : NULL;
+    for (size_t row = 0; own != NULL && row < batch->count; row++) {
+        const size_t file = kp_row_file(kp_batch_row(batch, row));
+        if (kp_column_is_null(column, row) && own->values[file].data != NULL) {
+            return KP_FAIL(error, KP_ERROR_DATA,
+                           "'%s' is both a column and a partition, and in %s only the folder has a "
+                           "value; write all the files with the column, or all without it",
+                           own->field.name, job->source->files[file]);
+        }
+    }
+    return KP_OK;
+}
+
 static kp_status add_cells(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
     const reading *job = context;
     kp_arena *arena = &job->lanes[worker].arena;
@@ -209,6 +228,7 @@ static kp_status add_cells(void *context, size_t worker, const kp_batch *batch, 
     for (size_t index = 0; index < job->read->selection_count; index++) {
         if (job->partitions[index] == NULL) {
             columns[index] = *next_read++;
+            KP_TRY(refuse_gaps(job, index, batch, &columns[index], error));
             continue;
         }
         constant_cells *cells = kp_arena_aligned(arena, sizeof *cells);

@@ -7,6 +7,10 @@
 #include "source/held.h"
 #include "source/names.h"
 
+#include <sys/stat.h>
+
+enum { GRAPH_BYTES_FOR_A_BYTE = 6 };
+
 typedef struct rdf_field {
     kp_field field;
     KP_VECTOR(kp_term_id) predicates;
@@ -282,6 +286,15 @@ static void close_graph(kp_source *source) {
     kp_graph_free(&state->graph);
 }
 
+static kp_status verify_size(const kp_source *source, kp_error *error) {
+    size_t bytes = 0;
+    for (size_t file = 0; file < source->file_count; file++) {
+        struct stat facts;
+        bytes += stat(source->files[file], &facts) == 0 ? (size_t)facts.st_size : 0;
+    }
+    return kp_held_verify_size(source, bytes * GRAPH_BYTES_FOR_A_BYTE, error);
+}
+
 static kp_status read_file(const char *path, kp_graph *graph, kp_error *error) {
     kp_arena arena = {0};
     kp_turtle turtle = {.file = path};
@@ -308,6 +321,7 @@ kp_status kp_rdf_open(kp_source *source, kp_error *error) {
     rdf_state *state = KP_NEW(&source->arena, rdf_state, 1);
     KP_TRY_ALLOC(state, error);
     state->held.cell = read_cell;
+    KP_TRY(verify_size(source, error));
     source->methods = &methods;
     source->state = state;
     for (size_t file = 0; file < source->file_count; file++) {

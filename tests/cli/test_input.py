@@ -175,7 +175,9 @@ def test_failed_rows_keep_exact_values(keyproof, write_parquet, tmp_path):
     assert pq.read_table(tmp_path / "out.parquet")["wide"].to_pylist() == [wide] * 2
 
 
-def test_failed_rows_never_replace_the_data(keyproof, write):
-    data = write("t/a.csv", "id\n1\n1\n")
-    run = keyproof.check("t", "--unique", "id", "--failed-rows", "t/a.csv")
-    assert (run.status, data.read_text()) == (2, "id\n1\n1\n")
+def test_failed_rows_rename_columns_that_clash(keyproof, write, tmp_path):
+    write("a.csv", "id,_row,n,N\n1,a,b,c\n1,a,b,c\n")
+    keyproof.check("a.csv", "--unique", "id", "--failed-rows", "out.csv")
+    assert (
+        (tmp_path / "out.csv").read_text().startswith("_check,_group,_file,_row,id,_row_1,n,N_1\n")
+    )

@@ -6,6 +6,7 @@ from decimal import Decimal
 from uuid import UUID
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 INSTANT = 1_700_000_000
@@ -364,3 +365,28 @@ def test_columns_match_by_name_across_files(keyproof, write_parquet):
     write_parquet("b.parquet", {"other": [1, 4], "k": [5, 2]})
     found = keyproof.check("a.parquet", "b.parquet", "--unique", "k").only
     assert (group_rows(found), found["groups"][0]["differing_fields"]) == ([[2, 2]], [])
+
+
+AWKWARD = ["", "NULL", " a ", "it's", 'say "hi"', "[a, b]", "{k=v}", "back\\", "a\nb", "\0", None]
+EXPORTED = {
+    "texts": pa.array([[text, text] for text in AWKWARD]),
+    "struct": pa.array([{"a b": text, "n": {"c": [text]}} for text in AWKWARD]),
+    "map": pa.array([[(text or "", text)] for text in AWKWARD], pa.map_(pa.string(), pa.string())),
+    "bytes": pa.array([[b"\xff\\x00'", (text or "").encode()] for text in AWKWARD]),
+    "blob": pa.array([b"\xff\\x41\0"] * 11),
+    "real": pa.array([0.1, -0.0, 5e-324, 1.7976931348623157e308, float("inf"), *[1 / 3] * 6]),
+    "single": pa.array([0.1] * 11, pa.float32()),
+    "nanos": pa.array([-(10**18) - 1] * 11, pa.timestamp("ns")),
+    "zoned": pa.array([-(10**15) * 9 - 1] * 11, pa.timestamp("us", "UTC")),
+    "exact": pa.array([Decimal("0." + "9" * 38)] * 11, pa.decimal128(38, 38)),
+    "unsigned": pa.array([2**64 - 1] * 11, pa.uint64()),
+}
+
+
+def test_failed_rows_in_parquet_keep_every_type(keyproof, write_parquet, tmp_path):
+    write_parquet("a.parquet", {"id": [1] * 11} | EXPORTED)
+    assert keyproof.check("a.parquet", "--unique=id", "--failed-rows=out.parquet").status == 1
+    written = pq.read_table(tmp_path / "out.parquet")
+    assert [
+        name for name, column in EXPORTED.items() if written[name].combine_chunks() != column
+    ] == []

@@ -1,17 +1,32 @@
 #!/usr/bin/env bash
-# Fuzzes filters, starting from the Spark cases. What it learns and finds stays in the folder.
-# Usage: tests/fuzz/run.sh [SECONDS] [BUILD_FOLDER]
+# Fuzzes one target, starting from the project's samples. What it learns and finds stays in the folder.
+# Usage: tests/fuzz/run.sh filter|text|check_file [SECONDS] [BUILD_FOLDER]
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-build=${2:-build/fuzz}
+target=${1:?name a target: filter, text or check_file}
+build=${3:-build/fuzz}
+corpus=$build/corpus-$target
 scripts/install-packages build test fuzz
 cmake -S . -B "$build" -DCMAKE_C_COMPILER=clang \
     -DKEYPROOF_SANITIZE="fuzzer-no-link;address;undefined" >/dev/null
-cmake --build "$build" --parallel "$(nproc)" --target fuzz_filter
+cmake --build "$build" --parallel "$(nproc)" --target "fuzz_$target"
 
-mkdir -p "$build/corpus"
-sed -e '/^#/d' -e '/^$/d' -e 's/ ==> .*//' -e 's/.*/string(&) > ""/' tests/spark/cases/*.txt |
-    split --lines=1 --suffix-length=4 - "$build/corpus/case-"
-"$build/fuzz_filter" -max_total_time="${1:-60}" -max_len=400 -timeout=60 -rss_limit_mb=4096 \
-    -artifact_prefix="$build/" "$build/corpus"
+mkdir -p "$corpus"
+case $target in
+filter)
+    sed -e '/^#/d' -e '/^$/d' -e 's/ ==> .*//' -e 's/.*/string(&) > ""/' tests/spark/cases/*.txt |
+        split --lines=1 --suffix-length=4 - "$corpus/case-"
+    ;;
+text)
+    printf '00Title\nid; b\n1; "x""\n;"\r\n; \n' >"$corpus/csv"
+    printf '\1000[{"id": "\\""},\n{}]' >"$corpus/json"
+    ;;
+check_file)
+    { printf 0 && cat examples/checks.yaml; } >"$corpus/yaml"
+    printf '1[{"rule": "unique", "fields": ["id"], "coverage": 0.5}]' >"$corpus/json"
+    { printf 2 && cat examples/plant/rulesets/pump_rules.ttl; } >"$corpus/turtle"
+    ;;
+esac
+"$build/fuzz_$target" -max_total_time="${2:-60}" -max_len=1000 -timeout=60 -rss_limit_mb=4096 \
+    -artifact_prefix="$build/" "$corpus"

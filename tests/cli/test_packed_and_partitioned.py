@@ -1,0 +1,95 @@
+"""Compressed text, and folders as Spark and Hive write them."""
+
+import gzip
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+ROWS = b"id,name\n1,Ana\n2,Bo\n1,Cy\n"
+PACKERS = {
+    "gz": lambda data: gzip.compress(data, mtime=0),
+    "zst": lambda data: pa.compress(data, "zstd", asbytes=True),
+}
+
+
+def counts(run):
+    return run.only["records"], run.only["anomalous_records"]
+
+
+@pytest.mark.parametrize("ending", PACKERS)
+def test_packed_text(keyproof, write, ending):
+    pack = PACKERS[ending]
+    write(f"t.csv.{ending}", pack(ROWS[:11]) + pack(b"") + pack(ROWS[11:]))
+    write(f"t.tsv.{ending}", pack(ROWS.replace(b",", b"\t").decode().encode("utf-16")))
+    write(f"t.jsonl.{ending}", pack(b'{"id": 1}\n{"id": 2}\n{"id": 1}'))
+    write(f"long.csv.{ending}", pack(b"id\n" + b"1\n" * 300_000))
+    assert counts(keyproof.check(f"t.csv.{ending}", "--unique=id")) == (3, 2)
+    assert counts(keyproof.check(f"t.tsv.{ending}", "--unique=id", "--encoding=utf-16")) == (3, 2)
+    assert counts(keyproof.check(f"t.jsonl.{ending}", "--unique=id")) == (3, 2)
+    assert counts(keyproof.check("-", "--unique=id", stdin=pack(ROWS))) == (3, 2)
+    assert counts(keyproof.check(f"long.csv.{ending}", "--unique=id")) == (300_000, 300_000)
+
+
+@pytest.mark.parametrize("ending", PACKERS)
+def test_packed_text_that_is_cut_or_padded_gets_no_verdict(keyproof, write, ending):
+    whole = PACKERS[ending](ROWS)
+    for content in [*(whole[:size] for size in range(4, len(whole))), whole + b"3,Di\n"]:
+        write(f"t.csv.{ending}", content)
+        run = keyproof.check(f"t.csv.{ending}", "--unique=id")
+        assert (run.status, run.only["result"]) == (2, "error")
+        assert f"can't unpack t.csv.{ending}" in run.stderr
+
+
+@pytest.fixture(params=["csv", "jsonl", "parquet"])
+def part(request, write, write_parquet):
+    """part(folder, **columns) writes one file there."""
+
+    def write_part(folder, **columns):
+        rows = pa.table(columns).to_pylist()
+        if request.param == "parquet":
+            write_parquet(f"{folder}/part-0.parquet", columns)
+        elif request.param == "jsonl":
+            write(f"{folder}/part-0.jsonl", "\n".join(map(json.dumps, rows)))
+        else:
+            lines = [columns, *(row.values() for row in rows)]
+            write(f"{folder}/part-0.csv", "".join(",".join(map(str, x)) + "\n" for x in lines))
+
+    return write_part
+
+
+def test_partitions_are_columns(keyproof, part, tmp_path):
+    part("t/year=2025/city=S%C3%A3o%2FP 100%", id=[1, 2])
+    part("t/year=2026/city=S%C3%A3o%2FP 100%", id=[1])
+    part("t/year=2026/city=__HIVE_DEFAULT_PARTITION__", id=[1])
+    assert counts(keyproof.check("t", "--unique", "id,year,city")) == (4, 0)
+    assert counts(keyproof.check("t", "--not-null", "CITY")) == (4, 1)
+    assert counts(keyproof.check("t/*/*/*", "--unique", "id", "--filter", "year > 2025")) == (2, 2)
+    run = keyproof.check("t", "--unique", "id,city", "--failed-rows", "out.parquet")
+    (group,) = run.only["groups"]
+    assert (group["key"], group["differing_fields"]) == (["1", "São/P 100%"], ["year"])
+    assert pq.read_table(tmp_path / "out.parquet")["year"].to_pylist() == ["2025", "2026"]
+
+
+def test_partitions_are_text_until_a_type_is_declared(keyproof, part):
+    part("t/month=01", id=[1])
+    part("t/month=1", id=[1])
+    run = keyproof.check("t", "--unique", "id,month")
+    assert counts(run) == (2, 0)
+    assert "--type month=bigint" in run.report["warnings"][0]
+    assert counts(keyproof.check("t", "--unique", "id,month", "--type", "month=int")) == (2, 2)
+    assert "month=01" in keyproof.check("t", "--unique", "month", "--type", "month=date").stderr
+
+
+def test_a_file_s_own_column_comes_before_its_folder(keyproof, part):
+    part("t/day=1", id=[1, 1, 1], day=["10", "11", "011"])
+    assert counts(keyproof.check("t", "--unique", "id,day")) == (3, 0)
+    assert counts(keyproof.check("t", "--unique", "id,day", "--type", "day=int")) == (3, 2)
+    part("t/day=10", id=[1])
+    assert "both a column and a partition" in keyproof.check("t", "--unique", "id,day").stderr
+
+
+def test_partition_without_records(keyproof, write):
+    write("t/day=1/a.json", "[]")
+    assert keyproof.check("t", "--unique", "day").only["result"] == "unasserted"

@@ -1,0 +1,215 @@
+/* Fails the Nth allocation, read or write of a run, for every N. The linker sends the library's own
+ * calls here. Each run must end in an error, or else give just what an undisturbed one does. */
+#include "base/file_text.h"
+#include "source/duckdb/database.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <keyproof/workflows.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+static atomic_long calls_until_fault; /* 0 or less: none is to come */
+
+static bool fails(int cause) {
+    const bool is_due = atomic_fetch_sub(&calls_until_fault, 1) == 1;
+    errno = is_due ? cause : errno;
+    return is_due;
+}
+
+/* NOLINTBEGIN(bugprone-*,cert-*,performance-no-int-to-ptr,readability-*): the linker's names */
+#define WRAP(type, name, parameters, arguments, cause, failure)  \
+    type __real_##name parameters;                               \
+    type __wrap_##name parameters;                               \
+    type __wrap_##name parameters {                              \
+        return fails(cause) ? failure : __real_##name arguments; \
+    }
+
+/* clang-format off */
+WRAP(void *, malloc, (size_t size), (size), ENOMEM, NULL)
+WRAP(void *, calloc, (size_t count, size_t size), (count, size), ENOMEM, NULL)
+WRAP(void *, reallocarray, (void *old, size_t count, size_t size), (old, count, size), ENOMEM, NULL)
+WRAP(void *, aligned_alloc, (size_t unit, size_t size), (unit, size), ENOMEM, NULL)
+WRAP(char *, strdup, (const char *text), (text), ENOMEM, NULL)
+WRAP(int, vasprintf, (char **out, const char *format, va_list list), (out, format, list), ENOMEM, -1)
+WRAP(void *, mmap, (void *at, size_t size, int access, int flags, int file, off_t offset),
+     (at, size, access, flags, file, offset), ENOMEM, MAP_FAILED)
+WRAP(ssize_t, write, (int file, const void *bytes, size_t size), (file, bytes, size), ENOSPC, -1)
+WRAP(ssize_t, pread, (int file, void *bytes, size_t size, off_t at), (file, bytes, size, at), EIO, -1)
+/* clang-format on */
+/* NOLINTEND(bugprone-*,cert-*,performance-no-int-to-ptr,readability-*) */
+
+/* Past this many calls, the sweep takes ever longer steps: they are then a loop's. */
+enum { CALLS_SWEPT = 1500 };
+
+static void write_file(const char *path, const char *text) {
+    FILE *file = fopen(path, "we");
+    assert_non_null(file);
+    assert_true(fputs(text, file) >= 0);
+    assert_int_equal(fclose(file), 0);
+}
+
+static const char *text_in(const char *path, kp_arena *arena) {
+    kp_error error;
+    kp_text text;
+    assert_int_equal(kp_file_text(path, 0, arena, &text, &error), KP_OK);
+    return text.data;
+}
+
+static void make_data(const char *sql) {
+    kp_error error;
+    kp_database database = {0};
+    assert_int_equal(kp_database_open(&database, 1, (size_t)1 << 30, &error), KP_OK);
+    assert_int_equal(kp_database_run(&database, sql, &error), KP_OK);
+    kp_database_close(&database);
+}
+
+/* False for an error. It writes report.json, and maybe `rows`. */
+typedef bool (*scenario)(const char *rows);
+
+static bool run_checks(const char *rows) {
+    kp_run_options options = KP_RUN_OPTIONS_INIT;
+    options.threads = 1;
+    options.memory_limit = 1 << 20;
+    options.failed_rows = rows;
+    options.temp_dir = ".";
+    kp_error error;
+    kp_suite *suite = NULL;
+    kp_report *report = NULL;
+    const bool is_done = kp_suite_new(&suite, &error) == KP_OK &&
+                         kp_suite_add_file(suite, "checks.yaml", &error) == KP_OK &&
+                         kp_suite_run(suite, &options, &report, &error) == KP_OK &&
+                         kp_report_outcome(report) != KP_OUTCOME_ERROR &&
+                         kp_report_save(report, KP_FORMAT_JSON, "report.json", &error) == KP_OK;
+    kp_report_free(report);
+    kp_suite_free(suite);
+    return is_done;
+}
+
+static void sweep(scenario run, const char *rows) {
+    kp_arena kept = {0};
+    write_file(rows, "old");
+    assert_true(run(rows));
+    const char *wanted_report = text_in("report.json", &kept);
+    const char *wanted_rows = text_in(rows, &kept);
+    bool has_failed = true;
+    for (long call = 1; has_failed; call += call < CALLS_SWEPT ? 1 : call / 50) {
+        write_file("report.json", "old");
+        write_file(rows, "old");
+        calls_until_fault = call;
+        const bool is_done = run(rows);
+        has_failed = atomic_exchange(&calls_until_fault, 0) <= 0;
+        kp_arena arena = {0};
+        const char *report = text_in("report.json", &arena);
+        const char *written = text_in(rows, &arena);
+        const bool has_fewer_examples = strstr(report, "examples show only") != NULL;
+        if ((!is_done && !has_failed) ||
+            (strcmp(report, is_done ? wanted_report : "old") != 0 && !has_fewer_examples) ||
+            (strcmp(written, wanted_rows) != 0 && (is_done || strcmp(written, "old") != 0))) {
+            fail_msg("call %ld gave %s", call, report);
+        }
+        kp_arena_free(&arena);
+    }
+    kp_arena_free(&kept);
+}
+
+#define CHECKS_ON(path)                                                           \
+    "containers: {t: {path: " path "}}\nchecks:\n"                                \
+    "- {rule: unique, container: t, fields: [k, n], normalize: [casefold]}\n"     \
+    "- {rule: notNull, container: t, fields: [n], filter: \"upper(k) <> 'B'\"}\n" \
+    "- {rule: distinctCount, container: t, fields: [k], properties: {comparison: eq, value: 2}}\n"
+#define FEW_ROWS "(FROM (VALUES ('a', 1), ('A', 1), ('b', NULL), ('c', NULL)) t(k, n))"
+
+static void packed_csv_in_partitions(void **state) {
+    (void)state;
+    assert_int_equal(mkdir("day=1", 0700), 0);
+    make_data("COPY " FEW_ROWS " TO 'day=1/t.csv.gz'");
+    write_file("checks.yaml", CHECKS_ON("day=1"));
+    sweep(run_checks, "rows.jsonl");
+}
+
+static void csv_that_spills(void **state) {
+    (void)state;
+    make_data(
+        "COPY (SELECT CASE WHEN i % 4 = 0 THEN i % 5000 ELSE i END AS k FROM range(44000) t(i)) "
+        "TO 'big.csv'");
+    write_file("checks.yaml", "containers: {t: {path: big.csv}}\n"
+                              "checks: [{rule: unique, container: t, fields: [k]}]");
+    sweep(run_checks, "rows.csv");
+}
+
+static void parquet(void **state) {
+    (void)state;
+    make_data("COPY " FEW_ROWS " TO 't.parquet'");
+    write_file("checks.yaml", CHECKS_ON("t.parquet"));
+    sweep(run_checks, "rows.csv");
+}
+
+static void json(void **state) {
+    (void)state;
+    make_data("COPY " FEW_ROWS " TO 't.json'");
+    write_file("checks.yaml", CHECKS_ON("t.json"));
+    sweep(run_checks, "rows.parquet");
+}
+
+static bool keep_record(void *last, const char *json) {
+    return snprintf(last, BUFSIZ, "%s", json) > 0;
+}
+
+static bool run_workflow(const char *rows) {
+    (void)rows;
+    (void)unlink("state.db");
+    char last[BUFSIZ] = "";
+    const kp_workflow_options options = {sizeof options, "state.db", 1, .on_result = keep_record,
+                                         .context = last};
+    kp_error error;
+    kp_outcome outcome = KP_OUTCOME_ERROR;
+    const bool is_done =
+        kp_workflows_deploy(&options, ".", false, &error) == KP_OK &&
+        kp_workflows_run(&options, "dq-T-uniqueness", NULL, &outcome, &error) == KP_OK &&
+        outcome != KP_OUTCOME_ERROR && kp_workflows_records(&options, NULL, &error) == KP_OK;
+    write_file("report.json", is_done ? last : "old");
+    return is_done;
+}
+
+static void workflow(void **state) {
+    (void)state;
+    assert_int_equal(mkdir("views", 0700) | mkdir("rulesets", 0700), 0);
+    write_file("t.ttl", "<urn:a> a <urn:T> ; <urn:k> 1 . <urn:b> a <urn:T> ; <urn:k> 1 .");
+    write_file("rulesets/r.RuleSetVersion.yaml", "{ruleSetExternalId: r, version: 1}");
+    write_file("rulesets/r.ttl", "[] <http://www.w3.org/ns/shacl#targetClass> <urn:T> ;"
+                                 "   <http://purl.org/cognite/dqs#unique> 'k' .");
+    write_file("views/v.yaml", "view: {space: s, external_id: T, version: 1}\n"
+                               "source: {path: ../t.ttl}\nindexes: [k]\n"
+                               "shacl_rules: {ruleset_references: {externalId: r, version: 1}}");
+    sweep(run_workflow, "unused");
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+    (void)facts, (void)kind, (void)place;
+    const bool is_left_over = strstr(path, ".part") != NULL || strstr(path, "/keyproof-") != NULL;
+    return remove(path) != 0 || is_left_over;
+}
+
+int main(void) {
+    char folder[] = "/tmp/faults-XXXXXX";
+    if (mkdtemp(folder) == NULL || chdir(folder) != 0) {
+        return 1;
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(packed_csv_in_partitions),
+        cmocka_unit_test(csv_that_spills),
+        cmocka_unit_test(parquet),
+        cmocka_unit_test(json),
+        cmocka_unit_test(workflow),
+    };
+    const int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    return nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS) != 0 || failed != 0;
+}
