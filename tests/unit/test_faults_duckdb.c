@@ -49,6 +49,13 @@ WRAP(ssize_t, pread, (int file, void *bytes, size_t size, off_t at), (file, byte
 /* Past this many calls, the sweep takes ever longer steps: they are then a loop's. */
 enum { CALLS_SWEPT = 1500 };
 
+/* DuckDB starts slowly under AddressSanitizer, so there its runs get a sample of the faults. */
+#ifdef __SANITIZE_ADDRESS__
+enum { DUCKDB_STEP = 7 };
+#else
+enum { DUCKDB_STEP = 1 };
+#endif
+
 static void write_file(const char *path, const char *text) {
     FILE *file = fopen(path, "we");
     assert_non_null(file);
@@ -93,14 +100,14 @@ static bool run_checks(const char *rows) {
     return is_done;
 }
 
-static void sweep(scenario run, const char *rows) {
+static void sweep(scenario run, const char *rows, long step) {
     kp_arena kept = {0};
     write_file(rows, "old");
     assert_true(run(rows));
     const char *wanted_report = text_in("report.json", &kept);
     const char *wanted_rows = text_in(rows, &kept);
     bool has_failed = true;
-    for (long call = 1; has_failed; call += call < CALLS_SWEPT ? 1 : call / 50) {
+    for (long call = 1; has_failed; call += call < CALLS_SWEPT ? step : call / 50) {
         write_file("report.json", "old");
         write_file(rows, "old");
         calls_until_fault = call;
@@ -132,7 +139,7 @@ static void packed_csv_in_partitions(void **state) {
     assert_int_equal(mkdir("day=1", 0700), 0);
     make_data("COPY " FEW_ROWS " TO 'day=1/t.csv.gz'");
     write_file("checks.yaml", CHECKS_ON("day=1"));
-    sweep(run_checks, "rows.jsonl");
+    sweep(run_checks, "rows.jsonl", 1);
 }
 
 static void csv_that_spills(void **state) {
@@ -142,21 +149,21 @@ static void csv_that_spills(void **state) {
         "TO 'big.csv'");
     write_file("checks.yaml", "containers: {t: {path: big.csv}}\n"
                               "checks: [{rule: unique, container: t, fields: [k]}]");
-    sweep(run_checks, "rows.csv");
+    sweep(run_checks, "rows.csv", 1);
 }
 
 static void parquet(void **state) {
     (void)state;
     make_data("COPY " FEW_ROWS " TO 't.parquet'");
     write_file("checks.yaml", CHECKS_ON("t.parquet"));
-    sweep(run_checks, "rows.csv");
+    sweep(run_checks, "rows.csv", DUCKDB_STEP);
 }
 
 static void json(void **state) {
     (void)state;
     make_data("COPY " FEW_ROWS " TO 't.json'");
     write_file("checks.yaml", CHECKS_ON("t.json"));
-    sweep(run_checks, "rows.parquet");
+    sweep(run_checks, "rows.parquet", DUCKDB_STEP);
 }
 
 static bool keep_record(void *last, const char *json) {
@@ -189,7 +196,7 @@ static void workflow(void **state) {
     write_file("views/v.yaml", "view: {space: s, external_id: T, version: 1}\n"
                                "source: {path: ../t.ttl}\nindexes: [k]\n"
                                "shacl_rules: {ruleset_references: {externalId: r, version: 1}}");
-    sweep(run_workflow, "unused");
+    sweep(run_workflow, "unused", 1);
 }
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
