@@ -128,6 +128,39 @@ def test_no_header(keyproof, write):
     assert counts(keyproof.check("t.csv", "--no-header", "--unique", "_c1")) == (2, 2)
 
 
+@pytest.mark.parametrize("separator", ";\t|")
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("Customer\n\nCustomer;Amount\nA;1\nA;2\n", ["--unique=Customer"]),
+        ("Export\n1;a\n1;b\n", ["--unique=_c0", "--no-header"]),
+        ("1;a\n1;b\n2;c;d\n", ["--unique=_c0", "--no-header"]),
+        ("1;a\n1;b\n2\n", ["--unique=_c0", "--no-header"]),
+    ],
+)
+def test_whole_rows_are_not_taken_for_keys(keyproof, write, content, options, separator):
+    write("t.csv", content.replace(";", separator))
+    run = keyproof.check("t.csv", *options)
+    assert run.status == 2
+    assert "could be a file of one column" in run.stderr
+    assert keyproof.check("t.csv", *options, "--delimiter=,").status == 0
+
+
+def test_one_column_whose_rows_hold_a_separator_gives_a_warning(keyproof, write):
+    write("t.csv", "id\n1;a\n1;b\n")
+    (warning,) = keyproof.check("t.csv", "--unique=id").report["warnings"]
+    assert "rows hold ';'" in warning
+    assert keyproof.check("t.csv", "--unique=id", "--delimiter=,").report["warnings"] == []
+    for content in ['id\n"1;a"\n"1;b"\n', "id\n1;a\n2\n3\n"]:
+        write("t.csv", content)
+        assert keyproof.check("t.csv", "--unique=id").report["warnings"] == []
+
+
+def test_folder_name_does_not_choose_the_separator(keyproof, write):
+    write("t.tsv.d/a.csv", "id\n1,\n1\n")
+    assert keyproof.check("t.tsv.d", "--unique=id").status == 2
+
+
 def test_columns_match_across_files(keyproof, write):
     write("a.csv", "id,name\n1,Ana\n")
     write("b.tsv", "name\tID\nBo\t1\n")

@@ -20,10 +20,11 @@ typedef struct reading {
     char rival; /* another separator that the rows fit */
 } reading;
 
-/* What a line holds outside quotes. */
+/* What a line holds: anywhere for `has`, and outside quotes for the rest. */
 typedef struct census {
     uint64_t size;
     bool has[256];
+    bool has_bare[256];
     bool has_spaced[256];
     bool has_unspaced[256];
 } census;
@@ -37,6 +38,7 @@ static void take_census(kp_walker *walk, census *found) {
         const int next = kp_walker_byte(walk, walk->at + ++found->size);
         in_quotes ^= byte == quote;
         found->has[byte] = true;
+        found->has_bare[byte] |= !in_quotes;
         if (!in_quotes && next != KP_NO_BYTE && !kp_is_line_break((char)next)) {
             (next == ' ' ? found->has_spaced : found->has_unspaced)[byte] = true;
         }
@@ -200,8 +202,49 @@ static const char *shown(const char *delimiter) {
     return *delimiter == '\t' ? "\\t" : delimiter;
 }
 
+static kp_status refuse_separator(const kp_walker *walk, char separator) {
+    char words[192];
+    (void)snprintf(words, sizeof words,
+                   "this could be a file of one column, or of cells separated by '%s'; say which "
+                   "with --delimiter, and pass over title lines with --skip",
+                   shown((char[]){separator, 0}));
+    return kp_walker_refuse(walk, words);
+}
+
+/* Any text fits one column, and whole rows taken for keys would all differ. So a separator that
+ * most of the opening rows hold is a doubt, and a refusal when no header speaks against it. */
+static kp_status doubt_one_column(kp_walker *walk, const kp_header_clues *clues, char *doubt) {
+    static const char separators[] = {',', ';', '\t', '|'};
+    const kp_dialect *dialect = &walk->file->dialect;
+    size_t holders[KP_COUNT(separators)] = {0};
+    size_t lines = 0;
+    for (; lines < OPENING_LINES && kp_walker_pass_blank_lines(walk); lines++) {
+        census found;
+        take_census(walk, &found);
+        bool has_any = false;
+        for (size_t index = 0; index < KP_COUNT(separators); index++) {
+            const char separator = separators[index];
+            const bool holds = found.has_bare[(unsigned char)separator] &&
+                               separator != dialect->delimiter && separator != dialect->escape;
+            holders[index] += holds;
+            has_any |= holds;
+        }
+        reading way = {0};
+        KP_TRY(has_any ? read_line(walk, clues, false, &way) : KP_OK);
+        if (is_table(&way) && way.fields_held > 0 && way.delimiter != dialect->delimiter) {
+            return refuse_separator(walk, way.delimiter);
+        }
+        kp_walker_pass_line(walk);
+    }
+    const size_t rows = lines - (lines > 0 && !clues->options->no_header);
+    for (size_t index = 0; index < KP_COUNT(separators) && *doubt == 0; index++) {
+        *doubt = (char)(2 * holders[index] > rows ? separators[index] : 0);
+    }
+    return KP_OK;
+}
+
 kp_status kp_header_find(kp_walker *walk, const kp_header_clues *clues, bool is_named,
-                         kp_row_ends *ends) {
+                         kp_row_ends *ends, char *doubt) {
     const kp_csv_options *options = clues->options;
     reading best = {0};
     KP_TRY(read_line(walk, clues, is_named, &best));
@@ -210,6 +253,14 @@ kp_status kp_header_find(kp_walker *walk, const kp_header_clues *clues, bool is_
     }
     walk->at = best.at;
     walk->line = best.line;
+    if (best.width == 1 && !is_named) {
+        KP_TRY(doubt_one_column(walk, clues, doubt));
+        walk->at = best.at;
+        walk->line = best.line;
+    }
+    if (options->no_header && *doubt != 0) {
+        return refuse_separator(walk, *doubt);
+    }
     if (options->no_header && best.rival != 0) {
         char words[128];
         (void)snprintf(

@@ -14,8 +14,9 @@ typedef struct kp_header_clues {
 typedef enum kp_row_ends { KP_ENDS_ALIKE, KP_ROWS_TRAIL, KP_HEADER_TRAILS } kp_row_ends;
 
 /* Moves the walker from the first line that is not blank to the header, and sets the dialect's
- * `is_spaced` and, unless it `is_named`, its `delimiter`, which comes in as the usual one. */
+ * `is_spaced` and, unless it `is_named`, its `delimiter`, which comes in as the usual one.
+ * `doubt` comes in as 0, and gets the separator that most rows hold if there is one column. */
 KP_MUST_CHECK kp_status kp_header_find(kp_walker *walk, const kp_header_clues *clues, bool is_named,
-                                       kp_row_ends *ends);
+                                       kp_row_ends *ends, char *doubt);
 
 #endif

@@ -67,8 +67,9 @@ static kp_status read_json(kp_walker *walk, kp_prologue *prologue) {
 
 static kp_status choose_dialect(kp_text_file *file, const kp_csv_options *options, char delimiter,
                                 kp_error *error) {
-    const bool is_tabbed =
-        strcasestr(file->path, ".tsv") != NULL || kp_ends_with(file->path, ".tab");
+    const char *slash = strrchr(file->path, '/');
+    const char *name = slash != NULL ? slash + 1 : file->path;
+    const bool is_tabbed = strcasestr(name, ".tsv") != NULL || kp_ends_with(name, ".tab");
     kp_dialect *dialect = &file->dialect;
     *dialect = (kp_dialect){.layout = KP_LAYOUT_CSV, .delimiter = is_tabbed ? '\t' : ','};
     if (delimiter != 0) {
@@ -183,7 +184,7 @@ static kp_status read_csv(kp_walker *walk, const kp_header_clues *clues, kp_aren
     }
     const uint64_t first_line = walk->line;
     kp_row_ends ends = KP_ENDS_ALIKE;
-    KP_TRY(kp_header_find(walk, clues, delimiter != 0, &ends));
+    KP_TRY(kp_header_find(walk, clues, delimiter != 0, &ends, &prologue->doubt));
     prologue->titled_line = walk->line > first_line ? walk->line : 0;
     KP_TRY(read_first_record(walk, !options->no_header, arena, prologue));
     prologue->name_count -= ends == KP_HEADER_TRAILS;

@@ -7,6 +7,7 @@
 typedef struct kp_prologue {
     bool is_empty;        /* nothing but white space: no header, and no rows */
     bool has_blank_tail;  /* a file of one column ends in blank lines, which are left out */
+    char doubt;           /* a separator that most rows of a file of one column hold; else 0 */
     uint64_t titled_line; /* the header's, when title lines are above it; else 0 */
     const kp_text *names; /* for CSV; empty where a column has none */
     size_t name_count;

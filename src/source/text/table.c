@@ -147,18 +147,33 @@ static kp_status warn_of_title(const kp_text_table *table, size_t file, uint64_t
     return KP_OK;
 }
 
+static kp_status warn_of_doubt(const kp_text_table *table, size_t file, char separator,
+                               kp_error *error) {
+    KP_TRY_ALLOC(kp_notes_add(table->source->setup.warnings,
+                              "%s was read as one column, as its header says, though most of its "
+                              "first rows hold '%s'; --delimiter names the separator",
+                              table->files[file].text.name,
+                              separator == '\t' ? "\\t" : (char[]){separator, 0}),
+                 error);
+    return KP_OK;
+}
+
 static kp_status add_files(kp_text_table *table, kp_error *error) {
     kp_window window = {.tuning = &table->tuning};
     kp_arena scratch = {0};
     const char *first_empty = NULL;
     size_t empty_count = 0;
     size_t titled_count = 0;
+    size_t doubted_count = 0;
     kp_status status = KP_OK;
     for (size_t index = 0; index < table->file_count && status == KP_OK; index++) {
         kp_prologue prologue = {0};
         status = add_file(table, index, &window, &scratch, &prologue, error);
         if (status == KP_OK && prologue.titled_line > 0 && titled_count++ < MOST_TITLES_NAMED) {
             status = warn_of_title(table, index, prologue.titled_line, titled_count, error);
+        }
+        if (status == KP_OK && prologue.doubt != 0 && doubted_count++ == 0) {
+            status = warn_of_doubt(table, index, prologue.doubt, error);
         }
         if (prologue.is_empty && empty_count++ == 0) {
             first_empty = table->files[index].text.name;
