@@ -10,7 +10,8 @@ void kp_text_cursor_free(kp_text_cursor *cursor) {
     free(cursor->ids.items);
     free(cursor->lines.items);
     free(cursor->columns);
-    free(cursor->cells);
+    free(cursor->cells.texts);
+    free(cursor->cells.valid);
     free(cursor);
 }
 
@@ -24,8 +25,10 @@ kp_text_cursor *kp_text_scan_cursor(kp_text_scan *scan) {
     cursor->overlap = scan->table->tuning.overlap;
     cursor->columns = kp_workers_alloc(scan->column_count, sizeof *cursor->columns);
     /* Not cleared: a wide table has few rows in a chunk, and leaves most of this untouched. */
-    cursor->cells = reallocarray(NULL, KP_MAX(scan->column_count, 1), sizeof *cursor->cells);
-    if (cursor->columns == NULL || cursor->cells == NULL) {
+    const size_t count = KP_MAX(scan->column_count, 1);
+    cursor->cells.texts = reallocarray(NULL, count, KP_BATCH_ROWS * sizeof(kp_text));
+    cursor->cells.valid = reallocarray(NULL, count, sizeof(kp_mask));
+    if (cursor->columns == NULL || cursor->cells.texts == NULL || cursor->cells.valid == NULL) {
         kp_text_cursor_free(cursor);
         return NULL;
     }
@@ -55,7 +58,7 @@ static bool load_next_chunk(kp_text_cursor *cursor) {
 }
 
 static kp_column json_column(const kp_window *window, const kp_split_row *rows, size_t count,
-                             kp_column_cells *cells) {
+                             const kp_column_cells *cells) {
     for (size_t i = 0; i < count; i++) {
         cells->texts[i] = (kp_text){window->passage + rows[i].start, rows[i].end - rows[i].start};
     }
@@ -63,7 +66,7 @@ static kp_column json_column(const kp_window *window, const kp_split_row *rows, 
 }
 
 static kp_column csv_column(const kp_text_cursor *cursor, size_t column, const kp_split_row *rows,
-                            size_t count, kp_column_cells *cells) {
+                            size_t count, const kp_column_cells *cells) {
     const kp_text_table *table = cursor->scan->table;
     const uint32_t position = kp_column_position(&table->files[cursor->file], column);
     if (position == KP_ABSENT) {
@@ -81,7 +84,9 @@ static void fill_columns(kp_text_cursor *cursor, size_t count) {
     const kp_text_scan *scan = cursor->scan;
     const kp_split_row *rows = cursor->window.split.rows.items + cursor->batch_start;
     for (size_t i = 0; i < scan->column_count; i++) {
-        kp_column_cells *cells = &cursor->cells[i];
+        /* Side by side, or each column of a wide table would touch pages of its own. */
+        const kp_column_cells *cells = &(kp_column_cells){
+            cursor->cells.texts + i * count, cursor->cells.valid + i * ((count + 63) / 64)};
         if (scan->first_use[i] < i) {
             cursor->columns[i] = cursor->columns[scan->first_use[i]];
         } else if (scan->table->is_csv) {

@@ -104,10 +104,10 @@ struct kp_text_scan {
     kp_row_map map; /* stays empty when the table has one */
 };
 
-/* Room for one column of a batch. */
+/* Room for the cells of a batch, or of one of its columns. */
 typedef struct kp_column_cells {
-    kp_text texts[KP_BATCH_ROWS];
-    uint64_t valid[KP_BATCH_ROWS / 64];
+    kp_text *texts;
+    uint64_t *valid;
 } kp_column_cells;
 
 struct kp_text_cursor {
@@ -128,7 +128,7 @@ struct kp_text_cursor {
     size_t batch_end;
 
     kp_column *columns;
-    kp_column_cells *cells;
+    kp_column_cells cells;
 };
 
 /* The index of the file that has this chunk. */
