@@ -5,6 +5,8 @@
 #include "engine/failed_rows.h"
 #include "engine/scan.h"
 
+enum { LEAST_FOR_A_TASK = 3 * KP_MB }; /* in each thread, however much it spills */
+
 static bool gather_tasks(kp_work *work) {
     kp_report *report = work->engine->report;
     for (size_t index = 0; index < report->results.count; index++) {
@@ -38,12 +40,20 @@ kp_status kp_work_open(kp_work *work, kp_error *error) {
     return KP_OK;
 }
 
+/* How many tasks may share a read of the data. */
+static size_t most_at_once(const kp_work *work) {
+    const kp_run_options *options = &work->engine->options;
+    const size_t room = kp_memory_for_reading(options->memory_limit) / options->threads;
+    return KP_MAX(room / LEAST_FOR_A_TASK, 1);
+}
+
 static kp_room room_for_each(const kp_work *work) {
     const kp_run_options *options = &work->engine->options;
     size_t sharers = 0;
     for (size_t index = 0; index < work->tasks.count; index++) {
         sharers += work->tasks.items[index].result->check.rule != KP_RULE_NOT_NULL;
     }
+    sharers = KP_MIN(sharers, most_at_once(work));
     return (kp_room){.spill = work->spill,
                      .bytes = kp_memory_for_keys(options->memory_limit) / options->threads /
                               KP_MAX(sharers, 1)};
@@ -76,7 +86,12 @@ kp_status kp_work_judge(kp_work *work, kp_error *error) {
             KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
         }
     }
-    return kp_scan_run(work->tasks.items, work->tasks.count, error);
+    const size_t most = most_at_once(work);
+    for (size_t first = 0; first < work->tasks.count; first += most) {
+        const size_t count = KP_MIN(work->tasks.count - first, most);
+        KP_TRY(kp_scan_run(work->tasks.items + first, count, error));
+    }
+    return KP_OK;
 }
 
 /* The verdicts stand when what follows them fails, but the run's outcome is an error. */

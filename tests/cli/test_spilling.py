@@ -64,3 +64,20 @@ def test_listing_that_cannot_fit_is_refused(keyproof, write):
 @pytest.mark.parametrize("size", ["512", "0MB", "-1GB", "1KB", "MB", "nanGB", "5XB", "1e30GB", ""])
 def test_size_needs_a_number_and_a_unit(keyproof, size):
     assert "such as 512MB" in keyproof.check("t.csv", "--unique=k", f"--memory-limit={size}").stderr
+
+
+def test_checks_that_take_turns_give_the_same_answers(keyproof, write, tmp_path):
+    names = [f"c{column}" for column in range(30)]
+    rows = [
+        ["" if row == column else str(row % (70 + column)) for column in range(30)]
+        for row in range(100)
+    ]
+    write("t.csv", "".join(",".join(row) + "\n" for row in [names, *rows]))
+    checks = [f"--{rule}={name}" for name in names for rule in ["unique", "not-null"]]
+    outcomes = set()
+    for limit in ["4GB", "1MB"]:
+        options = [f"--memory-limit={limit}", "--filter=c0 IS NOT NULL", "--failed-rows=out.csv"]
+        run = keyproof.check("t.csv", *checks, *options)
+        outcomes.add((run.stdout, (tmp_path / "out.csv").read_text()))
+    assert len(outcomes) == 1
+    assert [check["anomalous_records"] for check in run.checks[1::2]] == [0] + [1] * 29
