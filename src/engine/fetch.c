@@ -46,7 +46,7 @@ static kp_status keep_rows(void *context, size_t worker, const kp_batch *batch, 
                 held += cell.size;
             }
         }
-        if ((current->held += held) >
+        if (atomic_fetch_add(&current->held, held) + held >
             kp_memory_for_reading(current->fetch->source->setup.memory_limit)) {
             return KP_FAIL_LIMIT(error, "showing so many rows",
                                  ", or save them with 'keyproof check --failed-rows'");

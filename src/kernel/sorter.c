@@ -197,7 +197,8 @@ bool kp_sorter_start(kp_sorter *sorter) {
     const size_t share = sorter->lanes->room.bytes / 2 / (sorter->heap.count + 1);
     sorter->read_size = KP_MIN(KP_MAX(share, (size_t)LEAST_READ), (size_t)MOST_READ);
     for (size_t index = 0; started && index < sorter->heap.count; index++) {
-        started = advance(sorter, &sorter->heap.items[index]);
+        cursor *run = &sorter->heap.items[index];
+        started = advance(sorter, run) && run->least.whole != NULL; /* no run is empty */
     }
     for (size_t index = sorter->heap.count; started && index-- > 0;) {
         sift_down(sorter, index);
