@@ -88,10 +88,12 @@ static bool warn_of_untidy_keys(const kp_task *task) {
     static const struct {
         unsigned option;
         const char *fault;
-        const char *name;
+        const char *remedy;
     } warnings[] = {
-        {KP_NORMALIZE_TRIM, "have outer spaces", "trim"},
-        {KP_NORMALIZE_NFC, "are not in Unicode's NFC form", "nfc"},
+        {KP_NORMALIZE_TRIM, "have outer spaces", "--normalize trim matches them"},
+        {KP_NORMALIZE_NFC, "are not in Unicode's NFC form", "--normalize nfc matches them"},
+        {KP_UNTIDY_MARK, "start with a byte-order mark",
+         "if files were joined, name them all instead"},
     };
     unsigned untidy = 0;
     for (size_t worker = 0; worker < task->engine->options.threads; worker++) {
@@ -104,9 +106,9 @@ static bool warn_of_untidy_keys(const kp_task *task) {
         warned = (untidy & warnings[index].option) == 0 ||
                  kp_notes_add(task->source->setup.warnings,
                               "some values of '%s' in %s %s, so keys that look equal may count as "
-                              "different; --normalize %s matches them",
+                              "different; %s",
                               fields.data, kp_source_name(task->source), warnings[index].fault,
-                              warnings[index].name);
+                              warnings[index].remedy);
     }
     kp_buffer_free(&fields);
     return warned;

@@ -40,7 +40,8 @@ static bool load_texts(kp_keys *keys, kp_kind kind, kp_column *part) {
         part->texts = texts;
     }
     if (kind == KP_KIND_TEXT) {
-        const unsigned sought = (KP_NORMALIZE_TRIM | KP_NORMALIZE_NFC) & ~options & ~keys->untidy;
+        const unsigned sought =
+            (KP_NORMALIZE_TRIM | KP_NORMALIZE_NFC | KP_UNTIDY_MARK) & ~options & ~keys->untidy;
         keys->untidy |= kp_untidy(&keys->normalizer, sought, part->texts, keys->count);
     }
     return true;

@@ -177,7 +177,9 @@ static unsigned untidy_text(kp_normalizer *normalizer, unsigned options, kp_text
     const bool has_spaces = (options & KP_NORMALIZE_TRIM) != 0 && trim(text).size != text.size;
     const bool is_decomposed =
         (options & KP_NORMALIZE_NFC) != 0 && !is_surely_nfc(normalizer, text) && nfc_changes(text);
-    return (has_spaces ? KP_NORMALIZE_TRIM : 0U) | (is_decomposed ? KP_NORMALIZE_NFC : 0U);
+    const bool has_mark = text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0;
+    return (has_spaces ? KP_NORMALIZE_TRIM : 0U) | (is_decomposed ? KP_NORMALIZE_NFC : 0U) |
+           (has_mark ? options & KP_UNTIDY_MARK : 0U);
 }
 
 static unsigned untidy_item(kp_normalizer *normalizer, unsigned options, kp_text item) {

@@ -17,7 +17,11 @@ typedef struct kp_normalizer {
 KP_MUST_CHECK bool kp_normalize(kp_normalizer *normalizer, unsigned options, kp_text *value,
                                 kp_arena *arena);
 
-/* Which of the `options` (trim and NFC) would change any of the texts. Skips NULL ones. */
+/* Beside the KP_NORMALIZE_ bits: a text starts with a byte-order mark, as after `cat a.csv b.csv`.
+ */
+enum { KP_UNTIDY_MARK = 8 };
+
+/* Which of the `options` (trim, NFC and that mark) apply to any of the texts. Skips NULL ones. */
 unsigned kp_untidy(kp_normalizer *normalizer, unsigned options, const kp_text *texts, size_t count);
 
 void kp_normalizer_free(kp_normalizer *normalizer);

@@ -199,3 +199,9 @@ def test_a_large_file_reads_as_python_wrote_it(keyproof, write, threads):
     for group in run.only["groups"]:
         shown = [(row["row"], row["line"]) for row in group["rows"]]
         assert shown == [places[i] for i, key in enumerate(keys) if [key] == group["key"]]
+
+
+def test_byte_order_mark_within_joined_files_gets_a_warning(keyproof, write):
+    write("t.csv", "\ufeff1,a\n\ufeff1,b\n")
+    run = keyproof.check("t.csv", "--no-header", "--unique", "_c0")
+    assert "byte-order mark" in run.report["warnings"][0]

@@ -9,7 +9,7 @@ kp_status kp_database_failure(const char *message, kp_error *error) {
         return KP_FAIL_MEMORY(error);
     }
     if (strncmp(message, "Out of Memory", strlen("Out of Memory")) == 0) {
-        return KP_FAIL_LIMIT(error, "a subquery, or a block of the data,",
+        return KP_FAIL_LIMIT(error, "a subquery, or reading or writing rows this wide,",
                              ", or use fewer --threads");
     }
     /* The first line has the cause, after the name of DuckDB's class for it; the rest quotes SQL
