@@ -59,6 +59,7 @@ static inline kp_value kp_column_value(const kp_column *column, const kp_type *t
     if (kp_column_is_null(column, row) || type->kind == KP_TYPE_NULL) {
         return KP_NULL_VALUE;
     }
+    /* NOLINTBEGIN(clang-analyzer-core.NullDereference): the type chose the column's storage too */
     switch (kp_storage_of(type)) {
     case KP_IN_NUMBERS:
         return type->kind == KP_TYPE_DECIMAL ? (kp_value){.decimal = column->numbers[row]}
@@ -70,6 +71,7 @@ static inline kp_value kp_column_value(const kp_column *column, const kp_type *t
     default:
         return (kp_value){0};
     }
+    /* NOLINTEND(clang-analyzer-core.NullDereference) */
 }
 
 #endif

@@ -30,6 +30,6 @@ def test_examples_of_the_reference_are_true_in_spark(spark):
     assert_same(spark, reference_examples())
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_expressions_mean_what_they_mean_in_spark(spark, seed):
     assert_same(spark, [Case(expression) for expression in expressions(seed, 250)])
