@@ -3,7 +3,7 @@
 import json
 import random
 from collections import defaultdict
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from decimal import Decimal
 
 import pytest
@@ -170,7 +170,7 @@ def test_repeats_go_by_when_the_earlier_run_began(project, time, expected):
 
 
 def test_typed_times_and_named_columns(project, write_parquet):
-    times = [datetime(2026, 1, 1, hour, tzinfo=UTC) for hour in (11, 13)]
+    times = [datetime(2026, 1, 1, hour, tzinfo=timezone.utc) for hour in (11, 13)]
     write_parquet("p.parquet", {"id": [1, 2], "site": ["n", None], "at": times, "serial": [5, 5]})
     instance = {"space": "site", "external_id": "id", "last_updated_time": "at"}
     project.view(source={"path": "../p.parquet"}, instance=instance)
