@@ -24,6 +24,11 @@ static inline bool kp_text_equal(kp_text a, kp_text b) {
     return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
 }
 
+/* NULL equals only NULL. */
+static inline bool kp_string_equal(const char *a, const char *b) {
+    return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
+}
+
 /* Orders two kp_text that are not NULL by their bytes, for qsort. */
 int kp_text_order(const void *a, const void *b);
 

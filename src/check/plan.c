@@ -11,10 +11,6 @@ typedef struct planner {
     KP_VECTOR(const kp_container *) tables; /* those looked for so far; no paths when not found */
 } planner;
 
-static bool same_or_both_null(const char *a, const char *b) {
-    return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
-}
-
 static bool answers_to(const kp_check *check, const char *label) {
     for (size_t i = 0; i < check->tag_count; i++) {
         if (strcmp(check->tags[i], label) == 0) {
@@ -167,7 +163,7 @@ static const char *distinct_name(const planner *plan, size_t index) {
     for (size_t i = 0; definition->has_default_name && i < index; i++) {
         const kp_definition *other = &plan->suite->entries.items[i].definition;
         if (strcmp(other->check.name, definition->check.name) == 0 &&
-            same_or_both_null(other->container_name, definition->container_name)) {
+            kp_string_equal(other->container_name, definition->container_name)) {
             earlier++;
         }
     }

@@ -184,9 +184,7 @@ static bool show(const fetch *job, const kp_task *task) {
 
 static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const kp_row_set *rows,
                                 bool only_checked, kp_error *error) {
-    if (job->source->methods->find_columns != NULL) {
-        KP_TRY(job->source->methods->find_columns(job->source, rows, error));
-    }
+    KP_TRY(kp_source_find_columns(job->source, rows, error));
     KP_TRY_ALLOC(plan(job, tasks, count, only_checked), error);
     KP_TRY(kp_fetch_read(&job->rows, rows, error));
     for (size_t index = 0; index < count; index++) {

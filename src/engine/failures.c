@@ -271,9 +271,7 @@ kp_status kp_failures_read(kp_task *tasks, size_t count, kp_form form, kp_failur
     job->engine = tasks->engine;
     job->source = source;
     KP_TRY_ALLOC(choose_rows(job, tasks, count), error);
-    if (source->methods->find_columns != NULL) {
-        KP_TRY(source->methods->find_columns(source, &job->rows, error));
-    }
+    KP_TRY(kp_source_find_columns(source, &job->rows, error));
     KP_TRY_ALLOC(plan(job, tasks, count, form), error);
     if (job->parts.count > 0) {
         const kp_read read = {job->selections.items, job->selections.count, &job->rows, take_rows,

@@ -140,9 +140,7 @@ static kp_status find_typed(kp_source *source, const char *name, const kp_field 
 }
 
 static kp_status find_columns(kp_source *source, const kp_row_set *rows, kp_error *error) {
-    if (source->inner->methods->find_columns != NULL) {
-        KP_TRY(source->inner->methods->find_columns(source->inner, rows, error));
-    }
+    KP_TRY(kp_source_find_columns(source->inner, rows, error));
     return list_columns(source, error);
 }
 
@@ -274,15 +272,6 @@ static void close_files(kp_source *source) {
     free((void *)state->columns.items);
 }
 
-static bool is_in_files(const kp_source *inner, const partition *own) {
-    for (size_t index = 0; index < inner->column_count; index++) {
-        if (kp_names_alike(kp_text_of(inner->columns[index]->name), kp_text_of(own->field.name))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* The files are told only of the types and fields that are not partitions', unless they have them.
  */
 static kp_status open_files(kp_source *source, kp_format_open_fn open_format, kp_error *error) {
@@ -348,7 +337,7 @@ kp_status kp_partitions_open(kp_source *source, kp_format_open_fn open_format, k
     KP_TRY(open_files(source, open_format, error));
     bool has_lost_type = false;
     for (partition *own = state->partitions.items; own < end; own++) {
-        own->is_column = !is_in_files(source->inner, own);
+        own->is_column = !kp_source_has_column(source->inner, own->field.name);
         has_lost_type |= !own->is_column && own->field.declared != NULL;
     }
     KP_TRY(has_lost_type ? open_files(source, open_format, error) : KP_OK);

@@ -4,6 +4,7 @@
 #include "source/duckdb/database.h"
 #include "source/files.h"
 #include "source/json.h"
+#include "source/names.h"
 #include "source/parquet.h"
 #include "source/partitions.h"
 #include "source/rdf.h"
@@ -45,6 +46,21 @@ uint64_t kp_source_rows(const kp_source *source) {
         rows += source->file_rows[file];
     }
     return rows;
+}
+
+bool kp_source_has_column(const kp_source *source, const char *name) {
+    for (size_t index = 0; index < source->column_count; index++) {
+        if (kp_names_alike(kp_text_of(source->columns[index]->name), kp_text_of(name))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+kp_status kp_source_find_columns(kp_source *source, const kp_row_set *rows, kp_error *error) {
+    return source->methods->find_columns != NULL
+               ? source->methods->find_columns(source, rows, error)
+               : KP_OK;
 }
 
 const char *kp_focus_node(const kp_identity *identity, kp_text id, kp_text space, kp_arena *arena) {

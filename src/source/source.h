@@ -128,6 +128,13 @@ KP_MUST_CHECK kp_status kp_source_open(const kp_container *container, const kp_s
 /* The sum of `file_rows`. */
 uint64_t kp_source_rows(const kp_source *source);
 
+/* Whether one of the `columns` known so far has the name, but for case and outer spaces. */
+bool kp_source_has_column(const kp_source *source, const char *name);
+
+/* Calls `find_columns`, if the source has it. */
+KP_MUST_CHECK kp_status kp_source_find_columns(kp_source *source, const kp_row_set *rows,
+                                               kp_error *error);
+
 /* Whether the text is one of those that the container says mean NULL. */
 bool kp_is_null_value(const kp_container *container, kp_text text);
 

@@ -80,10 +80,6 @@ static bool warn_of_shared_summaries(const kp_view *view, const char *file, kp_n
     return true;
 }
 
-static bool are_equal(const char *a, const char *b) {
-    return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
-}
-
 static kp_status add_result(deployment *job, const kp_workflow *workflow, const char *action) {
     kp_buffer json = {0};
     kp_buffer_add(&json, "{");
@@ -105,16 +101,16 @@ static kp_status save(deployment *job, kp_workflow *workflow) {
             twin->file, workflow->file, workflow->name);
     }
     const kp_workflow *old = kp_workflow_named(&session->workflows, workflow->name);
-    if (old != NULL && are_equal(old->cron, workflow->cron)) {
+    if (old != NULL && kp_string_equal(old->cron, workflow->cron)) {
         workflow->next_run = old->next_run; /* so that a deploy skips no run that is due */
     } else if (workflow->cron != NULL) {
         KP_TRY(kp_cron_next(workflow->cron, kp_session_now(session), &workflow->next_run,
                             session->error));
     }
-    const bool is_unchanged = old != NULL && are_equal(old->definition, workflow->definition) &&
-                              are_equal(old->file, workflow->file) &&
-                              are_equal(old->stream, workflow->stream) &&
-                              old->is_mutable == workflow->is_mutable;
+    const bool is_unchanged =
+        old != NULL && kp_string_equal(old->definition, workflow->definition) &&
+        kp_string_equal(old->file, workflow->file) &&
+        kp_string_equal(old->stream, workflow->stream) && old->is_mutable == workflow->is_mutable;
     KP_TRY_ALLOC(KP_PUSH(job->wanted, *workflow), session->error);
     KP_TRY(kp_store_save_workflow(session->store, workflow, session->error));
     return add_result(job, workflow,

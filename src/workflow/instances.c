@@ -31,8 +31,8 @@ static kp_status read_rows(kp_instances *instances, const kp_row_set *rows, bool
     const kp_survey *survey = instances->survey;
     kp_fetch *fetch = &instances->fetch;
     kp_source *source = fetch->source;
-    if (with_content && source->methods->find_columns != NULL) {
-        KP_TRY(source->methods->find_columns(source, rows, error));
+    if (with_content) {
+        KP_TRY(kp_source_find_columns(source, rows, error));
     }
     bool selected = kp_fetch_select(fetch, source->identity.id, KP_FORM_DISPLAY) &&
                     kp_fetch_select(fetch, source->identity.space, KP_FORM_DISPLAY) &&

@@ -4,7 +4,6 @@
 #include "engine/failed_rows.h"
 #include "engine/run.h"
 #include "source/files.h"
-#include "source/names.h"
 #include "source/pages.h"
 #include "workflow/session.h"
 
@@ -45,23 +44,14 @@ static kp_status open_instances(kp_survey *survey, kp_error *error) {
     return status;
 }
 
-static bool has_column(const kp_source *source, const char *name) {
-    for (size_t index = 0; index < source->column_count; index++) {
-        if (kp_names_alike(kp_text_of(source->columns[index]->name), kp_text_of(name))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A column that the view names must exist. The usual one need not; `rows` are those to seek it in,
  * or NULL for all. */
 static kp_status find_optional(kp_source *source, const char *named, const char *usual,
                                const kp_row_set *rows, const kp_field **field, kp_error *error) {
-    if (named == NULL && !has_column(source, usual) && source->methods->find_columns != NULL) {
-        KP_TRY(source->methods->find_columns(source, rows, error));
+    if (named == NULL && !kp_source_has_column(source, usual)) {
+        KP_TRY(kp_source_find_columns(source, rows, error));
     }
-    return named != NULL || has_column(source, usual)
+    return named != NULL || kp_source_has_column(source, usual)
                ? source->methods->find(source, named != NULL ? named : usual, field, error)
                : KP_OK;
 }
@@ -96,7 +86,7 @@ static void add_literal(kp_buffer *sql, const char *text) {
 
 static const char *space_filter(const kp_view *view, const kp_source *source, kp_arena *arena) {
     const char *column = source->identity.space->name;
-    const bool is_member = !has_column(source, column);
+    const bool is_member = !kp_source_has_column(source, column);
     kp_buffer sql = {0};
     kp_buffer_add(&sql, "coalesce(string(`");
     for (const char *at = column; *at != '\0'; at++) {

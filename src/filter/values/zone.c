@@ -128,10 +128,6 @@ static bool shift(const kp_zone *zone, bool is_local, kp_int128 *time) {
     return true;
 }
 
-bool kp_zone_to_local(const kp_zone *zone, kp_int128 *time) {
-    return shift(zone, false, time);
-}
-
 bool kp_zone_to_utc(const kp_zone *zone, kp_int128 *time) {
     return shift(zone, true, time);
 }

@@ -18,9 +18,8 @@ typedef struct kp_zone {
 bool kp_zone_open(kp_text id, kp_zone *zone);
 void kp_zone_close(kp_zone *zone);
 
-/* Each moves a time in microseconds. A local time that was skipped or came twice takes the offset
+/* Moves a time in microseconds. A local time that was skipped or came twice takes the offset
  * from before the change. False when the rules here for that time may not be Spark's. */
-bool kp_zone_to_local(const kp_zone *zone, kp_int128 *time);
 bool kp_zone_to_utc(const kp_zone *zone, kp_int128 *time);
 
 typedef enum kp_zone_way { KP_TO_LOCAL, KP_TO_UTC } kp_zone_way;
