@@ -1,0 +1,68 @@
+// How checks and their results are named.
+
+import { route } from "../core/urls.js";
+import { link } from "./layout.js";
+
+export const RULES = { unique: "Unique", notNull: "Not Null", distinctCount: "Distinct Count" };
+
+export const COMPARISONS = {
+  eq: "exactly",
+  lte: "at most",
+  lt: "fewer than",
+  gte: "at least",
+  gt: "more than",
+};
+
+/** @type {Record<string, string>} */
+export const NULL_HANDLING = {
+  value: "Count NULL as a value",
+  "skip-any": "Skip rows with any NULL in the key",
+  "skip-all": "Skip rows whose key is all NULL",
+};
+
+/** @type {Record<string, string>} */
+export const NORMALIZATIONS = {
+  trim: "Outer spaces",
+  casefold: "Upper and lower case",
+  nfc: "Unicode composition",
+};
+
+/** @type {Record<Api.Verdict | "unscanned", Look>} */
+export const VERDICTS = {
+  failed: ["bad", "Failed"],
+  error: ["broken", "Error"],
+  unscanned: ["wary", "Not scanned"],
+  unasserted: ["idle", "No rows"],
+  passed: ["good", "Passed"],
+};
+
+/** @param {Api.Check} check */
+export function verdictOf(check) {
+  return check.last_result?.result ?? "unscanned";
+}
+
+/**
+ * A check that isn't scanned has no verdict to show, whatever it once had.
+ * @param {Api.Check} check
+ * @returns {Look}
+ */
+export function checkLook(check) {
+  if (check.status !== "Active") return ["idle", check.status];
+  if (verdictOf(check) === "failed" && check.severity === "warning") return ["wary", "Warning"];
+  return VERDICTS[verdictOf(check)];
+}
+
+/** @param {Api.Check} check */
+export function fieldNames(check) {
+  return check.fields.map(({ name }) => name);
+}
+
+/** @param {Api.Check} check */
+export function checkTitle(check) {
+  return check.name || `${RULES[check.rule_type]}: ${fieldNames(check).join(", ")}`;
+}
+
+/** @param {Api.Check} check */
+export function checkLink(check) {
+  return link(checkTitle(check), route(`checks/${check.id}`));
+}

@@ -1,0 +1,218 @@
+// What a check found: its counts, its groups of duplicates side by side, and its failing rows.
+
+import { h } from "../core/dom.js";
+import { counted, number } from "../core/format.js";
+import { callout, facts, hint } from "./layout.js";
+import { cellValue } from "./values.js";
+
+const MOST_SHARED_FIELDS_UNFOLDED = 12;
+
+/** @param {Api.Outcome} outcome */
+export function outcomeCounts({
+  records,
+  anomalous_records,
+  duplicate_groups,
+  distinct_count,
+  exact,
+}) {
+  const isCount = distinct_count != null;
+  return facts(
+    {
+      "Rows checked": records != null && number(records),
+      "Failing rows": !isCount && anomalous_records != null && number(anomalous_records),
+      "Duplicate groups": duplicate_groups != null && number(duplicate_groups),
+      "Distinct values": isCount && `${exact === false ? "≈ " : ""}${number(distinct_count)}`,
+    },
+    "counts",
+  );
+}
+
+/**
+ * @param {string} label
+ * @param {Content} headings
+ * @param {Content} rows
+ */
+function scrollingTable(label, headings, rows) {
+  return h(
+    "div",
+    { class: "scroll", tabindex: 0, role: "group", "aria-label": label },
+    h("table", { class: "rows" }, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows)),
+  );
+}
+
+/**
+ * Names the file only where it tells rows apart, since the name takes room from the cells.
+ * @param {Api.Row} row
+ * @param {Api.Evidence} evidence
+ */
+function rowPlace({ file, row, line, locator }, evidence) {
+  if (row === null) {
+    const parts = Object.entries(locator ?? {}).map(
+      ([name, value]) => `${name} ${value ?? "NULL"}`,
+    );
+    return h("span", { title: file }, parts.join(", ") || "A row");
+  }
+  const isOneFile = allRows(evidence).every((other) => other.file === file);
+  const place = [!isOneFile && file.split("/").at(-1), line && `line ${number(line)}`];
+  return h(
+    "span",
+    { title: file },
+    `Row ${number(row)} `,
+    h("small", {}, place.filter(Boolean).join(", ")),
+  );
+}
+
+/**
+ * The value that most rows agree on; undefined when there is none.
+ * @param {Api.Cell[]} values
+ */
+function majority(values) {
+  return values.find(
+    (value) => values.filter((other) => other === value).length * 2 > values.length,
+  );
+}
+
+/**
+ * @param {string} name
+ * @param {Api.Cell[]} values
+ */
+function comparedField(name, values) {
+  const usual = majority(values);
+  const cells = values.map((value) =>
+    value === usual
+      ? h("td", {}, cellValue(value))
+      : h(
+          "td",
+          { class: "differs" },
+          cellValue(value, usual ?? values.find((other) => other !== value)),
+        ),
+  );
+  return h("tr", {}, h("th", { scope: "row" }, h("bdi", {}, name)), cells);
+}
+
+/**
+ * @param {Api.Group} group
+ * @param {Api.Evidence} evidence
+ */
+function duplicateGroup({ key, count, differing_fields, rows }, evidence) {
+  const { fields, columns } = evidence;
+  const compared = columns.map((name, at) => ({
+    name,
+    values: rows.map(({ cells }) => cells[at]),
+  }));
+  const differing = compared.filter(({ name }) => differing_fields.includes(name));
+  const shared = compared.filter(
+    ({ name }) => !differing_fields.includes(name) && !fields.includes(name),
+  );
+  const isPartial = rows.length < count;
+  const verdict =
+    differing.length > 0
+      ? counted(differing.length, "field differs", "fields differ")
+      : isPartial
+        ? "those shown are exact copies"
+        : "exact copies";
+  return h(
+    "article",
+    { class: "group" },
+    h(
+      "header",
+      {},
+      h(
+        "h3",
+        {},
+        key.map((value, at) =>
+          h("span", {}, h("bdi", {}, fields[at]), " ", h("b", {}, cellValue(value)), " "),
+        ),
+      ),
+      hint(
+        counted(count, "row"),
+        isPartial && `, ${rows.length} shown`,
+        rows.length > 1 && ` · ${verdict}`,
+      ),
+    ),
+    rows.length > 0 &&
+      scrollingTable(
+        "The group's rows, side by side",
+        [
+          differing.length > 0 && h("td"),
+          rows.map((row) => h("th", { scope: "col" }, rowPlace(row, evidence))),
+        ],
+        differing.map(({ name, values }) => comparedField(name, values)),
+      ),
+    rows.length > 0 &&
+      shared.length > 0 &&
+      h(
+        "details",
+        { open: shared.length <= MOST_SHARED_FIELDS_UNFOLDED },
+        h(
+          "summary",
+          {},
+          counted(shared.length, "other field is the same", "other fields are the same"),
+        ),
+        h(
+          "dl",
+          { class: "shared" },
+          shared.map(({ name, values }) =>
+            h("div", {}, h("dt", {}, name), h("dd", {}, cellValue(values[0]))),
+          ),
+        ),
+      ),
+  );
+}
+
+/**
+ * @param {Api.Row[]} rows
+ * @param {Api.Evidence} evidence
+ */
+function failingRows(rows, evidence) {
+  const { rule, fields, columns } = evidence;
+  // The checked fields come first, so that the fault shows without scrolling.
+  const order = columns
+    .map((name, at) => ({ name, at, isChecked: fields.includes(name) }))
+    .sort((first, second) => Number(second.isChecked) - Number(first.isChecked));
+  /** @param {Api.Row} row */
+  const cells = (row) =>
+    order.map(({ at, isChecked }) => {
+      const isAtFault = isChecked && (rule !== "notNull" || row.cells[at] === null);
+      return h("td", { class: isAtFault && "at-fault" }, cellValue(row.cells[at]));
+    });
+  return h(
+    "div",
+    { class: "group" },
+    scrollingTable(
+      "Failing rows",
+      [h("td"), order.map(({ name }) => h("th", { scope: "col" }, h("bdi", {}, name)))],
+      rows.map((row) =>
+        h("tr", {}, h("th", { scope: "row" }, rowPlace(row, evidence)), cells(row)),
+      ),
+    ),
+  );
+}
+
+/** @param {Api.Evidence} evidence */
+function loneRows(evidence) {
+  return [...(evidence.failing_rows ?? []), ...(evidence.record_anomalies ?? [])];
+}
+
+/** @param {Api.Evidence} evidence */
+export function allRows(evidence) {
+  return [...(evidence.groups ?? []).flatMap(({ rows }) => rows), ...loneRows(evidence)];
+}
+
+/** @param {Api.Evidence} evidence */
+export function evidenceRows(evidence) {
+  const { groups = [], warnings = [] } = evidence;
+  const rows = loneRows(evidence);
+  const [groupCount, rowCount] = [evidence.duplicate_groups ?? 0, evidence.anomalous_records ?? 0];
+  return [
+    warnings.map((warning) => callout("wary", warning)),
+    groups.length > 0 &&
+      groups.length < groupCount &&
+      hint(`The largest ${groups.length} of ${number(groupCount)} groups:`),
+    groups.map((group) => duplicateGroup(group, evidence)),
+    rows.length > 0 &&
+      rows.length < rowCount &&
+      hint(`${rows.length} of ${number(rowCount)} failing rows:`),
+    rows.length > 0 && failingRows(rows, evidence),
+  ];
+}

@@ -1,0 +1,100 @@
+// Edits how a container's files are read.
+
+import { send } from "../core/api.js";
+import { openDialog } from "./dialogs.js";
+import { choice, field, fieldRow, input, select, textarea } from "./fields.js";
+import { invalid } from "./forms.js";
+import { hint } from "./layout.js";
+
+const FORMATS = {
+  "": "By the file's name",
+  csv: "CSV",
+  jsonl: "JSON Lines",
+  json: "JSON",
+  parquet: "Parquet",
+  turtle: "Turtle",
+};
+
+// The API's "no quoting" is an empty text, which a blank control can't tell from "detect it".
+const NO_QUOTE = "none";
+
+/** @param {string} option */
+const key = (option) => `read_options.${option}`;
+
+/** @param {Api.ReadOptions} options */
+function optionFields(options) {
+  const types = Object.entries(options.types ?? {}).map((pair) => pair.join(" = "));
+  return [
+    hint("Leave an option blank to have it detected."),
+    fieldRow(
+      field("Format", select(key("format"), FORMATS, options.format)),
+      field("Encoding", input(key("encoding"), options.encoding), "Such as latin1 or utf-16"),
+    ),
+    fieldRow(
+      field("Delimiter", input(key("delimiter"), options.delimiter), "One character, or tab"),
+      field("Lines above the header", input(key("skip"), options.skip, { type: "number", min: 0 })),
+    ),
+    fieldRow(
+      field(
+        "Quote",
+        input(key("quote"), options.quote === "" ? NO_QUOTE : options.quote),
+        `One character, or ${NO_QUOTE}`,
+      ),
+      field("Escape", input(key("escape"), options.escape), "What escapes a quote"),
+    ),
+    fieldRow(
+      field(
+        "Texts that mean NULL",
+        textarea(key("null_values"), options.null_values?.join("\n")),
+        "One a line, such as NA",
+      ),
+      field("Types", textarea(key("types"), types.join("\n")), "One a line, such as id = bigint"),
+    ),
+    choice("The first line is data, not a header", {
+      name: key("no_header"),
+      checked: options.no_header,
+    }),
+    choice("Skip rows whose cells are all empty", {
+      name: key("skip_empty_rows"),
+      checked: options.skip_empty_rows,
+    }),
+  ];
+}
+
+/** @param {string} line */
+function parseType(line) {
+  const match = /^(.+?)\s*=\s*([^=]+)$/.exec(line);
+  if (!match) throw invalid(key("types"), `Write "${line}" as field = type.`);
+  return match.slice(1);
+}
+
+/** @param {import("./forms.js").Entries} entries */
+function optionValues(entries) {
+  const quote = entries.text(key("quote"));
+  const nullValues = entries.split(key("null_values"), "\n");
+  const types = entries.split(key("types"), "\n").map(parseType);
+  const options = {
+    format: entries.text(key("format")),
+    encoding: entries.text(key("encoding")),
+    delimiter: entries.untrimmed(key("delimiter")) || null,
+    quote: quote === NO_QUOTE ? "" : quote,
+    escape: entries.text(key("escape")),
+    skip: entries.number(key("skip")),
+    no_header: entries.flag(key("no_header")) || null,
+    skip_empty_rows: entries.flag(key("skip_empty_rows")) || null,
+    null_values: nullValues.length > 0 ? nullValues : null,
+    types: types.length > 0 ? Object.fromEntries(types) : null,
+  };
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== null));
+}
+
+/** @param {Api.Container} container */
+export function openReadOptions({ id, read_options }) {
+  openDialog({
+    title: "Read options",
+    fields: optionFields(read_options),
+    verb: "Save",
+    submit: (entries) => send("PUT", `containers/${id}`, { read_options: optionValues(entries) }),
+    news: "Read options saved.",
+  });
+}

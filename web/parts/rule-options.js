@@ -1,0 +1,132 @@
+// The part of the check form that depends on the rule.
+
+import { COMPARISONS, NORMALIZATIONS, NULL_HANDLING } from "./check-words.js";
+import { choice, field, fieldGroup, fieldRow, input, select } from "./fields.js";
+
+const COUNT_MODES = {
+  auto: "Estimate, but count exactly near the limit",
+  exact: "Always count exactly",
+  approximate: "Only estimate",
+};
+
+/**
+ * Drops the noise of binary arithmetic, which would move a boundary such as 99.9%.
+ * @param {number} value
+ */
+function decimal(value) {
+  return Number(value.toPrecision(15));
+}
+
+/** @param {Partial<Api.Check>} check */
+function coverageField({ coverage = 1 }) {
+  const control = input("coverage", decimal(coverage * 100), {
+    type: "number",
+    min: 0,
+    max: 100,
+    step: "any",
+  });
+  return field(
+    "Coverage (%)",
+    control,
+    "The share of rows that must pass. Below 100, a few may fail.",
+  );
+}
+
+/** @param {Partial<Api.Check>} check */
+function normalizeField({ normalize = [] }) {
+  const choices = Object.entries(NORMALIZATIONS).map(([value, label]) =>
+    choice(label, { name: "normalize", value, checked: normalize.includes(value) }),
+  );
+  return fieldGroup("Ignore differences in", "normalize", choices);
+}
+
+/**
+ * @param {Api.Rule} rule
+ * @param {Partial<Api.Check>} check
+ * @returns {{usual: Content, rare: Content}}
+ */
+export function ruleFields(rule, check) {
+  const { is_element_context, comparison = "lte", value, mode } = check.properties ?? {};
+  switch (rule) {
+    case "unique":
+      return {
+        usual: normalizeField(check),
+        rare: [
+          fieldRow(
+            coverageField(check),
+            field("NULLs", select("nulls", NULL_HANDLING, check.nulls)),
+          ),
+          fieldGroup(
+            "Arrays",
+            "properties.is_element_context",
+            choice("Look for repeats within each row's array, not between rows", {
+              name: "properties.is_element_context",
+              checked: is_element_context,
+            }),
+          ),
+        ],
+      };
+    case "notNull":
+      return {
+        usual: null,
+        rare: fieldRow(
+          coverageField(check),
+          field(
+            "Message field",
+            input("anomaly_message_field", check.anomaly_message_field),
+            "Its value describes each failing row's anomaly.",
+          ),
+        ),
+      };
+    case "distinctCount":
+      return {
+        usual: fieldRow(
+          field("The count must be", select("properties.comparison", COMPARISONS, comparison)),
+          field(
+            "Number of values",
+            input("properties.value", value, {
+              type: "number",
+              min: 0,
+              step: "any",
+              required: true,
+            }),
+          ),
+        ),
+        rare: [
+          normalizeField(check),
+          field("Counting", select("properties.mode", COUNT_MODES, mode)),
+        ],
+      };
+  }
+}
+
+/**
+ * The keys of a request that `ruleFields` holds.
+ * @param {Api.Rule} rule
+ * @param {import("./forms.js").Entries} entries
+ */
+export function ruleValues(rule, entries) {
+  const coverage = decimal((entries.number("coverage") ?? 100) / 100);
+  switch (rule) {
+    case "unique":
+      return {
+        coverage,
+        nulls: entries.text("nulls"),
+        normalize: entries.ticked("normalize"),
+        properties: entries.flag("properties.is_element_context")
+          ? { is_element_context: true }
+          : {},
+      };
+    case "notNull":
+      return { coverage, anomaly_message_field: entries.text("anomaly_message_field") };
+    case "distinctCount":
+      return {
+        normalize: entries.ticked("normalize"),
+        properties: {
+          comparison: entries.text("properties.comparison"),
+          value: entries.number("properties.value"),
+          mode: entries.text("properties.mode"),
+        },
+      };
+  }
+}

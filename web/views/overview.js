@@ -1,0 +1,205 @@
+// What fails now, and what to do next.
+
+import { list, listAll } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { counted, fromNow, number } from "../core/format.js";
+import { hasRole } from "../core/session.js";
+import { route } from "../core/urls.js";
+import { startOperation } from "../parts/activity.js";
+import { button, buttonLink } from "../parts/buttons.js";
+import { VERDICTS, checkLink, checkLook, verdictOf } from "../parts/check-words.js";
+import { addDatastoreButton } from "../parts/datastore-dialogs.js";
+import { badge, card, hint, link, pageHeader, tile, twoLines } from "../parts/layout.js";
+import { anomalyDigest } from "../parts/triage.js";
+import { outcomeBadge, workflowLink } from "../parts/workflow-parts.js";
+
+const MOST_LISTED = 6;
+const VERDICT_ORDER = /** @type {(keyof typeof VERDICTS)[]} */ (Object.keys(VERDICTS));
+
+/** @typedef {Record<keyof typeof VERDICTS, Api.Check[]>} ChecksByVerdict */
+
+/**
+ * The worst of the news. Only checks that all ran and passed earn the good sign.
+ * @param {ChecksByVerdict} checks
+ * @param {Api.Workflow[]} failedWorkflows
+ * @returns {Look}
+ */
+function headline({ failed, error, unscanned, unasserted }, failedWorkflows) {
+  if (failed.length)
+    return ["bad", counted(failed.length, "check is failing", "checks are failing")];
+  if (error.length) return ["broken", `${counted(error.length, "check")} could not run`];
+  if (failedWorkflows.length)
+    return ["bad", `${counted(failedWorkflows.length, "workflow")} did not pass`];
+  if (unscanned.length)
+    return ["wary", `${counted(unscanned.length, "check is", "checks are")} waiting for a scan`];
+  if (unasserted.length)
+    return ["idle", `${counted(unasserted.length, "check")} had no rows to check`];
+  return ["good", "Every check passes"];
+}
+
+/** @param {ChecksByVerdict} checks */
+function tiles(checks) {
+  return h(
+    "ul",
+    { class: "tiles", "aria-label": "Active checks by their latest result" },
+    VERDICT_ORDER.map((result) =>
+      tile(VERDICTS[result], checks[result].length, route("checks", { result, status: "Active" })),
+    ),
+  );
+}
+
+/** @param {Api.Check[]} checks */
+function checksCard(checks) {
+  const items = checks
+    .slice(0, MOST_LISTED)
+    .map((check) =>
+      h(
+        "li",
+        {},
+        badge(checkLook(check)),
+        h(
+          "div",
+          {},
+          twoLines(
+            [checkLink(check), h("span", { class: "hint" }, ` in ${check.container.name}`)],
+            check.last_result
+              ? check.last_result.message?.split("\n")[0]
+              : "Nothing is known until it is scanned.",
+          ),
+        ),
+      ),
+    );
+  const more = checks.length - items.length;
+  return card(
+    "Checks that need attention",
+    [h("ul", { class: "digest" }, items), more > 0 && hint(`And ${number(more)} more.`)],
+    link("All checks", route("checks")),
+  );
+}
+
+/** @param {Api.Workflow[]} workflows */
+function workflowsCard(workflows) {
+  const items = workflows.map((workflow) =>
+    h(
+      "li",
+      {},
+      outcomeBadge(workflow),
+      h("div", { class: "lead" }, workflowLink(workflow)),
+      h("span", { class: "hint" }, workflow.last_run && fromNow(workflow.last_run)),
+    ),
+  );
+  return card("Workflows that did not pass", h("ul", { class: "digest" }, items));
+}
+
+/** One for each failure comes first, or a single check's rows would crowd out the rest. */
+async function anomaliesCard() {
+  const [shapes, records] = await Promise.all(
+    ["shape", "record"].map((anomaly_type) =>
+      list("anomalies", { anomaly_type, size: MOST_LISTED }),
+    ),
+  );
+  const total = shapes.total + records.total;
+  const shown = shapes.total > 0 ? shapes.items : records.items;
+  return card(
+    "Open anomalies",
+    total > 0 ? anomalyDigest(shown) : hint("None. A scan opens an anomaly when a check fails."),
+    total > 0 && link(`Triage all ${number(total)}`, route("anomalies")),
+  );
+}
+
+/** @param {boolean} hasDatastore */
+function firstSteps(hasDatastore) {
+  /** @param {string} title @param {string} text @param {Content} [control] */
+  const step = (title, text, control, isDone = false) =>
+    h("li", { class: isDone && "done" }, h("div", {}, twoLines(title, text)), control);
+  const addDatastore = hasRole("admin") ? addDatastoreButton() : hint("Ask an admin to add one.");
+  const addCheck = hasRole("author")
+    ? buttonLink("New check", route("checks/new"), "primary")
+    : hint("Ask an author to add one.");
+  return card(
+    "Get started",
+    h(
+      "ol",
+      { class: "steps" },
+      step(
+        "Connect your data",
+        "A datastore is a database or a folder of files. Each table in it is a container.",
+        !hasDatastore && addDatastore,
+        hasDatastore,
+      ),
+      step(
+        "Say what must hold",
+        "A check says that a key is unique, a field is filled in, or how many values it has.",
+        hasDatastore && addCheck,
+      ),
+      step("Scan", "A scan runs the active checks, now or on a schedule."),
+      step("Triage", "Each failure becomes an anomaly, with the rows at fault side by side."),
+    ),
+  );
+}
+
+/** @param {Api.Check[]} checks */
+async function scanAll(checks) {
+  for (const id of new Set(checks.map(({ datastore }) => datastore.id))) {
+    await startOperation("scan", id);
+  }
+}
+
+/** @type {View} */
+export async function overviewView() {
+  const [checks, datastores, workflows, anomalies] = await Promise.all([
+    listAll("quality-checks", { status: "Active" }),
+    list("datastores", { size: 1 }),
+    listAll("workflows"),
+    anomaliesCard(),
+  ]);
+  const failedWorkflows = workflows.filter(
+    ({ last_outcome }) => last_outcome === "failed" || last_outcome === "error",
+  );
+  const workflowNews = failedWorkflows.length > 0 && workflowsCard(failedWorkflows);
+  if (checks.length === 0) {
+    return [
+      pageHeader({ title: "Welcome to keyproof", summary: "No check is active yet." }),
+      firstSteps(datastores.total > 0),
+      workflowNews,
+    ];
+  }
+
+  const byVerdict = /** @type {ChecksByVerdict} */ (
+    Object.fromEntries(
+      VERDICT_ORDER.map((verdict) => [
+        verdict,
+        checks.filter((check) => verdictOf(check) === verdict),
+      ]),
+    )
+  );
+  const troubled = Object.values(byVerdict)
+    .flat()
+    .filter((check) => verdictOf(check) !== "passed");
+  const lastScan = checks
+    .flatMap(({ last_result }) => last_result?.time ?? [])
+    .sort()
+    .at(-1);
+  const [tone, title] = headline(byVerdict, failedWorkflows);
+  return [
+    pageHeader({
+      title,
+      tone,
+      summary: [
+        counted(checks.length, "active check"),
+        lastScan && [" · last scanned ", fromNow(lastScan)],
+      ],
+      controls: hasRole("author") && [
+        buttonLink("New check", route("checks/new")),
+        button("Scan now", () => scanAll(checks), { class: "primary" }),
+      ],
+    }),
+    tiles(byVerdict),
+    h(
+      "div",
+      { class: "halves" },
+      troubled.length > 0 && checksCard(troubled),
+      h("div", { class: "stack" }, anomalies, workflowNews),
+    ),
+  ];
+}
