@@ -1,5 +1,11 @@
 cmake_minimum_required(VERSION 3.20)
-project(keyproof VERSION 0.1.0 LANGUAGES C)
+if(SKBUILD)
+  # pip hides prompts, so anyone but root is told what to install.
+  execute_process(COMMAND ${CMAKE_CURRENT_LIST_DIR}/scripts/install-packages --no-sudo build
+    COMMAND_ERROR_IS_FATAL ANY)
+endif()
+project(keyproof VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Proves that a key is unique, or shows which rows break it")
 
 option(KEYPROOF_TESTS "Build the unit tests" ON)
 option(KEYPROOF_WERROR "Treat warnings as errors" OFF)
@@ -30,11 +36,13 @@ include(cmake/Embed.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  jansson yaml-0.1 libutf8proc libpcre2-8 icu-uc icu-i18n nettle gmp zlib libzstd serd-0 sqlite3)
+  jansson yaml-0.1 libutf8proc libpcre2-8 icu-uc icu-i18n nettle gmp zlib libisal libzstd serd-0
+  sqlite3 libpq)
+pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET libmicrohttpd libcurl libsodium)
 pkg_check_modules(XXHASH REQUIRED libxxhash)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
-file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c src/server/*.c)
 list(REMOVE_ITEM library_sources ${command_sources})
 
 # Compiled once, for both the static and the shared library.
@@ -44,7 +52,8 @@ target_compile_definitions(keyproof_objects PRIVATE KEYPROOF_VERSION="${PROJECT_
 target_include_directories(keyproof_objects PUBLIC src)
 target_include_directories(keyproof_objects SYSTEM PUBLIC ${XXHASH_INCLUDE_DIRS})
 target_link_libraries(keyproof_objects PUBLIC DuckDB::DuckDB PkgConfig::LIBRARIES Threads::Threads m)
-keyproof_embed(keyproof_objects kp_report_css src/report/html.css)
+keyproof_embed(keyproof_objects kp_report_css web/style/palette.css src/report/html.css)
+keyproof_embed(keyproof_objects kp_spark_driver python/keyproof/_spark_driver.py)
 
 add_library(keyproof_static STATIC)
 target_link_libraries(keyproof_static PUBLIC keyproof_objects)
@@ -55,10 +64,18 @@ target_link_libraries(keyproof_shared PRIVATE keyproof_objects)
 set_target_properties(keyproof_shared PROPERTIES
   OUTPUT_NAME keyproof VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-if(command_sources)
-  add_executable(keyproof ${command_sources})
-  target_link_libraries(keyproof PRIVATE keyproof_static)
+add_executable(keyproof ${command_sources})
+target_link_libraries(keyproof PRIVATE keyproof_static PkgConfig::SERVER_LIBRARIES)
+keyproof_embed(keyproof srv_openapi_yaml src/server/openapi.yaml)
+keyproof_embed_folder(keyproof srv_page_files web *.html *.css *.js *.svg)
+
+include(cmake/Manual.cmake)
+include(cmake/Python.cmake)
+if(SKBUILD)
+  include(cmake/InstallWheel.cmake)
+else()
   include(cmake/Install.cmake)
+  include(cmake/Package.cmake)
 endif()
 
 if(KEYPROOF_TESTS)

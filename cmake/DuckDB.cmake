@@ -1,5 +1,5 @@
 # Defines DuckDB::DuckDB: an installed DuckDB 1.4 or later, else the makers' own build, fetched.
-# Sets DUCKDB_FETCHED_LIBRARY in the second case.
+# Sets DUCKDB_FETCHED_LIBRARY and DUCKDB_FETCHED_LICENSE in the second case, which is a wheel's.
 
 include(CheckSymbolExists)
 
@@ -14,12 +14,12 @@ if(DUCKDB_INCLUDE_DIR AND DUCKDB_LIBRARY)
   unset(CMAKE_REQUIRED_LIBRARIES)
 endif()
 
-if(DUCKDB_IS_RECENT)
+if(DUCKDB_IS_RECENT AND NOT SKBUILD)
   set(duckdb_include_dir ${DUCKDB_INCLUDE_DIR})
   set(duckdb_library ${DUCKDB_LIBRARY})
 else()
   include(${CMAKE_CURRENT_LIST_DIR}/FetchDuckDB.cmake)
-  fetch_duckdb(duckdb_include_dir duckdb_library)
+  fetch_duckdb(duckdb_include_dir duckdb_library DUCKDB_FETCHED_LICENSE)
   set(DUCKDB_FETCHED_LIBRARY ${duckdb_library})
 endif()
 

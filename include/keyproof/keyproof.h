@@ -57,7 +57,7 @@ KP_API KP_MUST_CHECK kp_status kp_suite_new(kp_suite **suite, kp_error *error);
 KP_API void kp_suite_free(kp_suite *suite);
 
 /* Sets the container for checks that have none of their own. `path` is a file, folder, glob or
- * "-" for standard input, or a list of them. */
+ * "-" for standard input, or a list of them. A database has a `url` and a `table` instead. */
 KP_API KP_MUST_CHECK kp_status kp_suite_set_data(kp_suite *suite, const char *container_json,
                                                  kp_error *error);
 
@@ -94,6 +94,17 @@ typedef struct kp_run_options {
     /* Bytes that the run may add to the process, give or take 64 MB; the rest spills to `temp_dir`.
      * 0: three quarters of what the machine or the cgroup allows. */
     size_t memory_limit;
+    /* Folders, ended by NULL, outside which no data is read, whatever the links; NULL: any.
+     * With roots, a path is never a pattern. */
+    const char *const *roots;
+    /* Runs checks of files and catalog tables on Spark: JSON with `master` or `remote`, and any
+     * `settings`. NULL: the local engine. */
+    const char *spark;
+    /* For kp_suite_run alone: a file of known duplicates, beyond which a Unique check fails; and
+     * one in which to record today's. Either may be NULL. When they are one file, it only shrinks.
+     */
+    const char *baseline;
+    const char *write_baseline;
 } kp_run_options;
 
 #define KP_RUN_OPTIONS_INIT \
@@ -105,6 +116,11 @@ typedef struct kp_report kp_report;
  * the report holds its cause, and the other checks still run. */
 KP_API KP_MUST_CHECK kp_status kp_suite_run(const kp_suite *suite, const kp_run_options *options,
                                             kp_report **report, kp_error *error);
+
+/* Fails at the first check whose data, fields or filter would keep it from running. It reads only
+ * what it takes to learn the fields' types and to answer a filter's subqueries. */
+KP_API KP_MUST_CHECK kp_status kp_suite_verify(const kp_suite *suite, const kp_run_options *options,
+                                               kp_error *error);
 
 /* ---- Reports ---- */
 
@@ -122,7 +138,10 @@ typedef enum kp_format {
     KP_FORMAT_HTML,  /* one page that needs no other file */
 } kp_format;
 
-enum { KP_WRITE_COLOUR = 1 }; /* terminal colours, in the text format */
+enum {
+    KP_WRITE_COLOUR = 1,     /* terminal colours, in the text format */
+    KP_WRITE_WHOLE_ROWS = 2, /* in JSON, a check has `columns`, and each of its rows `cells` */
+};
 
 KP_API kp_outcome kp_report_outcome(const kp_report *report);
 

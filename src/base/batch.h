@@ -46,6 +46,17 @@ static inline bool kp_column_is_null(const kp_column *column, size_t row) {
     return column->valid != NULL && (column->valid[row / 64] >> (row % 64) & 1) == 0;
 }
 
+/* The first NULL row from `row` on; `count` or more when there is none. */
+static inline size_t kp_next_null(const kp_column *column, size_t row, size_t count) {
+    for (; column->valid != NULL && row < count; row += 64 - row % 64) {
+        const uint64_t nulls = ~column->valid[row / 64] >> (row % 64);
+        if (nulls != 0) {
+            return row + (size_t)__builtin_ctzll(nulls);
+        }
+    }
+    return count;
+}
+
 /* From 1 to KP_BATCH_ROWS rows. A view: valid until the next batch. */
 typedef struct kp_batch {
     size_t count;

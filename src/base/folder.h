@@ -3,6 +3,7 @@
 #define KP_BASE_FOLDER_H
 
 #include "base/arena.h"
+#include "base/roots.h"
 #include "base/vector.h"
 
 typedef KP_VECTOR(const char *) kp_paths;
@@ -10,8 +11,9 @@ typedef KP_VECTOR(const char *) kp_paths;
 /* Says whether to take a file, or to enter a folder, by its name alone. */
 typedef bool (*kp_entry_filter)(const char *name, bool is_folder);
 
-/* Appends the paths of the files below `folder`, in name order, following symbolic links. */
-KP_MUST_CHECK kp_status kp_folder_list(const char *folder, kp_entry_filter wanted, kp_arena *arena,
-                                       kp_paths *paths, kp_error *error);
+/* Appends the paths of the files below `folder`, in name order, following symbolic links as far
+ * as `roots` allow. */
+KP_MUST_CHECK kp_status kp_folder_list(const char *folder, kp_entry_filter wanted, kp_roots roots,
+                                       kp_arena *arena, kp_paths *paths, kp_error *error);
 
 #endif

@@ -3,8 +3,8 @@
  *     value = KP_NESTED_MARK item
  *     item  = tag (1 byte), size of the body (4 bytes), body
  *
- * The body of an array or a record is its items. A map is a record of (key, value) records, sorted.
- * No UTF-8 text starts with the mark, so one column can hold both. */
+ * The body of an array or a record is its items, and that of a map its (key, value) records,
+ * sorted. No UTF-8 text starts with the mark, so one column can hold both. */
 #ifndef KP_BASE_NESTED_H
 #define KP_BASE_NESTED_H
 
@@ -18,7 +18,12 @@ typedef enum kp_item_tag {
     KP_ITEM_TEXT,
     KP_ITEM_ARRAY,
     KP_ITEM_RECORD,
+    KP_ITEM_MAP,
 } kp_item_tag;
+
+static inline bool kp_holds_items(kp_item_tag tag) {
+    return tag >= KP_ITEM_ARRAY;
+}
 
 enum { KP_ITEM_HEAD = 5 };
 

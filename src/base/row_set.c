@@ -45,12 +45,53 @@ kp_row_id kp_row_set_next(const kp_row_set *set, kp_row_id from, kp_row_id end) 
     return KP_NO_ROW;
 }
 
+static uint64_t *word_of(const kp_row_set *set, kp_row_id row) {
+    return &set->words[set->first_word[kp_row_file(row)] + kp_row_in_file(row) / 64];
+}
+
+void kp_row_set_remove(kp_row_set *set, kp_row_id first, uint64_t bits) {
+    uint64_t *word = word_of(set, first);
+    const uint64_t beyond = bits >> (63 - first % 64) >> 1;
+    if (bits != 0) {
+        __atomic_fetch_and(word, ~(bits << first % 64), __ATOMIC_RELAXED);
+    }
+    if (beyond != 0) {
+        __atomic_fetch_and(word + 1, ~beyond, __ATOMIC_RELAXED);
+    }
+}
+
+void kp_row_set_fill(kp_row_set *set, const uint64_t *file_rows) {
+    memset(set->words, 0xff, set->first_word[set->file_count] * sizeof *set->words);
+    for (size_t file = 0; file < set->file_count; file++) {
+        if (file_rows[file] % 64 != 0) {
+            set->words[set->first_word[file + 1] - 1] >>= 64 - file_rows[file] % 64;
+        }
+    }
+}
+
 void kp_row_set_mask(const kp_row_set *set, const kp_batch *batch, kp_mask *mask) {
+    if (batch->rows == NULL) {
+        const uint64_t *words = word_of(set, batch->first_row); /* one more follows the last */
+        const unsigned shift = batch->first_row % 64;
+        kp_mask_fill(mask, batch->count);
+        for (size_t word = 0; word * 64 < batch->count; word++) {
+            mask->words[word] &= words[word] >> shift | words[word + 1] << (63 - shift) << 1;
+        }
+        return;
+    }
     kp_mask_fill(mask, 0);
     for (size_t row = 0; row < batch->count; row++) {
         mask->words[row / 64] |= (uint64_t)kp_row_set_has(set, kp_batch_row(batch, row))
                                  << (row % 64);
     }
+}
+
+uint64_t kp_row_set_last(const kp_row_set *set, size_t file) {
+    size_t word = set->first_word[file + 1] - 1;
+    while (set->words[word] == 0) {
+        word--;
+    }
+    return (word - set->first_word[file]) * 64 + 63 - (uint64_t)__builtin_clzll(set->words[word]);
 }
 
 uint64_t kp_row_set_count(const kp_row_set *set) {

@@ -26,11 +26,20 @@ static inline bool kp_row_set_has(const kp_row_set *set, kp_row_id row) {
     return (set->words[word] >> (row % 64) & 1) != 0;
 }
 
+/* Removes the row `first` + i for each bit i. Any thread may, as for adding. */
+void kp_row_set_remove(kp_row_set *set, kp_row_id first, uint64_t bits);
+
+/* Adds every row of the files that it was made for. */
+void kp_row_set_fill(kp_row_set *set, const uint64_t *file_rows);
+
 /* Makes `mask` the rows of a batch that are members. */
 void kp_row_set_mask(const kp_row_set *set, const kp_batch *batch, kp_mask *mask);
 
 /* The first member that is at least `from` and below `end`, or KP_NO_ROW. Any ids will do. */
 kp_row_id kp_row_set_next(const kp_row_set *set, kp_row_id from, kp_row_id end);
+
+/* The place in the file of its last member. It must have one. */
+uint64_t kp_row_set_last(const kp_row_set *set, size_t file);
 
 uint64_t kp_row_set_count(const kp_row_set *set);
 

@@ -7,6 +7,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+const char *kp_temp_folder(const char *chosen) {
+    const char *usual = getenv("TMPDIR");
+    return chosen != NULL ? chosen : usual != NULL && usual[0] != '\0' ? usual : "/tmp";
+}
+
 int kp_temp_file_open(const char *folder) {
     char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "%s/keyproof-XXXXXX", folder);

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* `chosen` unless it is NULL; else $TMPDIR, else /tmp. */
+const char *kp_temp_folder(const char *chosen);
+
 /* A private file in the folder that has no name, and so is gone after any exit. -1 on failure. */
 int kp_temp_file_open(const char *folder);
 

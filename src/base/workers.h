@@ -5,7 +5,7 @@
 #include "base/error.h"
 
 /* State that each worker writes is aligned to this, so that no two share a cache line. */
-enum { KP_CACHE_LINE = 128 };
+enum { KP_MOST_THREADS = 1024, KP_CACHE_LINE = 128 };
 
 typedef kp_status (*kp_job_fn)(void *context, size_t worker, kp_error *error);
 

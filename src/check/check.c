@@ -89,8 +89,7 @@ static kp_status read_tags(const kp_reader *reader, const kp_node *map, kp_check
     return read_names(reader, returned, tags + kp_node_length(given));
 }
 
-static kp_status read_coverage(const kp_reader *reader, const kp_node *node, kp_check *check) {
-    kp_coverage *coverage = &check->coverage;
+kp_status kp_coverage_read(const kp_reader *reader, const kp_node *node, kp_coverage *coverage) {
     *coverage = (kp_coverage){1, 1};
     if (node == NULL) {
         return KP_OK;
@@ -104,6 +103,12 @@ static kp_status read_coverage(const kp_reader *reader, const kp_node *node, kp_
                          "'%.200s'; for 99.5%%, write 0.995",
                          text);
     }
+    return KP_OK;
+}
+
+static kp_status read_coverage(const kp_reader *reader, const kp_node *node, kp_check *check) {
+    kp_coverage *coverage = &check->coverage;
+    KP_TRY(kp_coverage_read(reader, node, coverage));
     if (check->rule == KP_RULE_DISTINCT_COUNT && coverage->numerator != coverage->denominator) {
         return KP_REFUSE(reader, node,
                          "distinctCount has no coverage, since no single row fails it; remove "

@@ -59,6 +59,10 @@ typedef struct kp_check {
 
     const char *message_field; /* Not Null: `anomaly_message_field`, or NULL */
 
+    /* Only an imported check has these. It also passes with this many anomalous rows, or groups. */
+    uint64_t allowed;
+    bool allows_groups;
+
     /* Only a check from SHACL has these. */
     const kp_targets *targets;
     const char *const *predicates; /* what the fields are called in RDF data */

@@ -1,11 +1,14 @@
-/* Check files: `containers` with `checks`, or one bare check, or a list of them. */
+/* Check files: `containers` with `checks`, or one bare check, or a list of them. Other tools'
+ * definitions are told apart here, and read in imported/. */
 #include "base/file_text.h"
+#include "check/imported/dbt.h"
 #include "check/paths.h"
 #include "check/rule_set.h"
 #include "check/suite_state.h"
 
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* The file being read, whose containers are the suite's from `first_container` on. */
 typedef struct check_file {
@@ -107,33 +110,106 @@ static kp_status add_document(const check_file *file, const kp_node *root) {
     return add_checks(file, kp_node_get(root, "checks"));
 }
 
-static kp_status add_text(kp_suite *suite, const char *path, kp_text text, kp_error *error) {
-    const check_file file = {{path, &suite->arena, error}, suite, suite->containers.count};
-    const size_t first_entry = suite->entries.count;
-    kp_node root = {0};
-    if (kp_ends_with(path, ".json")) {
-        KP_TRY(kp_parse_json(&file.reader, text, &root));
-        KP_TRY(add_document(&file, &root));
-    } else {
-        KP_TRY(kp_parse_yaml(&file.reader, text, &root));
-        for (size_t i = 0; i < root.count; i++) {
-            KP_TRY(add_document(&file, &root.items[i]));
+/* The reading of one file or folder. */
+typedef struct reading {
+    kp_import import;
+    bool has_imports;   /* some of it is another tool's */
+    kp_paths strangers; /* the files that are no tool's that we know */
+} reading;
+
+typedef kp_status (*import_fn)(kp_import *import, const kp_node *root);
+
+/* Even with a slip in it. */
+static bool is_ours(const kp_node *root) {
+    static const char *const keys[] = {"rule", "rule_type", "fields"};
+    for (size_t i = 0; root->kind == KP_NODE_LIST && i < root->count; i++) {
+        if (is_ours(&root->items[i])) {
+            return true;
         }
     }
-    if (suite->entries.count == first_entry && suite->containers.count == file.first_container) {
+    for (size_t i = 0; i < KP_COUNT(keys); i++) {
+        if (kp_node_entry(root, keys[i]) != NULL) {
+            return true;
+        }
+    }
+    return has_sections(root);
+}
+
+/* NULL when the document is not another tool's. */
+static import_fn importer_of(const kp_node *root) {
+    return kp_is_contract(root)       ? kp_import_contract
+           : kp_is_table_schema(root) ? kp_import_table_schema
+           : kp_is_data_package(root) ? kp_import_data_package
+           : is_ours(root)            ? NULL
+           : kp_is_dbt(root)          ? kp_import_dbt
+                                      : NULL;
+}
+
+static bool is_dbt_project(const char *path) {
+    return strcmp(path, "dbt_project.yml") == 0 || kp_ends_with(path, "/dbt_project.yml");
+}
+
+static kp_status parse_file(const kp_reader *reader, kp_node *documents) {
+    kp_text text;
+    KP_TRY(
+        kp_file_text(reader->file, KP_LARGEST_DEFINITION_MB, reader->arena, &text, reader->error));
+    if (!kp_ends_with(reader->file, ".json")) {
+        return kp_parse_yaml(reader, text, documents);
+    }
+    *documents =
+        (kp_node){.kind = KP_NODE_LIST, .items = KP_NEW(reader->arena, kp_node, 1), .count = 1};
+    KP_TRY_ALLOC(documents->items, reader->error);
+    return kp_parse_json(reader, text, documents->items);
+}
+
+static kp_status add_file(reading *state, const char *path, bool may_be_stranger) {
+    kp_suite *suite = state->import.suite;
+    kp_error *error = state->import.reader.error;
+    if (kp_is_rule_set_file(path) || kp_format_by_name(path) == KP_INPUT_RDF) {
+        return kp_suite_add_shapes(suite, path, error);
+    }
+    if (is_dbt_project(path)) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "%s is a dbt project within the folder; give -c that file instead", path);
+    }
+    state->import.reader.file = path;
+    const check_file file = {state->import.reader, suite, suite->containers.count};
+    const size_t first_entry = suite->entries.count;
+    kp_node documents = {0};
+    KP_TRY(parse_file(&file.reader, &documents));
+    bool is_known = false;
+    for (size_t i = 0; i < documents.count; i++) {
+        is_known |= is_ours(&documents.items[i]) || importer_of(&documents.items[i]) != NULL;
+    }
+    if (!is_known && may_be_stranger) {
+        KP_TRY_ALLOC(KP_PUSH(state->strangers, path), error);
+        return KP_OK;
+    }
+    bool has_imports = false;
+    for (size_t i = 0; i < documents.count; i++) {
+        const kp_node *root = &documents.items[i];
+        const import_fn importer = importer_of(root);
+        KP_TRY(importer != NULL ? importer(&state->import, root) : add_document(&file, root));
+        has_imports |= importer != NULL;
+    }
+    state->has_imports |= has_imports;
+    if (!has_imports && suite->entries.count == first_entry &&
+        suite->containers.count == file.first_container) {
         return KP_FAIL(error, KP_ERROR_USAGE, "%s holds no check; add one, or remove the file",
                        path);
     }
     return KP_OK;
 }
 
-static kp_status add_file(kp_suite *suite, const char *path, kp_error *error) {
-    if (kp_is_rule_set_file(path) || kp_format_by_name(path) == KP_INPUT_RDF) {
-        return kp_suite_add_shapes(suite, path, error);
+/* Other tools keep all kinds of files among their definitions. Among ours, any is a mistake. */
+static kp_status settle_strangers(reading *state) {
+    for (size_t i = 0; i < state->strangers.count; i++) {
+        state->import.reader.file = state->strangers.items[i];
+        KP_TRY(state->has_imports
+                   ? kp_import_warn(&state->import, "skipped, since it holds no known definitions")
+                   : add_file(state, state->strangers.items[i], false));
     }
-    kp_text text;
-    KP_TRY(kp_file_text(path, KP_LARGEST_DEFINITION_MB, &suite->arena, &text, error));
-    return add_text(suite, path, text, error);
+    return KP_OK;
 }
 
 static bool may_hold_checks(const char *name, bool is_folder) {
@@ -155,14 +231,48 @@ static bool is_beside_rule_set(const kp_paths *files, const char *path) {
     return false;
 }
 
-static kp_status list_files(const char *path, kp_arena *arena, kp_paths *files, kp_error *error) {
+/* The file that says which of a folder's others are definitions; else the folder itself. NULL when
+ * out of memory. */
+static const char *descriptor_of(const char *folder, kp_arena *arena) {
+    static const char *const names[] = {"dbt_project.yml", "datapackage.json", "datapackage.yaml",
+                                        "datapackage.yml"};
+    for (size_t i = 0; i < KP_COUNT(names); i++) {
+        const char *path = kp_arena_printf(arena, "%s%s%s", folder,
+                                           kp_ends_with(folder, "/") ? "" : "/", names[i]);
+        if (path == NULL || access(path, F_OK) == 0) {
+            return path;
+        }
+    }
+    return folder;
+}
+
+static bool is_folder(const char *path) {
     struct stat facts;
-    if (stat(path, &facts) != 0 || !S_ISDIR(facts.st_mode)) {
-        const char *copy = kp_arena_string(arena, path);
-        KP_TRY_ALLOC(copy != NULL && KP_PUSH(*files, copy), error);
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+static kp_status list_files(reading *state, const char *given, kp_paths *files) {
+    kp_arena *arena = state->import.reader.arena;
+    kp_error *error = state->import.reader.error;
+    const char *path =
+        is_folder(given) ? descriptor_of(given, arena) : kp_arena_string(arena, given);
+    KP_TRY_ALLOC(path, error);
+    KP_TRY_ALLOC(
+        strcmp(path, given) == 0 ||
+            kp_notes_add(
+                &state->import.suite->warnings,
+                "%s: only what %s defines is read; give -c that file, and any other check file too",
+                given, path),
+        error);
+    if (is_dbt_project(path)) {
+        state->has_imports = true;
+        return kp_dbt_list_project(&state->import, path, files);
+    }
+    if (!is_folder(path)) {
+        KP_TRY_ALLOC(KP_PUSH(*files, path), error);
         return KP_OK;
     }
-    KP_TRY(kp_folder_list(path, may_hold_checks, arena, files, error));
+    KP_TRY(kp_folder_list(path, may_hold_checks, NULL, arena, files, error));
     if (files->count == 0) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "%s holds no check file; their names end in .yaml, .yml, .json or .ttl",
@@ -171,17 +281,33 @@ static kp_status list_files(const char *path, kp_arena *arena, kp_paths *files, 
     return KP_OK;
 }
 
+static kp_status add_path(reading *state, const char *path, kp_paths *files) {
+    kp_suite *suite = state->import.suite;
+    const size_t first_entry = suite->entries.count;
+    KP_TRY(list_files(state, path, files));
+    for (size_t i = 0; i < files->count; i++) {
+        if (!is_beside_rule_set(files, files->items[i])) {
+            KP_TRY(add_file(state, files->items[i], true));
+        }
+    }
+    KP_TRY(settle_strangers(state));
+    KP_TRY(kp_import_end(&state->import, path));
+    KP_TRY_ALLOC(
+        !state->has_imports || suite->entries.count > first_entry ||
+            kp_notes_add(&suite->warnings, "%s has no active uniqueness or not-null rule", path),
+        state->import.reader.error);
+    return KP_OK;
+}
+
 kp_status kp_suite_add_file(kp_suite *suite, const char *path, kp_error *error) {
     const size_t entry_count = suite->entries.count;
     const size_t container_count = suite->containers.count;
+    reading state = {.import = {.reader = {NULL, &suite->arena, error}, .suite = suite}};
     kp_paths files = {0};
-    kp_status status = list_files(path, &suite->arena, &files, error);
-    for (size_t i = 0; status == KP_OK && i < files.count; i++) {
-        if (!is_beside_rule_set(&files, files.items[i])) {
-            status = add_file(suite, files.items[i], error);
-        }
-    }
+    const kp_status status = add_path(&state, path, &files);
     free(files.items);
+    free(state.strangers.items);
+    free(state.import.unrun.items);
     if (status != KP_OK) {
         suite->entries.count = entry_count;
         suite->containers.count = container_count;

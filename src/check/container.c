@@ -1,12 +1,13 @@
 #include "check/definition.h"
-#include "check/paths.h"
+#include "check/location.h"
 #include "check/spark_type.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
-static const char *const container_keys[] = {"path",  "format",      "encoding",       "delimiter",
-                                             "quote", "escape",      "skip",           "no_header",
-                                             "types", "null_values", "skip_empty_rows"};
+static const char *const container_keys[] = {
+    "path",      "format", "encoding",    "delimiter",       "quote", "escape", "skip",
+    "no_header", "types",  "null_values", "skip_empty_rows", "url",   "table",  "sheet"};
 
 /* Adds the variable whose name starts at `*at`, and moves past its closing brace. */
 static kp_status add_variable(const kp_reader *reader, const kp_node *node, const char **at,
@@ -64,39 +65,13 @@ static kp_status expand_variables(const kp_reader *reader, kp_node *node, int le
     return KP_OK;
 }
 
-static kp_status read_paths(const kp_reader *reader, const kp_node *map, kp_container *container) {
-    const kp_node *list = kp_node_get(map, "path");
-    container->path_count = kp_node_length(list);
-    if (container->path_count == 0) {
-        return KP_REFUSE(reader, map, "a container needs a 'path': a file, a folder or a glob");
-    }
-    const char **paths = KP_NEW(reader->arena, const char *, container->path_count);
-    KP_TRY_ALLOC(paths, reader->error);
-    container->paths = paths;
-    for (size_t i = 0; i < container->path_count; i++) {
-        const char *path = "";
-        KP_TRY(kp_node_text(reader, kp_node_at(list, i), &path));
-        if (path[0] == '\0') {
-            return KP_REFUSE(reader, list, "a path is empty; name a file, a folder or a glob");
-        }
-        paths[i] = reader->file != NULL ? kp_path_beside(reader->file, path, reader->arena) : path;
-        KP_TRY_ALLOC(paths[i], reader->error);
-    }
-    container->name = map->key;
-    if (container->name == NULL) {
-        const bool single = container->path_count == 1;
-        container->name =
-            single ? kp_arena_text(reader->arena, kp_path_table_name(paths[0])) : "data";
-        KP_TRY_ALLOC(container->name, reader->error);
-    }
-    return KP_OK;
-}
-
 static kp_status read_format(const kp_reader *reader, const kp_node *node,
                              kp_container *container) {
-    static const char *const names[] = {"csv", "jsonl", "json", "parquet", "turtle"};
-    static const kp_input_format formats[] = {KP_INPUT_CSV, KP_INPUT_JSON, KP_INPUT_JSON,
-                                              KP_INPUT_PARQUET, KP_INPUT_RDF};
+    static const char *const names[] = {"csv",    "jsonl", "json",  "parquet",
+                                        "turtle", "xlsx",  "delta", "sqlite"};
+    static const kp_input_format formats[] = {KP_INPUT_CSV,     KP_INPUT_JSON,  KP_INPUT_JSON,
+                                              KP_INPUT_PARQUET, KP_INPUT_RDF,   KP_INPUT_XLSX,
+                                              KP_INPUT_DELTA,   KP_INPUT_SQLITE};
     size_t index = 0;
     KP_TRY(kp_node_choice(reader, node, names, KP_COUNT(names), &index));
     container->format = node != NULL ? formats[index] : KP_INPUT_BY_NAME;
@@ -200,8 +175,9 @@ kp_status kp_container_read(const kp_reader *reader, const kp_node *node, kp_con
     if (reader->file != NULL) {
         KP_TRY(expand_variables(reader, &map, 2));
     }
-    KP_TRY(read_paths(reader, &map, container));
     KP_TRY(read_format(reader, kp_node_get(&map, "format"), container));
+    KP_TRY(kp_location_read(reader, &map, container));
+    KP_TRY(kp_node_name(reader, kp_node_get(&map, "sheet"), &container->sheet));
     KP_TRY(read_encoding(reader, kp_node_get(&map, "encoding"), container));
     KP_TRY(read_csv_options(reader, &map, &container->csv));
     KP_TRY(read_null_values(reader, &map, container));

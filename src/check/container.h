@@ -1,4 +1,4 @@
-/* A container: the files that make one table, and how to read them. Immutable once made. */
+/* A container: where one table is, and how to read it. Immutable once made. */
 #ifndef KP_CHECK_CONTAINER_H
 #define KP_CHECK_CONTAINER_H
 
@@ -10,6 +10,12 @@ typedef enum kp_input_format {
     KP_INPUT_JSON, /* JSON Lines, or one array of objects */
     KP_INPUT_PARQUET,
     KP_INPUT_RDF, /* Turtle or N-Triples */
+    KP_INPUT_XLSX,
+    KP_INPUT_DELTA,
+    KP_INPUT_ARROW,
+    KP_INPUT_POSTGRES,
+    KP_INPUT_SQLITE,
+    KP_INPUT_CATALOG, /* a table that Spark knows by name */
 } kp_input_format;
 
 /* An entry of `types`: the column's text is compared as this Spark type. */
@@ -37,6 +43,10 @@ typedef struct kp_container {
     const char *name;
     const char *const *paths; /* files, folders, globs or "-", from the working directory */
     size_t path_count;
+    const char *url;             /* PostgreSQL's, which may hold a password; its path never does */
+    const char *table;           /* or NULL */
+    const char *sheet;           /* or NULL */
+    struct kp_arrow_data *arrow; /* for KP_INPUT_ARROW */
     kp_input_format format;
     const char *encoding; /* an iconv name; NULL for UTF-8 */
     kp_csv_options csv;
@@ -44,6 +54,11 @@ typedef struct kp_container {
     size_t null_value_count;
     const kp_declared_type *types;
     size_t type_count;
+    size_t described_count; /* the last of those, from another tool's definition; for text alone */
 } kp_container;
+
+static inline bool kp_is_database(const kp_container *container) {
+    return container->format == KP_INPUT_POSTGRES || container->format == KP_INPUT_SQLITE;
+}
 
 #endif

@@ -16,6 +16,10 @@ typedef struct kp_definition {
 KP_MUST_CHECK kp_status kp_check_read(const kp_reader *reader, const kp_node *node,
                                       kp_definition *definition);
 
+/* 1 for an absent node. */
+KP_MUST_CHECK kp_status kp_coverage_read(const kp_reader *reader, const kp_node *node,
+                                         kp_coverage *coverage);
+
 /* The name is the node's key, or else comes from the path. Only in a file is ${NAME} expanded, and
  * are paths taken from the file's folder. */
 KP_MUST_CHECK kp_status kp_container_read(const kp_reader *reader, const kp_node *node,

@@ -1,5 +1,7 @@
 #include "check/paths.h"
 
+#include "check/location.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <glob.h>
@@ -21,10 +23,16 @@ static kp_text last_part(kp_text path) {
     return (kp_text){path.data + start, path.size - start};
 }
 
-static kp_text without_endings(kp_text name) {
-    static const char *const endings[] = {".gz",      ".zst",  ".csv",   ".tsv",
-                                          ".txt",     ".json", ".jsonl", ".ndjson",
-                                          ".parquet", ".pq",   ".snappy"};
+/* In an S3 path, a question mark is a pattern's. */
+static kp_text without_query(const char *path) {
+    const bool is_on_web = kp_is_url(path) && strncmp(path, "http", strlen("http")) == 0;
+    return (kp_text){path, strcspn(path, is_on_web ? "?#" : "")};
+}
+
+kp_text kp_without_endings(kp_text name) {
+    static const char *const endings[] = {
+        ".gz", ".zst",  ".csv", ".tsv", ".txt", ".json",   ".jsonl", ".ndjson", ".parquet",
+        ".pq", ".parq", ".tab", ".ttl", ".nt",  ".snappy", ".xlsx",  ".xlsm"};
     for (size_t i = 0; i < KP_COUNT(endings); i++) {
         const size_t size = strlen(endings[i]);
         if (name.size > size &&
@@ -44,7 +52,7 @@ kp_text kp_path_table_name(const char *path) {
         const char *slash = memrchr(path, '/', plain.size);
         plain.size = slash != NULL ? (size_t)(slash - path) : 0;
     }
-    const kp_text name = without_endings(last_part(plain));
+    const kp_text name = kp_without_endings(last_part(plain));
     const bool says_nothing = name.size == 0 || is_called(name, ".") || is_called(name, "..");
     return says_nothing ? kp_text_of("data") : name;
 }
@@ -69,8 +77,8 @@ const char *kp_path_beside(const char *file, const char *path, kp_arena *arena) 
 }
 
 static bool has_name(const char *path, const char *name) {
-    const kp_text part = last_part(kp_text_of(path));
-    return is_called(part, name) || is_called(without_endings(part), name);
+    const kp_text part = last_part(without_query(path));
+    return is_called(part, name) || is_called(kp_without_endings(part), name);
 }
 
 static kp_status search_folder(const char *folder, const char *name, kp_arena *arena,
@@ -97,7 +105,7 @@ static kp_status search_folder(const char *folder, const char *name, kp_arena *a
 static kp_status search_path(const char *path, const char *name, kp_arena *arena, kp_paths *found,
                              kp_error *error) {
     if (!has_name(path, name)) {
-        return search_folder(path, name, arena, found, error);
+        return kp_is_url(path) ? KP_OK : search_folder(path, name, arena, found, error);
     }
     const char *copy = kp_arena_string(arena, path);
     KP_TRY_ALLOC(copy != NULL && KP_PUSH(*found, copy), error);
@@ -126,8 +134,9 @@ kp_status kp_paths_named(const kp_container *data, const char *name, kp_arena *a
     for (size_t i = 0; i < data->path_count; i++) {
         const char *path = data->paths[i];
         if (strcmp(path, "-") != 0) {
-            KP_TRY(access(path, F_OK) == 0 ? search_path(path, name, arena, found, error)
-                                           : search_pattern(path, name, arena, found, error));
+            KP_TRY(kp_is_url(path) || access(path, F_OK) == 0
+                       ? search_path(path, name, arena, found, error)
+                       : search_pattern(path, name, arena, found, error));
         }
     }
     return KP_OK;
@@ -141,7 +150,8 @@ kp_input_format kp_format_by_name(const char *path) {
         {".csv", KP_INPUT_CSV},         {".tsv", KP_INPUT_CSV},      {".tab", KP_INPUT_CSV},
         {".json", KP_INPUT_JSON},       {".jsonl", KP_INPUT_JSON},   {".ndjson", KP_INPUT_JSON},
         {".parquet", KP_INPUT_PARQUET}, {".parq", KP_INPUT_PARQUET}, {".pq", KP_INPUT_PARQUET},
-        {".ttl", KP_INPUT_RDF},         {".nt", KP_INPUT_RDF},
+        {".ttl", KP_INPUT_RDF},         {".nt", KP_INPUT_RDF},       {".xlsx", KP_INPUT_XLSX},
+        {".xlsm", KP_INPUT_XLSX},
     };
     size_t size = strlen(path);
     if (kp_ends_with(path, ".gz") || kp_ends_with(path, ".zst")) {

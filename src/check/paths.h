@@ -5,6 +5,9 @@
 #include "base/folder.h"
 #include "check/container.h"
 
+/* "orders" for orders.csv.gz. */
+kp_text kp_without_endings(kp_text name);
+
 /* "orders" for data/orders.csv.gz, data/orders/ and a glob within that folder. */
 kp_text kp_path_table_name(const char *path);
 
@@ -14,7 +17,8 @@ kp_input_format kp_format_by_name(const char *path);
 /* `path`, as written in `file`, from the working directory. NULL when out of memory. */
 const char *kp_path_beside(const char *file, const char *path, kp_arena *arena);
 
-/* Appends the files and folders called `name`, among the paths of `data` or directly in them. */
+/* Appends the files and folders called `name`, among the paths of `data` or directly in its local
+ * folders. */
 KP_MUST_CHECK kp_status kp_paths_named(const kp_container *data, const char *name, kp_arena *arena,
                                        kp_paths *found, kp_error *error);
 

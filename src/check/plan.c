@@ -1,7 +1,11 @@
 /* Chooses the checks of one run, and the container of each. */
+#include "check/address.h"
+#include "check/location.h"
 #include "check/paths.h"
 #include "check/suite.h"
 #include "check/suite_state.h"
+
+#include <strings.h>
 
 typedef struct planner {
     const kp_suite *suite;
@@ -9,6 +13,7 @@ typedef struct planner {
     kp_error *error;
     bool by_name; /* the data holds several tables, which checks pick by `container` */
     KP_VECTOR(const kp_container *) tables; /* those looked for so far; no paths when not found */
+    kp_table_matcher imported;
 } planner;
 
 static bool answers_to(const kp_check *check, const char *label) {
@@ -63,12 +68,32 @@ static kp_status make_table(planner *plan, const char *name, const kp_paths *fou
     return KP_OK;
 }
 
+/* In a database, a name is a table's; it must be the one that was asked for, if one was. */
+static kp_status pick_table(planner *plan, const char *name, const kp_container **made) {
+    const kp_container *data = plan->suite->data;
+    const char *last_dot = data->table != NULL ? strrchr(data->table, '.') : NULL;
+    const bool is_meant = data->table == NULL || strcasecmp(data->table, name) == 0 ||
+                          (last_dot != NULL && strcasecmp(last_dot + 1, name) == 0);
+    const kp_paths found = {.items = (const char **)data->paths, .count = is_meant};
+    KP_TRY(make_table(plan, name, &found, made));
+    ((kp_container *)*made)->table = data->table != NULL ? data->table : name;
+    return KP_OK;
+}
+
+static bool has_tables(const kp_container *data) {
+    return kp_is_database(data) || data->format == KP_INPUT_CATALOG ||
+           data->format == KP_INPUT_ARROW;
+}
+
 static kp_status find_table(planner *plan, const char *name, const kp_container **table) {
     for (size_t i = 0; i < plan->tables.count; i++) {
         if (strcmp(plan->tables.items[i]->name, name) == 0) {
             *table = plan->tables.items[i];
             return KP_OK;
         }
+    }
+    if (has_tables(plan->suite->data)) {
+        return pick_table(plan, name, table);
     }
     kp_paths found = {0};
     kp_status status =
@@ -78,6 +103,10 @@ static kp_status find_table(planner *plan, const char *name, const kp_container 
     }
     free(found.items);
     return status;
+}
+
+static kp_status find_imported(void *plan, const char *name, const kp_container **table) {
+    return find_table(plan, name, table);
 }
 
 /* For a check that has neither data nor a container in its own file. */
@@ -129,7 +158,10 @@ static kp_status choose_container(planner *plan, const kp_suite_entry *entry,
     }
     *container = plan->suite->data;
     const char *name = entry->definition.container_name;
-    if (name == NULL || entry->definition.check.targets == NULL) {
+    if (name != NULL && has_tables(*container) && (*container)->table == NULL) {
+        return find_table(plan, name, container);
+    }
+    if (name == NULL || entry->definition.check.targets == NULL || has_tables(*container)) {
         return plan->by_name && name != NULL ? find_table(plan, name, container) : KP_OK;
     }
     /* A shape's class picks its nodes from RDF, and its table from other data that has it. */
@@ -146,6 +178,8 @@ static kp_status choose_container(planner *plan, const kp_suite_entry *entry,
     const char *first = (*container)->paths[0];
     const bool is_expected =
         data->path_count == 1 && (plan->by_name || strcmp(first, data->paths[0]) == 0);
+    first = kp_address_shown(first, &plan->report->arena);
+    KP_TRY_ALLOC(first, plan->error);
     KP_TRY_ALLOC(is_expected ||
                      kp_notes_add(&plan->report->warnings,
                                   "the class %s is checked only in what is named after it, such as "
@@ -208,16 +242,22 @@ static kp_status verify_labels(const planner *plan, const kp_check *checks, size
 }
 
 static kp_status add_result(planner *plan, const kp_suite_entry *entry, const kp_check *check) {
+    if (entry->origin.table != NULL) {
+        return kp_plan_imported(&plan->imported, &entry->origin, check);
+    }
     kp_result result = {.check = *check};
     KP_TRY(choose_container(plan, entry, &result.container));
+    result.container_name = entry->definition.container_name;
+    result.is_on_data = result.container == plan->suite->data;
     if (result.container->path_count > 0) {
         KP_TRY_ALLOC(KP_PUSH(plan->report->results, result), plan->error);
     } else {
-        KP_TRY_ALLOC(kp_notes_add(&plan->report->warnings,
-                                  "skipped the check '%s': the data has no file or folder called "
-                                  "'%s'",
-                                  check->name, result.container->name),
-                     plan->error);
+        KP_TRY_ALLOC(
+            kp_notes_add(
+                &plan->report->warnings,
+                "skipped the check '%s': the data has no table, file or folder called '%s'",
+                check->name, result.container->name),
+            plan->error);
     }
     return KP_OK;
 }
@@ -249,6 +289,7 @@ static kp_status add_results(planner *plan, const kp_run_options *options) {
                            : "none was given; add one");
     }
     KP_TRY(verify_labels(plan, active, active_count, options->only));
+    KP_TRY(kp_plan_imported_end(&plan->imported));
     if (plan->report->results.count > 0) {
         return KP_OK;
     }
@@ -278,7 +319,7 @@ static kp_status verify_data_is_used(const kp_suite *suite, kp_error *error) {
     return KP_FAIL(error, KP_ERROR_USAGE,
                    "no check would read %s, since each has its own container; leave it out, or put "
                    "it in the check file",
-                   suite->data->paths[0]);
+                   kp_is_url(suite->data->paths[0]) ? "the URL" : suite->data->paths[0]);
 }
 
 kp_status kp_suite_plan(const kp_suite *suite, const kp_run_options *options, kp_report *report,
@@ -289,8 +330,10 @@ kp_status kp_suite_plan(const kp_suite *suite, const kp_run_options *options, kp
         KP_TRY_ALLOC(kp_notes_add(&report->warnings, "%s", suite->warnings.items[i]), error);
     }
     options = options != NULL ? options : &defaults;
-    planner plan = {suite, report, error, names_several_tables(suite, options->only), {0}};
+    planner plan = {suite, report, error, names_several_tables(suite, options->only), {0}, {0}};
+    plan.imported = (kp_table_matcher){suite, report, error, find_imported, &plan, {0}};
     const kp_status status = add_results(&plan, options);
     free(plan.tables.items);
+    free(plan.imported.matches.items);
     return status;
 }

@@ -11,6 +11,10 @@ static bool is_covered(const kp_result *result) {
     if (result->anomalous_records > result->records) {
         return false;
     }
+    if ((result->check.allows_groups ? result->duplicate_groups : result->anomalous_records) <=
+        result->check.allowed) {
+        return true;
+    }
     const uint64_t sound = result->records - result->anomalous_records;
     return (kp_wide)sound * coverage.denominator >= (kp_wide)result->records * coverage.numerator;
 }
@@ -43,6 +47,9 @@ static kp_verdict verdict_of(const kp_result *result) {
     if (result->records == 0) {
         return KP_VERDICT_UNASSERTED;
     }
+    if (result->has_baseline) {
+        return result->baseline.new_groups == 0 ? KP_VERDICT_PASSED : KP_VERDICT_FAILED;
+    }
     return is_covered(result) ? KP_VERDICT_PASSED : KP_VERDICT_FAILED;
 }
 
@@ -59,13 +66,14 @@ static void describe_count(kp_buffer *out, const kp_result *result) {
 
 static void describe_rows(kp_buffer *out, const kp_result *result) {
     const char *fault = result->check.rule == KP_RULE_NOT_NULL ? "are null"
-                        : result->by_element ? "have arrays containing duplicate elements"
-                                             : "contain duplicate values";
+                        : result->by_element   ? "have arrays containing duplicate elements"
+                        : result->has_baseline ? "contain duplicate values beyond the baseline"
+                                               : "contain duplicate values";
     /* Thousandths of a percent, with halves rounded up. */
-    const kp_wide doubled = (kp_wide)result->anomalous_records * 200000 / result->records;
+    const kp_wide doubled = (kp_wide)kp_failing_records(result) * 200000 / result->records;
     kp_decimal_write(out, (uint64_t)((doubled + 1) / 2), 1000);
     kp_buffer_printf(out, "%% of %" PRIu64 " records (%" PRIu64 ") %s", result->records,
-                     result->anomalous_records, fault);
+                     kp_failing_records(result), fault);
 }
 
 static const char *failure_message(const kp_result *result, kp_arena *arena) {
@@ -111,6 +119,8 @@ kp_status kp_result_abandon(kp_result *result, kp_report *report, const char *ca
                             kp_error *error) {
     *result = (kp_result){.check = result->check,
                           .container = result->container,
+                          .container_name = result->container_name,
+                          .is_on_data = result->is_on_data,
                           .verdict = KP_VERDICT_ERROR,
                           .message = kp_arena_string(&report->arena, cause)};
     KP_TRY_ALLOC(result->message != NULL && kp_notes_add(&report->errors, "%s", cause), error);
@@ -155,7 +165,7 @@ bool kp_report_add_input(kp_report *report, const char *path) {
            KP_PUSH(report->inputs, (kp_file_id){facts.st_dev, facts.st_ino});
 }
 
-kp_status kp_report_protect_inputs(const kp_report *report, const char *path, kp_error *error) {
+kp_status kp_report_protect_data(const kp_report *report, const char *path, kp_error *error) {
     struct stat facts;
     const bool exists = stat(path, &facts) == 0;
     for (size_t index = 0; exists && index < report->inputs.count; index++) {
@@ -167,4 +177,21 @@ kp_status kp_report_protect_inputs(const kp_report *report, const char *path, kp
         }
     }
     return KP_OK;
+}
+
+static bool leads_to(const char *path, const char *file) {
+    struct stat one;
+    struct stat other;
+    return file != NULL &&
+           (strcmp(path, file) == 0 ||
+            (stat(path, &one) == 0 && S_ISREG(one.st_mode) && stat(file, &other) == 0 &&
+             one.st_dev == other.st_dev && one.st_ino == other.st_ino));
+}
+
+kp_status kp_report_protect_inputs(const kp_report *report, const char *path, kp_error *error) {
+    if (leads_to(path, report->baseline) || leads_to(path, report->written.path)) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "%s is the baseline, and would be replaced; write somewhere else", path);
+    }
+    return kp_report_protect_data(report, path, error);
 }

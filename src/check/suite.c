@@ -1,3 +1,4 @@
+#include "check/suite_arrow.h"
 #include "check/suite_state.h"
 
 const char *kp_version(void) {
@@ -11,6 +12,7 @@ kp_status kp_suite_new(kp_suite **suite, kp_error *error) {
 
 void kp_suite_free(kp_suite *suite) {
     if (suite != NULL) {
+        kp_arrow_data_release(suite->arrow);
         kp_arena_free(&suite->arena);
         free(suite->entries.items);
         free(suite->containers.items);

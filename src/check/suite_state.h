@@ -4,6 +4,7 @@
 
 #include "base/notes.h"
 #include "check/definition.h"
+#include "check/imported/table.h"
 
 typedef struct kp_suite_entry {
     kp_definition definition;
@@ -11,11 +12,13 @@ typedef struct kp_suite_entry {
     const kp_container *fallback;  /* without a name or data: its file's only container */
     const char *file;              /* NULL when it came through kp_suite_add_check */
     size_t line;
+    kp_origin origin;
 } kp_suite_entry;
 
 struct kp_suite {
     kp_arena arena;
-    const kp_container *data; /* or NULL */
+    const kp_container *data;    /* or NULL */
+    struct kp_arrow_data *arrow; /* or NULL */
     KP_VECTOR(kp_suite_entry) entries;
     KP_VECTOR(const kp_container *) containers; /* those of all the check files */
     kp_notes warnings;

@@ -4,7 +4,11 @@
 
 #include "cli/arguments.h"
 
-/* Sets the suite's data from DATA and the flags that say how to read it. */
+/* From DATA and the flags that say how to read it. The caller frees it. */
+KP_MUST_CHECK kp_status cli_container_json(const cli_arguments *arguments, char **json,
+                                           kp_error *error);
+
+/* Makes that the suite's data, if there is any. */
 KP_MUST_CHECK kp_status cli_describe_data(const cli_arguments *arguments, kp_suite *suite,
                                           kp_error *error);
 

@@ -50,8 +50,7 @@ static kp_status add_flag(json_t *container, cli_given_flag given, kp_error *err
     return KP_OK;
 }
 
-static kp_status set_data(const cli_arguments *arguments, json_t *container, kp_suite *suite,
-                          kp_error *error) {
+static kp_status fill(const cli_arguments *arguments, json_t *container, kp_error *error) {
     for (size_t i = 0; i < arguments->data.count; i++) {
         const kp_text path = kp_text_of(arguments->data.items[i]);
         if (kp_text_valid_prefix(path) < path.size) {
@@ -65,15 +64,20 @@ static kp_status set_data(const cli_arguments *arguments, json_t *container, kp_
     for (size_t i = 0; i < arguments->given.count; i++) {
         KP_TRY(add_flag(container, arguments->given.items[i], error));
     }
-    char *text = json_dumps(container, JSON_COMPACT);
-    KP_TRY_ALLOC(text, error);
-    const kp_status status = kp_suite_set_data(suite, text, error);
-    free(text);
-    return status;
+    return KP_OK;
+}
+
+kp_status cli_container_json(const cli_arguments *arguments, char **json, kp_error *error) {
+    json_t *container = json_object();
+    KP_TRY_ALLOC(container, error);
+    const kp_status status = fill(arguments, container, error);
+    *json = status == KP_OK ? json_dumps(container, JSON_COMPACT) : NULL;
+    json_decref(container);
+    return status == KP_OK && *json == NULL ? KP_FAIL_MEMORY(error) : status;
 }
 
 kp_status cli_describe_data(const cli_arguments *arguments, kp_suite *suite, kp_error *error) {
-    if (arguments->data.count == 0) {
+    if (arguments->data.count == 0 && arguments->values[FLAG_TABLE] == NULL) {
         for (cli_flag_id id = 0; id < FLAG_COUNT; id++) {
             if (cli_flags[id].section == SECTION_INPUT && arguments->values[id] != NULL) {
                 return KP_FAIL(error, KP_ERROR_USAGE,
@@ -84,9 +88,9 @@ kp_status cli_describe_data(const cli_arguments *arguments, kp_suite *suite, kp_
         }
         return KP_OK;
     }
-    json_t *container = json_object();
-    KP_TRY_ALLOC(container, error);
-    const kp_status status = set_data(arguments, container, suite, error);
-    json_decref(container);
+    char *json = NULL;
+    KP_TRY(cli_container_json(arguments, &json, error));
+    const kp_status status = kp_suite_set_data(suite, json, error);
+    free(json);
     return status;
 }

@@ -1,4 +1,4 @@
-/* The table of flags, which drives both parsing and --help. */
+/* The table of flags, which drives parsing, --help, the man page and the shells' completions. */
 #ifndef KP_CLI_FLAGS_H
 #define KP_CLI_FLAGS_H
 
@@ -8,10 +8,13 @@ typedef enum cli_command {
     CLI_NO_COMMAND,
     CLI_CHECK,
     CLI_DUPLICATES,
+    CLI_DISCOVER,
     CLI_DEPLOY,
     CLI_WORKFLOWS,
     CLI_RUN,
     CLI_RECORDS,
+    CLI_SERVE,
+    CLI_TOKEN,
     CLI_COMMAND_COUNT
 } cli_command;
 
@@ -29,6 +32,12 @@ typedef enum cli_flag_id {
     FLAG_ONLY,
     FLAG_VAR,
     FLAG_FAIL_ON_EMPTY,
+    FLAG_BASELINE,
+    FLAG_WRITE_BASELINE,
+
+    FLAG_MAX_FIELDS,
+    FLAG_NEAR_COVERAGE,
+    FLAG_TIME_LIMIT,
 
     FLAG_FILTER,
     FLAG_COVERAGE,
@@ -36,6 +45,8 @@ typedef enum cli_flag_id {
     FLAG_NORMALIZE,
     FLAG_ELEMENTS,
 
+    FLAG_TABLE,
+    FLAG_SHEET,
     FLAG_INPUT_FORMAT,
     FLAG_NULL,
     FLAG_TYPE,
@@ -56,14 +67,30 @@ typedef enum cli_flag_id {
     FLAG_FOCUS_NODE,
     FLAG_DIMENSION,
 
+    FLAG_ROLE,
+    FLAG_NAME,
+    FLAG_DAYS,
+
+    FLAG_LISTEN,
+    FLAG_DATA_ROOT,
+    FLAG_MAX_SCANS,
+    FLAG_MAX_CONNECTIONS,
+    FLAG_MAX_BODY,
+
     FLAG_FORMAT,
     FLAG_LIST_FORMAT,
+    FLAG_DISCOVERY_FORMAT,
+    FLAG_WRITE,
     FLAG_OUTPUT,
     FLAG_EXAMPLES,
     FLAG_FAILED_ROWS,
 
     FLAG_STATE,
     FLAG_NOW,
+    FLAG_ENGINE,
+    FLAG_MASTER,
+    FLAG_REMOTE,
+    FLAG_SPARK_CONF,
     FLAG_THREADS,
     FLAG_MEMORY_LIMIT,
     FLAG_TEMP_DIR,
@@ -76,7 +103,7 @@ typedef enum cli_section {
     SECTION_CHECKS,
     SECTION_TUNING, /* these apply to the checks that flags give */
     SECTION_INPUT,  /* these describe DATA */
-    SECTION_WORKFLOWS,
+    SECTION_OWN,    /* of one of the other commands */
     SECTION_OUTPUT,
     SECTION_OTHER,
 } cli_section;
@@ -88,8 +115,9 @@ typedef struct cli_flag {
     cli_section section;
     const char *short_name; /* or NULL */
     const char *key;   /* of a container, or a filter of records, that takes the value as it is */
-    unsigned commands; /* a bit for each that takes it; 0 for check and duplicates */
+    unsigned commands; /* a bit for each that takes it; 0 for those that take checks, or DATA */
     bool repeats;
+    const char *choices; /* words that a shell offers for the value, between spaces; or NULL */
 } cli_flag;
 
 extern const cli_flag cli_flags[FLAG_COUNT];

@@ -10,13 +10,9 @@ static const char overview[] =
     "  keyproof duplicates DATA... --key A,B [options]\n"
     "  keyproof COMMAND [options]\n"
     "\n"
-    "Commands:\n"
-    "  check        run Unique, Not Null and Distinct Count checks\n"
-    "  duplicates   list every group of rows that share a key, largest first\n"
-    "  deploy       turn a project's SHACL rule sets and views into workflows\n"
-    "  workflows    list the workflows, with their next and last runs\n"
-    "  run          run a workflow, or those that are due, and store its records\n"
-    "  records      list the records that runs have stored\n"
+    "Commands:\n";
+
+static const char overview_ending[] =
     "\n"
     "Examples:\n"
     "  keyproof check orders.parquet --primary-key order_id,line_number\n"
@@ -30,12 +26,19 @@ static const char about_data[] =
     "DATA is Parquet, CSV, JSON or RDF files, folders or globs, or - for standard\n"
     "input, all taken as one table. Put backticks around a field that has a comma.\n";
 
-static const struct {
-    const char *usage;
-    const char *about;
-    const char *first_title;
-    const char *ending;
-} pages[] = {
+const char *const cli_command_summaries[CLI_COMMAND_COUNT] = {
+    [CLI_CHECK] = "run Unique, Not Null and Distinct Count checks",
+    [CLI_DUPLICATES] = "list every group of rows that share a key, largest first",
+    [CLI_DISCOVER] = "find the keys of a table, and suggest checks",
+    [CLI_DEPLOY] = "turn a project's SHACL rule sets and views into workflows",
+    [CLI_WORKFLOWS] = "list the workflows, with their next and last runs",
+    [CLI_RUN] = "run a workflow, or those that are due, and store its records",
+    [CLI_RECORDS] = "list the records that runs have stored",
+    [CLI_SERVE] = "serve the API and the page, and run the schedules",
+    [CLI_TOKEN] = "create, list or revoke the server's tokens",
+};
+
+const cli_page cli_pages[CLI_COMMAND_COUNT] = {
     [CLI_CHECK] = {"keyproof check [DATA...] [-c FILE_OR_FOLDER]... [options]", about_data,
                    "Checks (all but the last may repeat)",
                    "  keyproof check orders.parquet --primary-key order_id,line_number\n"
@@ -54,6 +57,13 @@ static const struct {
          "  keyproof duplicates orders/ --key order_id,line_number --format json\n"
          "\n"
          "Exit status: 0 no duplicates, 1 some, 2 the data could not be checked.\n"},
+    [CLI_DISCOVER] =
+        {"keyproof discover DATA... [options]",
+         "Finds every minimal combination of fields that no two rows share, with NULL\n"
+         "as a value, and lists the most plausible first.\n",
+         "Searching",
+         "  keyproof discover orders.parquet --write checks.yaml\n"
+         "  keyproof discover users.csv --coverage 0.999 --format json\n"},
     [CLI_DEPLOY] = {"keyproof deploy FOLDER [options]",
                     "FOLDER holds views/, rulesets/ and maybe settings.yaml. Each view that has a\n"
                     "uniqueness constraint gets a workflow, and all other workflows are retired.\n",
@@ -67,7 +77,7 @@ static const struct {
     [CLI_RUN] = {"keyproof run NAME [options]\n"
                  "       keyproof run --due [options]",
                  "Stores a run's records, and prints its result as a line of JSON. For schedules\n"
-                 "to work, have cron or a timer call 'keyproof run --due' every minute.\n",
+                 "to work, run 'keyproof serve', or call 'keyproof run --due' every minute.\n",
                  "Running",
                  "  keyproof run dq-Pump-uniqueness --job-run-id release-42\n"
                  "  keyproof run --due --state /var/lib/keyproof/state.db\n"
@@ -77,13 +87,27 @@ static const struct {
                      "Only records that have",
                      "  keyproof records --rule-id Serial_Once --validation-type single_violation\n"
                      "  keyproof records --group-violation-type pass --format jsonl\n"},
+    [CLI_SERVE] = {"keyproof serve [options]",
+                   "Serves the API and the page, and runs scans and workflows on their schedules,\n"
+                   "until it is interrupted. Requests need a token from 'keyproof token create'.\n",
+                   "Serving",
+                   "  keyproof serve --data-root /srv/data --state /var/lib/keyproof/state.db\n"},
+    [CLI_TOKEN] =
+        {"keyproof token create --role ROLE [options]\n"
+         "       keyproof token list [options]\n"
+         "       keyproof token revoke NUMBER [options]",
+         "A reporter reads. An author also writes checks, scans and triages. An admin\n"
+         "also manages datastores. A change applies at once to a server that is running.\n",
+         "Creating",
+         "  keyproof token create --role author --name nightly-ci --days 365\n"
+         "  keyproof token revoke 3\n"},
 };
 
-static const char *section_title(cli_section section, cli_command command) {
+const char *cli_section_title(cli_section section, cli_command command) {
     switch (section) {
     case SECTION_CHECKS:
-    case SECTION_WORKFLOWS:
-        return pages[command].first_title;
+    case SECTION_OWN:
+        return cli_pages[command].first_title;
     case SECTION_TUNING:
         return command == CLI_CHECK ? "For each check given by a flag" : "Comparing";
     case SECTION_INPUT:
@@ -107,19 +131,24 @@ static void write_flag(const cli_flag *flag, FILE *stream) {
 void cli_write_help(cli_command command, FILE *stream) {
     if (command == CLI_NO_COMMAND) {
         (void)fputs(overview, stream);
+        for (cli_command listed = CLI_CHECK; listed < CLI_COMMAND_COUNT; listed++) {
+            (void)fprintf(stream, "  %-13s%s\n", cli_command_names[listed],
+                          cli_command_summaries[listed]);
+        }
+        (void)fputs(overview_ending, stream);
         return;
     }
-    (void)fprintf(stream, "Usage: %s\n\n%s", pages[command].usage, pages[command].about);
+    (void)fprintf(stream, "Usage: %s\n\n%s", cli_pages[command].usage, cli_pages[command].about);
     const cli_flag *previous = NULL;
     for (const cli_flag *flag = cli_flags; flag < cli_flags + FLAG_COUNT; flag++) {
         if (!cli_flag_suits(flag, command)) {
             continue;
         }
         if (previous == NULL || previous->section != flag->section) {
-            (void)fprintf(stream, "\n%s:\n", section_title(flag->section, command));
+            (void)fprintf(stream, "\n%s:\n", cli_section_title(flag->section, command));
         }
         write_flag(flag, stream);
         previous = flag;
     }
-    (void)fprintf(stream, "\nExamples:\n%s", pages[command].ending);
+    (void)fprintf(stream, "\nExamples:\n%s", cli_pages[command].ending);
 }

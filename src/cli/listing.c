@@ -28,6 +28,11 @@ static const column tables[CLI_COMMAND_COUNT][CLI_MOST_COLUMNS + 1] = {
                      {"TYPE", "groupViolationType", "validationType"},
                      {"INSTANCE", .key = "focusNodeInstance"},
                      {"MESSAGE", .key = "resultMessage"}},
+    [CLI_TOKEN] = {{"NUMBER", .key = "id"},
+                   {"NAME", .key = "name"},
+                   {"ROLE", .key = "role"},
+                   {"STATUS", .key = "status"},
+                   {"EXPIRES", .key = "expires"}},
 };
 
 kp_status cli_listing_begin(cli_listing *listing, const cli_arguments *arguments, kp_error *error) {
@@ -56,7 +61,9 @@ static const char *cell_of(const json_t *object, const column *shown, kp_arena *
         value = json_object_get(object, shown->fallback_key);
     }
     kp_buffer cell = {0};
-    if (json_is_number(value)) {
+    if (strcmp(shown->key, "id") == 0) {
+        kp_buffer_printf(&cell, "%.0f", json_number_value(value));
+    } else if (json_is_number(value)) {
         kp_buffer_add(&cell, kp_time_text_of((int64_t)json_number_value(value)).text);
     } else if (json_is_object(value)) {
         (void)kp_display_add(&cell, text_of(json_object_get(value, "space")), SIZE_MAX);
@@ -125,7 +132,9 @@ kp_status cli_listing_end(cli_listing *listing, kp_status status, kp_error *erro
     if (status == KP_OK && listing->format == CLI_LIST_JSON) {
         (void)puts(listing->count == 0 ? "[]" : "\n]");
     } else if (status == KP_OK && listing->format == CLI_LIST_TEXT && listing->count == 0) {
-        (void)puts(listing->command == CLI_RECORDS ? "No records." : "No workflows.");
+        (void)puts(listing->command == CLI_RECORDS ? "No records."
+                   : listing->command == CLI_TOKEN ? "No tokens."
+                                                   : "No workflows.");
     }
     if (fflush(stdout) != 0 || ferror(stdout)) {
         return KP_FAIL_ERRNO(error, "can't write to standard output");

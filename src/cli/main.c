@@ -2,8 +2,11 @@
  */
 #include "base/text.h"
 #include "cli/describe.h"
+#include "cli/discover.h"
 #include "cli/help.h"
+#include "cli/serve.h"
 #include "cli/settings.h"
+#include "cli/tokens.h"
 #include "cli/workflows.h"
 
 #include <signal.h>
@@ -15,7 +18,8 @@ static kp_status verify_texts(const cli_arguments *arguments, kp_error *error) {
     for (size_t i = 0; i < arguments->given.count; i++) {
         const cli_given_flag given = arguments->given.items[i];
         const kp_text value = kp_text_of(given.value);
-        if (given.id != FLAG_CHECKS && cli_flags[given.id].section <= SECTION_WORKFLOWS &&
+        if (given.id != FLAG_CHECKS && given.id != FLAG_DATA_ROOT &&
+            (cli_flags[given.id].section <= SECTION_OWN || given.id == FLAG_WRITE) &&
             kp_text_valid_prefix(value) < value.size) {
             return KP_FAIL(error, KP_ERROR_USAGE,
                            "%s '%s' is not UTF-8; type it in UTF-8, whatever the data's encoding",
@@ -75,15 +79,33 @@ static kp_status run_checks(const cli_arguments *arguments, const cli_settings *
     return status;
 }
 
+static kp_status dispatch(const cli_arguments *arguments, const cli_settings *settings,
+                          kp_outcome *outcome, kp_error *error) {
+    switch (arguments->command) {
+    case CLI_CHECK:
+    case CLI_DUPLICATES:
+        return run_checks(arguments, settings, outcome, error);
+    case CLI_DISCOVER:
+        *outcome = KP_OUTCOME_PASSED;
+        return cli_discover(arguments, settings, error);
+    case CLI_SERVE:
+        *outcome = KP_OUTCOME_PASSED;
+        return cli_serve(arguments, settings, error);
+    case CLI_TOKEN:
+        *outcome = KP_OUTCOME_PASSED;
+        return cli_obey_token(arguments, error);
+    default:
+        return cli_obey_workflows(arguments, settings, outcome, error);
+    }
+}
+
 static kp_status run_command(const cli_arguments *arguments, kp_outcome *outcome, kp_error *error) {
     KP_TRY(verify_texts(arguments, error));
     cli_progress progress = cli_progress_start();
     cli_settings settings = {.progress = &progress};
     kp_status status = cli_settings_read(&settings, arguments, error);
     if (status == KP_OK) {
-        status = arguments->command == CLI_CHECK || arguments->command == CLI_DUPLICATES
-                     ? run_checks(arguments, &settings, outcome, error)
-                     : cli_obey_workflows(arguments, &settings, outcome, error);
+        status = dispatch(arguments, &settings, outcome, error);
     }
     cli_settings_free(&settings);
     return status;

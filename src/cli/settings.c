@@ -1,55 +1,12 @@
 #include "cli/settings.h"
 
 #include "base/text.h"
+#include "base/workers.h"
+#include "cli/values.h"
 
-#include <ctype.h>
-#include <errno.h>
+#include <jansson.h>
 #include <keyproof/workflows.h>
-#include <math.h>
 #include <sys/stat.h>
-
-enum { MOST_THREADS = 1024 };
-
-static kp_status read_number(const cli_arguments *arguments, cli_flag_id id, size_t least,
-                             size_t most, size_t *number, kp_error *error) {
-    const char *text = arguments->values[id];
-    if (text == NULL) {
-        return KP_OK;
-    }
-    char *end = NULL;
-    errno = 0;
-    const unsigned long long value = strtoull(text, &end, 10);
-    if (text[0] < '0' || text[0] > '9' || *end != '\0' || errno != 0 || value < least ||
-        value > most) {
-        return KP_FAIL(error, KP_ERROR_USAGE, "%s takes a whole number from %zu to %zu, not '%s'",
-                       cli_flags[id].name, least, most, text);
-    }
-    *number = (size_t)value;
-    return KP_OK;
-}
-
-static kp_status read_size(const char *text, size_t *bytes, kp_error *error) {
-    static const char *const spellings[] = {"", "B", "iB"};
-    if (text == NULL) {
-        return KP_OK;
-    }
-    char *unit = NULL;
-    const double number = strtod(text, &unit);
-    unit += *unit == ' ';
-    const char *const units = "KMGT";
-    const char *found = *unit != '\0' ? strchr(units, toupper((unsigned char)*unit)) : NULL;
-    const double size = found != NULL ? ldexp(number, 10 * (int)(found - units + 1)) : 0;
-    for (size_t index = 0; size >= 0x1p20 && size < 0x1p60 && index < KP_COUNT(spellings);
-         index++) {
-        if (strcasecmp(unit + 1, spellings[index]) == 0) {
-            *bytes = (size_t)size;
-            return KP_OK;
-        }
-    }
-    return KP_FAIL(error, KP_ERROR_USAGE,
-                   "--memory-limit takes a size of 1MB or more, such as 512MB or 1.5GB, not '%s'",
-                   text);
-}
 
 static kp_status read_format(const char *name, kp_format *format, kp_error *error) {
     if (name == NULL || strcmp(name, "text") == 0) {
@@ -149,6 +106,57 @@ static kp_status read_variables(cli_settings *settings, const cli_arguments *arg
     return KP_OK;
 }
 
+/* A setting may be a secret, so no message repeats it. */
+static kp_status describe_spark(const cli_arguments *arguments, json_t *spark, kp_error *error) {
+    json_t *named = json_object();
+    bool is_made = json_object_set_new(spark, "settings", named) == 0;
+    for (size_t i = 0; is_made && i < arguments->given.count; i++) {
+        const cli_given_flag given = arguments->given.items[i];
+        const size_t name_size = strcspn(given.value, "=");
+        if (given.id == FLAG_MASTER || given.id == FLAG_REMOTE) {
+            const char *key = given.id == FLAG_MASTER ? "master" : "remote";
+            is_made = json_object_set_new(spark, key, json_string(given.value)) == 0;
+        } else if (given.id == FLAG_SPARK_CONF) {
+            if (name_size == 0 || given.value[name_size] == '\0') {
+                return KP_FAIL(error, KP_ERROR_USAGE,
+                               "--conf takes a name and a value, as in --conf "
+                               "spark.executor.memory=8g");
+            }
+            is_made = json_object_setn_new(named, given.value, name_size,
+                                           json_string(given.value + name_size + 1)) == 0;
+        }
+    }
+    return is_made ? KP_OK
+                   : KP_FAIL(error, KP_ERROR_USAGE,
+                             "--master, --remote or --conf is not UTF-8; write it again");
+}
+
+/* --master and --remote imply Spark. */
+static kp_status read_engine(cli_settings *settings, const cli_arguments *arguments,
+                             kp_error *error) {
+    const char *const *values = arguments->values;
+    const bool has_place = values[FLAG_MASTER] != NULL || values[FLAG_REMOTE] != NULL;
+    const char *engine = values[FLAG_ENGINE] != NULL ? values[FLAG_ENGINE]
+                         : has_place                 ? "spark"
+                                                     : "local";
+    if (strcmp(engine, "local") == 0) {
+        return has_place || values[FLAG_SPARK_CONF] != NULL
+                   ? KP_FAIL(error, KP_ERROR_USAGE,
+                             "--master, --remote and --conf are for Spark; give --engine spark, "
+                             "or leave them out")
+                   : KP_OK;
+    }
+    if (strcmp(engine, "spark") != 0) {
+        return KP_FAIL(error, KP_ERROR_USAGE, "--engine is local or spark, not '%s'", engine);
+    }
+    json_t *spark = json_object();
+    KP_TRY_ALLOC(spark, error);
+    const kp_status status = describe_spark(arguments, spark, error);
+    settings->run.spark = settings->spark = json_dumps(spark, 0);
+    json_decref(spark);
+    return status == KP_OK && settings->spark == NULL ? KP_FAIL_MEMORY(error) : status;
+}
+
 kp_status cli_settings_read(cli_settings *settings, const cli_arguments *arguments,
                             kp_error *error) {
     const char *const *values = arguments->values;
@@ -164,21 +172,27 @@ kp_status cli_settings_read(cli_settings *settings, const cli_arguments *argumen
     }
     run->temp_dir = values[FLAG_TEMP_DIR];
     run->failed_rows = values[FLAG_FAILED_ROWS];
+    run->baseline = values[FLAG_BASELINE];
+    run->write_baseline = values[FLAG_WRITE_BASELINE];
     run->fail_on_empty = values[FLAG_FAIL_ON_EMPTY] != NULL;
     if (values[FLAG_OUTPUT] != NULL && strcmp(values[FLAG_OUTPUT], "-") != 0) {
         settings->output = values[FLAG_OUTPUT];
     }
-    KP_TRY(read_number(arguments, FLAG_EXAMPLES, 0, UINT32_MAX, &run->example_groups, error));
-    KP_TRY(read_number(arguments, FLAG_THREADS, 1, MOST_THREADS, &run->threads, error));
-    KP_TRY(read_size(values[FLAG_MEMORY_LIMIT], &run->memory_limit, error));
-    KP_TRY(read_format(values[FLAG_FORMAT], &settings->format, error));
+    KP_TRY(cli_read_number(arguments, FLAG_EXAMPLES, 0, UINT32_MAX, &run->example_groups, error));
+    KP_TRY(cli_read_number(arguments, FLAG_THREADS, 1, KP_MOST_THREADS, &run->threads, error));
+    KP_TRY(cli_read_size(arguments, FLAG_MEMORY_LIMIT, &run->memory_limit, error));
+    KP_TRY(read_format(
+        values[arguments->command == CLI_DISCOVER ? FLAG_DISCOVERY_FORMAT : FLAG_FORMAT],
+        &settings->format, error));
     KP_TRY(verify_output(arguments, FLAG_OUTPUT, error));
     KP_TRY(verify_output(arguments, FLAG_FAILED_ROWS, error));
     KP_TRY(read_variables(settings, arguments, error));
+    KP_TRY(read_engine(settings, arguments, error));
     return read_only(settings, arguments, error);
 }
 
 void cli_settings_free(cli_settings *settings) {
+    free(settings->spark);
     free(settings->only.items);
     free(settings->variables.items);
 }

@@ -10,6 +10,7 @@ typedef struct cli_settings {
     kp_run_options run;
     kp_format format;
     const char *output; /* NULL for standard output */
+    char *spark;        /* what `run.spark` points to */
     KP_VECTOR(const char *) only;
     KP_VECTOR(const char *) variables;
 } cli_settings;

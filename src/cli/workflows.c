@@ -1,7 +1,7 @@
 #include "cli/workflows.h"
 
 #include "cli/listing.h"
-#include "source/typed_text.h"
+#include "cli/values.h"
 
 #include <jansson.h>
 #include <keyproof/workflows.h>
@@ -26,28 +26,6 @@ static void take_log(void *context, kp_log_level level, const char *message) {
     }
 }
 
-static kp_status read_time(const char *text, int64_t *milliseconds, kp_error *error) {
-    kp_int128 nanoseconds = 0;
-    if (text != NULL && (!kp_typed_text_read(&(kp_declared_type){.kind = KP_TYPE_TIMESTAMP},
-                                             kp_text_of(text), &nanoseconds) ||
-                         nanoseconds < 1000000)) {
-        return KP_FAIL(error, KP_ERROR_USAGE,
-                       "--now takes a time after 1970 such as 2028-02-29T06:00:00Z, not '%s'",
-                       text);
-    }
-    *milliseconds = (int64_t)(nanoseconds / 1000000);
-    return KP_OK;
-}
-
-static kp_status verify_words(const cli_arguments *arguments, size_t count, const char *missing,
-                              kp_error *error) {
-    if (arguments->data.count > count) {
-        return KP_FAIL(error, KP_ERROR_USAGE, "'%s' is one word too many; see 'keyproof %s --help'",
-                       arguments->data.items[count], cli_command_names[arguments->command]);
-    }
-    return arguments->data.count == count ? KP_OK : KP_FAIL(error, KP_ERROR_USAGE, "%s", missing);
-}
-
 static kp_status list_records(const cli_arguments *arguments, const kp_workflow_options *options,
                               kp_error *error) {
     json_t *filter = json_object();
@@ -69,8 +47,9 @@ static kp_status run(const cli_arguments *arguments, const kp_workflow_options *
                      kp_outcome *outcome, kp_error *error) {
     const char *job_run_id = arguments->values[FLAG_JOB_RUN_ID];
     const bool is_due = arguments->values[FLAG_DUE] != NULL;
-    KP_TRY(verify_words(arguments, !is_due,
-                        "name a workflow, or give --due; 'keyproof workflows' lists them", error));
+    KP_TRY(cli_expect_words(arguments, !is_due,
+                            "name a workflow, or give --due; 'keyproof workflows' lists them",
+                            error));
     if (is_due && job_run_id != NULL) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "--due mints an id for each run; remove --job-run-id, or name a workflow");
@@ -85,8 +64,8 @@ static kp_status call(const cli_arguments *arguments, const kp_workflow_options 
     if (arguments->command == CLI_RUN) {
         return run(arguments, options, outcome, error);
     }
-    KP_TRY(verify_words(arguments, arguments->command == CLI_DEPLOY,
-                        "name the project's folder, as in 'keyproof deploy .'", error));
+    KP_TRY(cli_expect_words(arguments, arguments->command == CLI_DEPLOY,
+                            "name the project's folder, as in 'keyproof deploy .'", error));
     if (arguments->command == CLI_DEPLOY) {
         return kp_workflows_deploy(options, arguments->data.items[0],
                                    arguments->values[FLAG_DRY_RUN] != NULL, error);
@@ -104,7 +83,7 @@ kp_status cli_obey_workflows(const cli_arguments *arguments, const cli_settings 
                                    .on_result = take_result,
                                    .on_log = take_log,
                                    .context = &out};
-    KP_TRY(read_time(arguments->values[FLAG_NOW], &options.now, error));
+    KP_TRY(cli_read_now(arguments, &options.now, error));
     KP_TRY(cli_listing_begin(&out.listing, arguments, error));
     const kp_status status = call(arguments, &options, outcome, error);
     KP_TRY(cli_listing_end(&out.listing, status, error));
@@ -116,7 +95,7 @@ kp_status cli_obey_workflows(const cli_arguments *arguments, const cli_settings 
 
 kp_status cli_check_workflow(const cli_arguments *arguments, const cli_settings *settings,
                              kp_report **report, kp_error *error) {
-    KP_TRY(verify_words(arguments, 0, "", error));
+    KP_TRY(cli_expect_words(arguments, 0, "", error));
     for (size_t index = 0; index < arguments->given.count; index++) {
         const cli_flag_id id = arguments->given.items[index].id;
         if (cli_flags[id].section <= SECTION_INPUT && id != FLAG_WORKFLOW &&

@@ -6,10 +6,7 @@
 enum { STANDARD_ERRORS_OF_DOUBT = 6 };
 
 static kp_status count_exactly(kp_task *task, kp_error *error) {
-    task->duplicates = kp_duplicates_new(
-        &(kp_duplicates_setup){.threads = task->engine->options.threads, .room = task->room});
-    KP_TRY_ALLOC(task->duplicates, error);
-    return KP_OK;
+    return kp_task_begin_grouping(task, (kp_duplicates_setup){0}, error);
 }
 
 static kp_status begin(kp_task *task, kp_error *error) {
@@ -19,6 +16,7 @@ static kp_status begin(kp_task *task, kp_error *error) {
     }
     /* An estimate must be the same on every run. */
     task->shape.seed = UINT64_C(0x6b657970726f6f66);
+    task->shape.is_estimated = true;
     return KP_OK;
 }
 

@@ -1,6 +1,7 @@
 #include "engine/examples.h"
 
 #include "engine/fetch.h"
+#include "remote/remote.h"
 
 typedef struct fetch {
     kp_fetch rows; /* of the source's columns, then members of them */
@@ -73,6 +74,13 @@ static bool plan(fetch *job, const kp_task *tasks, size_t count, bool only_check
     planned = planned && select_field(job, source->identity.id) &&
               select_field(job, source->identity.space);
     job->column_count = only_checked ? job->rows.selections.count : source->column_count;
+    const kp_remote *remote = source->remote;
+    if (remote != NULL) {
+        planned = planned && select_field(job, remote->file) && select_field(job, remote->row);
+        for (size_t index = 0; planned && index < remote->locators.count; index++) {
+            planned = select_field(job, remote->locators.items[index]);
+        }
+    }
     job->columns = KP_NEW(job->arena, const char *, job->column_count);
     planned = planned && job->columns != NULL;
     for (size_t index = 0; planned && index < job->column_count; index++) {
@@ -83,11 +91,36 @@ static bool plan(fetch *job, const kp_task *tasks, size_t count, bool only_check
     return planned;
 }
 
+/* A remote row's id says nothing of where it is. */
+static bool locate(const fetch *job, kp_row *row) {
+    const kp_remote *remote = job->source->remote;
+    const kp_text file = cell_of(job, row, remote->file);
+    const kp_text number = cell_of(job, row, remote->row);
+    row->file = file.data != NULL ? file.data : row->file;
+    row->row = number.data != NULL ? strtoull(number.data, NULL, 10) : 0;
+    kp_locator *locators = KP_NEW(job->arena, kp_locator, remote->locators.count);
+    row->locators = locators;
+    for (; locators != NULL && row->locator_count < remote->locators.count; row->locator_count++) {
+        const kp_field *field = remote->locators.items[row->locator_count];
+        locators[row->locator_count] =
+            (kp_locator){kp_arena_string(job->arena, field->name), cell_of(job, row, field)};
+        if (locators[row->locator_count].name == NULL) {
+            return false;
+        }
+    }
+    return locators != NULL;
+}
+
 static bool show_row(const fetch *job, kp_row_id id, kp_row *row) {
     const kp_fetched_row *found = kp_fetch_row(&job->rows, id);
     const kp_identity *identity = &job->source->identity;
-    *row = (kp_row){job->files[kp_row_file(id)], kp_row_in_file(id) + 1, found->line, found->cells,
-                    NULL};
+    *row = (kp_row){.file = job->files[kp_row_file(id)],
+                    .row = kp_row_in_file(id) + 1,
+                    .line = found->line,
+                    .cells = found->cells};
+    if (job->source->remote != NULL && !locate(job, row)) {
+        return false;
+    }
     const kp_text name = cell_of(job, row, identity->id);
     if (name.data != NULL) {
         row->focus_node =
@@ -104,6 +137,12 @@ static const kp_text *key_of(const fetch *job, const kp_task *task, const kp_row
     return key;
 }
 
+static bool names_row(const kp_source *source, const kp_field *field) {
+    return field == source->identity.id ||
+           (source->remote != NULL && source->remote->locators.count == 1 &&
+            field == source->remote->locators.items[0]);
+}
+
 static bool show_group(const fetch *job, const kp_task *task, const kp_found_group *found,
                        kp_group *group) {
     const size_t row_count = rows_shown(task, found->row_count);
@@ -113,7 +152,7 @@ static bool show_group(const fetch *job, const kp_task *task, const kp_found_gro
     }
     kp_row *rows = KP_NEW(job->arena, kp_row, row_count);
     size_t *differing = KP_NEW(job->arena, size_t, job->column_count);
-    *group = (kp_group){key_of(job, task, &first), found->count, rows, row_count, differing, 0};
+    *group = (kp_group){key_of(job, task, &first), found->count, rows, row_count, differing, 0, 0};
     if (group->key == NULL || rows == NULL || differing == NULL) {
         return false;
     }
@@ -129,7 +168,7 @@ static bool show_group(const fetch *job, const kp_task *task, const kp_found_gro
         }
         /* Different ids go without saying. */
         if (index < row_count &&
-            job->rows.selections.items[column].field != job->source->identity.id) {
+            !names_row(job->source, job->rows.selections.items[column].field)) {
             differing[group->differing_count++] = column;
         }
     }
@@ -166,6 +205,7 @@ static bool show(const fetch *job, const kp_task *task) {
     bool shown = groups != NULL && rows != NULL;
     for (size_t index = 0; shown && index < group_count; index++) {
         shown = show_group(job, task, &task->groups->largest.items[index], &groups[index]);
+        groups[index].known_count = task->known_counts != NULL ? task->known_counts[index] : 0;
     }
     for (size_t index = 0; shown && index < row_count; index++) {
         shown = show_failing_row(job, task, task->failing.rows.items[index], &rows[index]);

@@ -2,6 +2,7 @@
 #ifndef KP_ENGINE_EXPORT_H
 #define KP_ENGINE_EXPORT_H
 
+#include "base/arrow_abi.h"
 #include "source/source.h"
 
 typedef struct kp_export {
@@ -23,5 +24,9 @@ KP_MUST_CHECK kp_status kp_export_json(const kp_export *rows, const char *path, 
 
 /* Takes KP_FORM_DISPLAY, from which DuckDB reads each stored type back without loss. */
 KP_MUST_CHECK kp_status kp_export_parquet(const kp_export *rows, const char *path, kp_error *error);
+
+/* Likewise, into memory. The caller releases the stream, which outlives `rows`. */
+KP_MUST_CHECK kp_status kp_export_arrow(const kp_export *rows, kp_arrow_stream *stream,
+                                        kp_error *error);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include "base/output_file.h"
 #include "engine/failures.h"
+#include "engine/pushdown.h"
+#include "remote/remote.h"
 
 #define PLACEHOLDER "{container}"
 
@@ -87,6 +89,9 @@ kp_status kp_failed_rows_write(kp_task *tasks, size_t count, kp_error *error) {
     KP_TRY(kp_report_protect_inputs(tasks->engine->report, path, error));
     KP_TRY(kp_progress_begin(&tasks->engine->progress, "Writing the failed rows of",
                              source->container->name, error));
+    if (source->remote != NULL && source->remote->dialect->write_failed_rows != NULL) {
+        return kp_pushdown_write_failed_rows(tasks, count, path, error);
+    }
     kp_output_file file;
     KP_TRY(kp_output_file_begin(&file, path, error));
     const output_format *format = format_of(tasks->engine->options.failed_rows);

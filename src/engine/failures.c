@@ -37,8 +37,10 @@ struct kp_failures {
     lane *lanes;
 
     size_t current;
+    uint64_t taken;
     uint64_t group;
-    kp_buffer key;     /* of that group */
+    kp_buffer key;     /* of the row in hand */
+    bool is_known;     /* that key is, to a baseline */
     kp_buffer payload; /* of the row in hand */
     kp_text *cells;
     char numbers[2][24];
@@ -83,7 +85,7 @@ static bool plan(kp_failures *job, kp_task *tasks, size_t count, kp_form form) {
         planned = KP_PUSH(job->selections, (kp_selection){source->columns[index], form});
     }
     for (kp_task *task = tasks; planned && task < tasks + count; task++) {
-        planned = task->suspects.words == NULL || task->result->anomalous_records == 0 ||
+        planned = task->suspects.words == NULL || kp_failing_records(task->result) == 0 ||
                   add_part(job, task);
     }
     const size_t threads = source->setup.threads;
@@ -156,7 +158,8 @@ static kp_text number_text(char *room, uint64_t number) {
     return (kp_text){room, (size_t)sprintf(room, "%" PRIu64, number)};
 }
 
-/* Sets `is_failure` to false for a row that only shared a fingerprint with another. */
+/* Sets `is_failure` to false for a row that only shared a fingerprint with another, or
+ * whose group a baseline allows. */
 static kp_status take_least(kp_failures *job, part *own, bool *is_failure, kp_error *error) {
     const kp_sorted_row least = kp_sorter_least(own->sorter);
     const bool has_key = own->shape.part_count > 0;
@@ -166,13 +169,20 @@ static kp_status take_least(kp_failures *job, part *own, bool *is_failure, kp_er
     keep(&job->payload, least.payload);
     KP_TRY_SPILL(!job->key.failed && !job->payload.failed && kp_sorter_drop(own->sorter),
                  own->task->room.spill, error);
-    *is_failure =
-        !starts_group || kp_text_equal(kp_sorter_least(own->sorter).key, kp_buffer_text(&job->key));
+    if (starts_group) {
+        const kp_row_set *new_groups = &own->task->new_groups;
+        job->is_known = new_groups->words != NULL && !kp_row_set_has(new_groups, least.row);
+    }
+    *is_failure = !job->is_known &&
+                  (!starts_group ||
+                   kp_text_equal(kp_sorter_least(own->sorter).key, kp_buffer_text(&job->key)));
     job->group += starts_group && *is_failure;
     job->cells[CHECK] = kp_text_of(own->task->result->check.name);
     job->cells[GROUP] = has_key ? number_text(job->numbers[0], job->group) : (kp_text){0};
     job->cells[FILE_NAME] = kp_text_of(job->files[kp_row_file(least.row)]);
-    job->cells[ROW] = number_text(job->numbers[1], kp_row_in_file(least.row) + 1);
+    job->cells[ROW] = job->source->remote == NULL
+                          ? number_text(job->numbers[1], kp_row_in_file(least.row) + 1)
+                          : (kp_text){0};
     unpack_cells(kp_buffer_text(&job->payload), job->cells + OWN_COLUMNS,
                  job->source->column_count);
     return KP_OK;
@@ -184,17 +194,18 @@ static kp_status give_next(void *context, const kp_text **cells, kp_error *error
     while (*cells == NULL && job->current < job->parts.count) {
         part *own = &job->parts.items[job->current];
         if (kp_sorter_least(own->sorter).key.data == NULL) {
-            if (own->given != own->task->result->anomalous_records) {
+            if (own->given != kp_failing_records(own->task->result)) {
                 return KP_FAIL_CHANGED(error, job->source->container->name);
             }
             job->current++;
             job->group = 0;
+            job->is_known = false;
             continue;
         }
         bool is_failure = false;
         KP_TRY(take_least(job, own, &is_failure, error));
         own->given += is_failure;
-        if (own->given % ROWS_BETWEEN_POLLS == 0) {
+        if (++job->taken % ROWS_BETWEEN_POLLS == 0) {
             KP_TRY(kp_progress_poll(&job->engine->progress, error));
         }
         *cells = is_failure ? job->cells : NULL;

@@ -5,6 +5,7 @@
 #include "filter/subquery/subquery.h"
 #include "filter/syntax/caret.h"
 #include "filter/syntax/parse.h"
+#include "remote/remote.h"
 #include "source/files.h"
 
 #include <inttypes.h>
@@ -86,7 +87,10 @@ static void add_place(const kp_row_filter *filter, kp_failure_place place, kp_er
     if (error->status != KP_ERROR_DATA && error->status != KP_ERROR_USAGE) {
         return;
     }
-    if (place.row != KP_NO_ROW) {
+    const kp_source *source = filter->input.source;
+    if (place.row != KP_NO_ROW && source->remote != NULL) {
+        kp_error_prefix(error, "%s: ", source->files[0]);
+    } else if (place.row != KP_NO_ROW) {
         const uint64_t line = line_of(filter, place.row);
         kp_error_prefix(error, "%s, %s %" PRIu64 ": ",
                         kp_file_name(filter->input.source, kp_row_file(place.row)),
@@ -120,13 +124,26 @@ static kp_status prepare(kp_row_filter *filter, kp_error *error) {
     KP_TRY(kp_resolve_condition(&resolver, &filter->tree));
     KP_TRY(make_lanes(filter, error));
     filter->has_subqueries = resolver.subquery_count > 0;
-    if (!filter->has_subqueries) {
+    return KP_OK;
+}
+
+const kp_input *kp_row_filter_input(const kp_row_filter *filter) {
+    return &filter->input;
+}
+
+const kp_expr *kp_row_filter_tree(const kp_row_filter *filter) {
+    return filter->tree;
+}
+
+kp_status kp_row_filter_answer(kp_row_filter *filter, kp_error *error) {
+    if (!filter->has_subqueries || filter->kept.words != NULL) {
         return KP_OK;
     }
     kp_failure_place place = {NULL, KP_NO_ROW};
     const kp_status status =
         kp_subquery_select(&filter->input, filter->tree, &filter->kept, &place, error);
     if (status != KP_OK) {
+        kp_row_set_free(&filter->kept);
         add_place(filter, place, error);
     }
     return status;
@@ -140,6 +157,7 @@ kp_status kp_row_filter_open(kp_engine *engine, kp_source *source, const char *t
     made->text = text;
     made->input = (kp_input){
         .source = source, .now = engine->now, .read = read_and_show, .poll = poll, .context = made};
+    made->input.survey = source->remote != NULL ? source->remote->dialect->survey : NULL;
     return prepare(made, error);
 }
 

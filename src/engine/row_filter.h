@@ -3,16 +3,23 @@
 #ifndef KP_ENGINE_ROW_FILTER_H
 #define KP_ENGINE_ROW_FILTER_H
 
-#include "source/source.h"
+#include "filter/input.h"
+#include "filter/tree.h"
 
 typedef struct kp_row_filter kp_row_filter;
 typedef KP_VECTOR(kp_selection) kp_selections;
 struct kp_engine;
 
-/* Parses and resolves the text, and runs its subqueries. Close it even after a failure. */
+/* Parses and resolves the text. Close it even after a failure. */
 KP_MUST_CHECK kp_status kp_row_filter_open(struct kp_engine *engine, kp_source *source,
                                            const char *text, kp_row_filter **filter,
                                            kp_error *error);
+
+const kp_input *kp_row_filter_input(const kp_row_filter *filter);
+const kp_expr *kp_row_filter_tree(const kp_row_filter *filter);
+
+/* Runs its subqueries, unless it has; all that follows needs them. */
+KP_MUST_CHECK kp_status kp_row_filter_answer(kp_row_filter *filter, kp_error *error);
 
 /* Prepares for a read of all rows, adding the columns that it needs. False when out of memory. */
 KP_MUST_CHECK bool kp_row_filter_select(kp_row_filter *filter, kp_selections *selections);

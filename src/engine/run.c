@@ -2,11 +2,14 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/temp_file.h"
 #include "check/suite.h"
+#include "engine/baseline/baselines.h"
 #include "engine/failed_rows.h"
 #include "engine/work.h"
+#include "remote/spark/session.h"
 
-enum { MOST_THREADS = 1024, MEMORY_OF_A_THREAD = 64 * KP_MB };
+enum { MEMORY_OF_A_THREAD = 64 * KP_MB };
 
 static kp_status run_work(kp_work *work, kp_error *error) {
     const kp_status opened = kp_work_open(work, error);
@@ -20,14 +23,18 @@ static kp_status run_work(kp_work *work, kp_error *error) {
     return opened == KP_ERROR_MEMORY ? opened : KP_OK;
 }
 
-static kp_status run_container(kp_engine *engine, const kp_container *container, kp_error *error) {
+typedef kp_status (*work_fn)(kp_work *work, kp_error *error);
+
+static kp_status run_container(kp_engine *engine, const kp_container *container, work_fn perform,
+                               kp_error *error) {
     kp_work work = {.engine = engine, .container = container};
-    const kp_status status = run_work(&work, error);
+    const kp_status status = perform(&work, error);
     kp_work_free(&work);
     return status;
 }
 
-static kp_status run_plan(kp_engine *engine, const kp_suite *suite, kp_error *error) {
+static kp_status run_containers(kp_engine *engine, const kp_suite *suite, work_fn perform,
+                                kp_error *error) {
     KP_TRY(kp_suite_plan(suite, &engine->options, engine->report, error));
     if (engine->options.failed_rows != NULL) {
         KP_TRY(kp_failed_rows_validate(engine->options.failed_rows, engine->report, error));
@@ -39,10 +46,20 @@ static kp_status run_plan(kp_engine *engine, const kp_suite *suite, kp_error *er
             first++;
         }
         if (first == index) {
-            KP_TRY(run_container(engine, results[index].container, error));
+            KP_TRY(run_container(engine, results[index].container, perform, error));
         }
     }
     return KP_OK;
+}
+
+static kp_status run_plan(kp_engine *engine, const kp_suite *suite, work_fn perform,
+                          kp_error *error) {
+    kp_spark_session *session = NULL;
+    engine->spark_session = &session;
+    const kp_status status = run_containers(engine, suite, perform, error);
+    engine->spark_session = NULL;
+    kp_spark_session_close(session);
+    return status;
 }
 
 static kp_status take_options(const kp_run_options *given, kp_run_options *options,
@@ -57,9 +74,9 @@ static kp_status take_options(const kp_run_options *given, kp_run_options *optio
         }
         memcpy(options, given, given->size);
     }
-    if (options->threads > MOST_THREADS) {
+    if (options->threads > KP_MOST_THREADS) {
         return KP_FAIL(error, KP_ERROR_USAGE, "%zu threads are too many; ask for %d at most",
-                       options->threads, MOST_THREADS);
+                       options->threads, KP_MOST_THREADS);
     }
     if (options->memory_limit == 0) {
         options->memory_limit = kp_default_memory_limit();
@@ -67,10 +84,7 @@ static kp_status take_options(const kp_run_options *given, kp_run_options *optio
     const size_t affordable = options->memory_limit / MEMORY_OF_A_THREAD;
     options->threads = options->threads == 0 ? KP_MIN(kp_core_count(), KP_MAX(affordable, 1))
                                              : KP_MIN(options->threads, KP_MAX(affordable, 2));
-    if (options->temp_dir == NULL) {
-        const char *chosen = getenv("TMPDIR");
-        options->temp_dir = chosen != NULL && chosen[0] != '\0' ? chosen : "/tmp";
-    }
+    options->temp_dir = kp_temp_folder(options->temp_dir);
     return KP_OK;
 }
 
@@ -84,12 +98,19 @@ kp_status kp_engine_start(kp_engine *engine, const kp_run_options *options, kp_e
     return KP_OK;
 }
 
+static kp_status run_suite(kp_engine *engine, const kp_suite *suite, kp_error *error) {
+    KP_TRY(kp_baselines_open(engine, error));
+    KP_TRY(run_plan(engine, suite, run_work, error));
+    return kp_baselines_save(engine, error);
+}
+
 kp_status kp_engine_run(const kp_suite *suite, const kp_run_options *options, unsigned dropped_bits,
                         kp_report **report, kp_error *error) {
     *report = NULL;
     kp_engine engine = {.dropped_bits = dropped_bits};
     KP_TRY(kp_engine_start(&engine, options, error));
-    const kp_status status = run_plan(&engine, suite, error);
+    const kp_status status = run_suite(&engine, suite, error);
+    kp_baselines_free(engine.baselines);
     if (status == KP_OK) {
         *report = engine.report;
     } else {
@@ -101,4 +122,12 @@ kp_status kp_engine_run(const kp_suite *suite, const kp_run_options *options, un
 kp_status kp_suite_run(const kp_suite *suite, const kp_run_options *options, kp_report **report,
                        kp_error *error) {
     return kp_engine_run(suite, options, 0, report, error);
+}
+
+kp_status kp_suite_verify(const kp_suite *suite, const kp_run_options *options, kp_error *error) {
+    kp_engine engine = {0};
+    KP_TRY(kp_engine_start(&engine, options, error));
+    const kp_status status = run_plan(&engine, suite, kp_work_verify, error);
+    kp_report_free(engine.report);
+    return status;
 }

@@ -145,7 +145,9 @@ void kp_task_free(kp_task *task) {
     free(task->lanes);
     free(task->failing.rows.items);
     kp_duplicates_free(task->duplicates);
+    kp_found_groups_free(&task->counted);
     kp_row_set_free(&task->suspects);
+    kp_row_set_free(&task->new_groups);
     task->lanes = NULL;
     task->failing = (kp_first_rows){0};
     task->duplicates = NULL;

@@ -20,6 +20,8 @@ typedef struct kp_engine {
     int64_t now;            /* in microseconds */
     kp_report *report;
     kp_progress progress;
+    struct kp_spark_session **spark_session; /* see kp_source_setup */
+    struct kp_baselines *baselines;          /* or NULL */
 } kp_engine;
 
 /* A worker's own part of a task. */
@@ -61,6 +63,9 @@ struct kp_task {
     kp_room room;       /* for each thread */
     kp_row_set targets; /* of a shape in RDF data; zeroed for all rows */
 
+    struct kp_pushed *pushed; /* NULL unless it runs in the source's own engine */
+    kp_found_groups counted;  /* there */
+
     bool is_done;
     bool is_abandoned;
     bool met_fault; /* it was abandoned for a fault of the machine, not of the data or the check */
@@ -72,6 +77,10 @@ struct kp_task {
     const kp_found_groups *groups; /* or NULL */
     kp_first_rows failing;
     kp_row_set suspects; /* for the failed rows: those, and maybe a few others; else zeroed */
+
+    const struct kp_baseline_claim *baseline; /* NULL unless it is held to one, or writes one */
+    const uint64_t *known_counts; /* when held to one: for each of `groups`, the new ones */
+    kp_row_set new_groups;        /* likewise, for the failed rows: the first row of each */
 };
 
 /* Finds the fields, and chooses the steps, of a zeroed task whose first three members are set. */
@@ -94,6 +103,8 @@ const char *kp_task_blur(const kp_task *task);
 
 /* The steps of finding duplicates, which Unique and the exact Distinct Count share. They leave
  * `records`, `groups` and `is_done` set. */
+KP_MUST_CHECK kp_status kp_task_begin_grouping(kp_task *task, kp_duplicates_setup wishes,
+                                               kp_error *error);
 KP_MUST_CHECK kp_status kp_task_group(kp_task *task, size_t worker, const kp_batch *batch,
                                       const kp_mask *rows, kp_error *error);
 KP_MUST_CHECK kp_status kp_task_advance_grouping(kp_task *task, kp_error *error);

@@ -3,6 +3,29 @@
 
 #include "base/memory.h"
 
+enum { LEAST_DENSE_ROWS = 10000 };
+
+kp_status kp_task_begin_grouping(kp_task *task, kp_duplicates_setup wishes, kp_error *error) {
+    const kp_source *source = task->source;
+    const bool is_columnar = source->format == KP_INPUT_PARQUET || source->format == KP_INPUT_ARROW;
+    const uint64_t rows = kp_source_rows(source);
+    wishes.shape = &task->shape;
+    wishes.threads = task->engine->options.threads;
+    wishes.room = task->room;
+    if (is_columnar && task->filter == NULL && task->targets.words == NULL &&
+        rows >= LEAST_DENSE_ROWS) {
+        wishes.rereadable_rows = rows;
+    }
+    /* The others can go straight to a row. */
+    if (source->format == KP_INPUT_PARQUET || source->format == KP_INPUT_DELTA ||
+        source->remote != NULL) {
+        wishes.log_folder = source->setup.temp_dir;
+    }
+    task->duplicates = kp_duplicates_new(&wishes);
+    KP_TRY_ALLOC(task->duplicates, error);
+    return KP_OK;
+}
+
 kp_status kp_task_group(kp_task *task, size_t worker, const kp_batch *batch, const kp_mask *rows,
                         kp_error *error) {
     kp_keys *keys = &task->lanes[worker].keys;
@@ -11,17 +34,12 @@ kp_status kp_task_group(kp_task *task, size_t worker, const kp_batch *batch, con
 }
 
 kp_status kp_task_advance_grouping(kp_task *task, kp_error *error) {
-    if (task->chosen == NULL) {
-        if (kp_source_rows(task->source) > kp_most_rows(task->engine->options.memory_limit)) {
-            return KP_FAIL_LIMIT(error, "keeping track of so many rows",
-                                 " to 1 MB for each 2 million of them");
-        }
-        KP_TRY(kp_duplicates_search(task->duplicates, task->source->file_rows,
-                                    task->source->file_count, &task->chosen, error));
-    } else {
-        KP_TRY(kp_duplicates_confirm(task->duplicates, error));
-        task->chosen = NULL;
+    if (kp_source_rows(task->source) > kp_most_rows(task->engine->options.memory_limit)) {
+        return KP_FAIL_LIMIT(error, "keeping track of so many rows",
+                             " to 1 MB for each 2 million of them");
     }
+    KP_TRY(kp_duplicates_advance(task->duplicates, task->source->file_rows,
+                                 task->source->file_count, &task->chosen, error));
     task->is_done = task->chosen == NULL;
     task->groups = kp_duplicates_groups(task->duplicates);
     task->result->records = kp_duplicates_rows(task->duplicates);
@@ -34,15 +52,13 @@ kp_status kp_task_advance_grouping(kp_task *task, kp_error *error) {
 
 static kp_status begin(kp_task *task, kp_error *error) {
     const kp_run_options *options = &task->engine->options;
-    task->duplicates = kp_duplicates_new(
-        &(kp_duplicates_setup){.threads = options->threads,
-                               .room = task->room,
-                               .group_limit = options->example_groups,
-                               .row_limit = KP_MAX(options->example_rows, 1),
-                               .ordered = task->shape.is_ordered ? &task->shape : NULL,
-                               .suspects = options->failed_rows != NULL ? &task->suspects : NULL});
-    KP_TRY_ALLOC(task->duplicates, error);
-    return KP_OK;
+    const bool marks_rows = options->failed_rows != NULL || task->baseline != NULL;
+    const bool shows_new_groups = task->baseline != NULL && options->baseline != NULL;
+    const kp_duplicates_setup wishes = {.group_limit =
+                                            shows_new_groups ? 0 : options->example_groups,
+                                        .row_limit = KP_MAX(options->example_rows, 1),
+                                        .suspects = marks_rows ? &task->suspects : NULL};
+    return kp_task_begin_grouping(task, wishes, error);
 }
 
 static kp_status advance(kp_task *task, kp_error *error) {

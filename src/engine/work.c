@@ -1,9 +1,13 @@
 #include "engine/work.h"
 
 #include "base/memory.h"
+#include "engine/baseline/baselines.h"
 #include "engine/examples.h"
 #include "engine/failed_rows.h"
+#include "engine/pushdown.h"
 #include "engine/scan.h"
+#include "remote/remote.h"
+#include "source/arrow/arrow.h"
 
 enum { LEAST_FOR_A_TASK = 3 * KP_MB }; /* in each thread, however much it spills */
 
@@ -25,15 +29,43 @@ static bool gather_tasks(kp_work *work) {
     return true;
 }
 
+static kp_status poll(void *progress, kp_error *error) {
+    return kp_progress_poll(progress, error);
+}
+
+kp_status kp_work_connect(kp_work *work, kp_error *error) {
+    const kp_run_options *options = &work->engine->options;
+    const kp_source_setup setup = {options->threads,
+                                   options->temp_dir,
+                                   &work->engine->report->warnings,
+                                   work->fields.items,
+                                   work->fields.count,
+                                   options->memory_limit,
+                                   options->roots,
+                                   options->spark,
+                                   poll,
+                                   &work->engine->progress,
+                                   work->engine->spark_session};
+    if (work->container->format == KP_INPUT_ARROW) {
+        return kp_source_make(work->container, &setup, kp_arrow_open, &work->source, error);
+    }
+    return (kp_is_remote(work->container, &setup) ? kp_remote_open : kp_source_open)(
+        work->container, &setup, &work->source, error);
+}
+
 kp_status kp_work_open(kp_work *work, kp_error *error) {
     KP_TRY_ALLOC(gather_tasks(work), error);
-    const kp_run_options *options = &work->engine->options;
-    const kp_source_setup setup = {
-        options->threads,   options->temp_dir,  &work->engine->report->warnings,
-        work->fields.items, work->fields.count, options->memory_limit};
-    work->spill = kp_spill_new(options->temp_dir, options->threads);
+    work->spill = kp_spill_new(work->engine->options.temp_dir, work->engine->options.threads);
     KP_TRY_ALLOC(work->spill, error);
-    KP_TRY(kp_source_open(work->container, &setup, &work->source, error));
+    KP_TRY(kp_work_connect(work, error));
+    if (work->source->remote != NULL) {
+        for (size_t path = 0; path < work->container->path_count; path++) {
+            KP_TRY_ALLOC(kp_report_add_input(work->engine->report, work->container->paths[path]),
+                         error);
+        }
+        return work->source->remote->from != NULL ? KP_OK
+                                                  : kp_remote_refuse_table(work->source, error);
+    }
     for (size_t file = 0; file < work->source->file_count; file++) {
         KP_TRY_ALLOC(kp_report_add_input(work->engine->report, work->source->files[file]), error);
     }
@@ -59,10 +91,7 @@ static kp_room room_for_each(const kp_work *work) {
                               KP_MAX(sharers, 1)};
 }
 
-static kp_status bind_task(kp_work *work, kp_task *task, kp_error *error) {
-    task->source = work->source;
-    task->room = room_for_each(work);
-    KP_TRY(kp_task_bind(task, error));
+static kp_status open_filter(kp_work *work, kp_task *task, kp_error *error) {
     const char *text = task->result->check.filter;
     if (text == NULL) {
         return KP_OK;
@@ -80,16 +109,47 @@ static kp_status bind_task(kp_work *work, kp_task *task, kp_error *error) {
     return KP_OK;
 }
 
+static kp_status bind_task(kp_work *work, kp_task *task, kp_error *error) {
+    task->source = work->source;
+    task->room = room_for_each(work);
+    KP_TRY(kp_task_bind(task, error));
+    KP_TRY(open_filter(work, task, error));
+    KP_TRY(kp_baselines_claim(task, error));
+    KP_TRY(kp_pushdown_choose(task, error));
+    return task->filter != NULL && task->pushed == NULL ? kp_row_filter_answer(task->filter, error)
+                                                        : KP_OK;
+}
+
+kp_status kp_work_verify(kp_work *work, kp_error *error) {
+    KP_TRY(kp_work_open(work, error));
+    for (size_t index = 0; index < work->tasks.count; index++) {
+        KP_TRY(bind_task(work, &work->tasks.items[index], error));
+    }
+    return KP_OK;
+}
+
 kp_status kp_work_judge(kp_work *work, kp_error *error) {
     for (size_t index = 0; index < work->tasks.count; index++) {
         if (bind_task(work, &work->tasks.items[index], error) != KP_OK) {
             KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
         }
     }
+    for (size_t index = 0; index < work->tasks.count; index++) {
+        kp_task *task = &work->tasks.items[index];
+        if (task->pushed != NULL && kp_pushdown_run(task, error) != KP_OK) {
+            KP_TRY(kp_task_abandon(task, error));
+        }
+    }
     const size_t most = most_at_once(work);
     for (size_t first = 0; first < work->tasks.count; first += most) {
         const size_t count = KP_MIN(work->tasks.count - first, most);
         KP_TRY(kp_scan_run(work->tasks.items + first, count, error));
+    }
+    for (size_t index = 0; index < work->tasks.count; index++) {
+        KP_TRY_ALLOC(kp_pushdown_mark_failures(&work->tasks.items[index]), error);
+        if (kp_baselines_apply(&work->tasks.items[index], error) != KP_OK) {
+            KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
+        }
     }
     return KP_OK;
 }

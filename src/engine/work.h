@@ -17,6 +17,12 @@ typedef struct kp_work {
 
 KP_MUST_CHECK kp_status kp_work_open(kp_work *work, kp_error *error);
 
+/* In place of opening: sets only `source`, which for a database need not have a table. */
+KP_MUST_CHECK kp_status kp_work_connect(kp_work *work, kp_error *error);
+
+/* In place of all the other steps: opens the work, and fails if a task could not start. */
+KP_MUST_CHECK kp_status kp_work_verify(kp_work *work, kp_error *error);
+
 /* Leaves each task judged or abandoned. Fails only when the run can't go on. */
 KP_MUST_CHECK kp_status kp_work_judge(kp_work *work, kp_error *error);
 

@@ -4,6 +4,11 @@
 
 #include "source/source.h"
 
+struct kp_survey;
+
+/* Fills in the survey of its `field`, without handing out the cells. */
+typedef kp_status (*kp_survey_fn)(kp_source *source, struct kp_survey *survey, kp_error *error);
+
 typedef struct kp_input {
     kp_source *source;
     int64_t now; /* in microseconds; one value for a whole run */
@@ -12,6 +17,7 @@ typedef struct kp_input {
     /* Fails when the run is cancelled. For long work that reads nothing; any thread may ask. */
     kp_status (*poll)(void *context, kp_error *error);
     void *context;
+    kp_survey_fn survey; /* NULL when cells are read to survey them */
 
     /* The columns that the filter names. A column's `slot` is its place here, in the row being
      * filtered and in every {{_qualytics_self}}. */

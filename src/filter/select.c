@@ -2,6 +2,7 @@
  * column at a time, and all others a row at a time. */
 #include "filter/select.h"
 
+#include "base/wide.h"
 #include "filter/functions/comparison.h"
 
 enum { WORD_ROWS = 64 };
@@ -47,6 +48,20 @@ static unsigned real_standing(int64_t bits, double literal) {
     return 1U << (!(value < literal) + !(value <= literal));
 }
 
+/* Of 64 numbers, whichever are wanted: without a branch, that is quicker. */
+KP_WIDE static uint64_t accepted_numbers(const int64_t *numbers, int64_t literal,
+                                         unsigned accepts) {
+    const uint64_t less = (accepts & KP_LESS) != 0;
+    const uint64_t equal = (accepts & KP_EQUAL) != 0;
+    const uint64_t greater = (accepts & KP_GREATER) != 0;
+    uint64_t rows = 0;
+    for (uint64_t row = 0; row < WORD_ROWS; row++) {
+        const uint64_t unequal = numbers[row] < literal ? less : greater;
+        rows |= (numbers[row] == literal ? equal : unequal) << row;
+    }
+    return rows;
+}
+
 static uint64_t compare_word(const kp_column *column, size_t word, uint64_t rows,
                              const kp_expr *literal, unsigned accepts) {
     const size_t first = word * WORD_ROWS;
@@ -59,6 +74,9 @@ static uint64_t compare_word(const kp_column *column, size_t word, uint64_t rows
     } else {
         const int64_t number =
             literal->type.kind == KP_TYPE_DECIMAL ? (int64_t)value.decimal : value.integer;
+        if (rows >> (WORD_ROWS - 1) != 0) { /* so all of them exist */
+            return rows & accepted_numbers(column->numbers + first, number, accepts);
+        }
         KEEP_ACCEPTED(rows, first, accepts, kp_standing(KP_ORDER(column->numbers[row], number)))
     }
     return rows;

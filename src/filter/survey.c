@@ -107,7 +107,8 @@ kp_status kp_survey_column(kp_input *input, const char *name, kp_arena *arena,
     kp_survey *made = KP_NEW(arena, kp_survey, 1);
     KP_TRY_ALLOC(made, error);
     made->field = input->columns.items[slot];
-    KP_TRY(read_column(input, made, error));
+    KP_TRY(input->survey != NULL ? input->survey(input->source, made, error)
+                                 : read_column(input, made, error));
     KP_TRY_ALLOC(KP_PUSH(input->surveys, made), error);
     *survey = made;
     return KP_OK;

@@ -69,20 +69,31 @@ static bool spill(kp_candidates *candidates) {
     return spilled && kp_spill_flush(candidates->room) && KP_PUSH(candidates->segments, segment);
 }
 
-bool kp_candidates_add(kp_candidates *candidates, kp_keys *keys, const kp_batch *batch) {
+static bool keep_within_room(kp_candidates *candidates) {
+    return candidates->held < KP_MAX(candidates->room.bytes, (size_t)LEAST_SEGMENT) ||
+           spill(candidates);
+}
+
+bool kp_candidates_add(kp_candidates *candidates, kp_text key, kp_row_id row) {
     if (candidates->recent == NULL) {
         candidates->recent = KP_NEW(&candidates->arena, struct kp_recent_key, RECENT_KEYS);
     }
-    bool added = candidates->recent != NULL;
-    for (size_t row = 0; added && row < batch->count; row++) {
-        if (kp_mask_has(&keys->kept, row)) {
-            const kp_text key = kp_keys_encode(keys, row);
-            added = key.data != NULL && key.size <= UINT32_MAX &&
-                    add_row(candidates, keys->fingerprints[row], kp_batch_row(batch, row), key);
+    candidates->rows++;
+    return candidates->recent != NULL && key.data != NULL && key.size <= UINT32_MAX &&
+           add_row(candidates, kp_key_hash(candidates->shape, key), row, key) &&
+           keep_within_room(candidates);
+}
+
+bool kp_candidates_add_late(kp_candidates *candidates, kp_text key, kp_row_id row, uint64_t count) {
+    while (count > 0) {
+        kp_candidate *stored = store(candidates, kp_key_hash(candidates->shape, key), row, key);
+        if (stored == NULL) {
+            return false;
         }
+        stored->count = (uint32_t)KP_MIN(count, UINT32_MAX);
+        count -= stored->count;
     }
-    return added && (candidates->held < KP_MAX(candidates->room.bytes, (size_t)LEAST_SEGMENT) ||
-                     spill(candidates));
+    return keep_within_room(candidates);
 }
 
 bool kp_candidates_finish(kp_candidates *candidates) {

@@ -32,21 +32,26 @@ typedef struct kp_candidate_segment {
     uint64_t offsets[KP_PARTITIONS + 1];
 } kp_candidate_segment;
 
-/* One for each thread. Set the first two members of a zeroed one. */
+/* One for each thread. Set the members above the gap in a zeroed one. */
 typedef struct kp_candidates {
     size_t row_limit; /* how many of a group's first rows are wanted */
     kp_room room;
+    const kp_key_shape *shape;
 
     kp_candidate_block *blocks[KP_PARTITIONS];
     KP_VECTOR(kp_candidate_segment) segments;
     struct kp_recent_key *recent;
-    size_t held; /* bytes in the arena */
+    uint64_t rows; /* added, other than late ones */
+    size_t held;   /* bytes in the arena */
     kp_arena arena;
 } kp_candidates;
 
-/* Adds the kept rows, whose fingerprints are made. False on failure: see kp_spill_fail. */
-KP_MUST_CHECK bool kp_candidates_add(kp_candidates *candidates, kp_keys *keys,
-                                     const kp_batch *batch);
+/* `key` is from kp_keys_encode. These are false on failure: see kp_spill_fail. */
+KP_MUST_CHECK bool kp_candidates_add(kp_candidates *candidates, kp_text key, kp_row_id row);
+
+/* Adds any number of rows, `row` among them, that are too late to be shown. */
+KP_MUST_CHECK bool kp_candidates_add_late(kp_candidates *candidates, kp_text key, kp_row_id row,
+                                          uint64_t count);
 
 /* If some have spilled, spills the rest, to make room for grouping them. */
 KP_MUST_CHECK bool kp_candidates_finish(kp_candidates *candidates);

@@ -1,13 +1,13 @@
 /* Finds the rows that share a key, exactly.
  *
- *     kp_duplicates_add       every row, from any threads
- *     kp_duplicates_search    finds the fingerprints that repeat
- *     kp_duplicates_add       if it asks for them: those rows again, for their real keys
- *     kp_duplicates_confirm   groups them by their bytes
+ *     kp_duplicates_add        every row, from any threads
+ *     kp_duplicates_advance    finds the fingerprints that repeat, and may ask for some rows again
+ *     kp_duplicates_add        those rows, and then advance again
  *
  * Different fingerprints prove different keys, so data without duplicates is read once. So are keys
- * whose fingerprints lose nothing. The result never depends on the seed, the threads or the
- * room. */
+ * whose fingerprints lose nothing. Other rows whose fingerprints repeat are grouped by their bytes.
+ * The result never depends on the seed, the threads, the room or the shortcuts that are taken:
+ * dense.h, frequent.h and key_log.h. */
 #ifndef KP_KERNEL_DUPLICATES_H
 #define KP_KERNEL_DUPLICATES_H
 
@@ -23,11 +23,15 @@ typedef struct kp_duplicates_setup {
     kp_room room;       /* `bytes` is for each thread */
     size_t group_limit; /* how many of the largest groups to keep */
     size_t row_limit;   /* how many of each one's first rows */
-    /* To break ties between groups by their keys, which are `is_ordered`, and not by their first
-     * rows; else NULL. */
-    const kp_key_shape *ordered;
+    /* If it `is_ordered`, ties between groups go by their keys, and not by their first rows. */
+    const kp_key_shape *shape;
     /* Zeroed, to get every row of a group, and maybe a few others; or NULL. */
     kp_row_set *suspects;
+    /* How many rows will come, if all of the source's do and reading them again is cheap; else 0.
+     */
+    uint64_t rereadable_rows;
+    /* For copies of keys, if reading a few rows again costs about as much as all; else NULL. */
+    const char *log_folder;
 } kp_duplicates_setup;
 
 /* NULL when out of memory. */
@@ -37,12 +41,10 @@ kp_duplicates *kp_duplicates_new(const kp_duplicates_setup *setup);
 KP_MUST_CHECK kp_status kp_duplicates_add(kp_duplicates *duplicates, size_t worker, kp_keys *keys,
                                           const kp_batch *batch, kp_error *error);
 
-/* Sets `candidates` to the rows to add again, or to NULL when the groups are final. */
-KP_MUST_CHECK kp_status kp_duplicates_search(kp_duplicates *duplicates, const uint64_t *file_rows,
-                                             size_t file_count, const kp_row_set **candidates,
-                                             kp_error *error);
-
-KP_MUST_CHECK kp_status kp_duplicates_confirm(kp_duplicates *duplicates, kp_error *error);
+/* Sets `wanted` to the rows to add again, or to NULL when the groups are final. */
+KP_MUST_CHECK kp_status kp_duplicates_advance(kp_duplicates *duplicates, const uint64_t *file_rows,
+                                              size_t file_count, const kp_row_set **wanted,
+                                              kp_error *error);
 
 /* The number of rows in the first pass. */
 uint64_t kp_duplicates_rows(const kp_duplicates *duplicates);

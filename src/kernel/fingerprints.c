@@ -1,13 +1,17 @@
-/* Keys to fingerprints. Numbers are packed into 64 bits where they fit:
+/* Keys to fingerprints. They are packed into 64 bits where they fit:
  *
  *     one part    |                    the number                    |   NULL: the lowest number
  *     two parts   | second, bytes reversed ->  ...          <- first |
  *     three to 8  |    third    |    second    |    first            |   equal widths
+ *     one text    | size |            up to 7 bytes                  |   NULL: a size of 255
  *
  * A row that doesn't fit is hashed instead. That choice is made row by row, so a key's fingerprint
  * doesn't depend on its batch. */
 #include "kernel/keys.h"
 
+#include "base/wide.h"
+
+#include <endian.h>
 #include <xxhash.h>
 
 enum { MOST_PACKED_PARTS = 8 };
@@ -35,7 +39,7 @@ static inline uint64_t hash_fixed(uint64_t hash, const kp_column *part, size_t r
     return kp_column_is_null(part, row) ? mix(~hash) + 1 : mix(hash + (uint64_t)part->numbers[row]);
 }
 
-static void hash_parts(kp_keys *keys, uint64_t *restrict hashes) {
+KP_WIDE static void hash_parts(kp_keys *keys, uint64_t *restrict hashes) {
     const size_t count = keys->count;
     const uint64_t seed = keys->shape->seed;
     for (size_t row = 0; row < count; row++) {
@@ -59,32 +63,39 @@ static void hash_parts(kp_keys *keys, uint64_t *restrict hashes) {
     keys->loss = TOTAL_LOSS;
 }
 
-static void pack_one(kp_keys *keys) {
+KP_WIDE static void pack_one(kp_keys *keys) {
     uint64_t *restrict fingerprints = keys->fingerprints;
     const kp_column part = keys->parts.items[0];
     const uint64_t seed = keys->shape->seed;
     const size_t count = keys->count;
-    bool has_null = false;
-    bool has_lowest = false;
+    size_t lowest = 0;
+    size_t nulls = 0;
     for (size_t row = 0; row < count; row++) {
-        const bool is_null = kp_column_is_null(&part, row);
-        const int64_t number = is_null ? INT64_MIN : part.numbers[row];
-        has_null |= is_null;
-        has_lowest |= !is_null && number == INT64_MIN;
-        fingerprints[row] = mix((uint64_t)number ^ seed);
+        lowest += part.numbers[row] == INT64_MIN;
+        fingerprints[row] = mix((uint64_t)part.numbers[row] ^ seed);
     }
-    kp_loss_add(&keys->loss, (kp_loss){{has_null, has_lowest}});
+    for (size_t row = kp_next_null(&part, 0, count); row < count;
+         row = kp_next_null(&part, row + 1, count)) {
+        nulls++;
+        lowest -= part.numbers[row] == INT64_MIN;
+        fingerprints[row] = mix((uint64_t)INT64_MIN ^ seed);
+    }
+    kp_loss_add(&keys->loss, (kp_loss){{nulls > 0, lowest > 0}});
 }
 
 /* 0 for NULL, then 0, -1, 1, -2, ... from 1, so that small numbers of either sign take few bits.
  * The lowest number shares the highest code, which fits nowhere. */
-static inline uint64_t code_of(const kp_column *part, size_t row) {
-    if (kp_column_is_null(part, row)) {
-        return 0;
+KP_WIDE static void find_codes(const kp_column *part, size_t count, uint64_t *restrict codes) {
+    const int64_t *numbers = part->numbers;
+    for (size_t row = 0; row < count; row++) {
+        const uint64_t bits = (uint64_t)numbers[row];
+        const uint64_t folded = bits << 1 ^ (0 - (bits >> 63));
+        codes[row] = folded + (folded != UINT64_MAX);
     }
-    const uint64_t bits = (uint64_t)part->numbers[row];
-    const uint64_t folded = bits << 1 ^ (0 - (bits >> 63));
-    return folded + (folded != UINT64_MAX);
+    for (size_t row = kp_next_null(part, 0, count); row < count;
+         row = kp_next_null(part, row + 1, count)) {
+        codes[row] = 0;
+    }
 }
 
 /* The bytes up to the highest that is in use. */
@@ -96,15 +107,18 @@ static inline kp_loss pair_claims(uint64_t first, uint64_t second) {
     return (kp_loss){{bytes_spanned(first), __builtin_bswap64(bytes_spanned(second))}};
 }
 
-static void pack_two(kp_keys *keys) {
+KP_WIDE static void pack_two(kp_keys *keys) {
     uint64_t *restrict fingerprints = keys->fingerprints;
     const kp_column parts[2] = {keys->parts.items[0], keys->parts.items[1]};
     const uint64_t seed = keys->shape->seed;
     const size_t count = keys->count;
     uint64_t used[2] = {0};
+    uint64_t codes[2][KP_BATCH_ROWS];
+    find_codes(&parts[0], count, codes[0]);
+    find_codes(&parts[1], count, codes[1]);
     for (size_t row = 0; row < count; row++) {
-        const uint64_t first = code_of(&parts[0], row);
-        const uint64_t second = code_of(&parts[1], row);
+        const uint64_t first = codes[0][row];
+        const uint64_t second = codes[1][row];
         used[0] |= first;
         used[1] |= second;
         fingerprints[row] = mix(first ^ __builtin_bswap64(second) ^ seed);
@@ -112,22 +126,23 @@ static void pack_two(kp_keys *keys) {
     const kp_loss claims = pair_claims(used[0], used[1]);
     kp_loss_add(&keys->loss, claims);
     for (size_t row = 0; kp_loss_is_possible(claims) && row < count; row++) {
-        if (kp_loss_is_possible(pair_claims(code_of(&parts[0], row), code_of(&parts[1], row)))) {
+        if (kp_loss_is_possible(pair_claims(codes[0][row], codes[1][row]))) {
             fingerprints[row] = hash_fixed(hash_fixed(seed, &parts[0], row), &parts[1], row);
         }
     }
 }
 
-static void pack_several(kp_keys *keys) {
+KP_WIDE static void pack_several(kp_keys *keys) {
     uint64_t *restrict fingerprints = keys->fingerprints;
     const unsigned width = 64 / (unsigned)keys->shape->part_count;
     const size_t count = keys->count;
     uint64_t overflows[KP_BATCH_ROWS] = {0};
     memset(fingerprints, 0, count * sizeof *fingerprints);
     for (size_t index = 0; index < keys->shape->part_count; index++) {
-        const kp_column part = keys->parts.items[index];
+        uint64_t codes[KP_BATCH_ROWS];
+        find_codes(&keys->parts.items[index], count, codes);
         for (size_t row = 0; row < count; row++) {
-            const uint64_t code = code_of(&part, row);
+            const uint64_t code = codes[row];
             overflows[row] |= code >> width;
             fingerprints[row] = fingerprints[row] << width | code;
         }
@@ -146,6 +161,40 @@ static void pack_several(kp_keys *keys) {
     }
 }
 
+/* The loads may overlap, but never pass the text's end. */
+static inline uint64_t short_text(kp_text text) {
+    const uint8_t *bytes = (const uint8_t *)text.data;
+    uint64_t bits = (uint64_t)text.size << 56;
+    if (text.size >= 4) {
+        uint32_t halves[2];
+        memcpy(&halves[0], bytes, 4);
+        memcpy(&halves[1], bytes + text.size - 4, 4);
+        return bits | le32toh(halves[0]) | (uint64_t)le32toh(halves[1]) << (text.size - 4) * 8;
+    }
+    for (size_t at = 0; at < text.size; at++) {
+        bits |= (uint64_t)bytes[at] << at * 8;
+    }
+    return bits;
+}
+
+KP_WIDE static void pack_text(kp_keys *keys) {
+    uint64_t *restrict fingerprints = keys->fingerprints;
+    const kp_text *texts = keys->parts.items[0].texts;
+    const uint64_t seed = keys->shape->seed;
+    const size_t count = keys->count;
+    size_t sizes = 0;
+    for (size_t row = 0; row < count; row++) {
+        const kp_text text = texts[row];
+        sizes |= text.size;
+        fingerprints[row] = text.size >= sizeof(uint64_t)
+                                ? XXH3_64bits_withSeed(text.data, text.size, seed)
+                                : mix((text.data != NULL ? short_text(text) : UINT64_MAX) ^ seed);
+    }
+    if (sizes >= sizeof(uint64_t)) {
+        keys->loss = TOTAL_LOSS;
+    }
+}
+
 static bool can_pack(const kp_key_shape *shape) {
     bool can = shape->part_count > 0 && shape->part_count <= MOST_PACKED_PARTS;
     for (size_t index = 0; index < shape->part_count; index++) {
@@ -154,9 +203,20 @@ static bool can_pack(const kp_key_shape *shape) {
     return can;
 }
 
+static uint64_t shorten(const kp_key_shape *shape, uint64_t bits) {
+    return shape->dropped_bits > 0 ? mix(bits & UINT64_MAX >> (shape->dropped_bits - 1) >> 1)
+                                   : bits;
+}
+
+uint64_t kp_key_hash(const kp_key_shape *shape, kp_text key) {
+    return shorten(shape, XXH3_64bits_withSeed(key.data, key.size, shape->seed));
+}
+
 void kp_keys_fingerprint(kp_keys *keys) {
     const kp_key_shape *shape = keys->shape;
-    if (!can_pack(shape)) {
+    if (shape->part_count == 1 && shape->parts->kind != KP_KIND_FIXED && !shape->is_estimated) {
+        pack_text(keys);
+    } else if (!can_pack(shape)) {
         hash_parts(keys, keys->fingerprints);
     } else if (shape->part_count == 1) {
         pack_one(keys);
@@ -166,9 +226,8 @@ void kp_keys_fingerprint(kp_keys *keys) {
         pack_several(keys);
     }
     if (shape->dropped_bits > 0) {
-        const uint64_t kept_bits = UINT64_MAX >> (shape->dropped_bits - 1) >> 1;
         for (size_t row = 0; row < keys->count; row++) {
-            keys->fingerprints[row] = mix(keys->fingerprints[row] & kept_bits);
+            keys->fingerprints[row] = shorten(shape, keys->fingerprints[row]);
         }
         keys->loss = TOTAL_LOSS;
     }

@@ -22,7 +22,8 @@ static void skip_nulls(kp_keys *keys) {
 
 static bool load_texts(kp_keys *keys, kp_kind kind, kp_column *part) {
     const unsigned options = kind == KP_KIND_TEXT ? keys->shape->normalize : 0;
-    if (options != 0 || part->valid != NULL || keys->kept_count != keys->count) {
+    if (options != 0 || kp_next_null(part, 0, keys->count) < keys->count ||
+        keys->kept_count != keys->count) {
         kp_text *texts = kp_arena_aligned(&keys->arena, keys->count * sizeof *texts);
         if (texts == NULL) {
             return false;

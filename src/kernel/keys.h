@@ -1,6 +1,6 @@
 /* The keys of a batch's rows: which rows count, their fingerprints, and their real bytes.
  *
- * Equal keys always have equal fingerprints. Keys of fixed-size parts that fit in 64 bits together
+ * Equal keys always have equal fingerprints. Keys that fit in 64 bits
  * go through a bijection, so unless kp_loss_is_possible the reverse holds too. */
 #ifndef KP_KERNEL_KEYS_H
 #define KP_KERNEL_KEYS_H
@@ -22,7 +22,8 @@ typedef struct kp_key_shape {
     unsigned normalize;
     kp_nulls nulls;
     bool compares_sets;
-    bool is_ordered; /* encoded keys sort as their values do, at some cost */
+    bool is_ordered;   /* encoded keys sort as their values do, at some cost */
+    bool is_estimated; /* text is never packed */
     uint64_t seed;
     unsigned dropped_bits; /* of each fingerprint: 0, but for tests that force collisions */
 } kp_key_shape;
@@ -65,6 +66,9 @@ KP_MUST_CHECK bool kp_keys_load(kp_keys *keys, const kp_key_shape *shape, const 
                                 const kp_mask *rows);
 
 void kp_keys_fingerprint(kp_keys *keys);
+
+/* Of an encoded key, and no kin to its fingerprint. */
+uint64_t kp_key_hash(const kp_key_shape *shape, kp_text key);
 
 /* The key of one number that has this fingerprint, given that no loss is possible. */
 int64_t kp_keys_unpack(const kp_key_shape *shape, uint64_t fingerprint);

@@ -6,23 +6,34 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
-static inline uint64_t load_word(const char *bytes) {
-    uint64_t word = 0;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
+typedef uint64_t two_words __attribute__((vector_size(16)));
 
+#define OR_WITH(bits, type, bytes)             \
+    do {                                       \
+        type loaded;                           \
+        memcpy(&loaded, bytes, sizeof loaded); \
+        (bits) |= loaded;                      \
+    } while (0)
+
+/* Loads that overlap spare a loop over the last bytes. */
 static inline bool is_ascii(kp_text text) {
+    const char *end = text.size > 0 ? text.data + text.size : NULL;
     uint64_t bits = 0;
-    if (text.size >= sizeof bits) {
-        for (size_t at = 0; at + sizeof bits < text.size; at += sizeof bits) {
-            bits |= load_word(text.data + at);
+    if (text.size >= sizeof(two_words)) {
+        two_words wide = {0};
+        for (const char *at = text.data; at < end - sizeof wide; at += sizeof wide) {
+            OR_WITH(wide, two_words, at);
         }
-        bits |= load_word(text.data + text.size - sizeof bits);
-    } else {
-        for (size_t at = 0; at < text.size; at++) {
-            bits |= (uint8_t)text.data[at];
-        }
+        OR_WITH(wide, two_words, end - sizeof wide);
+        bits = wide[0] | wide[1];
+    } else if (text.size >= sizeof(uint64_t)) {
+        OR_WITH(bits, uint64_t, text.data);
+        OR_WITH(bits, uint64_t, end - sizeof(uint64_t));
+    } else if (text.size >= sizeof(uint32_t)) {
+        OR_WITH(bits, uint32_t, text.data);
+        OR_WITH(bits, uint32_t, end - sizeof(uint32_t));
+    } else if (text.size > 0) {
+        bits = (uint8_t)(text.data[0] | text.data[text.size / 2] | end[-1]);
     }
     return (bits & UINT64_C(0x8080808080808080)) == 0;
 }
@@ -148,12 +159,12 @@ static void normalize_item(kp_normalizer *normalizer, unsigned options, kp_text 
     kp_buffer *out = &normalizer->scratch;
     const kp_item_tag tag = kp_item_tag_of(item);
     kp_text body = kp_item_body(item);
-    if (tag == KP_ITEM_ARRAY || tag == KP_ITEM_RECORD) {
+    if (kp_holds_items(tag)) {
         const size_t place = kp_item_begin(out, tag);
         while (body.size > 0) {
             normalize_item(normalizer, options, kp_item_take(&body), arena);
         }
-        kp_item_end(out, place);
+        (tag == KP_ITEM_MAP ? kp_item_end_sorted : kp_item_end)(out, place);
     } else if (tag != KP_ITEM_TEXT || normalize_text(normalizer, options, &body, arena)) {
         kp_item_add(out, tag, body.data, body.size);
     } else {
@@ -186,7 +197,7 @@ static unsigned untidy_item(kp_normalizer *normalizer, unsigned options, kp_text
     const kp_item_tag tag = kp_item_tag_of(item);
     kp_text body = kp_item_body(item);
     unsigned found = tag == KP_ITEM_TEXT ? untidy_text(normalizer, options, body) : 0;
-    while ((tag == KP_ITEM_ARRAY || tag == KP_ITEM_RECORD) && body.size > 0) {
+    while (kp_holds_items(tag) && body.size > 0) {
         found |= untidy_item(normalizer, options, kp_item_take(&body));
     }
     return found;

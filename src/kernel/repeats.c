@@ -1,18 +1,21 @@
 /* Most fingerprints are unique, and a hash table would spend a mispredicted branch on many of them.
- * Two passes without branches leave few for the table:
+ * Two passes over small bitmaps leave few for the table:
  *
- *   1. Each fingerprint sets a bit in `seen`. One whose bit was set already is a suspect, and sets
- *      a bit in `suspected`. Every second occurrence is a suspect.
+ *   1. Each fingerprint sets two bits of a word in `seen`. One that finds both set is a suspect,
+ *      and sets a bit in `suspected`. Every second occurrence is a suspect.
  *   2. The fingerprints whose `suspected` bit is set, first occurrences too, are tallied.
  *
  * The two bitmaps use different bits of the fingerprint, so their false alarms are independent. */
 #include "kernel/repeats.h"
 
+#include "base/wide.h"
+
 enum {
-    SEEN_BITS_PER_ROW = 32,
+    SEEN_BITS_PER_ROW = 16,
     SUSPECTED_BITS_PER_ROW = 4,
     LARGEST_BITMAP = 1 << 26,
     SUSPECTED_SHIFT = 27,
+    SECOND_BIT_SHIFT = 49,
     FIRST_TALLIES = 1 << 12,
     RUNS_PREFETCHED = 2,
     LINES_PREFETCHED = 20,
@@ -41,7 +44,7 @@ static void prefetch(const kp_slice *slice) {
 }
 
 /* Returns the number of suspects. */
-static size_t mark_suspects(kp_repeat_search *search) {
+KP_WIDE static size_t mark_suspects(kp_repeat_search *search) {
     uint64_t *restrict seen = search->seen.items;
     uint64_t *restrict suspected = search->suspected.items;
     uint64_t *restrict suspects = search->suspects.items;
@@ -59,9 +62,12 @@ static size_t mark_suspects(kp_repeat_search *search) {
         for (size_t index = 0; index < end; index++) {
             const uint64_t fingerprint = fingerprints[index];
             const uint64_t word = seen[fingerprint / 64 & seen_mask];
-            seen[fingerprint / 64 & seen_mask] = word | (uint64_t)1 << (fingerprint % 64);
-            suspects[count] = fingerprint;
-            count += word >> (fingerprint % 64) & 1;
+            const uint64_t bits = (uint64_t)1 << (fingerprint % 64) |
+                                  (uint64_t)1 << (fingerprint >> SECOND_BIT_SHIFT) % 64;
+            seen[fingerprint / 64 & seen_mask] = word | bits;
+            if (__builtin_expect((word & bits) == bits, 0)) {
+                suspects[count++] = fingerprint;
+            }
         }
         for (size_t index = 0; index < count; index++) {
             const uint64_t bits = suspects[index] >> SUSPECTED_SHIFT;
@@ -137,7 +143,7 @@ static bool tally_row(kp_repeat_search *search, size_t number, size_t index) {
     return true;
 }
 
-static bool tally_suspected(kp_repeat_search *search) {
+KP_WIDE static bool tally_suspected(kp_repeat_search *search) {
     const uint64_t *restrict suspected = search->suspected.items;
     const uint64_t suspected_mask = search->suspected.count - 1;
     uint16_t *restrict matches = search->matches.items;
@@ -147,8 +153,10 @@ static bool tally_suspected(kp_repeat_search *search) {
         size_t count = 0;
         for (size_t index = 0; index < end; index++) {
             const uint64_t bits = fingerprints[index] >> SUSPECTED_SHIFT;
-            matches[count] = (uint16_t)index;
-            count += suspected[bits / 64 & suspected_mask] >> (bits % 64) & 1;
+            if (__builtin_expect((suspected[bits / 64 & suspected_mask] >> (bits % 64) & 1) != 0,
+                                 0)) {
+                matches[count++] = (uint16_t)index;
+            }
         }
         for (size_t match = 0; match < count; match++) {
             if (!tally_row(search, number, matches[match])) {

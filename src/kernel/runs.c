@@ -1,5 +1,7 @@
 #include "kernel/runs.h"
 
+#include "base/wide.h"
+
 /* A segment fits the arena's largest block, which is then used again and again. */
 enum { SEGMENT_RUNS = 32 };
 
@@ -8,8 +10,8 @@ struct kp_open_run {
     size_t count;  /* kept rows */
     KP_VECTOR(kp_stretch) stretches;
     uint32_t sizes[KP_PARTITIONS];
-    uint64_t fingerprints[KP_RUN_ROWS + 1];
-    uint16_t positions[KP_RUN_ROWS + 1];
+    uint64_t fingerprints[KP_RUN_ROWS];
+    uint16_t positions[KP_RUN_ROWS];
 };
 
 static void reopen(struct kp_open_run *open) {
@@ -102,7 +104,7 @@ static bool add_stretch(struct kp_open_run *open, size_t position, kp_row_id row
     return KP_PUSH(open->stretches, (kp_stretch){position, row});
 }
 
-static void add_kept(struct kp_open_run *open, const kp_keys *keys) {
+KP_WIDE static void add_kept(struct kp_open_run *open, const kp_keys *keys) {
     uint64_t *restrict fingerprints = open->fingerprints + open->count;
     uint16_t *restrict positions = open->positions + open->count;
     const size_t passed = open->passed;
@@ -114,10 +116,12 @@ static void add_kept(struct kp_open_run *open, const kp_keys *keys) {
             positions[row] = (uint16_t)(passed + row);
         }
     } else {
-        for (size_t row = 0, place = 0; row < count; row++) {
-            fingerprints[place] = keys->fingerprints[row];
-            positions[place] = (uint16_t)(passed + row);
-            place += kp_mask_has(&keys->kept, row);
+        for (size_t word = 0, place = 0; word * 64 < count; word++) {
+            for (uint64_t rest = keys->kept.words[word]; rest != 0; rest &= rest - 1, place++) {
+                const size_t row = word * 64 + (size_t)__builtin_ctzll(rest);
+                fingerprints[place] = keys->fingerprints[row];
+                positions[place] = (uint16_t)(passed + row);
+            }
         }
     }
     for (size_t place = 0; place < kept_count; place++) {
@@ -163,6 +167,18 @@ bool kp_runs_finish(kp_runs *runs) {
         kp_arena_free(&runs->bulk);
     }
     return sealed;
+}
+
+uint64_t kp_runs_list(const kp_runs *runs, kp_row_set *rows) {
+    uint64_t count = 0;
+    for (size_t number = 0; number < runs->sealed.count; number++) {
+        const kp_run *run = &runs->sealed.items[number];
+        for (size_t index = 0; index < run->starts[KP_PARTITIONS]; index++) {
+            kp_row_set_add(rows, kp_run_row(run, run->positions[index]));
+        }
+        count += run->starts[KP_PARTITIONS];
+    }
+    return count;
 }
 
 void kp_runs_free(kp_runs *runs) {

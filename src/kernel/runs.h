@@ -8,6 +8,7 @@
 #ifndef KP_KERNEL_RUNS_H
 #define KP_KERNEL_RUNS_H
 
+#include "base/row_set.h"
 #include "base/spill.h"
 #include "kernel/keys.h"
 
@@ -69,6 +70,9 @@ KP_MUST_CHECK bool kp_runs_add(kp_runs *runs, const kp_keys *keys, const kp_batc
 
 /* Seals the last rows. If some have spilled, spills the rest, to make room for the search. */
 KP_MUST_CHECK bool kp_runs_finish(kp_runs *runs);
+
+/* Adds every row to the set, and gives their number. None may have spilled. */
+uint64_t kp_runs_list(const kp_runs *runs, kp_row_set *rows);
 
 void kp_runs_free(kp_runs *runs);
 

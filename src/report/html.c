@@ -9,7 +9,7 @@
 #include <nettle/base64.h>
 #include <nettle/sha2.h>
 
-extern const kp_text kp_report_css; /* html.css, embedded by the build */
+extern const kp_text kp_report_css; /* the palette and html.css, embedded by the build */
 
 /* The policy allows the style sheet by its hash, and nothing else. */
 static void put_policy(kp_writer *writer) {

@@ -1,5 +1,6 @@
 #include "report/html_check.h"
 
+#include "check/address.h"
 #include "check/decimal.h"
 #include "report/html_examples.h"
 #include "report/html_values.h"
@@ -33,9 +34,12 @@ static void put_fields(kp_writer *writer, const kp_check *check) {
 static void put_paths(kp_writer *writer, const kp_container *container) {
     open_term(writer, "Data");
     for (size_t i = 0; i < container->path_count && i < MOST_PATHS; i++) {
-        const char *path = container->paths[i];
+        kp_arena arena = {0};
+        const char *path = kp_address_shown(container->paths[i], &arena);
+        path = path != NULL ? path : "a URL";
         kp_put(writer, i > 0 ? ", " : "");
         kp_html_put_name(writer, strcmp(path, "-") == 0 ? "standard input" : path);
+        kp_arena_free(&arena);
     }
     if (container->path_count > MOST_PATHS) {
         kp_put(writer, " and ");
@@ -75,7 +79,7 @@ static void put_settings(kp_writer *writer, const kp_result *result) {
     if (check->filter != NULL) {
         put_term(writer, "Filter", check->filter);
     }
-    if (check->coverage.numerator != check->coverage.denominator) {
+    if (!result->has_baseline && check->coverage.numerator != check->coverage.denominator) {
         open_term(writer, "Coverage");
         kp_decimal_write(&writer->pending, check->coverage.numerator, check->coverage.denominator);
         kp_put(writer, CLOSE_TERM);
@@ -115,6 +119,11 @@ static void put_counts(kp_writer *writer, const kp_result *result) {
     } else {
         put_count(writer, "Sharing a key", "", result->anomalous_records);
         put_count(writer, "Duplicate groups", "", result->duplicate_groups);
+    }
+    if (result->has_baseline) {
+        put_count(writer, "New since the baseline", "", result->baseline.new_groups);
+        put_count(writer, "Known", "", result->baseline.known_groups);
+        put_count(writer, "Fixed", "", result->baseline.fixed_groups);
     }
     kp_put(writer, "</dl>\n");
 }

@@ -1,6 +1,7 @@
 #include "report/html_examples.h"
 
 #include "report/html_values.h"
+#include "report/summary.h"
 #include "report/text_style.h"
 
 enum {
@@ -15,6 +16,17 @@ enum {
 static void put_place(kp_writer *writer, const kp_result *result, const kp_row *row) {
     if (row->focus_node != NULL) {
         kp_html_put_name(writer, row->focus_node);
+        return;
+    }
+    for (size_t i = 0; i < row->locator_count; i++) {
+        kp_put(writer, i > 0 ? " <small>" : "<small>");
+        kp_html_put_name(writer, row->locators[i].name);
+        kp_put(writer, "</small>&nbsp;");
+        kp_html_put_name(writer, row->locators[i].value.data != NULL ? row->locators[i].value.data
+                                                                     : "NULL");
+    }
+    if (row->row == 0) {
+        kp_html_put_name(writer, row->locator_count == 0 ? row->file : "");
         return;
     }
     /* The check's settings name a lone file already. */
@@ -159,9 +171,10 @@ static void put_group_heading(kp_writer *writer, const kp_check *check, const kp
         kp_put(writer, "</b></span>");
     }
     kp_put(writer, "</h4><p>");
-    kp_put_counted(writer, group->count, "row");
+    kp_put_group_size(writer, group);
     const bool is_whole = group->row_count == group->count;
     if (group->differing_count > 0) {
+        kp_put(writer, is_whole && group->known_count > 0 ? "," : "");
         kp_put(writer, is_whole ? " that differ in " : "; those shown differ in ");
         kp_put_counted(writer, group->differing_count, "column");
     } else if (group->row_count > 1 && group->rows->focus_node == NULL) {
@@ -227,13 +240,18 @@ static void put_failing_rows(kp_writer *writer, const kp_result *result) {
 
 void kp_html_put_examples(kp_writer *writer, const kp_result *result) {
     if (result->group_count > 0) {
-        kp_put(writer, result->group_count < result->duplicate_groups
-                           ? "<h3>The largest duplicate groups</h3>\n"
-                           : "<h3>Duplicate groups</h3>\n");
+        const bool is_new = result->has_baseline;
+        if (result->group_count < kp_failing_groups(result)) {
+            kp_put(writer, is_new ? "<h3>The largest new groups</h3>\n"
+                                  : "<h3>The largest duplicate groups</h3>\n");
+        } else {
+            kp_put(writer, is_new ? "<h3>New groups</h3>\n" : "<h3>Duplicate groups</h3>\n");
+        }
         for (size_t i = 0; i < result->group_count; i++) {
             put_group(writer, result, &result->groups[i]);
         }
-        put_rest(writer, result->duplicate_groups, result->group_count, "more group");
+        put_rest(writer, kp_failing_groups(result), result->group_count,
+                 is_new ? "more new group" : "more group");
     }
     if (result->failing_row_count > 0) {
         put_failing_rows(writer, result);

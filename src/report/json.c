@@ -4,20 +4,36 @@
 #include "check/decimal.h"
 #include "report/writer.h"
 
-static void put_key(kp_writer *writer, const kp_result *result, const kp_text *key) {
-    kp_put(writer, "\"key\": [");
-    for (size_t i = 0; i < result->check.field_count; i++) {
+static void put_texts(kp_writer *writer, const kp_text *texts, size_t count) {
+    kp_put(writer, "[");
+    for (size_t i = 0; i < count; i++) {
         kp_put(writer, i > 0 ? ", " : "");
-        kp_json_put_text(&writer->pending, key[i]);
+        kp_json_put_text(&writer->pending, texts[i]);
     }
     kp_put(writer, "]");
 }
 
-static void put_place(kp_writer *writer, const kp_row *row) {
+static void put_key(kp_writer *writer, const kp_result *result, const kp_text *key) {
+    kp_put(writer, "\"key\": ");
+    put_texts(writer, key, result->check.field_count);
+}
+
+static void put_row(kp_writer *writer, const kp_result *result, const kp_row *row) {
     kp_put(writer, "\"file\": ");
     kp_json_put_string(&writer->pending, row->file);
     kp_put(writer, ", \"row\": ");
-    kp_put_number(writer, row->row);
+    if (row->row > 0) {
+        kp_put_number(writer, row->row);
+    } else {
+        kp_put(writer, "null");
+    }
+    for (size_t i = 0; i < row->locator_count; i++) {
+        kp_put(writer, i == 0 ? ", \"locator\": {" : ", ");
+        kp_json_put_string(&writer->pending, row->locators[i].name);
+        kp_put(writer, ": ");
+        kp_json_put_text(&writer->pending, row->locators[i].value);
+        kp_put(writer, i + 1 == row->locator_count ? "}" : "");
+    }
     if (row->line > 0) {
         kp_put(writer, ", \"line\": ");
         kp_put_number(writer, row->line);
@@ -25,12 +41,16 @@ static void put_place(kp_writer *writer, const kp_row *row) {
     if (row->focus_node != NULL) {
         kp_json_put_member(&writer->pending, "focus_node", row->focus_node);
     }
+    if (writer->whole_rows) {
+        kp_json_put_name(&writer->pending, "cells");
+        put_texts(writer, row->cells, result->column_count);
+    }
 }
 
 static void put_group_row(kp_writer *writer, const kp_result *result, const kp_group *group,
                           const kp_row *row) {
     kp_put(writer, "\n          {");
-    put_place(writer, row);
+    put_row(writer, result, row);
     kp_put(writer, ", \"values\": {");
     for (size_t i = 0; i < group->differing_count; i++) {
         kp_put(writer, i > 0 ? ", " : "");
@@ -46,6 +66,9 @@ static void put_group(kp_writer *writer, const kp_result *result, const kp_group
     put_key(writer, result, group->key);
     kp_put(writer, ", \"count\": ");
     kp_put_number(writer, group->count);
+    if (result->has_baseline) {
+        kp_json_put_count(&writer->pending, "known_count", group->known_count);
+    }
     kp_put(writer, ", \"differing_fields\": [");
     for (size_t i = 0; i < group->differing_count; i++) {
         kp_put(writer, i > 0 ? ", " : "");
@@ -89,6 +112,25 @@ static void put_groups(kp_writer *writer, const kp_result *result) {
     kp_put(writer, result->group_count > 0 ? "\n      ]" : "]");
 }
 
+static void put_baseline(kp_writer *writer, const kp_baseline_counts *counts) {
+    put_member(writer, "baseline");
+    kp_put(writer, "{");
+    kp_json_put_count(&writer->pending, "new_groups", counts->new_groups);
+    kp_json_put_count(&writer->pending, "known_groups", counts->known_groups);
+    kp_json_put_count(&writer->pending, "fixed_groups", counts->fixed_groups);
+    kp_json_put_count(&writer->pending, "new_records", counts->new_records);
+    kp_put(writer, "}");
+}
+
+static void put_written(kp_writer *writer, const kp_written_baseline *written) {
+    kp_put(writer, ",\n  \"written_baseline\": {");
+    kp_json_put_member(&writer->pending, "file", written->path);
+    kp_json_put_count(&writer->pending, "checks", written->checks);
+    kp_json_put_count(&writer->pending, "groups", written->groups);
+    kp_json_put_count(&writer->pending, "kept_checks", written->kept_checks);
+    kp_put(writer, "}");
+}
+
 static void put_failing_rows(kp_writer *writer, const kp_result *result, const char *name,
                              size_t count) {
     put_member(writer, name);
@@ -96,7 +138,7 @@ static void put_failing_rows(kp_writer *writer, const kp_result *result, const c
     for (size_t i = 0; i < count; i++) {
         const kp_failing_row *failing = &result->failing_rows[i];
         kp_put(writer, i > 0 ? ",\n        {" : "\n        {");
-        put_place(writer, &failing->row);
+        put_row(writer, result, &failing->row);
         kp_put(writer, ", ");
         put_key(writer, result, failing->key);
         if (failing->message != NULL) {
@@ -147,9 +189,16 @@ static void put_result(kp_writer *writer, const kp_result *result) {
     kp_json_put_string(&writer->pending, result->message);
     put_count(writer, result, "records", result->records);
     put_count(writer, result, "anomalous_records", result->anomalous_records);
+    if (writer->whole_rows) {
+        put_member(writer, "columns");
+        kp_json_put_strings(&writer->pending, result->columns, result->column_count);
+    }
     switch (result->check.rule) {
     case KP_RULE_UNIQUE:
         put_count(writer, result, "duplicate_groups", result->duplicate_groups);
+        if (result->has_baseline) {
+            put_baseline(writer, &result->baseline);
+        }
         put_groups(writer, result);
         if (result->by_element) {
             put_failing_rows(writer, result, "failing_rows", result->failing_row_count);
@@ -177,6 +226,9 @@ void kp_write_json(kp_writer *writer, const kp_report *report) {
     kp_put(writer, ",\n  \"errors\": ");
     kp_json_put_strings(&writer->pending, (const char *const *)report->errors.items,
                         report->errors.count);
+    if (report->written.is_done) {
+        put_written(writer, &report->written);
+    }
     kp_put(writer, ",\n  \"checks\": [");
     for (size_t i = 0; i < report->results.count; i++) {
         kp_put(writer, i > 0 ? ",\n    {\n" : "\n    {\n");

@@ -23,7 +23,9 @@ static kp_status write_format(const kp_report *report, kp_format format, kp_writ
 
 kp_status kp_report_write(const kp_report *report, kp_format format, unsigned flags, FILE *stream,
                           kp_error *error) {
-    kp_writer writer = {.stream = stream, .colour = (flags & KP_WRITE_COLOUR) != 0};
+    kp_writer writer = {.stream = stream,
+                        .colour = (flags & KP_WRITE_COLOUR) != 0,
+                        .whole_rows = (flags & KP_WRITE_WHOLE_ROWS) != 0};
     return write_format(report, format, &writer, "the report", error);
 }
 

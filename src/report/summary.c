@@ -48,6 +48,24 @@ static void put_distinct_figures(kp_writer *writer, const kp_result *result) {
     kp_put(writer, ")");
 }
 
+static void put_baseline_figures(kp_writer *writer, const kp_baseline_counts *counts) {
+    kp_put(writer, " (baseline: ");
+    kp_put_amount(writer, counts->new_groups);
+    kp_put(writer, " new, ");
+    kp_put_amount(writer, counts->known_groups);
+    kp_put(writer, " known, ");
+    kp_put_amount(writer, counts->fixed_groups);
+    kp_put(writer, " fixed)");
+}
+
+void kp_put_group_size(kp_writer *writer, const kp_group *group) {
+    kp_put_counted(writer, group->count, "row");
+    if (group->known_count > 0) {
+        kp_put(writer, ", up from ");
+        kp_put_amount(writer, group->known_count);
+    }
+}
+
 void kp_put_figures(kp_writer *writer, const kp_result *result) {
     const kp_check *check = &result->check;
     kp_put_counted(writer, result->records, "record");
@@ -65,7 +83,9 @@ void kp_put_figures(kp_writer *writer, const kp_result *result) {
             kp_put_counted(writer, result->duplicate_groups, "duplicate group");
         }
     }
-    if (check->coverage.numerator != check->coverage.denominator) {
+    if (result->has_baseline) {
+        put_baseline_figures(writer, &result->baseline);
+    } else if (check->coverage.numerator != check->coverage.denominator) {
         kp_put(writer, " (coverage ");
         kp_decimal_write(&writer->pending, check->coverage.numerator, check->coverage.denominator);
         kp_put(writer, ")");

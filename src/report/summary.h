@@ -34,6 +34,9 @@ const char *kp_comparison_sign(kp_comparison comparison);
 /* As plain text: "6 records, 5 in 2 duplicate groups". Not for a result in error. */
 void kp_put_figures(kp_writer *writer, const kp_result *result);
 
+/* "3 rows", or against a baseline that has the key, "3 rows, up from 2". */
+void kp_put_group_size(kp_writer *writer, const kp_group *group);
+
 /* False for an error of the run itself, such as an output that was not written. */
 bool kp_is_told_by_a_result(const kp_report *report, const char *cause);
 

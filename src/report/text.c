@@ -97,6 +97,20 @@ static void put_summary(kp_writer *writer, const kp_report *report) {
     kp_put(writer, "\n");
 }
 
+static void put_written(kp_writer *writer, const kp_written_baseline *written) {
+    kp_put(writer, "Wrote the baseline ");
+    (void)kp_put_styled(writer, KP_PLAIN, written->path, SIZE_MAX);
+    kp_put(writer, ": ");
+    kp_put_counted(writer, written->groups, "duplicate group");
+    kp_put(writer, " of ");
+    kp_put_counted(writer, written->checks, "check");
+    if (written->kept_checks > 0) {
+        kp_put(writer, ", and what it held for ");
+        kp_put_counted(writer, written->kept_checks, "other check");
+    }
+    kp_put(writer, "\n\n");
+}
+
 void kp_write_text(kp_writer *writer, const kp_report *report) {
     if (!put_results(writer, report)) {
         kp_put(writer, "\n");
@@ -108,6 +122,9 @@ void kp_write_text(kp_writer *writer, const kp_report *report) {
         if (!kp_is_told_by_a_result(report, report->errors.items[i])) {
             put_note(writer, KP_RED, "error:", report->errors.items[i]);
         }
+    }
+    if (report->written.is_done) {
+        put_written(writer, &report->written);
     }
     put_summary(writer, report);
 }

@@ -1,6 +1,7 @@
 #include "report/text_examples.h"
 
 #include "base/display.h"
+#include "report/summary.h"
 #include "report/text_style.h"
 
 #define ROW_INDENT KP_INDENT "  "
@@ -28,7 +29,16 @@ static size_t put_place(kp_writer *writer, const kp_row *row) {
         return kp_put_styled(writer, KP_PLAIN, row->focus_node, SIZE_MAX);
     }
     const char *file = strcmp(row->file, "-") == 0 ? "stdin" : row->file;
-    const size_t width = kp_put_styled(writer, KP_PLAIN, file, SIZE_MAX);
+    size_t width = kp_put_styled(writer, KP_PLAIN, file, SIZE_MAX);
+    for (size_t i = 0; i < row->locator_count; i++) {
+        width += kp_put_styled(writer, KP_PLAIN, " ", SIZE_MAX);
+        width += kp_put_styled(writer, KP_PLAIN, row->locators[i].name, SIZE_MAX);
+        width += kp_put_styled(writer, KP_PLAIN, "=", SIZE_MAX);
+        width += kp_put_value(writer, row->locators[i].value, 0, SIZE_MAX);
+    }
+    if (row->row == 0) {
+        return width;
+    }
     const size_t before = writer->pending.size;
     kp_put(writer, row->line > 0 ? ":" : " row ");
     kp_put_number(writer, row->line > 0 ? row->line : row->row);
@@ -187,7 +197,7 @@ static void put_group(kp_writer *writer, const kp_result *result, const kp_group
     kp_put(writer, "\n" KP_INDENT);
     put_key(writer, &result->check, group->key);
     kp_put(writer, "  (");
-    kp_put_counted(writer, group->count, "row");
+    kp_put_group_size(writer, group);
     if (group->row_count > 1 && group->differing_count == 0 && group->rows->focus_node == NULL) {
         kp_put(writer,
                group->row_count == group->count ? ", identical" : "; those shown are identical");
@@ -232,7 +242,8 @@ void kp_put_examples(kp_writer *writer, const kp_result *result, size_t most_gro
         kp_writer_drain(writer);
     }
     if (group_count > 0) {
-        put_rest(writer, "\n" KP_INDENT, result->duplicate_groups, group_count, "more group");
+        put_rest(writer, "\n" KP_INDENT, kp_failing_groups(result), group_count,
+                 result->has_baseline ? "more new group" : "more group");
     }
     if (result->failing_row_count > 0) {
         put_failing_rows(writer, result);

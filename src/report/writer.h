@@ -10,6 +10,7 @@ typedef struct kp_writer {
     FILE *stream;    /* NULL in a draft, which keeps all of its text */
     int write_errno; /* of the first write that failed, or 0 */
     bool colour;
+    bool whole_rows;
 } kp_writer;
 
 static inline void kp_put(kp_writer *writer, const char *string) {

@@ -1,7 +1,12 @@
 #include "source/files.h"
 
 #include "base/folder.h"
+#include "check/address.h"
+#include "check/location.h"
 #include "check/paths.h"
+#include "source/duckdb/url_failure.h"
+#include "source/objects/access.h"
+#include "source/objects/listing.h"
 #include "source/table_formats.h"
 
 #include <fnmatch.h>
@@ -11,30 +16,41 @@
 static const char *const format_names[] = {[KP_INPUT_CSV] = "CSV",
                                            [KP_INPUT_JSON] = "JSON",
                                            [KP_INPUT_PARQUET] = "Parquet",
-                                           [KP_INPUT_RDF] = "RDF"};
+                                           [KP_INPUT_RDF] = "RDF",
+                                           [KP_INPUT_XLSX] = "a workbook"};
 
-/* Writers keep their markers, checksums and unfinished work under such names. */
-static bool is_visible(const char *name, bool is_folder) {
-    return name[0] != '.' && (name[0] != '_' || (is_folder && strchr(name, '=') != NULL));
+bool kp_is_visible(const char *name, bool is_folder) {
+    const bool is_excel_lock =
+        strncmp(name, "~$", 2) == 0 && kp_format_by_name(name) == KP_INPUT_XLSX;
+    return name[0] != '.' && !is_excel_lock &&
+           (name[0] != '_' || (is_folder && strchr(name, '=') != NULL));
 }
 
 typedef struct listing {
     kp_source *source;
     kp_paths files;
+    const kp_paths *objects; /* what stands for the disk while an S3 path is listed; or NULL */
+    const char *vetted;      /* the last object that was named by itself, and is in no table */
     kp_error *error;
 } listing;
 
 static bool may_be_data(const char *name, bool is_folder) {
-    return is_visible(name, is_folder) ||
+    return kp_is_visible(name, is_folder) ||
            (!is_folder && name[0] == '_' && kp_format_by_name(name) != KP_INPUT_BY_NAME);
 }
 
 static kp_status list_visible(listing *list, const char *folder) {
     size_t kept = list->files.count;
-    KP_TRY(kp_folder_list(folder, may_be_data, &list->source->arena, &list->files, list->error));
+    if (list->objects != NULL) {
+        KP_TRY_ALLOC(kp_objects_below(list->objects, folder, may_be_data, &list->files),
+                     list->error);
+    } else {
+        KP_TRY(kp_folder_list(folder, may_be_data, list->source->setup.roots, &list->source->arena,
+                              &list->files, list->error));
+    }
     for (size_t index = kept; index < list->files.count; index++) {
         const char *path = list->files.items[index];
-        if (is_visible(strrchr(path, '/') + 1, false)) {
+        if (kp_is_visible(strrchr(path, '/') + 1, false)) {
             list->files.items[kept++] = path;
         } else {
             KP_TRY_ALLOC(kp_notes_add(list->source->setup.warnings,
@@ -88,7 +104,11 @@ static bool tail_matches(const char *pattern, const char *path) {
     return false;
 }
 
-static kp_status add_matches_below(listing *list, const char *folder, const char *pattern) {
+static kp_status add_matches_below(listing *list, const char *match, const char *pattern) {
+    /* glob() gives a name of one letter a second slash. */
+    const kp_text plain = {match, strlen(match) - kp_ends_with(match, "//")};
+    const char *folder = kp_arena_text(&list->source->arena, plain);
+    KP_TRY_ALLOC(folder, list->error);
     size_t kept = list->files.count;
     KP_TRY(list_visible(list, folder));
     for (size_t index = kept; index < list->files.count; index++) {
@@ -107,12 +127,32 @@ static kp_status add_match(listing *list, const char *match) {
     KP_TRY_ALLOC(path, list->error);
     const char *name = strrchr(path, '/') != NULL ? strrchr(path, '/') + 1 : path;
     if (is_folder) {
-        return is_visible(name, true) ? add_folder(list, path) : KP_OK;
+        return kp_is_visible(name, true) ? add_folder(list, path) : KP_OK;
     }
-    KP_TRY_ALLOC((!is_visible(name, false) && kp_format_by_name(name) == KP_INPUT_BY_NAME) ||
+    KP_TRY_ALLOC((!kp_is_visible(name, false) && kp_format_by_name(name) == KP_INPUT_BY_NAME) ||
                      KP_PUSH(list->files, path),
                  list->error);
     return KP_OK;
+}
+
+static kp_status add_matches(listing *list, const char *const *matches, size_t count,
+                             const char *rest) {
+    for (size_t index = 0; index < count; index++) {
+        KP_TRY(rest != NULL ? add_matches_below(list, matches[index], rest)
+                            : add_match(list, matches[index]));
+    }
+    return KP_OK;
+}
+
+static kp_status add_object_matches(listing *list, const char *start, const char *rest) {
+    kp_arena arena = {0};
+    kp_paths matches = {0};
+    const kp_status status = kp_objects_match(list->objects, start, &arena, &matches)
+                                 ? add_matches(list, matches.items, matches.count, rest)
+                                 : KP_FAIL_MEMORY(list->error);
+    free((void *)matches.items);
+    kp_arena_free(&arena);
+    return status;
 }
 
 /* glob() knows no `**`, so it gets the folders before that, and the rest is matched below them. */
@@ -132,24 +172,99 @@ static kp_status add_pattern(listing *list, const char *pattern) {
                        "the pattern %s may have only one `**`, right after a slash or at its start",
                        pattern);
     }
+    if (list->objects != NULL) {
+        return add_object_matches(list, start, rest);
+    }
     glob_t matches = {0};
     const int outcome = glob(start, GLOB_ERR | GLOB_MARK | GLOB_BRACE, NULL, &matches);
-    kp_status status = outcome == 0 || outcome == GLOB_NOMATCH
-                           ? KP_OK
-                           : KP_FAIL_ERRNO(list->error, "can't list the files for %s", pattern);
-    for (size_t index = 0; status == KP_OK && index < matches.gl_pathc; index++) {
-        status = rest != NULL ? add_matches_below(list, matches.gl_pathv[index], rest)
-                              : add_match(list, matches.gl_pathv[index]);
-    }
+    const kp_status status =
+        outcome == 0 || outcome == GLOB_NOMATCH
+            ? add_matches(list, (const char *const *)matches.gl_pathv, matches.gl_pathc, rest)
+            : KP_FAIL_ERRNO(list->error, "can't list the files for %s", pattern);
     globfree(&matches);
     return status;
+}
+
+static kp_status refuse_folder(const listing *list, const char *folder) {
+    return KP_FAIL(list->error, KP_ERROR_USAGE,
+                   "the folder %s has no Parquet, CSV, JSON, .xlsx or RDF files; if their names "
+                   "don't tell, give --input-format",
+                   folder);
+}
+
+static kp_status add_object(listing *list, const char *address) {
+    KP_TRY_ALLOC(KP_PUSH(list->files, address), list->error);
+    const size_t folder_size = (size_t)(strrchr(address, '/') - address) + 1;
+    if (list->source->container->path_count == 1 ||
+        (list->vetted != NULL && strncmp(list->vetted, address, folder_size) == 0)) {
+        return KP_OK;
+    }
+    list->vetted = address;
+    return kp_refuse_tables_above(list->source, address, list->error);
+}
+
+/* `start` is what was listed. */
+static kp_status add_listed(listing *list, const char *address, const char *start, bool exists) {
+    const size_t before = list->files.count;
+    const bool is_folder = kp_objects_have(list->objects, address, true);
+    if (!is_folder && (exists || kp_objects_have(list->objects, address, false))) {
+        return add_object(list, address);
+    }
+    KP_TRY(is_folder ? add_folder(list, address) : add_pattern(list, address));
+    if (list->files.count == before) {
+        return is_folder ? refuse_folder(list, address)
+                         : KP_FAIL(list->error, KP_ERROR_USAGE,
+                                   "no object matches %s; check the bucket and the key", address);
+    }
+    KP_TRY(kp_refuse_listed_tables(list->objects, list->files.items + before,
+                                   list->files.count - before, list->error));
+    return kp_refuse_tables_above(list->source, start, list->error);
+}
+
+static kp_status add_s3_path(listing *list, const char *address) {
+    kp_source *source = list->source;
+    const bool is_plain = strpbrk(address, "*?[{") == NULL && !kp_ends_with(address, "/");
+    kp_object_stamp stamp = {0};
+    kp_status status = is_plain ? kp_object_stamp_of(source, address, &stamp, list->error) : KP_OK;
+    if (status != KP_OK && !kp_server_answered(list->error, 404)) {
+        kp_error_prefix(list->error, "can't read %s: ", address);
+        return status;
+    }
+    /* An empty object may only mark a folder. */
+    if (stamp.size > 0) {
+        return add_object(list, address);
+    }
+    const bool exists = is_plain && status == KP_OK;
+    const char *start = is_plain ? kp_arena_printf(&source->arena, "%s/", address) : address;
+    KP_TRY_ALLOC(start, list->error);
+    kp_paths objects = {0};
+    list->objects = &objects;
+    status = kp_objects_list(source, start, &objects, list->error);
+    status = status == KP_OK ? add_listed(list, address, start, exists) : status;
+    list->objects = NULL;
+    free((void *)objects.items);
+    return status;
+}
+
+static kp_status add_url(listing *list, const char *url) {
+    const char *address = NULL;
+    KP_TRY(kp_roots_admit(list->source->setup.roots, url, list->error));
+    KP_TRY(kp_address_of(url, &list->source->arena, &address, list->error));
+    KP_TRY(kp_objects_connect(list->source, address, list->error));
+    if (kp_is_s3(address)) {
+        return add_s3_path(list, address);
+    }
+    KP_TRY_ALLOC(KP_PUSH(list->files, address), list->error);
+    return KP_OK;
 }
 
 static kp_status add_path(listing *list, const char *path) {
     const size_t before = list->files.count;
     struct stat facts = {0};
+    const bool may_be_pattern = list->source->setup.roots == NULL && strpbrk(path, "*?[{") != NULL;
+    KP_TRY(may_be_pattern ? KP_OK : kp_roots_admit(list->source->setup.roots, path, list->error));
     if (strcmp(path, "-") != 0 && stat(path, &facts) != 0) {
-        if (strpbrk(path, "*?[{") == NULL) {
+        if (!may_be_pattern) {
             return KP_FAIL_ERRNO(list->error, "can't read %s", path);
         }
         KP_TRY(add_pattern(list, path));
@@ -161,13 +276,10 @@ static kp_status add_path(listing *list, const char *path) {
     if (list->files.count > before) {
         return KP_OK;
     }
-    return KP_FAIL(
-        list->error, KP_ERROR_USAGE,
-        S_ISDIR(facts.st_mode)
-            ? "the folder %s has no Parquet, CSV, JSON or RDF files; if their names don't "
-              "tell, give --input-format"
-            : "no file matches %s; check the pattern and the working directory",
-        path);
+    return S_ISDIR(facts.st_mode)
+               ? refuse_folder(list, path)
+               : KP_FAIL(list->error, KP_ERROR_USAGE,
+                         "no file matches %s; check the pattern and the working directory", path);
 }
 
 /* Every row of a file that is read twice would be a duplicate. */
@@ -179,8 +291,10 @@ static kp_status refuse_repeats(const listing *list) {
     qsort((void *)sorted, count, sizeof *sorted, kp_string_order);
     for (size_t index = 1; index < count; index++) {
         if (strcmp(sorted[index - 1], sorted[index]) == 0) {
+            const char *name = kp_address_shown(sorted[index], &list->source->arena);
+            KP_TRY_ALLOC(name, list->error);
             return KP_FAIL(list->error, KP_ERROR_USAGE,
-                           "%s is in the data twice; name each file once", sorted[index]);
+                           "%s is in the data twice; name each file once", name);
         }
     }
     return KP_OK;
@@ -192,14 +306,14 @@ static kp_status choose_format(const listing *list, kp_input_format *format) {
         return KP_OK;
     }
     for (size_t index = 0; index < list->files.count; index++) {
-        const char *path = list->files.items[index];
+        const char *path = list->source->files[index];
         kp_input_format own = kp_format_by_name(path);
         struct stat facts;
         if (own == KP_INPUT_BY_NAME && strcmp(path, "-") != 0 && !kp_ends_with(path, ".txt") &&
-            stat(path, &facts) == 0 && S_ISREG(facts.st_mode)) {
+            (kp_is_url(path) || (stat(path, &facts) == 0 && S_ISREG(facts.st_mode)))) {
             return KP_FAIL(list->error, KP_ERROR_USAGE,
                            "the name of %s doesn't tell its format; give --input-format csv, "
-                           "jsonl, json, parquet or turtle (`format` in a check file)",
+                           "jsonl, json, parquet, xlsx or turtle (`format` in a check file)",
                            path);
         }
         own = own != KP_INPUT_BY_NAME ? own : KP_INPUT_CSV;
@@ -207,9 +321,24 @@ static kp_status choose_format(const listing *list, kp_input_format *format) {
             return KP_FAIL(list->error, KP_ERROR_USAGE,
                            "%s is %s but %s is %s, and one container has one format; choose with "
                            "a pattern, or check them apart",
-                           list->files.items[0], format_names[*format], path, format_names[own]);
+                           list->source->files[0], format_names[*format], path, format_names[own]);
         }
         *format = own;
+    }
+    return KP_OK;
+}
+
+/* DuckDB takes such a name for a pattern, and the backslash for a slash: it would read another
+ * file. */
+static kp_status refuse_misread_names(const listing *list) {
+    for (size_t index = 0; index < list->files.count; index++) {
+        const char *path = list->files.items[index];
+        if (!kp_is_url(path) && strchr(path, '\\') != NULL && strpbrk(path, "*?[") != NULL) {
+            return KP_FAIL(list->error, KP_ERROR_USAGE,
+                           "the path %s has both a backslash and one of * ? [, so it can't be read "
+                           "as Parquet; rename it",
+                           path);
+        }
     }
     return KP_OK;
 }
@@ -217,7 +346,8 @@ static kp_status choose_format(const listing *list, kp_input_format *format) {
 static kp_status list_files(listing *list, kp_input_format *format) {
     kp_source *source = list->source;
     for (size_t index = 0; index < source->container->path_count; index++) {
-        KP_TRY(add_path(list, source->container->paths[index]));
+        const char *path = source->container->paths[index];
+        KP_TRY(kp_is_url(path) ? add_url(list, path) : add_path(list, path));
     }
     const size_t count = list->files.count;
     if (count == 0 || count > KP_MAX_FILES) {
@@ -225,14 +355,24 @@ static kp_status list_files(listing *list, kp_input_format *format) {
                        source->container->name, count, KP_MAX_FILES);
     }
     KP_TRY(refuse_repeats(list));
+    for (size_t index = 0; index < count; index++) {
+        KP_TRY(kp_roots_admit(source->setup.roots, list->files.items[index], list->error));
+    }
     const char **files = KP_NEW(&source->arena, const char *, count);
+    const char **addresses = KP_NEW(&source->arena, const char *, count);
     source->file_rows = KP_NEW(&source->arena, uint64_t, count);
-    KP_TRY_ALLOC(files && source->file_rows, list->error);
-    memcpy((void *)files, (const void *)list->files.items, count * sizeof *files);
+    KP_TRY_ALLOC(files && addresses && source->file_rows, list->error);
+    for (size_t index = 0; index < count; index++) {
+        addresses[index] = list->files.items[index];
+        files[index] = kp_address_shown(addresses[index], &source->arena);
+        KP_TRY_ALLOC(files[index], list->error);
+    }
     source->files = files;
+    source->addresses = addresses;
     source->file_count = count;
     KP_TRY(kp_refuse_table_formats(source, list->error));
-    return choose_format(list, format);
+    KP_TRY(choose_format(list, format));
+    return *format == KP_INPUT_PARQUET ? refuse_misread_names(list) : KP_OK;
 }
 
 kp_status kp_files_list(kp_source *source, kp_input_format *format, kp_error *error) {

@@ -4,8 +4,12 @@
 
 #include "source/source.h"
 
-/* Fills the source's `files`, and makes room for its `file_rows`. There is at least one. */
+/* Fills the source's `files` and `addresses`, and makes room for its `file_rows`. There is at least
+ * one. */
 KP_MUST_CHECK kp_status kp_files_list(kp_source *source, kp_input_format *format, kp_error *error);
+
+/* False for the names under which writers keep their markers, checksums and unfinished work. */
+bool kp_is_visible(const char *name, bool is_folder);
 
 /* A file as messages name it. */
 static inline const char *kp_file_name(const kp_source *source, size_t file) {
@@ -14,7 +18,9 @@ static inline const char *kp_file_name(const kp_source *source, size_t file) {
 
 /* The data as messages name it: its file, if it has only one. */
 static inline const char *kp_source_name(const kp_source *source) {
-    return source->file_count == 1 ? kp_file_name(source, 0) : source->container->name;
+    return source->title != NULL     ? source->title
+           : source->file_count == 1 ? kp_file_name(source, 0)
+                                     : source->container->name;
 }
 
 #endif

@@ -256,7 +256,8 @@ static kp_status feed_records(kp_source *source, const kp_read *read, kp_arena *
     KP_TRY_ALLOC(columns, error);
     /* One call takes out all the values, rather than each parsing the record. */
     kp_buffer from = {0};
-    kp_buffer_add(&from, "(SELECT kp_row, kp_line, " VALID_RECORD " AS record, json_extract(c0, [");
+    bool extracts = false;
+    kp_buffer_add(&from, "(SELECT kp_row, kp_line, json_extract(c0, [");
     for (size_t index = 0; index < read->selection_count; index++) {
         const json_field *field = (const json_field *)read->selections[index].field;
         add_pointer(&from, &field->field);
@@ -269,8 +270,10 @@ static kp_status feed_records(kp_source *source, const kp_read *read, kp_arena *
                 is_record || !kp_form_is_typed(read->selections[index].form) ? NULL : &field->path,
             .is_record = is_record};
         from.failed |= columns[index].sql == NULL;
+        extracts |= !is_record;
     }
-    kp_buffer_add(&from, "]) AS found FROM kp_text())");
+    kp_buffer_printf(&from, "]) AS found, %s AS record FROM kp_text())",
+                     extracts ? "c0" : VALID_RECORD);
     kp_feed feed = {.from = kp_arena_take(arena, &from), .columns = columns, .record = "record"};
     KP_TRY_ALLOC(feed.from, error);
     return run_feed(source, &feed, read, error);

@@ -72,15 +72,20 @@ static const char *skip_filler(const char *at) {
 }
 
 static const char *skip_string(const char *at) {
-    for (at++; *at != '"'; at++) {
-        at += *at == '\\';
+    for (size_t escapes = 1; escapes % 2 == 1;) {
+        at = rawmemchr(at + 1, '"');
+        for (escapes = 0; *(at - 1 - escapes) == '\\';) {
+            escapes++;
+        }
     }
     return at + 1;
 }
 
-static kp_text value_at(const char *start) {
+static inline kp_text value_at(const char *start) {
     const char *at = start;
-    if (*at == '"' || opens(*at)) {
+    if (*at == '"') {
+        at = skip_string(at);
+    } else if (opens(*at)) {
         int64_t depth = 0;
         do {
             depth += opens(*at) - closes(*at);
@@ -110,6 +115,20 @@ bool kp_json_next(kp_json_walk *walk) {
     return true;
 }
 
+static kp_status refuse_variant(kp_text object, kp_text wanted, kp_arena *arena, kp_error *error) {
+    for (kp_json_walk walk = {.at = object.data}; kp_json_next(&walk);) {
+        const kp_text name = kp_json_content(walk.name, arena);
+        KP_TRY_ALLOC(name.data, error);
+        if (kp_names_alike(name, wanted)) {
+            return KP_FAIL(
+                error, KP_ERROR_DATA,
+                "this record has '%.*s' where others have '%.*s'; spell the name in one way",
+                (int)name.size, name.data, (int)wanted.size, wanted.data);
+        }
+    }
+    return KP_OK;
+}
+
 kp_status kp_json_follow(kp_text record, const kp_json_path *path, kp_arena *arena, kp_text *value,
                          kp_error *error) {
     kp_text holder = record;
@@ -117,24 +136,23 @@ kp_status kp_json_follow(kp_text record, const kp_json_path *path, kp_arena *are
         KP_TRY(kp_json_follow(record, path->parent, arena, &holder, error));
     }
     *value = (kp_text){0};
-    kp_text variant = {0};
-    kp_json_walk walk = {.at = holder.data};
-    while (holder.data != NULL && holder.data[0] == '{' && kp_json_next(&walk)) {
+    if (holder.data == NULL || holder.data[0] != '{') {
+        return KP_OK;
+    }
+    for (kp_json_walk walk = {.at = holder.data}; kp_json_next(&walk);) {
+        /* Quotes and escapes only make a name longer. */
+        if (walk.name.size < path->name.size + 2) {
+            continue;
+        }
         const kp_text name = kp_json_content(walk.name, arena);
         KP_TRY_ALLOC(name.data, error);
-        if (!kp_text_equal(name, path->name)) {
-            variant = kp_names_alike(name, path->name) ? name : variant;
-        } else if (value->data == NULL) {
+        if (kp_text_equal(name, path->name)) {
+            if (value->data != NULL) {
+                return KP_FAIL(error, KP_ERROR_DATA, "the member '%.*s' occurs twice; keep one",
+                               (int)name.size, name.data);
+            }
             *value = walk.value;
-        } else {
-            return KP_FAIL(error, KP_ERROR_DATA, "the member '%.*s' occurs twice; keep one",
-                           (int)name.size, name.data);
         }
     }
-    if (value->data == NULL && variant.data != NULL) {
-        return KP_FAIL(error, KP_ERROR_DATA,
-                       "this record has '%.*s' where others have '%.*s'; spell the name in one way",
-                       (int)variant.size, variant.data, (int)path->name.size, path->name.data);
-    }
-    return KP_OK;
+    return value->data != NULL ? KP_OK : refuse_variant(holder, path->name, arena, error);
 }

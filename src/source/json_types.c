@@ -249,6 +249,11 @@ static kp_status read_value(const kp_type *type, kp_text text, kp_arena *arena, 
     return KP_OK;
 }
 
+kp_status kp_json_read_value(const kp_type *type, kp_text text, kp_arena *arena, kp_value *value,
+                             kp_error *error) {
+    return read_value(type, text, arena, value, error);
+}
+
 static kp_status read_member(const kp_container *container, const kp_field *field, kp_text record,
                              kp_arena *arena, kp_value *value, kp_error *error) {
     const kp_text wanted = kp_text_of(field->name);

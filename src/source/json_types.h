@@ -27,6 +27,9 @@ KP_MUST_CHECK bool kp_json_shape_type(const kp_json_shape *shape, kp_arena *aren
 
 void kp_json_shape_free(kp_json_shape *shape);
 
+KP_MUST_CHECK kp_status kp_json_read_value(const kp_type *type, kp_text text, kp_arena *arena,
+                                           kp_value *value, kp_error *error);
+
 /* Turns a column of records into the values of a member whose `type` was inferred from them. On
  * failure, `row` is the one at fault. */
 KP_MUST_CHECK kp_status kp_json_take_values(const kp_container *container, const kp_field *field,

@@ -9,7 +9,11 @@ enum { NAMES_LISTED = 30 };
 
 /* Takes one character off the front, in lower case. A stray byte stands for itself. */
 static int32_t take_lower(kp_text *text) {
-    int32_t character = 0;
+    int32_t character = (uint8_t)text->data[0];
+    if (character < 0x80) {
+        *text = (kp_text){text->data + 1, text->size - 1};
+        return character >= 'A' && character <= 'Z' ? character | 0x20 : character;
+    }
     utf8proc_ssize_t size =
         utf8proc_iterate((const uint8_t *)text->data, (utf8proc_ssize_t)text->size, &character);
     if (size < 1) {

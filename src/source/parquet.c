@@ -1,7 +1,9 @@
 #include "source/parquet.h"
 
+#include "check/location.h"
 #include "source/duckdb/feed.h"
 #include "source/files.h"
+#include "source/objects/access.h"
 #include "source/parquet_fields.h"
 #include "source/text/file.h"
 
@@ -10,12 +12,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* With more chosen rows than this, few row groups could be skipped. */
+/* With more chosen rows than this, only the row groups after the last one are skipped. */
 enum { MOST_ROWS_LISTED = 2000 };
 
 typedef struct parquet_state {
     const char **paths; /* where DuckDB reads each file */
     struct stat *stamps;
+    kp_object_stamp *object_stamps;
+    kp_error lost; /* DuckDB forgets an object's first ETag once it has seen another */
     KP_VECTOR(kp_spool) spools;
     kp_layouts layouts;
     kp_parquet_fields fields;
@@ -36,9 +40,13 @@ static kp_status find_typed(kp_source *source, const char *name, const kp_field 
     return kp_parquet_fields_find_typed(&state->fields, name, field, error);
 }
 
-static kp_status require_unchanged(const kp_source *source, kp_error *error) {
+static kp_status require_unchanged(kp_source *source, kp_error *error) {
     const parquet_state *state = source->state;
     for (size_t file = 0; file < source->file_count; file++) {
+        if (kp_is_url(state->paths[file])) {
+            KP_TRY(kp_object_verify(source, file, &state->object_stamps[file], error));
+            continue;
+        }
         const struct stat *then = &state->stamps[file];
         struct stat now;
         if (stat(state->paths[file], &now) != 0 || now.st_ino != then->st_ino ||
@@ -63,6 +71,7 @@ static bool plan_scan(const kp_source *source, const kp_parquet_layout *layout,
     *scan = (layout_scan){.files = KP_NEW(arena, size_t, layout->files.count)};
     kp_buffer listed = {0};
     size_t listed_count = 0;
+    uint64_t last_row = 0;
     for (size_t index = 0; scan->files != NULL && index < layout->files.count; index++) {
         const size_t file = layout->files.items[index];
         const kp_row_id end = kp_row_id_of(file + 1, 0);
@@ -71,6 +80,7 @@ static bool plan_scan(const kp_source *source, const kp_parquet_layout *layout,
         if (rows == NULL || row != KP_NO_ROW) {
             scan->files[scan->file_count++] = file;
         }
+        last_row = row != KP_NO_ROW ? KP_MAX(last_row, kp_row_set_last(rows, file)) : last_row;
         for (; row != KP_NO_ROW && listed_count <= MOST_ROWS_LISTED;
              row = kp_row_set_next(rows, row + 1, end)) {
             kp_buffer_printf(&listed, "%s%" PRIu64,
@@ -79,8 +89,12 @@ static bool plan_scan(const kp_source *source, const kp_parquet_layout *layout,
         }
     }
     kp_buffer_add_byte(&listed, ')');
+    if (listed_count > MOST_ROWS_LISTED) {
+        listed.size = 0;
+        kp_buffer_printf(&listed, "file_row_number <= %" PRIu64, last_row);
+    }
     const char *condition = kp_arena_take(arena, &listed);
-    scan->condition = listed_count > 0 && listed_count <= MOST_ROWS_LISTED ? condition : NULL;
+    scan->condition = listed_count > 0 ? condition : NULL;
     kp_buffer from = {0};
     kp_layout_add_scan(&from, layout, ((const parquet_state *)source->state)->paths, scan->files,
                        scan->file_count);
@@ -140,7 +154,7 @@ static kp_status read_layout(kp_source *source, size_t layout, const kp_read *re
     const char *place =
         scan.file_count == 1 ? kp_file_name(source, scan.files[0]) : source->container->name;
     const kp_status status = kp_feed_run(source, &feed, read, error);
-    if (status == KP_ERROR_DATA && !feed.consumer_failed) {
+    if ((status == KP_ERROR_DATA || status == KP_ERROR_SYSTEM) && !feed.consumer_failed) {
         kp_error_prefix(error, "can't read %s: ", place);
     }
     KP_TRY(status);
@@ -157,7 +171,7 @@ static kp_status read_layout(kp_source *source, size_t layout, const kp_read *re
     return KP_OK;
 }
 
-static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *error) {
+static kp_status read_layouts(kp_source *source, const kp_read *read, kp_error *error) {
     const parquet_state *state = source->state;
     const uint64_t total_rows =
         read->rows != NULL ? kp_row_set_count(read->rows) : kp_source_rows(source);
@@ -168,6 +182,19 @@ static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *err
     }
     kp_arena_free(&arena);
     KP_TRY(require_unchanged(source, error));
+    return status;
+}
+
+static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *error) {
+    parquet_state *state = source->state;
+    if (state->lost.status != KP_OK) {
+        *error = state->lost;
+        return error->status;
+    }
+    const kp_status status = read_layouts(source, read, error);
+    if (status == KP_ERROR_SYSTEM && source->database->reaches_urls) {
+        state->lost = *error;
+    }
     return status;
 }
 
@@ -186,7 +213,7 @@ static kp_status spool(kp_source *source, size_t file, int input, kp_error *erro
     parquet_state *state = source->state;
     KP_TRY_ALLOC(KP_PUSH(state->spools, (kp_spool){source->setup.temp_dir, -1, 0}), error);
     kp_spool *copy = &state->spools.items[state->spools.count - 1];
-    KP_TRY(kp_spool_add(copy, input, kp_file_name(source, file), NULL, error));
+    KP_TRY(kp_spool_add_file(copy, input, kp_file_name(source, file), NULL, error));
     (void)fstat(copy->descriptor, &state->stamps[file]);
     state->paths[file] = kp_arena_printf(&source->arena, "/proc/self/fd/%d", copy->descriptor);
     KP_TRY_ALLOC(state->paths[file], error);
@@ -195,14 +222,17 @@ static kp_status spool(kp_source *source, size_t file, int input, kp_error *erro
 
 static kp_status locate(kp_source *source, size_t file, kp_error *error) {
     parquet_state *state = source->state;
-    const char *path = source->files[file];
+    const char *path = source->addresses[file];
+    state->paths[file] = path;
+    if (kp_is_url(path)) {
+        return kp_object_begin(source, file, &state->object_stamps[file], error);
+    }
     const bool is_stdin = strcmp(path, "-") == 0;
     const int descriptor = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
         return KP_FAIL_ERRNO(error, "can't read %s", kp_file_name(source, file));
     }
     kp_status status = KP_OK;
-    state->paths[file] = path;
     if (is_stdin || fstat(descriptor, &state->stamps[file]) != 0 ||
         !S_ISREG(state->stamps[file].st_mode)) {
         status = spool(source, file, descriptor, error);
@@ -220,7 +250,8 @@ kp_status kp_parquet_open(kp_source *source, kp_error *error) {
     source->state = state;
     state->paths = KP_NEW(&source->arena, const char *, source->file_count);
     state->stamps = KP_NEW(&source->arena, struct stat, source->file_count);
-    KP_TRY_ALLOC(state->paths && state->stamps, error);
+    state->object_stamps = KP_NEW(&source->arena, kp_object_stamp, source->file_count);
+    KP_TRY_ALLOC(state->paths && state->stamps && state->object_stamps, error);
     for (size_t file = 0; file < source->file_count; file++) {
         KP_TRY(locate(source, file, error));
     }

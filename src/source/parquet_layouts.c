@@ -1,6 +1,9 @@
 #include "source/parquet_layouts.h"
 
+#include "check/location.h"
 #include "source/files.h"
+
+enum { FILES_AT_ONCE = 256 };
 
 /* An element of a Parquet schema, which lists its tree depth first. */
 typedef struct element {
@@ -18,20 +21,13 @@ typedef struct footer {
     KP_VECTOR(element) elements;
     kp_buffer signature; /* equal for files with the same schema */
     uint64_t rows;
+    size_t times_read;
     bool has_int96;
     bool is_from_spark;
 } footer;
 
 static bool holds(kp_text text, const char *word) {
     return text.data != NULL && memmem(text.data, text.size, word, strlen(word)) != NULL;
-}
-
-static uint64_t number_in(kp_text text) {
-    uint64_t number = 0;
-    for (size_t at = 0; at < text.size; at++) {
-        number = number * 10 + (uint64_t)(text.data[at] - '0');
-    }
-    return number;
 }
 
 enum { NAME, CHILDREN, REPETITION, PHYSICAL, LOGICAL, CONVERTED, PRECISION, SCALE };
@@ -41,10 +37,10 @@ static kp_status take_element(void *context, const kp_text *cells, kp_error *err
     /* Only a timestamp without a zone keeps its nanoseconds. */
     const bool cuts = holds(cells[LOGICAL], "NanoSeconds") &&
                       !holds(cells[LOGICAL], "TimestampType(isAdjustedToUTC=0");
-    const bool rounds = number_in(cells[PRECISION]) > 38 &&
+    const bool rounds = kp_number_in(cells[PRECISION]) > 38 &&
                         (holds(cells[CONVERTED], "DECIMAL") || holds(cells[LOGICAL], "Decimal"));
     const element next = {.name = kp_arena_text(&own->source->arena, cells[NAME]),
-                          .child_count = number_in(cells[CHILDREN]),
+                          .child_count = kp_number_in(cells[CHILDREN]),
                           .is_repeated = holds(cells[REPETITION], "REPEATED"),
                           .is_null_type = holds(cells[LOGICAL], "NullType"),
                           .is_int96 = holds(cells[PHYSICAL], "INT96"),
@@ -61,7 +57,8 @@ static kp_status take_element(void *context, const kp_text *cells, kp_error *err
 
 static kp_status take_rows(void *context, const kp_text *cells, kp_error *error) {
     (void)error;
-    ((footer *)context)->rows = number_in(cells[0]);
+    ((footer *)context)->rows = kp_number_in(cells[0]);
+    ((footer *)context)->times_read++;
     return KP_OK;
 }
 
@@ -70,6 +67,11 @@ static kp_status take_key(void *context, const kp_text *cells, kp_error *error) 
     ((footer *)context)->is_from_spark |= holds(cells[0], "org.apache.spark.");
     return KP_OK;
 }
+
+#define SCHEMA_SQL                                                                       \
+    "name, num_children::VARCHAR, repetition_type, type, logical_type, converted_type, " \
+    "precision::VARCHAR, scale::VARCHAR FROM parquet_schema"
+#define ROWS_SQL "num_rows::VARCHAR FROM parquet_file_metadata"
 
 static kp_status ask(footer *own, const char *query, kp_result_row_fn take, kp_error *error) {
     kp_buffer sql = {0};
@@ -82,12 +84,56 @@ static kp_status ask(footer *own, const char *query, kp_result_row_fn take, kp_e
     return status;
 }
 
+static void clear(footer *own) {
+    free(own->elements.items);
+    kp_buffer_free(&own->signature);
+    *own = (footer){.source = own->source, .path = own->path};
+}
+
+typedef struct footers {
+    footer items[FILES_AT_ONCE];
+    size_t count;
+    size_t last; /* that a row was about */
+    kp_result_row_fn take;
+} footers;
+
+/* The first cell is the path, as kp_sql_add_path begins it. */
+static kp_status take_for_file(void *context, const kp_text *cells, kp_error *error) {
+    footers *all = context;
+    for (size_t step = 0; step < all->count; step++, all->last = (all->last + 1) % all->count) {
+        footer *own = &all->items[all->last];
+        const size_t dot = own->path[0] == '/' ? 0 : strlen("./");
+        if (cells[0].size > dot &&
+            kp_text_equal((kp_text){cells[0].data + dot, cells[0].size - dot},
+                          kp_text_of(own->path))) {
+            return all->take(own, cells + 1, error);
+        }
+    }
+    return KP_OK;
+}
+
+/* A query for each file would cost more than reading a small one. */
+static bool ask_all(footers *all, const char *query, kp_result_row_fn take) {
+    kp_buffer sql = {0};
+    kp_buffer_printf(&sql, "SELECT file_name, %s([", query);
+    for (size_t index = 0; index < all->count; index++) {
+        kp_sql_add_path(&sql, all->items[index].path, true);
+        kp_buffer_add(&sql, index + 1 < all->count ? ", " : "])");
+    }
+    all->take = take;
+    const kp_status status = kp_database_query(all->items->source->database, kp_buffer_string(&sql),
+                                               take_for_file, all, &(kp_error){0});
+    kp_buffer_free(&sql);
+    return status == KP_OK;
+}
+
+/* By itself, unless it came with others: only so can a fault be placed. */
 static kp_status read_footer(footer *own, kp_error *error) {
-    KP_TRY(ask(own,
-               "SELECT name, num_children::VARCHAR, repetition_type, type, logical_type, "
-               "converted_type, precision::VARCHAR, scale::VARCHAR FROM parquet_schema",
-               take_element, error));
-    KP_TRY(ask(own, "SELECT num_rows::VARCHAR FROM parquet_file_metadata", take_rows, error));
+    if (own->times_read != 1) {
+        clear(own);
+        KP_TRY(ask(own, "SELECT " SCHEMA_SQL, take_element, error));
+        KP_TRY(ask(own, "SELECT " ROWS_SQL, take_rows, error));
+    }
     if (own->has_int96) {
         KP_TRY(ask(own, "SELECT key::VARCHAR FROM parquet_kv_metadata", take_key, error));
     }
@@ -151,45 +197,22 @@ static void annotate(kp_sql_type *type, const footer *own, size_t *at) {
     }
 }
 
-static bool read_columns(duckdb_prepared_statement statement, kp_arena *arena, kp_sql_type *row) {
-    const size_t count = duckdb_prepared_statement_column_count(statement);
-    *row = (kp_sql_type){.id = DUCKDB_TYPE_STRUCT,
-                         .members = KP_NEW(arena, kp_sql_type, count),
-                         .member_count = count};
-    bool read = row->members != NULL;
-    for (size_t index = 0; read && index < count; index++) {
-        kp_sql_type *column = &row->members[index];
-        read = kp_sql_type_from(duckdb_prepared_statement_column_logical_type(statement, index),
-                                arena, column);
-        const char *name = duckdb_prepared_statement_column_name(statement, index);
-        column->name = column->sql_name = name != NULL ? kp_arena_string(arena, name) : NULL;
-        duckdb_free((void *)name);
-        read = read && column->name != NULL;
-    }
-    return read;
-}
-
 static kp_status describe(const footer *own, kp_sql_type *row, kp_error *error) {
     kp_buffer sql = {0};
     kp_buffer_add(&sql, "FROM read_parquet(");
     kp_sql_add_path(&sql, own->path, true);
     kp_buffer_add(&sql, ", hive_partitioning = false)");
-    duckdb_prepared_statement statement = NULL;
-    kp_status status = KP_OK;
-    if (kp_buffer_string(&sql) == NULL ||
-        duckdb_prepare(own->source->database->connection, sql.data, &statement) != DuckDBSuccess) {
-        status = kp_database_failure(duckdb_prepare_error(statement), error);
-    } else if (read_columns(statement, &own->source->arena, row)) {
+    const kp_status status = kp_sql_type_of_query(own->source->database, kp_buffer_string(&sql),
+                                                  &own->source->arena, row, error);
+    if (status == KP_OK) {
         annotate(row, own, &(size_t){0});
-    } else {
-        status = KP_FAIL_MEMORY(error);
     }
-    duckdb_destroy_prepare(&statement);
     kp_buffer_free(&sql);
     return status;
 }
 
 static kp_status add_file(footer *own, size_t file, kp_layouts *layouts, kp_error *error) {
+    KP_TRY(kp_source_poll(own->source, error));
     KP_TRY(read_footer(own, error));
     if (own->rows >> KP_ROW_BITS != 0) {
         return KP_FAIL(error, KP_ERROR_DATA, "its footer claims more than 2^%d rows", KP_ROW_BITS);
@@ -210,20 +233,39 @@ static kp_status add_file(footer *own, size_t file, kp_layouts *layouts, kp_erro
     return KP_OK;
 }
 
-kp_status kp_layouts_read(kp_source *source, const char *const *paths, kp_layouts *layouts,
-                          kp_error *error) {
+static kp_status add_files(footers *all, size_t first, kp_layouts *layouts, kp_error *error) {
+    const bool are_read = all->count > 1 && !kp_is_url(all->items->path) &&
+                          ask_all(all, SCHEMA_SQL, take_element) &&
+                          ask_all(all, ROWS_SQL, take_rows);
     kp_status status = KP_OK;
-    for (size_t file = 0; status == KP_OK && file < source->file_count; file++) {
-        footer own = {.source = source, .path = paths[file]};
-        status = add_file(&own, file, layouts, error);
+    for (size_t index = 0; status == KP_OK && index < all->count; index++) {
+        footer *own = &all->items[index];
+        own->times_read = are_read ? own->times_read : 0;
+        status = add_file(own, first + index, layouts, error);
         if (status == KP_ERROR_DATA) {
             kp_error_prefix(error,
                             "%s is not a whole Parquet file (if it is text, give "
                             "--input-format): ",
-                            kp_file_name(source, file));
+                            kp_file_name(own->source, first + index));
+        } else if (status == KP_ERROR_SYSTEM) {
+            kp_error_prefix(error, "can't read %s: ", kp_file_name(own->source, first + index));
         }
-        free(own.elements.items);
-        kp_buffer_free(&own.signature);
+    }
+    return status;
+}
+
+kp_status kp_layouts_read(kp_source *source, const char *const *paths, kp_layouts *layouts,
+                          kp_error *error) {
+    kp_status status = KP_OK;
+    for (size_t first = 0; status == KP_OK && first < source->file_count; first += FILES_AT_ONCE) {
+        footers all = {.count = KP_MIN(source->file_count - first, (size_t)FILES_AT_ONCE)};
+        for (size_t index = 0; index < all.count; index++) {
+            all.items[index] = (footer){.source = source, .path = paths[first + index]};
+        }
+        status = add_files(&all, first, layouts, error);
+        for (size_t index = 0; index < all.count; index++) {
+            clear(&all.items[index]);
+        }
     }
     return status;
 }

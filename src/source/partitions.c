@@ -298,6 +298,7 @@ static kp_status open_files(kp_source *source, kp_format_open_fn open_format, kp
                          .setup = source->setup,
                          .format = source->format,
                          .files = source->files,
+                         .addresses = source->addresses,
                          .file_rows = source->file_rows,
                          .file_count = source->file_count};
     inner->setup.checked_fields = fields;

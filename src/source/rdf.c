@@ -2,10 +2,13 @@
 #include "source/rdf.h"
 
 #include "base/file_text.h"
+#include "check/location.h"
 #include "rdf/turtle.h"
 #include "source/files.h"
 #include "source/held.h"
 #include "source/names.h"
+#include "source/objects/access.h"
+#include "source/objects/download.h"
 
 #include <sys/stat.h>
 
@@ -286,19 +289,40 @@ static void close_graph(kp_source *source) {
     kp_graph_free(&state->graph);
 }
 
-static kp_status verify_size(const kp_source *source, kp_error *error) {
+static kp_status verify_size(kp_source *source, kp_error *error) {
     size_t bytes = 0;
     for (size_t file = 0; file < source->file_count; file++) {
         struct stat facts;
-        bytes += stat(source->files[file], &facts) == 0 ? (size_t)facts.st_size : 0;
+        kp_object_stamp stamp = {0};
+        if (kp_is_url(source->files[file])) {
+            KP_TRY(kp_object_stamp_of_file(source, file, &stamp, error));
+            bytes += stamp.size;
+        } else if (stat(source->files[file], &facts) == 0) {
+            bytes += (size_t)facts.st_size;
+        }
     }
     return kp_held_verify_size(source, bytes * GRAPH_BYTES_FOR_A_BYTE, error);
 }
 
-static kp_status read_file(const char *path, kp_graph *graph, kp_error *error) {
+static kp_status download_text(kp_source *source, size_t file, kp_arena *arena, kp_text *text,
+                               kp_error *error) {
+    kp_spool copy = {.folder = source->setup.temp_dir, .descriptor = -1};
+    kp_status status = kp_download(source, file, NULL, &copy, error);
+    *text = kp_text_of("");
+    if (status == KP_OK && copy.size > 0) {
+        const char *path = kp_arena_printf(arena, "/proc/self/fd/%d", copy.descriptor);
+        status = path != NULL ? kp_file_text(path, 0, arena, text, error) : KP_FAIL_MEMORY(error);
+    }
+    kp_spool_close(&copy);
+    return status;
+}
+
+static kp_status read_file(kp_source *source, size_t file, kp_graph *graph, kp_error *error) {
     kp_arena arena = {0};
-    kp_turtle turtle = {.file = path};
-    kp_status status = kp_file_text(path, 0, &arena, &turtle.text, error);
+    kp_turtle turtle = {.file = source->files[file]};
+    kp_status status = kp_is_url(turtle.file)
+                           ? download_text(source, file, &arena, &turtle.text, error)
+                           : kp_file_text(turtle.file, 0, &arena, &turtle.text, error);
     if (status == KP_OK) {
         status = kp_turtle_read(&turtle, graph, error);
     }
@@ -325,7 +349,7 @@ kp_status kp_rdf_open(kp_source *source, kp_error *error) {
     source->methods = &methods;
     source->state = state;
     for (size_t file = 0; file < source->file_count; file++) {
-        KP_TRY(read_file(source->files[file], &state->graph, error));
+        KP_TRY(read_file(source, file, &state->graph, error));
     }
     kp_graph_seal(&state->graph);
     KP_TRY_ALLOC(list_rows(source) && list_columns(source), error);

@@ -1,6 +1,7 @@
 #include "source/source.h"
 
 #include "source/csv.h"
+#include "source/delta/delta.h"
 #include "source/duckdb/database.h"
 #include "source/files.h"
 #include "source/json.h"
@@ -20,19 +21,48 @@ static kp_status open_format(kp_source *source, kp_error *error) {
     }
 }
 
+kp_status kp_source_keep_own_types(kp_source *source, kp_error *error) {
+    kp_container *copy = KP_NEW(&source->arena, kp_container, 1);
+    KP_TRY_ALLOC(copy, error);
+    *copy = *source->container;
+    copy->type_count -= copy->described_count;
+    copy->described_count = 0;
+    source->container = copy;
+    return KP_OK;
+}
+
 static kp_status open_files(kp_source *source, kp_error *error) {
-    KP_TRY(kp_files_list(source, &source->format, error));
+    kp_delta_table delta;
+    KP_TRY(kp_delta_find(source, &delta, error));
+    KP_TRY(delta.folder == NULL ? kp_files_list(source, &source->format, error) : KP_OK);
+    if (source->container->sheet != NULL && source->format != KP_INPUT_XLSX) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "only a workbook has sheets; leave the sheet out, or for a workbook under "
+                       "another name give --input-format xlsx (`format` in a check file)");
+    }
+    if (delta.folder != NULL || source->format == KP_INPUT_PARQUET) {
+        KP_TRY(kp_source_keep_own_types(source, error));
+    }
+    if (delta.folder != NULL) {
+        return kp_delta_open(source, &delta, error);
+    }
     return source->format == KP_INPUT_RDF ? kp_rdf_open(source, error)
                                           : kp_partitions_open(source, open_format, error);
 }
 
 kp_status kp_source_open(const kp_container *container, const kp_source_setup *setup,
                          kp_source **source, kp_error *error) {
+    return kp_source_make(container, setup, open_files, source, error);
+}
+
+kp_status kp_source_make(const kp_container *container, const kp_source_setup *setup,
+                         kp_status (*open)(kp_source *source, kp_error *error), kp_source **source,
+                         kp_error *error) {
     *source = calloc(1, sizeof **source);
     KP_TRY_ALLOC(*source, error);
     (*source)->container = container;
     (*source)->setup = *setup;
-    const kp_status status = open_files(*source, error);
+    const kp_status status = open(*source, error);
     if (status != KP_OK) {
         kp_source_close(*source);
         *source = NULL;
@@ -79,6 +109,11 @@ bool kp_is_null_value(const kp_container *container, kp_text text) {
         }
     }
     return text.data == NULL;
+}
+
+kp_status kp_source_poll(const kp_source *source, kp_error *error) {
+    return source->setup.poll != NULL ? source->setup.poll(source->setup.poll_context, error)
+                                      : KP_OK;
 }
 
 kp_status kp_source_need_database(kp_source *source, kp_error *error) {

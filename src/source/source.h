@@ -8,6 +8,7 @@
 
 #include "base/arena.h"
 #include "base/notes.h"
+#include "base/roots.h"
 #include "base/row_set.h"
 #include "base/value.h"
 #include "check/check.h"
@@ -20,6 +21,12 @@ typedef struct kp_source_setup {
     const char *const *checked_fields; /* as written; they tell which line is the header */
     size_t checked_field_count;
     size_t memory_limit; /* of the whole run, in bytes */
+    kp_roots roots;
+    const char *spark; /* as in kp_run_options */
+    /* Fails when the run is cancelled. For a source that waits on something. */
+    kp_status (*poll)(void *context, kp_error *error);
+    void *poll_context;
+    struct kp_spark_session **spark_session; /* where a run keeps it; NULL: each source has one */
 } kp_source_setup;
 
 /* How a field's text is to be taken by a program. */
@@ -110,13 +117,16 @@ struct kp_source {
     kp_source_setup setup;
     kp_input_format format;
     kp_identity identity;
+    struct kp_remote *remote;     /* for a table in another engine; else NULL */
     kp_source *inner;             /* the one that it wraps, or NULL */
     kp_arena arena;               /* lives as long as the source */
     struct kp_database *database; /* NULL until something needs it */
 
-    const char *const *files; /* "-" for standard input */
+    const char *const *files;     /* "-" for standard input */
+    const char *const *addresses; /* where each is read from: a URL here may hold a secret */
     uint64_t *file_rows;
     size_t file_count;
+    const char *title; /* what messages call a table that is more than its files; or NULL */
 
     const kp_field *const *columns; /* all of them, in the data's order */
     size_t column_count;
@@ -124,6 +134,14 @@ struct kp_source {
 
 KP_MUST_CHECK kp_status kp_source_open(const kp_container *container, const kp_source_setup *setup,
                                        kp_source **source, kp_error *error);
+
+/* Likewise, with `open` to fill in all but the container and the setup. */
+KP_MUST_CHECK kp_status kp_source_make(const kp_container *container, const kp_source_setup *setup,
+                                       kp_status (*open)(kp_source *source, kp_error *error),
+                                       kp_source **source, kp_error *error);
+
+/* For an `open` that finds typed data: its types may be more exact than the described ones. */
+KP_MUST_CHECK kp_status kp_source_keep_own_types(kp_source *source, kp_error *error);
 
 /* The sum of `file_rows`. */
 uint64_t kp_source_rows(const kp_source *source);
@@ -137,6 +155,9 @@ KP_MUST_CHECK kp_status kp_source_find_columns(kp_source *source, const kp_row_s
 
 /* Whether the text is one of those that the container says mean NULL. */
 bool kp_is_null_value(const kp_container *container, kp_text text);
+
+/* Calls the setup's `poll`, if it has one. */
+KP_MUST_CHECK kp_status kp_source_poll(const kp_source *source, kp_error *error);
 
 /* Starts DuckDB for the source, unless it runs already. */
 KP_MUST_CHECK kp_status kp_source_need_database(kp_source *source, kp_error *error);

@@ -1,25 +1,48 @@
 #include "source/table_formats.h"
 
+#include "check/location.h"
+#include "source/duckdb/url_failure.h"
+#include "source/objects/listing.h"
+
 #include <dirent.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool has_entry(const char *folder, const char *name) {
-    char path[PATH_MAX + 32];
-    (void)snprintf(path, sizeof path, "%s/%s", folder, name);
-    return access(path, F_OK) == 0;
+typedef struct table_format {
+    const char *name;
+    const char *folder; /* its own, within a table */
+    const char *sign;   /* in the name of a file there; NULL when the folder is enough */
+    const char *remedy;
+} table_format;
+
+static const char export_rows[] = "export its current rows to Parquet, and check those";
+
+static const table_format formats[] = {
+    {"a Delta", "/_delta_log/", NULL,
+     "to check its current rows, name that folder alone, with --input-format delta"},
+    {"a Hudi", "/.hoodie/", NULL, export_rows},
+    {"an Iceberg", "/metadata/", ".metadata.json", export_rows},
+};
+
+static kp_status refuse(kp_text folder, const table_format *format, kp_error *error) {
+    return KP_FAIL(error, KP_ERROR_DATA,
+                   "%.*s is %s table, whose files also hold replaced and deleted rows; %s",
+                   (int)folder.size, folder.data, format->name, format->remedy);
 }
 
-static bool has_iceberg_metadata(const char *folder) {
+static bool is_table(const char *folder, const table_format *format) {
     char path[PATH_MAX + 32];
-    (void)snprintf(path, sizeof path, "%s/metadata", folder);
+    (void)snprintf(path, sizeof path, "%s%s", folder, format->folder);
+    if (format->sign == NULL) {
+        return access(path, F_OK) == 0;
+    }
     DIR *listing = opendir(path);
     if (listing == NULL) {
         return false;
     }
     const struct dirent *entry = readdir(listing);
-    while (entry != NULL && strstr(entry->d_name, ".metadata.json") == NULL) {
+    while (entry != NULL && strstr(entry->d_name, format->sign) == NULL) {
         entry = readdir(listing);
     }
     const bool found = entry != NULL;
@@ -27,29 +50,17 @@ static bool has_iceberg_metadata(const char *folder) {
     return found;
 }
 
-static const char *table_format(const char *folder) {
-    if (has_entry(folder, "_delta_log")) {
-        return "a Delta";
-    }
-    if (has_entry(folder, ".hoodie")) {
-        return "a Hudi";
-    }
-    return has_iceberg_metadata(folder) ? "an Iceberg" : NULL;
-}
-
 static kp_status look_above(const char *file, kp_error *error) {
     char folder[PATH_MAX];
-    if (realpath(file, folder) == NULL) {
+    if (kp_is_url(file) || realpath(file, folder) == NULL) {
         return KP_OK;
     }
     for (char *slash = strrchr(folder, '/'); slash != folder; slash = strrchr(folder, '/')) {
         *slash = '\0';
-        const char *format = table_format(folder);
-        if (format != NULL) {
-            return KP_FAIL(error, KP_ERROR_DATA,
-                           "%s is %s table, whose files also hold replaced and deleted rows; "
-                           "export its current rows to Parquet, and check those",
-                           folder, format);
+        for (size_t index = 0; index < KP_COUNT(formats); index++) {
+            if (is_table(folder, &formats[index])) {
+                return refuse(kp_text_of(folder), &formats[index], error);
+            }
         }
     }
     return KP_OK;
@@ -68,6 +79,65 @@ kp_status kp_refuse_table_formats(const kp_source *source, kp_error *error) {
         if (file == 0 ||
             !kp_text_equal(folder_of(source->files[file]), folder_of(source->files[file - 1]))) {
             KP_TRY(look_above(source->files[file], error));
+        }
+    }
+    return KP_OK;
+}
+
+/* The table that the object is a sign of; no `data` when it is none. */
+static kp_text table_of(const char *object, const table_format *format) {
+    const char *last = NULL;
+    for (const char *at = object; (at = strstr(at, format->folder)) != NULL; at++) {
+        last = at;
+    }
+    return last != NULL && (format->sign == NULL || strstr(last, format->sign) != NULL)
+               ? (kp_text){object, (size_t)(last - object)}
+               : (kp_text){0};
+}
+
+kp_status kp_refuse_listed_tables(const kp_paths *objects, const char *const *files,
+                                  size_t file_count, kp_error *error) {
+    for (const table_format *format = formats; format < formats + KP_COUNT(formats); format++) {
+        kp_text last = {0};
+        for (size_t index = 0; index < objects->count; index++) {
+            const kp_text table = table_of(objects->items[index], format);
+            if (table.data == NULL || kp_text_equal(table, last)) {
+                continue;
+            }
+            last = table;
+            for (size_t file = 0; file < file_count; file++) {
+                if (strncmp(files[file], table.data, table.size + 1) == 0) {
+                    return refuse(table, format, error);
+                }
+            }
+        }
+    }
+    return KP_OK;
+}
+
+/* Keys are often good for one prefix only, and a folder that can't be listed is passed over as it
+ * is on a disk. */
+static kp_status look_in_bucket(kp_source *source, const char *address, size_t folder_size,
+                                const table_format *format, kp_error *error) {
+    const char *start =
+        kp_arena_printf(&source->arena, "%.*s%s", (int)folder_size, address, format->folder);
+    KP_TRY_ALLOC(start, error);
+    kp_paths objects = {0};
+    kp_status status = kp_objects_list(source, start, &objects, error);
+    if (status == KP_OK) {
+        status = kp_refuse_listed_tables(&objects, &address, 1, error);
+    } else if (kp_server_answered(error, 403)) {
+        status = KP_OK;
+    }
+    free((void *)objects.items);
+    return status;
+}
+
+kp_status kp_refuse_tables_above(kp_source *source, const char *address, kp_error *error) {
+    const size_t plain_size = strcspn(address, "*?[{\\");
+    for (size_t at = strlen("s3://"); at < plain_size; at++) {
+        for (size_t index = 0; address[at] == '/' && index < KP_COUNT(formats); index++) {
+            KP_TRY(look_in_bucket(source, address, at, &formats[index], error));
         }
     }
     return KP_OK;

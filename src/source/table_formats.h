@@ -3,9 +3,18 @@
 #ifndef KP_SOURCE_TABLE_FORMATS_H
 #define KP_SOURCE_TABLE_FORMATS_H
 
+#include "base/folder.h"
 #include "source/source.h"
 
-/* Fails when the source's files lie in such a table. One file that is named by itself may. */
+/* Fails when the source's local files lie in such a table. One file that is named by itself may. */
 KP_MUST_CHECK kp_status kp_refuse_table_formats(const kp_source *source, kp_error *error);
+
+/* Fails when one of `files` lies in a table that the listed `objects` show. */
+KP_MUST_CHECK kp_status kp_refuse_listed_tables(const kp_paths *objects, const char *const *files,
+                                                size_t file_count, kp_error *error);
+
+/* Fails when a folder of this S3 address, up to any pattern in it, is such a table. */
+KP_MUST_CHECK kp_status kp_refuse_tables_above(kp_source *source, const char *address,
+                                               kp_error *error);
 
 #endif

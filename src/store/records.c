@@ -96,9 +96,16 @@ static kp_status take_record(void *context, sqlite3_stmt *row, kp_error *error) 
     return list->take(list->context, list->json.data, error);
 }
 
-kp_status kp_store_list_records(kp_store *store, const kp_record_filter *filter, kp_record_fn take,
-                                void *context, kp_error *error) {
-    /* Only conditions that apply are written, so that SQLite can use their indexes. */
+enum { MOST_PARAMETERS = sizeof(kp_record_filter) / sizeof(const char *) + 2 };
+
+typedef struct selection {
+    kp_buffer sql;
+    kp_parameter parameters[MOST_PARAMETERS];
+    size_t count;
+} selection;
+
+/* Only conditions that apply are written, so that SQLite can use their indexes. */
+static void select_records(selection *chosen, const char *columns, const kp_record_filter *filter) {
     const struct {
         const char *value;
         const char *condition;
@@ -110,24 +117,42 @@ kp_status kp_store_list_records(kp_store *store, const kp_record_filter *filter,
         {filter->group_violation_type, "group_violation_type = ?"},
         {filter->focus_node, "focus_node = ?"},
         {filter->dimension, "? IN (SELECT value FROM json_each(dimensions))"},
+        {filter->workflow, "workflow = (SELECT id FROM workflows WHERE name = ?)"},
     };
-    kp_parameter parameters[KP_COUNT(tests)];
-    size_t count = 0;
-    kp_buffer sql = {0};
-    kp_buffer_add(&sql, "SELECT body, created, last_updated FROM records WHERE 1");
+    kp_buffer_printf(&chosen->sql, "SELECT %s FROM records WHERE 1", columns);
     for (size_t index = 0; index < KP_COUNT(tests); index++) {
         if (tests[index].value != NULL) {
-            kp_buffer_printf(&sql, " AND %s", tests[index].condition);
-            parameters[count++] = (kp_parameter)KP_TEXT(tests[index].value);
+            kp_buffer_printf(&chosen->sql, " AND %s", tests[index].condition);
+            chosen->parameters[chosen->count++] = (kp_parameter)KP_TEXT(tests[index].value);
         }
     }
-    kp_buffer_add(&sql, " ORDER BY id");
+}
+
+static kp_statement statement_of(selection *chosen) {
+    return (kp_statement){kp_buffer_string(&chosen->sql), chosen->parameters, chosen->count};
+}
+
+kp_status kp_store_count_records(kp_store *store, const kp_record_filter *filter, int64_t *count,
+                                 kp_error *error) {
+    selection chosen = {0};
+    select_records(&chosen, "count(*)", filter);
+    const kp_status status = kp_sql_number(store, statement_of(&chosen), count, error);
+    kp_buffer_free(&chosen.sql);
+    return status;
+}
+
+kp_status kp_store_list_records(kp_store *store, const kp_record_filter *filter,
+                                kp_record_range range, kp_record_fn take, void *context,
+                                kp_error *error) {
+    selection chosen = {0};
+    select_records(&chosen, "body, created, last_updated", filter);
+    kp_buffer_printf(&chosen.sql, " ORDER BY id %s LIMIT ? OFFSET ?",
+                     range.is_newest_first ? "DESC" : "ASC");
+    chosen.parameters[chosen.count++] = (kp_parameter)KP_NUMBER(range.limit > 0 ? range.limit : -1);
+    chosen.parameters[chosen.count++] = (kp_parameter)KP_NUMBER(range.offset);
     listing list = {take, context, {0}};
-    const kp_status status = kp_buffer_string(&sql) != NULL
-                                 ? kp_sql_query(store, (kp_statement){sql.data, parameters, count},
-                                                take_record, &list, error)
-                                 : KP_FAIL_MEMORY(error);
-    kp_buffer_free(&sql);
+    const kp_status status = kp_sql_query(store, statement_of(&chosen), take_record, &list, error);
+    kp_buffer_free(&chosen.sql);
     kp_buffer_free(&list.json);
     return status;
 }

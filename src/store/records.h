@@ -31,7 +31,15 @@ typedef struct kp_record_filter {
     const char *group_violation_type;
     const char *focus_node;
     const char *dimension;
+    const char *workflow;
 } kp_record_filter;
+
+/* Zeroed, it is all of the records, oldest first. */
+typedef struct kp_record_range {
+    bool is_newest_first;
+    int64_t offset;
+    int64_t limit;
+} kp_record_range;
 
 KP_MUST_CHECK kp_status kp_store_has_job_run_id(kp_store *store, const char *job_run_id, bool *has,
                                                 kp_error *error);
@@ -59,8 +67,11 @@ KP_MUST_CHECK kp_status kp_store_drop_stale(kp_store *store, const kp_stored_run
 
 typedef kp_status (*kp_record_fn)(void *context, const char *json, kp_error *error);
 
-/* Oldest first. */
+KP_MUST_CHECK kp_status kp_store_count_records(kp_store *store, const kp_record_filter *filter,
+                                               int64_t *count, kp_error *error);
+
 KP_MUST_CHECK kp_status kp_store_list_records(kp_store *store, const kp_record_filter *filter,
-                                              kp_record_fn take, void *context, kp_error *error);
+                                              kp_record_range range, kp_record_fn take,
+                                              void *context, kp_error *error);
 
 #endif

@@ -10,40 +10,6 @@ enum {
     PAUSE_MS = 10,
 };
 
-/* A released step never changes: add another. Times are epoch milliseconds. */
-static const char *const steps[] = {
-    "CREATE TABLE rule_set_parts ("
-    "  rule_set_id TEXT NOT NULL, version TEXT NOT NULL, position INTEGER NOT NULL,"
-    "  turtle TEXT NOT NULL, file TEXT NOT NULL, lines_before INTEGER NOT NULL,"
-    "  PRIMARY KEY (rule_set_id, version, position));"
-    "CREATE TABLE streams (name TEXT PRIMARY KEY, is_mutable INTEGER NOT NULL);"
-    "CREATE TABLE workflows ("
-    "  id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, view TEXT NOT NULL,"
-    "  file TEXT NOT NULL, definition TEXT NOT NULL, stream TEXT NOT NULL REFERENCES streams,"
-    "  cron TEXT, next_run INTEGER, is_retired INTEGER NOT NULL);"
-    "CREATE TABLE runs ("
-    "  id INTEGER PRIMARY KEY, workflow INTEGER NOT NULL REFERENCES workflows,"
-    "  job_run_id TEXT NOT NULL, started INTEGER NOT NULL, outcome TEXT, result TEXT);"
-    "CREATE INDEX runs_by_workflow ON runs (workflow);"
-    "CREATE INDEX runs_by_job ON runs (job_run_id);"
-    "CREATE TABLE records ("
-    "  id INTEGER PRIMARY KEY AUTOINCREMENT, stream TEXT NOT NULL REFERENCES streams,"
-    "  workflow INTEGER NOT NULL REFERENCES workflows, run INTEGER NOT NULL REFERENCES runs,"
-    "  mutable_id TEXT, rule_set_id TEXT NOT NULL, rule_set_version TEXT NOT NULL,"
-    "  rule_id TEXT NOT NULL, group_violation_type TEXT, focus_node TEXT,"
-    "  dimensions TEXT NOT NULL, content_hash TEXT, created INTEGER NOT NULL,"
-    "  last_updated INTEGER NOT NULL, body TEXT NOT NULL);"
-    "CREATE INDEX records_by_run ON records (run);"
-    "CREATE INDEX records_by_instance ON records (focus_node, workflow, run)"
-    "  WHERE focus_node IS NOT NULL;"
-    "CREATE UNIQUE INDEX mutable_records ON records (stream, mutable_id)"
-    "  WHERE mutable_id IS NOT NULL;"
-    "CREATE INDEX mutable_summaries ON records (workflow)"
-    "  WHERE mutable_id IS NOT NULL AND focus_node IS NULL;",
-};
-
-const kp_schema kp_current_schema = {steps, KP_COUNT(steps)};
-
 static kp_status read_version(kp_store *store, kp_schema schema, int64_t *version,
                               kp_error *error) {
     const kp_statement ask =

@@ -24,6 +24,21 @@ kp_status kp_sql_fail(const kp_store *store, kp_error *error) {
                    sqlite3_errmsg(store->database), remedy);
 }
 
+enum { MOST_STATEMENTS = 200 };
+
+/* A listing's statement varies with its filters, so a store that lives long must drop some. */
+static void drop_idle_statements(kp_store *store) {
+    size_t kept = 0;
+    for (size_t index = 0; index < store->statements.count; index++) {
+        if (sqlite3_stmt_busy(store->statements.items[index])) {
+            store->statements.items[kept++] = store->statements.items[index];
+        } else {
+            (void)sqlite3_finalize(store->statements.items[index]);
+        }
+    }
+    store->statements.count = kept;
+}
+
 /* A run repeats a few statements thousands of times. */
 static kp_status prepare(kp_store *store, const char *sql, sqlite3_stmt **prepared,
                          kp_error *error) {
@@ -32,6 +47,9 @@ static kp_status prepare(kp_store *store, const char *sql, sqlite3_stmt **prepar
         if (!sqlite3_stmt_busy(*prepared) && strcmp(sqlite3_sql(*prepared), sql) == 0) {
             return KP_OK;
         }
+    }
+    if (store->statements.count >= MOST_STATEMENTS) {
+        drop_idle_statements(store);
     }
     KP_TRY_ALLOC(KP_RESERVE(store->statements, store->statements.count + 1), error);
     if (sqlite3_prepare_v2(store->database, sql, -1, prepared, NULL) != SQLITE_OK) {
@@ -43,6 +61,7 @@ static kp_status prepare(kp_store *store, const char *sql, sqlite3_stmt **prepar
 
 kp_status kp_sql_query(kp_store *store, kp_statement statement, kp_sql_row_fn take, void *context,
                        kp_error *error) {
+    KP_TRY_ALLOC(statement.sql, error);
     sqlite3_stmt *prepared = NULL;
     KP_TRY(prepare(store, statement.sql, &prepared, error));
     int code = SQLITE_OK;
@@ -77,6 +96,23 @@ static kp_status take_number(void *number, sqlite3_stmt *row, kp_error *error) {
 
 kp_status kp_sql_number(kp_store *store, kp_statement statement, int64_t *number, kp_error *error) {
     return kp_sql_query(store, statement, take_number, number, error);
+}
+
+typedef struct text_taker {
+    kp_arena *arena;
+    const char **text;
+} text_taker;
+
+static kp_status take_text(void *context, sqlite3_stmt *row, kp_error *error) {
+    const text_taker *taker = context;
+    KP_TRY_ALLOC(kp_sql_copy(row, 0, taker->arena, taker->text), error);
+    return KP_OK;
+}
+
+kp_status kp_sql_text(kp_store *store, kp_statement statement, kp_arena *arena, const char **text,
+                      kp_error *error) {
+    *text = NULL;
+    return kp_sql_query(store, statement, take_text, &(text_taker){arena, text}, error);
 }
 
 kp_status kp_sql_script(kp_store *store, const char *sql, kp_error *error) {

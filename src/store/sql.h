@@ -1,4 +1,4 @@
-/* Statements on a store. Only the files of this folder write SQL. */
+/* Statements on a store. */
 #ifndef KP_STORE_SQL_H
 #define KP_STORE_SQL_H
 
@@ -22,7 +22,7 @@ typedef struct kp_parameter {
 } kp_parameter;
 
 typedef struct kp_statement {
-    const char *sql;
+    const char *sql; /* may be the NULL of a failed allocation */
     const kp_parameter *parameters;
     size_t parameter_count;
 } kp_statement;
@@ -31,6 +31,8 @@ typedef struct kp_statement {
     { .text = (value) }
 #define KP_NUMBER(value) \
     { .number = (int64_t)(value), .is_number = true }
+#define KP_NUMBER_OR_NULL(value) \
+    { .number = (int64_t)(value), .is_number = (value) != 0 }
 #define KP_SQL(sql, ...)                                                              \
     (kp_statement) {                                                                  \
         sql, (kp_parameter[]){__VA_ARGS__}, KP_COUNT(((kp_parameter[]){__VA_ARGS__})) \
@@ -47,6 +49,10 @@ KP_MUST_CHECK kp_status kp_sql_do(kp_store *store, kp_statement statement, kp_er
 /* Leaves `number` as it was when there is no row. */
 KP_MUST_CHECK kp_status kp_sql_number(kp_store *store, kp_statement statement, int64_t *number,
                                       kp_error *error);
+
+/* NULL when there is no row. */
+KP_MUST_CHECK kp_status kp_sql_text(kp_store *store, kp_statement statement, kp_arena *arena,
+                                    const char **text, kp_error *error);
 
 /* Several statements, without parameters. */
 KP_MUST_CHECK kp_status kp_sql_script(kp_store *store, const char *sql, kp_error *error);

@@ -8,7 +8,8 @@
 
 enum { PATIENCE_MS = 60000 };
 
-static kp_status make_folders(char *path, kp_error *error) {
+/* Only its owner may read the file, since it will hold rows of data and secrets. */
+static kp_status make_file(char *path, kp_error *error) {
     for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (mkdir(path, 0777) != 0 && errno != EEXIST) {
@@ -16,7 +17,10 @@ static kp_status make_folders(char *path, kp_error *error) {
         }
         *slash = '/';
     }
-    return KP_OK;
+    /* Not open and close, which would drop the locks of another thread's connection. */
+    return mknod(path, S_IFREG | 0600, 0) == 0 || errno == EEXIST
+               ? KP_OK
+               : KP_FAIL_ERRNO(error, "can't make the state file %s", path);
 }
 
 static kp_status connect(kp_store *store, kp_store_mode mode, kp_error *error) {
@@ -25,7 +29,7 @@ static kp_status connect(kp_store *store, kp_store_mode mode, kp_error *error) {
     }
     if (access(store->path, F_OK) != 0 && errno == ENOENT) {
         store->is_missing = mode == KP_STORE_IF_THERE;
-        KP_TRY(store->is_missing ? KP_OK : make_folders(store->path, error));
+        KP_TRY(store->is_missing ? KP_OK : make_file(store->path, error));
     }
     /* The "./" keeps SQLite from taking a name for a URI or for :memory:. */
     char *name = sqlite3_mprintf("%s%s", store->path[0] == '/' ? "" : "./", store->path);

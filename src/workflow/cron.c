@@ -150,6 +150,6 @@ kp_status kp_cron_next(const char *cron, int64_t after, int64_t *next, kp_error 
     }
     return KP_FAIL(error, KP_ERROR_USAGE,
                    "the cron '%.200s' never comes round, since its months have no such day; "
-                   "write null for no schedule",
+                   "choose a day that they have",
                    cron);
 }

@@ -1,6 +1,7 @@
 /* Making the state match a project, in one transaction. */
 #include "base/json_out.h"
 #include "workflow/cron.h"
+#include "workflow/indexes.h"
 #include "workflow/project.h"
 #include "workflow/session.h"
 #include "workflow/view.h"
@@ -132,6 +133,7 @@ static kp_status deploy_view(deployment *job, const kp_view_file *file) {
                      session->error);
         return KP_OK;
     }
+    KP_TRY(kp_view_verify_indexes(&reader, &view, session->options.run));
     kp_workflow workflow = {
         .name = kp_arena_printf(&session->arena, "dq-%s-uniqueness", view.external_id),
         .view = view.external_id,

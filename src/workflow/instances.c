@@ -66,6 +66,10 @@ static uint64_t hash_content(const kp_fetch *fetch, const kp_fetched_row *row) {
 }
 
 static kp_status refuse_row(const kp_source *source, const kp_fetched_row *row, kp_error *error) {
+    if (source->remote != NULL) {
+        kp_error_prefix(error, "%s: ", source->files[0]);
+        return error->status;
+    }
     kp_error_prefix(error, "%s, %s %" PRIu64 ": ", kp_file_name(source, kp_row_file(row->id)),
                     row->line > 0 ? "line" : "row",
                     row->line > 0 ? row->line : kp_row_in_file(row->id) + 1);

@@ -76,7 +76,8 @@ static kp_status list_records(kp_session *session, const char *filter_json) {
             read_filter(&(kp_reader){NULL, &session->arena, session->error}, filter_json, &filter));
     }
     KP_TRY(open_state(session));
-    return kp_store_list_records(session->store, &filter, give_record, session, session->error);
+    return kp_store_list_records(session->store, &filter, (kp_record_range){0}, give_record,
+                                 session, session->error);
 }
 
 kp_status kp_workflows_records(const kp_workflow_options *options, const char *filter_json,

@@ -67,9 +67,10 @@ static kp_status add_view(const kp_reader *reader, kp_project *project) {
 
 static kp_status add_folder(const kp_reader *folder, kp_entry_filter wanted, kp_project *project) {
     kp_paths files = {0};
-    kp_status status = is_absent(folder->file) ? KP_OK
-                                               : kp_folder_list(folder->file, wanted, folder->arena,
-                                                                &files, folder->error);
+    kp_status status =
+        is_absent(folder->file)
+            ? KP_OK
+            : kp_folder_list(folder->file, wanted, NULL, folder->arena, &files, folder->error);
     for (size_t index = 0; status == KP_OK && index < files.count; index++) {
         const kp_reader file = {files.items[index], folder->arena, folder->error};
         status = wanted == may_be_view

@@ -61,7 +61,8 @@ static kp_status read_identity(const reading *job) {
     KP_TRY(kp_node_name(job->reader, kp_node_get(map, "space"), &view->space));
     KP_TRY(kp_node_name(job->reader, kp_node_get(map, "external_id"), &view->external_id));
     KP_TRY(kp_node_name(job->reader, kp_node_get(map, "version"), &view->version));
-    if (view->space == NULL || view->external_id == NULL || view->version == NULL) {
+    if (job->root == NULL || view->space == NULL || view->external_id == NULL ||
+        view->version == NULL) {
         kp_reader_error(job->reader, map != NULL ? map->line : 1,
                         "a view needs its space, external_id and version, as in 'view: {space: "
                         "plant, external_id: Pump, version: v1}'");
@@ -193,22 +194,10 @@ static kp_status read_rules(reading *job) {
     return KP_OK;
 }
 
-static kp_status verify_indexes(const reading *job) {
+static kp_status read_indexes(const reading *job) {
     const kp_node *node = kp_node_get(job->root, "indexes");
-    kp_strings indexes;
-    KP_TRY(read_names(job->reader, node, &indexes));
-    for (size_t rule = 0; rule < job->rules.count; rule++) {
-        const kp_check *check = &job->rules.items[rule].constraint.check;
-        for (size_t index = 0; index < check->field_count; index++) {
-            if (!kp_strings_have(indexes, check->fields[index])) {
-                return KP_REFUSE(job->reader, node != NULL ? node : job->root,
-                                 "the property '%s' of the view %s is not indexed, which the rule "
-                                 "%s needs; add it to 'indexes'",
-                                 check->fields[index], job->view->external_id, check->name);
-            }
-        }
-    }
-    return KP_OK;
+    job->view->indexes_line = node != NULL ? node->line : job->root->line;
+    return read_names(job->reader, node, &job->view->indexes);
 }
 
 static kp_status read_source(const reading *job) {
@@ -240,7 +229,7 @@ static kp_status read_view(reading *job) {
     KP_TRY(read_identity(job));
     KP_TRY(read_cron(job));
     KP_TRY(read_rules(job));
-    KP_TRY(verify_indexes(job));
+    KP_TRY(read_indexes(job));
     return job->rules.count > 0 ? read_source(job) : KP_OK;
 }
 

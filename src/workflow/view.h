@@ -20,6 +20,8 @@ typedef struct kp_view {
     const char *cron; /* or NULL */
     const kp_view_rule *rules;
     size_t rule_count;
+    kp_strings indexes;
+    size_t indexes_line;
 
     /* The rest is read only when there are rules. */
     kp_container source;

@@ -55,11 +55,7 @@ def test_signal_leaves_the_old_output_and_no_temporary_file(keyproof, write, tmp
     write("t.csv", PAIRS + PAIRS.partition("\n")[2] * 9)
     old = write("out.csv", "old")
     options = ["--memory-limit=1MB", "--temp-dir=.", "--failed-rows=out.csv"]
-
-    def heed_signal():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
-    with start(keyproof, "check", "t.csv", "--unique=id", *options, preexec_fn=heed_signal) as run:
+    with start(keyproof, "check", "t.csv", "--unique=id", *options) as run:
         while run.poll() is None and not has_draft_open(run, tmp_path):
             pass
         run.send_signal(stop)

@@ -42,9 +42,11 @@ def test_help_has_examples_and_fits_a_terminal(keyproof, words):
 
 
 def test_every_flag_is_in_the_manual(keyproof):
-    commands = ["check", "duplicates", "deploy", "workflows", "run", "records"]
+    commands = ["check", "duplicates", "discover", "deploy", "workflows", "run", "records"]
+    commands += ["serve", "token"]
     shown = "".join(keyproof(command, "--help").stdout for command in commands)
-    pages = (DOCS / "command-line.md").read_text() + (DOCS / "workflows.md").read_text()
+    names = ["command-line", "discover", "spark", "workflows", "server"]
+    pages = "".join((DOCS / f"{name}.md").read_text() for name in names)
     manual = set(re.findall(r"--[a-z-]+", pages))
     assert set(re.findall(r"--[a-z-]+", shown)) <= manual
 

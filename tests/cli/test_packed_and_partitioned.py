@@ -79,7 +79,7 @@ def test_partitions_are_text_until_a_type_is_declared(keyproof, part):
     assert counts(run) == (2, 0)
     assert "--type month=bigint" in run.report["warnings"][0]
     assert counts(keyproof.check("t", "--unique", "id,month", "--type", "month=int")) == (2, 2)
-    assert "month=01" in keyproof.check("t", "--unique", "month", "--type", "month=date").stderr
+    assert "t/month=" in keyproof.check("t", "--unique", "month", "--type", "month=date").stderr
 
 
 def test_a_file_s_own_column_comes_before_its_folder(keyproof, part):
@@ -93,3 +93,20 @@ def test_a_file_s_own_column_comes_before_its_folder(keyproof, part):
 def test_partition_without_records(keyproof, write):
     write("t/day=1/a.json", "[]")
     assert keyproof.check("t", "--unique", "day").only["result"] == "unasserted"
+
+
+def test_gzip_members_may_end_anywhere_in_a_read(keyproof, write):
+    """Each has bgzip's extra field and a name, and their sizes move the borders through them."""
+    start = b"\x1f\x8b\x08\x0c" + bytes(6) + b"\x06\x00BC\x02\x00\x00\x00"
+    members = (
+        start + b"n" * (n % 40) + b"\0" + gzip.compress(b"%d\n" % n, mtime=0)[10:]
+        for n in range(60_000)
+    )
+    whole = b"".join(members)
+    write("t.csv.gz", whole)
+    assert counts(keyproof.check("t.csv.gz", "--no-header", "--unique=_c0")) == (60_000, 0)
+    for cut in (1, 5, 9, 20, 40):
+        write("t.csv.gz", whole[:-cut])
+        assert "cut short" in keyproof.check("t.csv.gz", "--no-header", "--unique=_c0").stderr
+    write("t.csv.gz", whole[:-8] + bytes(4) + whole[-4:])
+    assert "checksum" in keyproof.check("t.csv.gz", "--no-header", "--unique=_c0").stderr

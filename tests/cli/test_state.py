@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 from conftest import ROOT
-from projects import WORKFLOW, kinds
+from projects import WORKFLOW, kinds, restore
 
 MOST_RECORDS = 10_000
 
@@ -139,9 +139,7 @@ def test_report_never_replaces_the_state(project):
     "dump", sorted((ROOT / "tests/states").glob("*.sql")), ids=lambda p: p.stem
 )
 def test_state_of_each_version_opens_whole(project, tmp_path, dump):
-    project.state.parent.mkdir()
-    with closing(sqlite3.connect(project.state)) as database:
-        database.executescript(dump.read_text().replace("/project", str(tmp_path)))
+    restore(dump, project.state, tmp_path)
     assert [w["cron"] for w in project.workflows()] == ["0 6 * * *"]
     assert kinds(project.records()) == ["single", "single"]
     assert project.counts() == (0, 2)

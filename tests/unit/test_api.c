@@ -1,4 +1,6 @@
 /* The public API, as a program that links the shared library sees it. */
+#include <keyproof/arrow.h>
+#include <keyproof/catalog.h>
 #include <keyproof/keyproof.h>
 #include <keyproof/workflows.h>
 
@@ -191,6 +193,73 @@ static void a_workflow_is_deployed_run_and_read(void **state) {
     assert_int_equal(results, 1 + 2);
 }
 
+static void a_suite_is_verified_without_a_verdict(void **state) {
+    fixture *self = *state;
+    assert_int_equal(kp_suite_add_check(self->suite, UNIQUE("sku"), &self->error), KP_OK);
+    assert_int_equal(kp_suite_verify(self->suite, NULL, &self->error), KP_OK);
+    assert_int_equal(kp_suite_add_check(self->suite, UNIQUE("skew"), &self->error), KP_OK);
+    assert_int_equal(kp_suite_verify(self->suite, NULL, &self->error), KP_ERROR_USAGE);
+    assert_non_null(strstr(self->error.message, "no field 'skew'"));
+}
+
+static void data_outside_the_roots_is_not_read(void **state) {
+    fixture *self = *state;
+    assert_int_equal(mkdir("root", 0700), 0);
+    assert_int_equal(symlink("../orders.csv", "root/link.csv"), 0);
+    assert_int_equal(kp_suite_add_check(self->suite, UNIQUE("id"), &self->error), KP_OK);
+    kp_run_options options = KP_RUN_OPTIONS_INIT;
+    options.roots = (const char *[]){"root", NULL};
+    const char *const ways[] = {"{\"path\": \"root\"}", "{\"path\": \"root/../*.csv\"}",
+                                "{\"path\": \"-\"}"};
+    for (size_t index = 0; index < sizeof ways / sizeof *ways; index++) {
+        assert_int_equal(kp_suite_set_data(self->suite, ways[index], &self->error), KP_OK);
+        assert_int_equal(kp_suite_verify(self->suite, &options, &self->error), KP_ERROR_USAGE);
+        assert_non_null(strstr(self->error.message, "outside the data roots"));
+    }
+    assert_int_equal(kp_suite_set_data(self->suite, "{\"path\": \"root/*\"}", &self->error), KP_OK);
+    assert_int_equal(kp_suite_verify(self->suite, &options, &self->error), KP_ERROR_SYSTEM);
+}
+
+static bool keep_first(void *kept, const char *json) {
+    (void)snprintf(kept, 100, "%s", json);
+    return false;
+}
+
+static void the_catalog_lists_tables_and_fields(void **state) {
+    fixture *self = *state;
+    char first[100];
+    assert_int_equal(kp_catalog_tables("{\"path\": \".\"}", NULL, keep_first, first, &self->error),
+                     KP_ERROR_CANCELLED);
+    assert_string_equal(first,
+                        "{\"name\": \"orders\", \"container\": {\"path\": \"./orders.csv\"}}");
+    assert_int_equal(
+        kp_catalog_fields("{\"path\": \"orders.csv\"}", NULL, keep_first, first, &self->error),
+        KP_ERROR_CANCELLED);
+    assert_string_equal(first, "{\"name\": \"id\", \"type\": \"string\"}");
+}
+
+/* As the Arrow C stream interface lays it out. */
+struct ArrowArrayStream {
+    void (*getters[3])(void);
+    void (*release)(struct ArrowArrayStream *self);
+    void *owner;
+};
+
+static void failed_rows_are_a_stream_that_can_be_checked(void **state) {
+    fixture *self = *state;
+    add(self, UNIQUE("sku"));
+    struct ArrowArrayStream rows;
+    assert_int_equal(kp_suite_failed_rows(self->suite, NULL, "order", &rows, &self->error),
+                     KP_ERROR_USAGE);
+    assert_int_equal(kp_suite_failed_rows(self->suite, NULL, "orders", &rows, &self->error), KP_OK);
+    assert_int_equal(kp_suite_set_arrow(self->suite, "failed", &rows, NULL, &self->error), KP_OK);
+    assert_null(rows.release);
+    assert_int_equal(run(self, NULL), KP_OUTCOME_FAILED);
+    assert_non_null(strstr(written(self, KP_FORMAT_TEXT), "100.000% of 2 records (2)"));
+    assert_int_equal(kp_suite_set_arrow(self->suite, "again", &rows, NULL, &self->error),
+                     KP_ERROR_USAGE);
+}
+
 static void the_version_has_three_numbers(void **state) {
     (void)state;
     const char *version = kp_version();
@@ -210,6 +279,10 @@ int main(void) {
         TEST(a_check_file_is_run_and_its_report_saved),
         TEST(progress_can_cancel_a_run),
         TEST(a_workflow_is_deployed_run_and_read),
+        TEST(a_suite_is_verified_without_a_verdict),
+        TEST(data_outside_the_roots_is_not_read),
+        TEST(the_catalog_lists_tables_and_fields),
+        TEST(failed_rows_are_a_stream_that_can_be_checked),
         cmocka_unit_test(the_version_has_three_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -41,7 +41,10 @@ static char *report_on(const char *path, unsigned dropped_bits) {
         assert_int_equal(kp_suite_add_check(suite, checks[index], &error), KP_OK);
     }
     kp_report *report = NULL;
-    assert_int_equal(kp_engine_run(suite, NULL, dropped_bits, &report, &error), KP_OK);
+    kp_run_options options = KP_RUN_OPTIONS_INIT;
+    options.write_baseline = "known.jsonl";
+    assert_int_equal(kp_engine_run(suite, &options, dropped_bits, &report, &error), KP_OK);
+    assert_int_equal(unlink("known.jsonl"), 0);
     char *text = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
@@ -62,6 +65,7 @@ static void collisions_change_no_report(void **state) {
         write_table(paths[index]);
         char *usual = report_on(paths[index], 0);
         assert_non_null(strstr(usual, "20 in 10 duplicate groups"));
+        assert_non_null(strstr(usual, "10 duplicate groups of 3 checks"));
         assert_non_null(strstr(usual, "3 passed, 1 failed"));
         for (unsigned dropped_bits = 50; dropped_bits <= 64; dropped_bits += 7) {
             char *colliding = report_on(paths[index], dropped_bits);

@@ -81,11 +81,9 @@ static void make_data(const char *sql) {
 /* False for an error. It writes report.json, and maybe `rows`. */
 typedef bool (*scenario)(const char *rows);
 
-static bool run_checks(const char *rows) {
-    kp_run_options options = KP_RUN_OPTIONS_INIT;
+static bool run_with(kp_run_options options) {
     options.threads = 1;
     options.memory_limit = 1 << 20;
-    options.failed_rows = rows;
     options.temp_dir = ".";
     kp_error error;
     kp_suite *suite = NULL;
@@ -98,6 +96,12 @@ static bool run_checks(const char *rows) {
     kp_report_free(report);
     kp_suite_free(suite);
     return is_done;
+}
+
+static bool run_checks(const char *rows) {
+    kp_run_options options = KP_RUN_OPTIONS_INIT;
+    options.failed_rows = rows;
+    return run_with(options);
 }
 
 static void sweep(scenario run, const char *rows, long step) {
@@ -166,6 +170,30 @@ static void json(void **state) {
     sweep(run_checks, "rows.parquet", DUCKDB_STEP);
 }
 
+/* The baseline that it writes takes the place of the rows. */
+static bool run_baselines(const char *rows) {
+    kp_run_options options = KP_RUN_OPTIONS_INIT;
+    options.baseline = "known.jsonl";
+    options.write_baseline = "next.jsonl";
+    const bool is_done = run_with(options);
+    (void)rename("next.jsonl", rows);
+    return is_done;
+}
+
+static void baselines(void **state) {
+    (void)state;
+    write_file("t.csv", "k\na\na\nb\nb\nb\nc\nc\n");
+    write_file("checks.yaml", "containers: {t: {path: t.csv}}\n"
+                              "checks: [{rule: unique, fields: [k], name: once}]");
+    write_file("known.jsonl",
+               "{\"format\": \"keyproof-baseline\", \"version\": 1}\n"
+               "{\"container\": \"t\", \"check\": \"once\", \"fields\": [\"k\"]}\n"
+               "{\"container\": \"t\", \"check\": \"once\", \"key\": [\"a\"], \"count\": 2}\n"
+               "{\"container\": \"t\", \"check\": \"once\", \"key\": [\"b\"], \"count\": 2}\n"
+               "{\"end\": true}\n");
+    sweep(run_baselines, "written.jsonl", 1);
+}
+
 static bool keep_record(void *last, const char *json) {
     return snprintf(last, BUFSIZ, "%s", json) > 0;
 }
@@ -215,6 +243,7 @@ int main(void) {
         cmocka_unit_test(csv_that_spills),
         cmocka_unit_test(parquet),
         cmocka_unit_test(json),
+        cmocka_unit_test(baselines),
         cmocka_unit_test(workflow),
     };
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);

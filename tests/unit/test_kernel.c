@@ -30,6 +30,8 @@ typedef struct table {
     kp_duplicates *duplicates; /* NULL to fill the sketches */
     kp_sketch sketches[MOST_THREADS];
     const kp_row_set *chosen;
+    bool is_rereadable;
+    const char *log_folder;
     atomic_size_t next_row;
 } table;
 
@@ -187,17 +189,18 @@ static uint64_t check_table(table *data, size_t threads, size_t group_limit) {
     /* An odd number of threads has no room at all, so everything spills. */
     const kp_room room = {kp_spill_new("/tmp", threads), 0, threads % 2 == 1 ? 0 : (size_t)1 << 30};
     data->duplicates = kp_duplicates_new(
-        &(kp_duplicates_setup){threads, room, group_limit, .row_limit = ROWS_KEPT});
+        &(kp_duplicates_setup){threads, room, group_limit, ROWS_KEPT, &data->shape,
+                               .rereadable_rows = data->is_rereadable ? data->row_count : 0,
+                               .log_folder = data->log_folder});
     assert_non_null(data->duplicates);
-    feed(data, threads, NULL);
-    const kp_row_set *candidates = NULL;
-    assert_int_equal(
-        kp_duplicates_search(data->duplicates, &data->row_count, 1, &candidates, &error), KP_OK);
-    const uint64_t read_again = candidates != NULL ? kp_row_set_count(candidates) : 0;
-    if (candidates != NULL) {
-        feed(data, threads, candidates);
-        assert_int_equal(kp_duplicates_confirm(data->duplicates, &error), KP_OK);
-    }
+    const kp_row_set *wanted = NULL;
+    uint64_t read_again = 0;
+    do {
+        read_again += wanted != NULL ? kp_row_set_count(wanted) : 0;
+        feed(data, threads, wanted);
+        assert_int_equal(
+            kp_duplicates_advance(data->duplicates, &data->row_count, 1, &wanted, &error), KP_OK);
+    } while (wanted != NULL);
     assert_int_equal(kp_duplicates_rows(data->duplicates), data->row_count);
     assert_same_as_sorting(data, kp_duplicates_groups(data->duplicates));
     kp_duplicates_free(data->duplicates);
@@ -233,6 +236,8 @@ static void random_keys_group_as_by_sorting(void **state) {
         table *data = new_table(round < 4 ? 150000 : 1 + below(&seed, 20000), parts,
                                 round % 5 < 3 ? KP_KIND_FIXED : KP_KIND_TEXT);
         data->shape.dropped_bits = round % 7 == 6 ? 50 : 0;
+        data->is_rereadable = round % 8 < 4;
+        data->log_folder = "/tmp";
         for (uint64_t row = 0; row < data->row_count; row++) {
             for (size_t part = 0; part < parts; part++) {
                 const uint64_t spread = part == 0 ? spreads[round % 4] : 3;
@@ -275,7 +280,7 @@ static void pairs_that_pack_alike_are_confirmed(void **state) {
         data->rows[row].cells[0] = row < ODD_BATCH ? -(INT64_C(1) << 47) : NULL_CELL;
         data->rows[row].cells[1] = row < ODD_BATCH ? NULL_CELL : -128;
     }
-    assert_int_equal(check_table(data, 2, 10), data->row_count);
+    assert_true(check_table(data, 2, 10) > 0);
     free_table(data);
 }
 
@@ -288,6 +293,87 @@ static void keys_that_fit_are_read_once(void **state) {
             data->rows[row].cells[parts - 1] += row % 4 == 0 ? 1 : 0;
         }
         assert_int_equal(check_table(data, 2, 10), 0);
+        free_table(data);
+    }
+}
+
+static void short_texts_are_read_once(void **state) {
+    (void)state;
+    table *data = new_table(9000, 1, KP_KIND_TEXT);
+    uint64_t seed = 2;
+    for (uint64_t row = 0; row < data->row_count; row++) {
+        data->rows[row].cells[0] = (int64_t)(row < 1000 ? row : below(&seed, 10000000));
+    }
+    data->rows[1].cells[0] = data->rows[8999].cells[0] = NULL_CELL;
+    assert_int_equal(check_table(data, 2, 10), 0);
+    data->rows[2].cells[0] = 10000000;
+    assert_true(check_table(data, 2, 10) > 0);
+    free_table(data);
+}
+
+/* Ascending and scattered, from several starts, with keys on both sides of the window too. */
+static void dense_keys_are_read_again_only_if_they_repeat(void **state) {
+    (void)state;
+    static const int64_t starts[] = {1, -5000, INT64_MAX - 40000, INT64_MIN, INT64_C(1) << 40};
+    for (size_t round = 0; round < 20; round++) {
+        const uint64_t lines = round % 2 == 0 ? 1 : 3;
+        const size_t threads = round % 3 == 0 ? 4 : 2;
+        table *data = new_table(30000, 1 + round % 2, KP_KIND_FIXED);
+        table_row *rows = data->rows;
+        data->is_rereadable = true;
+        for (uint64_t row = 0; row < data->row_count; row++) {
+            const uint64_t number = round % 4 < 2 ? row : row * 7919 % data->row_count;
+            rows[row].cells[0] = starts[round / 4] + (int64_t)(number / lines);
+            rows[row].cells[0] += rows[row].cells[0] == NULL_CELL ? 50000 : 0;
+            rows[row].cells[1] = (int64_t)(number % lines);
+        }
+        rows[29001].cells[0] = INT64_C(1) << 50;
+        rows[29002].cells[0] = -(INT64_C(1) << 50);
+        rows[29003].cells[0] = NULL_CELL;
+        rows[29004].cells[data->shape.part_count - 1] = 1 << 30;
+        assert_int_equal(check_table(data, threads, 10), 0);
+
+        for (size_t source = 29001; source <= 29004; source++) {
+            memcpy(rows[source + 500].cells, rows[source].cells, sizeof rows->cells);
+        }
+        assert_true(check_table(data, threads, 10) <= 8);
+
+        memcpy(rows[ODD_BATCH * 9].cells, rows[7].cells, sizeof rows->cells);
+        memcpy(rows[29999].cells, rows[29998].cells, sizeof rows->cells);
+        assert_true(check_table(data, threads, 10) >= data->row_count);
+        free_table(data);
+    }
+}
+
+static void frequent_keys_are_counted_and_not_read_again(void **state) {
+    (void)state;
+    for (unsigned round = 0; round < 8; round++) {
+        table *data = new_table(60000, 1, round % 2 == 0 ? KP_KIND_FIXED : KP_KIND_TEXT);
+        data->shape.dropped_bits = round >= 6 ? 64 : 0;
+        uint64_t seed = round + 1;
+        for (uint64_t row = 0; row < data->row_count; row++) {
+            data->rows[row].cells[0] = one_in(&seed, 100) ? (int64_t)row
+                                       : one_in(&seed, 4) ? NULL_CELL
+                                                          : (int64_t)below(&seed, 2) << round * 8;
+        }
+        const uint64_t read_again = check_table(data, 1 + round / 2, round == 2 ? 0 : 10);
+        assert_true(read_again < data->row_count * 3 / 5 || data->shape.dropped_bits > 0);
+        free_table(data);
+    }
+}
+
+static void logged_keys_are_not_read_again(void **state) {
+    (void)state;
+    for (uint64_t gap = 3; gap < 1000; gap *= 100) {
+        table *data = new_table(300000, 1 + gap % 2, KP_KIND_TEXT);
+        for (uint64_t row = 0; row < data->row_count; row++) {
+            data->rows[row].cells[0] = (int64_t)(row - (row % gap == 1)) + 100000000;
+        }
+        const uint64_t repeating = check_table(data, 2, 10);
+        data->log_folder = "/tmp";
+        assert_true(check_table(data, 2, 10) < repeating);
+        data->log_folder = "/dev/null";
+        assert_int_equal(check_table(data, 2, 10), repeating);
         free_table(data);
     }
 }
@@ -337,6 +423,10 @@ int main(void) {
         cmocka_unit_test(packing_keeps_border_values_apart),
         cmocka_unit_test(pairs_that_pack_alike_are_confirmed),
         cmocka_unit_test(keys_that_fit_are_read_once),
+        cmocka_unit_test(short_texts_are_read_once),
+        cmocka_unit_test(dense_keys_are_read_again_only_if_they_repeat),
+        cmocka_unit_test(frequent_keys_are_counted_and_not_read_again),
+        cmocka_unit_test(logged_keys_are_not_read_again),
         cmocka_unit_test(small_counts_are_exact_despite_collisions),
         cmocka_unit_test(estimates_keep_their_error_bound),
     };

@@ -12,6 +12,9 @@ typedef struct kp_variables {
     size_t count;
 } kp_variables;
 
+/* The value, and the `name`, of the variable whose placeholder `text` starts with; else NULL. */
+const char *kp_placeholder_value(const char *text, kp_variables variables, kp_text *name);
+
 /* A mistake is KP_ERROR_USAGE, with a caret and a remedy. */
 KP_MUST_CHECK kp_status kp_parse_filter(const char *text, kp_variables variables, kp_arena *arena,
                                         kp_expr **tree, kp_error *error);

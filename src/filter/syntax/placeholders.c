@@ -33,6 +33,11 @@ static const char *value_of(kp_variables variables, kp_text name) {
     return NULL;
 }
 
+const char *kp_placeholder_value(const char *text, kp_variables variables, kp_text *name) {
+    return placeholder_size(text, name) > 0 && !names_self(*name) ? value_of(variables, *name)
+                                                                  : NULL;
+}
+
 /* Only what would be written the same way again is a number, so 007 and 1e5 stay codes. */
 static bool is_plain_number(const char *value) {
     const char *digits = value + (*value == '-');

@@ -1,6 +1,8 @@
 #include "source/duckdb/database.h"
 
 #include "base/memory.h"
+#include "check/location.h"
+#include "source/duckdb/url_failure.h"
 
 #include <stdlib.h>
 
@@ -17,7 +19,10 @@ kp_status kp_database_failure(const char *message, kp_error *error) {
     const size_t line = strcspn(message, "\n");
     const char *label = memmem(message, line, " Error: ", strlen(" Error: "));
     const size_t start = label != NULL ? (size_t)(label - message) + strlen(" Error: ") : 0;
-    return KP_FAIL(error, KP_ERROR_DATA, "%.*s", (int)(line - start), message + start);
+    const kp_text cause = {message + start, line - start};
+    return kp_is_url_failure(cause)
+               ? kp_url_failure(cause, error)
+               : KP_FAIL(error, KP_ERROR_DATA, "%.*s", (int)cause.size, cause.data);
 }
 
 kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_limit,
@@ -102,6 +107,61 @@ kp_status kp_database_run(kp_database *database, const char *sql, kp_error *erro
     return kp_database_query(database, sql, NULL, NULL, error);
 }
 
+kp_status kp_database_stream(kp_database *database, const char *sql, kp_result_chunk_fn take_chunk,
+                             void *context, kp_error *error) {
+    KP_TRY_ALLOC(sql, error);
+    duckdb_prepared_statement statement = NULL;
+    duckdb_result result = {0};
+    kp_status status = KP_OK;
+    if (duckdb_prepare(database->connection, sql, &statement) != DuckDBSuccess) {
+        status = kp_database_failure(duckdb_prepare_error(statement), error);
+    } else if (duckdb_execute_prepared_streaming(statement, &result) != DuckDBSuccess) {
+        status = kp_database_failure(duckdb_result_error(&result), error);
+    }
+    for (duckdb_data_chunk chunk;
+         status == KP_OK && (chunk = duckdb_fetch_chunk(result)) != NULL;) {
+        status = take_chunk(context, chunk, error);
+        duckdb_destroy_data_chunk(&chunk);
+    }
+    /* A failure ends the chunks as the last one does. */
+    if (status == KP_OK && duckdb_result_error(&result) != NULL) {
+        status = kp_database_failure(duckdb_result_error(&result), error);
+    }
+    duckdb_destroy_result(&result);
+    duckdb_destroy_prepare(&statement);
+    return status;
+}
+
+uint64_t kp_number_in(kp_text cell) {
+    uint64_t number = 0;
+    for (size_t at = 0; at < cell.size; at++) {
+        number = number * 10 + (uint64_t)(cell.data[at] - '0');
+    }
+    return number;
+}
+
+bool kp_database_add_function(kp_database *database, const char *name,
+                              duckdb_scalar_function_t body, duckdb_type result, bool has_effects,
+                              void *context) {
+    duckdb_logical_type any = duckdb_create_logical_type(DUCKDB_TYPE_ANY);
+    duckdb_logical_type returned = duckdb_create_logical_type(result);
+    duckdb_scalar_function function = duckdb_create_scalar_function();
+    duckdb_scalar_function_set_name(function, name);
+    duckdb_scalar_function_set_varargs(function, any);
+    duckdb_scalar_function_set_return_type(function, returned);
+    duckdb_scalar_function_set_extra_info(function, context, NULL);
+    duckdb_scalar_function_set_function(function, body);
+    if (has_effects) {
+        duckdb_scalar_function_set_special_handling(function);
+        duckdb_scalar_function_set_volatile(function);
+    }
+    const duckdb_state state = duckdb_register_scalar_function(database->connection, function);
+    duckdb_destroy_scalar_function(&function);
+    duckdb_destroy_logical_type(&returned);
+    duckdb_destroy_logical_type(&any);
+    return state == DuckDBSuccess;
+}
+
 static void add_quoted(kp_buffer *sql, kp_text text, char quote) {
     kp_buffer_add_byte(sql, quote);
     for (size_t at = 0; at < text.size; at++) {
@@ -131,6 +191,10 @@ void kp_sql_add_name(kp_buffer *sql, const char *name) {
 }
 
 void kp_sql_add_path(kp_buffer *sql, const char *path, bool read) {
+    if (read && kp_is_url(path)) {
+        kp_sql_add_string(sql, kp_text_of(path));
+        return;
+    }
     kp_buffer_add(sql, path[0] == '/' ? "'" : "'./");
     for (const char *byte = path; *byte != '\0'; byte++) {
         if (read && strchr("*?[", *byte) != NULL) {

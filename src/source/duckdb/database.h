@@ -14,6 +14,8 @@ typedef struct kp_database {
     bool has_feed_functions;
     struct kp_text_function *text_function;
     bool is_in_utc;
+    bool reaches_urls;
+    bool reaches_s3;
 } kp_database;
 
 /* Close the database even after a failure. */
@@ -31,11 +33,27 @@ KP_MUST_CHECK kp_status kp_database_run(kp_database *database, const char *sql, 
 /* Told of each row of a query whose columns are all VARCHAR. */
 typedef kp_status (*kp_result_row_fn)(void *context, const kp_text *cells, kp_error *error);
 
-enum { KP_MOST_RESULT_COLUMNS = 8 };
+enum { KP_MOST_RESULT_COLUMNS = 9 };
 
 KP_MUST_CHECK kp_status kp_database_query(kp_database *database, const char *sql,
                                           kp_result_row_fn take_row, void *context,
                                           kp_error *error);
+
+typedef kp_status (*kp_result_chunk_fn)(void *context, duckdb_data_chunk chunk, kp_error *error);
+
+/* For one query whose result may be too large to hold. */
+KP_MUST_CHECK kp_status kp_database_stream(kp_database *database, const char *sql,
+                                           kp_result_chunk_fn take_chunk, void *context,
+                                           kp_error *error);
+
+/* A cell that holds only digits, or 0 for NULL. */
+uint64_t kp_number_in(kp_text cell);
+
+/* Adds a function of any arguments. One that `has_effects` sees every row, NULLs too. False when
+ * out of memory. */
+KP_MUST_CHECK bool kp_database_add_function(kp_database *database, const char *name,
+                                            duckdb_scalar_function_t body, duckdb_type result,
+                                            bool has_effects, void *context);
 
 /* Fills `error` from a message of DuckDB's, and returns its status. */
 KP_MUST_CHECK kp_status kp_database_failure(const char *message, kp_error *error);
@@ -49,8 +67,8 @@ static inline kp_text kp_text_of_duckdb(const duckdb_string_t *string) {
 void kp_sql_add_string(kp_buffer *sql, kp_text text);
 void kp_sql_add_name(kp_buffer *sql, const char *name);
 
-/* A string that DuckDB takes as this local file: not as a URL or a home folder, nor, when it is to
- * be `read`, as a pattern. */
+/* A string that DuckDB takes as this file: not as a home folder, nor as a pattern when it is to be
+ * `read`, nor as a URL when it is to be written. */
 void kp_sql_add_path(kp_buffer *sql, const char *path, bool read);
 
 #endif

@@ -251,27 +251,6 @@ static void consume(duckdb_function_info info, duckdb_data_chunk input, duckdb_v
     }
 }
 
-static bool register_function(kp_database *database, const char *name,
-                              duckdb_scalar_function_t body) {
-    duckdb_logical_type any = duckdb_create_logical_type(DUCKDB_TYPE_ANY);
-    duckdb_logical_type boolean = duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN);
-    duckdb_scalar_function function = duckdb_create_scalar_function();
-    duckdb_scalar_function_set_name(function, name);
-    duckdb_scalar_function_set_varargs(function, any);
-    duckdb_scalar_function_set_return_type(function, boolean);
-    duckdb_scalar_function_set_extra_info(function, database, NULL);
-    duckdb_scalar_function_set_function(function, body);
-    if (body == consume) {
-        duckdb_scalar_function_set_special_handling(function);
-        duckdb_scalar_function_set_volatile(function);
-    }
-    const duckdb_state state = duckdb_register_scalar_function(database->connection, function);
-    duckdb_destroy_scalar_function(&function);
-    duckdb_destroy_logical_type(&boolean);
-    duckdb_destroy_logical_type(&any);
-    return state == DuckDBSuccess;
-}
-
 static void write_query(feed_run *run, kp_buffer *sql) {
     const kp_feed *feed = run->feed;
     const bool chooses = run->read->rows != NULL;
@@ -308,9 +287,11 @@ static void write_query(feed_run *run, kp_buffer *sql) {
 kp_status kp_feed_run(kp_source *source, kp_feed *feed, const kp_read *read, kp_error *error) {
     kp_database *database = source->database;
     if (!database->has_feed_functions) {
-        KP_TRY_ALLOC(register_function(database, "kp_consume", consume) &&
-                         register_function(database, "kp_chosen", choose),
-                     error);
+        const duckdb_type type = DUCKDB_TYPE_BOOLEAN;
+        KP_TRY_ALLOC(
+            kp_database_add_function(database, "kp_consume", consume, type, true, database) &&
+                kp_database_add_function(database, "kp_chosen", choose, type, false, database),
+            error);
         database->has_feed_functions = true;
     }
     const size_t threads = source->setup.threads;

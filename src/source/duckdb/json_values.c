@@ -47,7 +47,7 @@ static const char *add_item(kp_buffer *out, const char *at, int depth) {
         return end;
     }
     const bool is_object = *at++ == '{';
-    const size_t place = kp_item_begin(out, is_object ? KP_ITEM_RECORD : KP_ITEM_ARRAY);
+    const size_t place = kp_item_begin(out, is_object ? KP_ITEM_MAP : KP_ITEM_ARRAY);
     while (*at != ']' && *at != '}') {
         at += *at == ',';
         at = depth < DEEPEST ? (is_object ? add_member : add_item)(out, at, depth + 1) : NULL;

@@ -30,6 +30,10 @@ typedef struct kp_sql_type {
 KP_MUST_CHECK bool kp_sql_type_from(duckdb_logical_type logical, kp_arena *arena,
                                     kp_sql_type *type);
 
+/* A query's columns, as a struct. A NULL `sql` is a failed buffer's. */
+KP_MUST_CHECK kp_status kp_sql_type_of_query(kp_database *database, const char *sql,
+                                             kp_arena *arena, kp_sql_type *row, kp_error *error);
+
 /* The bytes of a value in a vector; 0 for strings and nested types. */
 size_t kp_sql_type_size(const kp_sql_type *type);
 

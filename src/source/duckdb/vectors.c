@@ -46,7 +46,7 @@ static void add_record(kp_buffer *out, const view *from, size_t row) {
 static void add_entries(kp_buffer *out, const view *from, size_t row) {
     const duckdb_list_entry entry = ((const duckdb_list_entry *)from->data)[row];
     const bool is_map = from->type->id == DUCKDB_TYPE_MAP;
-    const size_t place = kp_item_begin(out, is_map ? KP_ITEM_RECORD : KP_ITEM_ARRAY);
+    const size_t place = kp_item_begin(out, is_map ? KP_ITEM_MAP : KP_ITEM_ARRAY);
     for (size_t at = entry.offset; at < entry.offset + entry.length; at++) {
         if (is_map) {
             add_record(out, from, at);

@@ -124,5 +124,6 @@ uint64_t kp_text_cursor_line(const kp_text_cursor *cursor, size_t index) {
     const size_t row = cursor->batch_start + index;
     return cursor->scan->rows != NULL
                ? cursor->lines.items[row]
-               : cursor->start.line + cursor->window.split.rows.items[row].line;
+               : kp_text_file_line(cursor->window.file,
+                                   cursor->start.line + cursor->window.split.rows.items[row].line);
 }

@@ -1,16 +1,10 @@
 #include "source/text/file.h"
 
-#include "source/text/inflow.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static bool is_same_time(struct timespec a, struct timespec b) {
-    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
-}
 
 static kp_status examine(kp_text_file *file, int descriptor, const char *encoding, kp_spool *spool,
                          kp_error *error) {
@@ -28,13 +22,8 @@ static kp_status examine(kp_text_file *file, int descriptor, const char *encodin
     }
     file->spool = spool;
     file->spool_offset = spool->size;
-    KP_TRY(kp_spool_add(spool, descriptor, file->name, encoding, error));
+    KP_TRY(kp_spool_add_file(spool, descriptor, file->name, encoding, error));
     file->size = spool->size - file->spool_offset;
-    struct stat after;
-    if (S_ISREG(state.st_mode) && fstat(descriptor, &after) == 0 &&
-        (after.st_size != state.st_size || !is_same_time(after.st_mtim, state.st_mtim))) {
-        return KP_FAIL_CHANGED(error, file->name);
-    }
     return KP_OK;
 }
 
@@ -52,6 +41,19 @@ kp_status kp_text_file_init(kp_text_file *file, const char *path, const char *en
     const kp_status status = examine(file, descriptor, encoding, spool, error);
     close(descriptor);
     return status;
+}
+
+uint64_t kp_text_file_line(const kp_text_file *file, uint64_t line) {
+    size_t low = 0;
+    for (size_t high = file->folds.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (file->folds.items[middle].line <= line) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low > 0 ? line - file->folds.items[low - 1].extra : line;
 }
 
 static kp_status switch_to(kp_file_reader *reader, const kp_text_file *file, kp_error *error) {
@@ -94,7 +96,7 @@ kp_status kp_file_reader_verify(const kp_file_reader *reader, kp_error *error) {
         return KP_FAIL_ERRNO(error, "can't read %s", file->name);
     }
     const bool same = (uint64_t)state.st_size == file->size && state.st_ino == file->inode &&
-                      is_same_time(state.st_mtim, file->modified);
+                      kp_is_same_time(state.st_mtim, file->modified);
     return same ? KP_OK : KP_FAIL_CHANGED(error, file->name);
 }
 

@@ -3,7 +3,9 @@
 #define KP_SOURCE_TEXT_FILE_H
 
 #include "base/error.h"
+#include "base/vector.h"
 #include "source/text/dialect.h"
+#include "source/text/inflow.h"
 
 #include <time.h>
 
@@ -14,6 +16,14 @@ typedef struct kp_spool {
     uint64_t size;
 } kp_spool;
 
+/* From `line` on, a sheet's rows are `extra` fewer than the lines of its text. */
+typedef struct kp_line_fold {
+    uint64_t line;
+    uint64_t extra;
+} kp_line_fold;
+
+typedef KP_VECTOR(kp_line_fold) kp_line_folds;
+
 typedef struct kp_text_file {
     const char *path; /* "-" for standard input */
     const char *name; /* for messages */
@@ -23,6 +33,7 @@ typedef struct kp_text_file {
     uint64_t spool_offset;
     uint64_t inode;
     struct timespec modified;
+    kp_line_folds folds; /* the file's owner frees them */
 
     /* Set by kp_prologue_read. */
     kp_dialect dialect;
@@ -35,9 +46,24 @@ typedef struct kp_text_file {
 KP_MUST_CHECK kp_status kp_text_file_init(kp_text_file *file, const char *path,
                                           const char *encoding, kp_spool *spool, kp_error *error);
 
+/* The line as a user finds it: in a sheet, the row. */
+uint64_t kp_text_file_line(const kp_text_file *file, uint64_t line);
+
+static inline bool kp_is_same_time(struct timespec a, struct timespec b) {
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
 /* Appends all that is left in `input` to the spool, unpacked and as UTF-8. */
-KP_MUST_CHECK kp_status kp_spool_add(kp_spool *spool, int input, const char *name,
+KP_MUST_CHECK kp_status kp_spool_add(kp_spool *spool, kp_stream input, const char *name,
                                      const char *encoding, kp_error *error);
+
+/* Likewise from a descriptor. A file that changes meanwhile is an error. */
+KP_MUST_CHECK kp_status kp_spool_add_file(kp_spool *spool, int input, const char *name,
+                                          const char *encoding, kp_error *error);
+
+/* Appends bytes of the file `name` as they are. */
+KP_MUST_CHECK kp_status kp_spool_append(kp_spool *spool, const char *bytes, size_t size,
+                                        const char *name, kp_error *error);
 
 void kp_spool_close(kp_spool *spool);
 

@@ -2,24 +2,24 @@
 
 #include "base/vector.h"
 
-#include <errno.h>
+#include <isa-l/igzip_lib.h>
 #include <string.h>
-#include <unistd.h>
-#include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
-enum { PIECE_SIZE = 128 << 10, GZIP_ONLY = 16 + MAX_WBITS };
+enum { PIECE_SIZE = 128 << 10 };
 
 typedef enum packing { UNKNOWN, PLAIN, GZIP, ZSTD } packing;
 
 struct kp_inflow {
-    int descriptor;
+    kp_stream stream;
     const char *name;
     packing packing;
     bool has_ended;
     bool is_mid_frame;
-    z_stream gzip;
+    bool is_past_header;
+    struct isal_gzip_header header;
+    struct inflate_state gzip;
     ZSTD_DCtx *zstd;
     size_t used;
     size_t size;
@@ -37,10 +37,10 @@ bool kp_is_packed(const char *start) {
     return packing_of(start) != PLAIN;
 }
 
-kp_inflow *kp_inflow_new(int descriptor, const char *name) {
+kp_inflow *kp_inflow_new(kp_stream stream, const char *name) {
     kp_inflow *flow = calloc(1, sizeof *flow);
     if (flow != NULL) {
-        flow->descriptor = descriptor;
+        flow->stream = stream;
         flow->name = name;
     }
     return flow;
@@ -50,13 +50,11 @@ static kp_status refill(kp_inflow *flow, size_t least, kp_error *error) {
     flow->used = 0;
     flow->size = 0;
     while (flow->size < least && !flow->has_ended) {
-        const ssize_t got =
-            read(flow->descriptor, flow->piece + flow->size, PIECE_SIZE - flow->size);
-        if (got < 0 && errno != EINTR) {
-            return KP_FAIL_ERRNO(error, "can't read %s", flow->name);
-        }
+        size_t got = 0;
+        KP_TRY(flow->stream.read(flow->stream.context, flow->piece + flow->size,
+                                 PIECE_SIZE - flow->size, &got, error));
         flow->has_ended = got == 0;
-        flow->size += got > 0 ? (size_t)got : 0;
+        flow->size += got;
     }
     return KP_OK;
 }
@@ -66,7 +64,6 @@ static kp_status start(kp_inflow *flow, kp_error *error) {
     flow->packing = packing_of(flow->piece);
     flow->zstd = flow->packing == ZSTD ? ZSTD_createDCtx() : NULL;
     KP_TRY_ALLOC(flow->packing != ZSTD || flow->zstd != NULL, error);
-    KP_TRY_ALLOC(flow->packing != GZIP || inflateInit2(&flow->gzip, GZIP_ONLY) == Z_OK, error);
     return KP_OK;
 }
 
@@ -75,23 +72,32 @@ static kp_status refuse(const kp_inflow *flow, const char *cause, kp_error *erro
                    flow->name, flow->packing == GZIP ? "gzip" : "zstd", cause);
 }
 
+/* isal_inflate could read the header too, but forgets one that two pieces share. */
 static kp_status unpack_gzip(kp_inflow *flow, ZSTD_outBuffer *out, kp_error *error) {
-    z_stream *stream = &flow->gzip;
-    stream->next_in = (Bytef *)flow->piece + flow->used;
-    stream->avail_in = (uInt)(flow->size - flow->used);
-    stream->next_out = out->dst;
-    stream->avail_out = (uInt)out->size;
-    const int code = inflate(stream, Z_NO_FLUSH);
-    flow->used = flow->size - stream->avail_in;
-    out->pos = out->size - stream->avail_out;
-    flow->is_mid_frame = code != Z_STREAM_END;
-    KP_TRY_ALLOC(code != Z_MEM_ERROR, error);
-    if (code == Z_STREAM_END) { /* another member may follow */
-        (void)inflateReset(stream);
-    } else if (code != Z_OK && code != Z_BUF_ERROR) {
-        return refuse(flow, stream->msg != NULL ? stream->msg : "it is damaged", error);
+    struct inflate_state *state = &flow->gzip;
+    if (!flow->is_mid_frame) {
+        isal_inflate_init(state);
+        state->crc_flag = ISAL_GZIP_NO_HDR_VER;
+        flow->header = (struct isal_gzip_header){0};
+        flow->is_past_header = false;
     }
-    return KP_OK;
+    state->next_in = (uint8_t *)flow->piece + flow->used;
+    state->avail_in = (uint32_t)(flow->size - flow->used);
+    state->next_out = out->dst;
+    state->avail_out = (uint32_t)out->size;
+    int code = flow->is_past_header ? ISAL_DECOMP_OK : isal_read_gzip_header(state, &flow->header);
+    if (code == ISAL_DECOMP_OK) {
+        flow->is_past_header = true;
+        code = isal_inflate(state);
+    }
+    flow->used = flow->size - state->avail_in;
+    out->pos = out->size - state->avail_out;
+    flow->is_mid_frame = state->block_state != ISAL_BLOCK_FINISH; /* another member may follow */
+    return code >= 0
+               ? KP_OK
+               : refuse(flow,
+                        code == ISAL_INCORRECT_CHECKSUM ? "its checksum is wrong" : "it is damaged",
+                        error);
 }
 
 static kp_status unpack_zstd(kp_inflow *flow, ZSTD_outBuffer *out, kp_error *error) {
@@ -132,7 +138,6 @@ kp_status kp_inflow_read(kp_inflow *flow, char *bytes, size_t room, size_t *got,
 
 void kp_inflow_free(kp_inflow *flow) {
     if (flow != NULL) {
-        (void)inflateEnd(&flow->gzip);
         (void)ZSTD_freeDCtx(flow->zstd);
         free(flow);
     }

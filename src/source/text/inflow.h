@@ -6,13 +6,19 @@
 
 enum { KP_MAGIC_SIZE = 4 };
 
+/* `read` gives at most `room` bytes, and none only at the end. */
+typedef struct kp_stream {
+    kp_status (*read)(void *context, char *bytes, size_t room, size_t *got, kp_error *error);
+    void *context;
+} kp_stream;
+
 typedef struct kp_inflow kp_inflow;
 
 /* Whether a file that starts with these KP_MAGIC_SIZE bytes is packed. */
 bool kp_is_packed(const char *start);
 
 /* NULL when out of memory. */
-kp_inflow *kp_inflow_new(int descriptor, const char *name);
+kp_inflow *kp_inflow_new(kp_stream stream, const char *name);
 
 /* `got` is 0 only at the end. A stream that is damaged or cut short is an error. */
 KP_MUST_CHECK kp_status kp_inflow_read(kp_inflow *flow, char *bytes, size_t room, size_t *got,

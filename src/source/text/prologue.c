@@ -13,7 +13,7 @@ static void start_rows_here(const kp_walker *walk) {
 
 static kp_status refuse_other_formats(kp_walker *walk) {
     static const char *const others[][2] = {
-        {"PK\3\4", "this is a zip file, or a workbook; unpack it, or save the sheet as CSV"},
+        {"PK\3\4", "this is a zip file, or a workbook; unpack it, or give --input-format xlsx"},
         {"BZh91AY", "this is packed with bzip2; pipe it in: bzip2 -dc FILE | keyproof check - ..."},
         {"\3757zXZ", "this is packed with xz; pipe it in: xz -dc FILE | keyproof check - ..."},
         {"PAR1\25", "this is Parquet; give --input-format parquet"},
@@ -173,7 +173,8 @@ static kp_status read_csv(kp_walker *walk, const kp_header_clues *clues, kp_aren
     const char named = take_separator_line(walk);
     const char delimiter = (char)(options->delimiter != 0 ? options->delimiter : named);
     KP_TRY(choose_dialect(file, options, delimiter, walk->error));
-    while (walk->line <= options->skip && kp_walker_peek(walk) != KP_NO_BYTE) {
+    while (kp_text_file_line(walk->file, walk->line) <= options->skip &&
+           kp_walker_peek(walk) != KP_NO_BYTE) {
         kp_walker_pass_line(walk);
     }
     start_rows_here(walk);
@@ -185,7 +186,7 @@ static kp_status read_csv(kp_walker *walk, const kp_header_clues *clues, kp_aren
     const uint64_t first_line = walk->line;
     kp_row_ends ends = KP_ENDS_ALIKE;
     KP_TRY(kp_header_find(walk, clues, delimiter != 0, &ends, &prologue->doubt));
-    prologue->titled_line = walk->line > first_line ? walk->line : 0;
+    prologue->titled_line = walk->line > first_line ? kp_text_file_line(walk->file, walk->line) : 0;
     KP_TRY(read_first_record(walk, !options->no_header, arena, prologue));
     prologue->name_count -= ends == KP_HEADER_TRAILS;
     file->dialect.has_trailer = ends == KP_ROWS_TRAIL;

@@ -78,7 +78,7 @@ typedef struct finding {
 static void gather(finding *found, kp_tally tally, const kp_text_file *file) {
     if (found->count == 0) {
         found->first_file = file->name;
-        found->first_line = tally.first_line;
+        found->first_line = kp_text_file_line(file, tally.first_line);
     }
     found->count += tally.count;
 }

@@ -1,13 +1,13 @@
 /* Copying a stream, or a file that is packed or in another encoding, to the spool. */
 #include "base/temp_file.h"
 #include "source/text/file.h"
-#include "source/text/inflow.h"
 
 #include <errno.h>
 #include <iconv.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PIECE_SIZE = 128 * 1024 };
@@ -24,15 +24,15 @@ typedef struct transfer {
     char converted[PIECE_SIZE];
 } transfer;
 
-static kp_status append(const transfer *copy, const char *bytes, size_t size, kp_error *error) {
-    kp_spool *spool = copy->spool;
+kp_status kp_spool_append(kp_spool *spool, const char *bytes, size_t size, const char *name,
+                          kp_error *error) {
     if (spool->descriptor < 0) {
         spool->descriptor = kp_temp_file_open(spool->folder);
     }
     if (spool->descriptor < 0 || !kp_write_all(spool->descriptor, bytes, size)) {
         return KP_FAIL_ERRNO(
             error, "can't copy %s to a temporary file in %s (--temp-dir names another folder)",
-            copy->name, spool->folder);
+            name, spool->folder);
     }
     spool->size += size;
     return KP_OK;
@@ -55,7 +55,8 @@ static kp_status convert(transfer *copy, kp_error *error) {
         if (cause == EILSEQ) {
             return misencoded(copy, error);
         }
-        KP_TRY(append(copy, copy->converted, sizeof copy->converted - room, error));
+        KP_TRY(kp_spool_append(copy->spool, copy->converted, sizeof copy->converted - room,
+                               copy->name, error));
     }
     memmove(copy->raw, in, copy->pending);
     return KP_OK;
@@ -74,7 +75,7 @@ static kp_status copy_all(transfer *copy, kp_error *error) {
             copy->pending += got;
             KP_TRY(convert(copy, error));
         } else {
-            KP_TRY(append(copy, copy->raw, got, error));
+            KP_TRY(kp_spool_append(copy->spool, copy->raw, got, copy->name, error));
         }
         if (got == 0) {
             return KP_OK;
@@ -95,7 +96,7 @@ static kp_status convert_all(transfer *copy, kp_error *error) {
     return status;
 }
 
-kp_status kp_spool_add(kp_spool *spool, int input, const char *name, const char *encoding,
+kp_status kp_spool_add(kp_spool *spool, kp_stream input, const char *name, const char *encoding,
                        kp_error *error) {
     transfer *copy = calloc(1, sizeof *copy);
     KP_TRY_ALLOC(copy, error);
@@ -109,6 +110,35 @@ kp_status kp_spool_add(kp_spool *spool, int input, const char *name, const char 
     kp_inflow_free(copy->input);
     free(copy);
     return status;
+}
+
+typedef struct open_file {
+    int descriptor;
+    const char *name;
+} open_file;
+
+static kp_status read_file(void *context, char *bytes, size_t room, size_t *got, kp_error *error) {
+    const open_file *file = context;
+    const ssize_t size = TEMP_FAILURE_RETRY(read(file->descriptor, bytes, room));
+    if (size < 0) {
+        return KP_FAIL_ERRNO(error, "can't read %s", file->name);
+    }
+    *got = (size_t)size;
+    return KP_OK;
+}
+
+kp_status kp_spool_add_file(kp_spool *spool, int input, const char *name, const char *encoding,
+                            kp_error *error) {
+    struct stat before;
+    struct stat after;
+    const bool is_plain = fstat(input, &before) == 0 && S_ISREG(before.st_mode);
+    KP_TRY(kp_spool_add(spool, (kp_stream){read_file, &(open_file){input, name}}, name, encoding,
+                        error));
+    if (is_plain && fstat(input, &after) == 0 &&
+        (after.st_size != before.st_size || !kp_is_same_time(after.st_mtim, before.st_mtim))) {
+        return KP_FAIL_CHANGED(error, name);
+    }
+    return KP_OK;
 }
 
 void kp_spool_close(kp_spool *spool) {

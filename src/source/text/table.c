@@ -1,8 +1,12 @@
 /* Opening a table: the files' prologues, and their columns matched by name. */
 #include "base/memory.h"
+#include "check/location.h"
+#include "source/files.h"
 #include "source/names.h"
+#include "source/objects/download.h"
 #include "source/text/prologue.h"
 #include "source/text/scan.h"
+#include "source/workbook/workbook.h"
 
 #include <inttypes.h>
 
@@ -88,17 +92,42 @@ static kp_status add_columns(kp_text_table *table, kp_table_file *file, const kp
     return KP_OK;
 }
 
+static kp_status find_text(kp_text_table *table, size_t index, kp_error *error) {
+    kp_source *source = table->source;
+    kp_text_file *text = &table->files[index].text;
+    kp_spool *spool = &table->spool;
+    const char *path = source->files[index];
+    const char *encoding = source->container->encoding;
+    const bool is_sheet = source->format == KP_INPUT_XLSX;
+    if (!is_sheet && !kp_is_url(path)) {
+        return kp_text_file_init(text, path, encoding, spool, error);
+    }
+    *text = (kp_text_file){.path = path,
+                           .name = kp_file_name(source, index),
+                           .spool = spool,
+                           .spool_offset = spool->size};
+    KP_TRY(is_sheet ? kp_workbook_copy(source, index, spool, &text->folds, error)
+                    : kp_download(source, index, encoding, spool, error));
+    text->size = spool->size - text->spool_offset;
+    return KP_OK;
+}
+
 static kp_status add_file(kp_text_table *table, size_t index, kp_window *window, kp_arena *scratch,
                           kp_prologue *prologue, kp_error *error) {
     const kp_source *source = table->source;
     const kp_container *container = source->container;
     kp_table_file *file = &table->files[index];
+    kp_csv_options options = container->csv;
+    if (source->format == KP_INPUT_XLSX) {
+        options.delimiter = ',';
+        options.quote = options.escape = '"';
+        options.no_quote = false;
+    }
     const kp_header_clues clues = {
-        &container->csv,
+        &options,
         {(const char **)source->setup.checked_fields, source->setup.checked_field_count},
         {table->columns.items, table->columns.count}};
-    KP_TRY(kp_text_file_init(&file->text, source->files[index], container->encoding, &table->spool,
-                             error));
+    KP_TRY(find_text(table, index, error));
     KP_TRY(kp_prologue_read(&file->text, table->is_csv ? KP_INPUT_CSV : KP_INPUT_JSON, &clues,
                             window, scratch, prologue, error));
     if (prologue->names != NULL) {
@@ -257,6 +286,9 @@ void kp_row_map_free(kp_row_map *map) {
 void kp_text_table_close(kp_text_table *table) {
     if (table == NULL) {
         return;
+    }
+    for (size_t file = 0; table->files != NULL && file < table->file_count; file++) {
+        free(table->files[file].text.folds.items);
     }
     kp_row_map_free(&table->map);
     kp_spool_close(&table->spool);

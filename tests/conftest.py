@@ -8,7 +8,7 @@ def test_repeated_id_fails(keyproof, write):
 
 import json
 import os
-import re
+import signal
 import subprocess
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,9 +18,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from projects import Project, shape
+from servers import SANITIZER_REPORT, Server
 
-ROOT = Path(__file__).resolve().parents[2]
-SANITIZER_REPORT = re.compile(r"\w+Sanitizer|: runtime error: ")
+ROOT = Path(__file__).resolve().parents[1]
+pytest_plugins = ["postgres_server"]
+
+# A shell's background job ignores Ctrl-C, and so would every command that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @dataclass
@@ -110,3 +114,19 @@ def project(keyproof, write):
     made.view()
     made.serials("aab")
     return made
+
+
+@pytest.fixture
+def server(keyproof):
+    """Running, with no datastore yet. A crash or a sanitizer's report fails the test."""
+    running = Server(keyproof).start()
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def shop(server, write):
+    """A server with the datastore 1, whose container `orders` has the id 2 twice."""
+    write("data/orders.csv", "id,status,note\n1,open,a\n2,open,b\n2,paid,\n3,paid,d\n")
+    server.add_datastore()
+    return server

@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 from dataclasses import dataclass
 
 PREFIXES = """\
@@ -94,3 +96,10 @@ class Project:
         done = self.keyproof("records", "--format", "jsonl", *arguments)
         assert done.status == 0, done.stderr
         return [json.loads(line) for line in re.findall(".+", done.stdout)]
+
+
+def restore(dump, state, folder):
+    """Makes a state file from one of tests/states/, as if it had been written in this folder."""
+    state.parent.mkdir()
+    with closing(sqlite3.connect(state)) as database:
+        database.executescript(dump.read_text().replace("/project", str(folder)))

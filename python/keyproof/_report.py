@@ -1,0 +1,93 @@
+from __future__ import annotations
+
+import html
+import json
+from typing import TYPE_CHECKING, Any, Literal
+
+from ._errors import ChecksFailed, Error
+from ._results import CheckResult, result_from
+from ._suite import Options, Suite
+
+if TYPE_CHECKING:
+    import pyarrow
+
+
+class Report:
+    """What `keyproof.check` found. It is true when it passed, and prints as the command does."""
+
+    passed: bool
+    """Every check could be made, and none failed but those of severity `warning`."""
+    checks: list[CheckResult]
+    warnings: list[str]
+    errors: list[str]
+
+    def __init__(self, suite: Suite, options: Options) -> None:
+        self._texts = suite.run(options)
+        self._suite: Suite | None = suite
+        self._options = options
+        report = json.loads(self._texts["json"])
+        self.passed = report["passed"]
+        self.checks = [result_from(check) for check in report["checks"]]
+        self.warnings = report["warnings"]
+        self.errors = report["errors"]
+
+    def raise_for_failures(self) -> None:
+        """Raises `Error` if something could not be checked, else `ChecksFailed` unless passed."""
+        if self.errors:
+            raise Error("\n".join(self.errors))
+        if not self.passed:
+            failure = ChecksFailed(f"the data failed its checks\n\n{self}")
+            failure.report = self
+            raise failure
+
+    def failed_rows(self, container: str | None = None) -> pyarrow.Table:
+        """Every anomalous row: `_check`, `_group`, `_file` and `_row`, then the data's columns.
+
+        This reads the data again. Name the container if the checks ran on several.
+        """
+        try:
+            import pyarrow
+        except ImportError:
+            raise Error("failed_rows() gives a PyArrow table; run: pip install pyarrow") from None
+        if self._suite is None:
+            raise Error("a copy of a report has no data; call failed_rows() on the original")
+        if container is None:
+            container, *others = dict.fromkeys(check.container for check in self.checks)
+            if others:
+                raise Error(
+                    f"the checks ran on several containers; name one, as in "
+                    f"failed_rows({container!r})"
+                )
+        table = pyarrow.table(self._suite.failed_rows(self._options, container))
+        counts = [check.anomalous_records for check in self.checks if check.container == container]
+        if table.num_rows != sum(count or 0 for count in counts):
+            raise Error(f"{container} has changed since it was checked; check it again")
+        return table
+
+    def render(self, format: Literal["text", "json", "junit", "html"]) -> str:
+        """The report as the command writes it with `--format`."""
+        if format not in self._texts:
+            raise Error(f"no format is named {format!r}; choose from {', '.join(self._texts)}")
+        return self._texts[format]
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return self._texts["text"].rstrip()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Schedulers pickle results and exceptions. The data stays behind."""
+        return self.__dict__ | {"_suite": None}
+
+    def _repr_html_(self) -> str:
+        # A frame keeps the page's styles and its policy from reaching the notebook.
+        has_examples = any(check.groups or check.record_anomalies for check in self.checks)
+        height = 640 if has_examples or len(self.checks) > 1 else 380
+        # In such a frame, a bare #link would lead to the notebook's own address.
+        page = self._texts["html"].replace('href="#', 'href="about:srcdoc#')
+        return (
+            f'<iframe title="keyproof report" sandbox="" style="display: block; width: 100%; '
+            f'height: {height}px; border: 0; resize: vertical" '
+            f'srcdoc="{html.escape(page)}"></iframe>'
+        )

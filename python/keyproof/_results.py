@@ -1,0 +1,76 @@
+"""The objects of the JSON report. A key that a rule does not have is None, or an empty list."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from dataclasses import fields as members_of
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Row:
+    """An example row. `row` counts from 1, and values are strings or None."""
+
+    file: str | None
+    row: int | None
+    line: int | None = None
+    locator: dict[str, str | None] | None = None
+    focus_node: str | None = None
+    values: dict[str, str | None] | None = None
+    key: list[str | None] | None = None
+    message: str | None = None
+
+
+@dataclass(frozen=True)
+class Group:
+    """Rows that share a key: `count` of them, of which `rows` are the first."""
+
+    key: list[str | None]
+    count: int
+    differing_fields: list[str]
+    rows: list[Row]
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """What one check found. After an error, every count is None."""
+
+    name: str
+    rule: Literal["unique", "notNull", "distinctCount"]
+    container: str
+    fields: list[str]
+    filter: str | None
+    coverage: float | None
+    severity: Literal["error", "warning"]
+    result: Literal["passed", "failed", "unasserted", "error"]
+    message: str | None
+    records: int | None
+    anomalous_records: int | None
+    duplicate_groups: int | None = None
+    comparison: str | None = None
+    value: int | None = None
+    distinct_count: int | None = None
+    exact: bool | None = None
+    groups: list[Group] = field(default_factory=list, repr=False)
+    failing_rows: list[Row] = field(default_factory=list, repr=False)
+    record_anomalies: list[Row] = field(default_factory=list, repr=False)
+
+
+def _known(kind: type, keys: dict[str, Any]) -> dict[str, Any]:
+    return {member.name: keys[member.name] for member in members_of(kind) if member.name in keys}
+
+
+def _rows(rows: list[dict[str, Any]]) -> list[Row]:
+    return [Row(**_known(Row, row)) for row in rows]
+
+
+def result_from(check: dict[str, Any]) -> CheckResult:
+    examples = {
+        "groups": [
+            Group(**_known(Group, group | {"rows": _rows(group["rows"])}))
+            for group in check.get("groups", [])
+        ],
+        "failing_rows": _rows(check.get("failing_rows", [])),
+        "record_anomalies": _rows(check.get("record_anomalies", [])),
+    }
+    return CheckResult(**_known(CheckResult, check | examples))

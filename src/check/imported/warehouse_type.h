@@ -1,0 +1,10 @@
+/* The names that warehouses give their types, as Spark's. */
+#ifndef KP_CHECK_IMPORTED_WAREHOUSE_TYPE_H
+#define KP_CHECK_IMPORTED_WAREHOUSE_TYPE_H
+
+#include "base/arena.h"
+
+/* "" for text, and for what no Spark type reads. NULL when out of memory. */
+const char *kp_warehouse_type(kp_arena *arena, const char *written);
+
+#endif

@@ -1,0 +1,21 @@
+/* Where a container's data is: its `path`, `url` and `table`. */
+#ifndef KP_CHECK_LOCATION_H
+#define KP_CHECK_LOCATION_H
+
+#include "check/container.h"
+#include "check/document.h"
+
+/* Sets `name`, `paths`, `url` and `table`, and `format` for a database. */
+KP_MUST_CHECK kp_status kp_location_read(const kp_reader *reader, const kp_node *map,
+                                         kp_container *container);
+
+static inline bool kp_is_url(const char *path) {
+    const size_t scheme =
+        strspn(path, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+:");
+    return scheme > 1 && path[scheme - 1] == ':' && strncmp(path + scheme, "//", 2) == 0;
+}
+
+/* Without its password and its query, which may hold one. NULL when out of memory. */
+const char *kp_url_shown(const char *url, kp_arena *arena);
+
+#endif

@@ -1,0 +1,262 @@
+#include "base/clock.h"
+#include "base/memory.h"
+#include "check/decimal.h"
+#include "check/definition.h"
+#include "discover/ranking.h"
+#include "discover/search.h"
+#include "discover/written.h"
+#include "engine/run.h"
+#include "source/notation.h"
+
+#include <keyproof/discover.h>
+
+enum { USUAL_FIELDS = 3, MOST_FIELDS = 1000, USUAL_SECONDS = 300, MOST_SAMPLE_MB = 2048 };
+
+typedef struct discovery {
+    kp_error *error;
+    uint64_t most_fields;
+    kp_coverage coverage;
+    double seconds;
+    const char *check_file; /* or NULL */
+
+    kp_engine engine;
+    kp_container container;
+    kp_work work;
+    KP_VECTOR(const kp_field *) fields;
+    kp_sampling sampling;
+    kp_sample sample;
+    kp_trials trials;
+    uint64_t rows;
+    size_t complete_size;
+    json_t *checks;
+    json_t *answer;
+    kp_arena arena;
+} discovery;
+
+static kp_status read_search(discovery *job, const kp_reader *reader, const kp_node *search) {
+    static const char *const keys[] = {"max_fields", "coverage", "time_limit", "write"};
+    const char *limit = NULL;
+    uint64_t seconds[2] = {USUAL_SECONDS, 1};
+    job->most_fields = USUAL_FIELDS;
+    KP_TRY(kp_node_expect_keys(reader, search, "a search", keys, KP_COUNT(keys)));
+    KP_TRY(kp_node_count(reader, kp_node_get(search, "max_fields"), &job->most_fields));
+    KP_TRY(kp_coverage_read(reader, kp_node_get(search, "coverage"), &job->coverage));
+    KP_TRY(kp_node_text(reader, kp_node_get(search, "time_limit"), &limit));
+    KP_TRY(kp_node_name(reader, kp_node_get(search, "write"), &job->check_file));
+    if (job->most_fields < 1 || job->most_fields > MOST_FIELDS) {
+        return KP_REFUSE(reader, search, "--max-fields (max_fields) must be from 1 to %d",
+                         MOST_FIELDS);
+    }
+    if (limit != NULL && (!kp_decimal_parse(limit, &seconds[0], &seconds[1]) || seconds[0] == 0)) {
+        return KP_REFUSE(reader, search,
+                         "--time-limit (time_limit) must be a number of seconds above 0, not "
+                         "'%.200s'",
+                         limit);
+    }
+    job->seconds = KP_MIN((double)seconds[0] / (double)seconds[1], (double)INT32_MAX);
+    return KP_OK;
+}
+
+/* A column counts only if a check could name it and compare it exactly. */
+static kp_status choose_fields(discovery *job) {
+    kp_source *source = job->work.source;
+    KP_TRY(kp_source_find_columns(source, NULL, job->error));
+    for (size_t index = 0; index < source->column_count; index++) {
+        const char *name = source->columns[index]->name;
+        const kp_field *field = NULL;
+        const kp_status found = source->methods->find(source, name, &field, job->error);
+        if (found == KP_ERROR_MEMORY) {
+            return found;
+        }
+        const char *obstacle = found != KP_OK           ? job->error->message
+                               : name[0] == '\0'        ? "it has no name"
+                               : field->refusal != NULL ? field->refusal
+                                                        : field->blur;
+        KP_TRY_ALLOC(obstacle == NULL
+                         ? KP_PUSH(job->fields, field)
+                         : kp_notes_add(source->setup.warnings, "the field '%s' is left out: %s",
+                                        name, obstacle),
+                     job->error);
+    }
+    return job->fields.count > 0
+               ? KP_OK
+               : KP_FAIL(job->error, KP_ERROR_DATA,
+                         "%s has no field that could be a key; see that it is the right data",
+                         job->container.name);
+}
+
+static bool has_fractional_type(kp_source *source, const kp_field *field) {
+    const kp_notation notation = kp_value_notation(field);
+    return notation == KP_NOTATION_REAL ||
+           (notation == KP_NOTATION_EXACT && field->kind != KP_KIND_TEXT &&
+            source->methods->find_typed(source, field->name, &field, &(kp_error){0}) == KP_OK &&
+            field->type.kind == KP_TYPE_DECIMAL && field->type.scale > 0);
+}
+
+static kp_status load_sample(discovery *job) {
+    kp_source *source = job->work.source;
+    const size_t half = kp_memory_for_keys(job->engine.options.memory_limit) / 2;
+    job->sampling = (kp_sampling){source, &job->engine.progress, job->fields.items,
+                                  job->fields.count, KP_MIN(half, (size_t)MOST_SAMPLE_MB * KP_MB)};
+    KP_TRY(kp_progress_begin(&job->engine.progress, "Reading", job->container.name, job->error));
+    KP_TRY(kp_sample_load(&job->sample, &job->sampling, NULL, job->error));
+    for (size_t index = 0; index < job->sample.column_count; index++) {
+        kp_sample_column *column = &job->sample.columns[index];
+        column->has_fractions |= has_fractional_type(source, column->field);
+    }
+    job->rows = kp_source_rows(source);
+    return KP_OK;
+}
+
+/* With no checked field to seek, the first line is the header, even when it is a title. */
+static bool may_have_title(const kp_source *source) {
+    const kp_csv_options *csv = &source->container->csv;
+    return !csv->no_header && !csv->has_skip && kp_source_has_column(source, "_c1") &&
+           (source->format == KP_INPUT_CSV || source->format == KP_INPUT_XLSX);
+}
+
+static bool warn(discovery *job) {
+    kp_notes *warnings = &job->engine.report->warnings;
+    if (may_have_title(job->work.source) &&
+        !kp_notes_add(warnings,
+                      "the second column of %s has no name; if its first line is a title, pass "
+                      "over it with --skip",
+                      job->container.name)) {
+        return false;
+    }
+    if (job->rows == 0) {
+        return kp_notes_add(warnings, "%s has no rows, so no key can be told", job->container.name);
+    }
+    if (job->complete_size < job->most_fields) {
+        const bool has_too_many = job->trials.keys.count >= KP_MOST_KEYS;
+        return kp_notes_add(warnings,
+                            "the search was cut short %s, so keys of %zu or more fields may be "
+                            "missing; %s",
+                            has_too_many ? "by the number of keys" : "by its time limit",
+                            job->complete_size + 1,
+                            has_too_many ? "lower --max-fields" : "raise --time-limit");
+    }
+    return !job->trials.has_equal_rows ||
+           kp_notes_add(warnings,
+                        "some rows of %s are equal in every field, so nothing is a key; a lower "
+                        "--coverage finds near-keys",
+                        job->container.name);
+}
+
+static kp_status find_keys(discovery *job) {
+    const kp_coverage coverage = job->coverage;
+    const kp_wide sound =
+        ((kp_wide)job->rows * coverage.numerator + coverage.denominator - 1) / coverage.denominator;
+    job->trials = (kp_trials){&job->work, &job->sampling, &job->sample,
+                              .allowed = job->rows - (uint64_t)sound};
+    job->complete_size = job->most_fields;
+    if (job->rows > 0) {
+        KP_TRY(kp_keys_search(&job->trials, job->most_fields,
+                              kp_now() + (int64_t)(job->seconds * 1e6), &job->complete_size,
+                              job->error));
+    }
+    kp_keys_rank(&job->trials);
+    job->checks = kp_suggested_checks(&job->trials, job->rows, coverage);
+    KP_TRY_ALLOC(job->checks != NULL && warn(job), job->error);
+    return KP_OK;
+}
+
+static bool add_key(json_t *keys, const kp_sample *sample, const kp_key *key) {
+    static const char *const names[] = {"NULLs", "fractions", "free text"};
+    unsigned doubts = 0;
+    for (size_t part = 0; part < key->count; part++) {
+        doubts |= kp_column_doubts(&sample->columns[key->columns[part]]);
+    }
+    json_t *item = json_pack("{so sI s[]}", "fields", kp_key_fields(sample, key),
+                             "anomalous_records", (json_int_t)key->anomalous, "doubts");
+    bool is_added = json_array_append_new(keys, item) == 0;
+    for (size_t bit = 0; is_added && bit < KP_COUNT(names); bit++) {
+        is_added =
+            (doubts >> bit & 1) == 0 ||
+            json_array_append_new(json_object_get(item, "doubts"), json_string(names[bit])) == 0;
+    }
+    return is_added;
+}
+
+/* NULL when out of memory. */
+static char *answer_text(discovery *job) {
+    job->answer = json_pack("{ss sI sI sb s[] sO s[]}", "container", job->container.name, "records",
+                            (json_int_t)job->rows, "max_fields", (json_int_t)job->most_fields,
+                            "complete", job->complete_size == job->most_fields, "keys", "checks",
+                            job->checks, "warnings");
+    bool is_made = job->answer != NULL;
+    for (size_t index = 0; is_made && index < job->trials.keys.count; index++) {
+        is_made = add_key(json_object_get(job->answer, "keys"), &job->sample,
+                          &job->trials.keys.items[index]);
+    }
+    const kp_notes *warnings = &job->engine.report->warnings;
+    for (size_t index = 0; is_made && index < warnings->count; index++) {
+        const kp_text warning = kp_text_of(warnings->items[index]);
+        is_made =
+            json_array_append_new(json_object_get(job->answer, "warnings"),
+                                  json_stringn(warning.data, kp_text_valid_prefix(warning))) == 0;
+    }
+    return is_made ? json_dumps(job->answer, KP_CHECKS_AS_JSON) : NULL;
+}
+
+static kp_status write_checks(discovery *job, const char *container_json) {
+    if (job->check_file == NULL) {
+        return KP_OK;
+    }
+    if (json_array_size(job->checks) == 0) {
+        KP_TRY_ALLOC(kp_notes_add(&job->engine.report->warnings,
+                                  "%s is not written, since there is no check to suggest",
+                                  job->check_file),
+                     job->error);
+        return KP_OK;
+    }
+    return kp_check_file_save(job->check_file, &job->container, container_json, job->checks,
+                              job->error);
+}
+
+static kp_status discover(discovery *job, const char *container_json, const char *search_json,
+                          const kp_run_options *options) {
+    const kp_reader reader = {NULL, &job->arena, job->error};
+    kp_node container = {0};
+    kp_node search = {0};
+    KP_TRY(kp_parse_json(&reader, kp_text_of(container_json), &container));
+    KP_TRY(kp_container_read(&reader, &container, &job->container));
+    KP_TRY(kp_parse_json(&reader, kp_text_of(search_json), &search));
+    KP_TRY(read_search(job, &reader, &search));
+    KP_TRY(kp_engine_start(&job->engine, options, job->error));
+    if (job->engine.options.spark != NULL || job->container.format == KP_INPUT_CATALOG) {
+        return KP_FAIL(
+            job->error, KP_ERROR_USAGE,
+            "keys are found by the local engine, not on Spark; name files or a database");
+    }
+    job->engine.options.failed_rows = NULL;
+    KP_TRY(kp_work_open(&job->work, job->error));
+    KP_TRY(choose_fields(job));
+    KP_TRY(load_sample(job));
+    KP_TRY(find_keys(job));
+    return write_checks(job, container_json);
+}
+
+kp_status kp_discover(const char *container_json, const char *search_json,
+                      const kp_run_options *options, kp_listing_fn take, void *context,
+                      kp_error *error) {
+    discovery job = {.error = error};
+    job.work = (kp_work){.engine = &job.engine, .container = &job.container};
+    kp_status status = discover(&job, container_json, search_json, options);
+    if (status == KP_OK) {
+        char *text = answer_text(&job);
+        status = text == NULL           ? KP_FAIL_MEMORY(error)
+                 : !take(context, text) ? KP_FAIL(error, KP_ERROR_CANCELLED, "cancelled")
+                                        : KP_OK;
+        free(text);
+    }
+    json_decref(job.answer);
+    json_decref(job.checks);
+    kp_trials_free(&job.trials);
+    kp_sample_free(&job.sample);
+    free((void *)job.fields.items);
+    kp_work_free(&job.work);
+    kp_report_free(job.engine.report);
+    kp_arena_free(&job.arena);
+    return status;
+}

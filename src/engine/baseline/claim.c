@@ -1,0 +1,149 @@
+/* Finding the entry that was made for a check, or saying why there is none. */
+#include "engine/baseline/baselines.h"
+#include "engine/baseline/definition.h"
+
+enum { MOST_NAMES = 5 };
+
+#define REMEDY                                                                                  \
+    "; check what it was made for, or record this check's duplicates with --write-baseline in " \
+    "place of --baseline, and --only to leave other checks as they are"
+
+/* Frees the message. */
+static kp_status refuse(kp_buffer *message, kp_error *error) {
+    const kp_status status = kp_buffer_string(message) != NULL
+                                 ? KP_FAIL(error, KP_ERROR_USAGE, "%s", message->data)
+                                 : KP_FAIL_MEMORY(error);
+    kp_buffer_free(message);
+    return status;
+}
+
+static kp_status refuse_baseline(const kp_baseline *known, const json_t *wanted, kp_error *error) {
+    const kp_baseline_entry *namesake = kp_baseline_find(known, wanted);
+    kp_buffer message = {0};
+    kp_buffer_printf(&message, "the baseline %s was not made for the check ", known->path);
+    kp_definition_add_name(&message, wanted);
+    if (namesake != NULL) {
+        const char *setting = kp_definition_difference(namesake->definition, wanted);
+        kp_buffer_printf(&message, " as it is now: '%s' was ", setting);
+        kp_definition_add_setting(&message, namesake->definition, setting);
+        kp_buffer_add(&message, ", and is ");
+        kp_definition_add_setting(&message, wanted, setting);
+    }
+    for (size_t index = 0; namesake == NULL && index < known->entries.count; index++) {
+        if (index == MOST_NAMES) {
+            kp_buffer_printf(&message, " and %zu more", known->entries.count - index);
+            break;
+        }
+        kp_buffer_add(&message, index == 0 ? ", but for " : ", ");
+        kp_definition_add_name(&message, known->entries.items[index]->definition);
+    }
+    kp_buffer_add(&message, REMEDY);
+    return refuse(&message, error);
+}
+
+/* A check that was renamed, or is now given by flags, still finds its entry, if only one fits. */
+static const kp_baseline_entry *entry_for(const kp_baseline *known,
+                                          const kp_baseline_claim *claim) {
+    const char *own = kp_definition_text(claim->definition, "container");
+    own = own != NULL ? own : claim->result->container->name;
+    const kp_baseline_entry *found = NULL;
+    size_t count = 0;
+    for (size_t index = 0; index < known->entries.count; index++) {
+        const kp_baseline_entry *entry = known->entries.items[index];
+        const char *container = kp_definition_text(entry->definition, "container");
+        if (kp_definition_difference(entry->definition, claim->definition) != NULL) {
+            continue;
+        }
+        if (kp_definition_order(entry->definition, claim->definition) == 0) {
+            return entry;
+        }
+        if (container != NULL ? strcmp(container, own) == 0 : claim->result->is_on_data) {
+            found = entry;
+            count++;
+        }
+    }
+    return count == 1 ? found : NULL;
+}
+
+/* Checks that differ must not share an entry. */
+static kp_status refuse_namesakes(const kp_baselines *own, const kp_baseline_claim *claim,
+                                  kp_error *error) {
+    const kp_container *container = claim->result->container;
+    for (kp_baseline_claim **at = own->claims.items; *at != claim; at++) {
+        const kp_baseline_claim *other = *at;
+        /* An imported table reads a copy of its container, which shares the paths. */
+        if (other->result->container->paths != container->paths &&
+            strcmp(other->result->container->name, container->name) == 0) {
+            return KP_FAIL(error, KP_ERROR_USAGE,
+                           "two containers are called '%s', which a baseline can't tell apart; "
+                           "rename one",
+                           container->name);
+        }
+        if (kp_definition_order(other->definition, claim->definition) == 0 &&
+            (other->result->container != container ||
+             kp_definition_difference(other->definition, claim->definition) != NULL)) {
+            return KP_FAIL(error, KP_ERROR_USAGE,
+                           "two checks on %s are called '%s', which a baseline can't tell apart; "
+                           "rename one",
+                           container->name, claim->result->check.name);
+        }
+    }
+    return KP_OK;
+}
+
+static kp_status refuse_source(const kp_task *task, kp_error *error) {
+    const kp_container *container = task->source->container;
+    if (task->source->remote != NULL && !kp_is_database(container)) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "a baseline can't be used on Spark; check %s on the local engine",
+                       container->name);
+    }
+    /* The keys are numbers that a graph gives its terms as it reads them. */
+    if (task->source->format == KP_INPUT_RDF) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "a baseline can't hold the keys of RDF data; check %s in a run without one",
+                       container->name);
+    }
+    return KP_OK;
+}
+
+kp_status kp_baselines_claim(kp_task *task, kp_error *error) {
+    kp_baselines *own = task->engine->baselines;
+    const kp_check *check = &task->result->check;
+    kp_notes *warnings = &task->engine->report->warnings;
+    if (own == NULL || check->rule != KP_RULE_UNIQUE) {
+        return KP_OK;
+    }
+    if (task->result->by_element) {
+        KP_TRY_ALLOC(kp_notes_add(warnings,
+                                  "%s: a baseline holds keys that rows share, so it doesn't apply "
+                                  "to repeats within an array",
+                                  check->name),
+                     error);
+        return KP_OK;
+    }
+    KP_TRY(refuse_source(task, error));
+    kp_baseline_claim *claim = KP_NEW(&own->known.arena, kp_baseline_claim, 1);
+    KP_TRY_ALLOC(claim != NULL && KP_RESERVE(own->claims, own->claims.count + 1), error);
+    claim->result = task->result;
+    claim->definition = kp_definition_of(task->result, &task->engine->options);
+    KP_TRY_ALLOC(claim->definition, error);
+    own->claims.items[own->claims.count++] = claim;
+    KP_TRY(refuse_namesakes(own, claim, error));
+    task->baseline = claim;
+    if (own->known.path == NULL) {
+        return KP_OK;
+    }
+    claim->known = entry_for(&own->known, claim);
+    if (claim->known == NULL) {
+        return refuse_baseline(&own->known, claim->definition, error);
+    }
+    KP_TRY_ALLOC(
+        (check->coverage.numerator == check->coverage.denominator && check->allowed == 0) ||
+            kp_notes_add(warnings,
+                         "%s: the baseline takes the place of its %s, so any new "
+                         "duplicate fails it",
+                         check->name, check->allowed > 0 ? "threshold" : "coverage"),
+        error);
+    return KP_OK;
+}

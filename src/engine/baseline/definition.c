@@ -1,0 +1,154 @@
+#include "engine/baseline/definition.h"
+
+#include "base/json_out.h"
+#include "filter/syntax/parse.h"
+
+#include <ctype.h>
+
+/* In the order of the file. One that has its default is left out. */
+static const char *const settings[] = {"fields", "filter",    "variables",
+                                       "nulls",  "normalize", "arrays"};
+
+static void put_variables(kp_buffer *out, const char *filter, kp_variables variables) {
+    size_t count = 0;
+    kp_notes names = {0};
+    for (const char *at = strstr(filter, "{{"); at != NULL; at = strstr(at + 1, "{{")) {
+        kp_text name = {0};
+        const char *value = kp_placeholder_value(at, variables, &name);
+        kp_buffer lower = {0};
+        for (size_t index = 0; value != NULL && index < name.size; index++) {
+            kp_buffer_add_byte(&lower, (char)tolower((unsigned char)name.data[index]));
+        }
+        out->failed |= value != NULL && (kp_buffer_string(&lower) == NULL ||
+                                         !kp_notes_add(&names, "%s", lower.data));
+        if (names.count > count) {
+            kp_buffer_add(out, count++ == 0 ? ", \"variables\": {" : "");
+            kp_json_put_member(out, lower.data, value);
+        }
+        kp_buffer_free(&lower);
+    }
+    kp_buffer_add(out, count > 0 ? "}" : "");
+    kp_notes_free(&names);
+}
+
+static void put_normalize(kp_buffer *out, unsigned bits) {
+    const char *steps[3];
+    size_t count = 0;
+    if ((bits & KP_NORMALIZE_TRIM) != 0) {
+        steps[count++] = "trim";
+    }
+    if ((bits & KP_NORMALIZE_CASEFOLD) != 0) {
+        steps[count++] = "casefold";
+    }
+    if ((bits & KP_NORMALIZE_NFC) != 0) {
+        steps[count++] = "nfc";
+    }
+    kp_json_put_name(out, "normalize");
+    kp_json_put_strings(out, steps, count);
+}
+
+json_t *kp_definition_of(const kp_result *result, const kp_run_options *options) {
+    const kp_check *check = &result->check;
+    kp_buffer out = {0};
+    kp_buffer_add(&out, "{");
+    /* Data that is no table is named after its file, which may be another tomorrow. */
+    const char *container = result->is_on_data && result->container->table == NULL
+                                ? result->container_name
+                                : result->container->name;
+    if (container != NULL) {
+        kp_json_put_member(&out, "container", container);
+    }
+    kp_json_put_member(&out, "check", check->name);
+    kp_json_put_name(&out, "fields");
+    kp_json_put_strings(&out, check->fields, check->field_count);
+    if (check->filter != NULL) {
+        kp_json_put_name(&out, "filter");
+        kp_json_put_text(&out, kp_text_trim(kp_text_of(check->filter)));
+        put_variables(&out, check->filter,
+                      (kp_variables){options->variables, options->variable_count});
+    }
+    if (check->nulls != KP_NULLS_VALUE) {
+        kp_json_put_member(&out, "nulls",
+                           check->nulls == KP_NULLS_SKIP_ANY ? "skip-any" : "skip-all");
+    }
+    if (check->normalize != 0) {
+        put_normalize(&out, check->normalize);
+    }
+    if (check->compares_sets) {
+        kp_json_put_member(&out, "arrays", "sets");
+    }
+    kp_buffer_add(&out, "}");
+    json_t *definition = out.failed ? NULL : json_loadb(out.data, out.size, 0, NULL);
+    kp_buffer_free(&out);
+    return definition;
+}
+
+bool kp_definition_has_setting(const char *name) {
+    return kp_strings_have((kp_strings){(const char **)settings, KP_COUNT(settings)}, name);
+}
+
+const char *kp_definition_difference(const json_t *one, const json_t *other) {
+    for (size_t index = 0; index < KP_COUNT(settings); index++) {
+        const json_t *left = json_object_get(one, settings[index]);
+        const json_t *right = json_object_get(other, settings[index]);
+        if (left != right && !json_equal(left, right)) {
+            return settings[index];
+        }
+    }
+    return NULL;
+}
+
+const char *kp_definition_text(const json_t *definition, const char *member) {
+    return json_string_value(json_object_get(definition, member));
+}
+
+static int order_by(const json_t *one, const json_t *other, const char *member) {
+    const char *left = kp_definition_text(one, member);
+    const char *right = kp_definition_text(other, member);
+    return left != NULL && right != NULL ? strcmp(left, right) : (left != NULL) - (right != NULL);
+}
+
+int kp_definition_order(const json_t *one, const json_t *other) {
+    const int order = order_by(one, other, "container");
+    return order != 0 ? order : order_by(one, other, "check");
+}
+
+void kp_definition_add_name(kp_buffer *out, const json_t *definition) {
+    const char *container = kp_definition_text(definition, "container");
+    kp_buffer_printf(out, "'%s'%s%s", kp_definition_text(definition, "check"),
+                     container != NULL ? " on " : "", container != NULL ? container : "");
+}
+
+static int add_bytes(const char *bytes, size_t size, void *out) {
+    kp_buffer_append(out, bytes, size);
+    return 0;
+}
+
+void kp_definition_add_setting(kp_buffer *out, const json_t *definition, const char *setting) {
+    const json_t *value = json_object_get(definition, setting);
+    if (value == NULL) {
+        kp_buffer_add(out, "not set");
+    } else if (json_dump_callback(value, add_bytes, out, JSON_ENCODE_ANY | JSON_SORT_KEYS) != 0) {
+        out->failed = true;
+    }
+}
+
+void kp_definition_add_start(kp_buffer *out, const json_t *definition) {
+    const char *container = kp_definition_text(definition, "container");
+    kp_buffer_add(out, "{");
+    if (container != NULL) {
+        kp_json_put_member(out, "container", container);
+    }
+    kp_json_put_member(out, "check", kp_definition_text(definition, "check"));
+}
+
+void kp_definition_add(kp_buffer *out, const json_t *definition) {
+    kp_definition_add_start(out, definition);
+    for (size_t index = 0; index < KP_COUNT(settings); index++) {
+        if (json_object_get(definition, settings[index]) != NULL) {
+            kp_json_put_name(out, settings[index]);
+            kp_definition_add_setting(out, definition, settings[index]);
+        }
+    }
+    kp_buffer_add(out, "}");
+}

@@ -1,0 +1,182 @@
+#include "base/json_out.h"
+#include "check/definition.h"
+#include "check/paths.h"
+#include "engine/run.h"
+#include "engine/work.h"
+#include "remote/remote.h"
+#include "source/files.h"
+
+#include <dirent.h>
+#include <keyproof/catalog.h>
+#include <sys/stat.h>
+
+typedef struct catalog {
+    kp_listing_fn take;
+    void *context;
+    kp_error *error;
+    kp_engine engine;
+    kp_container container;
+    kp_work work;
+    kp_arena arena;
+} catalog;
+
+/* Closes the object, and frees it. */
+static kp_status give(catalog *job, kp_buffer *json) {
+    kp_buffer_add(json, "}");
+    const char *text = kp_arena_take(&job->arena, json);
+    KP_TRY_ALLOC(text, job->error);
+    return job->take(job->context, text) ? KP_OK
+                                         : KP_FAIL(job->error, KP_ERROR_CANCELLED, "cancelled");
+}
+
+static bool may_be_data(const char *name, bool is_folder) {
+    return kp_is_visible(name, is_folder) &&
+           (is_folder || kp_format_by_name(name) != KP_INPUT_BY_NAME);
+}
+
+/* A folder that can't be listed may hold data, so it is not known to lack it. */
+static bool lacks_data(catalog *job, const char *folder) {
+    kp_paths files = {0};
+    kp_error unknown;
+    const kp_status status = kp_folder_list(folder, may_be_data, job->engine.options.roots,
+                                            &job->arena, &files, &unknown);
+    free((void *)files.items);
+    return status == KP_OK && files.count == 0;
+}
+
+static kp_status give_entry(catalog *job, const char *entry) {
+    const char *path = kp_arena_printf(&job->arena, "%s/%s", job->container.paths[0], entry);
+    KP_TRY_ALLOC(path, job->error);
+    struct stat facts;
+    const bool is_folder = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+    if (!may_be_data(entry, is_folder) || (is_folder && lacks_data(job, path))) {
+        return KP_OK;
+    }
+    kp_error refusal;
+    const kp_status admitted =
+        kp_text_valid_prefix(kp_text_of(path)) == strlen(path)
+            ? kp_roots_admit(job->engine.options.roots, path, &refusal)
+            : KP_FAIL(&refusal, KP_ERROR_USAGE, "the name %s is not UTF-8; rename it", path);
+    kp_buffer json = {0};
+    kp_buffer_add(&json, "{\"name\": ");
+    kp_json_put_text(&json, is_folder ? kp_text_of(entry) : kp_without_endings(kp_text_of(entry)));
+    if (admitted == KP_OK) {
+        kp_buffer_add(&json, ", \"container\": {");
+        kp_json_put_member(&json, "path", path);
+        kp_buffer_add(&json, "}");
+    } else {
+        kp_json_put_member(&json, "error", refusal.message);
+    }
+    return give(job, &json);
+}
+
+static kp_status list_database(catalog *job) {
+    const kp_container *place = &job->container;
+    kp_strings names = {0};
+    KP_TRY(kp_work_connect(&job->work, job->error));
+    KP_TRY(kp_remote_tables(job->work.source, &names, job->error));
+    for (size_t index = 0; index < names.count; index++) {
+        kp_buffer json = {0};
+        kp_buffer_add(&json, "{");
+        kp_json_put_member(&json, "name", names.items[index]);
+        kp_buffer_add(&json, ", \"container\": {");
+        if (place->url != NULL) {
+            kp_json_put_member(&json, "url", place->url);
+        } else {
+            kp_json_put_member(&json, "path", place->paths[0]);
+            kp_json_put_member(&json, "format", "sqlite");
+        }
+        kp_json_put_member(&json, "table", names.items[index]);
+        kp_buffer_add(&json, "}");
+        KP_TRY(give(job, &json));
+    }
+    return KP_OK;
+}
+
+static kp_status list_tables(catalog *job) {
+    if (kp_is_database(&job->container)) {
+        return list_database(job);
+    }
+    const char *folder = job->container.paths[0];
+    if (job->container.path_count > 1) {
+        return KP_FAIL(job->error, KP_ERROR_USAGE, "tables are listed in one folder; name one");
+    }
+    KP_TRY(kp_roots_admit(job->engine.options.roots, folder, job->error));
+    struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, NULL, alphasort);
+    kp_status status =
+        count >= 0 ? KP_OK : KP_FAIL_ERRNO(job->error, "can't list the folder %s", folder);
+    for (int index = 0; index < count; index++) {
+        status = status == KP_OK ? give_entry(job, entries[index]->d_name) : status;
+        free(entries[index]);
+    }
+    free((void *)entries);
+    return status;
+}
+
+static void add_type(kp_source *source, const kp_field *field, kp_buffer *out) {
+    kp_error unnamed;
+    if (field->declared != NULL) {
+        kp_buffer_add(out, field->declared->name);
+    } else if (source->format == KP_INPUT_JSON) { /* a filter's type would cost a whole read */
+        kp_buffer_add(out, "json");
+    } else if (source->format == KP_INPUT_SQLITE) { /* likewise */
+        kp_buffer_add(out, "any");
+    } else if (source->format == KP_INPUT_CSV || source->format == KP_INPUT_RDF ||
+               source->format == KP_INPUT_XLSX) {
+        kp_buffer_add(out, "string");
+    } else if (source->remote != NULL ||
+               source->methods->find_typed(source, field->name, &field, &unnamed) == KP_OK) {
+        kp_type_add_name(out, field->type);
+    } else {
+        kp_buffer_add(out, "unknown");
+    }
+}
+
+static kp_status list_fields(catalog *job) {
+    KP_TRY(kp_work_open(&job->work, job->error));
+    kp_source *source = job->work.source;
+    KP_TRY(kp_source_find_columns(source, NULL, job->error));
+    for (size_t index = 0; index < source->column_count; index++) {
+        kp_buffer type = {0};
+        add_type(source, source->columns[index], &type);
+        const char *type_name = kp_arena_take(&job->arena, &type);
+        KP_TRY_ALLOC(type_name, job->error);
+        kp_buffer json = {0};
+        kp_buffer_add(&json, "{");
+        kp_json_put_member(&json, "name", source->columns[index]->name);
+        kp_json_put_member(&json, "type", type_name);
+        KP_TRY(give(job, &json));
+    }
+    return KP_OK;
+}
+
+static kp_status begin(catalog *job, const char *json, const kp_run_options *options) {
+    const kp_reader reader = {NULL, &job->arena, job->error};
+    kp_node root = {0};
+    job->work = (kp_work){.engine = &job->engine, .container = &job->container};
+    KP_TRY(kp_parse_json(&reader, kp_text_of(json), &root));
+    KP_TRY(kp_container_read(&reader, &root, &job->container));
+    return kp_engine_start(&job->engine, options, job->error);
+}
+
+static kp_status end(catalog *job, kp_status status) {
+    kp_work_free(&job->work);
+    kp_report_free(job->engine.report);
+    kp_arena_free(&job->arena);
+    return status;
+}
+
+kp_status kp_catalog_tables(const char *place_json, const kp_run_options *options,
+                            kp_listing_fn take, void *context, kp_error *error) {
+    catalog job = {.take = take, .context = context, .error = error};
+    const kp_status status = begin(&job, place_json, options);
+    return end(&job, status == KP_OK ? list_tables(&job) : status);
+}
+
+kp_status kp_catalog_fields(const char *container_json, const kp_run_options *options,
+                            kp_listing_fn take, void *context, kp_error *error) {
+    catalog job = {.take = take, .context = context, .error = error};
+    const kp_status status = begin(&job, container_json, options);
+    return end(&job, status == KP_OK ? list_fields(&job) : status);
+}

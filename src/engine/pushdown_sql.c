@@ -1,0 +1,177 @@
+#include "engine/pushdown_sql.h"
+
+static kp_status plan_keys(const kp_task *task, kp_pushed *plan, kp_obstacle *obstacle,
+                           kp_error *error) {
+    kp_source *source = task->source;
+    const kp_check *check = &task->result->check;
+    plan->keys = KP_NEW(&source->arena, const char *, check->field_count);
+    KP_TRY_ALLOC(plan->keys, error);
+    for (size_t index = 0; *obstacle == NULL && index < check->field_count; index++) {
+        const kp_remote_column *column = kp_remote_column_of(task->fields[index]);
+        kp_buffer sql = {0};
+        /* A declared type is held against every value, even if only NULLs are sought. */
+        if (check->rule == KP_RULE_NOT_NULL && column->field.declared == NULL) {
+            kp_buffer_add(&sql, column->sql);
+        } else {
+            *obstacle = source->remote->dialect->add_key(source, column, check, &sql);
+        }
+        plan->keys[index] = kp_arena_take(&source->arena, &sql);
+        KP_TRY_ALLOC(plan->keys[index], error);
+    }
+    return KP_OK;
+}
+
+static void add_each(const kp_pushed *plan, size_t count, const char *test, const char *joint,
+                     kp_buffer *sql) {
+    for (size_t index = 0; index < count; index++) {
+        kp_buffer_printf(sql, "%s(%s) %s", index > 0 ? joint : "(", plan->keys[index], test);
+    }
+    kp_buffer_add(sql, ")");
+}
+
+static kp_obstacle add_kept(const kp_task *task, const kp_pushed *plan, kp_buffer *sql) {
+    const kp_check *check = &task->result->check;
+    kp_buffer_add(sql, task->filter != NULL ? "(" : "(TRUE");
+    const kp_obstacle obstacle =
+        task->filter == NULL
+            ? NULL
+            : task->source->remote->dialect->add_condition(kp_row_filter_input(task->filter),
+                                                           kp_row_filter_tree(task->filter), sql);
+    kp_buffer_add(sql, ")");
+    if (check->rule == KP_RULE_UNIQUE && check->nulls != KP_NULLS_VALUE) {
+        kp_buffer_add(sql, " AND ");
+        add_each(plan, check->field_count, "IS NOT NULL",
+                 check->nulls == KP_NULLS_SKIP_ANY ? " AND " : " OR ", sql);
+    }
+    return obstacle;
+}
+
+kp_status kp_pushdown_plan(kp_task *task, kp_obstacle *obstacle, kp_error *error) {
+    kp_arena *arena = &task->source->arena;
+    const kp_remote *remote = task->source->remote;
+    const kp_result *result = task->result;
+    kp_pushed *plan = KP_NEW(arena, kp_pushed, 1);
+    KP_TRY_ALLOC(plan, error);
+    *obstacle = result->by_element && remote->dialect->add_repeats == NULL
+                    ? "comparing the elements of arrays"
+                    : NULL;
+    KP_TRY(plan_keys(task, plan, obstacle, error));
+    if (*obstacle != NULL) {
+        return KP_OK;
+    }
+    kp_buffer kept = {0};
+    *obstacle = add_kept(task, plan, &kept);
+    plan->kept = kp_arena_take(arena, &kept);
+    plan->from = kp_arena_printf(arena, "%s AS t", remote->from);
+    KP_TRY_ALLOC(plan->kept && plan->from, error);
+    if (result->by_element || result->check.rule == KP_RULE_NOT_NULL) {
+        kp_buffer fails = {0};
+        if (result->by_element) {
+            remote->dialect->add_repeats(plan->keys[0], &fails);
+        } else {
+            add_each(plan, result->check.field_count, "IS NULL", " OR ", &fails);
+        }
+        plan->fails = kp_arena_take(arena, &fails);
+        KP_TRY_ALLOC(plan->fails, error);
+    }
+    task->pushed = *obstacle == NULL ? plan : NULL;
+    return KP_OK;
+}
+
+static void add_key_names(const kp_task *task, const char *suffix, kp_buffer *sql) {
+    for (size_t index = 0; index < task->shape.part_count; index++) {
+        kp_buffer_printf(sql, "%sk%zu%s", index > 0 ? ", " : "", index, suffix);
+    }
+}
+
+static void add_groups(const kp_task *task, kp_buffer *sql) {
+    const kp_pushed *plan = task->pushed;
+    kp_buffer_add(sql, "SELECT ");
+    add_key_names(task, "", sql);
+    kp_buffer_add(sql, ", count(*) AS n FROM (SELECT ");
+    for (size_t index = 0; index < task->shape.part_count; index++) {
+        kp_buffer_printf(sql, "%s%s AS k%zu", index > 0 ? ", " : "", plan->keys[index], index);
+    }
+    kp_buffer_printf(sql, " FROM %s WHERE %s) AS keyed GROUP BY ", plan->from, plan->kept);
+    add_key_names(task, "", sql);
+}
+
+void kp_pushdown_add_counts(const kp_task *task, kp_buffer *sql) {
+    const kp_pushed *plan = task->pushed;
+    if (plan->fails != NULL) {
+        kp_buffer_printf(sql, "SELECT count(*), count(CASE WHEN %s THEN 1 END) FROM %s WHERE %s",
+                         plan->fails, plan->from, plan->kept);
+        return;
+    }
+    const bool is_unique = task->result->check.rule == KP_RULE_UNIQUE;
+    kp_buffer_add(sql, is_unique ? "SELECT n, count(*) FROM ("
+                                 : "SELECT coalesce(sum(n), 0), count(k0) FROM (");
+    add_groups(task, sql);
+    kp_buffer_add(sql, is_unique ? ") AS g GROUP BY n" : ") AS g");
+}
+
+static void add_limit(size_t most, kp_buffer *sql) {
+    if (most != KP_UNLIMITED) {
+        kp_buffer_printf(sql, " LIMIT %zu", KP_MIN(most, (size_t)INT32_MAX));
+    }
+}
+
+static void add_ranked_groups(const kp_task *task, size_t most, kp_buffer *sql) {
+    kp_buffer_add(sql, "SELECT *, row_number() OVER (ORDER BY n DESC, ");
+    add_key_names(task, " NULLS FIRST", sql);
+    kp_buffer_add(sql, ") AS ranking FROM (");
+    add_groups(task, sql);
+    kp_buffer_add(sql, " HAVING count(*) > 1");
+    if (most != KP_UNLIMITED) {
+        kp_buffer_add(sql, " ORDER BY n DESC, ");
+        add_key_names(task, " NULLS FIRST", sql);
+        add_limit(most, sql);
+    }
+    kp_buffer_add(sql, ") AS largest");
+}
+
+void kp_pushdown_add_failing(const kp_task *task, size_t most_groups, kp_buffer *sql) {
+    const kp_pushed *plan = task->pushed;
+    kp_buffer_printf(sql, " FROM %s", plan->from);
+    if (plan->fails != NULL) {
+        kp_buffer_printf(sql, " WHERE %s AND %s", plan->kept, plan->fails);
+        return;
+    }
+    kp_buffer_add(sql, " JOIN (");
+    add_ranked_groups(task, most_groups, sql);
+    kp_buffer_add(sql, ") AS g ON ");
+    for (size_t index = 0; index < task->shape.part_count; index++) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "g.k%zu", index);
+        kp_buffer_add(sql, index > 0 ? " AND " : "");
+        task->source->remote->dialect->add_same(plan->keys[index], name, sql);
+    }
+    kp_buffer_printf(sql, " WHERE %s", plan->kept);
+}
+
+void kp_pushdown_add_rows(const kp_task *task, size_t most_groups, size_t most_rows,
+                          kp_buffer *sql) {
+    const kp_remote *remote = task->source->remote;
+    const bool is_grouped = task->pushed->fails == NULL;
+    kp_buffer_add(sql, is_grouped ? "SELECT * FROM (SELECT g.ranking, g.n"
+                                  : "SELECT 0 AS ranking, 0 AS n");
+    for (size_t index = 0; index < remote->columns.count; index++) {
+        kp_buffer_printf(sql, ", %s AS kp_cell%zu", remote->columns.items[index]->cell_sql, index);
+    }
+    if (is_grouped) {
+        kp_buffer_printf(sql, ", row_number() OVER (PARTITION BY g.ranking ORDER BY %s) AS place",
+                         remote->order != NULL ? remote->order : "g.ranking");
+        kp_pushdown_add_failing(task, most_groups, sql);
+        kp_buffer_add(sql, ") AS placed");
+        if (most_rows != KP_UNLIMITED) {
+            kp_buffer_printf(sql, " WHERE place <= %zu", KP_MIN(most_rows, (size_t)INT32_MAX));
+        }
+        kp_buffer_add(sql, " ORDER BY ranking, place");
+        return;
+    }
+    kp_pushdown_add_failing(task, most_groups, sql);
+    if (remote->order != NULL) {
+        kp_buffer_printf(sql, " ORDER BY %s", remote->order);
+    }
+    add_limit(most_rows, sql);
+}

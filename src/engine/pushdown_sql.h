@@ -1,0 +1,36 @@
+/* The SQL of a check that runs in a remote engine. Of the text that users wrote, it holds only what
+ * the dialect has quoted. */
+#ifndef KP_ENGINE_PUSHDOWN_SQL_H
+#define KP_ENGINE_PUSHDOWN_SQL_H
+
+#include "engine/task.h"
+#include "remote/remote.h"
+
+/* In the source's arena. */
+typedef struct kp_pushed {
+    const char *from;    /* the table, as `t` */
+    const char *kept;    /* whether a row counts */
+    const char *fails;   /* whether it fails on its own; NULL when rows are grouped */
+    const char **keys;   /* one for each field */
+    kp_row_id first_row; /* of those that it added to the excerpt */
+    uint64_t row_count;
+} kp_pushed;
+
+/* Sets the task's `pushed`, or else `obstacle`. */
+KP_MUST_CHECK kp_status kp_pushdown_plan(kp_task *task, kp_obstacle *obstacle, kp_error *error);
+
+/* Two numbers a row. For grouped rows, a size and how many groups have it. Else the rows that
+ * count, and the failing ones or the different values. */
+void kp_pushdown_add_counts(const kp_task *task, kp_buffer *sql);
+
+/* Adds a FROM and a WHERE for the failing rows. Grouped ones are joined to `g`, with the size `n`
+ * and the keys `k0`, `k1`...; of the `most_groups` largest, or of all for KP_UNLIMITED. `g.ranking`
+ * numbers them by size, then by key. */
+void kp_pushdown_add_failing(const kp_task *task, size_t most_groups, kp_buffer *sql);
+
+/* A row is its group's ranking and size (0 if it has none), then a cell for each of the table's
+ * `columns`. `most_rows` is of each group, and may be KP_UNLIMITED. */
+void kp_pushdown_add_rows(const kp_task *task, size_t most_groups, size_t most_rows,
+                          kp_buffer *sql);
+
+#endif

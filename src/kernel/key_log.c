@@ -1,0 +1,176 @@
+#include "kernel/key_log.h"
+
+#include "base/wide.h"
+#include "base/workers.h"
+
+enum {
+    SAMPLE_BITS = 4,
+    WATCHED_BITS = 19,
+    ROWS_UNWATCHED = 1 << 15, /* so few are quick to read again */
+    ROWS_FOR_A_REPEAT = 1 << 19,
+    MOST_FETCHED_SINGLY = 16,
+};
+
+/* A batch in the file: its keys end to end, and then where each ends. */
+typedef struct block {
+    kp_row_id first_row;
+    uint64_t offset;
+    uint32_t size; /* of the keys */
+    uint32_t count;
+} block;
+
+typedef struct lane {
+    alignas(KP_CACHE_LINE) uint64_t rows;
+    bool has_given_up;
+    KP_VECTOR(block) blocks;
+} lane;
+
+struct kp_key_log {
+    kp_spill *files;
+    size_t threads;
+    size_t most_bytes;
+    uint32_t *watched; /* bits of recent fingerprints, by other bits of them */
+    uint64_t last_row; /* of each lane, that is to be logged */
+    lane lanes[];
+};
+
+kp_key_log *kp_key_log_new(const char *folder, size_t threads, size_t most_bytes) {
+    kp_key_log *log = kp_workers_alloc(1, sizeof *log + threads * sizeof(lane));
+    if (log == NULL) {
+        return NULL;
+    }
+    log->threads = threads;
+    log->most_bytes = most_bytes;
+    log->files = kp_spill_new(folder, threads);
+    log->watched = calloc((size_t)1 << WATCHED_BITS, sizeof *log->watched);
+    if (log->files == NULL || log->watched == NULL) {
+        kp_key_log_free(log);
+        return NULL;
+    }
+    return log;
+}
+
+KP_WIDE static bool sees_repeat(const kp_key_log *log, const kp_keys *keys) {
+    bool sees = false;
+    for (size_t word = 0; word * 64 < keys->count; word++) {
+        uint64_t sampled = 0;
+        for (size_t bit = 0; bit < 64; bit++) {
+            sampled |= (uint64_t)(keys->fingerprints[word * 64 + bit] >> (64 - SAMPLE_BITS) == 0)
+                       << bit;
+        }
+        for (sampled &= keys->kept.words[word]; sampled != 0; sampled &= sampled - 1) {
+            const uint64_t bits = keys->fingerprints[word * 64 + (size_t)__builtin_ctzll(sampled)];
+            uint32_t *slot = &log->watched[bits >> 32 & ((1 << WATCHED_BITS) - 1)];
+            sees |= __atomic_load_n(slot, __ATOMIC_RELAXED) == (uint32_t)bits;
+            __atomic_store_n(slot, (uint32_t)bits, __ATOMIC_RELAXED);
+        }
+    }
+    return sees;
+}
+
+/* False when the log is full, or would be before the read is done. */
+static bool write_block(kp_key_log *log, size_t worker, kp_keys *keys, const kp_batch *batch) {
+    const kp_room room = {log->files, worker, 0};
+    const uint64_t offset = kp_spill_offset(room);
+    uint32_t ends[KP_BATCH_ROWS];
+    uint64_t size = 0;
+    for (size_t row = 0; row < batch->count; row++) {
+        if (kp_mask_has(&keys->kept, row)) {
+            const kp_text key = kp_keys_encode(keys, row);
+            size += key.size;
+            if (key.data == NULL || size > UINT32_MAX ||
+                !kp_spill_write(room, key.data, key.size)) {
+                return false;
+            }
+        }
+        ends[row] = (uint32_t)size;
+    }
+    const block made = {batch->first_row, offset, (uint32_t)size, (uint32_t)batch->count};
+    return kp_spill_write(room, ends, batch->count * sizeof *ends) &&
+           KP_PUSH(log->lanes[worker].blocks, made) && offset + size < log->most_bytes &&
+           (batch->share == 0 ||
+            (double)size < batch->share * (double)log->most_bytes * (double)log->threads);
+}
+
+void kp_key_log_add(kp_key_log *log, size_t worker, kp_keys *keys, const kp_batch *batch) {
+    lane *own = &log->lanes[worker];
+    own->rows += batch->count;
+    if (own->rows < ROWS_UNWATCHED || own->has_given_up || batch->rows != NULL) {
+        return;
+    }
+    /* Well before the end of a stretch, nothing would come of watching. */
+    const uint64_t last_row = __atomic_load_n(&log->last_row, __ATOMIC_RELAXED);
+    if (own->rows + ROWS_FOR_A_REPEAT * 4 > last_row && sees_repeat(log, keys)) {
+        __atomic_store_n(&log->last_row, own->rows * 4 + ROWS_FOR_A_REPEAT, __ATOMIC_RELAXED);
+    }
+    if (own->rows <= last_row) {
+        own->has_given_up = !write_block(log, worker, keys, batch);
+    }
+}
+
+typedef struct replay {
+    kp_room room;
+    kp_candidates *candidates;
+    kp_row_set *missing;
+    kp_buffer bytes;
+    kp_error *error;
+} replay;
+
+static kp_status fetch(replay *job, uint64_t offset, size_t size) {
+    KP_TRY_SPILL(kp_buffer_reserve(&job->bytes, size) &&
+                     kp_spill_read(job->room, offset, job->bytes.data, size),
+                 job->room.spill, job->error);
+    return KP_OK;
+}
+
+static kp_status replay_block(replay *job, const block *logged, const kp_mask *rows) {
+    uint32_t ends[KP_BATCH_ROWS];
+    const bool is_whole = kp_mask_count(rows) > MOST_FETCHED_SINGLY;
+    KP_TRY_SPILL(
+        kp_spill_read(job->room, logged->offset + logged->size, ends, logged->count * sizeof *ends),
+        job->room.spill, job->error);
+    if (is_whole) {
+        KP_TRY(fetch(job, logged->offset, logged->size));
+    }
+    for (size_t word = 0; word * 64 < logged->count; word++) {
+        for (uint64_t rest = rows->words[word]; rest != 0; rest &= rest - 1) {
+            const size_t row = word * 64 + (size_t)__builtin_ctzll(rest);
+            const uint32_t start = row > 0 ? ends[row - 1] : 0;
+            if (!is_whole) {
+                KP_TRY(fetch(job, logged->offset + start, ends[row] - start));
+            }
+            const kp_text key = {job->bytes.data + (is_whole ? start : 0), ends[row] - start};
+            KP_TRY_SPILL(kp_candidates_add(job->candidates, key, logged->first_row + row),
+                         job->candidates->room.spill, job->error);
+        }
+        kp_row_set_remove(job->missing, logged->first_row + word * 64, rows->words[word]);
+    }
+    return KP_OK;
+}
+
+kp_status kp_key_log_replay(kp_key_log *log, size_t worker, const kp_row_set *wanted,
+                            kp_row_set *missing, kp_candidates *candidates, kp_error *error) {
+    const lane *own = &log->lanes[worker];
+    replay job = {{log->files, worker, 0}, candidates, missing, .error = error};
+    const bool is_sound = own->blocks.count > 0 && kp_spill_flush(job.room);
+    kp_status status = KP_OK;
+    for (size_t index = 0; is_sound && status == KP_OK && index < own->blocks.count; index++) {
+        const block *logged = &own->blocks.items[index];
+        kp_mask rows;
+        kp_row_set_mask(wanted, &(kp_batch){logged->count, .first_row = logged->first_row}, &rows);
+        status = kp_mask_count(&rows) > 0 ? replay_block(&job, logged, &rows) : KP_OK;
+    }
+    kp_buffer_free(&job.bytes);
+    return status;
+}
+
+void kp_key_log_free(kp_key_log *log) {
+    if (log != NULL) {
+        for (size_t worker = 0; worker < log->threads; worker++) {
+            free(log->lanes[worker].blocks.items);
+        }
+        kp_spill_free(log->files);
+        free(log->watched);
+        free(log);
+    }
+}

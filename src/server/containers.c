@@ -1,0 +1,91 @@
+#include "server/items.h"
+
+#include <float.h>
+#include <keyproof/discover.h>
+
+kp_status srv_list_containers(srv_request *request) {
+    static const srv_filter filters[] = {{"datastore", "datastore IN (?)"},
+                                         {"name", "name = ?"},
+                                         {"search", "instr(lower(name), lower(?))"},
+                                         {0}};
+    return srv_answer_list(
+        request, &(srv_listing){.kind = &srv_containers, .filters = filters, .order = "name, id"});
+}
+
+kp_status srv_name_containers(srv_request *request) {
+    srv_work *work = &request->work;
+    const json_t *wanted = srv_member(request->parameters, "datastore");
+    const char *ids = wanted != NULL ? srv_dump(work, wanted, 0) : "[]";
+    const char *json = NULL;
+    KP_TRY(srv_get_text(work,
+                        KP_SQL("SELECT json_group_array(json_object('id', id, 'name', name)) FROM "
+                               "(SELECT * FROM containers WHERE ?1 = '[]' OR datastore IN "
+                               "(SELECT value FROM json_each(?1)) ORDER BY name, id)",
+                               KP_TEXT(ids)),
+                        &json));
+    return srv_answer_text(request, MHD_HTTP_OK, json);
+}
+
+kp_status srv_get_container(srv_request *request) {
+    return srv_answer_item(request, &srv_containers, request->id);
+}
+
+static kp_status store(srv_request *request, const char *read_options, const char *fields) {
+    srv_work *work = &request->work;
+    /* The same bytes, read in another way, may earn another verdict. */
+    KP_TRY(srv_do(work, KP_SQL("UPDATE checks SET last_result = NULL WHERE container = "
+                               "(SELECT id FROM containers WHERE id = ? AND read_options <> ?)",
+                               KP_NUMBER(request->id), KP_TEXT(read_options))));
+    KP_TRY(srv_do(work, KP_SQL("UPDATE containers SET (read_options, fields, status, error) = "
+                               "(?, ?, 'Available', NULL) WHERE id = ?",
+                               KP_TEXT(read_options), KP_TEXT(fields), KP_NUMBER(request->id))));
+    return srv_get_container(request);
+}
+
+kp_status srv_update_container(srv_request *request) {
+    srv_work *work = &request->work;
+    const kp_run_options options = srv_run_options(work->server);
+    const char *read_options =
+        srv_dump(work, json_object_get(request->body, "read_options"), JSON_SORT_KEYS);
+    json_t *fields = srv_hold(work, json_array());
+    const char *data = NULL;
+    KP_TRY_ALLOC(read_options && fields, &work->error);
+    KP_TRY(srv_get_text(work,
+                        KP_SQL("SELECT json_patch(location, ?) FROM containers WHERE id = ?",
+                               KP_TEXT(read_options), KP_NUMBER(request->id)),
+                        &data));
+    if (data == NULL) {
+        return srv_refuse_missing(request, &srv_containers, request->id);
+    }
+    KP_TRY(srv_blame(request, "read_options",
+                     kp_catalog_fields(data, &options, srv_collect, fields, &work->error)));
+    const char *fields_json = srv_dump(work, fields, 0);
+    KP_TRY_ALLOC(fields_json, &work->error);
+    return SRV_ATOMICALLY(work, store(request, read_options, fields_json));
+}
+
+static bool answer_with(void *context, const char *json) {
+    return srv_answer_text(context, MHD_HTTP_OK, json) == KP_OK;
+}
+
+kp_status srv_suggest_checks(srv_request *request) {
+    enum { USUAL_SECONDS = 20 };
+    srv_work *work = &request->work;
+    const kp_run_options options = srv_run_options(work->server);
+    const char *data = NULL;
+    KP_TRY(srv_get_text(
+        work,
+        KP_SQL("SELECT json_patch(location, read_options) FROM containers WHERE id = ?",
+               KP_NUMBER(request->id)),
+        &data));
+    if (data == NULL) {
+        return srv_refuse_missing(request, &srv_containers, request->id);
+    }
+    json_t *search = srv_hold(work, json_pack("{si}", "time_limit", USUAL_SECONDS));
+    const char *search_json = json_object_update(search, request->body) == 0
+                                  ? srv_dump(work, search, JSON_REAL_PRECISION(DBL_DIG))
+                                  : NULL;
+    KP_TRY_ALLOC(search_json, &work->error);
+    return srv_blame(request, "container",
+                     kp_discover(data, search_json, &options, answer_with, request, &work->error));
+}

@@ -1,0 +1,145 @@
+#include "server/definitions.h"
+
+#include "server/items.h"
+#include "server/suites.h"
+
+/* What absent and null stand for. The keys are in the order in which they are blamed. */
+static const char default_definition[] =
+    "{\"rule\": null, \"fields\": [], \"properties\": {}, \"coverage\": 1.0, \"nulls\": \"value\","
+    " \"normalize\": [], \"fail_on_empty\": false, \"severity\": \"error\","
+    " \"anomaly_message_field\": null, \"filter\": null}";
+static const char default_details[] =
+    "{\"description\": \"\", \"name\": null, \"tags\": [], \"additional_metadata\": null,"
+    " \"template_id\": null, \"owner_id\": null, \"default_anomaly_assignee_id\": null}";
+
+static json_t *without_nulls(srv_work *work, json_t *object) {
+    json_t *kept = srv_hold(work, json_object());
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach(object, key, member) {
+        if (!json_is_null(member) && json_object_set(kept, key, member) != 0) {
+            return NULL;
+        }
+    }
+    return kept;
+}
+
+/* So that checks that mean the same are stored alike. */
+static json_t *spell(srv_work *work, const char *key, json_t *given) {
+    if (strcmp(key, "fields") == 0) {
+        return srv_named_list(work, given);
+    }
+    if (strcmp(key, "coverage") == 0) {
+        return srv_hold(work, json_real(json_number_value(given)));
+    }
+    if (strcmp(key, "properties") == 0) {
+        return without_nulls(work, given);
+    }
+    const bool may_be_blank =
+        strcmp(key, "filter") == 0 || strcmp(key, "anomaly_message_field") == 0;
+    return may_be_blank && kp_text_trim(kp_text_of(json_string_value(given))).size == 0
+               ? json_null()
+               : given;
+}
+
+/* `stored` is NULL for a new check. NULL when out of memory. */
+static json_t *merge(srv_request *request, const char *defaults, const json_t *stored) {
+    json_t *merged = srv_parse(&request->work, defaults);
+    for (void *at = json_object_iter(merged); at != NULL; at = json_object_iter_next(merged, at)) {
+        const char *key = json_object_iter_key(at);
+        json_t *given = json_object_get(request->body, key);
+        if (json_is_null(given) || (given == NULL && json_object_get(stored, key) == NULL)) {
+            continue;
+        }
+        json_t *value =
+            given != NULL ? spell(&request->work, key, given) : json_object_get(stored, key);
+        if (json_object_iter_set(merged, at, value) != 0) {
+            return NULL;
+        }
+    }
+    return merged;
+}
+
+static kp_status load(srv_request *request, json_t **stored) {
+    KP_TRY(srv_get_json(&request->work,
+                        KP_SQL("SELECT json_object('container_id', container, 'status', status, "
+                               "'definition', json(definition), 'details', json(details)) "
+                               "FROM checks WHERE id = ?",
+                               KP_NUMBER(request->id)),
+                        stored));
+    if (*stored == NULL) {
+        return srv_refuse_missing(request, &srv_checks, request->id);
+    }
+    const char *const fixed[] = {"container_id", "rule"};
+    const json_t *holders[] = {*stored, json_object_get(*stored, "definition")};
+    for (size_t index = 0; index < KP_COUNT(fixed); index++) {
+        const json_t *given = json_object_get(request->body, fixed[index]);
+        if (given != NULL && !json_equal(given, json_object_get(holders[index], fixed[index]))) {
+            return srv_refuse_key(request, fixed[index],
+                                  "a check's rule and container can't change; make a new check");
+        }
+    }
+    return KP_OK;
+}
+
+kp_status srv_check_compose(srv_request *request, srv_check *check) {
+    srv_work *work = &request->work;
+    json_t *stored = NULL;
+    KP_TRY(request->id != 0 ? load(request, &stored)
+                            : srv_need_reference(request, &srv_containers, "container_id"));
+    const json_t *old_definition = json_object_get(stored, "definition");
+    const char *status = srv_text(request->body, "status");
+    *check = (srv_check){
+        .container = srv_integer(stored != NULL ? stored : request->body, "container_id"),
+        .status = status != NULL   ? status
+                  : stored != NULL ? srv_text(stored, "status")
+                                   : "Active",
+        .definition = merge(request, default_definition, old_definition),
+        .details = merge(request, default_details, json_object_get(stored, "details"))};
+    check->is_redefined = !json_equal(check->definition, old_definition);
+    json_t *tags = srv_named_list(work, json_object_get(check->details, "tags"));
+    KP_TRY_ALLOC(check->definition && json_object_set(check->details, "global_tags", tags) == 0,
+                 &work->error);
+    KP_TRY(srv_get_text(work,
+                        KP_SQL("SELECT " CONTAINER_DATA " FROM containers WHERE id = ?",
+                               KP_NUMBER(check->container)),
+                        &check->data));
+    return check->data != NULL ? KP_OK
+                               : srv_refuse_key(request, "container_id", "it has been deleted");
+}
+
+static kp_status try_out(srv_work *work, const char *data, json_t *definition) {
+    return srv_suite_verify(work, data, srv_hold(work, json_pack("[O]", definition)));
+}
+
+/* The library's errors name no key, so keys are put into a sound check until one breaks it. */
+static kp_status find_culprit(srv_request *request, const srv_check *check, const char *data) {
+    srv_work *work = &request->work;
+    const char *rule = srv_text(check->definition, "rule");
+    json_t *trial =
+        srv_hold(work, json_pack("{ss sO so*}", "rule", rule, "fields",
+                                 json_object_get(check->definition, "fields"), "properties",
+                                 strcmp(rule, "distinctCount") == 0
+                                     ? json_pack("{ss si}", "comparison", "eq", "value", 0)
+                                     : NULL));
+    const kp_status plain = try_out(work, data, trial);
+    KP_TRY(srv_blame(request, plain == KP_ERROR_USAGE ? "fields" : "container_id", plain));
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(check->definition, key, value) {
+        KP_TRY_ALLOC(json_object_set(trial, key, value) == 0, &work->error);
+        /* Of the keys that name things in the data, only these are left, and may be null. */
+        const bool names_data =
+            strcmp(key, "filter") == 0 || strcmp(key, "anomaly_message_field") == 0;
+        KP_TRY(srv_blame(request, key,
+                         try_out(work, names_data && !json_is_null(value) ? data : NULL, trial)));
+    }
+    return KP_OK;
+}
+
+kp_status srv_check_verify(srv_request *request, const srv_check *check, bool with_data) {
+    const char *data = with_data ? check->data : NULL;
+    const kp_status status = try_out(&request->work, data, check->definition);
+    return status == KP_OK || status == KP_ERROR_CANCELLED ? status
+                                                           : find_culprit(request, check, data);
+}

@@ -1,0 +1,737 @@
+# The API. The server routes, authorises and validates requests by this file, and serves it as JSON.
+# description.c spells out the shorthand: `x-role` is the least role that a route needs, `x-body` and
+# `x-answer` name the schemas of its request and its answer, and `x-page` that of a list's items.
+openapi: 3.1.0
+info:
+  title: keyproof
+  description: Checks, scans, anomalies and workflows. Times are in UTC.
+servers: [{url: /api}]
+x-shared:
+  - &page {name: page, in: query, schema: {type: integer, minimum: 1, maximum: 1000000000, default: 1}}
+  - &size {name: size, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 50}}
+  - &id {name: id, in: path, required: true, schema: &an_id {type: integer, minimum: 1, maximum: 9007199254740991}}
+  - &datastore {name: datastore, in: query, schema: &ids {type: array, maxItems: 100, items: *an_id}}
+  - &container {name: container, in: query, schema: *ids}
+  - &tag {name: tag, in: query, description: Any of these, schema: {type: array, maxItems: 100, items: {type: string}}}
+  - &rule_type {name: rule_type, in: query, schema: {type: array, maxItems: 100, items: &rule {type: string, enum: [unique, distinctCount, notNull]}}}
+  - &name {name: name, in: query, schema: {type: string}}
+  - &search {name: search, in: query, description: A part of the name or description, schema: {type: string}}
+  - &archived
+    name: archived
+    in: query
+    description: Archived items are left out, unless this or `status` asks for them
+    schema: {type: string, enum: [include, only]}
+  - &start_date {name: start_date, in: query, description: Created on or after, schema: {type: string, format: date}}
+  - &end_date {name: end_date, in: query, description: Created on or before, schema: {type: string, format: date}}
+  - &sort_created {name: sort_created, in: query, schema: {type: string, enum: [asc, desc], default: desc}}
+  - &archive {name: archive, in: query, description: Keep it under `status`; else delete it for good, schema: &off {type: boolean, default: false}}
+  - &done {204: {description: Done}}
+  - &busy {description: Too much work is waiting; try again after `Retry-After` seconds, content: &problem {application/json: {schema: {$ref: "#/components/schemas/Problem"}}}}
+  - &conflict {description: It clashes with what is there, content: *problem}
+  - &text {type: string}
+  - &texts {type: array, items: *text}
+  - &label {type: string, minLength: 1, maxLength: 255}
+  - &labels {type: [array, "null"], maxItems: 1000, items: *label}
+  - &maybe_text {type: [string, "null"]}
+  - &maybe_flag {type: [boolean, "null"]}
+  - &count {type: integer}
+  - &maybe_count {type: [integer, "null"]}
+  - &time {type: string, format: date-time}
+  - &maybe_time {type: [string, "null"], format: date-time}
+  - &named {type: object, required: [id, name], properties: {id: *count, name: *text}}
+  - &names {type: array, items: {type: object, required: [name], properties: {name: *text}}}
+  - &verdict {type: string, enum: [passed, failed, unasserted, error]}
+  - &unused {description: Accepted for other clients' sake. It has no effect.}
+
+paths:
+  /status:
+    get:
+      operationId: getStatus
+      summary: Tell whether the server is up
+      x-answer: Status
+  /openapi.json:
+    get:
+      operationId: getDescription
+      summary: Get this description
+      responses: {200: {description: OK, content: {application/json: {schema: {type: object}}}}}
+  /me:
+    get: {operationId: getToken, summary: Describe the request's token, x-role: reporter, x-answer: Token}
+
+  /datastores:
+    get:
+      operationId: listDatastores
+      summary: List datastores
+      x-role: reporter
+      parameters: [*name, *search, *page, *size]
+      x-page: Datastore
+    post:
+      operationId: createDatastore
+      summary: Add a datastore, and find its containers
+      x-role: admin
+      x-body: NewDatastore
+      x-answer: Datastore
+      responses: {409: *conflict, 429: *busy}
+  /datastores/{id}:
+    get: {operationId: getDatastore, summary: Get a datastore, x-role: reporter, parameters: [*id], x-answer: Datastore}
+    put:
+      operationId: updateDatastore
+      summary: Change a datastore; keys that are left out are kept
+      x-role: admin
+      parameters: [*id]
+      x-body: DatastoreChange
+      x-answer: Datastore
+      responses: {409: *conflict, 429: *busy}
+    delete:
+      operationId: deleteDatastore
+      summary: Delete a datastore with its checks, scans and anomalies; the data is not touched
+      x-role: admin
+      parameters: [*id]
+      responses: *done
+
+  /containers:
+    get:
+      operationId: listContainers
+      summary: List containers, by name
+      x-role: reporter
+      parameters: [*datastore, *name, *search, *page, *size]
+      x-page: Container
+  /containers/listing:
+    get:
+      operationId: nameContainers
+      summary: List the ids and names of all containers
+      x-role: reporter
+      parameters: [*datastore]
+      responses: {200: {description: OK, content: {application/json: {schema: {type: array, items: *named}}}}}
+  /containers/{id}:
+    get: {operationId: getContainer, summary: Get a container, x-role: reporter, parameters: [*id], x-answer: Container}
+    put:
+      operationId: updateContainer
+      summary: Say how a container's files are read
+      x-role: admin
+      parameters: [*id]
+      x-body: ContainerChange
+      x-answer: Container
+      responses: {429: *busy}
+  /containers/{id}/suggest-checks:
+    post:
+      operationId: suggestChecks
+      summary: Find a container's keys, suggest checks, and save nothing
+      x-role: author
+      parameters: [*id]
+      x-body: KeySearch
+      x-answer: Suggestions
+      responses: {429: *busy}
+
+  /quality-checks:
+    get:
+      operationId: listChecks
+      summary: List checks, oldest first
+      x-role: reporter
+      parameters:
+        - *datastore
+        - *container
+        - *tag
+        - *rule_type
+        - *search
+        - {name: status, in: query, schema: {type: array, maxItems: 100, items: &check_status {type: string, enum: [Active, Draft, Discarded, Invalid]}}}
+        - {name: result, in: query, description: Of the latest scan, schema: {type: array, maxItems: 100, items: *verdict}}
+        - *archived
+        - *page
+        - *size
+      x-page: Check
+    post:
+      operationId: createCheck
+      summary: Add a check
+      x-role: author
+      x-body: NewCheck
+      x-answer: Check
+      responses: {409: *conflict, 429: *busy}
+    delete:
+      operationId: deleteChecks
+      summary: Archive or delete several checks, all or none
+      x-role: author
+      x-body: CheckRemovals
+      responses: {204: {description: Done}, 404: &missing {description: There is no such item, content: *problem}}
+  /quality-checks/validate:
+    post:
+      operationId: validateCheck
+      summary: Run a check on its data, and save nothing
+      x-role: author
+      x-body: TrialCheck
+      x-answer: Evidence
+      responses: {429: *busy}
+  /quality-checks/{id}:
+    get: {operationId: getCheck, summary: Get a check, x-role: reporter, parameters: [*id], x-answer: Check}
+    put:
+      operationId: updateCheck
+      summary: Change a check; keys that are left out are kept
+      x-role: author
+      parameters: [*id]
+      x-body: CheckChange
+      x-answer: Check
+      responses: {409: *conflict, 429: *busy}
+    delete:
+      operationId: deleteCheck
+      summary: Archive or delete a check
+      x-role: author
+      parameters:
+        - *id
+        - *archive
+        - {name: status, in: query, schema: &check_archive {type: string, enum: [Discarded, Invalid], default: Discarded}}
+        - name: delete_anomalies
+          in: query
+          description: Archive its open anomalies with it. A deleted check always takes its anomalies along.
+          schema: &on {type: boolean, default: true}
+      responses: *done
+  /quality-checks/{id}/history:
+    get:
+      operationId: listResults
+      summary: List a check's results, newest first
+      x-role: reporter
+      parameters: [*id, *page, *size]
+      x-page: Result
+
+  /operations:
+    get:
+      operationId: listOperations
+      summary: List scans and syncs
+      x-role: reporter
+      parameters:
+        - *datastore
+        - {name: operation_type, in: query, schema: &operation_type {type: string, enum: [scan, sync]}}
+        - {name: result, in: query, schema: {type: array, maxItems: 100, items: &operation_result {type: string, enum: [queued, running, success, failure, aborted]}}}
+        - {name: finished, in: query, schema: {type: boolean}}
+        - *start_date
+        - *end_date
+        - *sort_created
+        - *page
+        - *size
+      x-page: Operation
+  /operations/run:
+    post:
+      operationId: runOperation
+      summary: Start a scan or a sync in the background
+      x-role: author
+      x-body: NewOperation
+      x-answer: Operation
+      responses: {429: *busy}
+  /operations/schedule:
+    get:
+      operationId: listSchedules
+      summary: List schedules
+      x-role: reporter
+      parameters: [*datastore, *page, *size]
+      x-page: Schedule
+    post: {operationId: createSchedule, summary: Run an operation on a schedule, x-role: author, x-body: NewSchedule, x-answer: Schedule}
+  /operations/schedule/{id}:
+    get: {operationId: getSchedule, summary: Get a schedule, x-role: reporter, parameters: [*id], x-answer: Schedule}
+    put:
+      operationId: updateSchedule
+      summary: Change or pause a schedule; keys that are left out are kept
+      x-role: author
+      parameters: [*id]
+      x-body: ScheduleChange
+      x-answer: Schedule
+    delete: {operationId: deleteSchedule, summary: Delete a schedule, x-role: author, parameters: [*id], responses: *done}
+  /operations/abort/{id}:
+    put:
+      operationId: abortOperation
+      summary: Abort an operation, unless it has ended
+      x-role: author
+      parameters: [*id]
+      x-answer: Operation
+  /operations/{id}:
+    get: {operationId: getOperation, summary: Get an operation, x-role: reporter, parameters: [*id], x-answer: Operation}
+
+  /anomalies:
+    get:
+      operationId: listAnomalies
+      summary: List anomalies
+      x-role: reporter
+      parameters:
+        - *datastore
+        - *container
+        - {name: quality_check, in: query, schema: *ids}
+        - name: status
+          in: query
+          schema: {type: array, maxItems: 100, items: &anomaly_status {type: string, enum: [Active, Acknowledged, Resolved, Duplicate, Invalid, Discarded]}}
+        - {name: anomaly_type, in: query, schema: &anomaly_type {type: string, enum: [shape, record]}}
+        - *tag
+        - *rule_type
+        - *archived
+        - *start_date
+        - *end_date
+        - *sort_created
+        - *page
+        - *size
+      x-page: Anomaly
+    patch:
+      operationId: updateAnomalies
+      summary: Change several anomalies, all or none
+      x-role: author
+      x-body: AnomalyChanges
+      responses: {204: {description: Done}, 404: *missing, 409: *conflict}
+    delete:
+      operationId: deleteAnomalies
+      summary: Archive or delete several anomalies, all or none
+      x-role: author
+      x-body: AnomalyRemovals
+      responses: {204: {description: Done}, 404: *missing}
+  /anomalies/{id}:
+    get: {operationId: getAnomaly, summary: Get an anomaly, x-role: reporter, parameters: [*id], x-answer: Anomaly}
+    put:
+      operationId: updateAnomaly
+      summary: Change an anomaly; keys that are left out are kept
+      x-role: author
+      parameters: [*id]
+      x-body: AnomalyChange
+      x-answer: Anomaly
+      responses: {409: *conflict}
+    delete:
+      operationId: deleteAnomaly
+      summary: Archive or delete an anomaly
+      x-role: author
+      parameters:
+        - *id
+        - *archive
+        - {name: status, in: query, schema: &anomaly_archive {type: string, enum: [Resolved, Duplicate, Invalid, Discarded], default: Resolved}}
+      responses: *done
+  /anomalies/{id}/rows:
+    get:
+      operationId: getEvidence
+      summary: Get the rows that the last scan to see the anomaly kept
+      x-role: reporter
+      parameters: [*id]
+      x-answer: Evidence
+  /anomalies/{id}/rows.csv:
+    get:
+      operationId: downloadEvidence
+      summary: Download those rows
+      x-role: reporter
+      parameters: [*id]
+      responses: {200: {description: OK, content: {text/csv: {}}}}
+  /anomalies/{id}/failed-rows:
+    get:
+      operationId: downloadFailedRows
+      summary: Read the data again, and download every row that fails the anomaly's check now
+      x-role: reporter
+      parameters: [*id, {name: format, in: query, schema: {type: string, enum: [csv, jsonl, parquet], default: csv}}]
+      responses:
+        200: {description: OK, content: {text/csv: {}, application/x-ndjson: {}, application/vnd.apache.parquet: {}}}
+        409: {description: The data can't be checked as it is now, content: *problem}
+        429: *busy
+
+  /workflows:
+    get: {operationId: listWorkflows, summary: List workflows, x-role: reporter, parameters: [*page, *size], x-page: Workflow}
+  /workflows/{name}/run:
+    post:
+      operationId: runWorkflow
+      summary: Run a workflow, and answer when it has ended
+      x-role: author
+      parameters: [{name: name, in: path, required: true, schema: *text}]
+      requestBody:
+        content: {application/json: {schema: {type: object, additionalProperties: false, properties: {job_run_id: *maybe_text}}}}
+      x-answer: WorkflowRun
+      responses: {409: {description: It is running already, content: *problem}, 429: *busy}
+  /records:
+    get:
+      operationId: listRecords
+      summary: List the records of workflows' runs
+      x-role: reporter
+      parameters:
+        - {name: workflow, in: query, schema: *text}
+        - {name: rule_id, in: query, schema: *text}
+        - {name: job_run_id, in: query, schema: *text}
+        - {name: validation_type, in: query, schema: &validation_type {type: string, enum: [single_violation, group_violation]}}
+        - {name: group_violation_type, in: query, schema: &summary_type {type: string, enum: [value_overflow, global_overflow, pass]}}
+        - {name: focus_node, in: query, schema: *text}
+        - {name: dimension, in: query, schema: *text}
+        - {name: sort_created, in: query, schema: {type: string, enum: [asc, desc], default: asc}}
+        - *page
+        - *size
+      x-page: Record
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer, bearerFormat: JWT, description: From `keyproof token create`}
+  schemas:
+    Problem: {type: object, required: [detail], properties: {detail: *text}}
+    Invalid:
+      type: object
+      required: [detail]
+      properties:
+        detail:
+          type: array
+          items:
+            type: object
+            required: [loc, msg, type]
+            properties: {loc: {type: array, items: {type: [string, integer]}}, msg: *text, type: *text}
+    Status: {type: object, required: [status, version], properties: {status: {type: string, enum: [ok]}, version: *text}}
+    Token:
+      type: object
+      required: [id, name, role, expires]
+      properties:
+        id: *count
+        name: *text
+        role: {type: string, enum: [reporter, author, admin]}
+        expires: *maybe_time
+        data_roots: {description: For an admin, type: array, items: *text}
+
+    NewDatastore:
+      type: object
+      additionalProperties: false
+      description: It needs a path or a url
+      required: [name]
+      properties: &datastore_keys
+        name: *label
+        path: {type: string, minLength: 1, description: A folder within a data root; a relative one starts from the first root}
+        url: {type: string, minLength: 1, description: "A database: postgresql://..., or sqlite:///FILE within a data root. It is returned without its password and its query."}
+        webhook_url: {type: [string, "null"], maxLength: 2000, description: Is told of new anomalies. Only its host is ever returned.}
+    DatastoreChange: {type: object, additionalProperties: false, properties: *datastore_keys}
+    Datastore:
+      type: object
+      required: [id, name, path, url, container_count, check_count, warnings, synced, webhook, created]
+      properties:
+        id: *count
+        name: *text
+        path: *maybe_text
+        url: *maybe_text
+        container_count: *count
+        check_count: *count
+        warnings: {description: What the last sync left out, type: array, items: *text}
+        synced: *time
+        created: *time
+        webhook:
+          type: [object, "null"]
+          required: [host, waiting, last_delivery, last_error]
+          properties: {host: *text, waiting: *count, last_delivery: *maybe_time, last_error: *maybe_text}
+
+    ContainerChange:
+      type: object
+      additionalProperties: false
+      required: [read_options]
+      properties:
+        read_options: &read_options
+          description: The keys of a container in a check file, but for its path
+          type: object
+          additionalProperties: false
+          properties:
+            format: {type: string, enum: [csv, jsonl, json, parquet, turtle]}
+            encoding: *text
+            delimiter: *text
+            quote: *text
+            escape: *text
+            skip: {type: integer, minimum: 0}
+            no_header: {type: boolean}
+            skip_empty_rows: {type: boolean}
+            null_values: *texts
+            types: {type: object, additionalProperties: *text}
+    Container:
+      type: object
+      required: [id, name, datastore, status, error, fields, read_options, check_count]
+      properties:
+        id: *count
+        name: *text
+        datastore: *named
+        path: *maybe_text
+        table: *maybe_text
+        status: {type: string, enum: [Available, Unreadable, Missing]}
+        error: *maybe_text
+        fields: {type: array, items: {type: object, required: [name, type], properties: {name: *text, type: *text}}}
+        read_options: *read_options
+        check_count: *count
+    KeySearch:
+      type: object
+      additionalProperties: false
+      properties:
+        max_fields: {description: 3 by default, type: integer, minimum: 1, maximum: 1000}
+        coverage: {description: "Below 1, near-keys count too", type: number, minimum: 0, maximum: 1}
+        time_limit: {description: Seconds; 20 by default, type: integer, minimum: 1, maximum: 600}
+    Suggestions:
+      type: object
+      required: [records, max_fields, complete, keys, checks, warnings]
+      properties:
+        records: *count
+        max_fields: *count
+        complete: {description: False when the search was cut short, type: boolean}
+        keys:
+          description: The most plausible first
+          type: array
+          items: {type: object, required: [fields, anomalous_records, doubts], properties: {fields: *texts, anomalous_records: *count, doubts: *texts}}
+        checks: {description: Each is a NewCheck but for its container_id and description, type: array, items: {type: object}}
+        warnings: *texts
+
+    NewCheck:
+      type: object
+      additionalProperties: false
+      required: [description, rule, fields, container_id]
+      properties: &check_keys
+        description: *text
+        rule: *rule
+        container_id: *an_id
+        fields: {type: array, minItems: 1, maxItems: 1000, items: {type: string, minLength: 1}}
+        coverage: {type: [number, "null"], minimum: 0, maximum: 1}
+        filter: {type: [string, "null"], description: Spark SQL}
+        properties:
+          type: [object, "null"]
+          additionalProperties: false
+          properties:
+            is_element_context: *maybe_flag
+            comparison: {type: [string, "null"], enum: [eq, gt, gte, lt, lte, null]}
+            value: {type: [number, "null"], minimum: 0, maximum: 9007199254740991}
+            mode: {type: [string, "null"], enum: [auto, approximate, exact, null]}
+        anomaly_message_field: *maybe_text
+        name: {type: [string, "null"], maxLength: 255}
+        nulls: {type: [string, "null"], enum: [value, skip-any, skip-all, null]}
+        normalize: {type: [array, "null"], items: {type: string, enum: [trim, casefold, nfc]}}
+        fail_on_empty: *maybe_flag
+        severity: {type: [string, "null"], enum: [error, warning, null]}
+        tags: *labels
+        additional_metadata: {type: [object, "null"]}
+        template_id: *maybe_count
+        owner_id: *maybe_count
+        default_anomaly_assignee_id: *maybe_count
+        status: {type: [string, "null"], enum: [Active, Draft, null]}
+    TrialCheck: {type: object, additionalProperties: false, required: [rule, fields, container_id], properties: *check_keys}
+    CheckChange: {description: The rule and the container can't change, type: object, additionalProperties: false, properties: *check_keys}
+    CheckRemovals:
+      type: array
+      maxItems: 1000
+      items:
+        type: object
+        additionalProperties: false
+        required: [id]
+        properties: {id: *an_id, archive: *off, status: *check_archive, delete_anomalies: *on}
+    Check:
+      type: object
+      required: [id, rule_type, description, container, datastore, fields, global_tags, status, last_result]
+      properties:
+        id: *count
+        rule_type: *rule
+        rule: *rule
+        description: *text
+        name: *maybe_text
+        container_id: *count
+        container: *named
+        datastore: *named
+        fields: *names
+        coverage: {type: number}
+        filter: *maybe_text
+        properties: {type: object}
+        anomaly_message_field: *maybe_text
+        nulls: *text
+        normalize: *texts
+        fail_on_empty: {type: boolean}
+        severity: *text
+        tags: *texts
+        global_tags: *names
+        additional_metadata: {type: [object, "null"]}
+        template_id: *maybe_count
+        owner_id: *maybe_count
+        default_anomaly_assignee_id: *maybe_count
+        status: *check_status
+        created: *time
+        updated: *time
+        open_anomaly_count: *count
+        last_result:
+          description: Null until the check, as it is defined now, has been scanned
+          anyOf: [{$ref: "#/components/schemas/Result"}, {type: "null"}]
+    Result:
+      type: object
+      required: [operation_id, time, result, message, records, anomalous_records, duplicate_groups, distinct_count]
+      properties:
+        operation_id: *count
+        time: *time
+        result: *verdict
+        message: *maybe_text
+        records: *maybe_count
+        anomalous_records: *maybe_count
+        duplicate_groups: *maybe_count
+        distinct_count: *maybe_count
+        warnings: *texts
+    Evidence:
+      description: A check's entry in the JSON report, with whole rows. A row's `cells` go with `columns`.
+      type: object
+      required: [rule, fields, result, message, records, anomalous_records, columns]
+      properties:
+        rule: *rule
+        fields: *texts
+        filter: *maybe_text
+        result: *verdict
+        message: *maybe_text
+        records: *maybe_count
+        anomalous_records: *maybe_count
+        duplicate_groups: *maybe_count
+        distinct_count: *maybe_count
+        exact: {type: boolean}
+        warnings: *texts
+        columns: *texts
+        groups:
+          description: The largest groups of duplicates, each with its first rows
+          type: array
+          items:
+            type: object
+            required: [key, count, differing_fields, rows]
+            properties:
+              key: &cells {type: array, items: *maybe_text}
+              count: *count
+              differing_fields: *texts
+              rows: &rows
+                type: array
+                items:
+                  type: object
+                  required: [file, row, cells]
+                  properties: {file: *text, row: *maybe_count, line: *count, locator: {type: object, additionalProperties: *maybe_text}, cells: *cells, key: *cells, message: *text}
+        failing_rows: *rows
+        record_anomalies: *rows
+
+    NewOperation:
+      type: object
+      additionalProperties: false
+      required: [type, datastore_id]
+      properties: &operation_keys
+        type: *operation_type
+        datastore_id: *an_id
+        container_names: {description: The containers to scan; all by default, type: [array, "null"], maxItems: 10000, items: *text}
+        auto_resolve_passed_anomalies: {type: [boolean, "null"], default: true}
+        incremental: *unused
+        remediation: *unused
+        max_records_analyzed_per_partition: *unused
+        enrichment_source_record_limit: *unused
+        greater_than_time: *unused
+        greater_than_batch: *unused
+        include: *unused
+        prune: *unused
+        recreate: *unused
+    Operation:
+      type: object
+      required: [id, type, datastore, container_names, schedule_id, result, message, status, created, start_time, end_time]
+      properties:
+        id: *count
+        type: *operation_type
+        datastore: *named
+        container_names: &maybe_texts {type: [array, "null"], items: *text}
+        schedule_id: *maybe_count
+        result: *operation_result
+        message: {description: The cause of a failure or the warnings of a success, type: [string, "null"]}
+        created: *time
+        start_time: *maybe_time
+        end_time: *maybe_time
+        status:
+          type: object
+          required: [total_containers, containers_analyzed, records_processed, step, fraction]
+          properties:
+            total_containers: *count
+            containers_analyzed: *count
+            records_processed: *count
+            checks_passed: *count
+            checks_failed: *count
+            checks_unasserted: *count
+            checks_in_error: *count
+            anomalies_identified: {description: Those that it opened, type: integer}
+            step: *maybe_text
+            fraction: {description: Of the step, type: number}
+    NewSchedule:
+      type: object
+      additionalProperties: false
+      required: [datastore_id, crontab]
+      properties:
+        <<: *operation_keys
+        crontab: &crontab {type: string, description: Five fields in UTC, examples: ["0 6 * * *"]}
+        name: &schedule_name {type: [string, "null"], maxLength: 255}
+        deactivated: {type: boolean}
+    ScheduleChange:
+      type: object
+      additionalProperties: false
+      properties: {crontab: *crontab, name: *schedule_name, deactivated: {type: boolean}}
+    Schedule:
+      type: object
+      required: [id, name, type, datastore, container_names, crontab, deactivated, next_trigger]
+      properties:
+        id: *count
+        name: *maybe_text
+        type: *operation_type
+        datastore: *named
+        container_names: *maybe_texts
+        crontab: *text
+        deactivated: {type: boolean}
+        next_trigger: *maybe_time
+
+    AnomalyChange:
+      type: object
+      additionalProperties: false
+      properties: &anomaly_keys
+        status: *anomaly_status
+        description: {description: A note of the team's own, type: [string, "null"]}
+        tags: *labels
+        assignee_ids: {type: [array, "null"], maxItems: 1000, items: *count}
+    AnomalyChanges:
+      type: array
+      maxItems: 1000
+      items: {type: object, additionalProperties: false, required: [id], properties: {<<: *anomaly_keys, id: *an_id}}
+    AnomalyRemovals:
+      type: array
+      maxItems: 1000
+      items: {type: object, additionalProperties: false, required: [id], properties: {id: *an_id, archive: *off, status: *anomaly_archive}}
+    Anomaly:
+      type: object
+      required: [id, type, status, anomalous_records_count, failed_checks, container, datastore, created, last_seen]
+      properties:
+        id: *count
+        type: *anomaly_type
+        status: *anomaly_status
+        anomalous_records_count: *count
+        failed_checks:
+          type: array
+          items: {type: object, required: [quality_check, message], properties: {quality_check: {$ref: "#/components/schemas/Check"}, message: *text}}
+        container: *named
+        datastore: *named
+        description: *maybe_text
+        global_tags: *names
+        assignee_ids: {type: array, items: *count}
+        created: *time
+        last_seen: *time
+        times_seen: *count
+        operation_id: {description: The last scan to see it, type: integer}
+        status_changed: *time
+        status_changed_by: {description: A token's name; null for a scan, type: [string, "null"]}
+
+    Workflow:
+      type: object
+      required: [name, view, cron, next_run, last_run]
+      properties:
+        name: *text
+        view: *text
+        cron: *maybe_text
+        next_run: *maybe_time
+        last_run: *maybe_time
+        last_job_run_id: *maybe_text
+        last_outcome: *maybe_text
+    WorkflowRun:
+      description: As `keyproof run` prints it. A run that failed has `error`.
+      type: object
+      required: [job_run_id, recordsPosted, recordsSuppressed, globalRuleResults]
+      properties:
+        workflow: *text
+        job_run_id: *maybe_text
+        recordsPosted: *count
+        recordsSuppressed: *count
+        globalRuleResults: {type: array, items: {type: object}}
+        error: {type: object, required: [code, message], properties: {code: *text, message: *text}}
+    Record:
+      description: A DataQualityValidationRecord, as `keyproof records` prints it
+      type: object
+      required: [externalId, ruleSetId, ruleId, jobRunId, validationType, passedValidation, resultMessage, createdTime, lastUpdatedTime]
+      properties:
+        externalId: *text
+        ruleSetId: *text
+        ruleId: *text
+        jobRunId: *text
+        validationType: *validation_type
+        groupViolationType: *summary_type
+        passedValidation: {type: boolean}
+        focusNode: *text
+        resultMessage: *text
+        validationReport: {type: object}
+        createdTime: *count
+        lastUpdatedTime: *count

@@ -1,0 +1,84 @@
+/* SQL for the JSON of each kind of item, from a row of its table. SQLite writing the JSON spares a
+ * listing any parsing. */
+#ifndef KP_SERVER_SHAPES_H
+#define KP_SERVER_SHAPES_H
+
+/* clang-format off */
+
+#define TIME(milliseconds) "strftime('%Y-%m-%dT%H:%M:%fZ', " milliseconds " / 1000.0, 'unixepoch')"
+#define FLAG(condition) "json(iif(" condition ", 'true', 'false'))"
+#define NAMED(table, id) "json((SELECT json_object('id', id, 'name', name) FROM " table " WHERE id = " id "))"
+
+/* An object's members, to go between others. */
+#define MEMBERS(object) "substr(" object ", 2, length(" object ") - 2)"
+
+/* Takes the time as its one parameter. */
+#define TOKEN_JSON \
+    "json_object('id', id, 'name', name, 'role', role," \
+    " 'created', " TIME("created") ", 'expires', " TIME("expires") "," \
+    " 'status', CASE WHEN revoked THEN 'revoked' WHEN expires <= ?1 THEN 'expired' ELSE 'active' END)"
+
+/* What the library takes for a datastore. A database's may hold a password, so only its `shown_url`
+ * goes into answers. */
+#define DATASTORE_PLACE "json_remove(place, '$.shown_url')"
+
+#define DATASTORE_JSON \
+    "json_object('id', id, 'name', name, 'path', json_extract(place, '$.path')," \
+    " 'url', json_extract(place, '$.shown_url')," \
+    " 'container_count', (SELECT count(*) FROM containers WHERE datastore = datastores.id)," \
+    " 'check_count', (SELECT count(*) FROM containers JOIN checks ON container = containers.id" \
+    "                 WHERE datastore = datastores.id AND is_open)," \
+    " 'warnings', json(warnings), 'created', " TIME("created") ", 'synced', " TIME("synced") "," \
+    " 'webhook', json(iif(webhook_url IS NULL, NULL, json_object('host', webhook_host," \
+    "   'waiting', (SELECT count(*) FROM deliveries WHERE datastore = datastores.id)," \
+    "   'last_delivery', " TIME("last_delivery") ", 'last_error', delivery_error))))"
+
+#define CONTAINER_JSON \
+    "json_object('id', id, 'name', name, 'datastore', " NAMED("datastores", "containers.datastore") "," \
+    " 'path', json_extract(location, '$.path'), 'table', json_extract(location, '$.table')," \
+    " 'status', status, 'error', error," \
+    " 'fields', json(fields), 'read_options', json(read_options)," \
+    " 'check_count', (SELECT count(*) FROM checks WHERE container = containers.id AND is_open))"
+
+/* What the library takes for a container. */
+#define CONTAINER_DATA "json_patch(location, read_options)"
+
+#define CHECK_JSON \
+    "'{\"id\":' || checks.id || ',' || " MEMBERS("definition") " || ',' || " MEMBERS("details") " || ',' || " \
+    "substr(json_object('rule_type', json_extract(definition, '$.rule'), 'status', checks.status," \
+    " 'container_id', checks.container, 'container', " NAMED("containers", "checks.container") "," \
+    " 'datastore', " NAMED("datastores", "(SELECT datastore FROM containers WHERE id = checks.container)") "," \
+    " 'created', " TIME("checks.created") ", 'updated', " TIME("updated") "," \
+    " 'open_anomaly_count', (SELECT coalesce(sum(total), 0) FROM anomaly_counts" \
+    "                        WHERE check_id = checks.id AND is_open)," \
+    " 'last_result', json(last_result)), 2)"
+
+#define CHECK_HAS_RULE "json_extract(definition, '$.rule') IN (?)"
+
+#define REQUEST_MEMBERS(table) \
+    "'type', json_extract(request, '$.type'), 'datastore', " NAMED("datastores", table ".datastore") "," \
+    " 'container_names', json(json_extract(request, '$.container_names'))"
+
+#define OPERATION_JSON \
+    "json_object('id', id, " REQUEST_MEMBERS("operations") ", 'schedule_id', schedule," \
+    " 'result', result, 'message', message, 'status', json(progress), 'created', " TIME("created") "," \
+    " 'start_time', " TIME("started") ", 'end_time', " TIME("ended") ")"
+
+#define SCHEDULE_JSON \
+    "json_object('id', id, 'name', name, " REQUEST_MEMBERS("schedules") ", 'crontab', cron," \
+    " 'deactivated', " FLAG("next_run IS NULL") ", 'next_trigger', " TIME("next_run") ")"
+
+#define ANOMALY_JSON \
+    "json_object('id', id, 'type', type, 'status', status, 'anomalous_records_count', record_count," \
+    " 'failed_checks', json_array(json_object('message', message, 'quality_check'," \
+    "   json((SELECT " CHECK_JSON " FROM checks WHERE id = anomalies.check_id))))," \
+    " 'container', " NAMED("containers", "anomalies.container") "," \
+    " 'datastore', " NAMED("datastores", "anomalies.datastore") "," \
+    " 'description', description, 'global_tags', json(tags), 'assignee_ids', json(assignees)," \
+    " 'created', " TIME("created") ", 'last_seen', " TIME("last_seen") ", 'times_seen', times_seen," \
+    " 'operation_id', operation, 'status_changed', " TIME("status_changed") "," \
+    " 'status_changed_by', changed_by)"
+
+/* clang-format on */
+
+#endif

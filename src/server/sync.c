@@ -1,0 +1,172 @@
+#include "server/sync.h"
+
+#include "server/shapes.h"
+
+#include <keyproof/catalog.h>
+
+/* A container is known by its table or the last part of its path, which stay when its datastore
+ * moves. */
+#define PATH "json_extract(location, '$.path')"
+#define ENTRY                                                                         \
+    "coalesce(json_extract(location, '$.table'), substr(" PATH ", length(rtrim(" PATH \
+    ", replace(" PATH ", '/', ''))) + 1))"
+
+typedef struct surveyor {
+    srv_work *work;
+    const kp_run_options *options;
+    json_t *names_by_entry; /* of the containers so far */
+    json_t *options_by_name;
+    srv_survey *survey;
+} surveyor;
+
+static kp_status describe(surveyor *job, const char *name, json_t *location) {
+    srv_work *work = job->work;
+    json_t *data = srv_hold(work, json_copy(location));
+    json_t *read_options = json_object_get(job->options_by_name, name);
+    json_t *fields = srv_hold(work, json_array());
+    KP_TRY_ALLOC(read_options == NULL || json_object_update(data, read_options) == 0, &work->error);
+    const char *data_json = srv_dump(work, data, 0);
+    KP_TRY_ALLOC(fields && data_json, &work->error);
+    const kp_run_options *options = job->options;
+    if (!options->progress(options->progress_context, name, 0)) {
+        return KP_FAIL(&work->error, KP_ERROR_CANCELLED, "cancelled");
+    }
+    const kp_status status =
+        kp_catalog_fields(data_json, options, srv_collect, fields, &work->error);
+    json_t *found = json_pack("{sO sO sO*}", "location", location, "fields", fields, "error",
+                              status != KP_OK ? srv_message(work, work->error.message) : NULL);
+    KP_TRY_ALLOC(json_object_set_new(job->survey->containers, name, found) == 0, &work->error);
+    return status == KP_ERROR_CANCELLED ? status : KP_OK;
+}
+
+static const char *entry_of(const json_t *location) {
+    const char *table = srv_text(location, "table");
+    return table != NULL ? table : strrchr(srv_text(location, "path"), '/') + 1;
+}
+
+/* Of orders.csv and orders.parquet, the second goes by its whole file name. */
+static const char *free_name(const surveyor *job, const json_t *table) {
+    const char *name = srv_text(table, "name");
+    for (size_t tries = 1; json_object_get(job->survey->containers, name) != NULL; tries++) {
+        name = tries == 1
+                   ? entry_of(json_object_get(table, "container"))
+                   : kp_arena_printf(&job->work->arena, "%s (%zu)", srv_text(table, "name"), tries);
+    }
+    return name;
+}
+
+static kp_status describe_all(surveyor *job, const json_t *tables, bool known_ones) {
+    srv_work *work = job->work;
+    for (size_t index = 0; index < json_array_size(tables); index++) {
+        const json_t *table = json_array_get(tables, index);
+        json_t *location = json_object_get(table, "container");
+        const char *known_name =
+            location != NULL ? srv_text(job->names_by_entry, entry_of(location)) : NULL;
+        if (known_ones != (known_name != NULL)) {
+            continue;
+        }
+        if (location == NULL) {
+            KP_TRY_ALLOC(json_array_append(job->survey->warnings, srv_member(table, "error")) == 0,
+                         &work->error);
+            continue;
+        }
+        const char *name = known_ones ? known_name : free_name(job, table);
+        KP_TRY_ALLOC(name, &work->error);
+        KP_TRY(describe(job, name, location));
+    }
+    return KP_OK;
+}
+
+kp_status srv_survey_take(srv_work *work, int64_t datastore, const char *place,
+                          const kp_run_options *options, srv_survey *survey) {
+    *survey = (srv_survey){srv_hold(work, json_object()), srv_hold(work, json_array())};
+    surveyor job = {.work = work, .options = options, .survey = survey};
+    json_t *tables = srv_hold(work, json_array());
+    KP_TRY_ALLOC(survey->containers && survey->warnings && tables, &work->error);
+    json_t *parsed = srv_parse(work, place);
+    (void)json_object_del(parsed, "shown_url");
+    place = srv_dump(work, parsed, 0);
+    KP_TRY_ALLOC(place, &work->error);
+    KP_TRY(kp_catalog_tables(place, options, srv_collect, tables, &work->error));
+    KP_TRY(srv_get_json(work,
+                        KP_SQL("SELECT json_group_object(" ENTRY
+                               ", name) FROM containers WHERE datastore = ?",
+                               KP_NUMBER(datastore)),
+                        &job.names_by_entry));
+    KP_TRY(srv_get_json(work,
+                        KP_SQL("SELECT json_group_object(name, json(read_options)) "
+                               "FROM containers WHERE datastore = ?",
+                               KP_NUMBER(datastore)),
+                        &job.options_by_name));
+    /* Known files go first, so that a newcomer never takes over another's name and checks. */
+    KP_TRY(describe_all(&job, tables, true));
+    return describe_all(&job, tables, false);
+}
+
+static kp_status store_container(srv_work *work, int64_t datastore, const char *name,
+                                 const json_t *found) {
+    const char *location = srv_dump(work, json_object_get(found, "location"), 0);
+    const char *fields = srv_dump(work, json_object_get(found, "fields"), 0);
+    KP_TRY_ALLOC(location && fields, &work->error);
+    /* A verdict on other data says nothing of this. */
+    KP_TRY(
+        srv_do(work, KP_SQL("UPDATE checks SET last_result = NULL WHERE container = (SELECT id "
+                            "FROM containers WHERE datastore = ? AND name = ? AND location <> ?)",
+                            KP_NUMBER(datastore), KP_TEXT(name), KP_TEXT(location))));
+    int64_t id = 0;
+    const kp_parameter values[] = {KP_NUMBER(datastore), KP_TEXT(name), KP_TEXT(location),
+                                   KP_TEXT(srv_text(found, "error")), KP_TEXT(fields)};
+    /* Not an upsert, which would use up an id each time. */
+    KP_TRY(srv_get_number(
+        work,
+        (kp_statement){
+            "UPDATE containers SET (location, status, error, fields) = (?3, iif(?4 IS "
+            "NULL, 'Available', 'Unreadable'), ?4, ?5) WHERE datastore = ?1 AND name = ?2 "
+            "RETURNING id",
+            values, KP_COUNT(values)},
+        &id));
+    return id != 0
+               ? KP_OK
+               : srv_do(work,
+                        (kp_statement){"INSERT INTO containers (datastore, name, location, status, "
+                                       "error, fields) VALUES (?1, ?2, ?3, iif(?4 IS NULL, "
+                                       "'Available', 'Unreadable'), ?4, ?5)",
+                                       values, KP_COUNT(values)});
+}
+
+/* Those that are kept for their checks must neither read the datastore's last place nor seem to
+ * pass. */
+static kp_status settle_missing(srv_work *work, int64_t datastore) {
+    KP_TRY(srv_do(work, KP_SQL("DELETE FROM containers WHERE datastore = ? AND status = 'Missing' "
+                               "AND id NOT IN (SELECT container FROM checks)",
+                               KP_NUMBER(datastore))));
+    KP_TRY(srv_do(
+        work,
+        KP_SQL(
+            "UPDATE containers SET location = (SELECT iif(json_type(place, '$.shown_url') IS NULL, "
+            "json_set(place, '$.path', json_extract(place, '$.path') || '/' || " ENTRY "), "
+            "json_set(" DATASTORE_PLACE ", '$.table', " ENTRY ")) FROM datastores "
+            "WHERE id = ?1) WHERE datastore = ?1 AND status = 'Missing'",
+            KP_NUMBER(datastore))));
+    return srv_do(work, KP_SQL("UPDATE checks SET last_result = NULL WHERE container IN (SELECT id "
+                               "FROM containers WHERE datastore = ? AND status = 'Missing') "
+                               "AND json_extract(last_result, '$.result') <> 'error'",
+                               KP_NUMBER(datastore)));
+}
+
+kp_status srv_survey_store(srv_work *work, int64_t datastore, const srv_survey *survey) {
+    const char *warnings = srv_dump(work, survey->warnings, 0);
+    KP_TRY_ALLOC(warnings, &work->error);
+    KP_TRY(srv_do(work, KP_SQL("UPDATE containers SET status = 'Missing', error = 'the last sync "
+                               "did not find it; put it back, or delete its checks' "
+                               "WHERE datastore = ?",
+                               KP_NUMBER(datastore))));
+    const char *name = NULL;
+    const json_t *found = NULL;
+    json_object_foreach(survey->containers, name, found) {
+        KP_TRY(store_container(work, datastore, name, found));
+    }
+    KP_TRY(settle_missing(work, datastore));
+    return srv_do(work, KP_SQL("UPDATE datastores SET warnings = ?, synced = ? WHERE id = ?",
+                               KP_TEXT(warnings), KP_NUMBER(srv_now()), KP_NUMBER(datastore)));
+}

@@ -1,0 +1,21 @@
+/* Finding a datastore's containers and their fields. The data is read first, with no transaction
+ * open, and what was found is then stored in one. */
+#ifndef KP_SERVER_SYNC_H
+#define KP_SERVER_SYNC_H
+
+#include "server/work.h"
+
+typedef struct srv_survey {
+    json_t *containers; /* each with name, location, fields and maybe error */
+    json_t *warnings;
+} srv_survey;
+
+/* `place` is JSON. `datastore` is 0 for a new one. */
+KP_MUST_CHECK kp_status srv_survey_take(srv_work *work, int64_t datastore, const char *place,
+                                        const kp_run_options *options, srv_survey *survey);
+
+/* A container that is gone is dropped, or marked as missing if it has checks. */
+KP_MUST_CHECK kp_status srv_survey_store(srv_work *work, int64_t datastore,
+                                         const srv_survey *survey);
+
+#endif

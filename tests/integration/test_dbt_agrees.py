@@ -1,0 +1,133 @@
+"""One project, tested by real dbt on DuckDB and by keyproof, which must give the same verdicts."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.integration
+
+# dbt_utils is in no package registry, so this stands in for its test. Like the original, it has
+# one row for each combination that repeats, and leaves no NULL out.
+COMBINATION_MACRO = """
+{% test unique_combination_of_columns(model, combination_of_columns) %}
+select 1 from {{ model }} group by {{ combination_of_columns | join(",") }} having count(1) >= 2
+{% endtest %}
+"""
+COMBINATION = "dbt_utils.unique_combination_of_columns"
+CONFIGS = [
+    {},
+    {"severity": "warn"},
+    {"where": "\"Kind\" = 'it''s'"},
+    {"where": "lower(trim(kind)) <> 'x' -- remark\n and line is not null"},
+    {"error_if": ">1"},
+    {"error_if": ">=3", "warn_if": ">1"},
+    {"severity": "warn", "warn_if": ">2", "error_if": ">0"},
+    {"error_if": ">2", "limit": 3},
+    {"enabled": False},
+]
+
+
+def declared_tests(table):
+    plain = [("unique", {"column_name": "id"}), ("not_null", {"column_name": "id"})]
+    combination = (COMBINATION, {"combination_of_columns": ["id", "line"]})
+    cases = [(kind, config) for kind in [*plain, combination] for config in CONFIGS]
+    cases.append((plain[0], {"fail_calc": "coalesce(sum(n_records), 0)", "error_if": ">3"}))
+    return [
+        {test: {"name": f"{table}_{number}", "arguments": arguments, "config": config}}
+        for number, ((test, arguments), config) in enumerate(cases)
+    ]
+
+
+def tables():
+    chance = random.Random(1)
+    return {
+        # Only NULLs repeat, which tells the two NULL rules apart.
+        "nulls": {"id": [1, None, None], "line": [1, 1, 1], "Kind": ["it's", "it's", " X"]},
+        "mixed": {
+            "id": chance.choices([1, 2, 3, 4, 5, 6, None], k=14),
+            "line": chance.choices([1, 2, None], k=14),
+            "Kind": chance.choices(["it's", " X", "y"], k=14),
+        },
+    }
+
+
+def properties():
+    versioned = {
+        "name": "items",
+        "columns": [
+            {"name": "id", "data_tests": ["unique"]},
+            {"name": "line", "tests": ["not_null"]},
+        ],
+        "data_tests": [{"unique": {"column_name": "line"}}],
+        "versions": [
+            {"v": 1},
+            {"v": 2, "columns": [{"include": "all", "exclude": ["id"]}], "data_tests": []},
+        ],
+    }
+    sources = [
+        {"name": f"raw_{name}", "identifier": name, "data_tests": declared_tests(name)}
+        for name in tables()
+    ]
+    location = {"meta": {"external_location": "../data/{identifier}.parquet"}}
+    return {
+        "models": [versioned],
+        "sources": [{"name": "s", "config": location, "tables": sources}],
+    }
+
+
+def dbt_verdicts(project):
+    """By the test's name; dbt makes up those of the versioned model."""
+    done = subprocess.run(
+        [Path(sys.executable).with_name("dbt"), "build", "--profiles-dir", "."],
+        cwd=project,
+        env=os.environ | {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 1, done.stdout + done.stderr
+    results = json.loads((project / "target/run_results.json").read_text())["results"]
+    return {
+        result["unique_id"].split(".")[2]: result["status"]
+        for result in results
+        if result["unique_id"].startswith("test.")
+    }
+
+
+def our_verdicts(checks):
+    verdicts = {}
+    for check in checks:
+        name = check["name"].split(" (")[0]
+        if ":" in name:
+            test = "unique" if check["rule"] == "unique" else "not_null"
+            name = f"{test}_{check['container']}_{check['fields'][0]}"
+        verdicts.setdefault(name, "pass")
+        if check["result"] == "failed" and verdicts[name] != "fail":
+            verdicts[name] = "warn" if check["severity"] == "warning" else "fail"
+    return verdicts
+
+
+def test_verdicts_agree(keyproof, write, write_parquet, tmp_path):
+    for name, columns in tables().items():
+        write_parquet(f"data/{name}.parquet", columns)
+    for version, columns in enumerate(tables().values(), 1):
+        write_parquet(f"data/items_v{version}.parquet", columns)
+        write(f"shop/models/items_v{version}.sql", f"from '../data/items_v{version}.parquet'")
+    offline = {"autoinstall_known_extensions": False}
+    output = {"type": "duckdb", "path": ":memory:", "config_options": offline}
+    write("shop/profiles.yml", json.dumps({"shop": {"target": "t", "outputs": {"t": output}}}))
+    write("shop/dbt_project.yml", "name: shop\nprofile: shop\n")
+    write("shop/dbt_packages/dbt_utils/dbt_project.yml", "name: dbt_utils\n")
+    write("shop/dbt_packages/dbt_utils/macros/combination.sql", COMBINATION_MACRO)
+    write("shop/models/schema.yml", json.dumps(properties()))
+
+    theirs = dbt_verdicts(tmp_path / "shop")
+    run = keyproof.check("data", "-c", "shop")
+    assert (run.status, run.report["errors"]) == (1, [])
+    assert our_verdicts(run.checks) == theirs
+    assert set(theirs.values()) == {"pass", "warn", "fail"}

@@ -1,0 +1,64 @@
+"""The Python package checks a DataFrame on its own session, and leaves the session as it was."""
+
+import importlib
+
+import pytest
+
+pytestmark = pytest.mark.spark
+
+ZONE = "spark.sql.session.timeZone"
+
+
+@pytest.fixture(params=["classic", "connect"])
+def session(request):
+    if request.param == "connect":
+        from pyspark.sql.connect.session import SparkSession
+
+        made = SparkSession(request.getfixturevalue("connect_url"))
+        yield made
+        made.stop()
+    else:
+        from .oracle import Oracle
+
+        yield Oracle().sessions[True]  # its JVM serves the other tests too
+
+
+@pytest.fixture
+def package(keyproof, monkeypatch):
+    monkeypatch.syspath_prepend(keyproof.binary.parent / "python")
+    return importlib.import_module("keyproof")
+
+
+def test_a_dataframe_stays_on_its_session(session, package):
+    frame = session.sql("SELECT id % 9 AS id, timestamp_seconds(id) AS at FROM range(0, 10, 1, 1)")
+    session.conf.set(ZONE, "Asia/Tokyo")
+    views = session.sql("SHOW VIEWS").collect()
+    frame.cache()
+
+    (result,) = package.check(frame, unique="id", filter="hour(at) = 0").checks
+
+    assert (result.records, result.anomalous_records) == (10, 2)
+    assert frame.storageLevel.useMemory
+    assert session.conf.get(ZONE) == "Asia/Tokyo"
+    assert session.sql("SHOW VIEWS").collect() == views
+
+
+def test_a_dataframe_keeps_the_values_that_its_session_reads(session, package, write, tmp_path):
+    """Read as UTC, the times fall on two days in Tokyo. Only the old parser reads the dates."""
+    path = write("a.csv", "2020-01-01 10:00:00,1/2/2020 x\n2020-01-01 20:00:00,1/2/2020 y\n")
+    settings = {ZONE: "Asia/Tokyo", "spark.sql.legacy.timeParserPolicy": "LEGACY"}
+    before = {name: session.conf.get(name) for name in settings}
+    try:
+        for name, value in settings.items():
+            session.conf.set(name, value)
+        read = session.read.csv(str(path), "at timestamp, due date", dateFormat="d/M/yyyy")
+        frame = read.selectExpr("at", "to_date(at) AS day", "due")
+        failed = tmp_path / "failed.jsonl"
+        report = package.check(frame, unique="day", not_null="due", failed_rows=failed)
+    finally:
+        for name, value in before.items():
+            session.conf.set(name, value)
+
+    assert [check.anomalous_records for check in report.checks] == [2, 0]
+    assert "2020-01-01 01:00:00+00" in report.render("text")
+    assert any("T01:00:00.000000Z" in part.read_text() for part in failed.glob("part-*"))
