@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from bench import spilling, table, workflows
+from bench import chart, discovery, frames, growth, serving, spilling, table, workflows
 from bench.measure import measure
 from bench.workloads import LIMITED, WORKLOADS
 
-NAMES = [*WORKLOADS, *LIMITED, "workflows"]
+NAMES = [*WORKLOADS, *LIMITED, "start", "growth", "discover", "python", "workflows", "server"]
 
 
 def main() -> None:
@@ -16,6 +16,7 @@ def main() -> None:
     parser.add_argument("--keyproof", type=Path, required=True, help="the command to measure")
     parser.add_argument("--rows", type=int, required=True, help="rows in each file")
     parser.add_argument("--runs", type=int, required=True, help="runs to take the best of")
+    parser.add_argument("--chart", type=Path, help="an SVG file to draw the first table in")
     arguments = parser.parse_args()
     for name in arguments.workloads:
         if name not in NAMES:
@@ -27,10 +28,22 @@ def main() -> None:
     results = [measure(binary, name, rows, runs) for name in names if name in WORKLOADS]
     if results:
         print(table.markdown(results), end="\n\n")
+        if arguments.chart:
+            arguments.chart.write_text(chart.svg(results))
+    if "start" in names:
+        print(growth.start_markdown(binary, rows, runs), end="\n\n")
+    if "growth" in names:
+        print(growth.markdown(binary, rows, runs), end="\n\n")
+    if "discover" in names:
+        print(discovery.markdown(binary, rows), end="\n\n")
     if limited := [name for name in names if name in LIMITED]:
         print(spilling.markdown(binary, limited, rows, runs), end="\n\n")
+    if "python" in names:
+        print(frames.markdown(rows, runs), end="\n\n")
     if "workflows" in names:
         print(workflows.markdown(binary, rows, runs), end="\n\n")
+    if "server" in names:
+        print(serving.markdown(binary, rows, runs), end="\n\n")
     print(f"{arguments.rows:,} rows, best of {arguments.runs}, warm cache.")
     print(f"{table.describe_machine()}.\n{table.describe_versions(binary)}.")
 

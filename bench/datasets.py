@@ -4,11 +4,15 @@ Each row `i` has a key number `k`, from which all its key columns are made. Rows
 duplicates under every key; their other columns come from `i`, and so differ.
 """
 
+import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "data"
+USUAL_ROWS = 20_000_000
+FILE_COUNT = 1000
 
 UNIQUE = "SELECT i, i AS k FROM range({rows}) t(i)"
 
@@ -34,7 +38,7 @@ ORDER_LINES = """
            ['placed', 'paid', 'shipped', 'delivered', 'returned'][(hash(i, 's') % 5)::INTEGER + 1]
                AS status,
            (hash(i, 'a') % 50000 * 0.01)::DECIMAL(9, 2) AS amount,
-           TIMESTAMP '2025-01-01' + to_seconds(i) AS created_at
+           TIMESTAMP '2025-01-01' + to_seconds(i) AS created_at, i
     FROM ({key_numbers})
 """
 
@@ -46,28 +50,65 @@ SCATTERED_PAIRS = """
 """
 
 
+# Ascending with gaps; every number from 1 in a scattered order; and three words.
+SHAPES = """
+    i * 7 + (hash(i) % 7)::BIGINT AS sorted_id,
+    i * 2654435761 % {rows} + 1 AS dense_id,
+    ['open', 'paid', 'void'][(hash(i) % 3)::INTEGER + 1] AS state
+"""
+
+
 @dataclass(frozen=True)
 class Dataset:
     file_name: str  # its ending chooses the format
     key_numbers: str  # SQL that gives `i` and `k`
-    columns: str = "*"
+    columns: str = "* EXCLUDE (i)"
+    options: str = ""  # of DuckDB's COPY
+    shrink: int = 1  # it has this many times fewer rows
+    fixed_rows: int | None = None
+
+    def write(self, path: Path, rows: int) -> None:
+        import duckdb  # here, to keep it out of the processes that measure other peers
+
+        table = ORDER_LINES.format(key_numbers=self.key_numbers)
+        query = f"SELECT {self.columns} FROM ({table})".format(
+            rows=self.fixed_rows or rows // self.shrink
+        )
+        with duckdb.connect() as connection:
+            connection.execute(f"COPY ({query}) TO ? {self.options}", [str(path)])
 
     def ensure(self, rows: int) -> Path:
-        """Gives the file, and writes it first unless an earlier run did."""
+        """Gives the file or folder, and writes it first unless an earlier run did."""
         path = FOLDER / str(rows) / self.file_name
         if not path.exists():
-            import duckdb  # here, to keep it out of the processes that measure Polars
-
             print(f"Generating {path}", file=sys.stderr)
             path.parent.mkdir(parents=True, exist_ok=True)
-            partial = path.with_stem("partial")
-            query = ORDER_LINES.format(key_numbers=self.key_numbers.format(rows=rows))
-            with duckdb.connect() as connection:
-                connection.execute(
-                    f"COPY (SELECT {self.columns} FROM ({query})) TO ?", [str(partial)]
-                )
-            partial.rename(path)
+            with tempfile.TemporaryDirectory(dir=path.parent) as drafts:
+                self.write(Path(drafts, path.name), rows)
+                Path(drafts, path.name).rename(path)
         return path
+
+
+class SmallFiles(Dataset):
+    def write(self, path: Path, rows: int) -> None:
+        import pyarrow.parquet as pq
+
+        table = pq.read_table(PAIRS_PARQUET.ensure(rows), columns=["id", "status", "amount"])
+        size = rows // self.shrink // FILE_COUNT
+        path.mkdir()
+        for number in range(FILE_COUNT):
+            pq.write_table(table.slice(number * size, size), path / f"{number:04}.parquet")
+
+
+class Tpch(Dataset):
+    """At the usual number of rows, its scale is 3 over `shrink`."""
+
+    def write(self, path: Path, rows: int) -> None:
+        table, _, kind = path.name.partition(".")
+        scale = rows * 3 / USUAL_ROWS / self.shrink
+        generator = Path(sys.executable).with_name("tpchgen-cli")
+        options = [kind, f"--scale-factor={scale}", f"--tables={table}", "--quiet"]
+        subprocess.run([generator, *options, f"--output-dir={path.parent}"], check=True)
 
 
 PAIRS_PARQUET = Dataset("pairs.parquet", FEW_PAIRS)
@@ -75,3 +116,12 @@ PAIRS_CSV = Dataset("pairs.csv", FEW_PAIRS)
 UNIQUE_PARQUET = Dataset("unique.parquet", UNIQUE)
 REPEATS_PARQUET = Dataset("repeats.parquet", MOSTLY_REPEATS)
 KEYS_PARQUET = Dataset("keys.parquet", SCATTERED_PAIRS, "id, token")
+SHAPES_PARQUET = Dataset("shapes.parquet", UNIQUE, SHAPES)
+QUOTED_CSV = Dataset("quoted.csv", FEW_PAIRS, options="(FORCE_QUOTE *)", shrink=4)
+GZIP_CSV = Dataset("packed.csv.gz", FEW_PAIRS, shrink=4)
+JSON_LINES = Dataset("lines.jsonl", FEW_PAIRS, options="(FORMAT json)", shrink=4)
+SMALL_FILES = SmallFiles("small", FEW_PAIRS, shrink=4)
+TINY_CSV = Dataset("tiny.csv", FEW_PAIRS, fixed_rows=1000)
+LINEITEM = Tpch("lineitem.parquet", "")
+ORDERS = Tpch("orders.parquet", "")
+LINEITEM_CSV = Tpch("lineitem.csv", "", shrink=3)

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import duckdb
 
-from bench.workloads import OUT_OF_MEMORY, Question, Workload
+from bench.workloads import OUT_OF_MEMORY, Check, Question, Workload
 
 READ_CSV = "read_csv(?, all_varchar = true, types = {'amount': 'DOUBLE'})"
+READERS = {".csv": READ_CSV, ".gz": READ_CSV, ".jsonl": "read_ndjson(?, columns = {token: 'TEXT'})"}
+TEXTS = ("token", "status", "state")
 WAYS = {
     Question.DUPLICATE_ROWS: {
         "GROUP BY": """
@@ -25,15 +27,21 @@ WAYS = {
         "count(DISTINCT)": "SELECT count(DISTINCT {key}) FROM {source}",
         "GROUP BY": "SELECT count({key}) FROM (SELECT {key} FROM {source} GROUP BY {key})",
     },
+    Question.NULL_ROWS: {"count": "SELECT count(*) - count({key}) FROM {source}"},
+    Question.FLOOR: {"read": "SELECT count(*), {sums} FROM {source}"},
 }
 
 
-def prepare(workload: Workload, way: str, path: Path) -> Callable[[], int]:
+def prepare(workload: Workload, check: Check, way: str, path: Path) -> Callable[[], int]:
     """Connects, and gives the part to be timed."""
-    source = READ_CSV if path.suffix == ".csv" else "read_parquet(?)"
+    source = READERS.get(path.suffix, "read_parquet(?)")
+    path = path / "*" if path.is_dir() else path
     if workload.condition is not None:
         source += f" WHERE {workload.condition}"
-    query = WAYS[workload.question][way].format(source=source, key=", ".join(workload.fields))
+    sums = (f"sum(strlen({name}))" if name in TEXTS else f"sum({name})" for name in check.fields)
+    query = WAYS[check.question][way].format(
+        source=source, key=", ".join(check.fields), sums=", ".join(sums)
+    )
     connection = duckdb.connect()
     connection.execute("SET enable_progress_bar = false")
     if workload.limit_mb is not None:

@@ -1,9 +1,10 @@
 """Runs one way of one peer in this process, and prints its answer and its seconds.
 
-Usage: python -m bench.peer PEER WAY WORKLOAD FILE
+Usage: python -m bench.peer PEER WAY WORKLOAD TASK FILE MOST_SECONDS
 """
 
 import importlib
+import signal
 import sys
 import time
 from pathlib import Path
@@ -11,19 +12,24 @@ from types import ModuleType
 
 from bench.workloads import LIMITED, WORKLOADS
 
-PEERS = ("DuckDB", "Polars")
+PEERS = {"DuckDB": "duckdb", "Polars": "polars", "ClickHouse": "chdb"}  # with their packages
 
 
 def load(peer: str) -> ModuleType:
-    """Imports on demand, so that no peer's memory includes the other's library."""
+    """Imports on demand, so that no peer's memory includes another's library."""
     return importlib.import_module(f"bench.{peer.lower()}_ways")
 
 
-def main(peer: str, way: str, workload: str, file: str) -> None:
-    count = load(peer).prepare((WORKLOADS | LIMITED)[workload], way, Path(file))
+def main(peer: str, way: str, name: str, task: str, file: str, most_seconds: str) -> None:
+    workload = (WORKLOADS | LIMITED)[name]
+    count = load(peer).prepare(workload, workload.tasks[int(task)], way, Path(file))
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_REAL, float(most_seconds))
     start = time.perf_counter()
     answer = count()
-    print(answer, time.perf_counter() - start)
+    seconds = time.perf_counter() - start
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    print(answer, seconds)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import Literal
 
 import polars as pl
 
-from bench.workloads import Question, Workload
+from bench.workloads import Check, Question, Workload
 
 Query = Callable[[pl.LazyFrame, tuple[str, ...]], pl.LazyFrame]
 Engine = Literal["streaming", "in-memory"]
@@ -40,6 +40,15 @@ def unique(table: pl.LazyFrame, fields: tuple[str, ...]) -> pl.LazyFrame:
     return table.select(fields).unique().select(key_of(fields).count())
 
 
+def null_count(table: pl.LazyFrame, fields: tuple[str, ...]) -> pl.LazyFrame:
+    return table.select(key_of(fields).null_count())
+
+
+def read(table: pl.LazyFrame, fields: tuple[str, ...]) -> pl.LazyFrame:
+    sums = (pl.selectors.string().str.len_bytes().sum(), pl.selectors.numeric().sum().cast(float))
+    return table.select(fields).select(*sums).select(pl.sum_horizontal(pl.all()))
+
+
 WAYS: dict[Question, dict[str, tuple[Query, Engine]]] = {
     Question.DUPLICATE_ROWS: {
         "streaming group_by": (group_by, "streaming"),
@@ -53,18 +62,23 @@ WAYS: dict[Question, dict[str, tuple[Query, Engine]]] = {
         "in-memory n_unique": (n_unique, "in-memory"),
         "streaming unique": (unique, "streaming"),
     },
+    Question.NULL_ROWS: {"null_count": (null_count, "streaming")},
+    Question.FLOOR: {"read": (read, "streaming")},
 }
 
 
-def prepare(workload: Workload, way: str, path: Path) -> Callable[[], int]:
+def scan(path: Path) -> pl.LazyFrame:
+    if path.suffix == ".jsonl":
+        return pl.scan_ndjson(path, schema={"token": pl.String})
+    if path.suffix in (".csv", ".gz"):
+        return pl.scan_csv(path, infer_schema=False, schema_overrides={"amount": pl.Float64})
+    return pl.scan_parquet(path)
+
+
+def prepare(workload: Workload, check: Check, way: str, path: Path) -> Callable[[], int]:
     """Gives the part to be timed."""
-    query, engine = WAYS[workload.question][way]
-    is_csv = path.suffix == ".csv"
-    table = (
-        pl.scan_csv(path, infer_schema=False, schema_overrides={"amount": pl.Float64})
-        if is_csv
-        else pl.scan_parquet(path)
-    )
+    query, engine = WAYS[check.question][way]
+    table = scan(path)
     if (bound := workload.amount_below) is not None:
-        table = table.filter(pl.col("amount") < (float(bound) if is_csv else bound))
-    return lambda: int(query(table, workload.fields).collect(engine=engine).item())
+        table = table.filter(pl.col("amount") < (float(bound) if path.suffix == ".csv" else bound))
+    return lambda: int(query(table, check.fields).collect(engine=engine).item())

@@ -1,28 +1,16 @@
 """Times ten times the rows under a memory limit, beside the usual size and beside DuckDB."""
 
-import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from bench.measure import Cost, fastest, run_keyproof, run_way, warm_cache
+from bench.measure import count, run_way
 from bench.table import describe_cost, judge, lay_out
-from bench.workloads import LIMITED, OUT_OF_MEMORY, Workload
+from bench.workloads import LIMITED, OUT_OF_MEMORY
 
 GROWTH = 10
 MOST_SLOWDOWN = 2
 SLACK_MB = 64
-
-
-def count(
-    binary: Path, workload: Workload, path: Path, runs: int, *options: str
-) -> tuple[int, Cost]:
-    warm_cache(path)
-    options += ("--examples", "0", "--format", "json")
-    done = [run_keyproof(binary, workload, path, *options) for _ in range(runs)]
-    answer = json.loads(done[0][0])["checks"][0][workload.question.value]
-    peak = max(cost.peak_bytes for _, cost in done)
-    return answer, Cost(fastest(cost for _, cost in done).seconds, peak)
 
 
 def measure(binary: Path, name: str, rows: int, runs: int) -> list[str]:
@@ -31,9 +19,9 @@ def measure(binary: Path, name: str, rows: int, runs: int) -> list[str]:
     print(f"{workload.title}, under {limit} MB", file=sys.stderr)
     large = workload.dataset.ensure(rows * GROWTH)
     _, usual = count(binary, workload, workload.dataset.ensure(rows), runs)
-    answer, limited = count(binary, workload, large, runs, f"--memory-limit={limit}MB")
-    attempts = [run_way("DuckDB", way, name, large) for way in ("GROUP BY", "window")]
-    finished = [attempt for attempt in attempts if attempt.answer != OUT_OF_MEMORY]
+    (answer,), limited = count(binary, workload, large, runs, f"--memory-limit={limit}MB")
+    attempts = [run_way("DuckDB", way, name, 0, large) for way in ("GROUP BY", "window")]
+    finished = [attempt for attempt in attempts if attempt and attempt.answer != OUT_OF_MEMORY]
     if any(attempt.answer != answer for attempt in finished):
         sys.exit(f"The answers differ: keyproof gave {answer}, DuckDB {finished}.")
     peer, verdict = "out of memory", "only keyproof finishes"

@@ -8,11 +8,10 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
-from bench.measure import Cost, Result, fastest
+from bench.measure import Cost, Result
 from bench.peer import PEERS
-from bench.workloads import LARGEST_ESTIMATE_ERROR, Question
 
-HEADINGS = ("Key", "Answer", "keyproof", "With examples", *PEERS, "Speed", "Memory")
+HEADINGS = ("Work", "keyproof", "With examples", *PEERS, "Floor", "Speed", "MB, ours / theirs")
 
 
 def describe_cost(cost: Cost) -> str:
@@ -23,31 +22,21 @@ def judge(figure: str, target: str, is_met: bool) -> str:
     return f"{figure} ({target}: {'met' if is_met else '**missed**'})"
 
 
-def describe_answer(result: Result) -> str:
-    answer = f"{result.exact_answer:,}"
-    if result.workload.question is not Question.DISTINCT_VALUES:
-        return answer
-    error = abs(result.answer / result.exact_answer - 1)
-    target = f"< {LARGEST_ESTIMATE_ERROR:.0%}"
-    return judge(f"{answer}, error {error:.2%}", target, error < LARGEST_ESTIMATE_ERROR)
-
-
 def cells(result: Result) -> list[str]:
     workload = result.workload
-    rival = fastest(run.cost for run in result.peers.values())
-    speed = rival.seconds / result.counting.seconds
-    share = result.counting.peak_bytes / rival.peak_bytes
-    memory = f"{share:.0%}"
-    if workload.memory_target is not None:
-        memory = judge(memory, f"≤ {workload.memory_target:.0%}", share <= workload.memory_target)
+    floor = f"{result.floor_seconds:.3f}"
+    if workload.floor_target is not None:
+        ratio = result.counting.seconds / result.floor_seconds
+        target = f"≤ {workload.floor_target:g}x"
+        floor += "; " + judge(f"{ratio:.2f}x", target, ratio <= workload.floor_target)
+    is_met = result.speed >= workload.speed_target
     return [
         workload.title,
-        describe_answer(result),
-        describe_cost(result.counting),
-        describe_cost(result.reporting),
-        *(f"{describe_cost(run.cost)} ({run.way})" for run in result.peers.values()),
-        judge(f"{speed:.2f}x", f"≥ {workload.speed_target:g}x", speed >= workload.speed_target),
-        memory,
+        *(f"{cost.seconds:.3f}" for cost in (result.counting, result.reporting)),
+        *(f"{cost.seconds:.3f}" for cost in result.peers.values()),
+        floor,
+        judge(f"{result.speed:.2f}x", f"≥ {workload.speed_target:g}x", is_met),
+        f"{result.counting.peak_bytes / 1e6:,.0f} / {result.rival.peak_bytes / 1e6:,.0f}",
     ]
 
 
@@ -71,4 +60,4 @@ def describe_machine() -> str:
 
 def describe_versions(binary: Path) -> str:
     ours = subprocess.check_output([binary, "--version"], text=True).splitlines()[0]
-    return ", ".join([ours, *(f"{name} {version(name)}" for name in PEERS)])
+    return ", ".join([ours, *(f"{name} {version(name)}" for name in PEERS.values())])
