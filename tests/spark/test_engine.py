@@ -205,6 +205,28 @@ def test_malformed_text_is_an_error_with_its_place(on_connect, write):
         assert f"{name}, {place}" in check["message"]
 
 
+@pytest.mark.parametrize(("ending", "codec"), [("zst", "zstd"), ("gz", "gzip")])
+def test_a_cut_last_frame_does_not_hide_its_duplicate(on_connect, write, ending, codec):
+    first, last = (
+        pa.compress(rows, codec, asbytes=True) for rows in (b'{"id": 1}\n', b'{"id": 1}\n' * 9)
+    )
+    sizes = [1, 5, 12, len(last) - 1, len(last)]
+    names = [f"{size}.jsonl.{ending}" for size in sizes]
+    for name, size in zip(names, sizes, strict=True):
+        write(name, first + last[:size])
+    run = on_connect(
+        {name: {"path": name} for name in names}, [unique(name, "id") for name in names], errors=4
+    )
+    assert run.checks[-1]["anomalous_records"] == 10
+
+
+def test_zstd_at_an_address_is_refused(keyproof, connect_url, write, tmp_path):
+    write("a.csv.zst", pa.compress(b"id\n1\n", "zstd", asbytes=True))
+    run = keyproof.check(f"file://{tmp_path}/a.csv.zst", "--unique", "id", "--remote", connect_url)
+    assert run.status == 2
+    assert "a.csv.zst is cut short; give a path" in run.checks[0]["message"]
+
+
 def test_cells_take_types_from_their_use_or_a_declaration(on_connect, write):
     write(
         "c.csv",

@@ -2,6 +2,7 @@
 
 #include "check/location.h"
 #include "check/paths.h"
+#include "remote/spark/zstd_frames.h"
 #include "source/files.h"
 
 #include <ctype.h>
@@ -215,6 +216,7 @@ kp_status kp_spark_list_files(kp_source *source, kp_spark_files *files, kp_input
             return KP_FAIL(error, KP_ERROR_USAGE,
                            "Spark can't read %s, whose name is not UTF-8; rename it", name);
         }
+        KP_TRY(kp_spark_verify_zstd_frames(name, has_address, error));
         files->paths[index] = has_address ? name : kp_spark_path(name, &source->arena);
         KP_TRY_ALLOC(files->paths[index], error);
     }
