@@ -8,6 +8,8 @@ ROWS ?= 20000000
 RUNS ?= 3
 LISTEN ?= 127.0.0.1:8080
 MAKEFLAGS += --no-print-directory
+# Packages are installed uncompiled, so each start of PySpark or dbt would compile them again.
+unexport PYTHONDONTWRITEBYTECODE
 
 # $(call build,FOLDER,CMAKE OPTIONS[,TARGET])
 build = cmake -S . -B $1 -DKEYPROOF_WERROR=$(WERROR) $2 >/dev/null && \
@@ -68,7 +70,8 @@ test-integration: all
 test-spark: all
 	@scripts/install-packages python spark postgres
 	@scripts/make-venv .deps/venv-integration -r scripts/requirements-spark.txt
-	KEYPROOF=$(BUILD)/keyproof PYTHONPATH=$(BUILD)/python .deps/venv-integration/bin/pytest --quiet -m spark
+	KEYPROOF=$(BUILD)/keyproof PYTHONPATH=$(BUILD)/python .deps/venv-integration/bin/pytest --quiet \
+		--numprocesses $(JOBS) --dist loadfile -m spark
 
 test-package: package
 	@scripts/install-packages package-test
