@@ -34,6 +34,17 @@ void kp_buffer_join(kp_buffer *buffer, const char *const *names, size_t count) {
     }
 }
 
+void kp_buffer_add_quoted(kp_buffer *buffer, kp_text text, char quote) {
+    kp_buffer_add_byte(buffer, quote);
+    for (size_t at = 0; at < text.size; at++) {
+        if (text.data[at] == quote) {
+            kp_buffer_add_byte(buffer, quote);
+        }
+        kp_buffer_add_byte(buffer, text.data[at]);
+    }
+    kp_buffer_add_byte(buffer, quote);
+}
+
 const char *kp_buffer_string(kp_buffer *buffer) {
     if (buffer->failed || !kp_buffer_reserve(buffer, 0)) {
         return NULL;

@@ -40,6 +40,9 @@ KP_PRINTF(2, 3) void kp_buffer_printf(kp_buffer *buffer, const char *format, ...
 /* Adds the names with ", " between them. */
 void kp_buffer_join(kp_buffer *buffer, const char *const *names, size_t count);
 
+/* Adds the text between two of `quote`, doubling each that it holds. */
+void kp_buffer_add_quoted(kp_buffer *buffer, kp_text text, char quote);
+
 /* The contents, terminated and valid until the next change; NULL when `failed`. */
 const char *kp_buffer_string(kp_buffer *buffer);
 

@@ -21,12 +21,12 @@ static size_t add_fields(kp_buffer *out, const json_t *fields) {
     kp_buffer names = {0};
     for (size_t index = 0; index < json_array_size(fields); index++) {
         const char *name = json_string_value(json_array_get(fields, index));
-        const char *quote = strpbrk(name, ",`") != NULL ? "`" : "";
-        kp_buffer_printf(&names, "%s%s", index > 0 ? "," : "", quote);
-        for (; *name != '\0'; name++) {
-            kp_buffer_append(&names, *name == '`' ? "``" : name, *name == '`' ? 2 : 1);
+        kp_buffer_add(&names, index > 0 ? "," : "");
+        if (strpbrk(name, ",`") != NULL) {
+            kp_buffer_add_quoted(&names, kp_text_of(name), '`');
+        } else {
+            kp_buffer_add(&names, name);
         }
-        kp_buffer_add(&names, quote);
     }
     const size_t width = kp_display_add(out, kp_buffer_text(&names), SIZE_MAX);
     out->failed |= names.failed;

@@ -28,14 +28,6 @@ static kp_status take_column(void *context, const kp_text *cells, kp_error *erro
     return KP_OK;
 }
 
-static void add_quoted(kp_buffer *sql, const char *name) {
-    kp_buffer_add_byte(sql, '"');
-    for (; *name != '\0'; name++) {
-        kp_buffer_append(sql, *name == '"' ? "\"\"" : name, *name == '"' ? 2 : 1);
-    }
-    kp_buffer_add_byte(sql, '"');
-}
-
 /* SQLite wants a name for the index, and none for the table's schema. */
 static const char *statement_for(kp_source *source, kp_strings columns) {
     const char *table = source->container->table;
@@ -44,15 +36,15 @@ static const char *statement_for(kp_source *source, kp_strings columns) {
     if (source->format == KP_INPUT_SQLITE) {
         const char *name = kp_arena_printf(&source->arena, "%s_by_%s", table, columns.items[0]);
         sql.failed |= name == NULL;
-        add_quoted(&sql, name != NULL ? name : "");
+        kp_buffer_add_quoted(&sql, kp_text_of(name != NULL ? name : ""), '"');
         kp_buffer_add(&sql, " ON ");
-        add_quoted(&sql, table);
+        kp_buffer_add_quoted(&sql, kp_text_of(table), '"');
     } else {
         kp_buffer_printf(&sql, "ON %s", source->remote->from);
     }
     for (size_t index = 0; index < columns.count; index++) {
         kp_buffer_add(&sql, index == 0 ? " (" : ", ");
-        add_quoted(&sql, columns.items[index]);
+        kp_buffer_add_quoted(&sql, kp_text_of(columns.items[index]), '"');
     }
     kp_buffer_add(&sql, ");");
     return kp_arena_take(&source->arena, &sql);

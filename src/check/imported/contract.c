@@ -54,7 +54,7 @@ static kp_status name_property(kp_import *import, const element *parent, const c
         property->field = kp_arena_printf(arena, "%s.%s", parent->field, name);
         property->present = kp_arena_printf(arena, "%s IS NOT NULL", parent->sql);
     }
-    kp_add_quoted_name(&sql, kp_text_of(name));
+    kp_buffer_add_quoted(&sql, kp_text_of(name), '`');
     property->sql = kp_arena_take(arena, &sql);
     KP_TRY_ALLOC(property->sql != NULL && property->field != NULL &&
                      (parent->field == NULL || property->present != NULL),

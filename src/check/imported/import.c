@@ -24,15 +24,6 @@ bool kp_holds_any_of(const char *text, const char *const *words) {
     return text != NULL && *words != NULL;
 }
 
-void kp_add_quoted_name(kp_buffer *out, kp_text name) {
-    kp_buffer_add_byte(out, '`');
-    for (size_t i = 0; i < name.size; i++) {
-        kp_buffer_add(out, name.data[i] == '`' ? "`" : "");
-        kp_buffer_add_byte(out, name.data[i]);
-    }
-    kp_buffer_add_byte(out, '`');
-}
-
 kp_status kp_import_name(kp_import *import, const kp_node *map, const char *what,
                          const char **name) {
     const kp_node *node = kp_node_get(map, "name");

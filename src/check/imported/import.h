@@ -89,7 +89,4 @@ bool kp_is_any_of(const char *text, const char *const *words);
 bool kp_holds_any_of(const char *text, const char *const *words);
 #define KP_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* Adds `name` as a filter spells any name. */
-void kp_add_quoted_name(kp_buffer *out, kp_text name);
-
 #endif

@@ -51,11 +51,7 @@ const char *kp_spark_string(kp_spark_sql *sql, const char *string) {
 
 const char *kp_spark_name(kp_spark_sql *sql, const char *name) {
     kp_buffer out = {0};
-    kp_buffer_add(&out, "`");
-    for (; *name != '\0'; name++) {
-        kp_buffer_append(&out, *name == '`' ? "``" : name, *name == '`' ? 2 : 1);
-    }
-    kp_buffer_add(&out, "`");
+    kp_buffer_add_quoted(&out, kp_text_of(name), '`');
     return kp_spark_take(sql, &out);
 }
 

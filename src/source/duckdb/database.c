@@ -162,20 +162,9 @@ bool kp_database_add_function(kp_database *database, const char *name,
     return state == DuckDBSuccess;
 }
 
-static void add_quoted(kp_buffer *sql, kp_text text, char quote) {
-    kp_buffer_add_byte(sql, quote);
-    for (size_t at = 0; at < text.size; at++) {
-        if (text.data[at] == quote) {
-            kp_buffer_add_byte(sql, quote);
-        }
-        kp_buffer_add_byte(sql, text.data[at]);
-    }
-    kp_buffer_add_byte(sql, quote);
-}
-
 void kp_sql_add_string(kp_buffer *sql, kp_text text) {
     if (text.size == 0 || memchr(text.data, '\0', text.size) == NULL) {
-        add_quoted(sql, text, '\'');
+        kp_buffer_add_quoted(sql, text, '\'');
         return;
     }
     /* A statement ends at a zero byte. */
@@ -187,7 +176,7 @@ void kp_sql_add_string(kp_buffer *sql, kp_text text) {
 }
 
 void kp_sql_add_name(kp_buffer *sql, const char *name) {
-    add_quoted(sql, kp_text_of(name), '"');
+    kp_buffer_add_quoted(sql, kp_text_of(name), '"');
 }
 
 void kp_sql_add_path(kp_buffer *sql, const char *path, bool read) {
