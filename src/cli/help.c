@@ -23,8 +23,9 @@ static const char overview_ending[] =
     "For a command's options: keyproof check --help. For the version: --version.\n";
 
 static const char about_data[] =
-    "DATA is Parquet, CSV, JSON or RDF files, folders or globs, or - for standard\n"
-    "input, all taken as one table. Put backticks around a field that has a comma.\n";
+    "DATA is Parquet, CSV, JSON, .xlsx or RDF: files, folders, globs, URLs, or - for\n"
+    "standard input, all taken as one table. It may instead be a Delta table, or a\n"
+    "database with --table. Put backticks around a field that has a comma.\n";
 
 const char *const cli_command_summaries[CLI_COMMAND_COUNT] = {
     [CLI_CHECK] = "run Unique, Not Null and Distinct Count checks",
