@@ -11,6 +11,7 @@
 
 #include <fnmatch.h>
 #include <glob.h>
+#include <limits.h>
 #include <sys/stat.h>
 
 static const char *const format_names[] = {[KP_INPUT_CSV] = "CSV",
@@ -282,16 +283,43 @@ static kp_status add_path(listing *list, const char *path) {
                          "no file matches %s; check the pattern and the working directory", path);
 }
 
+/* With its folder resolved, so that a.csv and ./a.csv are one. A link to a file is a file of its
+ * own, as in stores that keep equal files once. NULL when out of memory. */
+static const char *with_real_folder(const char *path, kp_arena *arena) {
+    const char *slash = strrchr(path, '/');
+    const char *name = slash != NULL ? slash + 1 : path;
+    const char *folder = kp_arena_printf(arena, "%.*s.", (int)(name - path), path);
+    char real[PATH_MAX];
+    if (folder == NULL) {
+        return NULL;
+    }
+    return kp_is_url(path) || strcmp(path, "-") == 0 || realpath(folder, real) == NULL
+               ? path
+               : kp_arena_printf(arena, "%s/%s", real, name);
+}
+
+typedef struct named_file {
+    const char *real; /* first, for kp_string_order */
+    const char *given;
+} named_file;
+
 /* Every row of a file that is read twice would be a duplicate. */
 static kp_status refuse_repeats(const listing *list) {
+    kp_arena *arena = &list->source->arena;
     const size_t count = list->files.count;
-    const char **sorted = KP_NEW(&list->source->arena, const char *, count);
+    const bool may_differ_in_spelling = list->source->container->path_count > 1;
+    named_file *sorted = KP_NEW(arena, named_file, count);
     KP_TRY_ALLOC(sorted, list->error);
-    memcpy((void *)sorted, (const void *)list->files.items, count * sizeof *sorted);
-    qsort((void *)sorted, count, sizeof *sorted, kp_string_order);
+    for (size_t index = 0; index < count; index++) {
+        const char *path = list->files.items[index];
+        sorted[index] =
+            (named_file){may_differ_in_spelling ? with_real_folder(path, arena) : path, path};
+        KP_TRY_ALLOC(sorted[index].real, list->error);
+    }
+    qsort(sorted, count, sizeof *sorted, kp_string_order);
     for (size_t index = 1; index < count; index++) {
-        if (strcmp(sorted[index - 1], sorted[index]) == 0) {
-            const char *name = kp_address_shown(sorted[index], &list->source->arena);
+        if (strcmp(sorted[index - 1].real, sorted[index].real) == 0) {
+            const char *name = kp_address_shown(sorted[index].given, arena);
             KP_TRY_ALLOC(name, list->error);
             return KP_FAIL(list->error, KP_ERROR_USAGE,
                            "%s is in the data twice; name each file once", name);

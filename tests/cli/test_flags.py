@@ -134,6 +134,21 @@ def test_repeated_default_names_are_numbered(keyproof):
     assert (run.only["comparison"], run.only["result"]) == ("lt", "failed")
 
 
+@pytest.mark.parametrize("again", ["d/u.csv", "./d/u.csv", "d/../d", "d//*.csv", "link/u.csv"])
+def test_a_file_is_not_read_twice(keyproof, write, again):
+    folder = write("d/u.csv", "id\n1\n").parent
+    folder.with_name("link").symlink_to(folder)
+    run = keyproof.check("d/u.csv", again, "--unique", "id")
+    assert run.status == 2
+    assert "u.csv is in the data twice" in run.only["message"]
+
+
+def test_a_link_to_a_file_is_a_file_of_its_own(keyproof, write):
+    first = write("u.csv", "id\n1\n")
+    first.with_name("v.csv").symlink_to(first)
+    assert keyproof.check("u.csv", "v.csv", "--unique", "id").status == 1
+
+
 def test_two_dashes_end_the_flags(keyproof, write):
     write("--odd.csv", PEOPLE)
     assert keyproof("check", "--unique", "name", "--", "--odd.csv").status == 1
