@@ -219,12 +219,8 @@ kp_status kp_remote_refuse_table(kp_source *source, kp_error *error) {
 static kp_status declare_types(kp_source *source, kp_error *error) {
     for (size_t index = 0; index < source->container->type_count; index++) {
         const kp_declared_type *type = &source->container->types[index];
-        const kp_field *field = NULL;
-        const kp_status status = find_field(source, type->field, &field, error);
-        if (status != KP_OK) {
-            kp_error_prefix(error, "can't declare '%s' as %s: ", type->field, type->name);
-            return status;
-        }
+        kp_field *field = NULL;
+        KP_TRY(kp_declared_find(source, type, &field, error));
         kp_remote_column *column = source->remote->columns.items[kp_remote_column_of(field)->index];
         if (field->declared == NULL) {
             kp_declare_field(&column->field, type);

@@ -33,21 +33,16 @@ typedef struct reading {
     _Atomic kp_row_id stop_row;
 } reading;
 
-static kp_status find_column(const kp_source *source, const char *name, size_t *column,
-                             kp_error *error) {
-    const csv_state *state = source->state;
-    const char *place = kp_source_name(source);
-    KP_TRY(
-        kp_names_match(kp_text_of(name), state->names, source->column_count, place, column, error));
-    return *column != KP_NO_NAME
-               ? KP_OK
-               : KP_FAIL_UNKNOWN_NAME(name, state->names, source->column_count, place, error);
-}
-
 static kp_status find_field(kp_source *source, const char *name, const kp_field **field,
                             kp_error *error) {
-    size_t column = 0;
-    KP_TRY(find_column(source, name, &column, error));
+    const csv_state *state = source->state;
+    const char *place = kp_source_name(source);
+    size_t column = KP_NO_NAME;
+    KP_TRY(kp_names_match(kp_text_of(name), state->names, source->column_count, place, &column,
+                          error));
+    if (column == KP_NO_NAME) {
+        return KP_FAIL_UNKNOWN_NAME(name, state->names, source->column_count, place, error);
+    }
     *field = source->columns[column];
     return KP_OK;
 }
@@ -171,22 +166,12 @@ static const kp_source_methods methods = {
     .find = find_field, .find_typed = find_typed, .read = read_rows, .close = close_table};
 
 static kp_status declare_types(kp_source *source, kp_error *error) {
-    csv_state *state = source->state;
     for (size_t i = 0; i < source->container->type_count; i++) {
         const kp_declared_type *type = &source->container->types[i];
-        size_t column = 0;
-        const kp_status status = find_column(source, type->field, &column, error);
-        if (status != KP_OK) {
-            kp_error_prefix(error, "can't declare '%s' as %s: ", type->field, type->name);
-            return status;
-        }
-        if (state->fields[column].declared != NULL) {
-            return KP_FAIL(error, KP_ERROR_USAGE,
-                           "the column '%s' is declared twice, as %s and as %s; keep one",
-                           state->names[column], state->fields[column].declared->name, type->name);
-        }
-        kp_declare_field(&state->fields[column], type);
-        state->fields[column].type = kp_declared_value_type(type);
+        kp_field *field = NULL;
+        KP_TRY(kp_declared_find(source, type, &field, error));
+        kp_declare_field(field, type);
+        field->type = kp_declared_value_type(type);
     }
     return KP_OK;
 }

@@ -23,6 +23,27 @@ void kp_declare_field(kp_field *field, const kp_declared_type *type) {
     field->kind = kp_declared_kind(type);
 }
 
+kp_status kp_declared_verify_alone(const kp_field *field, const kp_declared_type *type,
+                                   kp_error *error) {
+    return field->declared == NULL || field->declared == type
+               ? KP_OK
+               : KP_FAIL(error, KP_ERROR_USAGE,
+                         "the column '%s' is declared twice, as %s and as %s; keep one",
+                         field->name, field->declared->name, type->name);
+}
+
+kp_status kp_declared_find(kp_source *source, const kp_declared_type *type, kp_field **field,
+                           kp_error *error) {
+    const kp_field *found = NULL;
+    const kp_status status = source->methods->find(source, type->field, &found, error);
+    if (status != KP_OK) {
+        kp_error_prefix(error, "can't declare '%s' as %s: ", type->field, type->name);
+        return status;
+    }
+    *field = (kp_field *)found;
+    return kp_declared_verify_alone(found, type, error);
+}
+
 static void store_key(const kp_declared_type *type, kp_int128 value, size_t row,
                       kp_declared_cells *cells) {
     if (kp_declared_kind(type) == KP_KIND_BYTES) {

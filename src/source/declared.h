@@ -9,6 +9,14 @@ kp_kind kp_declared_kind(const kp_declared_type *type);
 /* Sets the field's `declared` and `kind`. */
 void kp_declare_field(kp_field *field, const kp_declared_type *type);
 
+/* Fails when the field has another declared type, as `id` and `ID` can bring about. */
+KP_MUST_CHECK kp_status kp_declared_verify_alone(const kp_field *field,
+                                                 const kp_declared_type *type, kp_error *error);
+
+/* Finds the source's field that `type` is for, and verifies that no other type is. */
+KP_MUST_CHECK kp_status kp_declared_find(kp_source *source, const kp_declared_type *type,
+                                         kp_field **field, kp_error *error);
+
 kp_type kp_declared_value_type(const kp_declared_type *type);
 
 /* Examples show the text as it is. */

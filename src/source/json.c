@@ -205,18 +205,13 @@ static kp_status resolve(kp_source *source, const char *name, kp_text path,
     return resolve(source, name, kp_path_rest(path, head), *field, names, field, error);
 }
 
-static kp_status find_json_field(kp_source *source, const char *name, json_field **field,
-                                 kp_error *error) {
-    answers names = {.arena = &source->arena};
-    const kp_status status = resolve(source, name, kp_text_of(name), NULL, &names, field, error);
-    free((void *)names.texts.items);
-    return status;
-}
-
 static kp_status find_field(kp_source *source, const char *name, const kp_field **field,
                             kp_error *error) {
+    answers names = {.arena = &source->arena};
     json_field *found = NULL;
-    KP_TRY(find_json_field(source, name, &found, error));
+    const kp_status status = resolve(source, name, kp_text_of(name), NULL, &names, &found, error);
+    free((void *)names.texts.items);
+    KP_TRY(status);
     *field = &found->field;
     return KP_OK;
 }
@@ -336,13 +331,9 @@ static void close_table(kp_source *source) {
 }
 
 static kp_status declare(kp_source *source, const kp_declared_type *type, kp_error *error) {
-    json_field *field = NULL;
-    const kp_status status = find_json_field(source, type->field, &field, error);
-    if (status != KP_OK) {
-        kp_error_prefix(error, "can't declare '%s' as %s: ", type->field, type->name);
-        return status;
-    }
-    kp_declare_field(&field->field, type);
+    kp_field *field = NULL;
+    KP_TRY(kp_declared_find(source, type, &field, error));
+    kp_declare_field(field, type);
     return KP_OK;
 }
 

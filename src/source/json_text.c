@@ -129,6 +129,11 @@ static kp_status refuse_variant(kp_text object, kp_text wanted, kp_arena *arena,
     return KP_OK;
 }
 
+kp_status kp_json_refuse_repeat(kp_text name, kp_error *error) {
+    return KP_FAIL(error, KP_ERROR_DATA, "the member '%.*s' occurs twice; keep one", (int)name.size,
+                   name.data);
+}
+
 kp_status kp_json_follow(kp_text record, const kp_json_path *path, kp_arena *arena, kp_text *value,
                          kp_error *error) {
     kp_text holder = record;
@@ -148,8 +153,7 @@ kp_status kp_json_follow(kp_text record, const kp_json_path *path, kp_arena *are
         KP_TRY_ALLOC(name.data, error);
         if (kp_text_equal(name, path->name)) {
             if (value->data != NULL) {
-                return KP_FAIL(error, KP_ERROR_DATA, "the member '%.*s' occurs twice; keep one",
-                               (int)name.size, name.data);
+                return kp_json_refuse_repeat(name, error);
             }
             *value = walk.value;
         }

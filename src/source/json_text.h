@@ -31,6 +31,9 @@ typedef struct kp_json_path {
     kp_text name;
 } kp_json_path;
 
+/* For an object that has the name twice: readers disagree on which value counts. */
+KP_MUST_CHECK kp_status kp_json_refuse_repeat(kp_text name, kp_error *error);
+
 /* The value as it is written, or no `data` when it is missing. Fails where it is in doubt: when the
  * name is repeated, or is there only in another case. */
 KP_MUST_CHECK kp_status kp_json_follow(kp_text record, const kp_json_path *path, kp_arena *arena,

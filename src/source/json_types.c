@@ -205,7 +205,8 @@ static int order_by_name(const void *name, const void *member) {
 static kp_status read_struct(const kp_type *type, kp_text text, kp_arena *arena, kp_value *value,
                              kp_error *error) {
     kp_value *items = KP_NEW(arena, kp_value, type->member_count);
-    KP_TRY_ALLOC(items, error);
+    bool *is_read = KP_NEW(arena, bool, type->member_count);
+    KP_TRY_ALLOC(items && is_read, error);
     *value = (kp_value){.items = items, .count = type->member_count};
     for (size_t index = 0; index < type->member_count; index++) {
         items[index].is_null = true;
@@ -215,9 +216,15 @@ static kp_status read_struct(const kp_type *type, kp_text text, kp_arena *arena,
         KP_TRY_ALLOC(name.data, error);
         const kp_type *member =
             bsearch(&name, type->members, type->member_count, sizeof *member, order_by_name);
-        if (member != NULL) {
-            KP_TRY(read_value(member, walk.value, arena, &items[member - type->members], error));
+        if (member == NULL) {
+            continue;
         }
+        const size_t index = (size_t)(member - type->members);
+        if (is_read[index]) {
+            return kp_json_refuse_repeat(name, error);
+        }
+        is_read[index] = true;
+        KP_TRY(read_value(member, walk.value, arena, &items[index], error));
     }
     return KP_OK;
 }
@@ -256,20 +263,18 @@ kp_status kp_json_read_value(const kp_type *type, kp_text text, kp_arena *arena,
 
 static kp_status read_member(const kp_container *container, const kp_field *field, kp_text record,
                              kp_arena *arena, kp_value *value, kp_error *error) {
-    const kp_text wanted = kp_text_of(field->name);
+    kp_text written = {0};
     *value = KP_NULL_VALUE;
-    for (kp_json_walk walk = {.at = record.data}; record.data[0] == '{' && kp_json_next(&walk);) {
-        const kp_text name = kp_json_content(walk.name, arena);
-        KP_TRY_ALLOC(name.data, error);
-        if (kp_text_equal(name, wanted)) {
-            const kp_text content = kp_json_content(walk.value, arena);
-            KP_TRY_ALLOC(content.data, error);
-            return kp_is_null_value(container, content)
-                       ? KP_OK
-                       : read_value(&field->type, walk.value, arena, value, error);
-        }
+    KP_TRY(kp_json_follow(record, &(kp_json_path){NULL, kp_text_of(field->name)}, arena, &written,
+                          error));
+    if (written.data == NULL) {
+        return KP_OK;
     }
-    return KP_OK;
+    const kp_text content = kp_json_content(written, arena);
+    KP_TRY_ALLOC(content.data, error);
+    return kp_is_null_value(container, content)
+               ? KP_OK
+               : read_value(&field->type, written, arena, value, error);
 }
 
 kp_status kp_json_take_values(const kp_container *container, const kp_field *field, size_t count,

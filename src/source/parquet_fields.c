@@ -296,18 +296,14 @@ kp_status kp_parquet_fields_find_typed(kp_parquet_fields *fields, const char *na
 
 /* A declared type is read from the value's text, which settles a conflict between files and says
  * that cut nanoseconds don't matter. */
-static kp_status declare(kp_parquet_fields *fields, const kp_declared_type *type, kp_error *error) {
-    kp_parquet_field *field = NULL;
-    const kp_status status = kp_parquet_fields_find(fields, type->field, &field, error);
-    if (status != KP_OK) {
-        kp_error_prefix(error, "can't declare '%s' as %s: ", type->field, type->name);
-        return status;
-    }
-    kp_declare_field(&field->field, type);
-    field->field.is_array = false;
-    field->field.blur = NULL;
-    if ((field->type.flaws & KP_FLAW_ROUNDS_DECIMAL) == 0) {
-        field->field.refusal = NULL;
+static kp_status declare(kp_source *source, const kp_declared_type *type, kp_error *error) {
+    kp_field *field = NULL;
+    KP_TRY(kp_declared_find(source, type, &field, error));
+    kp_declare_field(field, type);
+    field->is_array = false;
+    field->blur = NULL;
+    if ((((const kp_parquet_field *)field)->type.flaws & KP_FLAW_ROUNDS_DECIMAL) == 0) {
+        field->refusal = NULL;
     }
     return KP_OK;
 }
@@ -328,7 +324,7 @@ kp_status kp_parquet_fields_init(kp_parquet_fields *fields, kp_error *error) {
     source->columns = columns;
     source->column_count = fields->all.count;
     for (size_t index = 0; index < source->container->type_count; index++) {
-        KP_TRY(declare(fields, &source->container->types[index], error));
+        KP_TRY(declare(source, &source->container->types[index], error));
     }
     return KP_OK;
 }

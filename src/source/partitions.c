@@ -288,6 +288,7 @@ static kp_status open_files(kp_source *source, kp_format_open_fn open_format, kp
     for (size_t index = 0; index < container->type_count; index++) {
         partition *own = partition_named(state, kp_text_of(container->types[index].field));
         if (own != NULL && own->is_column) {
+            KP_TRY(kp_declared_verify_alone(&own->field, &container->types[index], error));
             kp_declare_field(&own->field, &container->types[index]);
             own->field.type = kp_declared_value_type(&container->types[index]);
         } else {

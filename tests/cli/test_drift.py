@@ -1,6 +1,8 @@
 """Data whose names or types change from file to file, or from record to record."""
 
 import re
+import sqlite3
+from contextlib import closing
 from datetime import datetime
 
 import pyarrow as pa
@@ -22,6 +24,41 @@ def test_json_member_in_doubt_is_an_error(keyproof, write, records, cause):
     assert run.status == 2
     assert "row 2" in run.only["message"]
     assert cause in run.only["message"]
+
+
+@pytest.mark.parametrize(
+    ("members", "condition"),
+    [
+        ('"s": "a", "s": "b"', "s = 'b'"),
+        ('"s": "b", "s": "a"', "s = 'b'"),
+        ('"o": {"s": "b", "s": "a"}', "o.s = 'b'"),
+        ('"o": {"s": null, "s": "a"}', "o.s IS NULL"),
+        ('"l": [{"s": "b", "s": "a"}]', "l[0].s = 'b'"),
+    ],
+)
+def test_filter_does_not_choose_between_repeated_members(keyproof, write, members, condition):
+    sound = '{"id": 1, "s": "b", "o": {"s": "b"}, "l": [{"s": "b"}]}'
+    write("a.jsonl", f'{sound}\n{{"id": 1, {members}}}\n')
+    run = keyproof.check("a.jsonl", "--unique", "id", "--filter", condition)
+    assert run.status == 2
+    assert "row 2" in run.only["message"]
+    assert "'s' occurs twice" in run.only["message"]
+
+
+@pytest.mark.parametrize("data", ["t.csv", "t.jsonl", "t.parquet", "parts", "t.db --table t"])
+def test_two_types_for_one_column_are_refused(keyproof, write, write_parquet, data):
+    write("t.csv", "id\n01\n1\n")
+    write("t.jsonl", '{"id": "01"}\n{"id": "1"}\n')
+    write_parquet("t.parquet", {"id": ["01", "1"]})
+    write("parts/id=01/a.csv", "x\n1\n")
+    write("parts/id=1/a.csv", "x\n1\n")
+    with closing(sqlite3.connect(write("t.db", b""))) as database:
+        database.executescript("CREATE TABLE t (id TEXT); INSERT INTO t VALUES ('01'), ('1')")
+    flags = [*data.split(), "--unique", "id", "--type", "id=bigint"]
+    assert keyproof.check(*flags).status == 1
+    run = keyproof.check(*flags, "--type", "ID=string")
+    assert run.status == 2
+    assert "declared twice, as bigint and as string" in run.only["message"]
 
 
 def test_json_member_within_another_is_checked_too(keyproof, write):

@@ -149,13 +149,8 @@ kp_status kp_arrow_find_typed(kp_source *source, const char *name, const kp_fiel
 }
 
 static kp_status declare(kp_source *source, const kp_declared_type *type, kp_error *error) {
-    const kp_field *found = NULL;
-    const kp_status status = kp_arrow_find(source, type->field, &found, error);
-    if (status != KP_OK) {
-        kp_error_prefix(error, "can't declare '%s' as %s: ", type->field, type->name);
-        return status;
-    }
-    kp_field *field = (kp_field *)found;
+    kp_field *field = NULL;
+    KP_TRY(kp_declared_find(source, type, &field, error));
     kp_declare_field(field, type);
     field->is_array = false;
     return KP_OK;
