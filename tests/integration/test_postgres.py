@@ -119,6 +119,12 @@ def test_only_counts_and_examples_travel(keyproof, postgres):
         ),
         ("json", ["[1, 2]", "[1,2]", "[2, 1]", "null", None], 4),
         ("text[]", ["{a,b}", '{"a,b"}', "{a,NULL}", "{a,NULL}", "{}", None], 2),
+        (
+            "interval[]",
+            ["{1 day,NULL}", "{24:00,NULL}", "{NULL,1 day}", "{1 day}", "{{1 day}}", "{}", None],
+            2,
+        ),
+        ("numrange[]", ['{"[1.0,2.50)"}', '{"[1,2.5)"}', '{"[10,2.5e1)"}', "{empty}"], 2),
         ("pair", ["(1,)", "(1,)", "(,)", None], 2),
         ("positive", ["1", "01"], 2),
         ("point", ["(1,2)", "(1,2)", "(1,2.0000000001)"], 2),

@@ -58,14 +58,52 @@ static bool read_decimal_type(const char *modifier, kp_type *type) {
     return true;
 }
 
+/* SQL for the value $, such that equal ones have one text, which is the one that people know. */
+static const char *spelling_of(const char *type) {
+    static const char *const forms[][2] = {
+        {"interval", "justify_interval($)"},
+        {"inet", "abbrev($)"}, /* a cast would add /32 to a host */
+        {"numrange", WITHOUT_LAST_ZEROS},
+        {"nummultirange", WITHOUT_LAST_ZEROS}};
+    for (size_t index = 0; index < KP_COUNT(forms); index++) {
+        if (strcmp(forms[index][0], type) == 0) {
+            return forms[index][1];
+        }
+    }
+    return "$";
+}
+
+static void add_spelling(const char *type, const char *value, kp_buffer *sql) {
+    const char *form = spelling_of(type);
+    const char *slot = strchr(form, '$');
+    kp_buffer_printf(sql, "%.*s%s%s", (int)(slot - form), form, value, slot + 1);
+}
+
+/* The elements of an array are spelt like plain values, unless unnest() would flatten it. */
+static const char *json_of(const char *value, const char *element_type, kp_arena *arena) {
+    if (strcmp(spelling_of(element_type), "$") == 0) {
+        return kp_arena_printf(arena, "nullif(to_jsonb(%s), 'null')", value);
+    }
+    kp_buffer sql = {0};
+    kp_buffer_printf(&sql, "CASE WHEN array_ndims(%s) = 1 THEN (SELECT jsonb_agg(", value);
+    add_spelling(element_type, "e", &sql);
+    kp_buffer_printf(&sql,
+                     " ORDER BY n) FROM unnest(%s) WITH ORDINALITY AS elements (e, n)) "
+                     "ELSE to_jsonb(%s) END",
+                     value, value);
+    return kp_arena_take(arena, &sql);
+}
+
 static bool add_json_column(kp_source *source, const char *name, const kp_text *cells) {
     kp_type type = KP_TYPE(STRING);
+    const char *element_type = "";
     if (cells[CATEGORY].data[0] == 'A') {
+        element_type = cells[TYPE_NAME].data + (cells[TYPE_NAME].size > 0); /* after the _ */
         kp_type *element = KP_NEW(&source->arena, kp_type, 1);
         if (element == NULL) {
             return false;
         }
-        element->kind = kind_named(cells[TYPE_NAME].data + (cells[TYPE_NAME].size > 0));
+        element->kind = kind_named(element_type);
         if (element->kind == KP_TYPE_DECIMAL) {
             read_decimal_type(cells[MODIFIER].data, element);
         } else if (element->kind > KP_TYPE_DECIMAL) {
@@ -78,24 +116,9 @@ static bool add_json_column(kp_source *source, const char *name, const kp_text *
         return false;
     }
     column->field.notation = KP_NOTATION_JSON;
-    column->sql = kp_arena_printf(&source->arena, "nullif(to_jsonb(%s), 'null')", cells[SQL].data);
+    column->sql = json_of(cells[SQL].data, element_type, &source->arena);
     column->cell_sql = column->sql;
     return column->sql != NULL;
-}
-
-/* The value, such that equal ones have one text, which is the one that people know. */
-static void add_spelling(const char *type, const char *value, kp_buffer *sql) {
-    static const char *const forms[][2] = {
-        {"interval", "justify_interval($)"},
-        {"inet", "abbrev($)"}, /* a cast would add /32 to a host */
-        {"numrange", WITHOUT_LAST_ZEROS},
-        {"nummultirange", WITHOUT_LAST_ZEROS}};
-    const char *form = "$";
-    for (size_t index = 0; index < KP_COUNT(forms); index++) {
-        form = strcmp(forms[index][0], type) == 0 ? forms[index][1] : form;
-    }
-    const char *slot = strchr(form, '$');
-    kp_buffer_printf(sql, "%.*s%s%s", (int)(slot - form), form, value, slot + 1);
 }
 
 /* The "C" collation compares bytes. The column's own may ignore case, or have changed its rules. */
