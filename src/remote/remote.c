@@ -224,7 +224,6 @@ static kp_status declare_types(kp_source *source, kp_error *error) {
         kp_remote_column *column = source->remote->columns.items[kp_remote_column_of(field)->index];
         if (field->declared == NULL) {
             kp_declare_field(&column->field, type);
-            column->field.type = kp_declared_value_type(type);
             column->key_sql = column->value_sql = NULL;
         }
     }

@@ -165,17 +165,6 @@ static void close_table(kp_source *source) {
 static const kp_source_methods methods = {
     .find = find_field, .find_typed = find_typed, .read = read_rows, .close = close_table};
 
-static kp_status declare_types(kp_source *source, kp_error *error) {
-    for (size_t i = 0; i < source->container->type_count; i++) {
-        const kp_declared_type *type = &source->container->types[i];
-        kp_field *field = NULL;
-        KP_TRY(kp_declared_find(source, type, &field, error));
-        kp_declare_field(field, type);
-        field->type = kp_declared_value_type(type);
-    }
-    return KP_OK;
-}
-
 kp_status kp_csv_open(kp_source *source, kp_error *error) {
     csv_state *state = KP_NEW(&source->arena, csv_state, 1);
     KP_TRY_ALLOC(state, error);
@@ -197,5 +186,5 @@ kp_status kp_csv_open(kp_source *source, kp_error *error) {
     }
     source->columns = columns;
     source->column_count = count;
-    return declare_types(source, error);
+    return kp_declare_types(source, error);
 }

@@ -21,6 +21,7 @@ kp_kind kp_declared_kind(const kp_declared_type *type) {
 void kp_declare_field(kp_field *field, const kp_declared_type *type) {
     field->declared = type;
     field->kind = kp_declared_kind(type);
+    field->type = kp_declared_value_type(type);
 }
 
 kp_status kp_declared_verify_alone(const kp_field *field, const kp_declared_type *type,
@@ -42,6 +43,17 @@ kp_status kp_declared_find(kp_source *source, const kp_declared_type *type, kp_f
     }
     *field = (kp_field *)found;
     return kp_declared_verify_alone(found, type, error);
+}
+
+kp_status kp_declare_types(kp_source *source, kp_error *error) {
+    for (size_t index = 0; index < source->container->type_count; index++) {
+        const kp_declared_type *type = &source->container->types[index];
+        kp_field *field = NULL;
+        KP_TRY(kp_declared_find(source, type, &field, error));
+        kp_declare_field(field, type);
+        field->is_array = false;
+    }
+    return KP_OK;
 }
 
 static void store_key(const kp_declared_type *type, kp_int128 value, size_t row,

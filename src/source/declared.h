@@ -6,7 +6,7 @@
 
 kp_kind kp_declared_kind(const kp_declared_type *type);
 
-/* Sets the field's `declared` and `kind`. */
+/* Sets the field's `declared`, `kind` and `type`. */
 void kp_declare_field(kp_field *field, const kp_declared_type *type);
 
 /* Fails when the field has another declared type, as `id` and `ID` can bring about. */
@@ -16,6 +16,9 @@ KP_MUST_CHECK kp_status kp_declared_verify_alone(const kp_field *field,
 /* Finds the source's field that `type` is for, and verifies that no other type is. */
 KP_MUST_CHECK kp_status kp_declared_find(kp_source *source, const kp_declared_type *type,
                                          kp_field **field, kp_error *error);
+
+/* Declares all of the container's `types`, once the source can find its fields. */
+KP_MUST_CHECK kp_status kp_declare_types(kp_source *source, kp_error *error);
 
 kp_type kp_declared_value_type(const kp_declared_type *type);
 

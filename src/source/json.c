@@ -310,8 +310,9 @@ static kp_status find_typed(kp_source *source, const char *name, const kp_field 
     json_field *found = field_at(source, NULL, spelling);
     KP_TRY_ALLOC(found, error);
     found->is_typed = true;
-    found->field.type =
-        found->field.declared != NULL ? kp_declared_value_type(found->field.declared) : type;
+    if (found->field.declared == NULL) {
+        found->field.type = type;
+    }
     *field = &found->field;
     return KP_OK;
 }
@@ -330,13 +331,6 @@ static void close_table(kp_source *source) {
     free((void *)state->columns.items);
 }
 
-static kp_status declare(kp_source *source, const kp_declared_type *type, kp_error *error) {
-    kp_field *field = NULL;
-    KP_TRY(kp_declared_find(source, type, &field, error));
-    kp_declare_field(field, type);
-    return KP_OK;
-}
-
 kp_status kp_json_open(kp_source *source, kp_error *error) {
     static const kp_source_methods methods = {.find = find_field,
                                               .find_typed = find_typed,
@@ -350,8 +344,5 @@ kp_status kp_json_open(kp_source *source, kp_error *error) {
     source->state = state;
     KP_TRY(kp_text_table_open(source, KP_INPUT_JSON, &state->table, error));
     KP_TRY(add_columns(source, FIRST_RECORDS, NULL, error));
-    for (size_t index = 0; index < source->container->type_count; index++) {
-        KP_TRY(declare(source, &source->container->types[index], error));
-    }
-    return KP_OK;
+    return kp_declare_types(source, error);
 }

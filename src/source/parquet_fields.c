@@ -275,7 +275,6 @@ kp_status kp_parquet_fields_find_typed(kp_parquet_fields *fields, const char *na
     kp_parquet_field *column = fields->all.items[index];
     *field = &column->field;
     if (column->field.declared != NULL && column->field.refusal == NULL) {
-        column->field.type = kp_declared_value_type(column->field.declared);
         return warn_if_missing(fields, column, error);
     }
     const bool is_flawed =
@@ -296,16 +295,11 @@ kp_status kp_parquet_fields_find_typed(kp_parquet_fields *fields, const char *na
 
 /* A declared type is read from the value's text, which settles a conflict between files and says
  * that cut nanoseconds don't matter. */
-static kp_status declare(kp_source *source, const kp_declared_type *type, kp_error *error) {
-    kp_field *field = NULL;
-    KP_TRY(kp_declared_find(source, type, &field, error));
-    kp_declare_field(field, type);
-    field->is_array = false;
-    field->blur = NULL;
-    if ((((const kp_parquet_field *)field)->type.flaws & KP_FLAW_ROUNDS_DECIMAL) == 0) {
-        field->refusal = NULL;
+static void lift_doubts(kp_parquet_field *field) {
+    field->field.blur = NULL;
+    if ((field->type.flaws & KP_FLAW_ROUNDS_DECIMAL) == 0) {
+        field->field.refusal = NULL;
     }
-    return KP_OK;
 }
 
 kp_status kp_parquet_fields_init(kp_parquet_fields *fields, kp_error *error) {
@@ -323,8 +317,11 @@ kp_status kp_parquet_fields_init(kp_parquet_fields *fields, kp_error *error) {
     }
     source->columns = columns;
     source->column_count = fields->all.count;
-    for (size_t index = 0; index < source->container->type_count; index++) {
-        KP_TRY(declare(source, &source->container->types[index], error));
+    KP_TRY(kp_declare_types(source, error));
+    for (size_t index = 0; index < fields->all.count; index++) {
+        if (fields->all.items[index]->field.declared != NULL) {
+            lift_doubts(fields->all.items[index]);
+        }
     }
     return KP_OK;
 }

@@ -290,7 +290,6 @@ static kp_status open_files(kp_source *source, kp_format_open_fn open_format, kp
         if (own != NULL && own->is_column) {
             KP_TRY(kp_declared_verify_alone(&own->field, &container->types[index], error));
             kp_declare_field(&own->field, &container->types[index]);
-            own->field.type = kp_declared_value_type(&container->types[index]);
         } else {
             types[state->inner_container.type_count++] = container->types[index];
         }

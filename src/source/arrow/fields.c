@@ -135,7 +135,6 @@ kp_status kp_arrow_find_typed(kp_source *source, const char *name, const kp_fiel
     const kp_sql_type *sql = &table->fields.items[index]->type->sql;
     *field = column;
     if (column->declared != NULL) {
-        column->type = kp_declared_value_type(column->declared);
         return KP_OK;
     }
     KP_TRY_ALLOC(kp_value_type_of(sql, &source->arena, &column->type), error);
@@ -145,14 +144,6 @@ kp_status kp_arrow_find_typed(kp_source *source, const char *name, const kp_fiel
                                   "microseconds",
                                   column->name, place),
                  error);
-    return KP_OK;
-}
-
-static kp_status declare(kp_source *source, const kp_declared_type *type, kp_error *error) {
-    kp_field *field = NULL;
-    KP_TRY(kp_declared_find(source, type, &field, error));
-    kp_declare_field(field, type);
-    field->is_array = false;
     return KP_OK;
 }
 
@@ -167,8 +158,5 @@ kp_status kp_arrow_fields_init(kp_source *source, kp_error *error) {
     }
     source->columns = columns;
     source->column_count = table->type.member_count;
-    for (size_t index = 0; index < source->container->type_count; index++) {
-        KP_TRY(declare(source, &source->container->types[index], error));
-    }
-    return KP_OK;
+    return kp_declare_types(source, error);
 }
