@@ -105,6 +105,7 @@ typedef struct kp_run_options {
      */
     const char *baseline;
     const char *write_baseline;
+    bool skip_missing_tables; /* as if every check had `skip_missing_tables` */
 } kp_run_options;
 
 #define KP_RUN_OPTIONS_INIT \

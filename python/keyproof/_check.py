@@ -31,6 +31,7 @@ def check(
     only: str | Sequence[str] | None = None,
     variables: Mapping[str, object] | None = None,
     fail_on_empty: bool = False,
+    skip_missing_tables: bool = False,
     name: str | None = None,
     read: Mapping[str, Any] | None = None,
     examples: int = 10,
@@ -59,6 +60,7 @@ def check(
         only: Run only the checks with these names or tags.
         variables: The value of each {{ name }} in filters.
         fail_on_empty: Fail when there are no rows to check.
+        skip_missing_tables: Skip the checks of tables that have no data, which are else errors.
         name: What reports and check files call data in memory; "data" by default.
         read: How to read the data, with the keys of a container, such as {"null_values": ["NA"]}.
         examples: How many of the largest groups to show; 0 is fastest.
@@ -91,6 +93,7 @@ def check(
         only=[only] if isinstance(only, str) else only,
         variables=dict(variables or {}),
         fail_on_empty=fail_on_empty,
+        skip_missing_tables=skip_missing_tables,
     )
     return _run(suite, options, data, name, dict(read or {}))
 

@@ -35,6 +35,9 @@ class RunOptions(ctypes.Structure):
         ("memory_limit", c_size_t),
         ("roots", POINTER(c_char_p)),
         ("spark", c_char_p),
+        ("baseline", c_char_p),
+        ("write_baseline", c_char_p),
+        ("skip_missing_tables", c_bool),
     )
 
 

@@ -31,6 +31,7 @@ class Options:
     only: Sequence[str] | None
     variables: Mapping[str, object]
     fail_on_empty: bool
+    skip_missing_tables: bool
     spark: Mapping[str, Any] | None = None
 
     def __post_init__(self) -> None:
@@ -53,6 +54,7 @@ class Options:
             variables=_c_texts(variables),
             variable_count=len(variables),
             fail_on_empty=self.fail_on_empty,
+            skip_missing_tables=self.skip_missing_tables,
             spark=None if self.spark is None else _c_json(self.spark),
         )
 

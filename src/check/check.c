@@ -15,6 +15,7 @@ static const char *const check_keys[] = {"rule",
                                          "nulls",
                                          "normalize",
                                          "fail_on_empty",
+                                         "skip_missing_tables",
                                          "severity",
                                          "name",
                                          "tags",
@@ -217,6 +218,8 @@ static kp_status read_standing(const kp_reader *reader, const kp_node *map,
     KP_TRY(kp_node_choice(reader, kp_node_get(map, "status"), statuses, 2, &status));
     definition->check.only_warns = severity == 1;
     definition->is_draft = status == 1;
+    KP_TRY(kp_node_flag(reader, kp_node_get(map, "skip_missing_tables"),
+                        &definition->check.skip_missing_tables));
     return kp_node_flag(reader, kp_node_get(map, "fail_on_empty"),
                         &definition->check.fail_on_empty);
 }

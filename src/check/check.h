@@ -45,6 +45,7 @@ typedef struct kp_check {
     const char *filter; /* as written, or NULL */
     kp_coverage coverage;
     bool fail_on_empty;
+    bool skip_missing_tables;
     bool only_warns; /* `severity: warning` */
     const char *const *tags;
     size_t tag_count;

@@ -5,9 +5,26 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static const char *const container_keys[] = {
-    "path",      "format", "encoding",    "delimiter",       "quote", "escape", "skip",
-    "no_header", "types",  "null_values", "skip_empty_rows", "url",   "table",  "sheet"};
+static const char *const container_keys[] = {"path",
+                                             "format",
+                                             "encoding",
+                                             "delimiter",
+                                             "quote",
+                                             "escape",
+                                             "skip",
+                                             "no_header",
+                                             "types",
+                                             "null_values",
+                                             "skip_empty_rows",
+                                             "url",
+                                             "table",
+                                             "sheet",
+                                             "skip_footer",
+                                             "comment",
+                                             "pad_short_rows",
+                                             "records",
+                                             "exclude",
+                                             "allow_missing_columns"};
 
 /* Adds the variable whose name starts at `*at`, and moves past its closing brace. */
 static kp_status add_variable(const kp_reader *reader, const kp_node *node, const char **at,
@@ -129,6 +146,11 @@ static kp_status read_csv_options(const kp_reader *reader, const kp_node *map,
     KP_TRY(kp_node_count(reader, kp_node_get(map, "skip"), &skip));
     csv->skip = skip;
     csv->has_skip = kp_node_get(map, "skip") != NULL;
+    uint64_t footer = 0;
+    KP_TRY(kp_node_count(reader, kp_node_get(map, "skip_footer"), &footer));
+    csv->skip_footer = footer;
+    KP_TRY(kp_node_name(reader, kp_node_get(map, "comment"), &csv->comment));
+    KP_TRY(kp_node_flag(reader, kp_node_get(map, "pad_short_rows"), &csv->pad_short_rows));
     KP_TRY(kp_node_flag(reader, kp_node_get(map, "no_header"), &csv->no_header));
     return kp_node_flag(reader, kp_node_get(map, "skip_empty_rows"), &csv->skip_empty_rows);
 }
@@ -146,6 +168,16 @@ static kp_status read_null_values(const kp_reader *reader, const kp_node *map,
     container->null_values = values;
     for (size_t i = 0; i < container->null_value_count; i++) {
         KP_TRY(kp_node_text(reader, kp_node_at(list, i), &values[i]));
+    }
+    return KP_OK;
+}
+
+static kp_status read_excluded(const kp_reader *reader, const kp_node *list, kp_strings *patterns) {
+    patterns->count = kp_node_length(list);
+    patterns->items = KP_NEW(reader->arena, const char *, patterns->count);
+    KP_TRY_ALLOC(patterns->items, reader->error);
+    for (size_t i = 0; i < patterns->count; i++) {
+        KP_TRY(kp_node_name(reader, kp_node_at(list, i), &patterns->items[i]));
     }
     return KP_OK;
 }
@@ -180,6 +212,10 @@ kp_status kp_container_read(const kp_reader *reader, const kp_node *node, kp_con
     KP_TRY(kp_node_name(reader, kp_node_get(&map, "sheet"), &container->sheet));
     KP_TRY(read_encoding(reader, kp_node_get(&map, "encoding"), container));
     KP_TRY(read_csv_options(reader, &map, &container->csv));
+    KP_TRY(kp_node_name(reader, kp_node_get(&map, "records"), &container->records));
+    KP_TRY(read_excluded(reader, kp_node_get(&map, "exclude"), &container->excluded));
+    KP_TRY(kp_node_flag(reader, kp_node_get(&map, "allow_missing_columns"),
+                        &container->allow_missing_columns));
     KP_TRY(read_null_values(reader, &map, container));
     return read_types(reader, kp_node_get(&map, "types"), container);
 }

@@ -35,8 +35,11 @@ typedef struct kp_csv_options {
     bool no_quote; /* `quote` was given as empty: no character quotes */
     bool no_header;
     bool skip_empty_rows;
-    bool has_skip; /* so the header is not sought */
-    size_t skip;   /* lines above the header */
+    bool has_skip;       /* so the header is not sought */
+    size_t skip;         /* lines above the header */
+    size_t skip_footer;  /* lines at the end, before any blank ones */
+    const char *comment; /* what the lines that are no rows start with; or NULL */
+    bool pad_short_rows;
 } kp_csv_options;
 
 typedef struct kp_container {
@@ -50,6 +53,9 @@ typedef struct kp_container {
     kp_input_format format;
     const char *encoding; /* an iconv name; NULL for UTF-8 */
     kp_csv_options csv;
+    const char *records; /* the dotted path to a JSON document's array of records; or NULL */
+    kp_strings excluded; /* patterns of the files to leave out */
+    bool allow_missing_columns;
     const char *const *null_values;
     size_t null_value_count;
     const kp_declared_type *types;

@@ -37,8 +37,8 @@ static kp_status add_type(json_t *container, const char *declaration, kp_error *
 
 static kp_status add_flag(json_t *container, cli_given_flag given, kp_error *error) {
     const cli_flag *flag = &cli_flags[given.id];
-    if (given.id == FLAG_NULL) {
-        return append_to(container, "null_values", given.value, error);
+    if (flag->key != NULL && flag->repeats) {
+        return append_to(container, flag->key, given.value, error);
     }
     if (given.id == FLAG_TYPE) {
         return add_type(container, given.value, error);

@@ -32,6 +32,7 @@ typedef enum cli_flag_id {
     FLAG_ONLY,
     FLAG_VAR,
     FLAG_FAIL_ON_EMPTY,
+    FLAG_SKIP_MISSING_TABLES,
     FLAG_BASELINE,
     FLAG_WRITE_BASELINE,
 
@@ -47,7 +48,10 @@ typedef enum cli_flag_id {
 
     FLAG_TABLE,
     FLAG_SHEET,
+    FLAG_RECORDS,
     FLAG_INPUT_FORMAT,
+    FLAG_EXCLUDE,
+    FLAG_ALLOW_MISSING_COLUMNS,
     FLAG_NULL,
     FLAG_TYPE,
     FLAG_DELIMITER,
@@ -55,8 +59,11 @@ typedef enum cli_flag_id {
     FLAG_ESCAPE,
     FLAG_ENCODING,
     FLAG_SKIP,
+    FLAG_SKIP_FOOTER,
+    FLAG_COMMENT,
     FLAG_NO_HEADER,
     FLAG_SKIP_EMPTY_ROWS,
+    FLAG_PAD_SHORT_ROWS,
 
     FLAG_DRY_RUN,
     FLAG_DUE,

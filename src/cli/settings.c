@@ -175,6 +175,7 @@ kp_status cli_settings_read(cli_settings *settings, const cli_arguments *argumen
     run->baseline = values[FLAG_BASELINE];
     run->write_baseline = values[FLAG_WRITE_BASELINE];
     run->fail_on_empty = values[FLAG_FAIL_ON_EMPTY] != NULL;
+    run->skip_missing_tables = values[FLAG_SKIP_MISSING_TABLES] != NULL;
     if (values[FLAG_OUTPUT] != NULL && strcmp(values[FLAG_OUTPUT], "-") != 0) {
         settings->output = values[FLAG_OUTPUT];
     }

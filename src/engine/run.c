@@ -12,15 +12,8 @@
 enum { MEMORY_OF_A_THREAD = 64 * KP_MB };
 
 static kp_status run_work(kp_work *work, kp_error *error) {
-    const kp_status opened = kp_work_open(work, error);
-    if (opened == KP_OK) {
-        KP_TRY(kp_work_judge(work, error));
-        return kp_work_explain(work, error);
-    }
-    for (size_t index = 0; opened != KP_ERROR_MEMORY && index < work->tasks.count; index++) {
-        KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
-    }
-    return opened == KP_ERROR_MEMORY ? opened : KP_OK;
+    KP_TRY(kp_work_decide(work, error));
+    return kp_work_explain(work, error);
 }
 
 typedef kp_status (*work_fn)(kp_work *work, kp_error *error);

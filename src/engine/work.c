@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "engine/baseline/baselines.h"
+#include "engine/doubts.h"
 #include "engine/examples.h"
 #include "engine/failed_rows.h"
 #include "engine/pushdown.h"
@@ -45,7 +46,9 @@ kp_status kp_work_connect(kp_work *work, kp_error *error) {
                                    options->spark,
                                    poll,
                                    &work->engine->progress,
-                                   work->engine->spark_session};
+                                   work->engine->spark_session,
+                                   &work->doubts,
+                                   work->first_reading};
     if (work->container->format == KP_INPUT_ARROW) {
         return kp_source_make(work->container, &setup, kp_arrow_open, &work->source, error);
     }
@@ -151,6 +154,17 @@ kp_status kp_work_judge(kp_work *work, kp_error *error) {
             KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
         }
     }
+    return kp_doubts_settle(work, error);
+}
+
+kp_status kp_work_decide(kp_work *work, kp_error *error) {
+    const kp_status opened = kp_work_open(work, error);
+    if (opened == KP_OK || opened == KP_ERROR_MEMORY) {
+        return opened == KP_OK ? kp_work_judge(work, error) : opened;
+    }
+    for (size_t index = 0; index < work->tasks.count; index++) {
+        KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
+    }
     return KP_OK;
 }
 
@@ -192,6 +206,7 @@ void kp_work_free(kp_work *work) {
     }
     kp_source_close(work->source);
     kp_spill_free(work->spill);
+    kp_doubts_free(&work->doubts);
     free((void *)work->filters.items);
     free(work->tasks.items);
     free((void *)work->fields.items);

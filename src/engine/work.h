@@ -13,6 +13,8 @@ typedef struct kp_work {
     KP_VECTOR(kp_row_filter *) filters;
     kp_source *source;
     kp_spill *spill;
+    kp_doubts doubts;
+    const kp_source *first_reading; /* see kp_source_setup */
 } kp_work;
 
 KP_MUST_CHECK kp_status kp_work_open(kp_work *work, kp_error *error);
@@ -25,6 +27,9 @@ KP_MUST_CHECK kp_status kp_work_verify(kp_work *work, kp_error *error);
 
 /* Leaves each task judged or abandoned. Fails only when the run can't go on. */
 KP_MUST_CHECK kp_status kp_work_judge(kp_work *work, kp_error *error);
+
+/* Opens and judges. When the data can't be opened, each task is abandoned. */
+KP_MUST_CHECK kp_status kp_work_decide(kp_work *work, kp_error *error);
 
 /* Fetches the examples and writes the failed rows. A failure becomes one of the report's errors. */
 KP_MUST_CHECK kp_status kp_work_explain(kp_work *work, kp_error *error);

@@ -424,6 +424,12 @@ components:
             skip: {type: integer, minimum: 0}
             no_header: {type: boolean}
             skip_empty_rows: {type: boolean}
+            skip_footer: {type: integer, minimum: 0}
+            comment: *text
+            pad_short_rows: {type: boolean}
+            records: *text
+            exclude: *texts
+            allow_missing_columns: {type: boolean}
             null_values: *texts
             types: {type: object, additionalProperties: *text}
     Container:

@@ -12,6 +12,7 @@
 #include "base/row_set.h"
 #include "base/value.h"
 #include "check/check.h"
+#include "source/doubt.h"
 
 /* What the sources of one run share. */
 typedef struct kp_source_setup {
@@ -27,6 +28,9 @@ typedef struct kp_source_setup {
     kp_status (*poll)(void *context, kp_error *error);
     void *poll_context;
     struct kp_spark_session **spark_session; /* where a run keeps it; NULL: each source has one */
+    kp_doubts *doubts;                       /* or NULL */
+    /* The same data, open under another reading, whose copies of streams serve again; or NULL. */
+    const struct kp_source *first_reading;
 } kp_source_setup;
 
 /* How a field's text is to be taken by a program. */

@@ -1,0 +1,131 @@
+/* The other reading is tried by a work of its own, on a report that is then dropped. That work
+ * settles its own doubts in turn, so readings are also tried together. This ends, since the other
+ * container states what was in doubt. */
+#include "engine/doubts.h"
+
+#include "source/names.h"
+
+static bool is_among(const char *name, const kp_field *const *fields, size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        if (kp_names_alike(kp_text_of(name), kp_text_of(fields[index]->name))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool reads(const kp_task *task, const char *field) {
+    const kp_input *input = task->filter != NULL ? kp_row_filter_input(task->filter) : NULL;
+    return is_among(field, task->fields, task->shape.part_count) ||
+           (input != NULL && is_among(field, input->columns.items, input->columns.count));
+}
+
+static bool concerns(const kp_doubt *doubt, const kp_task *task) {
+    const kp_result *result = task->result;
+    const kp_check *check = &result->check;
+    if (task->is_abandoned || result->verdict == KP_VERDICT_FAILED ||
+        (doubt->field != NULL && !reads(task, doubt->field))) {
+        return false;
+    }
+    switch (doubt->reach) {
+    case KP_DOUBT_UNIQUE:
+        return check->rule == KP_RULE_UNIQUE;
+    case KP_DOUBT_OF_ROWS:
+        return check->rule == KP_RULE_DISTINCT_COUNT || check->fail_on_empty ||
+               result->anomalous_records > 0;
+    default:
+        return true;
+    }
+}
+
+/* A baseline is not consulted again: what it lets pass must be all that is found. */
+static bool holds(const kp_doubt *doubt, const kp_result *first, const kp_task *again) {
+    const kp_result *second = again->result;
+    if (again->is_abandoned) {
+        return doubt->is_weak && !again->is_doubted && !again->met_fault;
+    }
+    return second->verdict != KP_VERDICT_FAILED ||
+           (first->has_baseline && second->anomalous_records == first->anomalous_records &&
+            second->duplicate_groups == first->duplicate_groups);
+}
+
+/* `second` is NULL when the other reading was not tried. */
+static kp_status end_in_doubt(kp_task *task, const kp_doubt *doubt, const kp_result *second,
+                              kp_error *error) {
+    const bool fails = second != NULL && second->verdict == KP_VERDICT_FAILED;
+    kp_error_set(error, KP_ERROR_DATA, "%s: %s",
+                 fails ? "the check holds under only one of two readings"
+                       : "the check can't be proved",
+                 doubt->message);
+    task->is_doubted = true;
+    return kp_task_abandon(task, error);
+}
+
+static kp_status compare(kp_work *work, const kp_doubt *doubt, kp_work *trial, kp_error *error) {
+    kp_report *report = trial->engine->report;
+    kp_task *const end = work->tasks.items + work->tasks.count;
+    for (const kp_task *task = work->tasks.items; task < end; task++) {
+        const kp_result result = {.check = task->result->check, .container = doubt->other};
+        KP_TRY_ALLOC(!concerns(doubt, task) || KP_PUSH(report->results, result), error);
+    }
+    if (report->results.count == 0) {
+        return KP_OK;
+    }
+    /* The fields of all checks tell which line is the header. */
+    for (size_t index = 0; index < work->fields.count; index++) {
+        KP_TRY_ALLOC(KP_PUSH(trial->fields, work->fields.items[index]), error);
+    }
+    KP_TRY(kp_work_decide(trial, error));
+    const kp_task *again = trial->tasks.items;
+    for (kp_task *task = work->tasks.items; task < end; task++) {
+        if (!concerns(doubt, task)) {
+            continue;
+        }
+        if (again->met_fault) {
+            kp_error_set(error, KP_ERROR_SYSTEM, "%s", again->result->message);
+            KP_TRY(kp_task_abandon(task, error));
+        } else if (!holds(doubt, task->result, again)) {
+            KP_TRY(end_in_doubt(task, doubt, again->result, error));
+        }
+        again++;
+    }
+    return KP_OK;
+}
+
+static kp_status try_other_reading(kp_work *work, const kp_doubt *doubt, kp_error *error) {
+    const kp_engine *first = work->engine;
+    kp_engine engine = {
+        .options = first->options,
+        .dropped_bits = first->dropped_bits,
+        .now = first->now,
+        .report = calloc(1, sizeof(kp_report)),
+        .progress = {.tell = first->progress.tell, .context = first->progress.context},
+        .spark_session = first->spark_session};
+    KP_TRY_ALLOC(engine.report, error);
+    engine.options.example_groups = 0;
+    engine.options.failed_rows = engine.options.baseline = engine.options.write_baseline = NULL;
+    kp_work trial = {.engine = &engine, .container = doubt->other, .first_reading = work->source};
+    const kp_status status = compare(work, doubt, &trial, error);
+    kp_work_free(&trial);
+    kp_report_free(engine.report);
+    return status;
+}
+
+kp_status kp_doubts_settle(kp_work *work, kp_error *error) {
+    const kp_doubt *doubts = work->doubts.list.items;
+    const size_t count = work->doubts.list.count;
+    /* Those that cost no read come first. */
+    for (size_t index = 0; index < count; index++) {
+        for (size_t at = 0; doubts[index].other == NULL && at < work->tasks.count; at++) {
+            kp_task *task = &work->tasks.items[at];
+            if (concerns(&doubts[index], task)) {
+                KP_TRY(end_in_doubt(task, &doubts[index], NULL, error));
+            }
+        }
+    }
+    for (size_t index = 0; index < count; index++) {
+        KP_TRY(doubts[index].other != NULL ? try_other_reading(work, &doubts[index], error)
+                                           : KP_OK);
+    }
+    return KP_OK;
+}
