@@ -12,16 +12,16 @@ bool kp_notes_add(kp_notes *notes, const char *format, ...) {
     if (size < 0) {
         return false;
     }
-    for (size_t i = 0; i < notes->count; i++) {
-        if (strcmp(notes->items[i], note) == 0) {
-            free(note);
-            return true;
-        }
+    if (kp_text_index_find(&notes->known, kp_text_of(note)) != KP_NOT_INDEXED) {
+        free(note);
+        return true;
     }
-    if (!KP_PUSH(*notes, note)) {
+    if (!KP_RESERVE(*notes, notes->count + 1) ||
+        !kp_text_index_add(&notes->known, kp_text_of(note), notes->count)) {
         free(note);
         return false;
     }
+    notes->items[notes->count++] = note;
     return true;
 }
 
@@ -30,5 +30,6 @@ void kp_notes_free(kp_notes *notes) {
         free(notes->items[i]);
     }
     free(notes->items);
+    kp_text_index_free(&notes->known);
     *notes = (kp_notes){0};
 }

@@ -3,9 +3,15 @@
 #define KP_BASE_NOTES_H
 
 #include "base/error.h"
+#include "base/text_index.h"
 #include "base/vector.h"
 
-typedef KP_VECTOR(char *) kp_notes;
+typedef struct kp_notes {
+    char **items;
+    size_t count;
+    size_t capacity;
+    kp_text_index known;
+} kp_notes;
 
 /* Adds the message unless it is there already. False when out of memory. */
 KP_MUST_CHECK KP_PRINTF(2, 3) bool kp_notes_add(kp_notes *notes, const char *format, ...);

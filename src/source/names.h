@@ -3,9 +3,10 @@
 #define KP_SOURCE_NAMES_H
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/text_index.h"
+#include "base/vector.h"
 
-#define KP_NO_NAME SIZE_MAX
+#define KP_NO_NAME KP_NOT_INDEXED
 
 /* Whether two names agree when case and outer spaces are ignored. */
 bool kp_names_alike(kp_text a, kp_text b);
@@ -24,6 +25,39 @@ KP_MUST_CHECK kp_status kp_names_match_alone(const char *wanted, const char *con
  * comes in as the whole path, down to that start. */
 KP_MUST_CHECK kp_status kp_names_match_head(kp_text *head, const char *const *names, size_t count,
                                             const char *place, size_t *index, kp_error *error);
+
+/* For a kp_text_index in which names that are alike are one. */
+extern const kp_collation kp_alike_collation;
+
+typedef enum kp_likeness { KP_NAME_EXACT, KP_NAME_ALIKE, KP_LIKENESS_COUNT } kp_likeness;
+
+/* Names, numbered from 0 as they are added, for many lookups: each takes constant time, where the
+ * functions above take a pass over the names. A zeroed one is empty. The texts must not move. */
+typedef struct kp_name_index {
+    KP_VECTOR(struct kp_indexed_name) names;
+    kp_text_index firsts[KP_LIKENESS_COUNT];
+} kp_name_index;
+
+/* A name may repeat. False when out of memory. */
+KP_MUST_CHECK bool kp_name_index_add(kp_name_index *index, kp_text name);
+
+/* Adds those of the names that lie past its count, so it can follow a list that grows. */
+KP_MUST_CHECK bool kp_name_index_extend(kp_name_index *index, const char *const *names,
+                                        size_t count);
+
+/* The first name that matches, and the next that matches name `at`; else KP_NO_NAME. */
+size_t kp_name_index_first(const kp_name_index *index, kp_text wanted, kp_likeness likeness);
+size_t kp_name_index_next(const kp_name_index *index, size_t at, kp_likeness likeness);
+
+/* As kp_names_match, kp_names_match_alone and kp_names_match_head. */
+KP_MUST_CHECK kp_status kp_name_index_match(const kp_name_index *index, kp_text wanted,
+                                            const char *place, size_t *at, kp_error *error);
+KP_MUST_CHECK kp_status kp_name_index_match_alone(const kp_name_index *index, const char *wanted,
+                                                  const char *place, size_t *at, kp_error *error);
+KP_MUST_CHECK kp_status kp_name_index_match_head(const kp_name_index *index, kp_text *head,
+                                                 const char *place, size_t *at, kp_error *error);
+
+void kp_name_index_free(kp_name_index *index);
 
 /* What follows the dot after a head that is shorter than its path. */
 static inline kp_text kp_path_rest(kp_text path, kp_text head) {
