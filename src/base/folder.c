@@ -1,7 +1,18 @@
 #include "base/folder.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <fts.h>
+
+bool kp_path_end_matches(const char *pattern, const char *path) {
+    for (const char *end = path; fnmatch(pattern, end, FNM_PATHNAME) != 0; end++) {
+        end = strchr(end, '/');
+        if (end == NULL) {
+            return false;
+        }
+    }
+    return true;
+}
 
 static int by_name(const FTSENT **a, const FTSENT **b) {
     return strcmp((*a)->fts_name, (*b)->fts_name);

@@ -8,6 +8,15 @@
 
 typedef KP_VECTOR(const char *) kp_paths;
 
+/* What follows a path's last slash. */
+static inline const char *kp_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash != NULL ? slash + 1 : path;
+}
+
+/* Whether the path, after any number of its folders, matches the pattern. */
+bool kp_path_end_matches(const char *pattern, const char *path);
+
 /* Says whether to take a file, or to enter a folder, by its name alone. */
 typedef bool (*kp_entry_filter)(const char *name, bool is_folder);
 

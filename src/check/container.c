@@ -1,7 +1,9 @@
+#include "base/braces.h"
 #include "check/definition.h"
 #include "check/location.h"
 #include "check/spark_type.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -172,13 +174,29 @@ static kp_status read_null_values(const kp_reader *reader, const kp_node *map,
     return KP_OK;
 }
 
-static kp_status read_excluded(const kp_reader *reader, const kp_node *list, kp_strings *patterns) {
-    patterns->count = kp_node_length(list);
-    patterns->items = KP_NEW(reader->arena, const char *, patterns->count);
-    KP_TRY_ALLOC(patterns->items, reader->error);
-    for (size_t i = 0; i < patterns->count; i++) {
-        KP_TRY(kp_node_name(reader, kp_node_at(list, i), &patterns->items[i]));
+static kp_status expand_patterns(const kp_reader *reader, const kp_node *list, kp_paths *patterns) {
+    for (size_t i = 0; i < kp_node_length(list); i++) {
+        const char *pattern = "";
+        KP_TRY(kp_node_name(reader, kp_node_at(list, i), &pattern));
+        pattern += strncmp(pattern, "./", 2) == 0 ? 2 : strncmp(pattern, "**/", 3) == 0 ? 3 : 0;
+        pattern = kp_arena_text(reader->arena,
+                                (kp_text){pattern, strlen(pattern) - kp_ends_with(pattern, "/")});
+        KP_TRY_ALLOC(pattern, reader->error);
+        KP_TRY(kp_braces_expand(pattern, reader->arena, patterns, reader->error));
     }
+    return KP_OK;
+}
+
+static kp_status read_excluded(const kp_reader *reader, const kp_node *list, kp_strings *excluded) {
+    kp_paths patterns = {0};
+    const kp_status status = expand_patterns(reader, list, &patterns);
+    excluded->items = KP_NEW(reader->arena, const char *, patterns.count);
+    for (; excluded->items != NULL && excluded->count < patterns.count; excluded->count++) {
+        excluded->items[excluded->count] = patterns.items[excluded->count];
+    }
+    free((void *)patterns.items);
+    KP_TRY(status);
+    KP_TRY_ALLOC(excluded->items, reader->error);
     return KP_OK;
 }
 
@@ -197,6 +215,24 @@ static kp_status read_types(const kp_reader *reader, const kp_node *map, kp_cont
         KP_TRY(kp_spark_type_read(reader, &map->items[i], &types[i]));
     }
     return KP_OK;
+}
+
+bool kp_is_excluded(const kp_container *container, const char *path, size_t base_size) {
+    if (container->excluded.count == 0) {
+        return false;
+    }
+    char start[PATH_MAX];
+    (void)snprintf(start, sizeof start, "%s", path);
+    for (char *end = strchr(start, '\0'); end != NULL && end > start + base_size;
+         end = strrchr(start, '/')) {
+        *end = '\0';
+        for (size_t i = 0; i < container->excluded.count; i++) {
+            if (kp_path_end_matches(container->excluded.items[i], start)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 kp_status kp_container_read(const kp_reader *reader, const kp_node *node, kp_container *container) {

@@ -42,6 +42,15 @@ typedef struct kp_csv_options {
     bool pad_short_rows;
 } kp_csv_options;
 
+/* Readings that no option asks for. They are tried to settle a doubt: see source/doubt.h. */
+enum {
+    KP_READING_LEFT_OUT = 1,     /* the files that look like data are read, whatever their names */
+    KP_READING_LOOSE_HEADER = 2, /* rows may be above the header, and the header may repeat */
+    KP_READING_FIRST_CELL = 4,   /* a header's one name is for the first of several cells */
+    KP_READING_LAST_CELL = 8,    /* or for the last, after the row names that R writes */
+    KP_READING_BLANK_LINES = 16, /* in a file of one column, every line is a row */
+};
+
 typedef struct kp_container {
     const char *name;
     const char *const *paths; /* files, folders, globs or "-", from the working directory */
@@ -56,12 +65,23 @@ typedef struct kp_container {
     const char *records; /* the dotted path to a JSON document's array of records; or NULL */
     kp_strings excluded; /* patterns of the files to leave out */
     bool allow_missing_columns;
+    unsigned readings; /* KP_READING_ bits */
     const char *const *null_values;
     size_t null_value_count;
     const kp_declared_type *types;
     size_t type_count;
     size_t described_count; /* the last of those, from another tool's definition; for text alone */
 } kp_container;
+
+static inline kp_container kp_with_reading(const kp_container *container, unsigned reading) {
+    kp_container other = *container;
+    other.readings |= reading;
+    return other;
+}
+
+/* Whether one of `excluded` matches the end of the path, or of one of its folders below the first
+ * `base_size` bytes. */
+bool kp_is_excluded(const kp_container *container, const char *path, size_t base_size);
 
 static inline bool kp_is_database(const kp_container *container) {
     return container->format == KP_INPUT_POSTGRES || container->format == KP_INPUT_SQLITE;

@@ -4,7 +4,7 @@
 #include "engine/run.h"
 #include "engine/work.h"
 #include "remote/remote.h"
-#include "source/files.h"
+#include "source/left_out.h"
 
 #include <dirent.h>
 #include <keyproof/catalog.h>

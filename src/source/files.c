@@ -1,15 +1,16 @@
 #include "source/files.h"
 
-#include "base/folder.h"
+#include "base/braces.h"
 #include "check/address.h"
 #include "check/location.h"
 #include "check/paths.h"
 #include "source/duckdb/url_failure.h"
+#include "source/left_out.h"
 #include "source/objects/access.h"
 #include "source/objects/listing.h"
+#include "source/stream_log.h"
 #include "source/table_formats.h"
 
-#include <fnmatch.h>
 #include <glob.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -20,127 +21,125 @@ static const char *const format_names[] = {[KP_INPUT_CSV] = "CSV",
                                            [KP_INPUT_RDF] = "RDF",
                                            [KP_INPUT_XLSX] = "a workbook"};
 
-bool kp_is_visible(const char *name, bool is_folder) {
-    const bool is_excel_lock =
-        strncmp(name, "~$", 2) == 0 && kp_format_by_name(name) == KP_INPUT_XLSX;
-    return name[0] != '.' && !is_excel_lock &&
-           (name[0] != '_' || (is_folder && strchr(name, '=') != NULL));
-}
-
 typedef struct listing {
     kp_source *source;
     kp_paths files;
+    kp_paths left_out;       /* for their names */
+    size_t matched;          /* all the files found so far, the excluded too */
+    size_t base_size;        /* of the folder that the user spelt out, in the path being listed */
     const kp_paths *objects; /* what stands for the disk while an S3 path is listed; or NULL */
     const char *vetted;      /* the last object that was named by itself, and is in no table */
     kp_error *error;
 } listing;
 
-static bool may_be_data(const char *name, bool is_folder) {
-    return kp_is_visible(name, is_folder) ||
-           (!is_folder && name[0] == '_' && kp_format_by_name(name) != KP_INPUT_BY_NAME);
-}
-
-static kp_status list_visible(listing *list, const char *folder) {
-    size_t kept = list->files.count;
-    if (list->objects != NULL) {
-        KP_TRY_ALLOC(kp_objects_below(list->objects, folder, may_be_data, &list->files),
-                     list->error);
-    } else {
-        KP_TRY(kp_folder_list(folder, may_be_data, list->source->setup.roots, &list->source->arena,
-                              &list->files, list->error));
-    }
-    for (size_t index = kept; index < list->files.count; index++) {
-        const char *path = list->files.items[index];
-        if (kp_is_visible(strrchr(path, '/') + 1, false)) {
-            list->files.items[kept++] = path;
-        } else {
-            KP_TRY_ALLOC(kp_notes_add(list->source->setup.warnings,
-                                      "left out %s, whose name starts with _ as a writer's marker "
-                                      "does; name it too if it is data",
-                                      path),
-                         list->error);
-        }
-    }
-    list->files.count = kept;
-    return KP_OK;
-}
-
-static kp_status add_folder(listing *list, const char *folder) {
-    kp_source *source = list->source;
-    const size_t first = list->files.count;
-    KP_TRY(list_visible(list, folder));
-    if (source->container->format != KP_INPUT_BY_NAME) {
-        return KP_OK;
-    }
-    size_t kept = first;
-    const char *stranger = NULL;
-    for (size_t index = first; index < list->files.count; index++) {
-        const char *path = list->files.items[index];
-        if (kp_format_by_name(path) != KP_INPUT_BY_NAME) {
-            list->files.items[kept++] = path;
-        } else if (stranger == NULL) {
-            stranger = path;
-        }
-    }
-    const size_t left_out = list->files.count - kept;
-    list->files.count = kept;
-    KP_TRY_ALLOC(left_out == 0 ||
-                     kp_notes_add(source->setup.warnings,
-                                  "%s: left out %zu %s whose name tells no format (%s%s); "
-                                  "--input-format reads every file",
-                                  folder, left_out, left_out == 1 ? "file" : "files", stranger,
-                                  left_out == 1 ? "" : ", ..."),
+static kp_status add_file(listing *list, const char *path, bool is_left_out) {
+    kp_paths *paths = is_left_out ? &list->left_out : &list->files;
+    list->matched += !is_left_out;
+    KP_TRY_ALLOC(kp_is_excluded(list->source->container, path, list->base_size) ||
+                     KP_PUSH(*paths, path),
                  list->error);
     return KP_OK;
 }
 
-/* Whether the path, after any number of its folders, matches the pattern. */
-static bool tail_matches(const char *pattern, const char *path) {
-    for (const char *tail = path; tail != NULL; tail = strchr(tail, '/')) {
-        tail += *tail == '/';
-        if (fnmatch(pattern, tail, FNM_PATHNAME) == 0) {
+static kp_status add_named_file(listing *list, const char *path) {
+    list->base_size = (size_t)(kp_base_name(path) - path);
+    return add_file(list, path, false);
+}
+
+static bool may_be_data(const char *name, bool is_folder) {
+    return kp_is_visible(name, is_folder) ||
+           (name[0] == '_' && (is_folder ? !kp_is_scratch_folder(kp_text_of(name))
+                                         : kp_format_by_name(name) != KP_INPUT_BY_NAME));
+}
+
+static bool has_folder(const char *path, bool (*is_such)(kp_text name)) {
+    for (const char *slash; (slash = strchr(path, '/')) != NULL; path = slash + 1) {
+        if (is_such((kp_text){path, (size_t)(slash - path)})) {
             return true;
         }
     }
     return false;
 }
 
-static kp_status add_matches_below(listing *list, const char *match, const char *pattern) {
-    /* glob() gives a name of one letter a second slash. */
-    const kp_text plain = {match, strlen(match) - kp_ends_with(match, "//")};
-    const char *folder = kp_arena_text(&list->source->arena, plain);
-    KP_TRY_ALLOC(folder, list->error);
-    size_t kept = list->files.count;
-    KP_TRY(list_visible(list, folder));
-    for (size_t index = kept; index < list->files.count; index++) {
-        if (tail_matches(pattern, list->files.items[index] + strlen(folder))) {
-            list->files.items[kept++] = list->files.items[index];
-        }
-    }
-    list->files.count = kept;
-    return KP_OK;
+static bool is_hidden_folder(kp_text name) {
+    return name.data[0] == '_' && memchr(name.data, '=', name.size) == NULL;
 }
 
-static kp_status add_match(listing *list, const char *match) {
-    const kp_text text = kp_text_of(match);
-    const bool is_folder = text.data[text.size - 1] == '/';
-    const char *path = kp_arena_text(&list->source->arena, (kp_text){match, text.size - is_folder});
-    KP_TRY_ALLOC(path, list->error);
-    const char *name = strrchr(path, '/') != NULL ? strrchr(path, '/') + 1 : path;
-    if (is_folder) {
-        return kp_is_visible(name, true) ? add_folder(list, path) : KP_OK;
+/* `pattern` is NULL for the files whose names tell their format. */
+static kp_status add_found(listing *list, const char *path, const char *below,
+                           const char *pattern) {
+    const bool has_format = kp_format_by_name(path) != KP_INPUT_BY_NAME;
+    if (pattern != NULL && !kp_path_end_matches(pattern, below)) {
+        return KP_OK;
     }
-    KP_TRY_ALLOC((!kp_is_visible(name, false) && kp_format_by_name(name) == KP_INPUT_BY_NAME) ||
-                     KP_PUSH(list->files, path),
-                 list->error);
-    return KP_OK;
+    if (has_folder(below, is_hidden_folder) || !kp_is_visible(kp_base_name(path), false)) {
+        return has_format ? add_file(list, path, true) : KP_OK;
+    }
+    return add_file(list, path,
+                    pattern == NULL && !has_format &&
+                        list->source->container->format == KP_INPUT_BY_NAME);
+}
+
+/* The first `shown_size` bytes of the folder's path may hide nothing. */
+static kp_status add_below(listing *list, const char *folder, size_t shown_size,
+                           const char *pattern) {
+    kp_paths found = {0};
+    kp_status status = KP_OK;
+    if (list->objects == NULL) {
+        status = kp_folder_list(folder, may_be_data, list->source->setup.roots,
+                                &list->source->arena, &found, list->error);
+    } else if (!kp_objects_below(list->objects, folder, may_be_data, &found)) {
+        status = KP_FAIL_MEMORY(list->error);
+    }
+    for (size_t index = 0; status == KP_OK && index < found.count; index++) {
+        status = add_found(list, found.items[index], found.items[index] + shown_size, pattern);
+    }
+    free((void *)found.items);
+    return status;
+}
+
+static kp_status add_folder(listing *list, const char *folder) {
+    const size_t before = list->matched;
+    list->base_size = strlen(folder) - kp_ends_with(folder, "/");
+    KP_TRY(add_below(list, folder, list->base_size, NULL));
+    return list->matched > before
+               ? KP_OK
+               : KP_FAIL(list->error, KP_ERROR_USAGE,
+                         "the folder %s has no Parquet, CSV, JSON, .xlsx or RDF files; if their "
+                         "names don't tell, give --input-format",
+                         folder);
+}
+
+/* A match that is a folder ends in a slash. `rest` is what follows the pattern's `**`, or NULL. */
+static kp_status add_match(listing *list, const char *match, const char *rest) {
+    if (has_folder(match + KP_MIN(list->base_size, strlen(match)), kp_is_scratch_folder)) {
+        return KP_OK;
+    }
+    kp_text plain = kp_text_of(match);
+    while (plain.size > 1 && plain.data[plain.size - 1] == '/') {
+        plain.size--;
+    }
+    const char *path = kp_arena_text(&list->source->arena, plain);
+    KP_TRY_ALLOC(path, list->error);
+    const char *name = kp_base_name(path);
+    if (rest != NULL) {
+        return add_below(list, path, plain.size, rest);
+    }
+    const bool is_spelt_out = list->base_size >= plain.size;
+    if (match[plain.size] == '/') {
+        return is_spelt_out || name[0] != '.'
+                   ? add_below(list, path, is_spelt_out ? plain.size : (size_t)(name - path), NULL)
+                   : KP_OK;
+    }
+    return kp_is_visible(name, false) || kp_format_by_name(name) != KP_INPUT_BY_NAME
+               ? add_file(list, path, false)
+               : KP_OK;
 }
 
 static kp_status add_matches(listing *list, const char *const *matches, size_t count,
                              const char *rest) {
     for (size_t index = 0; index < count; index++) {
-        KP_TRY(rest != NULL ? add_matches_below(list, matches[index], rest)
-                            : add_match(list, matches[index]));
+        KP_TRY(add_match(list, matches[index], rest));
     }
     return KP_OK;
 }
@@ -157,7 +156,10 @@ static kp_status add_object_matches(listing *list, const char *start, const char
 }
 
 /* glob() knows no `**`, so it gets the folders before that, and the rest is matched below them. */
-static kp_status add_pattern(listing *list, const char *pattern) {
+static kp_status add_alternative(listing *list, const char *pattern) {
+    const size_t plain_size = strcspn(pattern, "*?[");
+    const char *slash = memrchr(pattern, '/', plain_size);
+    list->base_size = slash != NULL ? (size_t)(slash - pattern) : 0;
     const char *stars = strstr(pattern, "**");
     const char *rest = NULL;
     const char *start = pattern;
@@ -177,7 +179,7 @@ static kp_status add_pattern(listing *list, const char *pattern) {
         return add_object_matches(list, start, rest);
     }
     glob_t matches = {0};
-    const int outcome = glob(start, GLOB_ERR | GLOB_MARK | GLOB_BRACE, NULL, &matches);
+    const int outcome = glob(start, GLOB_ERR | GLOB_MARK, NULL, &matches);
     const kp_status status =
         outcome == 0 || outcome == GLOB_NOMATCH
             ? add_matches(list, (const char *const *)matches.gl_pathv, matches.gl_pathc, rest)
@@ -186,15 +188,31 @@ static kp_status add_pattern(listing *list, const char *pattern) {
     return status;
 }
 
-static kp_status refuse_folder(const listing *list, const char *folder) {
-    return KP_FAIL(list->error, KP_ERROR_USAGE,
-                   "the folder %s has no Parquet, CSV, JSON, .xlsx or RDF files; if their names "
-                   "don't tell, give --input-format",
-                   folder);
+static kp_status add_alternatives(listing *list, const char *pattern, kp_paths *alternatives) {
+    KP_TRY(kp_braces_expand(pattern, &list->source->arena, alternatives, list->error));
+    for (size_t index = 0; index < alternatives->count; index++) {
+        const size_t before = list->matched;
+        KP_TRY(add_alternative(list, alternatives->items[index]));
+        if (list->matched == before) {
+            return KP_FAIL(list->error, KP_ERROR_USAGE, "no %s matches %s; %s",
+                           list->objects != NULL ? "object" : "file", alternatives->items[index],
+                           alternatives->count > 1 ? "restore it, or take it out of the braces"
+                           : list->objects != NULL ? "check the bucket and the key"
+                                                   : "check the pattern and the working directory");
+        }
+    }
+    return KP_OK;
+}
+
+static kp_status add_pattern(listing *list, const char *pattern) {
+    kp_paths alternatives = {0};
+    const kp_status status = add_alternatives(list, pattern, &alternatives);
+    free((void *)alternatives.items);
+    return status;
 }
 
 static kp_status add_object(listing *list, const char *address) {
-    KP_TRY_ALLOC(KP_PUSH(list->files, address), list->error);
+    KP_TRY(add_named_file(list, address));
     const size_t folder_size = (size_t)(strrchr(address, '/') - address) + 1;
     if (list->source->container->path_count == 1 ||
         (list->vetted != NULL && strncmp(list->vetted, address, folder_size) == 0)) {
@@ -212,11 +230,6 @@ static kp_status add_listed(listing *list, const char *address, const char *star
         return add_object(list, address);
     }
     KP_TRY(is_folder ? add_folder(list, address) : add_pattern(list, address));
-    if (list->files.count == before) {
-        return is_folder ? refuse_folder(list, address)
-                         : KP_FAIL(list->error, KP_ERROR_USAGE,
-                                   "no object matches %s; check the bucket and the key", address);
-    }
     KP_TRY(kp_refuse_listed_tables(list->objects, list->files.items + before,
                                    list->files.count - before, list->error));
     return kp_refuse_tables_above(list->source, start, list->error);
@@ -264,30 +277,21 @@ static kp_status add_path(listing *list, const char *path) {
     struct stat facts = {0};
     const bool may_be_pattern = list->source->setup.roots == NULL && strpbrk(path, "*?[{") != NULL;
     KP_TRY(may_be_pattern ? KP_OK : kp_roots_admit(list->source->setup.roots, path, list->error));
-    if (strcmp(path, "-") != 0 && stat(path, &facts) != 0) {
-        if (!may_be_pattern) {
-            return KP_FAIL_ERRNO(list->error, "can't read %s", path);
-        }
-        KP_TRY(add_pattern(list, path));
-    } else if (S_ISDIR(facts.st_mode)) {
-        KP_TRY(add_folder(list, path));
-    } else {
-        KP_TRY_ALLOC(KP_PUSH(list->files, path), list->error);
+    const bool exists = strcmp(path, "-") == 0 || stat(path, &facts) == 0;
+    if (!exists && !may_be_pattern) {
+        return KP_FAIL_ERRNO(list->error, "can't read %s", path);
     }
-    if (list->files.count > before) {
-        return KP_OK;
+    if (exists && !S_ISDIR(facts.st_mode)) {
+        return add_named_file(list, path);
     }
-    return S_ISDIR(facts.st_mode)
-               ? refuse_folder(list, path)
-               : KP_FAIL(list->error, KP_ERROR_USAGE,
-                         "no file matches %s; check the pattern and the working directory", path);
+    KP_TRY(exists ? add_folder(list, path) : add_pattern(list, path));
+    return kp_keep_committed(list->source, exists ? path : NULL, &list->files, before, list->error);
 }
 
 /* With its folder resolved, so that a.csv and ./a.csv are one. A link to a file is a file of its
  * own, as in stores that keep equal files once. NULL when out of memory. */
 static const char *with_real_folder(const char *path, kp_arena *arena) {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash != NULL ? slash + 1 : path;
+    const char *name = kp_base_name(path);
     const char *folder = kp_arena_printf(arena, "%.*s.", (int)(name - path), path);
     char real[PATH_MAX];
     if (folder == NULL) {
@@ -348,7 +352,7 @@ static kp_status choose_format(const listing *list, kp_input_format *format) {
         if (index > 0 && own != *format) {
             return KP_FAIL(list->error, KP_ERROR_USAGE,
                            "%s is %s but %s is %s, and one container has one format; choose with "
-                           "a pattern, or check them apart",
+                           "a pattern or --exclude, or check them apart",
                            list->source->files[0], format_names[*format], path, format_names[own]);
         }
         *format = own;
@@ -371,15 +375,17 @@ static kp_status refuse_misread_names(const listing *list) {
     return KP_OK;
 }
 
-static kp_status list_files(listing *list, kp_input_format *format) {
+static kp_status publish(const listing *list) {
     kp_source *source = list->source;
-    for (size_t index = 0; index < source->container->path_count; index++) {
-        const char *path = source->container->paths[index];
-        KP_TRY(kp_is_url(path) ? add_url(list, path) : add_path(list, path));
-    }
     const size_t count = list->files.count;
-    if (count == 0 || count > KP_MAX_FILES) {
-        return KP_FAIL(list->error, KP_ERROR_USAGE, "%s has %zu files; it needs from 1 to %d",
+    if (count == 0) {
+        return KP_FAIL(list->error, KP_ERROR_USAGE,
+                       "%s has no files that are not excluded, or that a stream has committed; "
+                       "check the path and --exclude",
+                       source->container->name);
+    }
+    if (count > KP_MAX_FILES) {
+        return KP_FAIL(list->error, KP_ERROR_USAGE, "%s has %zu files; the limit is %d",
                        source->container->name, count, KP_MAX_FILES);
     }
     KP_TRY(refuse_repeats(list));
@@ -398,8 +404,37 @@ static kp_status list_files(listing *list, kp_input_format *format) {
     source->files = files;
     source->addresses = addresses;
     source->file_count = count;
-    KP_TRY(kp_refuse_table_formats(source, list->error));
+    return kp_refuse_table_formats(source, list->error);
+}
+
+/* One that is also named by itself is read. */
+static void forget_named(listing *list) {
+    const kp_container *container = list->source->container;
+    const kp_strings named = {(const char **)container->paths, container->path_count};
+    size_t kept = 0;
+    for (size_t index = 0; index < list->left_out.count; index++) {
+        list->left_out.items[kept] = list->left_out.items[index];
+        kept += !kp_strings_have(named, list->left_out.items[index]);
+    }
+    list->left_out.count = kept;
+}
+
+static kp_status list_files(listing *list, kp_input_format *format) {
+    kp_source *source = list->source;
+    for (size_t index = 0; index < source->container->path_count; index++) {
+        const char *path = source->container->paths[index];
+        KP_TRY(kp_is_url(path) ? add_url(list, path) : add_path(list, path));
+    }
+    KP_TRY(publish(list));
     KP_TRY(choose_format(list, format));
+    forget_named(list);
+    KP_TRY(kp_left_out_weigh(source, *format, &list->left_out, list->error));
+    if ((source->container->readings & KP_READING_LEFT_OUT) != 0) {
+        for (size_t index = 0; index < list->left_out.count; index++) {
+            KP_TRY_ALLOC(KP_PUSH(list->files, list->left_out.items[index]), list->error);
+        }
+        KP_TRY(publish(list));
+    }
     return *format == KP_INPUT_PARQUET ? refuse_misread_names(list) : KP_OK;
 }
 
@@ -407,5 +442,21 @@ kp_status kp_files_list(kp_source *source, kp_input_format *format, kp_error *er
     listing list = {.source = source, .error = error};
     const kp_status status = list_files(&list, format);
     free((void *)list.files.items);
+    free((void *)list.left_out.items);
     return status;
+}
+
+kp_status kp_doubt_missing_column(const kp_source *source, const char *column, const char *file,
+                                  kp_error *error) {
+    if (source->container->allow_missing_columns) {
+        return KP_OK;
+    }
+    KP_TRY_ALLOC(kp_notes_add(source->setup.warnings,
+                              "the column '%s' is missing from %s, and is NULL there", column,
+                              file),
+                 error);
+    return kp_doubts_add(source->setup.doubts, (kp_doubt){.field = column}, error,
+                         "%s has no column '%s', which is either NULL in all its rows or there "
+                         "under another name; if it is NULL, give --allow-missing-columns",
+                         file, column);
 }

@@ -8,8 +8,9 @@
  * one. */
 KP_MUST_CHECK kp_status kp_files_list(kp_source *source, kp_input_format *format, kp_error *error);
 
-/* False for the names under which writers keep their markers, checksums and unfinished work. */
-bool kp_is_visible(const char *name, bool is_folder);
+/* For a column that a check reads, and that a file with rows lacks. */
+KP_MUST_CHECK kp_status kp_doubt_missing_column(const kp_source *source, const char *column,
+                                                const char *file, kp_error *error);
 
 /* A file as messages name it. */
 static inline const char *kp_file_name(const kp_source *source, size_t file) {

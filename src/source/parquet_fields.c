@@ -218,14 +218,16 @@ static kp_status find_member(kp_parquet_fields *fields, const kp_parquet_field *
     return KP_OK;
 }
 
-static kp_status warn_if_missing(const kp_parquet_fields *fields, const kp_parquet_field *field,
-                                 kp_error *error) {
+static kp_status doubt_if_missing(const kp_parquet_fields *fields, const kp_parquet_field *field,
+                                  kp_error *error) {
     for (size_t layout = 0; layout < fields->layouts->count; layout++) {
-        if (field->places[layout].type == NULL) {
-            KP_TRY_ALLOC(kp_notes_add(fields->source->setup.warnings,
-                                      "%s has no field '%s', so it is NULL in that file's rows",
-                                      first_file(fields, layout), field->field.name),
-                         error);
+        const kp_parquet_layout *own = &fields->layouts->items[layout];
+        for (size_t at = 0; field->places[layout].type == NULL && at < own->files.count; at++) {
+            const size_t file = own->files.items[at];
+            if (fields->source->file_rows[file] > 0) {
+                return kp_doubt_missing_column(fields->source, field->field.name,
+                                               kp_file_name(fields->source, file), error);
+            }
         }
     }
     return KP_OK;
@@ -249,7 +251,7 @@ kp_status kp_parquet_fields_find(kp_parquet_fields *fields, const char *name,
         return KP_FAIL_UNKNOWN_NAME(name, names, source->column_count, kp_source_name(source),
                                     error);
     }
-    return warn_if_missing(fields, *field, error);
+    return doubt_if_missing(fields, *field, error);
 }
 
 /* Spark cuts those of INT96 too, and can't read the others at all. */
@@ -275,7 +277,7 @@ kp_status kp_parquet_fields_find_typed(kp_parquet_fields *fields, const char *na
     kp_parquet_field *column = fields->all.items[index];
     *field = &column->field;
     if (column->field.declared != NULL && column->field.refusal == NULL) {
-        return warn_if_missing(fields, column, error);
+        return doubt_if_missing(fields, column, error);
     }
     const bool is_flawed =
         (column->type.flaws & (KP_FLAW_ROUNDS_DECIMAL | KP_FLAW_UNKNOWN_TYPE)) != 0;
@@ -290,7 +292,7 @@ kp_status kp_parquet_fields_find_typed(kp_parquet_fields *fields, const char *na
                                   column->field.name, place),
                      error);
     }
-    return warn_if_missing(fields, column, error);
+    return doubt_if_missing(fields, column, error);
 }
 
 /* A declared type is read from the value's text, which settles a conflict between files and says

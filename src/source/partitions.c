@@ -2,14 +2,16 @@
 
 #include "base/workers.h"
 #include "source/declared.h"
+#include "source/files.h"
 #include "source/names.h"
 
 #include <ctype.h>
 
 typedef struct partition {
     kp_field field;
-    kp_text *values; /* by file */
-    bool is_column;  /* false when the files have a column of that name themselves */
+    kp_text *values;  /* by file */
+    bool *is_in_path; /* likewise */
+    bool is_column;   /* false when the files have a column of that name themselves */
 } partition;
 
 typedef struct partitioned {
@@ -23,7 +25,7 @@ static bool is_escape(kp_text text, size_t at) {
            isxdigit((unsigned char)text.data[at + 1]) && isxdigit((unsigned char)text.data[at + 2]);
 }
 
-static kp_text unescape(kp_text text, kp_arena *arena) {
+kp_text kp_percent_decode(kp_text text, kp_arena *arena) {
     char *bytes = kp_arena_text(arena, text);
     size_t size = 0;
     for (size_t at = 0; bytes != NULL && at < text.size; at++) {
@@ -55,8 +57,9 @@ static kp_status add_folder(kp_source *source, size_t file, kp_text folder, kp_e
         return KP_OK;
     }
     const size_t size = (size_t)(equals - folder.data);
-    const kp_text name = unescape((kp_text){folder.data, size}, &source->arena);
-    const kp_text value = unescape((kp_text){equals + 1, folder.size - size - 1}, &source->arena);
+    const kp_text name = kp_percent_decode((kp_text){folder.data, size}, &source->arena);
+    const kp_text value =
+        kp_percent_decode((kp_text){equals + 1, folder.size - size - 1}, &source->arena);
     KP_TRY_ALLOC(name.data != NULL && value.data != NULL, error);
     if (kp_text_valid_prefix(name) < name.size || kp_text_valid_prefix(value) < value.size) {
         return KP_FAIL(error, KP_ERROR_DATA,
@@ -65,12 +68,17 @@ static kp_status add_folder(kp_source *source, size_t file, kp_text folder, kp_e
     }
     if (partition_named(state, name) == NULL) {
         const partition made = {{.name = name.data, .kind = KP_KIND_TEXT},
-                                .values = KP_NEW(&source->arena, kp_text, source->file_count)};
-        KP_TRY_ALLOC(made.values != NULL && KP_PUSH(state->partitions, made), error);
+                                .values = KP_NEW(&source->arena, kp_text, source->file_count),
+                                .is_in_path = KP_NEW(&source->arena, bool, source->file_count)};
+        KP_TRY_ALLOC(made.values != NULL && made.is_in_path != NULL &&
+                         KP_PUSH(state->partitions, made),
+                     error);
     }
     const bool is_null = value.size == 0 || strcmp(value.data, "__HIVE_DEFAULT_PARTITION__") == 0 ||
                          kp_is_null_value(source->container, value);
-    partition_named(state, name)->values[file] = is_null ? (kp_text){0} : value;
+    partition *own = partition_named(state, name);
+    own->values[file] = is_null ? (kp_text){0} : value;
+    own->is_in_path[file] = true;
     return KP_OK;
 }
 
@@ -100,21 +108,46 @@ static kp_status list_columns(kp_source *source, kp_error *error) {
 }
 
 /* Spark would take such folders for one, and would be wrong about postal codes. */
-static bool warn_of_padding(const kp_source *source, const partition *own) {
+static kp_status doubt_padding(kp_source *source, const partition *own, kp_error *error) {
     const char *padded = NULL;
     size_t shortest = SIZE_MAX;
+    size_t longest = 0;
     for (size_t file = 0; file < source->file_count; file++) {
         const kp_text value = own->values[file];
         if (value.data != NULL && strspn(value.data, "0123456789") == value.size) {
             padded = value.size > 1 && value.data[0] == '0' ? value.data : padded;
             shortest = KP_MIN(shortest, value.size);
+            longest = KP_MAX(longest, value.size);
         }
     }
-    return padded == NULL || shortest == strlen(padded) || own->field.declared != NULL ||
-           kp_notes_add(source->setup.warnings,
-                        "partitions are text, so %s=%s differs from the same number without its "
-                        "zeros; --type %s=bigint makes them equal",
-                        own->field.name, padded, own->field.name);
+    if (padded == NULL || shortest == longest || own->field.declared != NULL) {
+        return KP_OK;
+    }
+    const char *name = own->field.name;
+    kp_container other = *source->container;
+    kp_declared_type *types = KP_NEW(&source->arena, kp_declared_type, other.type_count + 1);
+    KP_TRY_ALLOC(types, error);
+    types[0] = (kp_declared_type){name, "bigint", .kind = KP_TYPE_BIGINT};
+    for (size_t index = 0; index < other.type_count; index++) {
+        types[index + 1] = other.types[index];
+    }
+    other.types = types;
+    other.type_count++;
+    return kp_doubts_add(source->setup.doubts, (kp_doubt){name, .other = &other, .is_weak = true},
+                         error,
+                         "the partition %s=%s may be text, or the same number as without its "
+                         "zeros; say which with --type %s=string or --type %s=bigint",
+                         name, padded, name, name);
+}
+
+static kp_status doubt_gaps(kp_source *source, const partition *own, kp_error *error) {
+    size_t file = 0;
+    while (file < source->file_count && own->is_in_path[file]) {
+        file++;
+    }
+    return file < source->file_count
+               ? kp_doubt_missing_column(source, own->field.name, source->files[file], error)
+               : KP_OK;
 }
 
 static kp_status find_by(kp_source *source, const char *name, const kp_field **field, bool is_typed,
@@ -122,8 +155,8 @@ static kp_status find_by(kp_source *source, const char *name, const kp_field **f
     const partition *own = partition_named(source->state, kp_text_of(name));
     if (own != NULL && own->is_column) {
         *field = &own->field;
-        KP_TRY_ALLOC(warn_of_padding(source, own), error);
-        return KP_OK;
+        KP_TRY(doubt_padding(source, own, error));
+        return doubt_gaps(source, own, error);
     }
     const kp_source_methods *methods = source->inner->methods;
     return (is_typed ? methods->find_typed : methods->find)(source->inner, name, field, error);

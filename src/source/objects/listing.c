@@ -125,8 +125,8 @@ static kp_text cut_like(const char *address, kp_text pattern) {
     return (kp_text){address, (size_t)(end - address) + (*end == '/')};
 }
 
-static bool match_plain(const kp_paths *objects, const char *pattern, kp_arena *arena,
-                        kp_paths *matches) {
+bool kp_objects_match(const kp_paths *objects, const char *pattern, kp_arena *arena,
+                      kp_paths *matches) {
     const bool wants_folders = kp_ends_with(pattern, "/");
     const kp_text parts = {pattern, strlen(pattern) - wants_folders};
     const char *bare = kp_arena_text(arena, parts);
@@ -150,35 +150,4 @@ static bool match_plain(const kp_paths *objects, const char *pattern, kp_arena *
         }
     }
     return bare != NULL;
-}
-
-/* The first of `marks` that is neither escaped nor within braces that open here, or NULL. */
-static const char *find_outer(const char *at, const char *marks) {
-    for (size_t depth = 0; *at != '\0'; at += at[0] == '\\' && at[1] != '\0' ? 2 : 1) {
-        if (depth == 0 && strchr(marks, *at) != NULL) {
-            return at;
-        }
-        depth += *at == '{';
-        depth -= *at == '}' && depth > 0;
-    }
-    return NULL;
-}
-
-bool kp_objects_match(const kp_paths *objects, const char *pattern, kp_arena *arena,
-                      kp_paths *matches) {
-    const char *open = find_outer(pattern, "{");
-    const char *close = open != NULL ? find_outer(open + 1, "}") : NULL;
-    if (close == NULL) {
-        return match_plain(objects, pattern, arena, matches);
-    }
-    for (const char *mark = open; mark != close;) {
-        const char *choice = mark + 1;
-        mark = find_outer(choice, ",}");
-        const char *chosen = kp_arena_printf(arena, "%.*s%.*s%s", (int)(open - pattern), pattern,
-                                             (int)(mark - choice), choice, close + 1);
-        if (chosen == NULL || !kp_objects_match(objects, chosen, arena, matches)) {
-            return false;
-        }
-    }
-    return true;
 }

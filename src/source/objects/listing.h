@@ -17,7 +17,7 @@ bool kp_objects_have(const kp_paths *objects, const char *address, bool as_folde
 KP_MUST_CHECK bool kp_objects_below(const kp_paths *objects, const char *folder,
                                     kp_entry_filter wanted, kp_paths *paths);
 
-/* As glob() with GLOB_BRACE and GLOB_MARK: folders end in a slash. False when out of memory. */
+/* As glob() with GLOB_MARK: folders end in a slash. False when out of memory. */
 KP_MUST_CHECK bool kp_objects_match(const kp_paths *objects, const char *pattern, kp_arena *arena,
                                     kp_paths *matches);
 

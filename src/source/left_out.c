@@ -1,0 +1,148 @@
+#include "source/left_out.h"
+
+#include "check/location.h"
+#include "check/paths.h"
+#include "source/names.h"
+#include "source/text/inflow.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <unistd.h>
+
+enum { SAMPLE_SIZE = 4096 };
+
+static bool fits(const char *pattern, const char *name) {
+    return fnmatch(pattern, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+bool kp_is_visible(const char *name, bool is_folder) {
+    const bool is_excel_lock =
+        strncmp(name, "~$", 2) == 0 && kp_format_by_name(name) == KP_INPUT_XLSX;
+    return name[0] != '.' && !is_excel_lock &&
+           (name[0] != '_' || (is_folder && strchr(name, '=') != NULL));
+}
+
+bool kp_is_scratch_folder(kp_text name) {
+    static const char *const starts[] = {"_temporary",  "_tmp",     "_spark_metadata",
+                                         "_delta_log",  "_impala_", "_SCRATCH",
+                                         "_checkpoint", "__MACOSX", "__magic"};
+    for (size_t index = 0; index < KP_COUNT(starts); index++) {
+        const size_t size = strlen(starts[index]);
+        if (name.size >= size && memcmp(name.data, starts[index], size) == 0) {
+            return memchr(name.data, '=', name.size) == NULL;
+        }
+    }
+    return false;
+}
+
+static bool is_companion(const char *name) {
+    return fits("*.@(crc|md5|sha+([0-9])|sig|asc|dvc|done|ok|lock|log|md|rst|pdf|htm?(l)|docx|pptx|"
+                "png|jp?(e)g|gif|svg|py|r|sql|sh|ipynb|y?(a)ml|toml|ini|cfg)",
+                name) ||
+           fits("@(readme|licen[cs]e|copying|notice|change?(s|log)|makefile|manifest|thumbs|"
+                "@(md5|sha+([0-9]))sums|checksums)?(.txt|.db)",
+                name);
+}
+
+static bool has_data_ending(const char *name) {
+    return fits("*.@([ctp]sv|tab|?(nd)json|parq|pq|ttl|xls|ods|dat|avro|orc|arrow|feather|gz|zst|"
+                "bz2|xz|lz4|snappy|deflate|zip|7z|tar|tgz)*",
+                name);
+}
+
+static bool names_field(const kp_source *source, kp_text line) {
+    for (const char *at = line.data; at < line.data + line.size; at++) {
+        const kp_text cell = {at, strcspn(at, ",;\t|\"\r\n")};
+        for (size_t index = 0; index < source->setup.checked_field_count; index++) {
+            if (kp_names_alike(cell, kp_text_of(source->setup.checked_fields[index]))) {
+                return true;
+            }
+        }
+        at += cell.size;
+    }
+    return false;
+}
+
+/* The separators of a line; prose has more spaces than those. */
+static size_t shape_of(kp_text line) {
+    size_t separators = 0;
+    size_t spaces = 0;
+    for (size_t at = 0; at < line.size; at++) {
+        separators += strchr(",;\t|\1", line.data[at]) != NULL;
+        spaces += line.data[at] == ' ';
+    }
+    return spaces > 2 * separators ? SIZE_MAX : separators;
+}
+
+/* A header with a checked field, or lines that mostly have the same cells. */
+static bool is_tabular(const kp_source *source, const char *text) {
+    const size_t first = shape_of((kp_text){text, strcspn(text, "\r\n")});
+    size_t lines = 0;
+    size_t alike = 0;
+    for (const char *at = text; *at != '\0'; at += strspn(at, "\r\n")) {
+        const kp_text line = {at, strcspn(at, "\r\n")};
+        if (names_field(source, line)) {
+            return true;
+        }
+        lines++;
+        alike += shape_of(line) == first;
+        at += line.size;
+    }
+    return first != SIZE_MAX && 2 * alike > lines && (lines > 1 || first > 0);
+}
+
+/* A file that can't be looked into may hold anything. */
+static bool holds_data(const kp_source *source, const char *path, const char *name) {
+    kp_error refusal;
+    if (kp_is_url(path) || kp_roots_admit(source->setup.roots, path, &refusal) != KP_OK) {
+        return true;
+    }
+    char start[SAMPLE_SIZE + 1] = {0};
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    const ssize_t size = file >= 0 ? read(file, start, SAMPLE_SIZE) : -1;
+    if (file >= 0) {
+        close(file);
+    }
+    if (size <= 0) {
+        return size < 0;
+    }
+    const bool is_binary = strlen(start) < (size_t)size;
+    return has_data_ending(name) || fits("@(part|+([0-9]))*([-_0-9rm])", name) ||
+           kp_is_packed(start) || start[0] == '{' || start[0] == '[' ||
+           (is_binary ? fits("@(PAR1|ORC|Obj|\xff\xfe|\xfe\xff)*", start)
+                      : is_tabular(source, start));
+}
+
+static bool looks_like_data(const kp_source *source, const char *path, kp_input_format format) {
+    const char *name = kp_base_name(path);
+    const kp_input_format own = kp_format_by_name(name);
+    return own != KP_INPUT_BY_NAME ? own == format
+                                   : !is_companion(name) && holds_data(source, path, name);
+}
+
+kp_status kp_left_out_weigh(kp_source *source, kp_input_format format, kp_paths *left_out,
+                            kp_error *error) {
+    size_t count = 0;
+    for (size_t index = 0; index < left_out->count; index++) {
+        left_out->items[count] = left_out->items[index];
+        count += looks_like_data(source, left_out->items[index], format);
+    }
+    left_out->count = count;
+    if (count == 0 || (source->container->readings & KP_READING_LEFT_OUT) != 0) {
+        return KP_OK;
+    }
+    const char *first = left_out->items[0];
+    const char *others =
+        count > 1 ? kp_arena_printf(&source->arena, " (the first of %zu such files)", count) : "";
+    const char *cause = kp_format_by_name(first) == KP_INPUT_BY_NAME
+                            ? "its name tells no format"
+                            : "names that start with _ are a writer's own";
+    KP_TRY_ALLOC(others != NULL && kp_notes_add(source->setup.warnings, "left out %s%s, since %s",
+                                                first, others, cause),
+                 error);
+    const kp_container other = kp_with_reading(source->container, KP_READING_LEFT_OUT);
+    return kp_doubts_add(source->setup.doubts, (kp_doubt){.other = &other}, error,
+                         "%s%s was left out, since %s, but it may be part of the table; leave it "
+                         "out on purpose with --exclude '%s', or name it too",
+                         first, others, cause, kp_base_name(first));
+}

@@ -1,0 +1,189 @@
+/* Batch N has the file `N`, or `N.compact` when that also holds all earlier batches. A line of "v1"
+ * is followed by a JSON object for each data file. The paths are those at the time of writing, so
+ * only their partitions and names are compared. */
+#include "source/stream_log.h"
+
+#include "source/partitions.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <jansson.h>
+#include <unistd.h>
+
+typedef struct stream {
+    kp_source *source;
+    const char *folder; /* see kp_keep_committed */
+    kp_arena arena;
+    kp_text root;       /* with its slash; empty for the working directory */
+    const char *log;    /* NULL when the root has none */
+    kp_paths committed; /* what each file may be called below the root, in order */
+    kp_error *error;
+} stream;
+
+/* Where the partitions and the name start. */
+static const char *below_root(const char *path) {
+    const char *start = kp_base_name(path);
+    while (start > path) {
+        const char *slash = memrchr(path, '/', (size_t)(start - 1 - path));
+        const char *folder = slash != NULL ? slash + 1 : path;
+        if (memchr(folder, '=', (size_t)(start - folder)) == NULL) {
+            break;
+        }
+        start = folder;
+    }
+    return start;
+}
+
+/* The root itself may be named like a partition, so the file may be at any end of the path. */
+static kp_status add_file(stream *job, const char *path) {
+    bool may_be_missing = job->folder != NULL && strlen(job->folder) <= job->root.size;
+    for (const char *end = below_root(path); end != NULL;) {
+        const char *here =
+            kp_arena_printf(&job->arena, "%.*s%s", (int)job->root.size, job->root.data, end);
+        KP_TRY_ALLOC(here != NULL && KP_PUSH(job->committed, end), job->error);
+        may_be_missing = may_be_missing && access(here, F_OK) != 0 &&
+                         !kp_is_excluded(job->source->container, here, job->root.size);
+        end = strchr(end, '/') != NULL ? strchr(end, '/') + 1 : NULL;
+    }
+    return !may_be_missing ? KP_OK
+                           : KP_FAIL(job->error, KP_ERROR_DATA,
+                                     "%s lists %s, which is missing; restore it, or leave it out "
+                                     "with --exclude",
+                                     job->log, below_root(path));
+}
+
+static kp_status add_entry(stream *job, const char *line, const char *batch) {
+    json_t *entry = json_loads(line, 0, NULL);
+    const char *uri = json_string_value(json_object_get(entry, "path"));
+    const char *action = json_string_value(json_object_get(entry, "action"));
+    const bool is_sound = uri != NULL && kp_string_equal(action, "add");
+    const char *path = is_sound ? kp_percent_decode(kp_text_of(uri), &job->arena).data : NULL;
+    json_decref(entry);
+    if (!is_sound) {
+        return KP_FAIL(job->error, KP_ERROR_DATA,
+                       "%s has a line that adds no file, so the stream's files can't be told; "
+                       "restore the log, or name the files themselves",
+                       batch);
+    }
+    KP_TRY_ALLOC(path, job->error);
+    return add_file(job, path);
+}
+
+static kp_status read_batch(stream *job, uint64_t number, bool is_compact) {
+    const char *batch = kp_arena_printf(&job->arena, "%s/%" PRIu64 "%s", job->log, number,
+                                        is_compact ? ".compact" : "");
+    KP_TRY_ALLOC(batch, job->error);
+    KP_TRY(kp_roots_admit(job->source->setup.roots, batch, job->error));
+    FILE *file = fopen(batch, "re");
+    if (file == NULL) {
+        return KP_FAIL_ERRNO(job->error, "can't read %s, which says which files count", batch);
+    }
+    char *line = NULL;
+    size_t room = 0;
+    kp_status status = getline(&line, &room, file) >= 2 && strcspn(line, "\r\n") == 2 &&
+                               strncmp(line, "v1", 2) == 0
+                           ? KP_OK
+                           : KP_FAIL(job->error, KP_ERROR_DATA,
+                                     "%s is no stream's log of version 1; restore it, or name the "
+                                     "files themselves",
+                                     batch);
+    while (status == KP_OK && getline(&line, &room, file) > 0) {
+        status = line[strspn(line, "\r\n")] != '\0' ? add_entry(job, line, batch) : KP_OK;
+    }
+    if (status == KP_OK && !feof(file)) {
+        status = KP_FAIL_ERRNO(job->error, "can't read %s", batch);
+    }
+    free(line);
+    (void)fclose(file);
+    return status;
+}
+
+static kp_status read_log(stream *job) {
+    KP_TRY(kp_roots_admit(job->source->setup.roots, job->log, job->error));
+    DIR *listing = opendir(job->log);
+    if (listing == NULL) {
+        return KP_FAIL_ERRNO(job->error, "can't read %s", job->log);
+    }
+    uint64_t end = 0;
+    uint64_t compacted = 0; /* one past the last batch that is */
+    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
+        char *rest = NULL;
+        const uint64_t next = strtoull(entry->d_name, &rest, 10) + 1;
+        const bool is_compact = strcmp(rest, ".compact") == 0;
+        if (rest > entry->d_name && (is_compact || *rest == '\0')) {
+            end = KP_MAX(end, next);
+            compacted = is_compact ? KP_MAX(compacted, next) : compacted;
+        }
+    }
+    closedir(listing);
+    for (uint64_t number = compacted - (compacted > 0); number < end; number++) {
+        KP_TRY(read_batch(job, number, number < compacted));
+    }
+    return KP_OK;
+}
+
+static kp_status open_log(stream *job, const char *path, const char *name) {
+    const char *const highest = below_root(path);
+    for (size_t size = (size_t)(name - path) + 1; size-- > (size_t)(highest - path);) {
+        const kp_text root = {path, size};
+        if (size > 0 && path[size - 1] != '/') {
+            continue;
+        }
+        if (job->log != NULL && kp_text_equal(root, job->root)) {
+            return KP_OK;
+        }
+        const char *log = kp_arena_printf(&job->arena, "%.*s_spark_metadata", (int)size, path);
+        KP_TRY_ALLOC(log, job->error);
+        if (access(log, F_OK) == 0) {
+            job->root = root;
+            job->log = log;
+            job->committed.count = 0;
+            KP_TRY(read_log(job));
+            KP_SORT(job->committed, kp_string_order);
+            return KP_OK;
+        }
+    }
+    job->log = NULL;
+    return KP_OK;
+}
+
+static bool is_committed(const stream *job, const char *path) {
+    const char *below = path + job->root.size;
+    return job->committed.count > 0 && bsearch(&below, job->committed.items, job->committed.count,
+                                               sizeof below, kp_string_order) != NULL;
+}
+
+static kp_status keep_committed(stream *job, kp_paths *files, size_t first) {
+    size_t kept = first;
+    const char *dropped = NULL;
+    kp_text last_folder = {0};
+    for (size_t index = first; index < files->count; index++) {
+        const char *path = files->items[index];
+        const kp_text folder = {path, (size_t)(kp_base_name(path) - path)};
+        KP_TRY(kp_text_equal(folder, last_folder) ? KP_OK
+                                                  : open_log(job, path, path + folder.size));
+        last_folder = folder;
+        if (job->log == NULL || is_committed(job, path)) {
+            files->items[kept++] = path;
+        } else if (dropped == NULL) {
+            dropped = path;
+        }
+    }
+    KP_TRY_ALLOC(dropped == NULL ||
+                     kp_notes_add(job->source->setup.warnings,
+                                  "left out what a Spark stream's _spark_metadata doesn't list: "
+                                  "%zu of the files, such as %s",
+                                  files->count - kept, dropped),
+                 job->error);
+    files->count = kept;
+    return KP_OK;
+}
+
+kp_status kp_keep_committed(kp_source *source, const char *folder, kp_paths *files, size_t first,
+                            kp_error *error) {
+    stream job = {.source = source, .folder = folder, .error = error};
+    const kp_status status = keep_committed(&job, files, first);
+    free((void *)job.committed.items);
+    kp_arena_free(&job.arena);
+    return status;
+}

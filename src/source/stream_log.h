@@ -1,0 +1,14 @@
+/* The output of a Spark stream. Its log, in `_spark_metadata`, names the files that were committed;
+ * any others are of batches that failed or are under way. */
+#ifndef KP_SOURCE_STREAM_LOG_H
+#define KP_SOURCE_STREAM_LOG_H
+
+#include "base/folder.h"
+#include "source/source.h"
+
+/* Of the local files from `first` on, drops those that a stream did not commit. When they are all
+ * that is in `folder`, which may be NULL, one that it committed there must be among them. */
+KP_MUST_CHECK kp_status kp_keep_committed(kp_source *source, const char *folder, kp_paths *files,
+                                          size_t first, kp_error *error);
+
+#endif
