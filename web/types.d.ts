@@ -122,12 +122,14 @@ declare namespace Api {
     row: number | null;
     locator?: Record<string, Cell>;
     line?: number;
+    focus_node?: string;
     cells: Cell[];
   }
   interface Group {
     key: Cell[];
     count: number;
     differing_fields: string[];
+    uncompared_fields?: string[];
     rows: Row[];
   }
 

@@ -37,8 +37,12 @@ typedef struct kp_group {
     uint64_t count;
     const kp_row *rows; /* the first ones */
     size_t row_count;
-    const size_t *differing; /* indexes of the `columns` in which `rows` disagree */
+    const size_t *differing; /* indexes of the `columns` in which `rows` disagree, but for the id */
     size_t differing_count;
+    bool ids_differ; /* `rows` disagree in `id_column` too, which their places show */
+    size_t id_column;
+    const char *const *uncompared; /* fields that were not read, or that only look alike */
+    size_t uncompared_count;
     uint64_t known_count; /* its rows in the baseline; 0 when it is not there */
 } kp_group;
 

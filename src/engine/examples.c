@@ -1,6 +1,6 @@
 #include "engine/examples.h"
 
-#include "engine/fetch.h"
+#include "engine/examples_in_parts.h"
 #include "remote/remote.h"
 
 typedef struct fetch {
@@ -10,6 +10,8 @@ typedef struct fetch {
     const char **files;
     const char **columns;
     size_t column_count; /* the first selections */
+    const char **unread; /* the table's other columns */
+    size_t unread_count;
 } fetch;
 
 static size_t groups_shown(const kp_task *task) {
@@ -54,7 +56,7 @@ static kp_text cell_of(const fetch *job, const kp_row *row, const kp_field *fiel
 }
 
 /* The report outlives the source, so it gets its own copy of the names. */
-static bool plan(fetch *job, const kp_task *tasks, size_t count, bool only_checked) {
+static bool plan(fetch *job, const kp_task *tasks, size_t count, bool in_parts) {
     const kp_source *source = job->source;
     job->files = KP_NEW(job->arena, const char *, source->file_count);
     bool planned = job->files != NULL;
@@ -62,7 +64,7 @@ static bool plan(fetch *job, const kp_task *tasks, size_t count, bool only_check
         job->files[index] = kp_arena_string(job->arena, source->files[index]);
         planned = job->files[index] != NULL;
     }
-    for (size_t index = 0; planned && !only_checked && index < source->column_count; index++) {
+    for (size_t index = 0; planned && !in_parts && index < source->column_count; index++) {
         planned = select_field(job, source->columns[index]);
     }
     for (const kp_task *task = tasks; task < tasks + count; task++) {
@@ -73,7 +75,7 @@ static bool plan(fetch *job, const kp_task *tasks, size_t count, bool only_check
     }
     planned = planned && select_field(job, source->identity.id) &&
               select_field(job, source->identity.space);
-    job->column_count = only_checked ? job->rows.selections.count : source->column_count;
+    job->column_count = source->column_count;
     const kp_remote *remote = source->remote;
     if (remote != NULL) {
         planned = planned && select_field(job, remote->file) && select_field(job, remote->row);
@@ -81,14 +83,32 @@ static bool plan(fetch *job, const kp_task *tasks, size_t count, bool only_check
             planned = select_field(job, remote->locators.items[index]);
         }
     }
-    job->columns = KP_NEW(job->arena, const char *, job->column_count);
-    planned = planned && job->columns != NULL;
-    for (size_t index = 0; planned && index < job->column_count; index++) {
-        job->columns[index] =
-            kp_arena_string(job->arena, job->rows.selections.items[index].field->name);
-        planned = job->columns[index] != NULL;
-    }
     return planned;
+}
+
+static bool add_name(const fetch *job, const char *name, const char **names, size_t *count) {
+    names[*count] = kp_arena_string(job->arena, name);
+    return names[(*count)++] != NULL;
+}
+
+static bool name_columns(fetch *job) {
+    const kp_source *source = job->source;
+    const size_t withheld = source->remote != NULL ? source->remote->withheld.count : 0;
+    job->columns = KP_NEW(job->arena, const char *, job->column_count);
+    job->unread =
+        KP_NEW(job->arena, const char *, source->column_count - job->column_count + withheld);
+    bool named = job->columns != NULL && job->unread != NULL;
+    for (size_t index = 0, read = 0; named && index < source->column_count; index++) {
+        const kp_field *field = source->columns[index];
+        named = read < job->column_count && job->rows.selections.items[read].field == field
+                    ? add_name(job, field->name, job->columns, &read)
+                    : add_name(job, field->name, job->unread, &job->unread_count);
+    }
+    for (size_t index = 0; named && index < withheld; index++) {
+        named =
+            add_name(job, source->remote->withheld.items[index], job->unread, &job->unread_count);
+    }
+    return named;
 }
 
 /* A remote row's id says nothing of where it is. */
@@ -143,6 +163,67 @@ static bool names_row(const kp_source *source, const kp_field *field) {
             field == source->remote->locators.items[0]);
 }
 
+static bool is_inexact(const kp_field *field) {
+    return field->blur != NULL || field->refusal != NULL;
+}
+
+static bool differ(const kp_group *group, size_t column) {
+    for (size_t index = 1; index < group->row_count; index++) {
+        if (!kp_text_equal(group->rows[index].cells[column], group->rows->cells[column])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool only_looks_alike(const fetch *job, const kp_group *group, size_t column) {
+    return is_inexact(job->rows.selections.items[column].field) &&
+           group->rows->cells[column].data != NULL && !differ(group, column);
+}
+
+/* Groups share the list of unread columns, unless they have more to add. */
+static bool find_uncompared(const fetch *job, kp_group *group) {
+    size_t count = 0;
+    for (size_t column = 0; column < job->column_count; column++) {
+        count += only_looks_alike(job, group, column);
+    }
+    group->uncompared = job->unread;
+    group->uncompared_count = count + job->unread_count;
+    if (count == 0) {
+        return true;
+    }
+    const char **names = KP_NEW(job->arena, const char *, group->uncompared_count);
+    if (names == NULL) {
+        return false;
+    }
+    group->uncompared = names;
+    for (size_t column = 0; column < job->column_count; column++) {
+        if (only_looks_alike(job, group, column)) {
+            *names++ = job->columns[column];
+        }
+    }
+    memcpy((void *)names, (const void *)job->unread, job->unread_count * sizeof *names);
+    return true;
+}
+
+static bool compare_rows(const fetch *job, kp_group *group) {
+    size_t *differing = KP_NEW(job->arena, size_t, job->column_count);
+    group->differing = differing;
+    for (size_t column = 0; differing != NULL && column < job->column_count; column++) {
+        if (!differ(group, column)) {
+            continue;
+        }
+        if (!group->ids_differ &&
+            names_row(job->source, job->rows.selections.items[column].field)) {
+            group->ids_differ = true;
+            group->id_column = column;
+        } else {
+            differing[group->differing_count++] = column;
+        }
+    }
+    return differing != NULL && find_uncompared(job, group);
+}
+
 static bool show_group(const fetch *job, const kp_task *task, const kp_found_group *found,
                        kp_group *group) {
     const size_t row_count = rows_shown(task, found->row_count);
@@ -151,9 +232,11 @@ static bool show_group(const fetch *job, const kp_task *task, const kp_found_gro
         return false;
     }
     kp_row *rows = KP_NEW(job->arena, kp_row, row_count);
-    size_t *differing = KP_NEW(job->arena, size_t, job->column_count);
-    *group = (kp_group){key_of(job, task, &first), found->count, rows, row_count, differing, 0, 0};
-    if (group->key == NULL || rows == NULL || differing == NULL) {
+    *group = (kp_group){.key = key_of(job, task, &first),
+                        .count = found->count,
+                        .rows = rows,
+                        .row_count = row_count};
+    if (group->key == NULL || rows == NULL) {
         return false;
     }
     for (size_t index = 0; index < row_count; index++) {
@@ -161,18 +244,7 @@ static bool show_group(const fetch *job, const kp_task *task, const kp_found_gro
             return false;
         }
     }
-    for (size_t column = 0; column < job->column_count; column++) {
-        size_t index = 1;
-        while (index < row_count && kp_text_equal(rows[index].cells[column], first.cells[column])) {
-            index++;
-        }
-        /* Different ids go without saying. */
-        if (index < row_count &&
-            !names_row(job->source, job->rows.selections.items[column].field)) {
-            differing[group->differing_count++] = column;
-        }
-    }
-    return true;
+    return row_count < 2 || compare_rows(job, group);
 }
 
 static const char *null_message(const fetch *job, const kp_task *task, const kp_failing_row *row) {
@@ -223,16 +295,18 @@ static bool show(const fetch *job, const kp_task *task) {
 }
 
 static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const kp_row_set *rows,
-                                bool only_checked, kp_error *error) {
+                                bool in_parts, kp_error *error) {
     KP_TRY(kp_source_find_columns(job->source, rows, error));
-    KP_TRY_ALLOC(plan(job, tasks, count, only_checked), error);
+    KP_TRY_ALLOC(plan(job, tasks, count, in_parts), error);
     KP_TRY(kp_fetch_read(&job->rows, rows, error));
+    KP_TRY(in_parts ? kp_examples_add_columns(&job->rows, rows, &job->column_count, error) : KP_OK);
+    KP_TRY_ALLOC(name_columns(job), error);
     for (size_t index = 0; index < count; index++) {
         KP_TRY_ALLOC(show(job, &tasks[index]), error);
     }
     for (size_t index = 0; index < job->column_count; index++) {
         const kp_field *field = job->rows.selections.items[index].field;
-        KP_TRY_ALLOC((field->blur == NULL && field->refusal == NULL) ||
+        KP_TRY_ALLOC(!is_inexact(field) ||
                          kp_notes_add(job->source->setup.warnings,
                                       "examples can't show the field '%s' exactly, so rows that "
                                       "look alike in it may differ",
@@ -242,13 +316,13 @@ static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const 
     return KP_OK;
 }
 
-static kp_status try_fetch(kp_task *tasks, size_t count, bool only_checked, kp_error *error) {
+static kp_status try_fetch(kp_task *tasks, size_t count, bool in_parts, kp_error *error) {
     fetch job = {.rows = {tasks->engine, tasks->source},
                  .source = tasks->source,
                  .arena = &tasks->engine->report->arena};
     kp_row_set rows;
     const kp_status status = kp_found_rows(tasks, count, &rows)
-                                 ? fetch_and_show(&job, tasks, count, &rows, only_checked, error)
+                                 ? fetch_and_show(&job, tasks, count, &rows, in_parts, error)
                                  : KP_FAIL_MEMORY(error);
     kp_row_set_free(&rows);
     kp_fetch_free(&job.rows);
@@ -261,12 +335,7 @@ kp_status kp_examples_fetch(kp_task *tasks, size_t count, kp_error *error) {
         wanted += groups_shown(task) + rows_shown(task, task->failing.rows.count);
     }
     const kp_status status = wanted > 0 ? try_fetch(tasks, count, false, error) : KP_OK;
-    if (status != KP_ERROR_DATA && status != KP_ERROR_MEMORY) {
-        return status;
-    }
-    KP_TRY_ALLOC(kp_notes_add(tasks->source->setup.warnings,
-                              "examples show only the checked fields, though others may differ: %s",
-                              error->message),
-                 error);
-    return try_fetch(tasks, count, true, error);
+    return status == KP_ERROR_DATA || status == KP_ERROR_MEMORY
+               ? try_fetch(tasks, count, true, error)
+               : status;
 }

@@ -70,6 +70,7 @@ static void close_remote(kp_source *source) {
     free((void *)remote->columns.items);
     free((void *)remote->shown.items);
     free((void *)remote->names.items);
+    free((void *)remote->withheld.items);
     free((void *)remote->locators.items);
 }
 

@@ -100,6 +100,7 @@ typedef struct kp_remote {
     KP_VECTOR(kp_remote_column *) columns; /* the table's, then locators and members */
     KP_VECTOR(const kp_field *) shown;     /* the table's */
     KP_VECTOR(const char *) names;         /* likewise */
+    KP_VECTOR(const char *) withheld;      /* the table's other columns, which may not be read */
     KP_VECTOR(const kp_field *) locators;  /* a primary key, or what stands in for one */
     const kp_field *file;                  /* with `row`, where rows come from files; or NULL */
     const kp_field *row;                   /* from 1; may be NULL */

@@ -2,6 +2,7 @@
 
 #include "report/html_values.h"
 #include "report/summary.h"
+#include "report/text_examples.h"
 #include "report/text_style.h"
 
 enum {
@@ -127,6 +128,11 @@ static bool is_shared(const kp_result *result, const kp_group *group, size_t col
             return false;
         }
     }
+    for (size_t i = 0; i < group->uncompared_count; i++) {
+        if (group->uncompared[i] == result->columns[column]) {
+            return false;
+        }
+    }
     return kp_text_equal(first_unlike(group, column), group->rows->cells[column]);
 }
 
@@ -140,7 +146,10 @@ static void put_shared_cells(kp_writer *writer, const kp_result *result, const k
     }
     kp_put(writer, count <= MOST_UNFOLDED ? "<details open><summary>" : "<details><summary>");
     kp_put_counted(writer, count, "other column");
-    kp_put(writer, ", the same in these rows</summary><dl class=\"shared\">\n");
+    kp_put(writer, group->row_count == group->count ? ", the same in these rows"
+                   : group->row_count > 1           ? ", the same in the rows shown"
+                                                    : " of the row shown");
+    kp_put(writer, "</summary><dl class=\"shared\">\n");
     for (size_t column = 0; column < result->column_count; column++) {
         if (is_shared(result, group, column)) {
             kp_put(writer, "<div><dt>");
@@ -153,6 +162,14 @@ static void put_shared_cells(kp_writer *writer, const kp_result *result, const k
     kp_put(writer, "</dl></details>\n");
 }
 
+static void put_uncompared(kp_writer *writer, const kp_group *group) {
+    for (size_t i = 0; i < group->uncompared_count; i++) {
+        kp_put(writer, i > 0 ? ", " : "<p class=\"rest\">Not compared in ");
+        kp_html_put_name(writer, group->uncompared[i]);
+    }
+    kp_put(writer, group->uncompared_count > 0 ? "</p>\n" : "");
+}
+
 static void put_rest(kp_writer *writer, uint64_t total, size_t shown, const char *noun) {
     if (total > shown) {
         kp_put(writer, "<p class=\"rest\">… and ");
@@ -161,7 +178,8 @@ static void put_rest(kp_writer *writer, uint64_t total, size_t shown, const char
     }
 }
 
-static void put_group_heading(kp_writer *writer, const kp_check *check, const kp_group *group) {
+static void put_group_heading(kp_writer *writer, const kp_result *result, const kp_group *group) {
+    const kp_check *check = &result->check;
     kp_put(writer, "<header><h4>");
     for (size_t i = 0; i < check->field_count; i++) {
         kp_put(writer, i > 0 ? ", <span>" : "<span>");
@@ -176,8 +194,12 @@ static void put_group_heading(kp_writer *writer, const kp_check *check, const kp
     if (group->differing_count > 0) {
         kp_put(writer, is_whole && group->known_count > 0 ? "," : "");
         kp_put(writer, is_whole ? " that differ in " : "; those shown differ in ");
-        kp_put_counted(writer, group->differing_count, "column");
-    } else if (group->row_count > 1 && group->rows->focus_node == NULL) {
+        kp_put(writer, group->uncompared_count > 0 ? "at least " : "");
+        kp_put_counted(writer, group->differing_count + group->ids_differ, "column");
+    } else if (kp_rows_agree(group) && group->ids_differ) {
+        kp_put(writer, is_whole ? ", different only in " : "; those shown differ only in ");
+        kp_html_put_name(writer, result->columns[group->id_column]);
+    } else if (kp_rows_agree(group)) {
         kp_put(writer, is_whole ? ", identical" : "; those shown are identical");
     }
     kp_put(writer, "</p></header>\n");
@@ -185,7 +207,7 @@ static void put_group_heading(kp_writer *writer, const kp_check *check, const kp
 
 static void put_group(kp_writer *writer, const kp_result *result, const kp_group *group) {
     kp_put(writer, "<article class=\"group\">");
-    put_group_heading(writer, &result->check, group);
+    put_group_heading(writer, result, group);
     if (group->row_count > 0) {
         if (group->differing_count == 0) {
             put_places(writer, result, group);
@@ -195,6 +217,7 @@ static void put_group(kp_writer *writer, const kp_result *result, const kp_group
             put_listed(writer, result, group);
         }
         put_rest(writer, group->count, group->row_count, "more row");
+        put_uncompared(writer, group);
         put_shared_cells(writer, result, group);
     }
     kp_put(writer, "</article>\n");

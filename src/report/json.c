@@ -47,16 +47,26 @@ static void put_row(kp_writer *writer, const kp_result *result, const kp_row *ro
     }
 }
 
+/* The column of the rows' ids takes its place among the others that differ. */
+static size_t differing_column(const kp_group *group, size_t index) {
+    if (!group->ids_differ ||
+        (index < group->differing_count && group->differing[index] < group->id_column)) {
+        return group->differing[index];
+    }
+    return index > 0 && group->differing[index - 1] > group->id_column ? group->differing[index - 1]
+                                                                       : group->id_column;
+}
+
 static void put_group_row(kp_writer *writer, const kp_result *result, const kp_group *group,
                           const kp_row *row) {
     kp_put(writer, "\n          {");
     put_row(writer, result, row);
     kp_put(writer, ", \"values\": {");
-    for (size_t i = 0; i < group->differing_count; i++) {
+    for (size_t i = 0; i < group->differing_count + group->ids_differ; i++) {
         kp_put(writer, i > 0 ? ", " : "");
-        kp_json_put_string(&writer->pending, result->columns[group->differing[i]]);
+        kp_json_put_string(&writer->pending, result->columns[differing_column(group, i)]);
         kp_put(writer, ": ");
-        kp_json_put_text(&writer->pending, row->cells[group->differing[i]]);
+        kp_json_put_text(&writer->pending, row->cells[differing_column(group, i)]);
     }
     kp_put(writer, "}}");
 }
@@ -70,9 +80,13 @@ static void put_group(kp_writer *writer, const kp_result *result, const kp_group
         kp_json_put_count(&writer->pending, "known_count", group->known_count);
     }
     kp_put(writer, ", \"differing_fields\": [");
-    for (size_t i = 0; i < group->differing_count; i++) {
+    for (size_t i = 0; i < group->differing_count + group->ids_differ; i++) {
         kp_put(writer, i > 0 ? ", " : "");
-        kp_json_put_string(&writer->pending, result->columns[group->differing[i]]);
+        kp_json_put_string(&writer->pending, result->columns[differing_column(group, i)]);
+    }
+    for (size_t i = 0; i < group->uncompared_count; i++) {
+        kp_put(writer, i > 0 ? ", " : "], \"uncompared_fields\": [");
+        kp_json_put_string(&writer->pending, group->uncompared[i]);
     }
     kp_put(writer, "], \"rows\": [");
     for (size_t i = 0; i < group->row_count; i++) {

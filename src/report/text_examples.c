@@ -119,22 +119,33 @@ static size_t choose_columns(kp_writer *writer, const kp_result *result, const k
     return count;
 }
 
-static void put_hidden_columns(kp_writer *writer, const kp_result *result, const kp_group *group,
-                               size_t shown) {
-    if (shown == group->differing_count) {
+/* A line that lists the first of `count` names. */
+static void put_names(kp_writer *writer, const char *start, const char *const *names,
+                      size_t count) {
+    if (count == 0) {
         return;
     }
-    kp_put(writer, ROW_INDENT "also different in ");
-    const size_t end = KP_MIN(group->differing_count, shown + MOST_NAMES);
-    for (size_t i = shown; i < end; i++) {
-        kp_put(writer, i > shown ? ", " : "");
-        (void)kp_put_styled(writer, KP_PLAIN, result->columns[group->differing[i]], CELL_WIDTH);
+    kp_put(writer, start);
+    for (size_t i = 0; i < count && i < MOST_NAMES; i++) {
+        kp_put(writer, i > 0 ? ", " : "");
+        (void)kp_put_styled(writer, KP_PLAIN, names[i], CELL_WIDTH);
     }
-    if (end < group->differing_count) {
+    if (count > MOST_NAMES) {
         kp_put(writer, " and ");
-        kp_put_counted(writer, group->differing_count - end, "more column");
+        kp_put_counted(writer, count - MOST_NAMES, "more column");
     }
     kp_put(writer, "\n");
+}
+
+static void put_hidden_columns(kp_writer *writer, const kp_result *result, const kp_group *group,
+                               size_t shown) {
+    const char *names[MOST_NAMES] = {0};
+    const size_t count = group->differing_count - shown;
+    for (size_t i = 0; i < count && i < MOST_NAMES; i++) {
+        names[i] = result->columns[group->differing[shown + i]];
+    }
+    put_names(writer, ROW_INDENT "also different in ", names, count);
+    put_names(writer, ROW_INDENT "not compared in ", group->uncompared, group->uncompared_count);
 }
 
 /* "… and 3 more rows", when some are left out. */
@@ -198,9 +209,12 @@ static void put_group(kp_writer *writer, const kp_result *result, const kp_group
     put_key(writer, &result->check, group->key);
     kp_put(writer, "  (");
     kp_put_group_size(writer, group);
-    if (group->row_count > 1 && group->differing_count == 0 && group->rows->focus_node == NULL) {
-        kp_put(writer,
-               group->row_count == group->count ? ", identical" : "; those shown are identical");
+    const bool is_whole = group->row_count == group->count;
+    if (kp_rows_agree(group) && group->ids_differ) {
+        kp_put(writer, is_whole ? ", different only in " : "; those shown differ only in ");
+        (void)kp_put_styled(writer, KP_PLAIN, result->columns[group->id_column], CELL_WIDTH);
+    } else if (kp_rows_agree(group)) {
+        kp_put(writer, is_whole ? ", identical" : "; those shown are identical");
     }
     kp_put(writer, ")\n");
     if (group->row_count > 0) {

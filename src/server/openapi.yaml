@@ -582,6 +582,7 @@ components:
               key: &cells {type: array, items: *maybe_text}
               count: *count
               differing_fields: *texts
+              uncompared_fields: *texts
               rows: &rows
                 type: array
                 items:

@@ -103,7 +103,8 @@ def test_unreadable_other_column_keeps_the_verdict_and_examples(keyproof, write_
     run = keyproof.check("d", "--unique", "id")
     assert run.status == 1
     assert len(run.only["groups"][0]["rows"]) == 2
-    assert "only the checked fields" in run.report["warnings"][0]
+    assert run.only["groups"][0]["uncompared_fields"] == ["end"]
+    assert "leave out some fields" in run.report["warnings"][0]
 
 
 def test_examples_warn_of_a_column_that_is_cut(keyproof, write_parquet):

@@ -94,23 +94,27 @@ function comparedField(name, values) {
  * @param {Api.Group} group
  * @param {Api.Evidence} evidence
  */
-function duplicateGroup({ key, count, differing_fields, rows }, evidence) {
+function duplicateGroup({ key, count, uncompared_fields: uncompared = [], rows }, evidence) {
   const { fields, columns } = evidence;
-  const compared = columns.map((name, at) => ({
-    name,
-    values: rows.map(({ cells }) => cells[at]),
-  }));
-  const differing = compared.filter(({ name }) => differing_fields.includes(name));
-  const shared = compared.filter(
-    ({ name }) => !differing_fields.includes(name) && !fields.includes(name),
-  );
+  const compared = columns
+    .map((name, at) => ({ name, values: rows.map(({ cells }) => cells[at]) }))
+    .filter(({ name }) => !uncompared.includes(name));
+  /** @param {{ values: Api.Cell[] }} field */
+  const differs = ({ values }) => values.some((value) => value !== values[0]);
+  const differing = compared.filter(differs);
+  const shared = compared.filter((field) => !differs(field) && !fields.includes(field.name));
   const isPartial = rows.length < count;
+  // A node may have properties that are no columns.
+  const isComparedWhole = uncompared.length === 0 && rows[0]?.focus_node === undefined;
   const verdict =
     differing.length > 0
       ? counted(differing.length, "field differs", "fields differ")
-      : isPartial
-        ? "those shown are exact copies"
-        : "exact copies";
+      : isComparedWhole && (isPartial ? "those shown are exact copies" : "exact copies");
+  const sharedLabel =
+    rows.length === 1
+      ? counted(shared.length, "other field")
+      : counted(shared.length, "other field is the same", "other fields are the same") +
+        (isPartial ? " in the rows shown" : "");
   return h(
     "article",
     { class: "group" },
@@ -127,7 +131,7 @@ function duplicateGroup({ key, count, differing_fields, rows }, evidence) {
       hint(
         counted(count, "row"),
         isPartial && `, ${rows.length} shown`,
-        rows.length > 1 && ` · ${verdict}`,
+        rows.length > 1 && verdict && ` · ${verdict}`,
       ),
     ),
     rows.length > 0 &&
@@ -139,16 +143,13 @@ function duplicateGroup({ key, count, differing_fields, rows }, evidence) {
         ],
         differing.map(({ name, values }) => comparedField(name, values)),
       ),
+    uncompared.length > 0 && hint(`Not compared in ${uncompared.join(", ")}`),
     rows.length > 0 &&
       shared.length > 0 &&
       h(
         "details",
         { open: shared.length <= MOST_SHARED_FIELDS_UNFOLDED },
-        h(
-          "summary",
-          {},
-          counted(shared.length, "other field is the same", "other fields are the same"),
-        ),
+        h("summary", {}, sharedLabel),
         h(
           "dl",
           { class: "shared" },

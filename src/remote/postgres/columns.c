@@ -12,17 +12,17 @@
     "regexp_replace($::text, '[.]0+(?![0-9])|([.][0-9]*[1-9])0+(?![0-9])', E'\\\\1', 'g')"
 
 /* Domains give way to their base types. */
-#define COLUMNS_SQL                                                                              \
-    "WITH RECURSIVE typed (place, name, type, modifier) AS ("                                    \
-    "  SELECT attnum, attname, atttypid, atttypmod FROM pg_attribute WHERE attrelid = %s"        \
-    "  AND attnum > 0 AND NOT attisdropped AND has_column_privilege(attrelid, attnum, 'SELECT')" \
-    "  UNION ALL SELECT place, name, typbasetype, typtypmod"                                     \
-    "  FROM typed JOIN pg_type ON oid = type WHERE typtype = 'd') "                              \
-    "SELECT name, 't.' || quote_ident(name), CASE WHEN typnamespace = "                          \
-    "'pg_catalog'::regnamespace THEN typname ELSE '' END, typcategory, modifier "                \
+#define COLUMNS_SQL                                                                          \
+    "WITH RECURSIVE typed (place, name, type, modifier, may_read) AS ("                      \
+    "  SELECT attnum, attname, atttypid, atttypmod, has_column_privilege(attrelid, attnum, " \
+    "  'SELECT') FROM pg_attribute WHERE attrelid = %s AND attnum > 0 AND NOT attisdropped"  \
+    "  UNION ALL SELECT place, name, typbasetype, typtypmod, may_read"                       \
+    "  FROM typed JOIN pg_type ON oid = type WHERE typtype = 'd') "                          \
+    "SELECT name, 't.' || quote_ident(name), CASE WHEN typnamespace = "                      \
+    "'pg_catalog'::regnamespace THEN typname ELSE '' END, typcategory, modifier, may_read "  \
     "FROM typed JOIN pg_type ON oid = type WHERE typtype <> 'd' ORDER BY place"
 
-enum { NAME, SQL, TYPE_NAME, CATEGORY, MODIFIER };
+enum { NAME, SQL, TYPE_NAME, CATEGORY, MODIFIER, MAY_READ };
 
 static kp_type_kind kind_named(const char *name) {
     static const struct {
@@ -168,6 +168,10 @@ static bool add_plain_column(kp_source *source, const char *name, kp_type type,
 static kp_status add_column(void *context, const kp_text *cells, kp_error *error) {
     kp_source *source = context;
     const char *name = kp_arena_text(&source->arena, cells[NAME]);
+    if (cells[MAY_READ].data[0] != 't') {
+        KP_TRY_ALLOC(name != NULL && KP_PUSH(source->remote->withheld, name), error);
+        return KP_OK;
+    }
     const kp_type type = {.kind = kind_named(cells[TYPE_NAME].data)};
     const bool is_nested = strchr("AC", cells[CATEGORY].data[0]) != NULL ||
                            strcmp(cells[TYPE_NAME].data, "json") == 0 ||

@@ -1,0 +1,226 @@
+#include "engine/examples_in_parts.h"
+
+#include "base/memory.h"
+#include "source/duckdb/database.h"
+
+typedef struct widening {
+    kp_fetch *fetch;
+    const kp_row_set *rows;
+    const kp_selection *wanted;
+    atomic_size_t *sizes; /* in bytes, of the cells of each wanted column */
+    size_t spare_bytes;
+    kp_error cause; /* of the first column that is left out */
+} widening;
+
+typedef struct measuring {
+    atomic_size_t *sizes;
+    size_t count;
+    kp_progress *progress;
+} measuring;
+
+static kp_status add_sizes(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
+    (void)worker;
+    const measuring *part = context;
+    for (size_t index = 0; index < part->count; index++) {
+        const kp_column *column = &batch->columns[index];
+        /* A cell is listed in its part, and again in its whole row. */
+        size_t size = batch->count * 2 * sizeof(kp_text);
+        for (size_t row = 0; row < batch->count; row++) {
+            size += kp_column_is_null(column, row) ? 0 : column->texts[row].size;
+        }
+        part->sizes[index] += size;
+    }
+    return kp_progress_add(part->progress, 0, error);
+}
+
+static bool is_survivable(kp_status status) {
+    return status == KP_ERROR_DATA || status == KP_ERROR_MEMORY;
+}
+
+static void leave_out(widening *job, const kp_error *cause) {
+    if (job->cause.status == KP_OK) {
+        job->cause = *cause;
+    }
+}
+
+/* Both have the same rows, in order. Each row of the whole has space for all columns. */
+static bool append(kp_fetch *whole, const kp_fetch *part) {
+    for (size_t row = 0; row < whole->rows.count; row++) {
+        memcpy((kp_text *)whole->rows.items[row].cells + whole->selections.count,
+               part->rows.items[row].cells, part->selections.count * sizeof(kp_text));
+    }
+    bool is_added = true;
+    for (size_t index = 0; is_added && index < part->selections.count; index++) {
+        is_added = KP_PUSH(whole->selections, part->selections.items[index]);
+    }
+    return is_added;
+}
+
+static kp_status fetch_what_fits(widening *job, size_t first, size_t count, kp_fetch *part,
+                                 kp_error *error) {
+    for (size_t index = first; index < first + count; index++) {
+        if (job->sizes[index] > job->spare_bytes) {
+            (void)KP_FAIL_LIMIT(error, "showing so much", ", or show fewer rows");
+            leave_out(job, error);
+            continue;
+        }
+        job->spare_bytes -= job->sizes[index];
+        KP_TRY_ALLOC(KP_PUSH(part->selections, job->wanted[index]), error);
+    }
+    return part->selections.count > 0 ? kp_fetch_read(part, job->rows, error) : KP_OK;
+}
+
+/* Measures before it keeps anything, so that all parts together stay within the limit. A part that
+ * can't be read is halved. */
+static kp_status add_part(widening *job, size_t first, size_t count, kp_error *error) {
+    kp_source *source = job->fetch->source;
+    kp_fetch part = {.engine = job->fetch->engine, .source = source};
+    measuring sizes = {job->sizes + first, count, &part.engine->progress};
+    memset(sizes.sizes, 0, count * sizeof *sizes.sizes);
+    const kp_read read = {job->wanted + first, count, job->rows, add_sizes, &sizes};
+    const size_t spare_bytes = job->spare_bytes;
+    kp_status status = source->methods->read(source, &read, error);
+    if (status == KP_OK) {
+        status = fetch_what_fits(job, first, count, &part, error);
+    }
+    if (status == KP_OK && part.selections.count > 0 && !append(job->fetch, &part)) {
+        kp_fetch_free(&part);
+        return KP_FAIL_MEMORY(error);
+    }
+    kp_fetch_free(&part);
+    if (!is_survivable(status)) {
+        return status;
+    }
+    job->spare_bytes = spare_bytes;
+    if (count == 1) {
+        leave_out(job, error);
+        return KP_OK;
+    }
+    KP_TRY(add_part(job, first, count / 2, error));
+    return add_part(job, first + count / 2, count - count / 2, error);
+}
+
+/* Makes space in each row for `more` cells, unless that alone would break the limit. */
+static kp_status widen_rows(widening *job, size_t more, bool *fits, kp_error *error) {
+    kp_fetch *fetch = job->fetch;
+    const size_t width = fetch->selections.count;
+    size_t held = 0;
+    for (size_t row = 0; row < fetch->rows.count; row++) {
+        held += 2 * (sizeof(kp_fetched_row) + sizeof(kp_row) + width * sizeof(kp_text));
+        for (size_t index = 0; index < width; index++) {
+            held += fetch->rows.items[row].cells[index].size;
+        }
+    }
+    const size_t limit = kp_memory_for_reading(fetch->source->setup.memory_limit);
+    *fits = held + fetch->rows.count * more * sizeof(kp_text) < limit;
+    if (!*fits) {
+        (void)KP_FAIL_LIMIT(&job->cause, "showing so much", ", or show fewer rows");
+        return KP_OK;
+    }
+    job->spare_bytes = limit - held;
+    for (size_t row = 0; row < fetch->rows.count; row++) {
+        kp_text *cells = KP_NEW(&fetch->engine->report->arena, kp_text, width + more);
+        KP_TRY_ALLOC(cells, error);
+        memcpy(cells, fetch->rows.items[row].cells, width * sizeof *cells);
+        fetch->rows.items[row].cells = cells;
+    }
+    return KP_OK;
+}
+
+static kp_status set_threads(kp_source *source, size_t threads, kp_error *error) {
+    for (; source != NULL; source = source->inner) {
+        if (source->database != NULL) {
+            KP_TRY(kp_database_run(source->database,
+                                   kp_arena_printf(&source->arena, "SET threads = %zu", threads),
+                                   error));
+        }
+    }
+    return KP_OK;
+}
+
+/* One thread holds the pages of one row group. */
+static kp_status add_parts(widening *job, size_t count, kp_error *error) {
+    kp_source *source = job->fetch->source;
+    KP_TRY(set_threads(source, 1, error));
+    KP_TRY(add_part(job, 0, count, error));
+    return set_threads(source, source->setup.threads, error);
+}
+
+/* Where the field is among the first `count` selections; `count` if it is not. */
+static size_t place_of(const kp_fetch *fetch, size_t count, const kp_field *field) {
+    size_t place = 0;
+    while (place < count && fetch->selections.items[place].field != field) {
+        place++;
+    }
+    return place;
+}
+
+/* The selections after the first `width` are columns, in order. */
+static bool put_columns_first(kp_fetch *fetch, size_t width, size_t *column_count) {
+    kp_source *source = fetch->source;
+    const size_t count = fetch->selections.count;
+    size_t *origins = KP_NEW(&source->arena, size_t, count);
+    bool *is_column = KP_NEW(&source->arena, bool, count);
+    kp_selection *selections = KP_NEW(&source->arena, kp_selection, count);
+    kp_text *cells = KP_NEW(&source->arena, kp_text, count);
+    if (origins == NULL || is_column == NULL || selections == NULL || cells == NULL) {
+        return false;
+    }
+    size_t placed = 0;
+    for (size_t column = 0, added = width; column < source->column_count; column++) {
+        const size_t place = place_of(fetch, width, source->columns[column]);
+        if (place < width) {
+            is_column[place] = true;
+            origins[placed++] = place;
+        } else if (added < count &&
+                   fetch->selections.items[added].field == source->columns[column]) {
+            origins[placed++] = added++;
+        }
+    }
+    *column_count = placed;
+    for (size_t place = 0; place < width; place++) {
+        if (!is_column[place]) {
+            origins[placed++] = place;
+        }
+    }
+    memcpy(selections, fetch->selections.items, count * sizeof *selections);
+    for (size_t place = 0; place < count; place++) {
+        fetch->selections.items[place] = selections[origins[place]];
+    }
+    for (size_t row = 0; row < fetch->rows.count; row++) {
+        kp_text *own = (kp_text *)fetch->rows.items[row].cells;
+        memcpy(cells, own, count * sizeof *cells);
+        for (size_t place = 0; place < count; place++) {
+            own[place] = cells[origins[place]];
+        }
+    }
+    return true;
+}
+
+kp_status kp_examples_add_columns(kp_fetch *fetch, const kp_row_set *rows, size_t *column_count,
+                                  kp_error *error) {
+    kp_source *source = fetch->source;
+    const size_t width = fetch->selections.count;
+    kp_selection *wanted = KP_NEW(&source->arena, kp_selection, source->column_count);
+    widening job = {.fetch = fetch,
+                    .rows = rows,
+                    .wanted = wanted,
+                    .sizes = KP_NEW(&source->arena, atomic_size_t, source->column_count)};
+    KP_TRY_ALLOC(wanted && job.sizes, error);
+    size_t count = 0;
+    for (size_t column = 0; column < source->column_count; column++) {
+        if (place_of(fetch, width, source->columns[column]) == width) {
+            wanted[count++] = (kp_selection){source->columns[column], KP_FORM_DISPLAY};
+        }
+    }
+    bool fits = false;
+    KP_TRY(count > 0 ? widen_rows(&job, count, &fits, error) : KP_OK);
+    KP_TRY(fits ? add_parts(&job, count, error) : KP_OK);
+    KP_TRY_ALLOC(job.cause.status == KP_OK ||
+                     kp_notes_add(source->setup.warnings,
+                                  "examples leave out some fields, in which rows may differ: %s",
+                                  job.cause.message),
+                 error);
+    KP_TRY_ALLOC(put_columns_first(fetch, width, column_count), error);
+    return KP_OK;
+}
