@@ -8,6 +8,16 @@ from ._check import check
 from ._errors import ChecksFailed, Error
 from ._library import VERSION as __version__
 from ._report import Report
-from ._results import CheckResult, Group, Row
+from ._results import CheckResult, Group, Row, Skipped
 
-__all__ = ["CheckResult", "ChecksFailed", "Error", "Group", "Report", "Row", "__version__", "check"]
+__all__ = [
+    "CheckResult",
+    "ChecksFailed",
+    "Error",
+    "Group",
+    "Report",
+    "Row",
+    "Skipped",
+    "__version__",
+    "check",
+]

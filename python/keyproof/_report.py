@@ -5,7 +5,7 @@ import json
 from typing import TYPE_CHECKING, Any, Literal
 
 from ._errors import ChecksFailed, Error
-from ._results import CheckResult, result_from
+from ._results import CheckResult, Skipped, result_from
 from ._suite import Options, Suite
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ class Report:
     passed: bool
     """Every check could be made, and none failed but those of severity `warning`."""
     checks: list[CheckResult]
+    skipped: list[Skipped]
     warnings: list[str]
     errors: list[str]
 
@@ -28,6 +29,7 @@ class Report:
         report = json.loads(self._texts["json"])
         self.passed = report["passed"]
         self.checks = [result_from(check) for check in report["checks"]]
+        self.skipped = [Skipped(**check) for check in report["skipped"]]
         self.warnings = report["warnings"]
         self.errors = report["errors"]
 

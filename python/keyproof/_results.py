@@ -56,6 +56,15 @@ class CheckResult:
     record_anomalies: list[Row] = field(default_factory=list, repr=False)
 
 
+@dataclass(frozen=True)
+class Skipped:
+    """A declared check that the run left out, with no error."""
+
+    name: str
+    container: str | None
+    reason: str
+
+
 def _known(kind: type, keys: dict[str, Any]) -> dict[str, Any]:
     return {member.name: keys[member.name] for member in members_of(kind) if member.name in keys}
 

@@ -302,6 +302,7 @@ static kp_status add_path(reading *state, const char *path, kp_paths *files) {
 kp_status kp_suite_add_file(kp_suite *suite, const char *path, kp_error *error) {
     const size_t entry_count = suite->entries.count;
     const size_t container_count = suite->containers.count;
+    const size_t skipped_count = suite->skipped.count;
     reading state = {.import = {.reader = {NULL, &suite->arena, error}, .suite = suite}};
     kp_paths files = {0};
     const kp_status status = add_path(&state, path, &files);
@@ -311,6 +312,7 @@ kp_status kp_suite_add_file(kp_suite *suite, const char *path, kp_error *error) 
     if (status != KP_OK) {
         suite->entries.count = entry_count;
         suite->containers.count = container_count;
+        suite->skipped.count = skipped_count;
     }
     return status;
 }

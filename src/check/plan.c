@@ -1,5 +1,6 @@
 /* Chooses the checks of one run, and the container of each. */
 #include "check/address.h"
+#include "check/choice.h"
 #include "check/location.h"
 #include "check/paths.h"
 #include "check/suite.h"
@@ -16,24 +17,6 @@ typedef struct planner {
     kp_table_matcher imported;
 } planner;
 
-static bool answers_to(const kp_check *check, const char *label) {
-    for (size_t i = 0; i < check->tag_count; i++) {
-        if (strcmp(check->tags[i], label) == 0) {
-            return true;
-        }
-    }
-    return strcmp(check->name, label) == 0;
-}
-
-static bool is_chosen(const kp_check *check, const char *const *only) {
-    for (size_t i = 0; only != NULL && only[i] != NULL; i++) {
-        if (answers_to(check, only[i])) {
-            return true;
-        }
-    }
-    return only == NULL;
-}
-
 static bool names_several_tables(const kp_suite *suite, const char *const *only) {
     const char *first = NULL;
     for (size_t i = 0; i < suite->entries.count; i++) {
@@ -41,7 +24,7 @@ static bool names_several_tables(const kp_suite *suite, const char *const *only)
         const char *name = entry->definition.container_name;
         const kp_check *check = &entry->definition.check;
         if (entry->container == NULL && name != NULL &&
-            (check->targets == NULL || is_chosen(check, only))) {
+            (check->targets == NULL || kp_is_chosen(check, only))) {
             if (first != NULL && strcmp(first, name) != 0) {
                 return true;
             }
@@ -206,41 +189,6 @@ static const char *distinct_name(const planner *plan, size_t index) {
                                           earlier + 1);
 }
 
-static kp_status refuse_label(const planner *plan, const kp_check *checks, size_t count,
-                              const char *label) {
-    kp_notes labels = {0};
-    bool listed = true;
-    for (size_t i = 0; listed && i < count; i++) {
-        listed = kp_notes_add(&labels, "%s", checks[i].name);
-        for (size_t j = 0; listed && j < checks[i].tag_count; j++) {
-            listed = kp_notes_add(&labels, "%s", checks[i].tags[j]);
-        }
-    }
-    const kp_reader nowhere = {NULL, &plan->report->arena, plan->error};
-    kp_status status = KP_FAIL_MEMORY(plan->error);
-    if (listed) {
-        status = kp_refuse_unknown(&nowhere, 0, "name or tag of an active check", label,
-                                   (const char *const *)labels.items, labels.count);
-    }
-    kp_notes_free(&labels);
-    return status;
-}
-
-/* A label that picks nothing is most likely a slip, and would leave a check out unseen. */
-static kp_status verify_labels(const planner *plan, const kp_check *checks, size_t count,
-                               const char *const *only) {
-    for (size_t i = 0; only != NULL && only[i] != NULL; i++) {
-        size_t at = 0;
-        while (at < count && !answers_to(&checks[at], only[i])) {
-            at++;
-        }
-        if (at == count) {
-            return refuse_label(plan, checks, count, only[i]);
-        }
-    }
-    return KP_OK;
-}
-
 static kp_status add_result(planner *plan, const kp_suite_entry *entry, const kp_check *check) {
     if (entry->origin.table != NULL) {
         return kp_plan_imported(&plan->imported, &entry->origin, check);
@@ -277,7 +225,7 @@ static kp_status add_results(planner *plan, const kp_run_options *options) {
         check->fail_on_empty = check->fail_on_empty || options->fail_on_empty;
         check->name = distinct_name(plan, i);
         KP_TRY_ALLOC(check->name, plan->error);
-        if (is_chosen(check, options->only)) {
+        if (kp_is_chosen(check, options->only)) {
             KP_TRY(add_result(plan, entry, check));
         }
     }
@@ -288,7 +236,8 @@ static kp_status add_results(planner *plan, const kp_run_options *options) {
                            ? suite->warnings.items[suite->warnings.count - 1]
                            : "none was given; add one");
     }
-    KP_TRY(verify_labels(plan, active, active_count, options->only));
+    KP_TRY(
+        kp_verify_choice(active, active_count, options->only, &plan->report->arena, plan->error));
     KP_TRY(kp_plan_imported_end(&plan->imported));
     if (plan->report->results.count > 0) {
         return KP_OK;

@@ -152,6 +152,7 @@ void kp_report_free(kp_report *report) {
     if (report != NULL) {
         kp_arena_free(&report->arena);
         free(report->results.items);
+        free(report->skipped.items);
         free(report->inputs.items);
         kp_notes_free(&report->warnings);
         kp_notes_free(&report->errors);

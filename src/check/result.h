@@ -98,6 +98,15 @@ static inline uint64_t kp_failing_groups(const kp_result *result) {
     return result->has_baseline ? result->baseline.new_groups : result->duplicate_groups;
 }
 
+/* A declared check that a run leaves out, with no error. */
+typedef struct kp_skipped {
+    const char *container; /* or NULL */
+    const char *name;
+    const char *reason;
+} kp_skipped;
+
+typedef KP_VECTOR(kp_skipped) kp_skips;
+
 typedef struct kp_written_baseline {
     const char *path; /* NULL when none was asked for */
     bool is_done;
@@ -114,6 +123,7 @@ typedef struct kp_file_id {
 struct kp_report {
     kp_arena arena;
     KP_VECTOR(kp_result) results; /* in the suite's order */
+    kp_skips skipped;
     KP_VECTOR(kp_file_id) inputs; /* which no output may replace */
     kp_notes warnings;
     kp_notes errors;      /* the causes of results in error, and of outputs that were not written */

@@ -2,6 +2,7 @@
 
 #include "base/file_text.h"
 #include "check/document.h"
+#include "check/shapes.h"
 
 bool kp_is_rule_set_file(const char *path) {
     return kp_ends_with(path, ".RuleSetVersion.yaml") || kp_ends_with(path, ".RuleSetVersion.yml");
@@ -94,11 +95,18 @@ kp_status kp_rule_set_graph(const kp_rule_set *set, kp_graph *graph, kp_error *e
 
 kp_status kp_rule_set_constraints(const kp_rule_set *set, kp_arena *arena,
                                   kp_constraints *constraints, kp_notes *warnings,
-                                  kp_error *error) {
+                                  kp_skips *skipped, kp_error *error) {
     kp_graph graph = {0};
     kp_status status = kp_rule_set_graph(set, &graph, error);
     if (status == KP_OK) {
         status = kp_shacl_read(&graph, arena, constraints, warnings, error);
+    }
+    const size_t others = status == KP_OK && skipped != NULL
+                              ? kp_shapes_count_others(&(kp_shapes){.graph = &graph})
+                              : 0;
+    const kp_skipped other = {NULL, "SHACL constraint", "keyproof checks only uniqueness"};
+    for (size_t index = 0; status == KP_OK && index < others; index++) {
+        status = KP_PUSH(*skipped, other) ? KP_OK : KP_FAIL_MEMORY(error);
     }
     kp_graph_free(&graph);
     return status;

@@ -2,6 +2,7 @@
 #ifndef KP_CHECK_RULE_SET_H
 #define KP_CHECK_RULE_SET_H
 
+#include "check/result.h"
 #include "check/shacl.h"
 #include "rdf/turtle.h"
 
@@ -25,9 +26,9 @@ KP_MUST_CHECK kp_status kp_rule_sets_read(const char *path, kp_arena *arena, kp_
 /* Fills a zeroed graph, and seals it. Free it even after a failure. */
 KP_MUST_CHECK kp_status kp_rule_set_graph(const kp_rule_set *set, kp_graph *graph, kp_error *error);
 
-/* As kp_shacl_read. */
+/* As kp_shacl_read. The other constraints are added to `skipped`, unless it is NULL. */
 KP_MUST_CHECK kp_status kp_rule_set_constraints(const kp_rule_set *set, kp_arena *arena,
                                                 kp_constraints *constraints, kp_notes *warnings,
-                                                kp_error *error);
+                                                kp_skips *skipped, kp_error *error);
 
 #endif

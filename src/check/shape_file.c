@@ -26,7 +26,7 @@ kp_status kp_suite_add_shapes(kp_suite *suite, const char *path, kp_error *error
     kp_status status = kp_rule_sets_read(path, &suite->arena, &sets, error);
     for (size_t index = 0; status == KP_OK && index < sets.count; index++) {
         status = kp_rule_set_constraints(&sets.items[index], &suite->arena, &constraints,
-                                         &suite->warnings, error);
+                                         &suite->warnings, &suite->skipped, error);
     }
     for (size_t index = 0; status == KP_OK && index < constraints.count; index++) {
         status = add_constraint(suite, &constraints.items[index], error);

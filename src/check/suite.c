@@ -16,6 +16,7 @@ void kp_suite_free(kp_suite *suite) {
         kp_arena_free(&suite->arena);
         free(suite->entries.items);
         free(suite->containers.items);
+        free(suite->skipped.items);
         kp_notes_free(&suite->warnings);
         free(suite);
     }

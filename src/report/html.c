@@ -103,6 +103,12 @@ static void put_tally(kp_writer *writer, const kp_report *report) {
             kp_buffer_printf(&writer->pending, " %s</li>", kp_standings[standing].in_summary);
         }
     }
+    if (report->skipped.count > 0) {
+        kp_buffer_printf(&writer->pending, "<li class=\"%s\">",
+                         kp_standings[KP_STANDING_EMPTY].label);
+        kp_put_amount(writer, report->skipped.count);
+        kp_put(writer, " more skipped</li>");
+    }
     kp_put(writer, "</ul>\n");
 }
 
@@ -125,14 +131,30 @@ static void put_note(kp_writer *writer, kp_standing standing, const char *label,
 }
 
 static void put_notes(kp_writer *writer, const kp_report *report) {
-    for (size_t i = 0; i < report->errors.count; i++) {
-        if (!kp_is_told_by_a_result(report, report->errors.items[i])) {
-            put_note(writer, KP_STANDING_BROKEN, "Error", report->errors.items[i]);
-        }
+    const kp_strings errors = kp_run_errors(writer, report);
+    for (size_t i = 0; i < errors.count; i++) {
+        put_note(writer, KP_STANDING_BROKEN, "Error", errors.items[i]);
     }
+    free((void *)errors.items);
     for (size_t i = 0; i < report->warnings.count; i++) {
         put_note(writer, KP_STANDING_WARNED, "Warning", report->warnings.items[i]);
     }
+}
+
+static void put_skipped(kp_writer *writer, const kp_skips *skipped) {
+    kp_buffer_printf(&writer->pending, "<p class=\"message note %s\"><b>Skipped:</b>",
+                     kp_standings[KP_STANDING_EMPTY].label);
+    for (const kp_skipped *next = skipped->items; next < skipped->items + skipped->count; next++) {
+        kp_put(writer, "\n");
+        kp_html_put_name(writer, next->name);
+        if (next->container != NULL) {
+            kp_put(writer, " in ");
+            kp_html_put_name(writer, next->container);
+        }
+        kp_put(writer, ": ");
+        kp_put_escaped(writer, kp_text_of(next->reason));
+    }
+    kp_put(writer, "</p>\n");
 }
 
 static void put_overview(kp_writer *writer, const kp_report *report) {
@@ -199,6 +221,9 @@ void kp_write_html(kp_writer *writer, const kp_report *report) {
     put_notes(writer, report);
     for (size_t i = 0; i < report->results.count; i++) {
         kp_html_put_check(writer, &report->results.items[i], i + 1);
+    }
+    if (report->skipped.count > 0) {
+        put_skipped(writer, &report->skipped);
     }
     kp_put(writer, "</main>\n");
     put_footer(writer, report);

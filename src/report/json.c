@@ -231,6 +231,18 @@ static void put_result(kp_writer *writer, const kp_result *result) {
     }
 }
 
+static void put_skipped(kp_writer *writer, const kp_skips *skipped) {
+    kp_put(writer, ",\n  \"skipped\": [");
+    for (size_t i = 0; i < skipped->count; i++) {
+        kp_put(writer, i > 0 ? ",\n    {" : "\n    {");
+        kp_json_put_member(&writer->pending, "name", skipped->items[i].name);
+        kp_json_put_member(&writer->pending, "container", skipped->items[i].container);
+        kp_json_put_member(&writer->pending, "reason", skipped->items[i].reason);
+        kp_put(writer, "}");
+    }
+    kp_put(writer, skipped->count > 0 ? "\n  ]" : "]");
+}
+
 void kp_write_json(kp_writer *writer, const kp_report *report) {
     kp_put(writer, "{\n  \"passed\": ");
     kp_put(writer, kp_report_outcome(report) == KP_OUTCOME_PASSED ? "true" : "false");
@@ -240,6 +252,7 @@ void kp_write_json(kp_writer *writer, const kp_report *report) {
     kp_put(writer, ",\n  \"errors\": ");
     kp_json_put_strings(&writer->pending, (const char *const *)report->errors.items,
                         report->errors.count);
+    put_skipped(writer, &report->skipped);
     if (report->written.is_done) {
         put_written(writer, &report->written);
     }

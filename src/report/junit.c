@@ -1,5 +1,6 @@
 /* The JUnit report: one suite, with a test case for each check. It keeps to the attributes that the
  * schema of Jenkins's xUnit plugin allows. */
+#include "base/text_index.h"
 #include "report/markup.h"
 #include "report/summary.h"
 #include "report/text_examples.h"
@@ -13,24 +14,31 @@ static void put_attribute(kp_writer *writer, const char *name, const char *value
     kp_put(writer, "\"");
 }
 
-static size_t earlier_namesakes(const kp_report *report, const kp_result *result) {
-    size_t count = 0;
-    for (const kp_result *other = report->results.items; other < result; other++) {
-        count += strcmp(other->check.name, result->check.name) == 0 &&
-                 strcmp(other->container->name, result->container->name) == 0;
-    }
-    return count;
-}
+/* How many cases there have been of each name. */
+typedef struct case_names {
+    kp_arena arena;
+    kp_text_index counts;
+} case_names;
 
-static void open_case(kp_writer *writer, const kp_report *report, const kp_result *result) {
-    kp_put(writer, "    <testcase classname=\"keyproof.");
-    kp_put_escaped(writer, kp_text_of(result->container->name));
+static void open_case(kp_writer *writer, case_names *names, const char *container,
+                      const char *name) {
+    kp_put(writer, "    <testcase classname=\"keyproof");
+    if (container != NULL) {
+        kp_put(writer, ".");
+        kp_put_escaped(writer, kp_text_of(container));
+    }
     kp_put(writer, "\" name=\"");
-    kp_put_escaped(writer, kp_text_of(result->check.name));
+    kp_put_escaped(writer, kp_text_of(name));
     /* GitLab keeps one case of each name, so a pass could hide a failure. */
-    const size_t namesakes = earlier_namesakes(report, result);
-    if (namesakes > 0) {
-        kp_buffer_printf(&writer->pending, " (%zu)", namesakes + 1);
+    const char *key =
+        kp_arena_printf(&names->arena, "%s\n%s", container != NULL ? container : "", name);
+    size_t *count = key != NULL ? kp_text_index_at(&names->counts, kp_text_of(key)) : NULL;
+    if (count == NULL) {
+        writer->pending.failed = true;
+    } else if (*count == KP_NOT_INDEXED) {
+        *count = 1;
+    } else {
+        kp_buffer_printf(&writer->pending, " (%zu)", ++*count);
     }
     kp_put(writer, "\">\n");
 }
@@ -59,8 +67,8 @@ static void put_error(kp_writer *writer, const char *cause) {
     kp_put(writer, "</error>\n");
 }
 
-static void put_case(kp_writer *writer, const kp_report *report, const kp_result *result) {
-    open_case(writer, report, result);
+static void put_case(kp_writer *writer, case_names *names, const kp_result *result) {
+    open_case(writer, names, result->container->name, result->check.name);
     const kp_standing standing = kp_standing_of(result);
     if (standing == KP_STANDING_BROKEN) {
         put_error(writer, result->message != NULL ? result->message : "the check did not run");
@@ -82,6 +90,13 @@ static void put_case(kp_writer *writer, const kp_report *report, const kp_result
     kp_writer_drain(writer);
 }
 
+static void put_skipped(kp_writer *writer, case_names *names, const kp_skipped *skipped) {
+    open_case(writer, names, skipped->container, skipped->name);
+    kp_put(writer, "      <skipped");
+    put_attribute(writer, "message", skipped->reason);
+    kp_put(writer, "/>\n    </testcase>\n");
+}
+
 /* CI systems count only test cases, so each error of the run itself becomes one. */
 static void put_run_error(kp_writer *writer, size_t number, const char *cause) {
     kp_buffer_printf(&writer->pending,
@@ -90,37 +105,16 @@ static void put_run_error(kp_writer *writer, size_t number, const char *cause) {
     kp_put(writer, "    </testcase>\n");
 }
 
-static void put_run_errors(kp_writer *writer, const kp_report *report) {
-    size_t number = 0;
-    if (report->results.count == 0) {
-        put_run_error(writer, ++number, "no check ran");
-    }
-    for (size_t i = 0; i < report->errors.count; i++) {
-        if (!kp_is_told_by_a_result(report, report->errors.items[i])) {
-            put_run_error(writer, ++number, report->errors.items[i]);
-        }
-    }
-}
-
-static size_t count_run_errors(const kp_report *report) {
-    size_t count = report->results.count == 0;
-    for (size_t i = 0; i < report->errors.count; i++) {
-        count += !kp_is_told_by_a_result(report, report->errors.items[i]);
-    }
-    return count;
-}
-
-static void open_suite(kp_writer *writer, const kp_report *report) {
+static void open_suite(kp_writer *writer, const kp_report *report, size_t run_errors) {
     const kp_tally tally = kp_tally_of(report);
-    const size_t run_errors = count_run_errors(report);
     char counts[128];
     (void)snprintf(counts, sizeof counts, "tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
-                   report->results.count + run_errors, tally.of[KP_STANDING_FAILED],
-                   tally.of[KP_STANDING_BROKEN] + run_errors);
+                   report->results.count + report->skipped.count + run_errors,
+                   tally.of[KP_STANDING_FAILED], tally.of[KP_STANDING_BROKEN] + run_errors);
     kp_buffer_printf(&writer->pending,
                      "<testsuites name=\"keyproof\" %s>\n"
                      "  <testsuite name=\"keyproof\" %s skipped=\"%zu\">\n",
-                     counts, counts, tally.of[KP_STANDING_EMPTY]);
+                     counts, counts, tally.of[KP_STANDING_EMPTY] + report->skipped.count);
 }
 
 static void put_warnings(kp_writer *writer, const kp_notes *warnings) {
@@ -135,11 +129,25 @@ static void put_warnings(kp_writer *writer, const kp_notes *warnings) {
 
 void kp_write_junit(kp_writer *writer, const kp_report *report) {
     kp_put(writer, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-    open_suite(writer, report);
+    const kp_strings errors = kp_run_errors(writer, report);
+    size_t number = report->results.count == 0;
+    open_suite(writer, report, number + errors.count);
+    case_names names = {0};
     for (size_t i = 0; i < report->results.count; i++) {
-        put_case(writer, report, &report->results.items[i]);
+        put_case(writer, &names, &report->results.items[i]);
     }
-    put_run_errors(writer, report);
+    for (size_t i = 0; i < report->skipped.count; i++) {
+        put_skipped(writer, &names, &report->skipped.items[i]);
+    }
+    if (report->results.count == 0) {
+        put_run_error(writer, number, "no check ran");
+    }
+    for (size_t i = 0; i < errors.count; i++) {
+        put_run_error(writer, ++number, errors.items[i]);
+    }
+    kp_text_index_free(&names.counts);
+    kp_arena_free(&names.arena);
+    free((void *)errors.items);
     if (report->warnings.count > 0) {
         put_warnings(writer, &report->warnings);
     }

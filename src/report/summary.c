@@ -1,5 +1,6 @@
 #include "report/summary.h"
 
+#include "base/text_index.h"
 #include "check/decimal.h"
 #include "report/text_style.h"
 
@@ -98,12 +99,20 @@ void kp_put_figures(kp_writer *writer, const kp_result *result) {
     }
 }
 
-bool kp_is_told_by_a_result(const kp_report *report, const char *cause) {
-    for (size_t i = 0; i < report->results.count; i++) {
+kp_strings kp_run_errors(kp_writer *writer, const kp_report *report) {
+    kp_strings errors = {calloc(report->errors.count + 1, sizeof *errors.items), 0};
+    kp_text_index told = {0};
+    bool is_whole = errors.items != NULL;
+    for (size_t i = 0; is_whole && i < report->results.count; i++) {
         const char *message = report->results.items[i].message;
-        if (message != NULL && strcmp(message, cause) == 0) {
-            return true;
+        is_whole = message == NULL || kp_text_index_add(&told, kp_text_of(message), i);
+    }
+    for (size_t i = 0; is_whole && i < report->errors.count; i++) {
+        if (kp_text_index_find(&told, kp_text_of(report->errors.items[i])) == KP_NOT_INDEXED) {
+            errors.items[errors.count++] = report->errors.items[i];
         }
     }
-    return false;
+    kp_text_index_free(&told);
+    writer->pending.failed |= !is_whole;
+    return errors;
 }

@@ -37,7 +37,8 @@ void kp_put_figures(kp_writer *writer, const kp_result *result);
 /* "3 rows", or against a baseline that has the key, "3 rows, up from 2". */
 void kp_put_group_size(kp_writer *writer, const kp_group *group);
 
-/* False for an error of the run itself, such as an output that was not written. */
-bool kp_is_told_by_a_result(const kp_report *report, const char *cause);
+/* The errors of the run itself, such as a table with no data, which no result tells. Free `items`.
+ * A lack of memory fails the writer. */
+kp_strings kp_run_errors(kp_writer *writer, const kp_report *report);
 
 #endif

@@ -79,7 +79,7 @@ static void put_note(kp_writer *writer, kp_style style, const char *label, const
     kp_put(writer, "\n\n");
 }
 
-static void put_summary(kp_writer *writer, const kp_report *report) {
+static void put_summary(kp_writer *writer, const kp_report *report, size_t run_errors) {
     const kp_tally tally = kp_tally_of(report);
     kp_put_counted(writer, report->results.count, "check");
     const char *separator = ": ";
@@ -93,6 +93,19 @@ static void put_summary(kp_writer *writer, const kp_report *report) {
             kp_set_style(writer, KP_PLAIN);
             separator = ", ";
         }
+    }
+    if (report->skipped.count > 0) {
+        kp_put(writer, "; ");
+        kp_set_style(writer, KP_YELLOW);
+        kp_put_amount(writer, report->skipped.count);
+        kp_put(writer, " more skipped");
+        kp_set_style(writer, KP_PLAIN);
+    }
+    if (run_errors > 0) {
+        kp_put(writer, "; ");
+        kp_set_style(writer, KP_RED);
+        kp_put_counted(writer, run_errors, "error");
+        kp_set_style(writer, KP_PLAIN);
     }
     kp_put(writer, "\n");
 }
@@ -118,13 +131,13 @@ void kp_write_text(kp_writer *writer, const kp_report *report) {
     for (size_t i = 0; i < report->warnings.count; i++) {
         put_note(writer, KP_YELLOW, "warning:", report->warnings.items[i]);
     }
-    for (size_t i = 0; i < report->errors.count; i++) {
-        if (!kp_is_told_by_a_result(report, report->errors.items[i])) {
-            put_note(writer, KP_RED, "error:", report->errors.items[i]);
-        }
+    const kp_strings errors = kp_run_errors(writer, report);
+    for (size_t i = 0; i < errors.count; i++) {
+        put_note(writer, KP_RED, "error:", errors.items[i]);
     }
     if (report->written.is_done) {
         put_written(writer, &report->written);
     }
-    put_summary(writer, report);
+    put_summary(writer, report, errors.count);
+    free((void *)errors.items);
 }

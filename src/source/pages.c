@@ -1,5 +1,6 @@
 #include "source/pages.h"
 
+#include "check/near_miss.h"
 #include "source/duckdb/json_values.h"
 #include "source/files.h"
 #include "source/held.h"
@@ -17,8 +18,9 @@ typedef struct instance {
     kp_row_id page;
     size_t place; /* on that page */
     kp_text own[OWN_COUNT];
-    bool is_edge;       /* which may have the same name as a node */
-    kp_text properties; /* no `data` when it has none in this view */
+    bool is_edge;          /* which may have the same name as a node */
+    kp_text properties;    /* no `data` when it has none in this view */
+    const char *near_miss; /* then, a view like it that it has; or NULL */
 } instance;
 
 typedef struct pages_state {
@@ -63,6 +65,34 @@ static kp_status read_cell(const kp_source *source, kp_selection selection, size
     return status;
 }
 
+static kp_text up_to_slash(kp_text name) {
+    const char *slash = memchr(name.data, '/', name.size);
+    return (kp_text){name.data, slash != NULL ? (size_t)(slash - name.data) : name.size};
+}
+
+/* The view in another version or space, or under a slip of its name. */
+static kp_status find_near_miss(kp_source *source, kp_text json, instance *item, kp_error *error) {
+    const pages_state *state = source->state;
+    kp_text all = {0};
+    KP_TRY(kp_json_follow(json, &state->path[0], &source->arena, &all, error));
+    kp_json_walk spaces = {.at = all.data};
+    while (all.data != NULL && all.data[0] == '{' && kp_json_next(&spaces)) {
+        kp_json_walk views = {.at = spaces.value.data};
+        while (spaces.value.data[0] == '{' && kp_json_next(&views)) {
+            const kp_text space = kp_json_content(spaces.name, &source->arena);
+            const kp_text view = kp_json_content(views.name, &source->arena);
+            KP_TRY_ALLOC(space.data != NULL && view.data != NULL, error);
+            if (kp_is_near_miss(up_to_slash(view), up_to_slash(state->path[2].name))) {
+                item->near_miss =
+                    kp_arena_printf(&source->arena, "properties[%.*s][%.*s]", (int)space.size,
+                                    space.data, (int)view.size, view.data);
+                KP_TRY_ALLOC(item->near_miss, error);
+            }
+        }
+    }
+    return KP_OK;
+}
+
 static kp_status add_instance(kp_source *source, kp_text json, instance item, kp_error *error) {
     pages_state *state = source->state;
     for (size_t index = 0; index < OWN_COUNT; index++) {
@@ -74,6 +104,7 @@ static kp_status add_instance(kp_source *source, kp_text json, instance item, kp
                           &type, error));
     item.is_edge = type.data != NULL && kp_text_equal(type, kp_text_of("\"edge\""));
     KP_TRY(kp_json_follow(json, &state->path[2], &source->arena, &item.properties, error));
+    KP_TRY(item.properties.data == NULL ? find_near_miss(source, json, &item, error) : KP_OK);
     kp_json_walk walk = {.at = item.properties.data};
     while (item.properties.data != NULL && item.properties.data[0] == '{' && kp_json_next(&walk)) {
         const kp_text name = kp_json_content(walk.name, &source->arena);
@@ -130,7 +161,9 @@ static int order_by_place(const void *left, const void *right) {
     return a->page != b->page ? KP_ORDER(a->page, b->page) : KP_ORDER(a->place, b->place);
 }
 
-static int order_by_name(const instance *a, const instance *b) {
+static int order_by_name(const void *left, const void *right) {
+    const instance *a = left;
+    const instance *b = right;
     /* A listing of another view says nothing of this one. */
     int order = KP_ORDER(a->properties.data != NULL, b->properties.data != NULL);
     order = order != 0 ? order : KP_ORDER(a->is_edge, b->is_edge);
@@ -153,9 +186,28 @@ static int order_by_version(const void *a, const void *b) {
     return order != 0 ? order : order_by_place(a, b);
 }
 
-/* Pages that were saved at different times may overlap. */
+/* On instances in order by version. One that is listed only through a near miss of the view is
+ * likely among the view's own, and would go unchecked. */
+static kp_status refuse_near_misses(const kp_source *source, kp_error *error) {
+    const pages_state *state = source->state;
+    const instance *items = state->instances.items;
+    for (size_t index = 0; index < state->instances.count; index++) {
+        instance sought = items[index];
+        sought.properties = kp_text_of("");
+        if (sought.near_miss != NULL &&
+            bsearch(&sought, items, state->instances.count, sizeof sought, order_by_name) == NULL) {
+            return KP_FAIL(error, KP_ERROR_DATA,
+                           "%s: item %zu of a page has %s but not properties[%s][%s]; list the "
+                           "instances through that view and version, or correct the view's file",
+                           kp_file_name(source, kp_row_file(sought.page)), sought.place + 1,
+                           sought.near_miss, state->path[1].name.data, state->path[2].name.data);
+        }
+    }
+    return KP_OK;
+}
+
+/* Pages that were saved at different times may overlap. On instances in order by version. */
 static void forget_earlier_versions(pages_state *state) {
-    KP_SORT(state->instances, order_by_version);
     for (size_t index = 0; index + 1 < state->instances.count; index++) {
         instance *item = &state->instances.items[index];
         if (item->own[EXTERNAL_ID].data != NULL && order_by_name(item, item + 1) == 0) {
@@ -263,8 +315,11 @@ kp_status kp_pages_open(kp_source *pages, const char *space, const char *view,
     kp_selection items = {.form = KP_FORM_WRITTEN};
     KP_TRY(pages->methods->find(pages, "items", &items.field, error));
     KP_TRY(pages->methods->read(pages, &(kp_read){&items, 1, NULL, add_pages, source}, error));
+    pages_state *state = source->state;
+    KP_SORT(state->instances, order_by_version);
+    KP_TRY(refuse_near_misses(source, error));
     KP_TRY_ALLOC(warn_of_other_views(source), error);
-    forget_earlier_versions(source->state);
+    forget_earlier_versions(state);
     KP_TRY_ALLOC(list_columns(source), error);
     return KP_OK;
 }

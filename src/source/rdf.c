@@ -9,6 +9,7 @@
 #include "source/names.h"
 #include "source/objects/access.h"
 #include "source/objects/download.h"
+#include "source/rdf_targets.h"
 
 #include <sys/stat.h>
 
@@ -27,6 +28,7 @@ typedef struct rdf_state {
     KP_VECTOR(const char *) names; /* of the columns */
     const rdf_field
         *by_name; /* a shape's key, if it has only a local name, until its targets come */
+    KP_VECTOR(const char *) iris; /* likewise, those of its key */
 } rdf_state;
 
 static int order_ids(const void *a, const void *b) {
@@ -121,90 +123,83 @@ static kp_status find_field(kp_source *source, const char *name, const kp_field 
                          (!is_iri || KP_PUSH(found->predicates, kp_graph_iri(&state->graph, name))),
                      error);
     }
+    const char *iri = is_iri ? kp_arena_string(&source->arena, name) : NULL;
+    KP_TRY_ALLOC(!is_iri || (iri != NULL && KP_PUSH(state->iris, iri)), error);
     state->by_name = is_of_shape ? found : NULL;
     *field = &found->field;
     return KP_OK;
 }
 
-static kp_status verify_local_name(kp_source *source, const bool *is_target, kp_error *error) {
+/* Whether one of the row's values is an earlier row's too. Marks them in `is_taken`. */
+static bool shares_value(kp_text ids, bool *is_taken) {
+    bool shares = false;
+    for (size_t at = 0; at < ids.size; at += sizeof(kp_term_id)) {
+        kp_term_id id = 0;
+        memcpy(&id, ids.data + at, sizeof id);
+        shares |= is_taken[id];
+        is_taken[id] = true;
+    }
+    return shares;
+}
+
+/* A plain name doesn't say whether a node's several values are one key, or a key each. */
+static kp_status doubt_sets(kp_source *source, const bool *is_target, bool *is_taken,
+                            kp_arena *scratch, kp_error *error) {
+    const rdf_state *state = source->state;
+    const char *name = state->by_name->field.name;
+    kp_term_id sharer = 0;
+    bool has_sets = false;
+    for (size_t row = 0; row < state->subjects.count; row++) {
+        const kp_term_id subject = state->subjects.items[row].subject;
+        if (is_target[subject]) {
+            size_t count = 0;
+            kp_arena_reset(scratch);
+            const kp_text ids = objects_of(state, state->by_name, subject, scratch, &count);
+            KP_TRY_ALLOC(ids.data, error);
+            sharer = shares_value(ids, is_taken) && sharer == 0 ? subject : sharer;
+            has_sets |= count > 1;
+        }
+    }
+    return sharer == 0 || !has_sets
+               ? KP_OK
+               : kp_doubts_add(source->setup.doubts, (kp_doubt){.field = name}, error,
+                               "%s in %s shares a value of '%s' with another node, and nodes have "
+                               "several, which are either a key each or one set; "
+                               "sh:uniqueValuesFor compares sets",
+                               kp_graph_term(&state->graph, sharer)->text.data,
+                               kp_source_name(source), name);
+}
+
+static kp_status verify_key(kp_source *source, const bool *is_target, size_t target_count,
+                            kp_error *error) {
     const rdf_state *state = source->state;
     const rdf_field *key = state->by_name;
     const char *place = kp_source_name(source);
-    for (size_t row = 0;
-         key != NULL && key != state->fields.items[0] && row < state->subjects.count; row++) {
-        const kp_term_id subject = state->subjects.items[row].subject;
-        if (is_target[subject] && key->predicates.count == 0) {
-            return KP_FAIL_UNKNOWN_NAME(key->field.name, state->names.items, state->names.count,
-                                        place, error);
-        }
-        size_t count = 0;
-        for (size_t index = 0; is_target[subject] && index < key->predicates.count; index++) {
-            count += kp_graph_about(&state->graph, subject, key->predicates.items[index]).count;
-        }
-        if (count > 1) {
-            KP_TRY_ALLOC(kp_notes_add(source->setup.warnings,
-                                      "%s in %s has several values of '%s'; they count as one set, "
-                                      "so a node that shares only some of them is no duplicate",
-                                      kp_graph_term(&state->graph, subject)->text.data, place,
-                                      key->field.name),
-                         error);
-            break;
-        }
+    for (size_t index = 0; index < state->iris.count; index++) {
+        KP_TRY(kp_rdf_verify_property(&state->graph, state->iris.items[index], place, is_target,
+                                      error));
     }
-    return KP_OK;
+    if (key == NULL || key == state->fields.items[0] || target_count == 0) {
+        return KP_OK;
+    }
+    if (key->predicates.count == 0) {
+        return KP_FAIL_UNKNOWN_NAME(key->field.name, state->names.items, state->names.count, place,
+                                    error);
+    }
+    bool *is_taken = calloc(state->graph.terms.count + 1, sizeof *is_taken);
+    KP_TRY_ALLOC(is_taken, error);
+    kp_arena scratch = {0};
+    const kp_status status = doubt_sets(source, is_target, is_taken, &scratch, error);
+    kp_arena_free(&scratch);
+    free(is_taken);
+    return status;
 }
 
-static void mark_iris(const kp_graph *graph, kp_strings iris, bool *marks) {
-    for (size_t index = 0; index < iris.count; index++) {
-        marks[kp_graph_iri(graph, iris.items[index])] = true;
-    }
-}
-
-static void mark_subclasses(const kp_graph *graph, bool *is_class) {
-    const kp_term_id subclass_of = kp_graph_iri(graph, KP_RDFS "subClassOf");
-    for (bool grew = subclass_of != 0; grew;) {
-        grew = false;
-        for (size_t index = 0; index < graph->triples.count; index++) {
-            const kp_triple *next = &graph->triples.items[index];
-            if (next->predicate == subclass_of && is_class[next->object] &&
-                !is_class[next->subject]) {
-                is_class[next->subject] = grew = true;
-            }
-        }
-    }
-}
-
-static kp_status find_targets(kp_source *source, const kp_targets *targets, kp_row_set *rows,
-                              kp_error *error) {
+static kp_status choose_rows(kp_source *source, const kp_targets *targets, bool *is_target,
+                             kp_row_set *rows, kp_error *error) {
     const rdf_state *state = source->state;
-    const kp_graph *graph = &state->graph;
-    const size_t size = graph->terms.count + 1;
-    if (targets->classes.count + targets->subjects_of.count + targets->objects_of.count +
-            targets->nodes.count ==
-        0) {
-        return KP_FAIL(error, KP_ERROR_USAGE,
-                       "a shape has no target, so it is about no node of %s; give it one, such as "
-                       "sh:targetClass",
-                       kp_source_name(source));
-    }
+    KP_TRY(kp_rdf_mark_targets(&state->graph, targets, kp_source_name(source), is_target, error));
     KP_TRY_ALLOC(kp_row_set_init(rows, source->file_rows, source->file_count), error);
-    bool *is_target = calloc(4, size);
-    KP_TRY_ALLOC(is_target, error);
-    bool *is_class = is_target + size;
-    bool *leads_from = is_class + size;
-    bool *leads_to = leads_from + size;
-    mark_iris(graph, targets->nodes, is_target);
-    mark_iris(graph, targets->classes, is_class);
-    mark_iris(graph, targets->subjects_of, leads_from);
-    mark_iris(graph, targets->objects_of, leads_to);
-    mark_subclasses(graph, is_class);
-    const kp_term_id type = kp_graph_iri(graph, KP_RDF "type");
-    for (size_t index = 0; index < graph->triples.count; index++) {
-        const kp_triple *next = &graph->triples.items[index];
-        is_target[next->subject] |=
-            leads_from[next->predicate] || (next->predicate == type && is_class[next->object]);
-        is_target[next->object] |= leads_to[next->predicate];
-    }
     const kp_triple *next = state->subjects.items;
     for (size_t file = 0; file < source->file_count; file++) {
         for (uint64_t row = 0; row < source->file_rows[file]; row++, next++) {
@@ -213,8 +208,18 @@ static kp_status find_targets(kp_source *source, const kp_targets *targets, kp_r
             }
         }
     }
-    const kp_status status = verify_local_name(source, is_target, error);
+    return verify_key(source, is_target, kp_row_set_count(rows), error);
+}
+
+static kp_status find_targets(kp_source *source, const kp_targets *targets, kp_row_set *rows,
+                              kp_error *error) {
+    rdf_state *state = source->state;
+    bool *is_target = calloc(state->graph.terms.count + 1, sizeof *is_target);
+    const kp_status status = is_target != NULL
+                                 ? choose_rows(source, targets, is_target, rows, error)
+                                 : KP_FAIL_MEMORY(error);
     free(is_target);
+    state->iris.count = 0;
     return status;
 }
 
@@ -285,6 +290,7 @@ static void close_graph(kp_source *source) {
     }
     free((void *)state->fields.items);
     free((void *)state->names.items);
+    free((void *)state->iris.items);
     free(state->subjects.items);
     kp_graph_free(&state->graph);
 }

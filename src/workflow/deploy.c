@@ -11,6 +11,7 @@ typedef struct deployment {
     kp_project project;
     kp_workflows wanted;
     KP_VECTOR(const char *) results;
+    KP_VECTOR(kp_view) views;
 } deployment;
 
 static kp_status have_same_rules(const kp_rule_set *a, const kp_rule_set *b, bool *are_same,
@@ -29,8 +30,8 @@ static kp_status have_same_rules(const kp_rule_set *a, const kp_rule_set *b, boo
 static kp_status publish(kp_session *session, const kp_rule_set *set) {
     kp_error *error = session->error;
     kp_constraints constraints = {0};
-    const kp_status status =
-        kp_rule_set_constraints(set, &session->arena, &constraints, &session->warnings, error);
+    const kp_status status = kp_rule_set_constraints(set, &session->arena, &constraints,
+                                                     &session->warnings, NULL, error);
     free(constraints.items);
     KP_TRY(status);
     kp_rule_set published = {.id = set->id, .version = set->version};
@@ -124,7 +125,8 @@ static kp_status deploy_view(deployment *job, const kp_view_file *file) {
     kp_session *session = job->session;
     const kp_reader reader = {file->path, &session->arena, session->error};
     kp_view view;
-    KP_TRY(kp_view_read(&reader, file->yaml, session->store, &session->warnings, &view));
+    KP_TRY(kp_view_read(&reader, file->yaml, session->store, &session->warnings, NULL, &view));
+    KP_TRY_ALLOC(KP_PUSH(job->views, view), session->error);
     if (view.rule_count == 0) {
         KP_TRY_ALLOC(kp_notes_add(&session->warnings,
                                   "%s: no workflow, since none of its rule sets has a uniqueness "
@@ -149,10 +151,40 @@ static kp_status deploy_view(deployment *job, const kp_view_file *file) {
     return save(job, &workflow);
 }
 
+static bool has_view(const deployment *job, kp_strings classes) {
+    for (size_t index = 0; index < classes.count; index++) {
+        for (size_t at = 0; at < job->views.count; at++) {
+            if (strcmp(job->views.items[at].external_id, kp_local_name(classes.items[index])) ==
+                0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* No run would ever tell that such a rule is broken. */
+static kp_status refuse_strays(const deployment *job, const kp_view *view) {
+    for (size_t index = 0; index < view->stray_count; index++) {
+        const kp_constraint *rule = &view->strays[index];
+        const kp_strings classes = rule->check.targets->classes;
+        if (!has_view(job, classes)) {
+            return KP_FAIL(job->session->error, KP_ERROR_USAGE,
+                           "%s:%zu: the rule %s applies to no view; give its shape a "
+                           "sh:targetClass called %s%s%s, or sh:deactivated true",
+                           rule->file, rule->line, rule->check.name, view->external_id,
+                           classes.count > 0 ? " rather than " : "",
+                           classes.count > 0 ? kp_local_name(classes.items[0]) : "");
+        }
+    }
+    return KP_OK;
+}
+
 static kp_status apply(deployment *job) {
     kp_session *session = job->session;
     job->wanted.count = 0;
     job->results.count = 0;
+    job->views.count = 0;
     KP_TRY(kp_session_refresh(session));
     KP_TRY(declare_stream(job));
     for (size_t index = 0; index < job->project.rule_sets.count; index++) {
@@ -160,6 +192,9 @@ static kp_status apply(deployment *job) {
     }
     for (size_t index = 0; index < job->project.views.count; index++) {
         KP_TRY(deploy_view(job, &job->project.views.items[index]));
+    }
+    for (size_t index = 0; index < job->views.count; index++) {
+        KP_TRY(refuse_strays(job, &job->views.items[index]));
     }
     for (size_t index = 0; index < session->workflows.count; index++) {
         kp_workflow old = session->workflows.items[index];
@@ -211,6 +246,7 @@ kp_status kp_workflows_deploy(const kp_workflow_options *options, const char *fo
     }
     kp_project_free(&job.project);
     free(job.wanted.items);
+    free(job.views.items);
     free((void *)job.results.items);
     return kp_session_end(&session, status);
 }

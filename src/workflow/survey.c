@@ -1,11 +1,13 @@
 #include "workflow/survey.h"
 
+#include "check/choice.h"
 #include "engine/examples.h"
 #include "engine/failed_rows.h"
 #include "engine/run.h"
 #include "source/files.h"
 #include "source/pages.h"
 #include "workflow/session.h"
+#include "workflow/spaces.h"
 
 kp_status kp_survey_begin(kp_survey *survey, kp_store *store, const kp_workflow *workflow,
                           const kp_run_options *options, kp_error *error) {
@@ -15,7 +17,8 @@ kp_status kp_survey_begin(kp_survey *survey, kp_store *store, const kp_workflow 
     kp_view *view = KP_NEW(&report->arena, kp_view, 1);
     KP_TRY_ALLOC(view, error);
     const kp_reader reader = {workflow->file, &report->arena, error};
-    KP_TRY(kp_view_read(&reader, workflow->definition, store, &report->warnings, view));
+    KP_TRY(kp_view_read(&reader, workflow->definition, store, &report->warnings, &report->skipped,
+                        view));
     survey->view = view;
     survey->work = (kp_work){.engine = &survey->engine, .container = &view->source};
     for (size_t index = 0; index < view->rule_count; index++) {
@@ -71,37 +74,6 @@ static kp_status find_id(const kp_view *view, kp_source *source, kp_error *error
     return status;
 }
 
-/* A brace is escaped too, since two of them would start a variable. */
-static void add_literal(kp_buffer *sql, const char *text) {
-    kp_buffer_add_byte(sql, '\'');
-    for (; *text != '\0'; text++) {
-        if (strchr("'\\{", *text) != NULL) {
-            kp_buffer_printf(sql, "\\u%04x", (unsigned)*text);
-        } else {
-            kp_buffer_add_byte(sql, *text);
-        }
-    }
-    kp_buffer_add_byte(sql, '\'');
-}
-
-static const char *space_filter(const kp_view *view, const kp_source *source, kp_arena *arena) {
-    const char *column = source->identity.space->name;
-    const bool is_member = !kp_source_has_column(source, column);
-    kp_buffer sql = {0};
-    kp_buffer_add(&sql, "coalesce(string(`");
-    for (const char *at = column; *at != '\0'; at++) {
-        kp_buffer_add(&sql, *at == '`' ? "``" : *at == '.' && is_member ? "`.`" : (char[]){*at, 0});
-    }
-    kp_buffer_add(&sql, "`), ");
-    add_literal(&sql, view->space);
-    for (size_t index = 0; index < view->instance_spaces.count; index++) {
-        kp_buffer_add(&sql, index == 0 ? ") IN (" : ", ");
-        add_literal(&sql, view->instance_spaces.items[index]);
-    }
-    kp_buffer_add(&sql, ")");
-    return kp_arena_take(arena, &sql);
-}
-
 static kp_status keep_to_spaces(kp_survey *survey, kp_error *error) {
     const kp_view *view = survey->view;
     kp_source *source = survey->work.source;
@@ -118,7 +90,7 @@ static kp_status keep_to_spaces(kp_survey *survey, kp_error *error) {
                        kp_source_name(source), view->space);
     }
     kp_report *report = survey->engine.report;
-    const char *filter = space_filter(view, source, &report->arena);
+    const char *filter = kp_space_filter(view, source, &report->arena);
     KP_TRY_ALLOC(filter, error);
     for (size_t index = 0; index < report->results.count; index++) {
         report->results.items[index].check.filter = filter;
@@ -146,6 +118,7 @@ kp_status kp_survey_count(kp_survey *survey, kp_error *error) {
     if (errors->count > 0) {
         return KP_FAIL(error, KP_ERROR_DATA, "%s", errors->items[0]);
     }
+    KP_TRY(kp_verify_spaces(survey->view, work->source, survey->engine.report, error));
     kp_row_set rows;
     const kp_status status = kp_found_rows(work->tasks.items, work->tasks.count, &rows)
                                  ? find_space_and_time(survey, &rows, error)
@@ -159,12 +132,36 @@ void kp_survey_free(kp_survey *survey) {
     kp_report_free(survey->engine.report);
 }
 
+/* By rule id, or by the view's name, which is their class. */
+static kp_status keep_chosen(kp_survey *survey, kp_error *error) {
+    const char *const *only = survey->engine.options.only;
+    kp_report *report = survey->engine.report;
+    const size_t count = report->results.count;
+    kp_check *checks = KP_NEW(&report->arena, kp_check, count);
+    KP_TRY_ALLOC(checks, error);
+    report->results.count = 0;
+    for (size_t index = 0; index < count; index++) {
+        checks[index] = report->results.items[index].check;
+        checks[index].tags = &survey->view->external_id;
+        checks[index].tag_count = 1;
+        if (kp_is_chosen(&checks[index], only)) {
+            report->results.items[report->results.count++] = report->results.items[index];
+        }
+    }
+    report->skipped.count = only != NULL ? 0 : report->skipped.count;
+    KP_TRY(kp_verify_choice(checks, count, only, &report->arena, error));
+    return report->results.count > 0
+               ? KP_OK
+               : KP_FAIL(error, KP_ERROR_USAGE, "no check to run: no name or tag was chosen");
+}
+
 static kp_status check(kp_session *session, const char *name, kp_survey *survey) {
     kp_error *error = session->error;
     kp_workflow workflow;
     KP_TRY(kp_session_refresh(session));
     KP_TRY(kp_session_find(session, name, &workflow));
     KP_TRY(kp_survey_begin(survey, session->store, &workflow, session->options.run, error));
+    KP_TRY(keep_chosen(survey, error));
     const char *failed_rows = survey->engine.options.failed_rows;
     if (failed_rows != NULL) {
         KP_TRY(kp_failed_rows_validate(failed_rows, survey->engine.report, error));

@@ -1,6 +1,7 @@
 #include "workflow/view.h"
 
 #include "check/definition.h"
+#include "check/near_miss.h"
 #include "workflow/cron.h"
 
 typedef struct reading {
@@ -8,9 +9,11 @@ typedef struct reading {
     const kp_node *root;
     kp_store *store;
     kp_notes *warnings;
+    kp_skips *skipped;
     kp_view *view;
     kp_constraints constraints; /* of the rule set in hand */
     KP_VECTOR(kp_view_rule) rules;
+    kp_constraints strays;
 } reading;
 
 kp_status kp_warn_of_slips(const kp_reader *reader, const kp_node *map, kp_strings keys,
@@ -96,6 +99,17 @@ static bool targets_view(const kp_constraint *constraint, const kp_view *view) {
     return false;
 }
 
+static bool is_stray(const kp_constraint *constraint, const kp_view *view) {
+    const kp_strings classes = constraint->check.targets->classes;
+    for (size_t index = 0; index < classes.count; index++) {
+        if (kp_is_near_miss(kp_text_of(kp_local_name(classes.items[index])),
+                            kp_text_of(view->external_id))) {
+            return true;
+        }
+    }
+    return classes.count == 0;
+}
+
 static bool are_same(kp_strings a, kp_strings b) {
     bool same = a.count == b.count;
     for (size_t index = 0; same && index < a.count; index++) {
@@ -130,11 +144,8 @@ static bool add_unless_repeated(reading *job, kp_view_rule rule) {
 
 static bool add_rule(reading *job, const kp_rule_set *set, const kp_constraint *constraint) {
     const kp_check *check = &constraint->check;
-    if (check->targets->classes.count == 0) {
-        return kp_notes_add(job->warnings,
-                            "%s:%zu: the rule %s applies to no view; give its shape a "
-                            "sh:targetClass",
-                            constraint->file, constraint->line, check->name);
+    if (!targets_view(constraint, job->view)) {
+        return !is_stray(constraint, job->view) || KP_PUSH(job->strays, *constraint);
     }
     kp_buffer property = {0};
     for (size_t index = 0; index < check->field_count; index++) {
@@ -142,8 +153,7 @@ static bool add_rule(reading *job, const kp_rule_set *set, const kp_constraint *
     }
     const kp_view_rule rule = {*constraint, kp_arena_take(job->reader->arena, &property), set->id,
                                set->version, 0};
-    return rule.property != NULL &&
-           (!targets_view(constraint, job->view) || add_unless_repeated(job, rule));
+    return rule.property != NULL && add_unless_repeated(job, rule);
 }
 
 static kp_status add_reference(reading *job, const kp_node *node) {
@@ -169,9 +179,21 @@ static kp_status add_reference(reading *job, const kp_node *node) {
     }
     job->constraints.count = 0;
     KP_TRY(kp_rule_set_constraints(&set, reader->arena, &job->constraints, job->warnings,
-                                   reader->error));
+                                   job->skipped, reader->error));
     for (size_t index = 0; index < job->constraints.count; index++) {
         KP_TRY_ALLOC(add_rule(job, &set, &job->constraints.items[index]), reader->error);
+    }
+    return KP_OK;
+}
+
+/* Such a slip would leave the view with no rules. Other modes' keys hold a file's name. */
+static kp_status refuse_slip_for(const kp_reader *reader, const kp_node *map, const char *key) {
+    for (size_t index = 0; map != NULL && map->kind == KP_NODE_MAP && index < map->count; index++) {
+        const kp_node *entry = &map->items[index];
+        if (entry->count > 0 && kp_nearest_name(entry->key, &key, 1) != NULL &&
+            kp_node_entry(map, key) == NULL) {
+            return kp_refuse_unknown(reader, entry->line, "key", entry->key, &key, 1);
+        }
     }
     return KP_OK;
 }
@@ -180,6 +202,8 @@ static kp_status read_rules(reading *job) {
     static const char *keys[] = {"ruleset_references"};
     const kp_node *map = kp_node_get(job->root, "shacl_rules");
     KP_TRY(kp_warn_of_slips(job->reader, map, (kp_strings){keys, 1}, job->warnings));
+    KP_TRY(refuse_slip_for(job->reader, job->root, "shacl_rules"));
+    KP_TRY(refuse_slip_for(job->reader, map, keys[0]));
     const kp_node *references = kp_node_get(map, keys[0]);
     for (size_t index = 0; index < kp_node_length(references); index++) {
         KP_TRY(add_reference(job, kp_node_at(references, index)));
@@ -189,6 +213,13 @@ static kp_status read_rules(reading *job) {
     for (size_t index = 0; index < job->rules.count; index++) {
         rules[index] = job->rules.items[index];
     }
+    kp_constraint *strays = KP_NEW(job->reader->arena, kp_constraint, job->strays.count);
+    KP_TRY_ALLOC(strays, job->reader->error);
+    for (size_t index = 0; index < job->strays.count; index++) {
+        strays[index] = job->strays.items[index];
+    }
+    job->view->strays = strays;
+    job->view->stray_count = job->strays.count;
     job->view->rules = rules;
     job->view->rule_count = job->rules.count;
     return KP_OK;
@@ -234,15 +265,17 @@ static kp_status read_view(reading *job) {
 }
 
 kp_status kp_view_read(const kp_reader *reader, const char *yaml, kp_store *store,
-                       kp_notes *warnings, kp_view *view) {
+                       kp_notes *warnings, kp_skips *skipped, kp_view *view) {
     static const char *keys[] = {"view",        "source",          "indexes",        "instance",
                                  "shacl_rules", "instance_spaces", "uniqueness_cron"};
     *view = (kp_view){0};
-    reading job = {.reader = reader, .store = store, .warnings = warnings, .view = view};
+    reading job = {
+        .reader = reader, .store = store, .warnings = warnings, .skipped = skipped, .view = view};
     KP_TRY(kp_project_file_parse(reader, yaml, (kp_strings){keys, KP_COUNT(keys)}, warnings,
                                  &job.root));
     const kp_status status = read_view(&job);
     free(job.constraints.items);
     free(job.rules.items);
+    free(job.strays.items);
     return status;
 }

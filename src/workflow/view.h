@@ -20,6 +20,8 @@ typedef struct kp_view {
     const char *cron; /* or NULL */
     const kp_view_rule *rules;
     size_t rule_count;
+    const kp_constraint *strays; /* of its rule sets: with no class, or a near miss of its name */
+    size_t stray_count;
     kp_strings indexes;
     size_t indexes_line;
 
@@ -31,9 +33,9 @@ typedef struct kp_view {
     const char *time_column;
 } kp_view;
 
-/* Everything goes in the reader's arena. */
+/* Everything goes in the reader's arena. `skipped` may be NULL. */
 KP_MUST_CHECK kp_status kp_view_read(const kp_reader *reader, const char *yaml, kp_store *store,
-                                     kp_notes *warnings, kp_view *view);
+                                     kp_notes *warnings, kp_skips *skipped, kp_view *view);
 
 /* A file of one mapping; `map` is NULL for an empty one. Other validation modes have keys of their
  * own, so one that is not among `keys` gets a warning only if it looks like a slip. */

@@ -149,12 +149,16 @@ def test_uniqueness_that_cannot_be_honoured_is_an_error(run_tests, test, cause):
 def test_other_tests_are_counted(run_tests):
     accepted = {"accepted_values": {"values": [1]}}
     disabled = {"unique": {"config": {"enabled": False}}}
-    run = run_tests("not_null", accepted, accepted, disabled, {"not_null": {"where": "{{ x }}"}})
+    run = run_tests("not_null", accepted, accepted, disabled)
     assert run.only["name"] == "notNull:id"
     assert run.report["warnings"] == [
-        "schema.yml: 4 tests are not run: accepted_values (2), disabled unique (1), "
-        "not_null at schema.yml:1 (1)"
+        "schema.yml: 3 tests are not run: accepted_values (2), disabled unique (1)"
     ]
+
+
+def test_a_not_null_that_cannot_run_is_an_error(run_tests):
+    run = run_tests("unique", {"not_null": {"where": "{{ x }}"}})
+    assert (run.status, "can't run 'not_null' on 'orders'" in run.stderr) == (2, True)
 
 
 def test_a_disabled_source_is_counted_but_for_a_table_that_is_enabled(keyproof, write):

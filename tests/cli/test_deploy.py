@@ -144,11 +144,10 @@ def test_stream_with_records_keeps_its_kind(project, write):
 
 def test_warnings(project, write):
     write("settings.yaml", "records: {mutable: true}")
-    project.rules(shape("serial=A", "serial=B") + 'v:Loose dqs:unique "tag" .')
+    project.rules(shape("serial=A", "serial=B"))
     project.view(uniqueness_corn=None)
     warnings = project.deploy().stderr
     assert "A and B are both on 'serial', so on a mutable stream they share one" in warnings
-    assert "unique_tag applies to no view" in warnings
     assert "did you mean 'uniqueness_cron'?" in warnings
 
 

@@ -72,7 +72,7 @@ def test_pass_is_recorded_each_time(project):
 
 def test_pass_without_instances_gets_a_warning(project, write):
     write("pumps.csv", "space,externalId,serial\nnorth,p0,a\nnorth,p1,a\n")
-    project.view(instance_spaces=["North"])
+    project.view(instance_spaces=["south"])
     project.deploy()
     done = project.run()
     assert (done.status, kinds(project.records())) == (0, ["pass"])

@@ -232,9 +232,11 @@ def test_property_must_exist_only_for_classes_in_the_data(on_rdf):
 
 
 @pytest.mark.parametrize("values", ["v:serial 1, 2", "v:serial 1 ; <urn:other:serial> 2"])
-def test_several_values_under_a_plain_name_get_a_warning(on_rdf, values):
+def test_several_values_under_a_plain_name_are_a_doubt_if_one_is_shared(on_rdf, values):
     run = on_rdf(shape("serial"), f"v:a a v:Pump ; v:serial 1 . v:b a v:Pump ; {values} .")
-    assert "Pump/b in data.ttl has several values of 'serial'" in run.report["warnings"][0]
+    assert (run.status, "shares a value of 'serial'" in run.only["message"]) == (2, True)
+    apart = f"v:a a v:Pump ; v:serial 3 . v:b a v:Pump ; {values} ."
+    assert on_rdf(shape("serial"), apart).status == 0
 
 
 def test_file_named_after_the_class_hides_no_other(keyproof, write):

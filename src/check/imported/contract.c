@@ -234,7 +234,7 @@ static kp_status add_quality_rule(kp_import *import, const element *owner, const
         return add_at_operators(import, rule, draft);
     }
     if (!is_about_uniqueness(rule, metric)) {
-        return kp_import_count_unrun(import, draft.kind);
+        return kp_import_skip(import, draft.table, draft.kind);
     }
     draft.obstacle = "this quality rule is about uniqueness, in a form that keyproof doesn't run; "
                      "write it with 'metric: duplicateValues'";
@@ -261,7 +261,7 @@ static kp_status add_type_options(kp_import *import, const element *property) {
     KP_TRY(kp_import_refuse_slips(import, options, KP_WORDS("uniqueItems")));
     for (size_t i = 0; options != NULL && options->kind == KP_NODE_MAP && i < options->count; i++) {
         if (strcmp(options->items[i].key, "uniqueItems") != 0) {
-            KP_TRY(kp_import_count_unrun(import, options->items[i].key));
+            KP_TRY(kp_import_skip(import, property->draft.table, options->items[i].key));
         }
     }
     kp_draft draft = property->draft;
@@ -290,6 +290,7 @@ static kp_status add_members(kp_import *import, const element *owner, const kp_n
     element members = *owner;
     members.node = members.draft.node = node;
     members.present = owner->sql;
+    members.draft.is_of_members = true;
     members.draft.obstacle = "it is inside an array or a map; for an array whose items differ, use "
                              "'logicalTypeOptions: {uniqueItems: true}'";
     KP_TRY(add_property(import, &members));
@@ -303,7 +304,7 @@ static kp_status add_property(kp_import *import, const element *property) {
     KP_TRY(add_flag(import, property, "required", KP_RULE_NOT_NULL));
     KP_TRY(add_type_options(import, property));
     if (kp_node_get(node, "enum") != NULL) {
-        KP_TRY(kp_import_count_unrun(import, "enum"));
+        KP_TRY(kp_import_skip(import, property->draft.table, "enum"));
     }
     KP_TRY(add_members(import, property, kp_node_get(node, "items")));
     KP_TRY(add_members(import, property, kp_node_get(kp_node_get(node, "map"), "key")));
@@ -337,7 +338,7 @@ static kp_status add_contents(kp_import *import, const element *owner) {
         KP_TRY(add_quality_rule(import, owner, kp_node_at(rules, i)));
     }
     for (size_t i = 0; i < kp_node_length(kp_node_get(owner->node, "relationships")); i++) {
-        KP_TRY(kp_import_count_unrun(import, "relationships"));
+        KP_TRY(kp_import_skip(import, owner->draft.table, "relationships"));
     }
     return KP_OK;
 }

@@ -146,7 +146,7 @@ static kp_status add_table(kp_import *import, kp_dbt_subject subject, kp_describ
         KP_TRY(add_tags(import, levels[i], &subject));
         /* It tells dbt how to merge rows, and asserts nothing. */
         if (kp_dbt_config(levels[i], "unique_key") != NULL) {
-            KP_TRY(kp_import_count_unrun(import, "unique_key setting"));
+            KP_TRY(kp_import_skip(import, subject.draft.table, "unique_key setting"));
         }
     }
     kp_node columns = {.kind = KP_NODE_LIST};
@@ -263,7 +263,7 @@ kp_status kp_import_dbt(kp_import *import, const kp_node *root) {
             } else if (kp_is_any_of(section->key, with_tests)) {
                 KP_TRY(add_model(import, kp_node_at(section, i)));
             } else if (strcmp(section->key, "unit_tests") == 0) {
-                KP_TRY(kp_import_count_unrun(import, "unit test"));
+                KP_TRY(kp_import_skip(import, NULL, "unit test"));
             }
         }
     }

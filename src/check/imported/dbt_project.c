@@ -40,7 +40,7 @@ static kp_status count_singular_tests(kp_import *import, const kp_node *project)
     kp_paths queries = {0};
     kp_status status = list_setting(import, project, "test-paths", "tests", may_hold_sql, &queries);
     for (size_t i = 0; status == KP_OK && i < queries.count; i++) {
-        status = kp_import_count_unrun(import, "singular test");
+        status = kp_import_skip(import, NULL, "singular test");
     }
     free(queries.items);
     return status;

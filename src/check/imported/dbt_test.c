@@ -268,12 +268,12 @@ kp_status kp_dbt_add_test(kp_import *import, const kp_dbt_subject *subject, cons
     bool is_disabled = false;
     KP_TRY(kp_dbt_read_enabled(import, body, &is_disabled));
     if (is_disabled || subject->is_disabled) {
-        return kp_import_count_unrun(
-            import, kp_arena_printf(import->reader.arena, "disabled %s", draft.kind));
+        return kp_import_skip(import, draft.table,
+                              kp_arena_printf(import->reader.arena, "disabled %s", draft.kind));
     }
     const known_test *test = known_as(draft.kind);
     if (test == NULL && !is_about_uniqueness(draft.kind)) {
-        return kp_import_count_unrun(import, draft.kind);
+        return kp_import_skip(import, draft.table, draft.kind);
     }
     KP_TRY(kp_node_name(&import->reader, kp_node_get(body, "name"), &draft.check.name));
     KP_TRY(kp_draft_add_tags(import, &draft, setting(body, "tags")));
@@ -309,7 +309,7 @@ kp_status kp_dbt_add_constraint(kp_import *import, const kp_dbt_subject *subject
     const bool hides_key = kp_string_equal(types[type], "custom") &&
                            kp_holds_any_of(expression, KP_WORDS("unique", "primary key"));
     if (subject->is_disabled || (type > NOT_NULL && !hides_key)) {
-        return kp_import_count_unrun(import, draft.kind);
+        return kp_import_skip(import, draft.table, draft.kind);
     }
     draft.check.rule = type == NOT_NULL ? KP_RULE_NOT_NULL : KP_RULE_UNIQUE;
     draft.check.nulls =

@@ -120,8 +120,12 @@ kp_status kp_import_declare(kp_import *import, kp_described_table *table, const 
     return kp_spark_type_read(&import->reader, &entry, &types[table->type_count++]);
 }
 
-kp_status kp_import_count_unrun(kp_import *import, const char *kind) {
+kp_status kp_import_skip(kp_import *import, const kp_described_table *table, const char *kind) {
     KP_TRY_ALLOC(kind, import->reader.error);
+    const bool is_disabled = strncmp(kind, "disabled ", strlen("disabled ")) == 0;
+    const kp_skipped skipped = {table != NULL ? table->name : NULL, kind,
+                                is_disabled ? "it is disabled" : "keyproof has no such rule"};
+    KP_TRY_ALLOC(KP_PUSH(import->suite->skipped, skipped), import->reader.error);
     for (size_t i = 0; i < import->unrun.count; i++) {
         if (strcmp(import->unrun.items[i].kind, kind) == 0) {
             import->unrun.items[i].count++;
@@ -208,10 +212,10 @@ static bool is_repeat(const kp_suite *suite, const kp_suite_entry *entry) {
 
 kp_status kp_import_add(kp_import *import, const kp_draft *draft) {
     const kp_reader *reader = &import->reader;
-    if (draft->obstacle != NULL && draft->check.rule != KP_RULE_UNIQUE) {
-        return kp_import_count_unrun(import,
-                                     kp_arena_printf(reader->arena, "%s at %s:%zu", draft->kind,
-                                                     reader->file, draft->node->line));
+    if (draft->is_of_members && draft->check.rule != KP_RULE_UNIQUE) {
+        return kp_import_skip(
+            import, draft->table,
+            kp_arena_printf(reader->arena, "%s in an array or a map", draft->kind));
     }
     if (draft->obstacle == NULL && draft->check.field_count == 0) {
         return KP_REFUSE(reader, draft->node, "'%.200s' names no column; add the key's columns",

@@ -1,7 +1,7 @@
 /* Turns the definitions of dbt, the Open Data Contract Standard and Frictionless into checks.
  *
  * Whatever they assert ends in one of three ways: as a check; as a refusal, if it is about
- * uniqueness, which is an error of the run that has its data; or counted in a warning. A malformed
+ * uniqueness or NULLs, which is an error of the run that has its data; or as skipped. A malformed
  * file is an error at once. */
 #ifndef KP_CHECK_IMPORTED_IMPORT_H
 #define KP_CHECK_IMPORTED_IMPORT_H
@@ -29,6 +29,7 @@ typedef struct kp_draft {
     const char *limit;      /* its threshold as written, for its name; or NULL */
     const char *obstacle;   /* why it can't be run, and the remedy; or NULL */
     const char *needs_type; /* as in kp_origin */
+    bool is_of_members;     /* it is about what an array or a map holds */
 } kp_draft;
 
 bool kp_is_dbt(const kp_node *root);
@@ -53,7 +54,9 @@ KP_MUST_CHECK kp_status kp_import_add(kp_import *import, const kp_draft *draft);
 /* A Unique check, and a Not Null one. */
 KP_MUST_CHECK kp_status kp_import_add_primary_key(kp_import *import, kp_draft draft);
 
-KP_MUST_CHECK kp_status kp_import_count_unrun(kp_import *import, const char *kind);
+/* For a rule that is no check of ours, or is turned off. `table` may be NULL. */
+KP_MUST_CHECK kp_status kp_import_skip(kp_import *import, const kp_described_table *table,
+                                       const char *kind);
 
 /* A warning about the current file. */
 KP_MUST_CHECK kp_status kp_import_warn(kp_import *import, const char *warning);

@@ -198,7 +198,7 @@ static kp_status add_constraints(const schema_reader *schema, size_t index) {
             if (draft.check.rule == KP_RULE_UNIQUE || strcmp(entry->key, "required") == 0) {
                 KP_TRY(kp_node_flag(&import->reader, kp_node_get(map, entry->key), &is_set));
             } else if (map == constraints) {
-                KP_TRY(kp_import_count_unrun(import, entry->key));
+                KP_TRY(kp_import_skip(import, schema->table, entry->key));
             }
             if (is_set) {
                 KP_TRY(add_field(schema, index, &draft));
@@ -224,7 +224,7 @@ static kp_status add_keys(const schema_reader *schema, const kp_node *root) {
         KP_TRY(kp_import_add(import, &draft));
     }
     for (size_t i = 0; i < kp_node_length(kp_node_get(root, "foreignKeys")); i++) {
-        KP_TRY(kp_import_count_unrun(import, "foreignKeys"));
+        KP_TRY(kp_import_skip(import, schema->table, "foreignKeys"));
     }
     return KP_OK;
 }
