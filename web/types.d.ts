@@ -54,6 +54,12 @@ declare namespace Api {
     skip?: number;
     no_header?: boolean;
     skip_empty_rows?: boolean;
+    skip_footer?: number;
+    comment?: string;
+    pad_short_rows?: boolean;
+    records?: string;
+    exclude?: string[];
+    allow_missing_columns?: boolean;
     null_values?: string[];
     types?: Record<string, string>;
   }

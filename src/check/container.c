@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
+enum { LONGEST_MARK = 64 };
+
 static const char *const container_keys[] = {"path",
                                              "format",
                                              "encoding",
@@ -112,15 +114,17 @@ static kp_status read_encoding(const kp_reader *reader, const kp_node *node,
     return KP_OK;
 }
 
+static bool is_tab(const char *text) {
+    return strcmp(text, "\\t") == 0 || strcasecmp(text, "tab") == 0;
+}
+
 static kp_status read_character(const kp_reader *reader, const kp_node *node, char *character) {
     if (node == NULL) {
         return KP_OK;
     }
     const char *text = "";
     KP_TRY(kp_node_text(reader, node, &text));
-    if (strcmp(text, "\\t") == 0 || strcasecmp(text, "tab") == 0) {
-        text = "\t";
-    }
+    text = is_tab(text) ? "\t" : text;
     if (strlen(text) != 1 || (unsigned char)text[0] >= 0x80 || text[0] == '\n' || text[0] == '\r') {
         return KP_REFUSE(reader, node,
                          "'%s' must be 'tab' or one ASCII character that ends no line, not "
@@ -131,19 +135,37 @@ static kp_status read_character(const kp_reader *reader, const kp_node *node, ch
     return KP_OK;
 }
 
+/* Text that a line may hold, without the quote or the escape. */
+static kp_status read_mark(const kp_reader *reader, const kp_node *node, const kp_csv_options *csv,
+                           const char **mark) {
+    KP_TRY(kp_node_text(reader, node, mark));
+    if (*mark == NULL) {
+        return KP_OK;
+    }
+    *mark = is_tab(*mark) ? "\t" : *mark;
+    if (**mark == '\0' || strlen(*mark) > LONGEST_MARK || strpbrk(*mark, "\r\n") != NULL) {
+        return KP_REFUSE(reader, node, "'%s' must be 'tab', or 1 to %d bytes that end no line",
+                         node->key, LONGEST_MARK);
+    }
+    const int quote = csv->no_quote || csv->quote != 0 ? csv->quote : '"';
+    for (const char *at = *mark; *at != '\0'; at++) {
+        if (*at == quote || *at == csv->escape) {
+            return KP_REFUSE(reader, node,
+                             "'%c' can't be the %s and also the quote or escape; change one", *at,
+                             node->key);
+        }
+    }
+    return KP_OK;
+}
+
 static kp_status read_csv_options(const kp_reader *reader, const kp_node *map,
                                   kp_csv_options *csv) {
     const kp_node *quote = kp_node_get(map, "quote");
     csv->no_quote = quote != NULL && quote->text != NULL && quote->text[0] == '\0';
     KP_TRY(read_character(reader, csv->no_quote ? NULL : quote, &csv->quote));
-    KP_TRY(read_character(reader, kp_node_get(map, "delimiter"), &csv->delimiter));
     KP_TRY(read_character(reader, kp_node_get(map, "escape"), &csv->escape));
-    const int quote_in_use = quote == NULL ? '"' : csv->quote;
-    if (csv->delimiter != 0 && (csv->delimiter == quote_in_use || csv->delimiter == csv->escape)) {
-        return KP_REFUSE(reader, map,
-                         "'%c' can't be the delimiter and also the quote or escape; change one",
-                         csv->delimiter);
-    }
+    KP_TRY(read_mark(reader, kp_node_get(map, "delimiter"), csv, &csv->delimiter));
+    KP_TRY(read_mark(reader, kp_node_get(map, "comment"), csv, &csv->comment));
     uint64_t skip = 0;
     KP_TRY(kp_node_count(reader, kp_node_get(map, "skip"), &skip));
     csv->skip = skip;
@@ -151,7 +173,6 @@ static kp_status read_csv_options(const kp_reader *reader, const kp_node *map,
     uint64_t footer = 0;
     KP_TRY(kp_node_count(reader, kp_node_get(map, "skip_footer"), &footer));
     csv->skip_footer = footer;
-    KP_TRY(kp_node_name(reader, kp_node_get(map, "comment"), &csv->comment));
     KP_TRY(kp_node_flag(reader, kp_node_get(map, "pad_short_rows"), &csv->pad_short_rows));
     KP_TRY(kp_node_flag(reader, kp_node_get(map, "no_header"), &csv->no_header));
     return kp_node_flag(reader, kp_node_get(map, "skip_empty_rows"), &csv->skip_empty_rows);

@@ -29,7 +29,7 @@ typedef struct kp_declared_type {
 
 /* The characters are ASCII and no line ends, and 0 when not given. */
 typedef struct kp_csv_options {
-    char delimiter;
+    const char *delimiter; /* or NULL */
     char quote;
     char escape;
     bool no_quote; /* `quote` was given as empty: no character quotes */

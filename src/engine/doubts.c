@@ -14,17 +14,17 @@ static bool is_among(const char *name, const kp_field *const *fields, size_t cou
     return false;
 }
 
-static bool reads(const kp_task *task, const char *field) {
+static bool filters_by(const kp_task *task, const char *field) {
     const kp_input *input = task->filter != NULL ? kp_row_filter_input(task->filter) : NULL;
-    return is_among(field, task->fields, task->shape.part_count) ||
-           (input != NULL && is_among(field, input->columns.items, input->columns.count));
+    return input != NULL && is_among(field, input->columns.items, input->columns.count);
 }
 
 static bool concerns(const kp_doubt *doubt, const kp_task *task) {
     const kp_result *result = task->result;
     const kp_check *check = &result->check;
     if (task->is_abandoned || result->verdict == KP_VERDICT_FAILED ||
-        (doubt->field != NULL && !reads(task, doubt->field))) {
+        (doubt->field != NULL && !is_among(doubt->field, task->fields, task->shape.part_count) &&
+         !filters_by(task, doubt->field))) {
         return false;
     }
     switch (doubt->reach) {
@@ -33,6 +33,10 @@ static bool concerns(const kp_doubt *doubt, const kp_task *task) {
     case KP_DOUBT_OF_ROWS:
         return check->rule == KP_RULE_DISTINCT_COUNT || check->fail_on_empty ||
                result->anomalous_records > 0;
+    case KP_DOUBT_ACROSS_ROWS:
+        return !result->by_element;
+    case KP_DOUBT_OF_NULLS:
+        return check->rule == KP_RULE_NOT_NULL || filters_by(task, doubt->field);
     default:
         return true;
     }

@@ -9,8 +9,10 @@
 
 typedef enum kp_doubt_reach {
     KP_DOUBT_ALL_RULES,
-    KP_DOUBT_UNIQUE,  /* too unlikely to matter, unless a key would then repeat */
-    KP_DOUBT_OF_ROWS, /* the other reading has only fewer rows, so it matters to counts alone */
+    KP_DOUBT_UNIQUE,      /* too unlikely to matter, unless a key would then repeat */
+    KP_DOUBT_OF_ROWS,     /* the other reading has only fewer rows, so it matters to counts alone */
+    KP_DOUBT_ACROSS_ROWS, /* all but the checks of the elements within a row */
+    KP_DOUBT_OF_NULLS,    /* Not Null, and filters */
 } kp_doubt_reach;
 
 typedef struct kp_doubt {

@@ -8,6 +8,7 @@
 #include "source/files.h"
 #include "source/json_survey.h"
 #include "source/names.h"
+#include "source/sightings.h"
 
 #include <inttypes.h>
 
@@ -29,6 +30,7 @@ typedef KP_VECTOR(const char *) name_list;
 typedef struct json_state {
     kp_text_table *table;
     KP_VECTOR(json_field *) fields;
+    kp_text_index by_pointer;
     KP_VECTOR(const kp_field *) columns;
 } json_state;
 
@@ -125,15 +127,16 @@ static json_field *field_at(kp_source *source, const json_field *parent, const c
     if (pointer == NULL || name == NULL) {
         return NULL;
     }
-    for (size_t index = 0; index < state->fields.count; index++) {
-        if (strcmp(state->fields.items[index]->pointer, pointer) == 0) {
-            return state->fields.items[index];
-        }
+    const size_t known = kp_text_index_find(&state->by_pointer, kp_text_of(pointer));
+    if (known != KP_NOT_INDEXED) {
+        return state->fields.items[known];
     }
     json_field *field = KP_NEW(&source->arena, json_field, 1);
-    if (field == NULL || !KP_PUSH(state->fields, field)) {
+    if (field == NULL || !KP_RESERVE(state->fields, state->fields.count + 1) ||
+        !kp_text_index_add(&state->by_pointer, kp_text_of(pointer), state->fields.count)) {
         return NULL;
     }
+    state->fields.items[state->fields.count++] = field;
     *field =
         (json_field){.field = {.name = name, .kind = KP_KIND_TEXT, .notation = KP_NOTATION_JSON},
                      .pointer = pointer,
@@ -317,9 +320,58 @@ static kp_status find_typed(kp_source *source, const char *name, const kp_field 
     return KP_OK;
 }
 
+typedef struct gap {
+    const kp_source *source;
+    const kp_field *field;
+} gap;
+
+static kp_status take_gap(void *context, const kp_text *cells, kp_error *error) {
+    const gap *found = context;
+    char file[24] = {0};
+    memcpy(file, cells[0].data, KP_MIN(cells[0].size, sizeof file - 1));
+    return kp_doubt_missing_column(found->source, found->field->name,
+                                   kp_file_name(found->source, strtoull(file, NULL, 10)), error);
+}
+
+/* A file has a member that it writes as null, and all that would be within one. */
+static kp_status find_gap(kp_source *source, const json_field *field, const kp_row_set *rows,
+                          kp_error *error) {
+    kp_buffer sql = {0};
+    kp_buffer_printf(&sql,
+                     "SELECT file::VARCHAR FROM (SELECT kp_row >> %d AS file FROM kp_text() GROUP "
+                     "BY 1 HAVING NOT bool_or(json_exists(c0, ",
+                     KP_ROW_BITS);
+    kp_sql_add_string(&sql, kp_text_of(field->pointer));
+    kp_buffer_add(&sql, ") OR coalesce(json_type(c0, ");
+    kp_sql_add_string(&sql, (kp_text){field->pointer, 1 + strcspn(field->pointer + 1, "/")});
+    kp_buffer_add(&sql, ") = 'NULL', false)) ORDER BY 1 LIMIT 1)");
+    return ask(source, rows, &sql, take_gap, &(gap){source, &field->field}, error);
+}
+
+static kp_status feed_and_find_gaps(kp_source *source, const kp_read *read, kp_arena *arena,
+                                    kp_error *error) {
+    kp_sightings sightings;
+    KP_TRY_ALLOC(kp_sightings_begin(&sightings, source, read, arena), error);
+    kp_status status = feed_records(source, &sightings.read, arena, error);
+    for (size_t index = 0; status == KP_OK && index < read->selection_count; index++) {
+        kp_row_set rows;
+        if (!kp_sightings_gaps(&sightings, index, &rows)) {
+            status = KP_FAIL_MEMORY(error);
+        } else if (kp_form_is_typed(read->selections[index].form) && kp_row_set_count(&rows) > 0) {
+            status =
+                find_gap(source, (const json_field *)read->selections[index].field, &rows, error);
+        }
+        kp_row_set_free(&rows);
+    }
+    return status;
+}
+
 static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *error) {
     kp_arena arena = {0};
-    const kp_status status = feed_records(source, read, &arena, error);
+    const kp_status status =
+        read->rows == NULL && source->file_count > 1 && !source->container->allow_missing_columns
+            ? feed_and_find_gaps(source, read, &arena, error)
+            : feed_records(source, read, &arena, error);
     kp_arena_free(&arena);
     return status;
 }
@@ -329,6 +381,7 @@ static void close_table(kp_source *source) {
     kp_text_table_close(state->table);
     free((void *)state->fields.items);
     free((void *)state->columns.items);
+    kp_text_index_free(&state->by_pointer);
 }
 
 kp_status kp_json_open(kp_source *source, kp_error *error) {

@@ -211,7 +211,8 @@ static void close_files(kp_source *source) {
 /* Parquet is read from its end, so a pipe is copied to a file first. */
 static kp_status spool(kp_source *source, size_t file, int input, kp_error *error) {
     parquet_state *state = source->state;
-    KP_TRY_ALLOC(KP_PUSH(state->spools, (kp_spool){source->setup.temp_dir, -1, 0}), error);
+    KP_TRY_ALLOC(KP_PUSH(state->spools, (kp_spool){source->setup.temp_dir, .descriptor = -1}),
+                 error);
     kp_spool *copy = &state->spools.items[state->spools.count - 1];
     KP_TRY(kp_spool_add_file(copy, input, kp_file_name(source, file), NULL, error));
     (void)fstat(copy->descriptor, &state->stamps[file]);

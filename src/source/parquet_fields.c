@@ -109,21 +109,18 @@ static kp_parquet_field *new_field(const kp_parquet_fields *fields, const char *
     return field;
 }
 
-/* A column that the layout doesn't fill yet, and whose name passes the test. */
-static kp_parquet_field *free_column(const kp_parquet_fields *fields, size_t layout,
-                                     const char *name, bool (*test)(kp_text, kp_text)) {
-    for (size_t index = 0; layout > 0 && index < fields->all.count; index++) {
-        kp_parquet_field *column = fields->all.items[index];
-        if (column->places[layout].type == NULL &&
-            test(kp_text_of(name), kp_text_of(column->field.name))) {
-            return column;
-        }
+/* A column that the layout doesn't fill yet, and whose name matches. */
+static kp_parquet_field *free_column(const kp_parquet_fields *fields, const kp_name_index *names,
+                                     size_t layout, const char *name, kp_likeness likeness) {
+    size_t index = kp_name_index_first(names, kp_text_of(name), likeness);
+    while (index != KP_NO_NAME && fields->all.items[index]->places[layout].type != NULL) {
+        index = kp_name_index_next(names, index, likeness);
     }
-    return NULL;
+    return index != KP_NO_NAME ? fields->all.items[index] : NULL;
 }
 
 /* Exact names are placed first, so that a name that is merely alike can't take their column. */
-static bool place_columns(kp_parquet_fields *fields, size_t layout) {
+static bool place_columns(kp_parquet_fields *fields, kp_name_index *names, size_t layout) {
     kp_arena *arena = &fields->source->arena;
     const kp_sql_type *row = &fields->layouts->items[layout].row;
     bool *is_placed = KP_NEW(arena, bool, row->member_count);
@@ -133,14 +130,15 @@ static bool place_columns(kp_parquet_fields *fields, size_t layout) {
             if (is_placed[index]) {
                 continue;
             }
-            kp_parquet_field *column =
-                free_column(fields, layout, type->name, pass == 0 ? kp_text_equal : kp_names_alike);
+            kp_parquet_field *column = free_column(fields, names, layout, type->name,
+                                                   pass == 0 ? KP_NAME_EXACT : KP_NAME_ALIKE);
             if (column == NULL && pass == 0) {
                 continue;
             }
             if (column == NULL) {
                 column = new_field(fields, type->name);
-                if (column == NULL || !KP_PUSH(fields->all, column)) {
+                if (column == NULL || !KP_PUSH(fields->all, column) ||
+                    !kp_name_index_add(names, kp_text_of(type->name))) {
                     return false;
                 }
             }
@@ -306,9 +304,13 @@ static void lift_doubts(kp_parquet_field *field) {
 
 kp_status kp_parquet_fields_init(kp_parquet_fields *fields, kp_error *error) {
     kp_source *source = fields->source;
-    for (size_t layout = 0; layout < fields->layouts->count; layout++) {
-        KP_TRY_ALLOC(place_columns(fields, layout), error);
+    kp_name_index names = {0};
+    bool is_placed = true;
+    for (size_t layout = 0; is_placed && layout < fields->layouts->count; layout++) {
+        is_placed = place_columns(fields, &names, layout);
     }
+    kp_name_index_free(&names);
+    KP_TRY_ALLOC(is_placed, error);
     const kp_field **columns = KP_NEW(&source->arena, const kp_field *, fields->all.count);
     fields->names = KP_NEW(&source->arena, const char *, fields->all.count);
     KP_TRY_ALLOC(columns && fields->names, error);

@@ -121,10 +121,11 @@ struct kp_source {
     kp_source_setup setup;
     kp_input_format format;
     kp_identity identity;
-    struct kp_remote *remote;     /* for a table in another engine; else NULL */
-    kp_source *inner;             /* the one that it wraps, or NULL */
-    kp_arena arena;               /* lives as long as the source */
-    struct kp_database *database; /* NULL until something needs it */
+    struct kp_remote *remote;         /* for a table in another engine; else NULL */
+    kp_source *inner;                 /* the one that it wraps, or NULL */
+    kp_arena arena;                   /* lives as long as the source */
+    struct kp_text_table *text_table; /* for CSV, JSON and workbooks; else NULL */
+    struct kp_database *database;     /* NULL until something needs it */
 
     const char *const *files;     /* "-" for standard input */
     const char *const *addresses; /* where each is read from: a URL here may hold a secret */

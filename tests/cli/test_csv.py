@@ -146,16 +146,6 @@ def test_whole_rows_are_not_taken_for_keys(keyproof, write, content, options, se
     assert keyproof.check("t.csv", *options, "--delimiter=,").status == 0
 
 
-def test_one_column_whose_rows_hold_a_separator_gives_a_warning(keyproof, write):
-    write("t.csv", "id\n1;a\n1;b\n")
-    (warning,) = keyproof.check("t.csv", "--unique=id").report["warnings"]
-    assert "rows hold ';'" in warning
-    assert keyproof.check("t.csv", "--unique=id", "--delimiter=,").report["warnings"] == []
-    for content in ['id\n"1;a"\n"1;b"\n', "id\n1;a\n2\n3\n"]:
-        write("t.csv", content)
-        assert keyproof.check("t.csv", "--unique=id").report["warnings"] == []
-
-
 def test_folder_name_does_not_choose_the_separator(keyproof, write):
     write("t.tsv.d/a.csv", "id\n1,\n1\n")
     assert keyproof.check("t.tsv.d", "--unique=id").status == 2
@@ -199,9 +189,3 @@ def test_a_large_file_reads_as_python_wrote_it(keyproof, write, threads):
     for group in run.only["groups"]:
         shown = [(row["row"], row["line"]) for row in group["rows"]]
         assert shown == [places[i] for i, key in enumerate(keys) if [key] == group["key"]]
-
-
-def test_byte_order_mark_within_joined_files_gets_a_warning(keyproof, write):
-    write("t.csv", "\ufeff1,a\n\ufeff1,b\n")
-    run = keyproof.check("t.csv", "--no-header", "--unique", "_c0")
-    assert "byte-order mark" in run.report["warnings"][0]

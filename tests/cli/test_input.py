@@ -14,14 +14,14 @@ def counts(run):
     return run.only["records"], run.only["anomalous_records"]
 
 
-def test_a_folder_leaves_out_markers_and_names_other_strangers(keyproof, write):
+def test_a_folder_leaves_out_markers_and_notes(keyproof, write):
     write("t/a.csv", "id\n1\n")
     write("t/_day=2/b.csv", "id\n1\n")
     for name in ["t/_SUCCESS", "t/.a.csv.crc", "t/_temporary/c.csv", "t/notes.md"]:
         write(name, "id\n1\n")
     run = keyproof.check("t", "--unique", "id")
     assert counts(run) == (2, 2)
-    assert "notes.md" in run.report["warnings"][0]
+    assert run.report["warnings"] == []
 
 
 @pytest.mark.parametrize(

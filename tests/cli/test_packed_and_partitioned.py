@@ -72,12 +72,13 @@ def test_partitions_are_columns(keyproof, part, tmp_path):
     assert pq.read_table(tmp_path / "out.parquet")["year"].to_pylist() == ["2025", "2026"]
 
 
-def test_partitions_are_text_until_a_type_is_declared(keyproof, part):
+def test_partitions_that_are_one_number_need_a_type(keyproof, part):
     part("t/month=01", id=[1])
     part("t/month=1", id=[1])
     run = keyproof.check("t", "--unique", "id,month")
-    assert counts(run) == (2, 0)
-    assert "--type month=bigint" in run.report["warnings"][0]
+    assert run.status == 2
+    assert "--type month=bigint" in run.only["message"]
+    assert counts(keyproof.check("t", "--unique", "id,month", "--type", "month=string")) == (2, 0)
     assert counts(keyproof.check("t", "--unique", "id,month", "--type", "month=int")) == (2, 2)
     assert "t/month=" in keyproof.check("t", "--unique", "month", "--type", "month=date").stderr
 

@@ -196,7 +196,7 @@ static void settings_reach_the_container(void **state) {
     assert_string_equal(container->paths[1], "/abs.csv");
     assert_string_equal(container->paths[2], "-");
     assert_int_equal(container->format, KP_INPUT_JSON);
-    assert_int_equal(container->csv.delimiter, '\t');
+    assert_string_equal(container->csv.delimiter, "\t");
     assert_int_equal(container->csv.skip, 2);
     assert_true(container->csv.no_quote && container->csv.no_header);
     assert_null(container->encoding);
@@ -217,7 +217,7 @@ static void bad_containers_are_refused(void **state) {
         {"path: ${KP_TEST_UNSET}", "KP_TEST_UNSET is not set"},
         {"path: ${oops", "needs a name and a '}'"},
         {"path: a\ndelimeter: x", ":2: unknown key 'delimeter'; did you mean 'delimiter'?"},
-        {"path: a\ndelimiter: '||'", "one ASCII character"},
+        {"path: a\nquote: '||'", "one ASCII character"},
         {"path: a\ndelimiter: '\"'", "can't be the delimiter"},
         {"path: a\nencoding: ascii//IGNORE", "a name alone"},
         {"path: a\ntypes: {a: bigin}", "did you mean 'bigint'?"},

@@ -1,6 +1,7 @@
 /* Seeded random files must read the same for any instruction set, chunk size and thread count:
  * CSV as a naive reader has it, and JSON as it was written. */
 #include "seeded.h"
+#include "source/text/structure_variant.h"
 #include "text_fixture.h"
 
 enum { CSV_ROUNDS = 1500, JSON_ROUNDS = 500 };
@@ -232,6 +233,40 @@ static void csv_reads_as_a_naive_reader_does(void **state) {
     assert_in_range(faults, CSV_ROUNDS / 10, CSV_ROUNDS / 2);
 }
 
+static void assert_same_offsets(kp_offsets one, kp_offsets other, uint32_t end) {
+    size_t index = 0;
+    for (; index < one.count && one.items[index] < end; index++) {
+        assert_true(index < other.count && one.items[index] == other.items[index]);
+    }
+    assert_true(index == other.count || other.items[index] >= end);
+}
+
+static void serial_structure_is_that_of_the_masks(void **state) {
+    (void)state;
+    kp_structure masked = {0};
+    for (uint64_t round = 0; round < CSV_ROUNDS; round++) {
+        uint64_t seed = round;
+        const kp_csv_options options = {.escape = one_in(&seed, 3) ? '\\' : 0};
+        const kp_dialect dialect = {.delimiter = ',',
+                                    .quote = '"',
+                                    .escape = options.escape,
+                                    .is_spaced = one_in(&seed, 4)};
+        kp_buffer text = {0};
+        write_rows(&seed, &options, 3, &text);
+        kp_structure serial = {.flaw = KP_NO_OFFSET};
+        assert_true(kp_structure_find(&masked, kp_isa_best(), &dialect, kp_buffer_text(&text)));
+        assert_true(kp_structure_find_serial(&serial, &dialect, kp_buffer_text(&text)));
+        assert_int_equal(serial.flaw, masked.flaw);
+        assert_same_offsets(serial.marks, masked.marks, masked.flaw);
+        assert_same_offsets(serial.other_breaks, masked.other_breaks, masked.flaw);
+        assert_same_offsets(serial.record_ends, masked.record_ends,
+                            (uint32_t)serial.marks.count + 1);
+        kp_structure_free(&serial);
+        kp_buffer_free(&text);
+    }
+    kp_structure_free(&masked);
+}
+
 /* ---- JSON ---- */
 
 static void write_gap(uint64_t *seed, bool is_pretty, kp_buffer *out) {
@@ -307,6 +342,7 @@ static void json_reads_as_it_was_written(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(csv_reads_as_a_naive_reader_does),
+        TEST(serial_structure_is_that_of_the_masks),
         TEST(json_reads_as_it_was_written),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,6 +9,7 @@ typedef struct example {
     const char *text;
     const char *wanted; /* the columns and rows, or words of the error */
     const char *warning;
+    const char *doubt;
     kp_csv_options options;
 } example;
 
@@ -49,6 +50,10 @@ static void try_examples(fixture *self, kp_input_format format, const example *e
             if (one->warning != NULL) {
                 assert_mentions(self->warnings.items[0], one->warning);
             }
+            assert_int_equal(self->doubts.list.count > 0, one->doubt != NULL);
+            if (one->doubt != NULL) {
+                assert_mentions(self->doubts.list.items[0].message, one->doubt);
+            }
         }
     }
 }
@@ -69,13 +74,14 @@ static void csv_is_read(void **state) {
              "--skip-empty-rows"),
         CASE("a,b\n,\n,,\n1,2\n", "a, b/4:1|2;", .options.skip_empty_rows = true),
         CASE("a\n\n1\n\n2\n", "a/2:~;3:1;4:~;5:2;", "--skip-empty-rows"),
-        CASE("a\n1 \r\n\r\n \n", "a/2:1 ;", "ends in blank lines"),
-        CASE("a\n\n", "a/", "ends in blank lines"),
-        CASE("a\n1\n \n2\n", "a/2:1;4:2;", "line 3: a line of spaces"),
+        CASE("a\n1 \r\n\r\n \n", "a/2:1 ;", .doubt = "ends in blank lines"),
+        CASE("a\n\n", "a/", .doubt = "ends in blank lines"),
+        CASE("a\n1\n \n2\n", "a/2:1;4:2;",
+             .doubt = "line 3: in a file of one column, a line of spaces"),
         CASE("a\n1\n\n\"\"\n\n", "a/2:1;4:~;", .options.skip_empty_rows = true),
         CASE("1,2\n3,4\n", "_c0, _c1/1:1|2;2:3|4;", .options.no_header = true),
         CASE("\"title\r\n\xff\na,b\n1,2\n", "a, b/4:1|2;", .options.skip = 2),
-        CASE("a;b\n'x;''y';\"\n", "a, b/2:x;'y|\";", .options = {.delimiter = ';', .quote = '\''}),
+        CASE("a;b\n'x;''y';\"\n", "a, b/2:x;'y|\";", .options = {.delimiter = ";", .quote = '\''}),
         CASE("a,b\n\"x\\\"\\\\\\n\",c:\\\n", "a, b/2:x\"\\\\n|c:\\;", .options.escape = '\\'),
         CASE("a,b\n\"x\"\"\",1\n", "a, b/2:x\"|1;", .options.escape = '"'),
         CASE("a,b\n\"x,y\"\n", "a, b/2:\"x|y\";", .options.no_quote = true),
@@ -99,7 +105,7 @@ static void bad_csv_is_refused(void **state) {
     static const example examples[] = {
         CASE("", "t is empty"),
         CASE("\xef\xbb\xbf \n\n", "t is empty"),
-        CASE("a\n1\n", "t is empty below the lines that --skip", .options.skip = 5),
+        CASE("a\n1\n", "t is empty but for the lines that --skip", .options.skip = 5),
         CASE("a,b\n\"1\n\",2\n3,4,5\n6\n", "t, line 4: the row has too many cells: 3"),
         CASE("a,b\n1,2\n3", "t, line 3: the row has too few cells: 1"),
         CASE("a,b\n\"1\n\",\"2\n3,4\n", "t, line 3: a quote opens a cell and is never closed"),

@@ -22,6 +22,7 @@ typedef struct fixture {
     kp_container container;
     kp_source source;
     kp_notes warnings;
+    kp_doubts doubts;
     kp_text_tuning tuning;
     kp_text_table *table;
     kp_error error;
@@ -38,12 +39,17 @@ static inline void start_over(fixture *self) {
     }
     kp_arena_free(&self->source.arena);
     kp_notes_free(&self->warnings);
+    kp_doubts_free(&self->doubts);
+    self->doubts = (kp_doubts){0};
     self->table = NULL;
     self->tuning = kp_text_default_tuning();
     self->container = (kp_container){.name = "data", .format = KP_INPUT_CSV};
     self->source = (kp_source){
         .container = &self->container,
-        .setup = {.threads = 2, .temp_dir = ".", .warnings = &self->warnings},
+        .setup = {.threads = 2,
+                  .temp_dir = ".",
+                  .warnings = &self->warnings,
+                  .doubts = &self->doubts},
         .files = self->files,
         .file_rows = self->file_rows,
     };

@@ -18,6 +18,9 @@ const FORMATS = {
 // The API's "no quoting" is an empty text, which a blank control can't tell from "detect it".
 const NO_QUOTE = "none";
 
+// Likewise for the empty text among `null_values`.
+const MARKS_ARE_VALUES = "marks_are_values";
+
 /** @param {string} option */
 const key = (option) => `read_options.${option}`;
 
@@ -31,7 +34,7 @@ function optionFields(options) {
       field("Encoding", input(key("encoding"), options.encoding), "Such as latin1 or utf-16"),
     ),
     fieldRow(
-      field("Delimiter", input(key("delimiter"), options.delimiter), "One character, or tab"),
+      field("Delimiter", input(key("delimiter"), options.delimiter), "Such as ;, || or tab"),
       field("Lines above the header", input(key("skip"), options.skip, { type: "number", min: 0 })),
     ),
     fieldRow(
@@ -43,9 +46,24 @@ function optionFields(options) {
       field("Escape", input(key("escape"), options.escape), "What escapes a quote"),
     ),
     fieldRow(
+      field("Comment lines start with", input(key("comment"), options.comment), "Such as #"),
+      field(
+        "Lines of the footer",
+        input(key("skip_footer"), options.skip_footer, { type: "number", min: 0 }),
+      ),
+    ),
+    fieldRow(
+      field("JSON records are in", input(key("records"), options.records), "Such as data.items"),
+      field(
+        "Files to leave out",
+        textarea(key("exclude"), options.exclude?.join("\n")),
+        "One pattern a line, such as *.bak",
+      ),
+    ),
+    fieldRow(
       field(
         "Texts that mean NULL",
-        textarea(key("null_values"), options.null_values?.join("\n")),
+        textarea(key("null_values"), options.null_values?.filter(Boolean).join("\n")),
         "One a line, such as NA",
       ),
       field("Types", textarea(key("types"), types.join("\n")), "One a line, such as id = bigint"),
@@ -57,6 +75,18 @@ function optionFields(options) {
     choice("Skip rows whose cells are all empty", {
       name: key("skip_empty_rows"),
       checked: options.skip_empty_rows,
+    }),
+    choice("The cells that a short row lacks are NULL", {
+      name: key("pad_short_rows"),
+      checked: options.pad_short_rows,
+    }),
+    choice("A column that a file lacks is NULL there", {
+      name: key("allow_missing_columns"),
+      checked: options.allow_missing_columns,
+    }),
+    choice("\\N and NULL are values, unless listed above", {
+      name: MARKS_ARE_VALUES,
+      checked: options.null_values?.includes(""),
     }),
   ];
 }
@@ -72,6 +102,8 @@ function parseType(line) {
 function optionValues(entries) {
   const quote = entries.text(key("quote"));
   const nullValues = entries.split(key("null_values"), "\n");
+  if (entries.flag(MARKS_ARE_VALUES)) nullValues.push("");
+  const exclude = entries.split(key("exclude"), "\n");
   const types = entries.split(key("types"), "\n").map(parseType);
   const options = {
     format: entries.text(key("format")),
@@ -82,6 +114,12 @@ function optionValues(entries) {
     skip: entries.number(key("skip")),
     no_header: entries.flag(key("no_header")) || null,
     skip_empty_rows: entries.flag(key("skip_empty_rows")) || null,
+    skip_footer: entries.number(key("skip_footer")),
+    comment: entries.untrimmed(key("comment")) || null,
+    pad_short_rows: entries.flag(key("pad_short_rows")) || null,
+    records: entries.text(key("records")),
+    exclude: exclude.length > 0 ? exclude : null,
+    allow_missing_columns: entries.flag(key("allow_missing_columns")) || null,
     null_values: nullValues.length > 0 ? nullValues : null,
     types: types.length > 0 ? Object.fromEntries(types) : null,
   };

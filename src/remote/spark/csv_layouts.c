@@ -2,7 +2,7 @@
 
 #include "base/temp_file.h"
 #include "source/names.h"
-#include "source/text/prologue.h"
+#include "source/text/doubts.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -15,8 +15,9 @@ enum { URI, NAME, HEX, LINE_COUNT, FIRST_LINE };
 typedef struct sampling {
     kp_source *source;
     kp_csv_layouts *layouts;
-    KP_VECTOR(const char *) fields;  /* those that are checked, but for partitions */
-    KP_VECTOR(const char *) columns; /* of the files so far */
+    KP_VECTOR(const char *) fields; /* those that are checked, but for partitions */
+    kp_name_index columns;          /* of the files so far */
+    kp_prologue_tally tally;
     size_t wanted_lines;
     size_t full_files;
     kp_spool spool;
@@ -61,25 +62,6 @@ static bool name_columns(const kp_prologue *prologue, kp_arena *arena, kp_type *
     return members != NULL;
 }
 
-static kp_status warn(const sampling *job, const char *file, const kp_prologue *prologue,
-                      kp_error *error) {
-    kp_notes *warnings = job->source->setup.warnings;
-    KP_TRY_ALLOC(prologue->titled_line == 0 ||
-                     kp_notes_add(warnings,
-                                  "%s: the header is on line %" PRIu64 ", and the lines above it "
-                                  "were skipped as a title; --skip sets the header's place",
-                                  file, prologue->titled_line),
-                 error);
-    KP_TRY_ALLOC(prologue->doubt == 0 ||
-                     kp_notes_add(warnings,
-                                  "%s was read as one column, as its header says, though most of "
-                                  "its first rows hold '%s'; --delimiter names the separator",
-                                  file,
-                                  prologue->doubt == '\t' ? "\\t" : (char[]){prologue->doubt, 0}),
-                 error);
-    return KP_OK;
-}
-
 static kp_status add_file(sampling *job, const kp_text_file *file, const kp_prologue *prologue,
                           kp_text uri, kp_error *error) {
     kp_arena *arena = &job->source->arena;
@@ -95,10 +77,11 @@ static kp_status add_file(sampling *job, const kp_text_file *file, const kp_prol
                          KP_PUSH(*job->layouts, own),
                      error);
         for (size_t column = 0; column < own.row.member_count; column++) {
-            KP_TRY_ALLOC(KP_PUSH(job->columns, own.row.members[column].name), error);
+            KP_TRY_ALLOC(kp_name_index_add(&job->columns, kp_text_of(own.row.members[column].name)),
+                         error);
         }
-        KP_TRY(warn(job, own.file, prologue, error));
     }
+    KP_TRY(kp_doubt_prologue(job->source, file, prologue, &job->tally, error));
     const char *path = kp_spark_decode(uri, arena);
     KP_TRY_ALLOC(path != NULL && KP_PUSH(job->layouts->items[index].paths, path), error);
     job->full_files++;
@@ -122,8 +105,9 @@ static kp_status take_sample(void *context, const kp_text *cells, kp_error *erro
     sampling *job = context;
     const kp_text_tuning tuning = kp_text_default_tuning();
     const kp_header_clues clues = {&job->source->container->csv,
+                                   job->source->container->readings,
                                    {job->fields.items, job->fields.count},
-                                   {job->columns.items, job->columns.count}};
+                                   &job->columns};
     kp_text_file file = {.path = cells[NAME].data, .name = cells[NAME].data, .spool = &job->spool};
     if (kp_spark_number(cells[FIRST_LINE]) != 0) {
         return KP_FAIL(error, KP_ERROR_DATA,
@@ -187,7 +171,7 @@ kp_status kp_csv_layouts_find(kp_source *source, kp_spark_files files, const cha
     kp_spool_close(&job.spool);
     kp_arena_free(&job.scratch);
     free((void *)job.fields.items);
-    free((void *)job.columns.items);
+    kp_name_index_free(&job.columns);
     return status;
 }
 

@@ -1,4 +1,4 @@
-/* The values of CSV cells. */
+/* The cells of a window's rows. */
 #ifndef KP_SOURCE_TEXT_CELLS_H
 #define KP_SOURCE_TEXT_CELLS_H
 
@@ -9,9 +9,9 @@
 void kp_cells_take(const kp_window *window, const kp_split_row *rows, size_t count, size_t position,
                    kp_text *texts);
 
-/* Makes texts that are empty or one of `null_values` NULL, and writes a bit for each to `valid`.
- * Returns whether any is NULL. */
-bool kp_cells_find_nulls(kp_text *texts, size_t count, const kp_text *null_values,
-                         size_t null_value_count, uint64_t *valid);
+/* For weighing a cell: it loses its outer quotes, but keeps its escapes, and can still be taken. */
+kp_text kp_cell_peek(const kp_window *window, const kp_split_row *row, size_t position);
+
+size_t kp_cells_in(const kp_split *split, const kp_split_row *row);
 
 #endif

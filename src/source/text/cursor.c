@@ -10,6 +10,7 @@ void kp_text_cursor_free(kp_text_cursor *cursor) {
     free(cursor->ids.items);
     free(cursor->lines.items);
     free(cursor->columns);
+    free(cursor->odd_cells);
     free(cursor->cells.texts);
     free(cursor->cells.valid);
     free(cursor);
@@ -28,7 +29,9 @@ kp_text_cursor *kp_text_scan_cursor(kp_text_scan *scan) {
     const size_t count = KP_MAX(scan->column_count, 1);
     cursor->cells.texts = reallocarray(NULL, count, KP_BATCH_ROWS * sizeof(kp_text));
     cursor->cells.valid = reallocarray(NULL, count, sizeof(kp_mask));
-    if (cursor->columns == NULL || cursor->cells.texts == NULL || cursor->cells.valid == NULL) {
+    cursor->odd_cells = calloc(count, sizeof *cursor->odd_cells);
+    if (cursor->columns == NULL || cursor->odd_cells == NULL || cursor->cells.texts == NULL ||
+        cursor->cells.valid == NULL) {
         kp_text_cursor_free(cursor);
         return NULL;
     }
@@ -65,18 +68,59 @@ static kp_column json_column(const kp_window *window, const kp_split_row *rows, 
     return (kp_column){.texts = cells->texts};
 }
 
-static kp_column csv_column(const kp_text_cursor *cursor, size_t column, const kp_split_row *rows,
-                            size_t count, const kp_column_cells *cells) {
+static void note_if_odd(kp_text_cursor *cursor, size_t index, size_t row, kp_text cell) {
+    const kp_text_scan *scan = cursor->scan;
+    const kp_window *window = &cursor->window;
+    const kp_oddity oddity = kp_cell_oddity(
+        &scan->table->sieve, window, &window->split.rows.items[cursor->batch_start + row], cell,
+        kp_text_of(scan->table->columns.items[scan->columns[index]]));
+    if (oddity != KP_ODDITY_COUNT && cursor->odd_cells[index][oddity].line == 0) {
+        cursor->odd_cells[index][oddity] =
+            (kp_odd_cell){cursor->file, kp_text_cursor_line(cursor, row)};
+    }
+}
+
+/* Makes the texts that are empty or one of `null_values` NULL. Returns whether any is. */
+static bool find_nulls(kp_text_cursor *cursor, size_t index, size_t count,
+                       const kp_column_cells *cells) {
     const kp_text_table *table = cursor->scan->table;
-    const uint32_t position = kp_column_position(&table->files[cursor->file], column);
+    kp_text *const texts = cells->texts;
+    for (size_t value = 0; value < table->source->container->null_value_count; value++) {
+        for (size_t row = 0; row < count; row++) {
+            if (kp_text_equal(texts[row], table->null_values[value])) {
+                texts[row].size = 0;
+            }
+        }
+    }
+    memset(cells->valid, 0xff, (count + 63) / 64 * sizeof *cells->valid);
+    bool any = false;
+    for (size_t row = 0; row < count; row++) {
+        if (!kp_cell_may_be_odd(&table->sieve, texts[row])) {
+            continue;
+        }
+        if (texts[row].size == 0) {
+            texts[row].data = NULL;
+            cells->valid[row / 64] &= ~((uint64_t)1 << row % 64);
+            any = true;
+        } else if (cursor->scan->rows == NULL) {
+            note_if_odd(cursor, index, row, texts[row]);
+        }
+    }
+    return any;
+}
+
+static kp_column csv_column(kp_text_cursor *cursor, size_t index, const kp_split_row *rows,
+                            size_t count, const kp_column_cells *cells) {
+    const kp_text_scan *scan = cursor->scan;
+    const uint32_t position =
+        kp_column_position(&scan->table->files[cursor->file], scan->columns[index]);
     if (position == KP_ABSENT) {
         memset(cells->texts, 0, count * sizeof *cells->texts);
+        memset(cells->valid, 0, (count + 63) / 64 * sizeof *cells->valid);
     } else {
         kp_cells_take(&cursor->window, rows, count, position, cells->texts);
     }
-    const bool has_nulls =
-        kp_cells_find_nulls(cells->texts, count, table->null_values,
-                            table->source->container->null_value_count, cells->valid);
+    const bool has_nulls = position == KP_ABSENT || find_nulls(cursor, index, count, cells);
     return (kp_column){.texts = cells->texts, .valid = has_nulls ? cells->valid : NULL};
 }
 
@@ -87,10 +131,11 @@ static void fill_columns(kp_text_cursor *cursor, size_t count) {
         /* Side by side, or each column of a wide table would touch pages of its own. */
         const kp_column_cells *cells = &(kp_column_cells){
             cursor->cells.texts + i * count, cursor->cells.valid + i * ((count + 63) / 64)};
-        if (scan->first_use[i] < i) {
-            cursor->columns[i] = cursor->columns[scan->first_use[i]];
+        const size_t first_use = scan->first_use[scan->columns[i]];
+        if (first_use < i) {
+            cursor->columns[i] = cursor->columns[first_use];
         } else if (scan->table->is_csv) {
-            cursor->columns[i] = csv_column(cursor, scan->columns[i], rows, count, cells);
+            cursor->columns[i] = csv_column(cursor, i, rows, count, cells);
         } else {
             cursor->columns[i] = json_column(&cursor->window, rows, count, cells);
         }

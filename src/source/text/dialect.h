@@ -2,8 +2,7 @@
 #ifndef KP_SOURCE_TEXT_DIALECT_H
 #define KP_SOURCE_TEXT_DIALECT_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/text.h"
 
 typedef enum kp_layout {
     KP_LAYOUT_CSV,
@@ -15,13 +14,39 @@ typedef enum kp_layout {
 typedef struct kp_dialect {
     kp_layout layout;
     char delimiter;
+    kp_text long_delimiter; /* when it has several bytes, of which `delimiter` is the first */
+    kp_text comment;        /* what the lines that are no rows start with; or empty */
     char quote;
     char escape;      /* inside quotes, takes the meaning from a quote or an escape after it */
     bool is_spaced;   /* a space after a delimiter is part of it */
     bool has_trailer; /* a row's last cell is no column, and must be empty */
     bool skip_empty_rows;
-    size_t width; /* cells in a row; 0 accepts any number */
+    bool pads_short_rows;
+    bool doubts_quotes;   /* nobody said that the file has any */
+    bool keeps_spaces;    /* see KP_READING_BLANK_LINES */
+    kp_text loose_header; /* its line, under KP_READING_LOOSE_HEADER; else empty */
+    size_t width;         /* cells in a row; 0 accepts any number */
 } kp_dialect;
+
+static inline kp_text kp_separator(const kp_dialect *dialect) {
+    return dialect->long_delimiter.size > 0 ? dialect->long_delimiter
+                                            : (kp_text){&dialect->delimiter, 1};
+}
+
+/* Of the byte-order marks and Ctrl-Zs with which a line starts where files were joined. */
+static inline size_t kp_seam_size(kp_text line) {
+    size_t size = 0;
+    while (size < line.size) {
+        if (line.size - size >= 3 && memcmp(line.data + size, "\xef\xbb\xbf", 3) == 0) {
+            size += 3;
+        } else if (line.data[size] == '\x1a') {
+            size++;
+        } else {
+            break;
+        }
+    }
+    return size;
+}
 
 static inline bool kp_is_line_break(char byte) {
     return byte == '\n' || byte == '\r';

@@ -9,11 +9,20 @@
 
 #include <time.h>
 
+/* A few bytes can unpack to a row that would fill the disk. So a copy that swells, or whose line
+ * goes on, is looked into at `size`, and whenever it has doubled. A failure ends it. */
+typedef struct kp_spool_vet {
+    kp_status (*look)(void *context, kp_error *error); /* or NULL */
+    void *context;
+    uint64_t size;
+} kp_spool_vet;
+
 /* One private file, with no name, for the copies of all inputs that can't be read in place. */
 typedef struct kp_spool {
     const char *folder;
     int descriptor; /* -1 until it is needed */
     uint64_t size;
+    kp_spool_vet vet;
 } kp_spool;
 
 /* From `line` on, a sheet's rows are `extra` fewer than the lines of its text. */
@@ -33,7 +42,7 @@ typedef struct kp_text_file {
     uint64_t spool_offset;
     uint64_t inode;
     struct timespec modified;
-    kp_line_folds folds; /* the file's owner frees them */
+    kp_line_folds folds; /* the spool's owner frees them */
 
     /* Set by kp_prologue_read. */
     kp_dialect dialect;

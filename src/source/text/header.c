@@ -1,6 +1,5 @@
 #include "source/text/header.h"
 
-#include "source/names.h"
 #include "source/text/cells.h"
 
 enum { OPENING_LINES = 20, SAMPLE_BYTES = 16 << 10, LONGEST_LINE_TRIED = 4 << 20 };
@@ -50,20 +49,6 @@ static void take_census(kp_walker *walk, census *found) {
     }
 }
 
-static size_t cells_in(const kp_split *split, const kp_split_row *row) {
-    const uint32_t *end = split->structure.record_ends.items;
-    while (*end <= row->first_mark) {
-        end++;
-    }
-    return *end - row->first_mark;
-}
-
-static kp_text cell_of(const kp_window *window, const kp_split_row *row, size_t position) {
-    kp_text cell;
-    kp_cells_take(window, row, 1, position, &cell);
-    return cell;
-}
-
 static bool is_among(kp_text name, const kp_text *cells, size_t count) {
     for (size_t index = 0; index < count; index++) {
         if (kp_names_alike(name, cells[index])) {
@@ -77,9 +62,9 @@ static void weigh_names(const kp_header_clues *clues, const kp_text *cells, read
     for (size_t index = 0; index < clues->fields.count; index++) {
         way->fields_held += is_among(kp_text_of(clues->fields.items[index]), cells, way->width);
     }
-    for (size_t index = 0; index < clues->columns.count && !way->has_known_column; index++) {
-        way->has_known_column =
-            is_among(kp_text_of(clues->columns.items[index]), cells, way->width);
+    for (size_t index = 0; clues->columns != NULL && index < way->width; index++) {
+        way->has_known_column |=
+            kp_name_index_first(clues->columns, cells[index], KP_NAME_ALIKE) != KP_NO_NAME;
     }
 }
 
@@ -90,10 +75,10 @@ static void weigh_rows(const kp_window *window, bool ends_empty, reading *way) {
     bool all_longer = true;
     bool all_shorter = ends_empty;
     for (const kp_split_row *row = split->rows.items + 1; row < split->rows.items + count; row++) {
-        const size_t cells = cells_in(split, row);
+        const size_t cells = kp_cells_in(split, row);
         all_alike &= cells == way->width;
         all_shorter &= cells + 1 == way->width;
-        all_longer &= cells == way->width + 1 && cell_of(window, row, way->width).size == 0;
+        all_longer &= cells == way->width + 1 && kp_cell_peek(window, row, way->width).size == 0;
     }
     way->is_regular = all_alike || all_longer || all_shorter;
     way->ends = all_alike || !way->is_regular ? KP_ENDS_ALIKE
@@ -112,12 +97,12 @@ static kp_status weigh(kp_walker *walk, const kp_header_clues *clues, uint64_t l
     if (window->split.rows.count == 0 || (first->start > 0 && !clues->options->no_header)) {
         return KP_OK;
     }
-    way->width = cells_in(&window->split, first);
+    way->width = kp_cells_in(&window->split, first);
     kp_text *cells = calloc(way->width + 1, sizeof *cells);
     KP_TRY_ALLOC(cells, walk->error);
     way->is_full = true;
     for (size_t position = 0; position < way->width; position++) {
-        cells[position] = cell_of(window, first, position);
+        kp_cells_take(window, first, 1, position, &cells[position]);
         way->is_full &= cells[position].size > 0;
     }
     weigh_rows(window, cells[way->width - 1].size == 0, way);
@@ -158,8 +143,8 @@ static kp_status read_line(kp_walker *walk, const kp_header_clues *clues, bool i
             continue;
         }
         reading way = {walk->at, walk->line, delimiter,
-                       .is_spaced =
-                           byte != ' ' && found.has_spaced[byte] && !found.has_unspaced[byte]};
+                       .is_spaced = byte != ' ' && usual.long_delimiter.size == 0 &&
+                                    found.has_spaced[byte] && !found.has_unspaced[byte]};
         walk->file->dialect.delimiter = delimiter;
         walk->file->dialect.is_spaced = way.is_spaced;
         walk->file->dialect.skip_empty_rows = true;
@@ -180,10 +165,22 @@ static kp_status look_below(kp_walker *walk, const kp_header_clues *clues, bool 
                             reading *best) {
     const reading first = *best;
     size_t rows_alike = first.is_full && first.width > 1;
+    const bool has_comments = clues->options->comment != NULL;
+    uint64_t last_line = OPENING_LINES + (has_comments ? first.line : 0);
     while (best->fields_held < clues->fields.count) {
+        const uint64_t passed = walk->line;
+        const bool is_comment = kp_walker_sees(walk, "#");
         kp_walker_pass_line(walk);
-        if (!kp_walker_pass_blank_lines(walk) || walk->line > OPENING_LINES) {
+        if (!kp_walker_pass_blank_lines(walk)) {
             break;
+        }
+        /* There may be any number of comments, and only the first are tried as a header. */
+        last_line += is_comment || has_comments ? walk->line - passed - !is_comment : 0;
+        if (walk->line > last_line) {
+            break;
+        }
+        if (walk->line > OPENING_LINES && kp_walker_sees(walk, "#")) {
+            continue;
         }
         reading way = {0};
         KP_TRY(read_line(walk, clues, is_named, &way));

@@ -2,12 +2,14 @@
 #ifndef KP_SOURCE_TEXT_HEADER_H
 #define KP_SOURCE_TEXT_HEADER_H
 
+#include "source/names.h"
 #include "source/text/walker.h"
 
 typedef struct kp_header_clues {
     const kp_csv_options *options;
-    kp_strings fields;  /* those that are checked */
-    kp_strings columns; /* of the files before this one */
+    unsigned readings;            /* KP_READING_ bits */
+    kp_strings fields;            /* those that are checked */
+    const kp_name_index *columns; /* of the files before this one; or NULL */
 } kp_header_clues;
 
 /* The rows below the header may differ from it by a separator at their ends. */

@@ -21,6 +21,7 @@ struct kp_inflow {
     struct isal_gzip_header header;
     struct inflate_state gzip;
     ZSTD_DCtx *zstd;
+    uint64_t taken;
     size_t used;
     size_t size;
     char piece[PIECE_SIZE];
@@ -55,6 +56,7 @@ static kp_status refill(kp_inflow *flow, size_t least, kp_error *error) {
                                  PIECE_SIZE - flow->size, &got, error));
         flow->has_ended = got == 0;
         flow->size += got;
+        flow->taken += got;
     }
     return KP_OK;
 }
@@ -134,6 +136,10 @@ kp_status kp_inflow_read(kp_inflow *flow, char *bytes, size_t room, size_t *got,
     }
     *got = out.pos;
     return KP_OK;
+}
+
+uint64_t kp_inflow_taken(const kp_inflow *flow) {
+    return flow->taken;
 }
 
 void kp_inflow_free(kp_inflow *flow) {

@@ -24,6 +24,9 @@ kp_inflow *kp_inflow_new(kp_stream stream, const char *name);
 KP_MUST_CHECK kp_status kp_inflow_read(kp_inflow *flow, char *bytes, size_t room, size_t *got,
                                        kp_error *error);
 
+/* The bytes that it has taken from the stream. */
+uint64_t kp_inflow_taken(const kp_inflow *flow);
+
 /* Accepts NULL. */
 void kp_inflow_free(kp_inflow *flow);
 

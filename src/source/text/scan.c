@@ -1,6 +1,9 @@
 /* The beginning and the end of a scan. */
 #include "source/text/scan.h"
 
+#include "source/files.h"
+#include "source/text/doubts.h"
+
 #include <inttypes.h>
 
 static void free_scan(kp_text_scan *scan) {
@@ -33,7 +36,7 @@ kp_status kp_text_scan_begin(kp_text_table *table, const size_t *columns, size_t
     *made = (kp_text_scan){
         .table = table,
         .columns = calloc(column_count + 1, sizeof *columns),
-        .first_use = calloc(column_count + 1, sizeof *columns),
+        .first_use = calloc(table->columns.count + 1, sizeof *columns),
         .column_count = column_count,
         .rows = rows,
         .chosen_count = rows != NULL ? kp_row_set_count(rows) : 0,
@@ -48,11 +51,9 @@ kp_status kp_text_scan_begin(kp_text_table *table, const size_t *columns, size_t
         free_scan(made);
         return KP_FAIL_MEMORY(error);
     }
-    for (size_t i = 0; i < column_count; i++) {
+    for (size_t i = column_count; i-- > 0;) {
         made->columns[i] = columns[i];
-        while (columns[made->first_use[i]] != columns[i]) {
-            made->first_use[i]++;
-        }
+        made->first_use[columns[i]] = i;
     }
     *scan = made;
     return KP_OK;
@@ -71,63 +72,84 @@ void kp_text_scan_fail(kp_text_scan *scan, size_t chunk, const kp_error *error) 
 /* Odd lines of one kind, in all files. */
 typedef struct finding {
     uint64_t count;
-    const char *first_file;
-    uint64_t first_line;
+    kp_file_line first;
 } finding;
 
 static void gather(finding *found, kp_tally tally, const kp_text_file *file) {
     if (found->count == 0) {
-        found->first_file = file->name;
-        found->first_line = kp_text_file_line(file, tally.first_line);
+        found->first = (kp_file_line){file->name, kp_text_file_line(file, tally.first_line)};
     }
     found->count += tally.count;
 }
 
-static bool warn(kp_notes *warnings, finding found, const char *what, const char *remedy) {
-    if (found.count <= 1) {
-        return found.count == 0 || kp_notes_add(warnings, "%s, line %" PRIu64 ": %s; %s",
-                                                found.first_file, found.first_line, what, remedy);
+static bool warn(kp_notes *warnings, finding found, const char *what) {
+    char others[64] = "";
+    if (found.count > 1) {
+        (void)snprintf(others, sizeof others, " (%" PRIu64 " such lines in all)", found.count);
     }
-    return kp_notes_add(warnings, "%s, line %" PRIu64 ": %s (%" PRIu64 " such lines in all); %s",
-                        found.first_file, found.first_line, what, found.count, remedy);
+    return found.count == 0 ||
+           kp_notes_add(warnings,
+                        "%s, line %" PRIu64 ": %s%s; --skip-empty-rows leaves such rows out",
+                        found.first.file, found.first.line, what, others);
 }
 
-static bool warn_of_odd_lines(const kp_text_scan *scan, kp_notes *warnings) {
-    finding bare = {0};
+static kp_status weigh_odd_lines(const kp_text_scan *scan, kp_error *error) {
+    kp_source *source = scan->table->source;
+    finding found[KP_ODD_LINE_COUNT] = {0};
     finding blank = {0};
-    finding padded = {0};
     for (size_t index = 0; index < scan->table->file_count; index++) {
         const kp_text_file *file = &scan->table->files[index].text;
-        gather(file->dialect.width == 1 ? &blank : &bare, scan->totals[index].empty_rows, file);
-        gather(&padded, scan->totals[index].padded_lines, file);
-    }
-    const char *const skip = "--skip-empty-rows leaves such rows out";
-    return warn(warnings, bare, "a row of bare separators was read as all NULL", skip) &&
-           warn(warnings, blank, "a blank line in a file of one column was read as NULL", skip) &&
-           warn(warnings, padded, "a line of spaces in a file of one column was skipped",
-                "quote it if it is a value");
-}
-
-static bool warn_if_missing(const kp_text_scan *scan, size_t column, kp_notes *warnings) {
-    const kp_text_table *table = scan->table;
-    const char *first = NULL;
-    size_t count = 0;
-    for (size_t index = 0; index < table->file_count; index++) {
-        const kp_table_file *file = &table->files[index];
-        if (scan->totals[index].rows > 0 && kp_column_position(file, column) == KP_ABSENT &&
-            count++ == 0) {
-            first = file->text.name;
+        for (size_t kind = 0; kind < KP_ODD_LINE_COUNT; kind++) {
+            gather(kind == KP_LINE_EMPTY && file->dialect.width == 1 ? &blank : &found[kind],
+                   scan->totals[index].odd_lines[kind], file);
         }
     }
-    const char *name = table->columns.items[column];
-    if (count <= 1) {
-        return count == 0 ||
-               kp_notes_add(warnings, "the column '%s' is missing from %s, and is NULL there", name,
-                            first);
+    kp_notes *warnings = source->setup.warnings;
+    KP_TRY_ALLOC(
+        warn(warnings, found[KP_LINE_EMPTY], "a row of bare separators was read as all NULL") &&
+            warn(warnings, blank, "a blank line in a file of one column was read as NULL"),
+        error);
+    if (found[KP_LINE_SPACES].count > 0) {
+        KP_TRY(kp_doubt_blank_line(source, found[KP_LINE_SPACES].first, error));
     }
-    return kp_notes_add(warnings,
-                        "the column '%s' is missing from %zu files, such as %s, and is NULL there",
-                        name, count, first);
+    if (found[KP_LINE_DITTO].count > 0) {
+        return kp_doubt_quotes(source, KP_QUOTES_DITTO, found[KP_LINE_DITTO].first, error);
+    }
+    return found[KP_LINE_STRAY_QUOTE].count > 0
+               ? kp_doubt_quotes(source, KP_QUOTES_STRAY, found[KP_LINE_STRAY_QUOTE].first, error)
+               : KP_OK;
+}
+
+static kp_status weigh_odd_cells(const kp_text_scan *scan, size_t index, kp_error *error) {
+    const kp_text_table *table = scan->table;
+    for (kp_oddity oddity = 0; oddity < KP_ODDITY_COUNT; oddity++) {
+        kp_odd_cell first = {SIZE_MAX, 0};
+        for (const kp_text_cursor *cursor = scan->cursors; cursor != NULL; cursor = cursor->older) {
+            const kp_odd_cell own = cursor->odd_cells[index][oddity];
+            if (own.line > 0 &&
+                (own.file != first.file ? own.file < first.file : own.line < first.line)) {
+                first = own;
+            }
+        }
+        if (first.line > 0) {
+            const kp_file_line place = {table->files[first.file].text.name, first.line};
+            KP_TRY(kp_doubt_cell(table->source, oddity, table->columns.items[scan->columns[index]],
+                                 place, error));
+        }
+    }
+    return KP_OK;
+}
+
+static kp_status doubt_if_missing(const kp_text_scan *scan, size_t column, kp_error *error) {
+    const kp_text_table *table = scan->table;
+    for (size_t index = 0; index < table->file_count; index++) {
+        const kp_table_file *file = &table->files[index];
+        if (scan->totals[index].rows > 0 && kp_column_position(file, column) == KP_ABSENT) {
+            return kp_doubt_missing_column(table->source, table->columns.items[column],
+                                           file->text.name, error);
+        }
+    }
+    return KP_OK;
 }
 
 /* Gives the table and the source what a scan of every row has learnt. */
@@ -149,9 +171,10 @@ static kp_status publish(kp_text_scan *scan, kp_error *error) {
             kp_arena_adopt(&table->map.bookmarks, &cursor->bookmarks);
         }
     }
-    KP_TRY_ALLOC(warn_of_odd_lines(scan, source->setup.warnings), error);
+    KP_TRY(weigh_odd_lines(scan, error));
     for (size_t i = 0; table->is_csv && i < scan->column_count; i++) {
-        KP_TRY_ALLOC(warn_if_missing(scan, scan->columns[i], source->setup.warnings), error);
+        KP_TRY(doubt_if_missing(scan, scan->columns[i], error));
+        KP_TRY(weigh_odd_cells(scan, i, error));
     }
     return KP_OK;
 }

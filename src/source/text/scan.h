@@ -9,7 +9,7 @@
 #ifndef KP_SOURCE_TEXT_SCAN_H
 #define KP_SOURCE_TEXT_SCAN_H
 
-#include "source/text/window.h"
+#include "source/text/odd_cells.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -17,7 +17,8 @@
 #define KP_ABSENT UINT32_MAX
 
 typedef struct kp_table_file {
-    kp_text_file text;
+    kp_text_file found;
+    kp_text_file text; /* the same, or for JSON a copy of its records */
     size_t first_chunk;
     /* For each column that the table had when this file was added, its place in a row of the file,
      * or KP_ABSENT. */
@@ -70,6 +71,8 @@ struct kp_text_table {
     size_t chunk_count;
     uint64_t size; /* of the rows of all files */
     KP_VECTOR(const char *) columns;
+    kp_name_index names;
+    kp_cell_sieve sieve;
     const kp_text *null_values;
 
     pthread_mutex_t lock;
@@ -78,14 +81,13 @@ struct kp_text_table {
 
 typedef struct kp_file_totals {
     uint64_t rows;
-    kp_tally empty_rows;
-    kp_tally padded_lines;
+    kp_tally odd_lines[KP_ODD_LINE_COUNT];
 } kp_file_totals;
 
 struct kp_text_scan {
     kp_text_table *table;
     size_t *columns;
-    size_t *first_use; /* for each of `columns`, the first index that has the same one */
+    size_t *first_use; /* for each of the table's columns, its first index in `columns` */
     size_t column_count;
     const kp_row_set *rows;
     uint64_t chosen_count;
@@ -110,6 +112,12 @@ typedef struct kp_column_cells {
     uint64_t *valid;
 } kp_column_cells;
 
+/* The first cell of its kind in a column. Zeroed when there is none. */
+typedef struct kp_odd_cell {
+    size_t file;
+    uint64_t line;
+} kp_odd_cell;
+
 struct kp_text_cursor {
     kp_text_scan *scan;
     kp_text_cursor *older;
@@ -129,6 +137,7 @@ struct kp_text_cursor {
 
     kp_column *columns;
     kp_column_cells cells;
+    kp_odd_cell (*odd_cells)[KP_ODDITY_COUNT]; /* by column, in a scan of all rows */
 };
 
 /* The index of the file that has this chunk. */

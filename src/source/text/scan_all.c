@@ -112,8 +112,9 @@ static kp_status settle(kp_text_cursor *cursor, extent chunk, uint64_t guess, si
                                .line = start.line + split->lines};
     kp_file_totals *totals = &scan->totals[cursor->file];
     totals->rows = scan->reached.row;
-    add_tally(&totals->empty_rows, split->empty_rows, start.line);
-    add_tally(&totals->padded_lines, split->padded_lines, start.line);
+    for (size_t kind = 0; kind < KP_ODD_LINE_COUNT; kind++) {
+        add_tally(&totals->odd_lines[kind], split->odd_lines[kind], start.line);
+    }
     return KP_OK;
 }
 

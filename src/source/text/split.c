@@ -34,10 +34,9 @@ bool kp_split_passage(kp_split *split, kp_isa isa, const kp_dialect *dialect, kp
     if (invalid != KP_NO_OFFSET) {
         split->stop = KP_STOP_NOT_UTF8;
         split->fault_at = invalid;
-        /* Only a row can hold a byte that isn't ASCII: drop that one and all after it. */
-        do {
-            split->rows.count--;
-        } while (split->rows.items[split->rows.count].start > invalid);
+        /* Drop the row that holds the byte, and all after it. */
+        while (split->rows.count > 0 && split->rows.items[--split->rows.count].start > invalid) {
+        }
     }
     return true;
 }

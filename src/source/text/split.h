@@ -2,6 +2,7 @@
 #ifndef KP_SOURCE_TEXT_SPLIT_H
 #define KP_SOURCE_TEXT_SPLIT_H
 
+#include "source/text/stray_quotes.h"
 #include "source/text/structure.h"
 
 typedef enum kp_ending {
@@ -43,7 +44,15 @@ typedef struct kp_split_row {
     };
 } kp_split_row;
 
-/* Lines of one kind that deserve a warning. */
+/* Lines that deserve a warning, or a doubt. */
+typedef enum kp_odd_line {
+    KP_LINE_EMPTY,  /* kept as a row of NULLs */
+    KP_LINE_SPACES, /* skipped, in a file of one column */
+    KP_LINE_STRAY_QUOTE,
+    KP_LINE_DITTO,
+    KP_ODD_LINE_COUNT,
+} kp_odd_line;
+
 typedef struct kp_tally {
     uint64_t count;
     uint64_t first_line;
@@ -55,8 +64,7 @@ typedef struct kp_split {
     KP_VECTOR(kp_split_row) rows; /* those before the stop */
     uint32_t size;                /* where the record after them starts */
     uint32_t lines;               /* line breaks before `size` */
-    kp_tally empty_rows;          /* kept as rows of NULLs */
-    kp_tally padded_lines;        /* only spaces, and skipped, in a file of one column */
+    kp_tally odd_lines[KP_ODD_LINE_COUNT];
 
     kp_stop stop;
     uint32_t fault_at;

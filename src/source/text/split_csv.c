@@ -1,5 +1,7 @@
 #include "source/text/split.h"
 
+#include <strings.h>
+
 /* A line, or several when a quoted cell spans them. */
 typedef struct record {
     uint32_t start;
@@ -29,37 +31,96 @@ static bool is_padding(const kp_dialect *dialect, const char *bytes, record line
 static uint32_t back_over_separator(const kp_dialect *dialect, const char *bytes, uint32_t start,
                                     uint32_t end) {
     const uint32_t last = end - (dialect->is_spaced && end > start && bytes[end - 1] == ' ');
-    return last > start && bytes[last - 1] == dialect->delimiter ? last - 1 : end;
+    const kp_text separator = kp_separator(dialect);
+    const uint32_t size = (uint32_t)separator.size;
+    return last - start >= size && memcmp(bytes + last - size, separator.data, size) == 0
+               ? last - size
+               : end;
 }
 
 static bool has_only_separators(const kp_dialect *dialect, const char *bytes, record line) {
-    for (uint32_t left = line.cells - 1; left > 0; left--) {
-        line.end = back_over_separator(dialect, bytes, line.start, line.end);
+    for (uint32_t end = line.end + 1; line.end < end;) {
+        end = line.end;
+        line.end = back_over_separator(dialect, bytes, line.start, end);
     }
     return line.end == line.start;
 }
 
-/* For records that may be blank, bare or of the wrong width. */
+/* But for quotes and case, in which the writers of joined files may differ. */
+static bool is_header(const kp_dialect *dialect, kp_text line) {
+    const kp_text header = dialect->loose_header;
+    size_t matched = 0;
+    for (size_t at = kp_seam_size(line);; at++, matched++) {
+        for (; at < line.size && line.data[at] == dialect->quote; at++) {
+        }
+        for (; matched < header.size && header.data[matched] == dialect->quote; matched++) {
+        }
+        if (at == line.size || matched == header.size) {
+            return at == line.size && matched == header.size;
+        }
+        if (strncasecmp(line.data + at, header.data + matched, 1) != 0) {
+            return false;
+        }
+    }
+}
+
+static bool is_comment(const kp_dialect *dialect, kp_text line) {
+    return dialect->comment.size > 0 && line.size >= dialect->comment.size &&
+           memcmp(line.data, dialect->comment.data, dialect->comment.size) == 0;
+}
+
+/* For records that may be blank, bare, of the wrong width, or no rows. */
 static treatment judge(kp_split *split, const kp_dialect *dialect, const char *bytes, record line) {
+    const kp_text text = {bytes + line.start, line.end - line.start};
+    const bool is_loose = dialect->loose_header.size > 0;
+    if (is_comment(dialect, text) || (is_loose && is_header(dialect, text))) {
+        return SKIP;
+    }
     const bool lacks_trailer =
         dialect->has_trailer &&
         back_over_separator(dialect, bytes, line.start, line.end) == line.end;
+    const bool is_short = line.cells < dialect->width && dialect->pads_short_rows;
     const bool fits = (line.cells == dialect->width && !lacks_trailer) || dialect->width == 0;
     const bool is_bare = has_only_separators(dialect, bytes, line);
-    if (is_bare && dialect->skip_empty_rows) {
+    if (is_bare && (dialect->skip_empty_rows || is_loose)) {
         return SKIP;
     }
-    if (is_bare && fits) {
-        count_line(&split->empty_rows, line.line);
+    if (is_bare && (fits || (is_short && line.cells > 1))) {
+        count_line(&split->odd_lines[KP_LINE_EMPTY], line.line);
         return KEEP;
     }
-    if (line.cells == 1 && is_padding(dialect, bytes, line)) {
+    if (line.cells == 1 && is_padding(dialect, bytes, line) && !dialect->keeps_spaces) {
         if (dialect->width == 1 && !dialect->skip_empty_rows) {
-            count_line(&split->padded_lines, line.line);
+            count_line(&split->odd_lines[KP_LINE_SPACES], line.line);
         }
         return SKIP;
     }
-    return fits ? KEEP : REFUSE;
+    /* The first reading has shown that the rows fit, so under a loose header this is a title. */
+    return fits || is_short ? KEEP : is_loose ? SKIP : REFUSE;
+}
+
+/* For a record of several lines. One of each kind is enough. */
+static void weigh_quotes(kp_split *split, const kp_dialect *dialect, const char *bytes,
+                         record line) {
+    if (dialect->doubts_quotes && split->odd_lines[KP_LINE_DITTO].count == 0) {
+        const kp_quoting quoting =
+            kp_judge_quotes(dialect, (kp_text){bytes + line.start, line.end - line.start});
+        if (quoting != KP_QUOTES_SOUND) {
+            count_line(
+                &split->odd_lines[quoting == KP_QUOTES_DITTO ? KP_LINE_DITTO : KP_LINE_STRAY_QUOTE],
+                line.line);
+        }
+    }
+}
+
+/* A row of the right width that is as long as this needs no judging. */
+static uint32_t plain_size_of(const kp_dialect *dialect) {
+    if (dialect->has_trailer || dialect->loose_header.size > 0 ||
+        (dialect->comment.size > 0 && dialect->width == 1)) {
+        return UINT32_MAX;
+    }
+    const size_t separator = kp_separator(dialect).size + dialect->is_spaced;
+    return (uint32_t)((dialect->width - 1) * separator + 1);
 }
 
 /* The start of the cell that holds `offset`, in the record at `split->size`. */
@@ -94,10 +155,7 @@ bool kp_split_csv(kp_split *split, const kp_dialect *dialect, kp_passage passage
     const char *const bytes = passage.text.data;
     const uint32_t size = (uint32_t)passage.text.size;
     const uint32_t width = (uint32_t)dialect->width;
-    /* A row of the right width that is as long as this needs no judging. */
-    const uint32_t plain_size = dialect->has_trailer ? UINT32_MAX
-                                : dialect->is_spaced ? 2 * width
-                                                     : width;
+    const uint32_t plain_size = plain_size_of(dialect);
     /* A CR in the last byte may be half of a CRLF. */
     const bool may_cut_crlf = passage.ending == KP_MORE_FOLLOWS && bytes[size - 1] == '\r';
     const uint32_t trusted = KP_MIN(found.flaw, may_cut_crlf ? size - 1 : size);
@@ -129,9 +187,13 @@ bool kp_split_csv(kp_split *split, const kp_dialect *dialect, kp_passage passage
             }
             row += last == KEEP;
         }
+        const size_t breaks_before = quoted_breaks;
         while (quoted_breaks < found.other_breaks.count &&
                found.other_breaks.items[quoted_breaks] < line.end) {
             quoted_breaks++;
+        }
+        if (quoted_breaks > breaks_before) {
+            weigh_quotes(split, dialect, bytes, line);
         }
         const bool is_crlf =
             bytes[line.end] == '\r' && line.end + 1 < size && bytes[line.end + 1] == '\n';

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PIECE_SIZE = 128 * 1024 };
+enum { PIECE_SIZE = 128 * 1024, MOST_SWELLING = 100 };
 
 typedef struct transfer {
     kp_spool *spool;
@@ -19,6 +19,9 @@ typedef struct transfer {
     const char *encoding;
     iconv_t converter; /* only with an encoding */
     uint64_t bytes_read;
+    uint64_t line_size; /* at least, of the line so far */
+    uint64_t start;     /* in the spool */
+    uint64_t next_look;
     size_t pending; /* bytes of `raw` not yet passed on */
     char raw[PIECE_SIZE];
     char converted[PIECE_SIZE];
@@ -62,6 +65,17 @@ static kp_status convert(transfer *copy, kp_error *error) {
     return KP_OK;
 }
 
+static kp_status vet(transfer *copy, kp_error *error) {
+    const kp_spool_vet *own = &copy->spool->vet;
+    const uint64_t size = copy->spool->size - copy->start;
+    if (own->look == NULL || size < copy->next_look ||
+        (copy->line_size < own->size / 2 && size / MOST_SWELLING < kp_inflow_taken(copy->input))) {
+        return KP_OK;
+    }
+    copy->next_look = 2 * size;
+    return own->look(own->context, error);
+}
+
 static kp_status copy_all(transfer *copy, kp_error *error) {
     for (;;) {
         size_t got = 0;
@@ -71,6 +85,9 @@ static kp_status copy_all(transfer *copy, kp_error *error) {
             return misencoded(copy, error);
         }
         copy->bytes_read += got;
+        const char *fresh = copy->raw + copy->pending;
+        const bool ends_line = memchr(fresh, '\n', got) != NULL || memchr(fresh, '\r', got) != NULL;
+        copy->line_size = ends_line ? 0 : copy->line_size + got;
         if (copy->encoding != NULL) {
             copy->pending += got;
             KP_TRY(convert(copy, error));
@@ -80,6 +97,7 @@ static kp_status copy_all(transfer *copy, kp_error *error) {
         if (got == 0) {
             return KP_OK;
         }
+        KP_TRY(vet(copy, error));
     }
 }
 
@@ -101,6 +119,8 @@ kp_status kp_spool_add(kp_spool *spool, kp_stream input, const char *name, const
     transfer *copy = calloc(1, sizeof *copy);
     KP_TRY_ALLOC(copy, error);
     copy->spool = spool;
+    copy->start = spool->size;
+    copy->next_look = spool->vet.size;
     copy->input = kp_inflow_new(input, name);
     copy->name = name;
     copy->encoding = encoding;

@@ -59,6 +59,9 @@ bool kp_structure_find(kp_structure *structure, kp_isa isa, const kp_dialect *di
     structure->non_ascii.count = 0;
     structure->flaw = KP_NO_OFFSET;
     structure->has_escapes = false;
+    if (kp_structure_needs_serial(dialect, text)) {
+        return kp_structure_find_serial(structure, dialect, text);
+    }
 
     kp_carry carry = {.after_separator = 1};
     char last_block[KP_BLOCK_SIZE] = {0};

@@ -29,6 +29,10 @@ typedef struct kp_blocks {
 typedef void kp_variant_fn(kp_structure *structure, const kp_dialect *dialect, kp_blocks blocks,
                            kp_carry *carry);
 
+/* In place of all the variants, for the texts that need it. False when out of memory. */
+bool kp_structure_needs_serial(const kp_dialect *dialect, kp_text text);
+bool kp_structure_find_serial(kp_structure *structure, const kp_dialect *dialect, kp_text text);
+
 kp_variant_fn kp_structure_add_portable;
 kp_variant_fn kp_structure_add_neon;
 kp_variant_fn kp_structure_add_avx2;

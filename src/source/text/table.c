@@ -1,19 +1,12 @@
 /* Opening a table: the files' prologues, and their columns matched by name. */
 #include "base/memory.h"
-#include "check/location.h"
-#include "source/files.h"
-#include "source/names.h"
-#include "source/objects/download.h"
-#include "source/text/prologue.h"
-#include "source/text/scan.h"
-#include "source/workbook/workbook.h"
-
-#include <inttypes.h>
+#include "source/text/copies.h"
+#include "source/text/doubts.h"
 
 /* A chunk and its structure fit a core's L2 cache, so the kernel's copy is still there to scan. */
 enum { CHUNK_SIZE = 256 << 10, OVERLAP = 1 << 10, LONGEST_ROW = 256 << 20 };
 
-enum { LEAST_LONGEST_ROW = 4 << 20, MOST_TITLES_NAMED = 3 };
+enum { LEAST_LONGEST_ROW = 4 << 20 };
 
 kp_text_tuning kp_text_default_tuning(void) {
     return (kp_text_tuning){kp_isa_best(), CHUNK_SIZE, OVERLAP, LONGEST_ROW};
@@ -30,17 +23,21 @@ typedef struct matching {
     bool shares_a_name;
 } matching;
 
-static void match_by(matching *match, bool (*agree)(kp_text, kp_text), const kp_text *written) {
+static void match_by(matching *match, kp_likeness likeness, const kp_text *written) {
+    const kp_name_index *index = &match->table->names;
     for (size_t position = 0; position < match->width; position++) {
-        /* Files mostly keep their order, so the search starts at the same place. */
-        for (size_t step = 0; step < match->known && !match->is_placed[position]; step++) {
-            const size_t column = (position + step) % match->known;
-            if (match->positions[column] == KP_ABSENT &&
-                agree(match->names[position], kp_text_of(match->table->columns.items[column]))) {
-                match->positions[column] = (uint32_t)position;
-                match->is_placed[position] = true;
-                match->shares_a_name |= written[position].size > 0;
-            }
+        const kp_text name = match->names[position];
+        /* Files mostly keep their order, which tells apart the columns of one name. */
+        const bool stays = position < match->known && match->positions[position] == KP_ABSENT &&
+                           kp_text_equal(name, kp_text_of(match->table->columns.items[position]));
+        size_t column = stays ? position : kp_name_index_first(index, name, likeness);
+        while (column != KP_NO_NAME && match->positions[column] != KP_ABSENT) {
+            column = kp_name_index_next(index, column, likeness);
+        }
+        if (column != KP_NO_NAME && !match->is_placed[position]) {
+            match->positions[column] = (uint32_t)position;
+            match->is_placed[position] = true;
+            match->shares_a_name |= written[position].size > 0;
         }
     }
 }
@@ -72,8 +69,8 @@ static kp_status add_columns(kp_text_table *table, kp_table_file *file, const kp
                       .is_placed = KP_NEW(scratch, bool, width)};
     KP_TRY_ALLOC(match.names && match.positions && match.is_placed, error);
     memset(match.positions, 0xff, known * sizeof *match.positions);
-    match_by(&match, kp_text_equal, written);
-    match_by(&match, kp_names_alike, written);
+    match_by(&match, KP_NAME_EXACT, written);
+    match_by(&match, KP_NAME_ALIKE, written);
     if (known > 0 && !match.shares_a_name && !table->source->container->csv.no_header) {
         return KP_FAIL(error, KP_ERROR_DATA,
                        "%s has no column in common with the files before it; leave it out if it is "
@@ -89,56 +86,24 @@ static kp_status add_columns(kp_text_table *table, kp_table_file *file, const kp
     }
     file->positions = match.positions;
     file->position_count = table->columns.count;
+    KP_TRY_ALLOC(kp_name_index_extend(&table->names, table->columns.items, table->columns.count),
+                 error);
     return KP_OK;
 }
 
-static kp_status find_text(kp_text_table *table, size_t index, kp_error *error) {
-    kp_source *source = table->source;
-    kp_text_file *text = &table->files[index].text;
-    kp_spool *spool = &table->spool;
-    const char *path = source->files[index];
-    const char *encoding = source->container->encoding;
-    const bool is_sheet = source->format == KP_INPUT_XLSX;
-    if (!is_sheet && !kp_is_url(path)) {
-        return kp_text_file_init(text, path, encoding, spool, error);
-    }
-    *text = (kp_text_file){.path = path,
-                           .name = kp_file_name(source, index),
-                           .spool = spool,
-                           .spool_offset = spool->size};
-    KP_TRY(is_sheet ? kp_workbook_copy(source, index, spool, &text->folds, error)
-                    : kp_download(source, index, encoding, spool, error));
-    text->size = spool->size - text->spool_offset;
-    return KP_OK;
-}
-
-static kp_status add_file(kp_text_table *table, size_t index, kp_window *window, kp_arena *scratch,
-                          kp_prologue *prologue, kp_error *error) {
-    const kp_source *source = table->source;
-    const kp_container *container = source->container;
+static kp_status add_file(kp_text_table *table, size_t index, const kp_header_clues *clues,
+                          kp_window *window, kp_arena *scratch, kp_prologue *prologue,
+                          kp_error *error) {
     kp_table_file *file = &table->files[index];
-    kp_csv_options options = container->csv;
-    if (source->format == KP_INPUT_XLSX) {
-        options.delimiter = ',';
-        options.quote = options.escape = '"';
-        options.no_quote = false;
-    }
-    const kp_header_clues clues = {
-        &options,
-        {(const char **)source->setup.checked_fields, source->setup.checked_field_count},
-        {table->columns.items, table->columns.count}};
-    KP_TRY(find_text(table, index, error));
-    KP_TRY(kp_prologue_read(&file->text, table->is_csv ? KP_INPUT_CSV : KP_INPUT_JSON, &clues,
+    KP_TRY(kp_prologue_read(&file->text, table->is_csv ? KP_INPUT_CSV : KP_INPUT_JSON, clues,
                             window, scratch, prologue, error));
     if (prologue->names != NULL) {
         KP_TRY(add_columns(table, file, prologue->names, prologue->name_count, scratch, error));
     }
-    if (prologue->has_blank_tail && !container->csv.skip_empty_rows) {
-        KP_TRY_ALLOC(kp_notes_add(source->setup.warnings,
-                                  "%s has one column and ends in blank lines, which were skipped; "
-                                  "write \"\" for each one that stands for a NULL",
-                                  file->text.name),
-                     error);
+    kp_text *header = &file->text.dialect.loose_header;
+    if (header->size > 0) {
+        header->data = kp_arena_text(&table->arena, *header);
+        KP_TRY_ALLOC(header->data, error);
     }
     const uint64_t size = file->text.rows_end - file->text.rows_begin;
     file->first_chunk = table->chunk_count;
@@ -151,9 +116,10 @@ static kp_status add_file(kp_text_table *table, size_t index, kp_window *window,
 static kp_status report_empty_files(const kp_text_table *table, const char *first, size_t count,
                                     kp_error *error) {
     if (count == table->file_count) {
-        const bool skips = table->is_csv && table->source->container->csv.skip > 0;
+        const kp_csv_options *csv = &table->source->container->csv;
+        const bool skips = table->is_csv && (csv->skip > 0 || csv->skip_footer > 0);
         return KP_FAIL(error, KP_ERROR_DATA, "%s is empty%s%s; check the step that wrote it", first,
-                       skips ? " below the lines that --skip passes over" : "",
+                       skips ? " but for the lines that --skip or --skip-footer pass over" : "",
                        count > 1 ? ", and so are the other files" : "");
     }
     kp_notes *warnings = table->source->setup.warnings;
@@ -164,54 +130,34 @@ static kp_status report_empty_files(const kp_text_table *table, const char *firs
     return KP_OK;
 }
 
-static kp_status warn_of_title(const kp_text_table *table, size_t file, uint64_t line, size_t count,
-                               kp_error *error) {
-    KP_TRY_ALLOC(
-        kp_notes_add(table->source->setup.warnings,
-                     "%s: the header is on line %" PRIu64 ", and the lines above it were "
-                     "skipped as a title%s; --skip sets the header's place",
-                     table->files[file].text.name, line,
-                     count == MOST_TITLES_NAMED ? ", as they are in any more such files" : ""),
-        error);
-    return KP_OK;
-}
-
-static kp_status warn_of_doubt(const kp_text_table *table, size_t file, char separator,
-                               kp_error *error) {
-    KP_TRY_ALLOC(kp_notes_add(table->source->setup.warnings,
-                              "%s was read as one column, as its header says, though most of its "
-                              "first rows hold '%s'; --delimiter names the separator",
-                              table->files[file].text.name,
-                              separator == '\t' ? "\\t" : (char[]){separator, 0}),
-                 error);
-    return KP_OK;
-}
-
-static kp_status add_files(kp_text_table *table, kp_error *error) {
-    kp_window window = {.tuning = &table->tuning};
-    kp_arena scratch = {0};
+static kp_status add_files(kp_text_table *table, kp_window *window, kp_arena *scratch,
+                           kp_error *error) {
+    kp_source *source = table->source;
+    kp_csv_options options = source->container->csv;
+    if (source->format == KP_INPUT_XLSX) {
+        options.delimiter = ",";
+        options.quote = options.escape = '"';
+        options.no_quote = false;
+    }
+    const kp_header_clues clues = {
+        &options,
+        source->container->readings,
+        {(const char **)source->setup.checked_fields, source->setup.checked_field_count},
+        &table->names};
+    KP_TRY(kp_copies_make(table, &clues, window, error));
     const char *first_empty = NULL;
     size_t empty_count = 0;
-    size_t titled_count = 0;
-    size_t doubted_count = 0;
-    kp_status status = KP_OK;
-    for (size_t index = 0; index < table->file_count && status == KP_OK; index++) {
-        kp_prologue prologue = {0};
-        status = add_file(table, index, &window, &scratch, &prologue, error);
-        if (status == KP_OK && prologue.titled_line > 0 && titled_count++ < MOST_TITLES_NAMED) {
-            status = warn_of_title(table, index, prologue.titled_line, titled_count, error);
-        }
-        if (status == KP_OK && prologue.doubt != 0 && doubted_count++ == 0) {
-            status = warn_of_doubt(table, index, prologue.doubt, error);
-        }
+    kp_prologue_tally tally = {0};
+    for (size_t index = 0; index < table->file_count; index++) {
+        const kp_text_file *file = &table->files[index].text;
+        kp_prologue prologue;
+        kp_arena_reset(scratch);
+        KP_TRY(add_file(table, index, &clues, window, scratch, &prologue, error));
+        KP_TRY(kp_doubt_prologue(source, file, &prologue, &tally, error));
         if (prologue.is_empty && empty_count++ == 0) {
-            first_empty = table->files[index].text.name;
+            first_empty = file->name;
         }
-        kp_arena_reset(&scratch);
     }
-    kp_window_free(&window);
-    kp_arena_free(&scratch);
-    KP_TRY(status);
     return empty_count > 0 ? report_empty_files(table, first_empty, empty_count, error) : KP_OK;
 }
 
@@ -227,7 +173,14 @@ static kp_status fill(kp_text_table *table, kp_error *error) {
     if (!table->is_csv) {
         KP_TRY_ALLOC(KP_PUSH(table->columns, "record"), error);
     }
-    return add_files(table, error);
+    kp_window window = {.tuning = &table->tuning};
+    kp_arena scratch = {0};
+    const kp_status status = add_files(table, &window, &scratch, error);
+    kp_window_free(&window);
+    kp_arena_free(&scratch);
+    const size_t named = container->csv.no_header ? 0 : table->columns.count;
+    kp_cell_sieve_init(&table->sieve, &table->names, (kp_strings){table->columns.items, named});
+    return status;
 }
 
 kp_status kp_text_table_open_tuned(kp_source *source, kp_input_format format, kp_text_tuning tuning,
@@ -246,7 +199,7 @@ kp_status kp_text_table_open_tuned(kp_source *source, kp_input_format format, kp
         kp_text_table_close(made);
         return status;
     }
-    *table = made;
+    *table = source->text_table = made;
     return KP_OK;
 }
 
@@ -288,12 +241,14 @@ void kp_text_table_close(kp_text_table *table) {
         return;
     }
     for (size_t file = 0; table->files != NULL && file < table->file_count; file++) {
-        free(table->files[file].text.folds.items);
+        const kp_text_file *found = &table->files[file].found;
+        free(found->spool == &table->spool ? found->folds.items : NULL);
     }
     kp_row_map_free(&table->map);
     kp_spool_close(&table->spool);
     kp_arena_free(&table->arena);
     free(table->columns.items);
+    kp_name_index_free(&table->names);
     pthread_mutex_destroy(&table->lock);
     free(table);
 }

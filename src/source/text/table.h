@@ -43,7 +43,7 @@ uint64_t kp_text_cursor_line(const kp_text_cursor *cursor, size_t index);
 
 /* Frees the scan once no cursor is in use, and returns its failure: the first in file order,
  * whatever the number of threads. If it read every row, it fills the source's `file_rows` and adds
- * the warnings. Stopping early is no failure. */
+ * the warnings and doubts. Stopping early is no failure. */
 KP_MUST_CHECK kp_status kp_text_scan_end(kp_text_scan *scan, kp_error *error);
 
 #endif

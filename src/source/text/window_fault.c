@@ -26,7 +26,8 @@ static void describe_width(const kp_window *window, kp_error *error) {
                  "file's separator with --delimiter, or pass over title lines with --skip",
                  cells > width ? "many" : "few", cells, width, width == 1 ? "" : "s",
                  cells > width ? "quote cells that hold the separator"
-                               : "add the missing cells, and quote those that hold a line break");
+                               : "add the missing cells or give --pad-short-rows, or leave the "
+                                 "line out with --comment or --skip-footer");
 }
 
 static const char *fixed_words(kp_stop stop) {

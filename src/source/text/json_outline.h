@@ -1,0 +1,29 @@
+/* Where the records are, when nobody has said. A file that is one JSON object may be one record, a
+ * wrapper round an array of them, or a table written by column. The checked fields tell. */
+#ifndef KP_SOURCE_TEXT_JSON_OUTLINE_H
+#define KP_SOURCE_TEXT_JSON_OUTLINE_H
+
+#include "source/text/window.h"
+
+typedef struct kp_json_holder kp_json_holder;
+
+/* Set the source of a zeroed one, add each file, conclude, and free. */
+typedef struct kp_json_outline {
+    kp_source *source;
+    const char *file;                  /* the first that is one object */
+    bool has_several_records;          /* at the top of some file, so those are the records */
+    bool has_scalar;                   /* among the members at the top */
+    bool has_labels;                   /* those members hold other than numbered rows */
+    KP_VECTOR(kp_json_holder) holders; /* the top, then each array that has a checked field */
+} kp_json_outline;
+
+KP_MUST_CHECK kp_status kp_json_outline_add(kp_json_outline *outline, kp_text_file *file,
+                                            kp_window *window, kp_error *error);
+
+/* Gives what `records` should be, and notes the other readings as doubts. */
+KP_MUST_CHECK kp_status kp_json_outline_conclude(const kp_json_outline *outline,
+                                                 const char **records, kp_error *error);
+
+void kp_json_outline_free(kp_json_outline *outline);
+
+#endif

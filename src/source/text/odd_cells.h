@@ -1,0 +1,37 @@
+/* Cells that may be no values: a database's mark for NULL, and the names of a header that stands
+ * among the rows, where files were joined end to end. */
+#ifndef KP_SOURCE_TEXT_ODD_CELLS_H
+#define KP_SOURCE_TEXT_ODD_CELLS_H
+
+#include "source/names.h"
+#include "source/text/window.h"
+
+extern const char *const kp_null_marks[3];
+
+typedef enum kp_oddity {
+    KP_ODD_NULL_MARK,
+    KP_ODD_NULL_WORD, /* the last of the marks, which is also an everyday value */
+    KP_ODD_SAME_HEADER,
+    KP_ODD_OTHER_HEADER, /* which has the column in another place */
+    KP_ODDITY_COUNT,
+} kp_oddity;
+
+/* Rules out nearly every cell with one look-up: by its first byte, a bit for each size up to 63.
+ */
+typedef struct kp_cell_sieve {
+    uint64_t sizes[256];
+    const kp_name_index *names; /* of the table's columns; NULL when its files have no header */
+} kp_cell_sieve;
+
+void kp_cell_sieve_init(kp_cell_sieve *sieve, const kp_name_index *index, kp_strings names);
+
+/* True for an empty cell too, whose `data` must point at a byte all the same. */
+static inline bool kp_cell_may_be_odd(const kp_cell_sieve *sieve, kp_text cell) {
+    return (sieve->sizes[(unsigned char)cell.data[0]] >> KP_MIN(cell.size, 63U) & 1) != 0;
+}
+
+/* KP_ODDITY_COUNT for a plain cell. It is of the column `name`, in this row of the window. */
+kp_oddity kp_cell_oddity(const kp_cell_sieve *sieve, const kp_window *window,
+                         const kp_split_row *row, kp_text cell, kp_text name);
+
+#endif

@@ -1,0 +1,16 @@
+/* A record of several lines may also be several rows, between two quotes that mean nothing. */
+#ifndef KP_SOURCE_TEXT_STRAY_QUOTES_H
+#define KP_SOURCE_TEXT_STRAY_QUOTES_H
+
+#include "source/text/dialect.h"
+
+typedef enum kp_quoting {
+    KP_QUOTES_SOUND,
+    KP_QUOTES_STRAY, /* each of its lines looks like a row */
+    KP_QUOTES_DITTO, /* and the quotes are whole cells, as ditto marks are */
+} kp_quoting;
+
+/* `record` is without its last line break. */
+kp_quoting kp_judge_quotes(const kp_dialect *dialect, kp_text record);
+
+#endif

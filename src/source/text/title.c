@@ -1,0 +1,180 @@
+#include "source/text/title.h"
+
+#include "source/names.h"
+#include "source/text/cells.h"
+
+enum { LONGEST_LINE_WEIGHED = 4 << 20, ROWS_WEIGHED = 8 };
+
+typedef struct line_cells {
+    kp_text *items;
+    size_t count; /* 0 when the line can't be read */
+    size_t filled;
+    size_t numbers;
+} line_cells;
+
+static bool is_number(kp_text cell) {
+    const size_t start = cell.size > 1 && (cell.data[0] == '-' || cell.data[0] == '+');
+    return cell.size > 0 && cell.data[start] >= '0' && cell.data[start] <= '9';
+}
+
+/* Copies the cells of the line at the walker, and moves to the next that is not blank. */
+static kp_status take_line(kp_walker *walk, kp_arena *arena, line_cells *cells) {
+    kp_window *window = walk->window;
+    const uint64_t start = walk->at;
+    kp_walker_pass_line(walk);
+    *cells = (line_cells){0};
+    if (walk->at == start || walk->at - start > LONGEST_LINE_WEIGHED) {
+        return KP_OK;
+    }
+    kp_window_move(window, walk->file, start);
+    KP_TRY(kp_window_add_excerpt(window, start, walk->at, walk->error));
+    KP_TRY(kp_window_split_excerpts(window, walk->error));
+    (void)kp_walker_pass_blank_lines(walk);
+    const kp_split_row *row = window->split.rows.items;
+    cells->count = window->split.rows.count > 0 ? kp_cells_in(&window->split, row) : 0;
+    cells->items = KP_NEW(arena, kp_text, cells->count);
+    KP_TRY_ALLOC(cells->items, walk->error);
+    for (size_t position = 0; position < cells->count; position++) {
+        const kp_text cell = kp_cell_peek(window, row, position);
+        cells->items[position] = (kp_text){kp_arena_text(arena, cell), cell.size};
+        KP_TRY_ALLOC(cells->items[position].data, walk->error);
+        cells->filled += cell.size > 0;
+        cells->numbers += is_number(cell);
+    }
+    return KP_OK;
+}
+
+static size_t position_of(const line_cells *cells, const char *field,
+                          bool (*agree)(kp_text, kp_text)) {
+    size_t position = 0;
+    while (position < cells->count && !agree(cells->items[position], kp_text_of(field))) {
+        position++;
+    }
+    return position;
+}
+
+static bool is_all_words(const line_cells *cells) {
+    return cells->count > 0 && cells->filled == cells->count && cells->numbers == 0;
+}
+
+/* As "Sorted by,id" above "id,name". */
+static bool is_rival(const kp_header_clues *clues, const line_cells *header,
+                     const line_cells *next) {
+    bool moves_one = false;
+    for (size_t index = 0; index < clues->fields.count; index++) {
+        const size_t here = position_of(header, clues->fields.items[index], kp_names_alike);
+        const size_t there = position_of(next, clues->fields.items[index], kp_names_alike);
+        if (here < header->count && there == next->count) {
+            return false;
+        }
+        moves_one |= here < header->count && here != there;
+    }
+    return moves_one && next->numbers == 0;
+}
+
+static bool spells_a_field(const kp_header_clues *clues, const line_cells *header) {
+    for (size_t index = 0; index < clues->fields.count; index++) {
+        if (position_of(header, clues->fields.items[index], kp_text_equal) < header->count) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* For each column, a bit for numbers and one for words. */
+enum { HAS_NUMBER = 1, HAS_WORD = 2 };
+
+static kp_status learn_columns(kp_walker *walk, kp_arena *arena, size_t width, char *kinds) {
+    for (size_t row = 0; row < ROWS_WEIGHED; row++) {
+        line_cells cells;
+        KP_TRY(take_line(walk, arena, &cells));
+        for (size_t position = 0; position < KP_MIN(cells.count, width); position++) {
+            const kp_text cell = cells.items[position];
+            kinds[position] |= (char)(cell.size == 0 ? 0 : is_number(cell) ? HAS_NUMBER : HAS_WORD);
+        }
+    }
+    return KP_OK;
+}
+
+static void weigh_as_row(const line_cells *cells, const char *kinds, size_t width,
+                         kp_line_start here, kp_title *title) {
+    size_t first_filled = width;
+    for (size_t position = KP_MIN(cells->count, width); position-- > 0;) {
+        const kp_text cell = cells->items[position];
+        if (cell.size > 0 && kinds[position] == HAS_NUMBER && !is_number(cell)) {
+            return;
+        }
+        first_filled = cell.size > 0 ? position : first_filled;
+    }
+    if (2 * cells->filled > width || (cells->numbers > 0 && kinds[first_filled] != HAS_WORD)) {
+        title->row = title->row.line == 0 ? here : title->row;
+    } else if (first_filled < width && title->sparse.line == 0) {
+        title->sparse = here;
+        title->sparse_position = first_filled;
+    }
+}
+
+static kp_status weigh_above(kp_walker *walk, const kp_header_clues *clues, kp_line_start header_at,
+                             const line_cells *header, const char *kinds, kp_arena *scratch,
+                             kp_title *title) {
+    const uint64_t first_line = walk->line;
+    uint64_t fitting = 0;
+    bool starts_with_names = false;
+    while (walk->at < header_at.at && kp_walker_peek(walk) != KP_NO_BYTE) {
+        const kp_line_start here = {walk->at, walk->line};
+        const bool is_comment = kp_walker_sees(walk, "# ") || kp_walker_sees(walk, "##");
+        line_cells cells;
+        kp_arena_reset(scratch);
+        KP_TRY(take_line(walk, scratch, &cells));
+        /* A row may end in a separator that the header lacks, or the other way round. */
+        const bool fits = cells.count == header->count ||
+                          (cells.count == header->count + 1 && cells.filled < cells.count &&
+                           cells.items[header->count].size == 0) ||
+                          (cells.count > 1 && cells.count < header->count &&
+                           (clues->options->pad_short_rows || cells.count == header->filled));
+        if (is_comment || !fits || cells.filled == 0) {
+            continue;
+        }
+        starts_with_names |= here.line == first_line && is_all_words(&cells) &&
+                             (cells.count > 1 || strchr(cells.items->data, ' ') == NULL);
+        fitting++;
+        weigh_as_row(&cells, kinds, header->count, here, title);
+    }
+    title->may_be_header = starts_with_names && fitting == header_at.line - first_line &&
+                           !spells_a_field(clues, header);
+    return KP_OK;
+}
+
+static kp_status weigh(kp_walker *walk, const kp_header_clues *clues, kp_line_start first,
+                       kp_arena *arena, kp_title *title) {
+    const kp_line_start header_at = {walk->at, walk->line};
+    line_cells header;
+    line_cells next;
+    KP_TRY(take_line(walk, arena, &header));
+    const kp_line_start below = {walk->at, walk->line};
+    KP_TRY(take_line(walk, arena, &next));
+    title->rival_line = is_rival(clues, &header, &next) ? below.line : 0;
+    if (header_at.at == first.at) {
+        return KP_OK;
+    }
+    char *kinds = KP_NEW(arena, char, header.count + 1);
+    KP_TRY_ALLOC(kinds, walk->error);
+    walk->at = below.at;
+    KP_TRY(learn_columns(walk, arena, header.count, kinds));
+    walk->at = first.at;
+    walk->line = first.line;
+    kp_arena scratch = {0};
+    const kp_status status = weigh_above(walk, clues, header_at, &header, kinds, &scratch, title);
+    kp_arena_free(&scratch);
+    return status;
+}
+
+kp_status kp_title_weigh(kp_walker *walk, const kp_header_clues *clues, kp_line_start first,
+                         kp_arena *arena, kp_title *title) {
+    const kp_line_start header_at = {walk->at, walk->line};
+    *title = (kp_title){0};
+    const kp_status status = weigh(walk, clues, first, arena, title);
+    walk->at = header_at.at;
+    walk->line = header_at.line;
+    return status;
+}
