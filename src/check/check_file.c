@@ -6,8 +6,6 @@
 #include "check/rule_set.h"
 #include "check/suite_state.h"
 
-#include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The file being read, whose containers are the suite's from `first_container` on. */
@@ -15,15 +13,12 @@ typedef struct check_file {
     kp_reader reader;
     kp_suite *suite;
     size_t first_container;
+    kp_text_index *containers; /* those, by name */
 } check_file;
 
 static const kp_container *own_container(const check_file *file, const char *name) {
-    for (size_t i = file->first_container; i < file->suite->containers.count; i++) {
-        if (strcmp(file->suite->containers.items[i]->name, name) == 0) {
-            return file->suite->containers.items[i];
-        }
-    }
-    return NULL;
+    const size_t index = kp_text_index_find(file->containers, kp_text_of(name));
+    return index != KP_NOT_INDEXED ? file->suite->containers.items[index] : NULL;
 }
 
 static kp_status add_containers(const check_file *file, const kp_node *map) {
@@ -45,7 +40,10 @@ static kp_status add_containers(const check_file *file, const kp_node *map) {
         kp_container *container = KP_NEW(reader->arena, kp_container, 1);
         KP_TRY_ALLOC(container, reader->error);
         KP_TRY(kp_container_read(reader, node, container));
-        KP_TRY_ALLOC(KP_PUSH(file->suite->containers, container), reader->error);
+        KP_TRY_ALLOC(kp_text_index_add(file->containers, kp_text_of(node->key),
+                                       file->suite->containers.count) &&
+                         KP_PUSH(file->suite->containers, container),
+                     reader->error);
     }
     return KP_OK;
 }
@@ -113,8 +111,10 @@ static kp_status add_document(const check_file *file, const kp_node *root) {
 /* The reading of one file or folder. */
 typedef struct reading {
     kp_import import;
-    bool has_imports;   /* some of it is another tool's */
-    kp_paths strangers; /* the files that are no tool's that we know */
+    bool has_imports;         /* some of it is another tool's */
+    kp_paths strangers;       /* the files that are no tool's that we know */
+    kp_text_index containers; /* of the current file */
+    kp_text_index rule_sets;  /* the paths of their files, up to "RuleSetVersion" */
 } reading;
 
 typedef kp_status (*import_fn)(kp_import *import, const kp_node *root);
@@ -165,6 +165,7 @@ static kp_status parse_file(const kp_reader *reader, kp_node *documents) {
 static kp_status add_file(reading *state, const char *path, bool may_be_stranger) {
     kp_suite *suite = state->import.suite;
     kp_error *error = state->import.reader.error;
+    KP_TRY_ALLOC(KP_PUSH(suite->files, path), error);
     if (kp_is_rule_set_file(path) || kp_format_by_name(path) == KP_INPUT_RDF) {
         return kp_suite_add_shapes(suite, path, error);
     }
@@ -173,7 +174,9 @@ static kp_status add_file(reading *state, const char *path, bool may_be_stranger
                        "%s is a dbt project within the folder; give -c that file instead", path);
     }
     state->import.reader.file = path;
-    const check_file file = {state->import.reader, suite, suite->containers.count};
+    kp_text_index_free(&state->containers);
+    const check_file file = {state->import.reader, suite, suite->containers.count,
+                             &state->containers};
     const size_t first_entry = suite->entries.count;
     kp_node documents = {0};
     KP_TRY(parse_file(&file.reader, &documents));
@@ -219,16 +222,10 @@ static bool may_hold_checks(const char *name, bool is_folder) {
 }
 
 /* Such Turtle is read with the rule set that it belongs to. */
-static bool is_beside_rule_set(const kp_paths *files, const char *path) {
-    const size_t stem = strlen(path) - strlen("ttl");
-    for (size_t i = 0; kp_ends_with(path, ".ttl") && i < files->count; i++) {
-        if (strncmp(files->items[i], path, stem) == 0 && kp_is_rule_set_file(files->items[i]) &&
-            strncasecmp(files->items[i] + stem, "RuleSetVersion.", strlen("RuleSetVersion.")) ==
-                0) {
-            return true;
-        }
-    }
-    return false;
+static bool is_beside_rule_set(const reading *state, const char *path) {
+    return kp_ends_with(path, ".ttl") &&
+           kp_text_index_find(&state->rule_sets, (kp_text){path, strlen(path) - strlen(".ttl")}) !=
+               KP_NOT_INDEXED;
 }
 
 /* The file that says which of a folder's others are definitions; else the folder itself. NULL when
@@ -246,29 +243,49 @@ static const char *descriptor_of(const char *folder, kp_arena *arena) {
     return folder;
 }
 
-static bool is_folder(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+static bool is_yaml_file(const char *name, bool is_folder) {
+    return name[0] != '.' && !is_folder &&
+           (kp_ends_with(name, ".yaml") || kp_ends_with(name, ".yml"));
+}
+
+/* Check files and contracts beside a folder's descriptor are no part of what it defines. Its tool
+ * may keep any other YAML there, even templates. */
+static kp_status list_neighbours(const reading *state, const char *folder, kp_paths *files) {
+    const kp_reader *reader = &state->import.reader;
+    size_t kept = files->count;
+    KP_TRY(kp_folder_list(folder, is_yaml_file, NULL, reader->arena, files, reader->error));
+    for (size_t i = kept; i < files->count; i++) {
+        kp_node documents = {0};
+        const kp_status status =
+            parse_file(&(kp_reader){files->items[i], reader->arena, reader->error}, &documents);
+        KP_TRY(status != KP_ERROR_USAGE ? status : KP_OK);
+        const kp_node *root = status == KP_OK && documents.count > 0 ? documents.items : NULL;
+        files->items[kept] = files->items[i];
+        kept +=
+            root != NULL && (kp_is_contract(root) || (is_ours(root) && importer_of(root) == NULL));
+    }
+    files->count = kept;
+    return KP_OK;
 }
 
 static kp_status list_files(reading *state, const char *given, kp_paths *files) {
     kp_arena *arena = state->import.reader.arena;
     kp_error *error = state->import.reader.error;
     const char *path =
-        is_folder(given) ? descriptor_of(given, arena) : kp_arena_string(arena, given);
+        kp_is_folder(given) ? descriptor_of(given, arena) : kp_arena_string(arena, given);
     KP_TRY_ALLOC(path, error);
-    KP_TRY_ALLOC(
-        strcmp(path, given) == 0 ||
-            kp_notes_add(
-                &state->import.suite->warnings,
-                "%s: only what %s defines is read; give -c that file, and any other check file too",
-                given, path),
-        error);
+    KP_TRY_ALLOC(strcmp(path, given) == 0 ||
+                     kp_notes_add(&state->import.suite->warnings,
+                                  "%s: only what %s defines is read, and the YAML checks beside "
+                                  "it; give -c that file, and any other check file too",
+                                  given, path),
+                 error);
+    KP_TRY(strcmp(path, given) != 0 ? list_neighbours(state, given, files) : KP_OK);
     if (is_dbt_project(path)) {
         state->has_imports = true;
         return kp_dbt_list_project(&state->import, path, files);
     }
-    if (!is_folder(path)) {
+    if (!kp_is_folder(path)) {
         KP_TRY_ALLOC(KP_PUSH(*files, path), error);
         return KP_OK;
     }
@@ -286,7 +303,16 @@ static kp_status add_path(reading *state, const char *path, kp_paths *files) {
     const size_t first_entry = suite->entries.count;
     KP_TRY(list_files(state, path, files));
     for (size_t i = 0; i < files->count; i++) {
-        if (!is_beside_rule_set(files, files->items[i])) {
+        const char *file = files->items[i];
+        KP_TRY_ALLOC(
+            !kp_is_rule_set_file(file) ||
+                kp_text_index_add(
+                    &state->rule_sets,
+                    (kp_text){file, (size_t)(strcasestr(file, ".RuleSetVersion.y") - file)}, i),
+            state->import.reader.error);
+    }
+    for (size_t i = 0; i < files->count; i++) {
+        if (!is_beside_rule_set(state, files->items[i])) {
             KP_TRY(add_file(state, files->items[i], true));
         }
     }
@@ -302,6 +328,7 @@ static kp_status add_path(reading *state, const char *path, kp_paths *files) {
 kp_status kp_suite_add_file(kp_suite *suite, const char *path, kp_error *error) {
     const size_t entry_count = suite->entries.count;
     const size_t container_count = suite->containers.count;
+    const size_t table_count = suite->tables.count;
     const size_t skipped_count = suite->skipped.count;
     reading state = {.import = {.reader = {NULL, &suite->arena, error}, .suite = suite}};
     kp_paths files = {0};
@@ -309,9 +336,13 @@ kp_status kp_suite_add_file(kp_suite *suite, const char *path, kp_error *error) 
     free(files.items);
     free(state.strangers.items);
     free(state.import.unrun.items);
+    kp_dbt_project_free(state.import.project);
+    kp_text_index_free(&state.containers);
+    kp_text_index_free(&state.rule_sets);
     if (status != KP_OK) {
         suite->entries.count = entry_count;
         suite->containers.count = container_count;
+        suite->tables.count = table_count;
         suite->skipped.count = skipped_count;
     }
     return status;

@@ -2,10 +2,8 @@
 
 #include "check/location.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <glob.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char glob_marks[] = "*?[";
@@ -27,6 +25,15 @@ static kp_text last_part(kp_text path) {
 static kp_text without_query(const char *path) {
     const bool is_on_web = kp_is_url(path) && strncmp(path, "http", strlen("http")) == 0;
     return (kp_text){path, strcspn(path, is_on_web ? "?#" : "")};
+}
+
+kp_text kp_path_last_part(const char *path) {
+    return last_part(without_query(path));
+}
+
+bool kp_is_folder(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
 kp_text kp_without_endings(kp_text name) {
@@ -74,72 +81,6 @@ const char *kp_path_beside(const char *file, const char *path, kp_arena *arena) 
     }
     kp_buffer_add(&pattern, path);
     return kp_arena_take(arena, &pattern);
-}
-
-static bool has_name(const char *path, const char *name) {
-    const kp_text part = last_part(without_query(path));
-    return is_called(part, name) || is_called(kp_without_endings(part), name);
-}
-
-static kp_status search_folder(const char *folder, const char *name, kp_arena *arena,
-                               kp_paths *found, kp_error *error) {
-    struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, NULL, alphasort);
-    if (count < 0) {
-        return errno == ENOTDIR ? KP_OK : KP_FAIL_ERRNO(error, "can't read %s", folder);
-    }
-    bool kept = true;
-    for (int i = 0; i < count; i++) {
-        const char *entry = entries[i]->d_name;
-        if (kept && entry[0] != '.' && has_name(entry, name)) {
-            const char *slash = kp_ends_with(folder, "/") ? "" : "/";
-            const char *path = kp_arena_printf(arena, "%s%s%s", folder, slash, entry);
-            kept = path != NULL && KP_PUSH(*found, path);
-        }
-        free(entries[i]);
-    }
-    free(entries);
-    return kept ? KP_OK : KP_FAIL_MEMORY(error);
-}
-
-static kp_status search_path(const char *path, const char *name, kp_arena *arena, kp_paths *found,
-                             kp_error *error) {
-    if (!has_name(path, name)) {
-        return kp_is_url(path) ? KP_OK : search_folder(path, name, arena, found, error);
-    }
-    const char *copy = kp_arena_string(arena, path);
-    KP_TRY_ALLOC(copy != NULL && KP_PUSH(*found, copy), error);
-    return KP_OK;
-}
-
-static kp_status search_pattern(const char *pattern, const char *name, kp_arena *arena,
-                                kp_paths *found, kp_error *error) {
-    glob_t matches = {0};
-    const int outcome = glob(pattern, 0, NULL, &matches);
-    kp_status status = KP_OK;
-    if (outcome == GLOB_NOSPACE) {
-        status = KP_FAIL_MEMORY(error);
-    } else if (outcome != 0) {
-        status = KP_FAIL(error, KP_ERROR_USAGE, "no file matches %s; check the path", pattern);
-    }
-    for (size_t i = 0; status == KP_OK && i < matches.gl_pathc; i++) {
-        status = search_path(matches.gl_pathv[i], name, arena, found, error);
-    }
-    globfree(&matches);
-    return status;
-}
-
-kp_status kp_paths_named(const kp_container *data, const char *name, kp_arena *arena,
-                         kp_paths *found, kp_error *error) {
-    for (size_t i = 0; i < data->path_count; i++) {
-        const char *path = data->paths[i];
-        if (strcmp(path, "-") != 0) {
-            KP_TRY(kp_is_url(path) || access(path, F_OK) == 0
-                       ? search_path(path, name, arena, found, error)
-                       : search_pattern(path, name, arena, found, error));
-        }
-    }
-    return KP_OK;
 }
 
 kp_input_format kp_format_by_name(const char *path) {

@@ -17,9 +17,9 @@ kp_input_format kp_format_by_name(const char *path);
 /* `path`, as written in `file`, from the working directory. NULL when out of memory. */
 const char *kp_path_beside(const char *file, const char *path, kp_arena *arena);
 
-/* Appends the files and folders called `name`, among the paths of `data` or directly in its local
- * folders. */
-KP_MUST_CHECK kp_status kp_paths_named(const kp_container *data, const char *name, kp_arena *arena,
-                                       kp_paths *found, kp_error *error);
+/* Without a slash after it, or a URL's query. */
+kp_text kp_path_last_part(const char *path);
+
+bool kp_is_folder(const char *path);
 
 #endif

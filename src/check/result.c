@@ -115,6 +115,18 @@ kp_status kp_result_judge(kp_result *result, kp_report *report, kp_error *error)
     return KP_OK;
 }
 
+kp_status kp_report_skip_missing(kp_report *report, const char *table, const kp_check *check,
+                                 kp_error *error) {
+    KP_TRY_ALLOC(
+        KP_PUSH(report->skipped, (kp_skipped){table, check->name, "its table has no data"}) &&
+            kp_notes_add(
+                &report->warnings,
+                "skipped the checks of '%s': the data has no table, file or folder so called",
+                table),
+        error);
+    return KP_OK;
+}
+
 kp_status kp_result_abandon(kp_result *result, kp_report *report, const char *cause,
                             kp_error *error) {
     *result = (kp_result){.check = result->check,

@@ -145,6 +145,10 @@ KP_MUST_CHECK kp_status kp_report_protect_data(const kp_report *report, const ch
 KP_MUST_CHECK kp_status kp_report_protect_inputs(const kp_report *report, const char *path,
                                                  kp_error *error);
 
+/* Notes a check that is left out because its table has no data. */
+KP_MUST_CHECK kp_status kp_report_skip_missing(kp_report *report, const char *table,
+                                               const kp_check *check, kp_error *error);
+
 /* Ends a check in error with `cause`, which is copied to the result and to the report's errors. */
 KP_MUST_CHECK kp_status kp_result_abandon(kp_result *result, kp_report *report, const char *cause,
                                           kp_error *error);

@@ -16,6 +16,8 @@ void kp_suite_free(kp_suite *suite) {
         kp_arena_free(&suite->arena);
         free(suite->entries.items);
         free(suite->containers.items);
+        free((void *)suite->tables.items);
+        free((void *)suite->files.items);
         free(suite->skipped.items);
         kp_notes_free(&suite->warnings);
         free(suite);

@@ -21,6 +21,8 @@ struct kp_suite {
     struct kp_arrow_data *arrow; /* or NULL */
     KP_VECTOR(kp_suite_entry) entries;
     KP_VECTOR(const kp_container *) containers; /* those of all the check files */
+    KP_VECTOR(kp_described_table *) tables;     /* those of other tools, with checks or without */
+    kp_paths files;                             /* that the definitions were read from */
     kp_skips skipped; /* the rules of other tools that are no check of ours */
     kp_notes warnings;
 };

@@ -84,9 +84,8 @@ def test_checks_that_name_several_containers_each_find_their_own(keyproof, write
     write("c.json", bare("orders", "customers", "refunds"))
     run = keyproof.check(*data, "-c", "c.json")
     assert outline(run) == [("orders", "failed"), ("customers", "passed")]
-    (warning,) = run.report["warnings"]
-    assert "skipped" in warning
-    assert "'refunds'" in warning
+    (error,) = run.report["errors"]
+    assert "no data is called 'refunds'" in error
 
 
 @pytest.mark.parametrize(
@@ -96,9 +95,9 @@ def test_checks_that_name_several_containers_each_find_their_own(keyproof, write
         ("{rule: unique, fields: [id], status: Draft}", ["t.csv"], "all are drafts"),
         ("check:\n- {rule: unique, fields: [id]}", ["t.csv"], "did you mean 'checks'?"),
         ("- {rule: unique, fields: [id]}\n- {rule: uniq, fields: [id]}", [], "c.yaml:2: unknown"),
-        (bare("a", "b"), ["t.csv"], "no file or folder called 'a'"),
+        (bare("a", "b"), ["t.csv"], "no data is called 'a', nor"),
         (bare("t", "b"), ["t.csv", "gone.csv"], "no file matches gone.csv"),
-        (bare("a"), [], "c.yaml:1: no data for the container 'a'"),
+        (bare("a"), [], "no data is called 'a';"),
         ("containers: {users: {path: t.csv}}\nchecks: " + bare("user"), [], "mean 'users'?"),
         ("containers: {a: {path: t.csv}}\nchecks: " + bare("a"), ["new.csv"], "would read new.csv"),
     ],

@@ -274,19 +274,11 @@ def test_tables_find_their_data_by_name(keyproof, write):
         "sources": [{"name": "shop", "schema": "raw", "tables": tables}],
     }
     write("schema.yml", json.dumps(properties))
-    run = keyproof.check("data", "-c", "schema.yml")
+    run = keyproof.check("data", "-c", "schema.yml", "--skip-missing-tables")
     found = ["orders", "dim_users", "items_v1", "items", "codes", "raw.orders", "landing_pay"]
     assert (run.status, [check["container"] for check in run.checks]) == (0, found)
     assert [warning.split("'")[1] for warning in run.report["warnings"]] == ["items_v9", "absent"]
     assert keyproof.check("data", "-c", "schema.yml", "--only", "shop.pay").only["records"] == 1
-
-
-def test_a_source_and_a_model_on_one_file_are_pointed_out(keyproof, write):
-    write("orders.csv", "id\n1\n")
-    sources = [{"name": "raw", "tables": [keyed("orders")]}]
-    write("schema.yml", json.dumps({"models": [keyed("orders")], "sources": sources}))
-    (warning,) = keyproof.check("orders.csv", "-c", "schema.yml").report["warnings"]
-    assert "'orders' and 'raw.orders' are both checked" in warning
 
 
 def test_a_lone_model_takes_a_file_but_not_a_folder_of_others(keyproof, write):
@@ -328,9 +320,8 @@ def test_a_project_gives_only_its_own_properties(keyproof, write):
     run = keyproof.check("orders.csv", "-c", "shop")
     assert outcomes(run) == [("orders", "unique:id", "passed")]
     assert run.report["warnings"] == [
-        "shop: only what shop/dbt_project.yml defines is read; give -c that file, and any other "
-        "check file too",
-        "shop/dbt_project.yml: its settings for tests are not applied; only each test's own are",
+        "shop: only what shop/dbt_project.yml defines is read, and the YAML checks beside it; give "
+        "-c that file, and any other check file too",
         "shop/sql/notes.yml: skipped, since it holds no known definitions",
         "shop: 1 test is not run: singular test (1)",
     ]

@@ -245,5 +245,5 @@ def test_file_named_after_the_class_hides_no_other(keyproof, write):
     write("shapes.ttl", PREFIXES + shape("serial"))
     assert keyproof.check("data/Pump.csv", "data/Pump2.csv", "-c", "shapes.ttl").status == 1
     (warning,) = keyproof.check("data", "-c", "shapes.ttl").report["warnings"]
-    assert "only in what is named after it, such as data/Pump.csv" in warning
+    assert "no check reads data/Pump2.csv" in warning
     assert keyproof.check("data/Pump.csv", "-c", "shapes.ttl").report["warnings"] == []

@@ -148,7 +148,7 @@ def test_a_package_brings_its_data(keyproof, write):
         ("users", "notNull:_c1", 1),
     ]
     assert (run.status, "can't check the keys of 'far'" in run.stderr) == (2, True)
-    named = keyproof.check("far.csv", "-c", "package")
+    named = keyproof.check("far.csv", "-c", "package", "--skip-missing-tables")
     assert (named.status, {check["container"] for check in named.checks}) == (0, {"far"})
 
 
@@ -184,7 +184,7 @@ def test_skipped_spaces_are_another_spelling(run_package, dialect):
     data = "n,k\nx,a\ny, a\n"
     run = run_package(data, dialect=dialect)
     assert (run.status, "under 'skipInitialSpace'" in run.stderr) == (2, True)
-    assert run_package(data, "b.csv", "--type", "k=string", dialect=dialect).status == 0
+    assert run_package(data, "b.csv", "--only", "b", "--type", "k=string", dialect=dialect).status == 0
     assert run_package(data, dialect={"skipInitialSpace": False}).status == 0
 
 
@@ -207,13 +207,15 @@ def test_a_package_does_not_pass_without_one_of_its_keys(run_package, place):
     run = run_package("n,k\nx,a\n", **place)
     assert (run.status, len(run.checks)) == (2, 2)
     assert "datapackage.json:1: can't check the keys of 'b'" in run.stderr
-    assert run_package("n,k\nx,a\n", "a.csv", **place).status == 0
+    assert run_package("n,k\nx,a\n", "--skip-missing-tables", **place).status == 0
 
 
 def test_fields_that_are_not_in_the_schema_are_not_dropped_unseen(run_package):
     run = run_package("k\na\na\n", schema=None, fields=[{"name": "k", **UNIQUE}])
     assert (run.status, "inside its 'schema'" in run.stderr) == (2, True)
     run = run_package("k\na\na\n", schema={"$ref": "keyed.json"})
+    assert (run.status, "'$ref' is not followed" in run.stderr) == (2, True)
+    run = run_package("k\na\na\n", schema={"title": "b"})
     assert "the schema of 'b' has no 'fields'" in run.report["warnings"][0]
 
 

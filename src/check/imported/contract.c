@@ -19,6 +19,10 @@ static const char *type_of(kp_arena *arena, const kp_node *property) {
     const char *type = kp_text_at(property, "logicalType");
     const char *format = kp_text_at(kp_node_get(property, "logicalTypeOptions"), "format");
     const bool is_iso = format == NULL || strncmp(format, "yyyy-MM-dd", strlen("yyyy-MM-dd")) == 0;
+    if (kp_is_any_of(type, KP_WORDS("integer")) &&
+        kp_is_any_of(format, KP_WORDS("u64", "i128", "u128"))) {
+        return KP_WIDEST_INTEGER;
+    }
     /* Version 3.0 calls a timestamp a date too. */
     const char *usual = kp_is_any_of(type, KP_WORDS("integer"))                       ? "bigint"
                         : kp_is_any_of(type, KP_WORDS("number"))                      ? "double"
@@ -344,7 +348,7 @@ static kp_status add_contents(kp_import *import, const element *owner) {
 }
 
 static kp_status add_object(kp_import *import, const kp_node *node) {
-    kp_described_table *table = KP_NEW(import->reader.arena, kp_described_table, 1);
+    kp_described_table *table = kp_import_new_table(import, KP_TOOL_CONTRACT);
     KP_TRY_ALLOC(table, import->reader.error);
     KP_TRY(read_names(import, node, &table->name, &table->known_as[0]));
     table->known_as[1] = table->name;

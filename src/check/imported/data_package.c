@@ -51,44 +51,18 @@ static kp_status dereference(const kp_reader *reader, const kp_node **node, cons
     return KP_OK;
 }
 
-static void add_option(kp_node *container, const char *key, const char *text) {
-    if (text != NULL) {
-        container->items[container->count++] =
-            (kp_node){.kind = KP_NODE_SCALAR, .key = key, .text = text};
-    }
-}
-
-static const char *dialect_text(const kp_node *dialect, const char *key) {
-    const kp_node *node = kp_dialect_get(dialect, key);
-    return node != NULL ? node->text : NULL;
-}
-
 static kp_status read_container(const kp_reader *reader, const kp_node *resource,
                                 const kp_node *dialect, kp_node paths, kp_described_table *table) {
-    kp_node options[8] = {paths};
+    kp_node options[3] = {paths};
     kp_node map = {.kind = KP_NODE_MAP, .key = table->name, .items = options, .count = 1};
-    bool has_header = true;
-    KP_TRY(kp_dialect_has_header(reader, dialect, &has_header));
     const char *format = kp_text_at(resource, "format");
-    const char *encoding = kp_text_at(resource, "encoding");
-    const bool needs_format = kp_format_by_name(paths.items->text) == KP_INPUT_BY_NAME &&
-                              kp_is_any_of(format, KP_WORDS("csv", "json", "jsonl", "parquet"));
-    add_option(&map, "format", needs_format ? format : NULL);
-    add_option(&map, "encoding", kp_is_any_of(encoding, KP_WORDS("utf-8-sig")) ? NULL : encoding);
-    add_option(&map, "delimiter", dialect_text(dialect, "delimiter"));
-    add_option(&map, "quote", dialect_text(dialect, "quoteChar"));
-    add_option(&map, "escape", dialect_text(dialect, "escapeChar"));
-    add_option(&map, "no_header", has_header ? NULL : "true");
-    kp_container *container = KP_NEW(reader->arena, kp_container, 1);
-    KP_TRY_ALLOC(container, reader->error);
-    /* With no file, ${NAME} in a path stays text. */
-    const kp_reader literal = {NULL, reader->arena, reader->error};
-    const kp_status status = kp_container_read(&literal, &map, container);
-    if (status != KP_OK) {
-        kp_error_prefix(reader->error, "%s:%zu: ", reader->file, resource->line);
-    }
-    table->own = container;
-    return status;
+    const kp_node *name = kp_dialect_get(dialect, "table");
+    const bool needs_format =
+        kp_format_by_name(paths.items->text) == KP_INPUT_BY_NAME &&
+        kp_is_any_of(format, KP_WORDS("csv", "json", "jsonl", "parquet", "xlsx", "sqlite"));
+    kp_add_option(&map, "format", needs_format ? format : NULL);
+    kp_add_option(&map, "table", name != NULL ? name->text : NULL);
+    return kp_import_container(reader, resource, &map, &table->own);
 }
 
 /* Data that is inline or elsewhere is left for the user to name. */
@@ -129,25 +103,33 @@ static kp_status add_resource(kp_import *import, const kp_node *resource) {
             &reader, resource,
             "a resource must be a mapping, with its fields and keys inside its 'schema'");
     }
+    kp_described_table *table = kp_import_new_table(import, KP_TOOL_FRICTIONLESS);
+    KP_TRY_ALLOC(table, reader.error);
     if (schema == NULL) {
+        table->name = table->known_as[0] = kp_text_at(resource, "name");
         return KP_OK;
     }
-    kp_described_table *table = KP_NEW(reader.arena, kp_described_table, 1);
-    KP_TRY_ALLOC(table, reader.error);
     KP_TRY(kp_import_name(import, resource, "a resource", &table->name));
     table->known_as[0] = table->name;
     const char *dialect_file = NULL;
     KP_TRY(dereference(&reader, &dialect, &dialect_file));
+    const kp_node *in_database = kp_dialect_get(dialect, "table");
+    KP_TRY(kp_node_name(&reader, in_database, &table->known_as[0]));
+    table->known_as[2] = table->name;
     KP_TRY(find_own_data(&reader, resource, dialect, table));
     if (table->own == NULL) {
         table->unreadable = kp_arena_printf(
             reader.arena,
             "%s:%zu: can't check the keys of '%s': it has no file within the package; give its "
-            "data as DATA, or as a container of that name in a check file",
+            "data as DATA or as a container of that name, or give --skip-missing-tables",
             reader.file, resource->line, table->name);
         KP_TRY_ALLOC(table->unreadable, reader.error);
     }
     KP_TRY(dereference(&reader, &schema, &import->reader.file));
+    KP_TRY_ALLOC(KP_PUSH(import->suite->files, import->reader.file) &&
+                     (dialect_file == NULL || KP_PUSH(import->suite->files, dialect_file)),
+                 reader.error);
+    KP_TRY(kp_dialect_read(&reader, resource, dialect, schema, table));
     const kp_status status = kp_table_schema_add(import, schema, dialect, table);
     import->reader = reader;
     return status;

@@ -3,42 +3,16 @@
 
 #include <stdlib.h>
 
-bool kp_has_jinja(const char *text) {
-    return kp_holds_any_of(text, KP_WORDS("{{", "{%", "{#"));
-}
-
-const kp_node *kp_dbt_config(const kp_node *map, const char *key) {
-    const kp_node *node = kp_node_get(kp_node_get(map, "config"), key);
-    return node != NULL ? node : kp_node_get(map, key);
-}
-
-kp_status kp_dbt_read_enabled(kp_import *import, const kp_node *map, bool *is_disabled) {
-    const kp_node *node = kp_dbt_config(map, "enabled");
-    if (node != NULL && kp_has_jinja(node->text)) {
-        return kp_import_warn(import, "an 'enabled' that is Jinja counts as true");
-    }
-    bool enabled = true;
-    KP_TRY(kp_node_flag(&import->reader, node, &enabled));
-    *is_disabled = node != NULL ? !enabled : *is_disabled;
-    return KP_OK;
-}
-
 /* An alias, an identifier or a schema. `name` is left as it was when there is none to use. */
-static kp_status read_name_in_warehouse(kp_import *import, const kp_node *map, const char *key,
+static kp_status read_name_in_warehouse(kp_import *import, const kp_node *settings, const char *key,
                                         const char **name) {
-    const kp_node *node = kp_dbt_config(map, key);
+    const kp_node *node = kp_node_get(settings, key);
     if (node != NULL && kp_has_jinja(node->text)) {
         return kp_import_warn(
             import, kp_arena_printf(import->reader.arena,
                                     "'%s' is Jinja, so 'name' is used in its place", key));
     }
     return kp_node_name(&import->reader, node, name);
-}
-
-static kp_status add_tags(kp_import *import, const kp_node *map, kp_dbt_subject *subject) {
-    KP_TRY(kp_draft_add_tags(import, &subject->draft, kp_node_get(map, "tags")));
-    return kp_draft_add_tags(import, &subject->draft,
-                             kp_node_get(kp_node_get(map, "config"), "tags"));
 }
 
 static bool has_tests(const kp_node *map) {
@@ -79,7 +53,9 @@ static kp_status add_column(kp_import *import, kp_dbt_subject subject, const kp_
     KP_TRY(kp_import_name(import, column, "a column", &name));
     KP_TRY(refuse_slips(import, column));
     subject.column = column;
-    KP_TRY(add_tags(import, column, &subject));
+    kp_node settings = {0};
+    KP_TRY(kp_dbt_add_settings(import, column, &settings));
+    KP_TRY(kp_dbt_add_tags(import, &settings, &subject.draft));
     KP_TRY(add_tests(import, &subject, column));
     return add_constraints(import, &subject, column);
 }
@@ -134,24 +110,19 @@ static kp_status gather_columns(kp_import *import, const kp_node *model, const k
 }
 
 /* A version, which may be NULL, replaces the tests and the constraints of its model. */
-static kp_status add_table(kp_import *import, kp_dbt_subject subject, kp_described_table table,
+static kp_status add_table(kp_import *import, kp_dbt_subject subject, const kp_node *settings,
                            const kp_node *model, const kp_node *version) {
-    subject.draft.table = KP_NEW(import->reader.arena, kp_described_table, 1);
-    KP_TRY_ALLOC(subject.draft.table != NULL && table.name != NULL, import->reader.error);
-    *subject.draft.table = table;
-    const kp_node *const levels[] = {model, version};
-    for (size_t i = 0; i < KP_COUNT(levels); i++) {
-        KP_TRY(refuse_slips(import, levels[i]));
-        KP_TRY(kp_dbt_read_enabled(import, levels[i], &subject.is_disabled));
-        KP_TRY(add_tags(import, levels[i], &subject));
-        /* It tells dbt how to merge rows, and asserts nothing. */
-        if (kp_dbt_config(levels[i], "unique_key") != NULL) {
-            KP_TRY(kp_import_skip(import, subject.draft.table, "unique_key setting"));
-        }
+    KP_TRY(refuse_slips(import, model));
+    KP_TRY(refuse_slips(import, version));
+    KP_TRY(kp_dbt_read_enabled(import, settings, &subject.is_disabled));
+    KP_TRY(kp_dbt_add_tags(import, settings, &subject.draft));
+    /* It tells dbt how to merge rows, and asserts nothing. */
+    if (kp_node_get(settings, "unique_key") != NULL) {
+        KP_TRY(kp_import_skip(import, subject.draft.table, "unique_key setting"));
     }
     kp_node columns = {.kind = KP_NODE_LIST};
     KP_TRY(gather_columns(import, model, version, &columns));
-    KP_TRY(kp_dbt_read_types(import, model, &columns, &subject.types));
+    KP_TRY(kp_dbt_read_types(import, settings, &columns, &subject.types));
     for (size_t i = 0; i < columns.count; i++) {
         KP_TRY(add_column(import, subject, &columns.items[i]));
     }
@@ -171,41 +142,116 @@ static const char *latest_version(const kp_node *model, const kp_node *versions)
     return latest;
 }
 
-/* A model, a seed or a snapshot. */
-static kp_status add_model(kp_import *import, const kp_node *model) {
-    const char *name = NULL;
-    const char *alias = NULL;
-    KP_TRY(kp_import_name(import, model, "a model, a seed or a snapshot", &name));
-    KP_TRY(read_name_in_warehouse(import, model, "alias", &alias));
-    const kp_dbt_subject subject = {0};
+/* A seed is its own data, which dbt reads with its `delimiter`. */
+static kp_status describe_seed(kp_import *import, const kp_node *seed, const kp_node *settings,
+                               const char *path, kp_described_table *table) {
+    const char *delimiter = kp_text_at(settings, "delimiter");
+    kp_node options[2];
+    kp_node map = {.kind = KP_NODE_MAP, .key = table->name, .items = options};
+    kp_add_option(&map, "path", path != NULL ? path : "-");
+    kp_add_option(&map, "delimiter", kp_has_jinja(delimiter) ? NULL : delimiter);
+    KP_TRY(kp_import_container(&import->reader, seed, &map, &table->dialect));
+    table->own = path != NULL ? table->dialect : NULL;
+    return KP_OK;
+}
+
+/* A model, a seed or a snapshot, or one of a model's versions. */
+typedef struct node {
+    const char *section;
+    const char *name;
+    const kp_node *model;
+    const kp_node *version; /* or NULL */
+    const char *label;      /* of the version, such as "v2"; or NULL */
+    bool is_latest;
+} node;
+
+static kp_status gather_settings(kp_import *import, const node *own, const char *stem,
+                                 kp_dbt_file *file, kp_node *settings) {
+    const char *defined_in = kp_text_at(own->version, "defined_in");
+    KP_TRY(kp_dbt_find_file(import, own->section, defined_in != NULL ? defined_in : stem, file));
+    if (file->path == NULL && own->is_latest) {
+        KP_TRY(kp_dbt_find_file(import, own->section, own->name, file));
+    }
+    KP_TRY(kp_dbt_add_code_settings(import, file->code, settings));
+    KP_TRY(kp_dbt_add_settings(import, own->version, settings));
+    KP_TRY(kp_dbt_add_settings(import, own->model, settings));
+    return kp_dbt_add_project_settings(
+        import, own->section, file->path != NULL ? file->within : kp_dbt_current_file(import),
+        KP_WORDS(own->name, own->label), settings);
+}
+
+static kp_status add_node(kp_import *import, const node *own) {
+    kp_arena *arena = import->reader.arena;
+    kp_described_table *table = kp_import_new_table(import, KP_TOOL_DBT);
+    const char *stem =
+        own->label != NULL ? kp_arena_printf(arena, "%s_%s", own->name, own->label) : own->name;
+    char *name = stem != NULL ? kp_arena_string(arena, stem) : NULL;
+    KP_TRY_ALLOC(table != NULL && name != NULL, import->reader.error);
+    for (char *dot = name; own->label != NULL && (dot = strchr(dot, '.')) != NULL;) {
+        *dot = '_';
+    }
+    table->name = table->known_as[1] = name;
+    table->known_as[2] = own->is_latest ? own->name : NULL;
+    kp_dbt_file file;
+    kp_node settings = {0};
+    KP_TRY(gather_settings(import, own, stem, &file, &settings));
+    KP_TRY(read_name_in_warehouse(import, &settings, "alias", &table->known_as[0]));
+    if (strcmp(own->section, "seeds") == 0) {
+        KP_TRY(describe_seed(import, own->model, &settings, file.path, table));
+    }
+    return add_table(import, (kp_dbt_subject){.draft.table = table, .name = stem}, &settings,
+                     own->model, own->version);
+}
+
+static kp_status add_model(kp_import *import, const char *section, const kp_node *model) {
+    node own = {section, .model = model};
+    KP_TRY(kp_import_name(import, model, "a model, a seed or a snapshot", &own.name));
     const kp_node *versions = kp_node_get(model, "versions");
     if (kp_node_length(versions) == 0) {
-        const kp_described_table table = {.name = name, .known_as = {alias, name}};
-        return add_table(import, subject, table, model, NULL);
+        return add_node(import, &own);
     }
     const char *latest = latest_version(model, versions);
     for (size_t i = 0; i < kp_node_length(versions); i++) {
-        const kp_node *version = kp_node_at(versions, i);
-        const char *number = kp_text_at(version, "v");
+        own.version = kp_node_at(versions, i);
+        const char *number = kp_text_at(own.version, "v");
         if (number == NULL) {
-            return KP_REFUSE(&import->reader, version, "a version needs a 'v', such as v: 2");
+            return KP_REFUSE(&import->reader, own.version, "a version needs a 'v', such as v: 2");
         }
-        char *numbered = kp_arena_printf(import->reader.arena, "%s_v%s", name, number);
-        KP_TRY_ALLOC(numbered, import->reader.error);
-        for (char *dot = strchr(numbered, '.'); dot != NULL; dot = strchr(dot, '.')) {
-            *dot = '_';
-        }
-        kp_described_table table = {
-            .name = numbered,
-            .known_as = {alias, numbered, kp_string_equal(number, latest) ? name : NULL}};
-        KP_TRY(read_name_in_warehouse(import, version, "alias", &table.known_as[0]));
-        KP_TRY(add_table(import, subject, table, model, version));
+        own.label = kp_arena_printf(import->reader.arena, "v%s", number);
+        KP_TRY_ALLOC(own.label, import->reader.error);
+        own.is_latest = kp_string_equal(number, latest);
+        KP_TRY(add_node(import, &own));
     }
     return KP_OK;
 }
 
-static kp_status add_source(kp_import *import, const kp_node *source) {
+static kp_status add_source_table(kp_import *import, const kp_node *source, const char *source_name,
+                                  const kp_node *properties) {
     kp_arena *arena = import->reader.arena;
+    kp_described_table *table = kp_import_new_table(import, KP_TOOL_DBT);
+    KP_TRY_ALLOC(table, import->reader.error);
+    const char *name = NULL;
+    KP_TRY(kp_import_name(import, properties, "a table", &name));
+    kp_node settings = {0};
+    KP_TRY(kp_dbt_add_settings(import, properties, &settings));
+    KP_TRY(kp_dbt_add_settings(import, source, &settings));
+    const char *schema = source_name;
+    table->known_as[0] = table->known_as[1] = name;
+    KP_TRY(read_name_in_warehouse(import, &settings, "schema", &schema));
+    KP_TRY(read_name_in_warehouse(import, &settings, "identifier", &table->known_as[0]));
+    KP_TRY(kp_dbt_add_project_settings(import, "sources", kp_dbt_current_file(import),
+                                       KP_WORDS(source_name, name), &settings));
+    table->name = kp_arena_printf(arena, "%s.%s", source_name, name);
+    table->qualified = kp_arena_printf(arena, "%s.%s", schema, table->known_as[0]);
+    const kp_dbt_subject subject = {.draft.table = table,
+                                    .name = kp_arena_printf(arena, "%s_%s", source_name, name),
+                                    .is_source = true};
+    KP_TRY_ALLOC(table->name != NULL && table->qualified != NULL && subject.name != NULL,
+                 import->reader.error);
+    return add_table(import, subject, &settings, properties, NULL);
+}
+
+static kp_status add_source(kp_import *import, const kp_node *source) {
     const char *source_name = NULL;
     KP_TRY(kp_import_name(import, source, "a source", &source_name));
     KP_TRY(refuse_slips(import, source));
@@ -213,24 +259,9 @@ static kp_status add_source(kp_import *import, const kp_node *source) {
         return KP_REFUSE(&import->reader, source,
                          "a source has no tests or columns; move them to one of its 'tables'");
     }
-    const char *schema = source_name;
-    KP_TRY(read_name_in_warehouse(import, source, "schema", &schema));
-    kp_dbt_subject subject = {0};
-    KP_TRY(kp_dbt_read_enabled(import, source, &subject.is_disabled));
-    KP_TRY(add_tags(import, source, &subject));
     const kp_node *tables = kp_node_get(source, "tables");
     for (size_t i = 0; i < kp_node_length(tables); i++) {
-        const kp_node *node = kp_node_at(tables, i);
-        const char *name = NULL;
-        KP_TRY(kp_import_name(import, node, "a table", &name));
-        const char *identifier = name;
-        KP_TRY(read_name_in_warehouse(import, node, "identifier", &identifier));
-        const kp_described_table table = {
-            .name = kp_arena_printf(arena, "%s.%s", source_name, name),
-            .qualified = kp_arena_printf(arena, "%s.%s", schema, identifier),
-            .known_as = {identifier, name}};
-        KP_TRY_ALLOC(table.qualified, import->reader.error);
-        KP_TRY(add_table(import, subject, table, node, NULL));
+        KP_TRY(add_source_table(import, source, source_name, kp_node_at(tables, i)));
     }
     return KP_OK;
 }
@@ -261,7 +292,7 @@ kp_status kp_import_dbt(kp_import *import, const kp_node *root) {
             if (strcmp(section->key, "sources") == 0) {
                 KP_TRY(add_source(import, kp_node_at(section, i)));
             } else if (kp_is_any_of(section->key, with_tests)) {
-                KP_TRY(add_model(import, kp_node_at(section, i)));
+                KP_TRY(add_model(import, section->key, kp_node_at(section, i)));
             } else if (strcmp(section->key, "unit_tests") == 0) {
                 KP_TRY(kp_import_skip(import, NULL, "unit test"));
             }

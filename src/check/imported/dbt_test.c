@@ -103,14 +103,10 @@ static kp_status add_fields(kp_import *import, const kp_dbt_subject *subject, co
 /* An argument that we don't know means that the project has its own macro of that name. */
 static kp_status verify_arguments(kp_import *import, const known_test *test, const kp_node *map,
                                   kp_draft *draft) {
-    const char *const *of_any_test = KP_WORDS(
-        "test_name", "name", "description", "arguments", "config", "column_name", "severity",
-        "tags", "enabled", "where", "limit", "warn_if", "error_if", "fail_calc", "store_failures",
-        "store_failures_as", "meta", "database", "schema", "alias");
     for (size_t i = 0; map != NULL && map->kind == KP_NODE_MAP && i < map->count; i++) {
         const char *key = map->items[i].key;
-        if (!kp_is_any_of(key, of_any_test) && !kp_is_any_of(key, test->others) &&
-            strcmp(key, test->columns) != 0) {
+        if (kp_dbt_is_argument(key) && strcmp(key, "column_name") != 0 &&
+            !kp_is_any_of(key, test->others) && strcmp(key, test->columns) != 0) {
             KP_TRY(kp_draft_obstruct(
                 import, draft, "it takes no argument '%.200s'; mend that, or " OWN_CHECK, key));
         }
@@ -139,12 +135,6 @@ static kp_status read_arguments(kp_import *import, const kp_dbt_subject *subject
     return kp_dbt_add_condition(import, subject, argument(body, "row_condition"), draft);
 }
 
-/* Some projects keep settings among the arguments, where dbt finds them too. */
-static const kp_node *setting(const kp_node *body, const char *key) {
-    const kp_node *node = kp_dbt_config(body, key);
-    return node != NULL ? node : kp_dbt_config(kp_node_get(body, "arguments"), key);
-}
-
 /* NULL when out of memory. */
 static const char *without_spaces(kp_arena *arena, const char *text) {
     kp_buffer out = {0};
@@ -155,9 +145,9 @@ static const char *without_spaces(kp_arena *arena, const char *text) {
 }
 
 /* dbt counts the rows of a test's query: one for each repeated key, or for each NULL. */
-static kp_status read_fail_calc(kp_import *import, const kp_node *body, kp_draft *draft) {
+static kp_status read_fail_calc(kp_import *import, const kp_node *settings, kp_draft *draft) {
     const char *text = "count(*)";
-    KP_TRY(kp_node_text(&import->reader, setting(body, "fail_calc"), &text));
+    KP_TRY(kp_node_text(&import->reader, kp_node_get(settings, "fail_calc"), &text));
     const char *bare = without_spaces(import->reader.arena, text);
     KP_TRY_ALLOC(bare, import->reader.error);
     const bool is_unique = draft->check.rule == KP_RULE_UNIQUE;
@@ -173,10 +163,10 @@ static kp_status read_fail_calc(kp_import *import, const kp_node *body, kp_draft
 }
 
 /* `key` is error_if or warn_if. */
-static kp_status read_threshold(kp_import *import, const kp_node *body, const char *key,
+static kp_status read_threshold(kp_import *import, const kp_node *settings, const char *key,
                                 kp_draft *draft) {
     const char *text = "!=0";
-    KP_TRY(kp_node_text(&import->reader, setting(body, key), &text));
+    KP_TRY(kp_node_text(&import->reader, kp_node_get(settings, key), &text));
     const char *bare = without_spaces(import->reader.arena, text);
     KP_TRY_ALLOC(bare, import->reader.error);
     if (kp_is_any_of(bare, KP_WORDS("!=0", "<>0", ">0", ">=1"))) {
@@ -209,34 +199,23 @@ static kp_status verify_limit(kp_import *import, const kp_node *limit, kp_draft 
                              "its limit may keep it from ever failing; raise or remove the limit");
 }
 
-static kp_status read_severity(kp_import *import, const kp_node *node, bool *only_warns) {
-    static const char *const severities[] = {"error", "warn"};
-    if (node != NULL && kp_has_jinja(node->text)) {
-        return kp_import_warn(import, "a 'severity' that is Jinja counts as error");
-    }
-    size_t index = 0;
-    KP_TRY(kp_node_choice(&import->reader, node, severities, KP_COUNT(severities), &index));
-    *only_warns = index == 1;
-    return KP_OK;
-}
-
 /* A test that warns sooner than it fails is two checks. */
-static kp_status add_at_thresholds(kp_import *import, const kp_node *body, kp_draft failing) {
+static kp_status add_at_thresholds(kp_import *import, const kp_node *settings, kp_draft failing) {
     bool only_warns = false;
-    KP_TRY(read_severity(import, setting(body, "severity"), &only_warns));
+    KP_TRY(kp_dbt_read_severity(import, settings, &only_warns));
     kp_draft warning = failing;
     warning.check.only_warns = true;
     if (!only_warns) {
-        KP_TRY(read_threshold(import, body, "error_if", &failing));
-        KP_TRY(verify_limit(import, setting(body, "limit"), &failing));
+        KP_TRY(read_threshold(import, settings, "error_if", &failing));
+        KP_TRY(verify_limit(import, kp_node_get(settings, "limit"), &failing));
         failing.check.allows_groups &= failing.check.allowed > 0;
         KP_TRY(kp_import_add(import, &failing));
         if (failing.obstacle != NULL || failing.check.allowed == 0) {
             return KP_OK;
         }
     }
-    KP_TRY(read_threshold(import, body, "warn_if", &warning));
-    KP_TRY(verify_limit(import, setting(body, "limit"), &warning));
+    KP_TRY(read_threshold(import, settings, "warn_if", &warning));
+    KP_TRY(verify_limit(import, kp_node_get(settings, "limit"), &warning));
     warning.check.allows_groups &= warning.check.allowed > 0;
     return only_warns || warning.check.allowed < failing.check.allowed
                ? kp_import_add(import, &warning)
@@ -260,13 +239,44 @@ static kp_status split_test(const kp_reader *reader, const kp_node *node, const 
     return KP_OK;
 }
 
+/* Some projects keep settings among the arguments, where dbt finds them too. In the project's
+ * settings, a test is under the folders of its properties file, without the first. */
+static kp_status gather_settings(kp_import *import, const kp_dbt_subject *subject, const char *kind,
+                                 const kp_node *body, kp_node *settings) {
+    KP_TRY(kp_dbt_add_settings(import, body, settings));
+    KP_TRY(kp_dbt_add_settings(import, kp_node_get(body, "arguments"), settings));
+    if (import->project == NULL) {
+        return KP_OK;
+    }
+    const char *name = kp_dbt_test_name(subject, kind, body, import->reader.arena);
+    KP_TRY_ALLOC(name, import->reader.error);
+    const char *file = import->reader.file;
+    const char *slash = strchr(file + KP_MIN(import->project->folder_size, strlen(file)), '/');
+    return kp_dbt_add_project_settings(import, "data_tests", slash != NULL ? slash + 1 : "",
+                                       KP_WORDS(name), settings);
+}
+
+/* A project's own macro comes before dbt's of the same name. */
+static kp_status verify_macro(kp_import *import, kp_draft *draft) {
+    kp_dbt_file own;
+    KP_TRY(kp_dbt_find_file(import, "tests", draft->kind, &own));
+    return own.path == NULL
+               ? KP_OK
+               : kp_draft_obstruct(import, draft,
+                                   "%s gives it another meaning; to run it as dbt's own test, give "
+                                   "-c the properties files and not the project",
+                                   own.path);
+}
+
 kp_status kp_dbt_add_test(kp_import *import, const kp_dbt_subject *subject, const kp_node *node) {
     kp_draft draft = subject->draft;
     const kp_node *body = NULL;
     draft.node = node;
     KP_TRY(split_test(&import->reader, node, &draft.kind, &body));
     bool is_disabled = false;
-    KP_TRY(kp_dbt_read_enabled(import, body, &is_disabled));
+    kp_node settings = {0};
+    KP_TRY(gather_settings(import, subject, draft.kind, body, &settings));
+    KP_TRY(kp_dbt_read_enabled(import, &settings, &is_disabled));
     if (is_disabled || subject->is_disabled) {
         return kp_import_skip(import, draft.table,
                               kp_arena_printf(import->reader.arena, "disabled %s", draft.kind));
@@ -276,17 +286,18 @@ kp_status kp_dbt_add_test(kp_import *import, const kp_dbt_subject *subject, cons
         return kp_import_skip(import, draft.table, draft.kind);
     }
     KP_TRY(kp_node_name(&import->reader, kp_node_get(body, "name"), &draft.check.name));
-    KP_TRY(kp_draft_add_tags(import, &draft, setting(body, "tags")));
+    KP_TRY(kp_dbt_add_tags(import, &settings, &draft));
     if (test == NULL) {
         draft.obstacle = "keyproof doesn't know what this test means; use unique or "
                          "dbt_utils.unique_combination_of_columns, or " OWN_CHECK;
         return kp_import_add(import, &draft);
     }
     draft.check.rule = test->rule;
+    KP_TRY(verify_macro(import, &draft));
     KP_TRY(read_arguments(import, subject, test, body, &draft));
-    KP_TRY(kp_dbt_add_condition(import, subject, setting(body, "where"), &draft));
-    KP_TRY(read_fail_calc(import, body, &draft));
-    return add_at_thresholds(import, body, draft);
+    KP_TRY(kp_dbt_add_condition(import, subject, kp_node_get(&settings, "where"), &draft));
+    KP_TRY(read_fail_calc(import, &settings, &draft));
+    return add_at_thresholds(import, &settings, draft);
 }
 
 kp_status kp_dbt_add_constraint(kp_import *import, const kp_dbt_subject *subject,

@@ -65,6 +65,19 @@ static bool has_one_argument(const char *parenthesis) {
     return false;
 }
 
+/* For any other unit Spark's date_trunc gives NULL, which would leave every row out. Returns the
+ * call up to its first comma, or no text when the unit is one of Spark's. */
+static kp_text unknown_unit(kp_text function, const char *parenthesis) {
+    const char *quote = parenthesis + 1 + strspn(parenthesis + 1, " \t\r\n");
+    const kp_text unit = {quote + (*quote == '\''), *quote == '\'' ? strcspn(quote + 1, "'") : 0};
+    const char *end = unit.data + unit.size;
+    const bool is_known = *end == '\'' && end[1 + strspn(end + 1, " \t\r\n")] == ',' &&
+                          is_among(unit, KP_WORDS("year", "yyyy", "yy", "quarter", "month", "mm",
+                                                  "mon", "week", "day", "dd", "hour", "minute",
+                                                  "second", "millisecond", "microsecond"));
+    return is_known ? (kp_text){0} : (kp_text){function.data, strcspn(function.data, ",")};
+}
+
 static void take_word(translation *sql) {
     kp_text word = {sql->at, 0};
     while (is_word_byte(word.data[word.size])) {
@@ -86,6 +99,8 @@ static void take_word(translation *sql) {
     if ((*next == '(' && !is_safe_call) || is_unsafe_type ||
         is_among(word, KP_WORDS("select", "regexp", "rlike"))) {
         sql->unsafe = word;
+    } else if (*next == '(' && is_among(word, KP_WORDS("date_trunc"))) {
+        sql->unsafe = unknown_unit(word, next);
     }
     kp_buffer_append(&sql->out, word.data, word.size);
     /* A function, a literal such as date '2026-01-31', and a cast's type are no columns. */

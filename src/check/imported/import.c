@@ -103,6 +103,35 @@ kp_status kp_draft_obstruct(kp_import *import, kp_draft *draft, const char *form
     return KP_OK;
 }
 
+kp_described_table *kp_import_new_table(kp_import *import, kp_tool tool) {
+    kp_described_table *table = KP_NEW(import->reader.arena, kp_described_table, 1);
+    if (table == NULL || !KP_PUSH(import->suite->tables, table)) {
+        return NULL;
+    }
+    *table = (kp_described_table){.number = import->suite->tables.count - 1, .tool = tool};
+    return table;
+}
+
+void kp_add_option(kp_node *map, const char *key, const char *text) {
+    if (text != NULL) {
+        map->items[map->count++] = (kp_node){.kind = KP_NODE_SCALAR, .key = key, .text = text};
+    }
+}
+
+kp_status kp_import_container(const kp_reader *reader, const kp_node *place, const kp_node *map,
+                              const kp_container **container) {
+    kp_container *made = KP_NEW(reader->arena, kp_container, 1);
+    KP_TRY_ALLOC(made, reader->error);
+    *container = made;
+    /* With no file, ${NAME} stays text. */
+    const kp_status status =
+        kp_container_read(&(kp_reader){NULL, reader->arena, reader->error}, map, made);
+    if (status != KP_OK) {
+        kp_error_prefix(reader->error, "%s:%zu: ", reader->file, place->line);
+    }
+    return status;
+}
+
 kp_status kp_import_declare(kp_import *import, kp_described_table *table, const char *field,
                             const char *name) {
     for (size_t i = 0; i < table->type_count; i++) {

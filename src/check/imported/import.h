@@ -18,6 +18,7 @@ typedef struct kp_import {
     kp_reader reader; /* of the current file */
     kp_suite *suite;
     KP_VECTOR(kp_unrun) unrun;
+    struct kp_dbt_project *project; /* that the current file is part of, or NULL */
 } kp_import;
 
 /* A check in the making. Its coverage is 1 and it is named after its fields, unless it says. */
@@ -48,6 +49,16 @@ KP_MUST_CHECK kp_status kp_import_data_package(kp_import *import, const kp_node 
 KP_MUST_CHECK kp_status kp_import_end(kp_import *import, const char *path);
 
 /* The rest is for the readers. */
+
+/* A table of the suite's, with only its tool set. NULL when out of memory. */
+kp_described_table *kp_import_new_table(kp_import *import, kp_tool tool);
+
+/* Reads a container that the reader has put together from the definitions at `place`. */
+KP_MUST_CHECK kp_status kp_import_container(const kp_reader *reader, const kp_node *place,
+                                            const kp_node *map, const kp_container **container);
+
+/* Adds a key of a container to a map that has room for it, unless `text` is NULL. */
+void kp_add_option(kp_node *map, const char *key, const char *text);
 
 KP_MUST_CHECK kp_status kp_import_add(kp_import *import, const kp_draft *draft);
 

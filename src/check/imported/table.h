@@ -2,11 +2,15 @@
 #ifndef KP_CHECK_IMPORTED_TABLE_H
 #define KP_CHECK_IMPORTED_TABLE_H
 
-#include "check/result.h"
+#include "check/finder.h"
 
 enum { KP_MOST_TABLE_NAMES = 4 };
 
+typedef enum kp_tool { KP_TOOL_DBT, KP_TOOL_CONTRACT, KP_TOOL_FRICTIONLESS } kp_tool;
+
 typedef struct kp_described_table {
+    size_t number; /* among the suite's */
+    kp_tool tool;
     const char *name;                          /* in messages, and a tag of its checks */
     const char *qualified;                     /* schema.table, which is tried first; or NULL */
     const char *known_as[KP_MOST_TABLE_NAMES]; /* what its data may be called; any may be NULL */
@@ -14,7 +18,9 @@ typedef struct kp_described_table {
     const char *unreadable;  /* why their own data can't be read, as an error; or NULL */
     const kp_container *own; /* the data that the definitions point to, or NULL */
 
-    /* How to read its cells, where the container doesn't say. */
+    /* How to read its files and their cells, where the container doesn't say. */
+    const kp_container *dialect; /* only its options for reading count; or NULL */
+    const char *obstacle;        /* why files of text can't be read so, as an error; or NULL */
     kp_declared_type *types;
     size_t type_count;
     kp_strings null_values;
@@ -27,28 +33,24 @@ typedef struct kp_origin {
     const char *needs_type;          /* the refusal ends when the user declares this field's type */
 } kp_origin;
 
-typedef struct kp_table_match {
-    const kp_described_table *table;
-    const kp_container *found;   /* or NULL */
-    const kp_container *to_read; /* `found`, with the table's types and NULL values */
-} kp_table_match;
-
-/* The state of one plan. Release it with free(matches.items). */
+/* The state of one plan. */
 typedef struct kp_table_matcher {
-    const kp_suite *suite;
-    kp_report *report;
-    kp_error *error;
-    /* Gives the suite's data of that name, with no paths when there is none. */
-    kp_status (*find)(void *context, const char *name, const kp_container **container);
-    void *context;
-    KP_VECTOR(kp_table_match) matches;
+    kp_finder *finder;
+    struct kp_table_match *matches; /* by the table's number */
+    bool is_alone;                  /* only one of the tables has checks */
+    kp_text_index owners;           /* the first table that took some data, by tool and data */
 } kp_table_matcher;
 
-/* Adds to the report the check's result, or a warning that it has no data, or its refusal. */
+KP_MUST_CHECK kp_status kp_table_matcher_start(kp_table_matcher *matcher, kp_finder *finder);
+
+/* Seeks the table's data. Do so for all of a run's tables before any check is planned, since two of
+ * them may claim the same. */
+KP_MUST_CHECK kp_status kp_match_table(kp_table_matcher *matcher, const kp_described_table *table);
+
+/* Adds to the report the check's result, or why there is none. */
 KP_MUST_CHECK kp_status kp_plan_imported(kp_table_matcher *matcher, const kp_origin *origin,
                                          const kp_check *check);
 
-/* After the last check. Warns of data that none reads, and fails when none is left to run. */
-KP_MUST_CHECK kp_status kp_plan_imported_end(const kp_table_matcher *matcher);
+void kp_table_matcher_free(kp_table_matcher *matcher);
 
 #endif

@@ -14,19 +14,6 @@ typedef struct schema_reader {
     bool skips_spaces; /* those that start a cell are no part of it */
 } schema_reader;
 
-const kp_node *kp_dialect_get(const kp_node *dialect, const char *key) {
-    const kp_node *node = kp_node_get(kp_node_get(dialect, "csv"), key);
-    return node != NULL ? node : kp_node_get(dialect, key);
-}
-
-kp_status kp_dialect_has_header(const kp_reader *reader, const kp_node *dialect, bool *has_header) {
-    const kp_node *rows = kp_dialect_get(dialect, "headerRows");
-    bool is_wanted = true;
-    KP_TRY(kp_node_flag(reader, kp_dialect_get(dialect, "header"), &is_wanted));
-    *has_header = is_wanted && (rows == NULL || kp_node_length(rows) > 0);
-    return KP_OK;
-}
-
 /* Leaves room for one more. */
 static kp_status read_missing(const kp_reader *reader, const kp_node *list, kp_strings *values) {
     *values = (kp_strings){KP_NEW(reader->arena, const char *, kp_node_length(list) + 2), 0};
@@ -232,20 +219,24 @@ static kp_status add_keys(const schema_reader *schema, const kp_node *root) {
 kp_status kp_table_schema_add(kp_import *import, const kp_node *schema, const kp_node *dialect,
                               kp_described_table *table) {
     const kp_reader *reader = &import->reader;
-    schema_reader state = {import, kp_node_get(schema, "fields"), table, .has_header = true};
+    schema_reader state = {import, kp_node_get(schema, "fields"), table,
+                           .has_header = table->dialect == NULL || !table->dialect->csv.no_header};
     KP_TRY(kp_import_refuse_slips(
         import, schema,
         KP_WORDS("fields", "primaryKey", "uniqueKeys", "uniqueNulls", "missingValues")));
     bool nulls_differ = true;
     KP_TRY(kp_node_flag(reader, kp_node_get(schema, "uniqueNulls"), &nulls_differ));
     state.nulls = nulls_differ ? KP_NULLS_SKIP_ANY : KP_NULLS_VALUE;
-    KP_TRY(kp_dialect_has_header(reader, dialect, &state.has_header));
     KP_TRY(kp_node_flag(reader, kp_dialect_get(dialect, "skipInitialSpace"), &state.skips_spaces));
     KP_TRY(read_missing(reader, kp_node_get(schema, "missingValues"), &state.missing));
     table->null_values = state.missing;
     const kp_node *null = kp_dialect_get(dialect, "nullSequence");
     if (null != NULL && null->text != NULL) {
         table->null_values.items[table->null_values.count++] = null->text;
+    }
+    if (kp_node_get(schema, "$ref") != NULL) {
+        return KP_REFUSE(reader, schema,
+                         "a schema's '$ref' is not followed; give the file's path as the 'schema'");
     }
     if (state.fields == NULL) {
         KP_TRY(kp_import_warn(
@@ -292,10 +283,11 @@ static kp_text stem_of(const char *path) {
 }
 
 kp_status kp_import_table_schema(kp_import *import, const kp_node *root) {
-    kp_described_table *table = KP_NEW(import->reader.arena, kp_described_table, 1);
+    kp_described_table *table = kp_import_new_table(import, KP_TOOL_FRICTIONLESS);
     const char *name = kp_arena_text(import->reader.arena, stem_of(import->reader.file));
     KP_TRY_ALLOC(table != NULL && name != NULL, import->reader.error);
-    *table = (kp_described_table){
-        .name = name, .known_as = {name, kp_text_at(root, "name")}, .is_nameless = true};
+    table->name = table->known_as[0] = name;
+    table->known_as[1] = kp_text_at(root, "name");
+    table->is_nameless = true;
     return kp_table_schema_add(import, root, NULL, table);
 }

@@ -27,6 +27,12 @@ const char *kp_warehouse_type(kp_arena *arena, const char *written) {
     if (kp_is_any_of(name, KP_WORDS("decimal", "numeric", "number", "bignumeric"))) {
         return decimal_type(arena, written + size + strspn(written + size, " "));
     }
+    if (kp_is_any_of(name, KP_WORDS("ubigint", "uint64", "u64", "hugeint", "uhugeint", "int128",
+                                    "uint128")) ||
+        (kp_is_any_of(name, KP_WORDS("bigint")) &&
+         kp_holds_any_of(written, KP_WORDS("unsigned")))) {
+        return KP_WIDEST_INTEGER;
+    }
     if (kp_is_any_of(name, KP_WORDS("int", "integer", "bigint", "smallint", "tinyint", "int2",
                                     "int4", "int8", "int64", "long"))) {
         return "bigint";

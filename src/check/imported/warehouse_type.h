@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#define KP_WIDEST_INTEGER "decimal(38,0)"
+
 /* "" for text, and for what no Spark type reads. NULL when out of memory. */
 const char *kp_warehouse_type(kp_arena *arena, const char *written);
 
