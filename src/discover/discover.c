@@ -124,6 +124,12 @@ static bool warn(discovery *job) {
                       job->container.name)) {
         return false;
     }
+    for (size_t index = 0; index < job->work.doubts.list.count; index++) {
+        if (!kp_notes_add(warnings, "the keys were found in one reading only: %s",
+                          job->work.doubts.list.items[index].message)) {
+            return false;
+        }
+    }
     if (job->rows == 0) {
         return kp_notes_add(warnings, "%s has no rows, so no key can be told", job->container.name);
     }

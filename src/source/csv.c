@@ -4,7 +4,6 @@
 #include "base/workers.h"
 #include "source/declared.h"
 #include "source/files.h"
-#include "source/names.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
@@ -38,8 +37,8 @@ static kp_status find_field(kp_source *source, const char *name, const kp_field 
     const csv_state *state = source->state;
     const char *place = kp_source_name(source);
     size_t column = KP_NO_NAME;
-    KP_TRY(kp_names_match(kp_text_of(name), state->names, source->column_count, place, &column,
-                          error));
+    KP_TRY(kp_name_index_match(kp_text_table_index(state->table), kp_text_of(name), place, &column,
+                               error));
     if (column == KP_NO_NAME) {
         return KP_FAIL_UNKNOWN_NAME(name, state->names, source->column_count, place, error);
     }
@@ -50,8 +49,8 @@ static kp_status find_field(kp_source *source, const char *name, const kp_field 
 static kp_status find_typed(kp_source *source, const char *name, const kp_field **field,
                             kp_error *error) {
     const csv_state *state = source->state;
-    KP_TRY(kp_names_match_alone(name, state->names, source->column_count, kp_source_name(source),
-                                &(size_t){0}, error));
+    KP_TRY(kp_name_index_match_alone(kp_text_table_index(state->table), name,
+                                     kp_source_name(source), &(size_t){0}, error));
     return find_field(source, name, field, error);
 }
 

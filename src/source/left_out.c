@@ -37,8 +37,10 @@ bool kp_is_scratch_folder(kp_text name) {
 
 static bool is_companion(const char *name) {
     return fits("*.@(crc|md5|sha+([0-9])|sig|asc|dvc|done|ok|lock|log|md|rst|pdf|htm?(l)|docx|pptx|"
-                "png|jp?(e)g|gif|svg|py|r|sql|sh|ipynb|y?(a)ml|toml|ini|cfg)",
+                "png|jp?(e)g|gif|svg|py|r|sql|sh|ipynb|y?(a)ml|toml|ini|cfg|csvt|prj|manifest|"
+                "metadata)",
                 name) ||
+           fits("*@(_$folder$|:Zone.Identifier)", name) ||
            fits("@(readme|licen[cs]e|copying|notice|change?(s|log)|makefile|manifest|thumbs|"
                 "@(md5|sha+([0-9]))sums|checksums)?(.txt|.db)",
                 name);

@@ -136,6 +136,7 @@ def test_a_real_title_is_no_doubt(keyproof, write, title):
 @pytest.mark.parametrize(
     "content",
     [
+        'All orders\n""\nid\na\nb\n',
         'id,address\n1,"5 Main St\nSalem, OR"\n2,"9 Oak Ave\nSalem, OR"\n',
         'id,note\n1,"x\n1,y"\n2,z\n',
         'id\tnote\n1\t"x\n1"\n2\t"x\n1"\n',

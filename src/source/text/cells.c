@@ -1,7 +1,10 @@
 #include "source/text/cells.h"
 
+#include <limits.h>
+
 /* The cell is well formed: the split has seen to that. */
-static kp_text unquote(const kp_dialect *dialect, bool has_escapes, char *cell, size_t size) {
+static inline kp_text unquote(const kp_dialect *dialect, bool has_escapes, char *cell,
+                              size_t size) {
     const char quote = dialect->quote;
     while (cell[size - 1] != quote) {
         size--;
@@ -37,14 +40,27 @@ size_t kp_cells_in(const kp_split *split, const kp_split_row *row) {
     return ends[low] - row->first_mark;
 }
 
+/* Where a position's cells are. A copy, which the writing of cells can't be taken to change. */
+typedef struct cutter {
+    const char *bytes;
+    const uint32_t *marks;   /* counted from the position */
+    uint32_t separator_size; /* 0 before the first position */
+    bool is_spaced;
+} cutter;
+
+static cutter cutter_at(const kp_window *window, size_t position) {
+    const kp_dialect *dialect = &window->file->dialect;
+    return (cutter){window->passage, window->split.structure.marks.items + position,
+                    position > 0 ? (uint32_t)kp_separator(dialect).size : 0,
+                    position > 0 && dialect->is_spaced};
+}
+
 /* With its quotes. */
-static inline kp_text written_cell(const kp_window *window, const kp_dialect *dialect,
-                                   const kp_split_row *row, size_t position) {
-    const uint32_t *const mark = window->split.structure.marks.items + row->first_mark + position;
-    const char *const bytes = window->passage;
-    size_t start = position == 0 ? row->start : mark[-1] + kp_separator(dialect).size;
-    start += dialect->is_spaced && position > 0 && bytes[start] == ' ';
-    return (kp_text){bytes + start, *mark - start};
+static inline kp_text written_cell(cutter cut, const kp_split_row *row) {
+    const uint32_t *const mark = cut.marks + row->first_mark;
+    uint32_t start = cut.separator_size == 0 ? row->start : mark[-1] + cut.separator_size;
+    start += cut.is_spaced && cut.bytes[start] == ' ';
+    return (kp_text){cut.bytes + start, *mark - start};
 }
 
 /* The split did not look into these quotes: they are not at the start of a cell. */
@@ -64,26 +80,42 @@ static bool may_be_seam(char byte) {
 
 kp_text kp_cell_peek(const kp_window *window, const kp_split_row *row, size_t position) {
     const kp_dialect *dialect = &window->file->dialect;
-    const kp_text cell = written_cell(window, dialect, row, position);
+    const kp_text cell = written_cell(cutter_at(window, position), row);
     return position == 0 || cell.data[0] == dialect->quote ? without_seam(dialect, cell, false)
                                                            : cell;
 }
 
-void kp_cells_take(const kp_window *window, const kp_split_row *rows, size_t count, size_t position,
-                   kp_text *texts) {
-    const kp_dialect dialect = window->file->dialect;
+/* Inlined with the usual cutters as constants, so that each gets a loop of its own. */
+__attribute__((always_inline)) static inline void
+take(const kp_window *window, cutter cut, const kp_split_row *rows, size_t count, kp_text *texts) {
+    const kp_dialect *dialect = &window->file->dialect;
+    const int quote = dialect->quote != 0 ? dialect->quote : INT_MAX;
     const bool has_escapes = window->split.structure.has_escapes;
     for (size_t i = 0; i < count; i++) {
-        if (dialect.pads_short_rows && position >= kp_cells_in(&window->split, &rows[i])) {
+        kp_text cell = written_cell(cut, &rows[i]);
+        if (cell.data[0] == quote) {
+            cell = unquote(dialect, has_escapes, (char *)cell.data, cell.size);
+        } else if (cut.separator_size == 0 && may_be_seam(cell.data[0])) {
+            cell = without_seam(dialect, cell, true);
+        }
+        texts[i] = cell;
+    }
+}
+
+void kp_cells_take(const kp_window *window, const kp_split_row *rows, size_t count, size_t position,
+                   kp_text *texts) {
+    const cutter cut = cutter_at(window, position);
+    if (position == 0) {
+        take(window, (cutter){cut.bytes, cut.marks, 0, false}, rows, count, texts);
+    } else if (window->file->dialect.pads_short_rows) {
+        for (size_t i = 0; i < count; i++) {
             texts[i] = kp_text_of("");
-            continue;
+            take(window, cut, &rows[i], position < kp_cells_in(&window->split, &rows[i]),
+                 &texts[i]);
         }
-        texts[i] = written_cell(window, &dialect, &rows[i], position);
-        const char first = texts[i].data[0];
-        if (first == dialect.quote && dialect.quote != 0) {
-            texts[i] = unquote(&dialect, has_escapes, (char *)texts[i].data, texts[i].size);
-        } else if (position == 0 && may_be_seam(first)) {
-            texts[i] = without_seam(&dialect, texts[i], true);
-        }
+    } else if (cut.separator_size == 1 && !cut.is_spaced) {
+        take(window, (cutter){cut.bytes, cut.marks, 1, false}, rows, count, texts);
+    } else {
+        take(window, cut, rows, count, texts);
     }
 }

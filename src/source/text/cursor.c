@@ -95,8 +95,9 @@ static bool find_nulls(kp_text_cursor *cursor, size_t index, size_t count,
     memset(cells->valid, 0xff, (count + 63) / 64 * sizeof *cells->valid);
     bool any = false;
     for (size_t row = 0; row < count; row++) {
-        if (!kp_cell_may_be_odd(&table->sieve, texts[row])) {
-            continue;
+        row = kp_next_odd_cell(&table->sieve, texts, row, count);
+        if (row == count) {
+            break;
         }
         if (texts[row].size == 0) {
             texts[row].data = NULL;

@@ -9,7 +9,7 @@ enum { MOST_CELLS_WEIGHED = 16 };
 const char *const kp_null_marks[3] = {"\\N", "NULL", "null"};
 
 static void add_text(kp_cell_sieve *sieve, const char *text) {
-    const uint64_t bit = (uint64_t)1 << KP_MIN(strlen(text), 63U);
+    const uint64_t bit = (uint64_t)1 << strlen(text) % 64;
     const unsigned char first = (unsigned char)text[0];
     sieve->sizes[first] |= bit;
     sieve->sizes[isalpha(first) ? first ^ 0x20 : first] |= bit;
@@ -26,6 +26,15 @@ void kp_cell_sieve_init(kp_cell_sieve *sieve, const kp_name_index *index, kp_str
     for (size_t at = 0; at < names.count; at++) {
         add_text(sieve, names.items[at]);
     }
+}
+
+size_t kp_next_odd_cell(const kp_cell_sieve *sieve, const kp_text *cells, size_t row,
+                        size_t count) {
+    while (row < count &&
+           (sieve->sizes[(unsigned char)cells[row].data[0]] >> cells[row].size % 64 & 1) == 0) {
+        row++;
+    }
+    return row;
 }
 
 /* Most of its first cells are different names. */

@@ -16,7 +16,7 @@ typedef enum kp_oddity {
     KP_ODDITY_COUNT,
 } kp_oddity;
 
-/* Rules out nearly every cell with one look-up: by its first byte, a bit for each size up to 63.
+/* Rules out nearly every cell with one look-up: by its first byte, a bit for each size modulo 64.
  */
 typedef struct kp_cell_sieve {
     uint64_t sizes[256];
@@ -25,10 +25,9 @@ typedef struct kp_cell_sieve {
 
 void kp_cell_sieve_init(kp_cell_sieve *sieve, const kp_name_index *index, kp_strings names);
 
-/* True for an empty cell too, whose `data` must point at a byte all the same. */
-static inline bool kp_cell_may_be_odd(const kp_cell_sieve *sieve, kp_text cell) {
-    return (sieve->sizes[(unsigned char)cell.data[0]] >> KP_MIN(cell.size, 63U) & 1) != 0;
-}
+/* The first cell from `row` on that may be odd or is empty, else `count`. An empty cell's `data`
+ * must point at a byte all the same. */
+size_t kp_next_odd_cell(const kp_cell_sieve *sieve, const kp_text *cells, size_t row, size_t count);
 
 /* KP_ODDITY_COUNT for a plain cell. It is of the column `name`, in this row of the window. */
 kp_oddity kp_cell_oddity(const kp_cell_sieve *sieve, const kp_window *window,

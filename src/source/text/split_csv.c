@@ -99,24 +99,59 @@ static treatment judge(kp_split *split, const kp_dialect *dialect, const char *b
     return fits || is_short ? KEEP : is_loose ? SKIP : REFUSE;
 }
 
-/* For a record of several lines. One of each kind is enough. */
-static void weigh_quotes(kp_split *split, const kp_dialect *dialect, const char *bytes,
-                         record line) {
-    if (dialect->doubts_quotes && split->odd_lines[KP_LINE_DITTO].count == 0) {
-        const kp_quoting quoting =
-            kp_judge_quotes(dialect, (kp_text){bytes + line.start, line.end - line.start});
-        if (quoting != KP_QUOTES_SOUND) {
-            count_line(
-                &split->odd_lines[quoting == KP_QUOTES_DITTO ? KP_LINE_DITTO : KP_LINE_STRAY_QUOTE],
-                line.line);
-        }
+/* Most records of several lines are ruled out here, at little cost. Were they rows, the quotes
+ * would hold the separators of one. Among commas, two lines take a ditto mark. */
+static inline bool may_be_rows(const kp_split *split, const kp_dialect *dialect, const char *bytes,
+                               record line, uint32_t first_break, size_t break_count) {
+    const uint32_t *mark = split->structure.marks.items + line.first_mark;
+    uint32_t start = line.start;
+    for (; *mark < first_break; mark++) {
+        start = *mark + (uint32_t)kp_separator(dialect).size;
     }
+    start += bytes[start] == ' ';
+    const char second = bytes[start + 1];
+    if (break_count == 1 && kp_quotes_by_the_rules(dialect) && second != dialect->delimiter &&
+        !kp_is_line_break(second)) {
+        return false;
+    }
+    return dialect->width == 1 || dialect->pads_short_rows ||
+           memchr(bytes + start, dialect->delimiter, *mark - start) != NULL;
+}
+
+/* The line breaks within quotes, from one record's on. */
+typedef struct quoted_breaks {
+    const uint32_t *next;
+    size_t left;
+} quoted_breaks;
+
+static uint32_t next_break(quoted_breaks breaks) {
+    return breaks.left > 0 ? *breaks.next : KP_NO_OFFSET;
+}
+
+/* Gives the number that the record holds, and notes it if it may be several rows. */
+static inline uint32_t pass_breaks(kp_split *split, const kp_dialect *dialect, const char *bytes,
+                                   record line, quoted_breaks *breaks) {
+    const uint32_t first = next_break(*breaks);
+    uint32_t count = 0;
+    for (; next_break(*breaks) < line.end; count++) {
+        *breaks = (quoted_breaks){breaks->next + 1, breaks->left - 1};
+    }
+    const kp_quoting quoting =
+        count > 0 && dialect->doubts_quotes &&
+                may_be_rows(split, dialect, bytes, line, first, count)
+            ? kp_judge_quotes(dialect, (kp_text){bytes + line.start, line.end - line.start})
+            : KP_QUOTES_SOUND;
+    if (quoting != KP_QUOTES_SOUND) {
+        count_line(
+            &split->odd_lines[quoting == KP_QUOTES_DITTO ? KP_LINE_DITTO : KP_LINE_STRAY_QUOTE],
+            line.line);
+    }
+    return count;
 }
 
 /* A row of the right width that is as long as this needs no judging. */
 static uint32_t plain_size_of(const kp_dialect *dialect) {
-    if (dialect->has_trailer || dialect->loose_header.size > 0 ||
-        (dialect->comment.size > 0 && dialect->width == 1)) {
+    if (dialect->loose_header.size > 0 || (dialect->comment.size > 0 && dialect->width == 1)) {
         return UINT32_MAX;
     }
     const size_t separator = kp_separator(dialect).size + dialect->is_spaced;
@@ -147,62 +182,108 @@ static void stop_early(kp_split *split, kp_ending ending, uint32_t end) {
     }
 }
 
+static uint32_t after_line_break(kp_text text, uint32_t at) {
+    return at + 1 + (text.data[at] == '\r' && at + 1 < text.size && text.data[at + 1] == '\n');
+}
+
+/* A split at work. */
+typedef struct splitting {
+    kp_split *split;
+    const kp_dialect *dialect;
+    kp_passage passage;
+    uint32_t trusted; /* records end before this */
+    size_t index;     /* of the next record */
+    record line;      /* its start */
+    quoted_breaks breaks;
+} splitting;
+
+/* The hot loop, apart so that it keeps its registers: takes records while they need no judging. */
+__attribute__((noinline)) static void keep_plain_rows(splitting *job) {
+    kp_split *split = job->split;
+    if (job->index == split->structure.record_ends.count) {
+        return;
+    }
+    const uint32_t *const marks = split->structure.marks.items;
+    const uint32_t *const first_end = split->structure.record_ends.items + job->index;
+    const uint32_t *const last_end = first_end + (split->structure.record_ends.count - job->index);
+    const uint32_t width = (uint32_t)job->dialect->width;
+    const uint32_t plain_size = plain_size_of(job->dialect);
+    /* A line of one column may be blank, and a trailer must be. */
+    const bool looks_at_ends = width == 1 || job->dialect->has_trailer;
+    const uint32_t separator_size = (uint32_t)kp_separator(job->dialect).size;
+    const kp_text text = job->passage.text;
+    const size_t limit = job->passage.limit;
+    uint32_t bound = KP_MIN(job->trusted, next_break(job->breaks));
+    kp_split_row *out = split->rows.items + split->rows.count;
+    kp_split_row row = {job->line.start, job->line.line, .first_mark = job->line.first_mark};
+    const uint32_t *ends = first_end;
+    for (; ends < last_end && row.start < limit && *ends - row.first_mark == width; ends++) {
+        const uint32_t end = marks[*ends - 1];
+        if (end - row.start < plain_size ||
+            (looks_at_ends && (width == 1 ? (unsigned char)text.data[row.start] <= ' '
+                                          : marks[*ends - 2] + separator_size != end))) {
+            break;
+        }
+        *out = row;
+        if (__builtin_expect(end >= bound, 0)) {
+            if (end >= job->trusted) {
+                break;
+            }
+            const record line = {row.start, end, row.line, row.first_mark, width};
+            row.line += pass_breaks(split, job->dialect, text.data, line, &job->breaks);
+            bound = KP_MIN(job->trusted, next_break(job->breaks));
+        }
+        out++;
+        row.start = after_line_break(text, end);
+        row.line++;
+        row.first_mark += width;
+    }
+    job->line = (record){.start = row.start, .line = row.line, .first_mark = row.first_mark};
+    job->index += (size_t)(ends - first_end);
+    split->rows.count += (size_t)(ends - first_end);
+}
+
+/* False when there is no next record that ends in the trusted text. */
+static bool find_next(splitting *job) {
+    const kp_structure *found = &job->split->structure;
+    if (job->line.start >= job->passage.limit || job->index == found->record_ends.count) {
+        job->line.end = (uint32_t)job->passage.text.size;
+        return false;
+    }
+    const uint32_t next_mark = found->record_ends.items[job->index];
+    job->line.end = found->marks.items[next_mark - 1];
+    job->line.cells = next_mark - job->line.first_mark;
+    return job->line.end < job->trusted;
+}
+
 bool kp_split_csv(kp_split *split, const kp_dialect *dialect, kp_passage passage) {
-    const kp_structure found = split->structure;
-    if (!KP_RESERVE(split->rows, found.record_ends.count + 1)) {
+    const kp_structure *found = &split->structure;
+    if (!KP_RESERVE(split->rows, found->record_ends.count + 1)) {
         return false;
     }
     const char *const bytes = passage.text.data;
     const uint32_t size = (uint32_t)passage.text.size;
-    const uint32_t width = (uint32_t)dialect->width;
-    const uint32_t plain_size = plain_size_of(dialect);
     /* A CR in the last byte may be half of a CRLF. */
     const bool may_cut_crlf = passage.ending == KP_MORE_FOLLOWS && bytes[size - 1] == '\r';
-    const uint32_t trusted = KP_MIN(found.flaw, may_cut_crlf ? size - 1 : size);
-
-    kp_split_row *row = split->rows.items;
-    record line = {0};
-    size_t quoted_breaks = 0;
+    splitting job = {split, dialect, passage, KP_MIN(found->flaw, may_cut_crlf ? size - 1 : size),
+                     .breaks = {found->other_breaks.items, found->other_breaks.count}};
     treatment last = KEEP;
-    for (size_t index = 0; line.start < passage.limit; index++) {
-        if (index == found.record_ends.count) {
-            line.end = size;
+    for (keep_plain_rows(&job); find_next(&job); keep_plain_rows(&job)) {
+        const record line = job.line;
+        last = judge(split, dialect, bytes, line);
+        if (last == REFUSE) {
             break;
         }
-        const uint32_t next_mark = found.record_ends.items[index];
-        line.end = found.marks.items[next_mark - 1];
-        line.cells = next_mark - line.first_mark;
-        if (line.end >= trusted) {
-            break;
-        }
-        *row =
-            (kp_split_row){.start = line.start, .line = line.line, .first_mark = line.first_mark};
-        if (line.cells == width && line.end - line.start >= plain_size &&
-            (width > 1 || (unsigned char)bytes[line.start] > ' ')) {
-            row++;
-        } else {
-            last = judge(split, dialect, bytes, line);
-            if (last == REFUSE) {
-                break;
-            }
-            row += last == KEEP;
-        }
-        const size_t breaks_before = quoted_breaks;
-        while (quoted_breaks < found.other_breaks.count &&
-               found.other_breaks.items[quoted_breaks] < line.end) {
-            quoted_breaks++;
-        }
-        if (quoted_breaks > breaks_before) {
-            weigh_quotes(split, dialect, bytes, line);
-        }
-        const bool is_crlf =
-            bytes[line.end] == '\r' && line.end + 1 < size && bytes[line.end + 1] == '\n';
-        line.start = line.end + (is_crlf ? 2 : 1);
-        line.line = (uint32_t)(index + 1 + quoted_breaks);
-        line.first_mark = next_mark;
+        split->rows.items[split->rows.count] =
+            (kp_split_row){line.start, line.line, .first_mark = line.first_mark};
+        split->rows.count += last == KEEP;
+        job.index++;
+        job.line.line += 1 + pass_breaks(split, dialect, bytes, line, &job.breaks);
+        job.line.start = after_line_break(passage.text, line.end);
+        job.line.first_mark += line.cells;
     }
 
-    split->rows.count = (size_t)(row - split->rows.items);
+    const record line = job.line;
     split->size = line.start;
     split->lines = line.line;
     if (last == REFUSE) {

@@ -10,6 +10,11 @@ typedef enum kp_quoting {
     KP_QUOTES_DITTO, /* and the quotes are whole cells, as ditto marks are */
 } kp_quoting;
 
+/* Writers of commas and semicolons do. Most others quote nothing. */
+static inline bool kp_quotes_by_the_rules(const kp_dialect *dialect) {
+    return dialect->delimiter == ',' || dialect->delimiter == ';';
+}
+
 /* `record` is without its last line break. */
 kp_quoting kp_judge_quotes(const kp_dialect *dialect, kp_text record);
 

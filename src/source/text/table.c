@@ -217,6 +217,10 @@ const char *const *kp_text_table_columns(const kp_text_table *table, size_t *cou
     return table->columns.items;
 }
 
+const kp_name_index *kp_text_table_index(const kp_text_table *table) {
+    return &table->names;
+}
+
 size_t kp_text_table_file_of(const kp_text_table *table, size_t chunk) {
     size_t low = 0;
     size_t high = table->file_count;

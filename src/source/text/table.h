@@ -9,6 +9,7 @@
 #ifndef KP_SOURCE_TEXT_TABLE_H
 #define KP_SOURCE_TEXT_TABLE_H
 
+#include "source/names.h"
 #include "source/source.h"
 
 typedef struct kp_text_table kp_text_table;
@@ -20,6 +21,8 @@ KP_MUST_CHECK kp_status kp_text_table_open(kp_source *source, kp_input_format fo
                                            kp_text_table **table, kp_error *error);
 
 const char *const *kp_text_table_columns(const kp_text_table *table, size_t *count);
+
+const kp_name_index *kp_text_table_index(const kp_text_table *table);
 
 /* Accepts NULL. */
 void kp_text_table_close(kp_text_table *table);

@@ -106,7 +106,9 @@ static void weigh_as_row(const line_cells *cells, const char *kinds, size_t widt
         }
         first_filled = cell.size > 0 ? position : first_filled;
     }
-    if (2 * cells->filled > width || (cells->numbers > 0 && kinds[first_filled] != HAS_WORD)) {
+    const bool is_phrase = width == 1 && strchr(cells->items->data, ' ') != NULL;
+    if (!is_phrase &&
+        (2 * cells->filled > width || (cells->numbers > 0 && kinds[first_filled] != HAS_WORD))) {
         title->row = title->row.line == 0 ? here : title->row;
     } else if (first_filled < width && title->sparse.line == 0) {
         title->sparse = here;

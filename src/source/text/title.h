@@ -12,7 +12,7 @@ typedef struct kp_line_start {
 
 typedef struct kp_title {
     kp_line_start row;      /* the first above the header that could be a row */
-    kp_line_start sparse;   /* likewise, but mostly empty, as a title that a spreadsheet saved is */
+    kp_line_start sparse;   /* likewise, but mostly empty or a lone phrase, as titles are */
     size_t sparse_position; /* of its first cell that is not */
     bool may_be_header;     /* the first line could be it, and the one that was taken a row */
     uint64_t rival_line;    /* the one below the header, when it has the checked fields too */
