@@ -56,7 +56,7 @@ checks:
     assert (run.status, [check["records"] for check in run.checks]) == (0, [2, 2])
 
 
-@pytest.mark.parametrize(("seed", "separator"), enumerate([",", "::", "~|~", "¦"]))
+@pytest.mark.parametrize(("seed", "separator"), list(enumerate([",", "::", "~|~", "¦"])))
 def test_a_large_file_reads_as_it_was_written(keyproof, write, seed, separator):
     chance = random.Random(seed)
     notes = ["plain", "é", '"a ""b"""', f'"x\n# y{separator}"', '"\r\n"', '5" nail', None]

@@ -18,10 +18,8 @@ ROWS = [{"id": 1, "sku": "a"}, {"id": 2, "sku": 'b"]}'}, {"id": 1, "sku": "a"}]
         ({"id": "export", "items": ROWS}, []),
         ({"a": ROWS[:1], "b": ROWS}, ["--records=b"]),
         ({"a.b": {"C": ROWS}}, ["--records=a.b.c"]),
-        (
-            {"pages": [{"rows": ROWS[:1]}, {"rows": []}, {"rows": ROWS[1:]}]},
-            ["--records=pages.rows"],
-        ),
+        ({"pages": [{"rows": ROWS[:1]}, {"rows": []}, {"rows": [ROWS[1:]]}]}, []),
+        ({"items": [row | {"parts": ROWS} for row in ROWS]}, []),
         ({key: {str(n): row[key] for n, row in enumerate(ROWS)} for key in ROWS[0]}, []),
         ({key: [row[key] for row in ROWS] for key in ROWS[0]}, ["--records=*"]),
     ],

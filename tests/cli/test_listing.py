@@ -89,7 +89,15 @@ def test_data_that_cannot_be_read_is_an_error(keyproof, write, name, content):
 
 def test_companions_are_no_data(keyproof, write):
     write("d/a.csv", "id,v\n1,a\n")
-    for name in ["README", "a.csv.md5", "load.sql", "x_$folder$", "_meta.json", ".old/a.csv", "_tmp1/a.csv"]:
+    for name in [
+        "README",
+        "a.csv.md5",
+        "load.sql",
+        "x_$folder$",
+        "_meta.json",
+        ".old/a.csv",
+        "_tmp1/a.csv",
+    ]:
         write(f"d/{name}", "id,v\n1,a\n")
     write(
         "d/notes.txt", "These are the orders of March, as Ann sent them.\nAsk her, not me, why.\n"

@@ -5,7 +5,7 @@
 #include "source/text/json_walker.h"
 #include "source/text/prologue.h"
 
-enum { DEEPEST = 16, MOST_HOLDERS = 16, RECORDS_WEIGHED = 1000 };
+enum { DEEPEST = 16, MOST_HOLDERS = 16 };
 
 struct kp_json_holder {
     const char *path;
@@ -17,7 +17,10 @@ typedef struct outlining {
     kp_json_outline *outline;
     kp_walker walk;
     kp_buffer path;
-    bool *has; /* for the array in hand */
+    bool *has; /* for each depth, by checked field */
+    bool has_id;
+    bool has_properties;
+    bool is_page;
     bool is_kept;
 } outlining;
 
@@ -34,7 +37,7 @@ static void note_name(const kp_source_setup *setup, kp_text name, bool *has) {
     }
 }
 
-static bool add_holder(outlining *job, const char *path) {
+static bool add_holder(outlining *job, const char *path, const bool *has) {
     kp_json_outline *outline = job->outline;
     kp_arena *arena = &outline->source->arena;
     const size_t field_count = outline->source->setup.checked_field_count;
@@ -43,7 +46,9 @@ static bool add_holder(outlining *job, const char *path) {
         at++;
     }
     if (at == outline->holders.count) {
-        if (at == MOST_HOLDERS || (at > 0 && memchr(job->has, true, field_count) == NULL)) {
+        const bool is_of_use = at == 0 || memchr(has, true, field_count) != NULL;
+        outline->has_more_holders |= is_of_use && at == MOST_HOLDERS;
+        if (!is_of_use || at == MOST_HOLDERS) {
             return true;
         }
         const kp_json_holder made = {kp_arena_string(arena, path), KP_NEW(arena, bool, field_count),
@@ -54,67 +59,78 @@ static bool add_holder(outlining *job, const char *path) {
     }
     kp_json_holder *holder = &outline->holders.items[at];
     for (size_t index = 0; index < field_count; index++) {
-        holder->count += job->has[index] && !holder->has[index];
-        holder->has[index] |= job->has[index];
+        holder->count += has[index] && !holder->has[index];
+        holder->has[index] |= has[index];
     }
     return true;
 }
 
-/* A page of Cognite's instances is left as it is, for source/pages.c. */
-static void weigh_array(outlining *job) {
-    const kp_source_setup *setup = &job->outline->source->setup;
-    memset(job->has, 0, setup->checked_field_count);
-    bool has_id = false;
-    bool has_properties = false;
-    kp_json_level members = {0};
+static bool *has_at(const outlining *job, size_t depth) {
+    return job->has + depth * job->outline->source->setup.checked_field_count;
+}
+
+static void weigh_object(outlining *job, size_t depth, bool *has);
+
+/* An array within it counts as its elements. */
+static void weigh_elements(outlining *job, size_t depth, bool *has) {
     for (kp_json_level array = {0}; kp_json_walker_next(&job->walk, &array);) {
-        if (kp_walker_peek(&job->walk) != '{' || array.count > RECORDS_WEIGHED) {
-            kp_json_walker_pass(&job->walk);
-            continue;
-        }
-        for (members.closer = 0; kp_json_walker_next(&job->walk, &members);) {
-            note_name(setup, kp_buffer_text(&members.name), job->has);
-            has_id |= is_name(&members.name, "externalId");
-            has_properties |= is_name(&members.name, "properties");
+        const int first = kp_walker_peek(&job->walk);
+        if ((first == '{' || first == '[') && depth < DEEPEST) {
+            (first == '{' ? weigh_object : weigh_elements)(job, depth + 1, has);
+        } else {
             kp_json_walker_pass(&job->walk);
         }
     }
-    kp_buffer_free(&members.name);
-    const char *path = kp_buffer_string(&job->path);
-    job->is_kept &= path != NULL && ((has_id && has_properties && strcmp(path, "items") == 0) ||
-                                     add_holder(job, path));
 }
 
-static void weigh_object(outlining *job, size_t depth, bool *has_at_top) {
+/* A page of Cognite's instances is left as it is, for source/pages.c. */
+static void weigh_array(outlining *job, size_t depth) {
+    bool *has = has_at(job, depth);
+    memset(has, 0, job->outline->source->setup.checked_field_count);
+    weigh_elements(job, depth, has);
+    const char *path = kp_buffer_string(&job->path);
+    job->is_kept &= path != NULL && add_holder(job, path, has);
+    job->is_page |=
+        path != NULL && strcmp(path, "items") == 0 && job->has_id && job->has_properties;
+}
+
+/* `has` is NULL unless the object could be a record. */
+static void weigh_object(outlining *job, size_t depth, bool *has) {
     kp_json_outline *outline = job->outline;
     const size_t path_size = job->path.size;
     kp_json_level level = {0};
     while (kp_json_walker_next(&job->walk, &level)) {
         const int first = kp_walker_peek(&job->walk);
         const char *name = kp_buffer_string(&level.name);
+        if (has != NULL) {
+            note_name(&outline->source->setup, kp_buffer_text(&level.name), has);
+            job->has_id |= is_name(&level.name, "externalId");
+            job->has_properties |= is_name(&level.name, "properties");
+        }
         if (depth == 0) {
-            note_name(&outline->source->setup, kp_buffer_text(&level.name), has_at_top);
             outline->has_scalar |= first != '{' && first != '[';
             outline->has_labels |= first == '[';
         } else if (depth == 1 && name != NULL) {
             outline->has_labels |= strspn(name, "-0123456789") < level.name.size;
         }
-        job->path.size = path_size;
+        if ((first != '{' && first != '[') || depth == DEEPEST) {
+            kp_json_walker_pass(&job->walk);
+            continue;
+        }
         kp_buffer_add(&job->path, depth > 0 ? "." : "");
         kp_buffer_append(&job->path, level.name.data, level.name.size);
         if (first == '[') {
-            weigh_array(job);
-        } else if (first == '{' && depth < DEEPEST) {
-            weigh_object(job, depth + 1, has_at_top);
+            weigh_array(job, depth + 1);
         } else {
-            kp_json_walker_pass(&job->walk);
+            weigh_object(job, depth + 1, NULL);
         }
+        job->path.size = path_size;
     }
     kp_buffer_free(&level.name);
 }
 
 /* The object may be the only one of an array. */
-static void weigh_file(outlining *job, bool *has_at_top) {
+static void weigh_file(outlining *job) {
     kp_walker *walk = &job->walk;
     kp_json_level array = {0};
     const bool is_array = kp_json_walker_peek(walk) == '[';
@@ -123,14 +139,13 @@ static void weigh_file(outlining *job, bool *has_at_top) {
     }
     const bool is_object = kp_walker_peek(walk) == '{';
     if (is_object) {
-        job->is_kept &= add_holder(job, KP_RECORDS_AT_TOP);
-        weigh_object(job, 0, has_at_top);
-        job->has = has_at_top;
-        job->is_kept &= add_holder(job, KP_RECORDS_AT_TOP);
+        job->is_kept &= add_holder(job, KP_RECORDS_AT_TOP, job->has);
+        weigh_object(job, 0, job->has);
+        job->is_kept &= add_holder(job, KP_RECORDS_AT_TOP, job->has);
     }
     job->outline->file = job->outline->file != NULL ? job->outline->file : walk->file->name;
     job->outline->has_scalar |= is_array;
-    job->outline->has_several_records |= !is_object ||
+    job->outline->has_several_records |= !is_object || job->is_page ||
                                          (is_array && kp_json_walker_next(walk, &array)) ||
                                          kp_json_walker_peek(walk) != KP_NO_BYTE;
 }
@@ -143,15 +158,14 @@ kp_status kp_json_outline_add(kp_json_outline *outline, kp_text_file *file, kp_w
     }
     outlining job = {outline,
                      {.file = file, .window = window, .line = 1, .error = error},
-                     .has = calloc(2, count),
+                     .has = calloc(DEEPEST + 1, count),
                      .is_kept = true};
-    bool *const has = job.has;
-    KP_TRY_ALLOC(has, error);
+    KP_TRY_ALLOC(job.has, error);
     const kp_status status = kp_prologue_begin(&job.walk);
     if (status == KP_OK) {
-        weigh_file(&job, has + count);
+        weigh_file(&job);
     }
-    free(has);
+    free(job.has);
     kp_buffer_free(&job.path);
     KP_TRY_ALLOC(job.is_kept, error);
     /* The scan has better words for malformed JSON. */
@@ -196,6 +210,19 @@ static bool has_dotted_field(const kp_source_setup *setup) {
     return false;
 }
 
+/* An array within the records of another, which has as many of the fields, is part of those. */
+static bool is_nested(const kp_json_outline *outline, const kp_json_holder *holder) {
+    for (size_t index = 1; index < outline->holders.count; index++) {
+        const kp_json_holder *outer = &outline->holders.items[index];
+        const size_t size = strlen(outer->path);
+        if (outer->count >= holder->count && strncmp(holder->path, outer->path, size) == 0 &&
+            holder->path[size] == '.') {
+            return true;
+        }
+    }
+    return false;
+}
+
 kp_status kp_json_outline_conclude(const kp_json_outline *outline, const char **records,
                                    kp_error *error) {
     *records = KP_RECORDS_AT_TOP;
@@ -206,7 +233,7 @@ kp_status kp_json_outline_conclude(const kp_json_outline *outline, const char **
     const kp_json_holder *const end = top + outline->holders.count;
     const kp_json_holder *best = top;
     for (const kp_json_holder *holder = top + 1; holder < end; holder++) {
-        best = holder->count > best->count ? holder : best;
+        best = holder->count > best->count && !is_nested(outline, holder) ? holder : best;
     }
     *records = best->path;
     if (best == top && top->count > 0 && !outline->has_scalar) {
@@ -218,6 +245,9 @@ kp_status kp_json_outline_conclude(const kp_json_outline *outline, const char **
         KP_TRY(doubt_columns(outline, error));
     }
     for (const kp_json_holder *holder = top + 1; holder < end; holder++) {
+        if (is_nested(outline, holder)) {
+            continue;
+        }
         if (holder != best && best != top && holder->count == best->count) {
             return KP_FAIL(error, KP_ERROR_DATA,
                            "%s has records with the checked fields in both %s and %s; say which "
@@ -226,7 +256,13 @@ kp_status kp_json_outline_conclude(const kp_json_outline *outline, const char **
         }
         KP_TRY(best == top ? doubt_array(outline, holder, error) : KP_OK);
     }
-    return KP_OK;
+    return !outline->has_more_holders
+               ? KP_OK
+               : kp_doubts_add(outline->source->setup.doubts, (kp_doubt){0}, error,
+                               "%s has many arrays with a checked field, and any may hold the "
+                               "records; name it with --records, or give --records '.' if the file "
+                               "is one record",
+                               outline->file);
 }
 
 void kp_json_outline_free(kp_json_outline *outline) {

@@ -10,8 +10,9 @@ typedef struct kp_json_holder kp_json_holder;
 /* Set the source of a zeroed one, add each file, conclude, and free. */
 typedef struct kp_json_outline {
     kp_source *source;
-    const char *file;                  /* the first that is one object */
-    bool has_several_records;          /* at the top of some file, so those are the records */
+    const char *file;         /* the first that is one object */
+    bool has_several_records; /* at the top of some file, so those are the records */
+    bool has_more_holders;
     bool has_scalar;                   /* among the members at the top */
     bool has_labels;                   /* those members hold other than numbered rows */
     KP_VECTOR(kp_json_holder) holders; /* the top, then each array that has a checked field */

@@ -1,0 +1,36 @@
+"""The read options that settle a doubt, set in the page."""
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.integration
+pytest_plugins = ["page_driver"]
+
+
+def test_a_scan_in_doubt_passes_once_the_options_settle_it(server, tab, write):
+    write("data/orders/a.csv", "id,v\n# x,y\nNULL,a\n2,b\n,end\n")
+    write("data/orders/a.csv.1", "id,v\n,a\n,b\n")
+    server.add_datastore()
+    server.add_check(rule="notNull", filter="v <> 'end'")
+    assert server.scan()["result"] != "success"
+
+    tab.open("datastores/1", role="admin")
+    tab.follow("orders")
+    tab.press("Read options")
+    tab.field("Comment lines start with").fill("#")
+    tab.field("Lines of the footer").fill("1")
+    tab.field("Files to leave out").fill("*.1")
+    for label in ["NULL are values", "short row", "that a file lacks"]:
+        tab.page.get_by_label(label).check()
+    tab.confirm("Save")
+    assert server.container("orders")["read_options"] == {
+        "comment": "#",
+        "skip_footer": 1,
+        "exclude": ["*.1"],
+        "null_values": [""],
+        "pad_short_rows": True,
+        "allow_missing_columns": True,
+    }
+    assert server.scan()["result"] == "success"
+    tab.press("Read options")
+    expect(tab.page.get_by_label("NULL are values")).to_be_checked()
