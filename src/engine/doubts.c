@@ -16,7 +16,8 @@ static bool is_among(const char *name, const kp_field *const *fields, size_t cou
 
 static bool filters_by(const kp_task *task, const char *field) {
     const kp_input *input = task->filter != NULL ? kp_row_filter_input(task->filter) : NULL;
-    return input != NULL && is_among(field, input->columns.items, input->columns.count);
+    return input != NULL && field != NULL &&
+           is_among(field, input->columns.items, input->columns.count);
 }
 
 static bool concerns(const kp_doubt *doubt, const kp_task *task) {

@@ -50,7 +50,7 @@ static void pass_quoted(finder *job) {
     const char escape = job->dialect->escape;
     for (job->at++; job->is_kept && !is_at_end(job);) {
         const char byte = job->text.data[job->at];
-        const char next = job->at + 1 < job->text.size ? job->text.data[job->at + 1] : '\n';
+        const int next = job->at + 1 < job->text.size ? job->text.data[job->at + 1] : '\n';
         if ((byte == quote && next == quote) ||
             (escape != 0 && byte == escape && (next == quote || next == escape))) {
             job->found->has_escapes = true;

@@ -84,19 +84,19 @@ static bool spells_a_field(const kp_header_clues *clues, const line_cells *heade
 /* For each column, a bit for numbers and one for words. */
 enum { HAS_NUMBER = 1, HAS_WORD = 2 };
 
-static kp_status learn_columns(kp_walker *walk, kp_arena *arena, size_t width, char *kinds) {
+static kp_status learn_columns(kp_walker *walk, kp_arena *arena, size_t width, int *kinds) {
     for (size_t row = 0; row < ROWS_WEIGHED; row++) {
         line_cells cells;
         KP_TRY(take_line(walk, arena, &cells));
         for (size_t position = 0; position < KP_MIN(cells.count, width); position++) {
             const kp_text cell = cells.items[position];
-            kinds[position] |= (char)(cell.size == 0 ? 0 : is_number(cell) ? HAS_NUMBER : HAS_WORD);
+            kinds[position] |= cell.size == 0 ? 0 : is_number(cell) ? HAS_NUMBER : HAS_WORD;
         }
     }
     return KP_OK;
 }
 
-static void weigh_as_row(const line_cells *cells, const char *kinds, size_t width,
+static void weigh_as_row(const line_cells *cells, const int *kinds, size_t width,
                          kp_line_start here, kp_title *title) {
     size_t first_filled = width;
     for (size_t position = KP_MIN(cells->count, width); position-- > 0;) {
@@ -117,7 +117,7 @@ static void weigh_as_row(const line_cells *cells, const char *kinds, size_t widt
 }
 
 static kp_status weigh_above(kp_walker *walk, const kp_header_clues *clues, kp_line_start header_at,
-                             const line_cells *header, const char *kinds, kp_arena *scratch,
+                             const line_cells *header, const int *kinds, kp_arena *scratch,
                              kp_title *title) {
     const uint64_t first_line = walk->line;
     uint64_t fitting = 0;
@@ -159,7 +159,7 @@ static kp_status weigh(kp_walker *walk, const kp_header_clues *clues, kp_line_st
     if (header_at.at == first.at) {
         return KP_OK;
     }
-    char *kinds = KP_NEW(arena, char, header.count + 1);
+    int *kinds = KP_NEW(arena, int, header.count + 1);
     KP_TRY_ALLOC(kinds, walk->error);
     walk->at = below.at;
     KP_TRY(learn_columns(walk, arena, header.count, kinds));
