@@ -105,7 +105,9 @@ kp_status kp_finder_miss(kp_finder *finder, const char *table, const kp_check *c
     kp_report *report = finder->report;
     finder->first_missing = finder->first_missing != NULL ? finder->first_missing : table;
     finder->misses_several |= strcmp(finder->first_missing, table) != 0;
-    if (check->skip_missing_tables) {
+    /* The name of Arrow data picks its checks. */
+    const kp_container *data = finder->suite->data;
+    if (check->skip_missing_tables || (data != NULL && data->format == KP_INPUT_ARROW)) {
         return kp_report_skip_missing(report, table, check, finder->error);
     }
     const size_t before = report->errors.count;
@@ -115,9 +117,8 @@ kp_status kp_finder_miss(kp_finder *finder, const char *table, const kp_check *c
                                     "no data is called '%s', so its checks can't run; %s, or give "
                                     "--skip-missing-tables",
                                     table,
-                                    finder->suite->data != NULL
-                                        ? "add a file or folder of that name"
-                                        : "name its data, define it under 'containers'"),
+                                    data != NULL ? "add a file or folder of that name"
+                                                 : "name its data, define it under 'containers'"),
                  finder->error);
     finder->missing_errors += cause == NULL ? report->errors.count - before : 0;
     return KP_OK;
