@@ -2,33 +2,34 @@
 #include "remote/sqlite.h"
 
 #include "filter/values/real_text.h"
+#include "remote/sqlite_file.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <sqlite3.h>
-#include <sys/stat.h>
 
-enum { PATIENCE_MS = 30000, STEPS_BETWEEN_POLLS = 1 << 20, NUMBER_BYTES = 32 };
+enum { STEPS_BETWEEN_POLLS = 1 << 20, NUMBER_BYTES = 32 };
 
 #define TABLES \
     "sqlite_schema WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite\\_%%' ESCAPE '\\'"
 
 typedef struct sqlite_state {
-    sqlite3 *database;
+    kp_sqlite_file file;
     KP_VECTOR(const char *) declarations; /* of each column's type, in capitals */
     kp_error cancellation;
 } sqlite_state;
 
-static kp_status fail(const kp_source *source, kp_error *error) {
+static kp_status fail(const kp_source *source, int code, kp_error *error) {
     const sqlite_state *state = source->state;
-    const int code = sqlite3_errcode(state->database);
     if (code == SQLITE_INTERRUPT) {
         *error = state->cancellation;
         return error->status;
     }
+    sqlite3 *database = state->file.database;
+    const bool has_details = database != NULL && sqlite3_errcode(database) == code;
     return KP_FAIL(
         error, code == SQLITE_NOTADB || code == SQLITE_CORRUPT ? KP_ERROR_DATA : KP_ERROR_SYSTEM,
-        "SQLite can't read %s: %s%s", source->container->paths[0], sqlite3_errmsg(state->database),
+        "SQLite can't read %s: %s%s", source->container->paths[0],
+        has_details ? sqlite3_errmsg(database) : sqlite3_errstr(code),
         code == SQLITE_BUSY     ? "; try again when its writer is done"
         : code == SQLITE_NOTADB ? "; if it is another kind of file, give --input-format"
                                 : "");
@@ -118,7 +119,7 @@ static kp_status step_through(cursor *rows, const kp_row_stream *stream, kp_erro
     for (uint64_t row = 0; wanted != KP_NO_ROW; row++) {
         const int code = sqlite3_step(rows->statement);
         if (code != SQLITE_ROW) {
-            return code == SQLITE_DONE ? KP_OK : fail(rows->source, error);
+            return code == SQLITE_DONE ? KP_OK : fail(rows->source, code, error);
         }
         if (row == wanted) {
             KP_TRY(load_cells(rows, stream, error));
@@ -134,8 +135,9 @@ static kp_status run(kp_source *source, const char *sql, const kp_row_stream *st
     const sqlite_state *state = source->state;
     cursor rows = {.source = source};
     KP_TRY_ALLOC(sql, error);
-    if (sqlite3_prepare_v2(state->database, sql, -1, &rows.statement, NULL) != SQLITE_OK) {
-        return fail(source, error);
+    const int code = sqlite3_prepare_v2(state->file.database, sql, -1, &rows.statement, NULL);
+    if (code != SQLITE_OK) {
+        return fail(source, code, error);
     }
     const size_t width = (size_t)sqlite3_column_count(rows.statement);
     rows.cells = KP_NEW(&source->arena, kp_text, width);
@@ -145,7 +147,9 @@ static kp_status run(kp_source *source, const char *sql, const kp_row_stream *st
         kp_buffer_free(&rows.spellings[index]);
     }
     (void)sqlite3_finalize(rows.statement);
-    return status;
+    return status != KP_ERROR_CANCELLED && kp_sqlite_file_changed(&state->file)
+               ? KP_FAIL_CHANGED(error, source->container->paths[0])
+               : status;
 }
 
 typedef struct asker {
@@ -210,7 +214,7 @@ static kp_status learn_type(kp_source *source, kp_remote_column *column, kp_erro
 
 static void close_database(kp_source *source) {
     sqlite_state *state = source->state;
-    (void)sqlite3_close(state->database);
+    kp_sqlite_file_close(&state->file);
     free((void *)state->declarations.items);
 }
 
@@ -254,8 +258,8 @@ static const char *rowid_name(kp_source *source, const char *table) {
             is_taken |= sqlite3_stricmp(source->remote->names.items[column], names[index]) == 0;
         }
         if (!is_taken) {
-            return sqlite3_table_column_metadata(state->database, "main", table, names[index], NULL,
-                                                 NULL, NULL, NULL, NULL) == SQLITE_OK
+            return sqlite3_table_column_metadata(state->file.database, "main", table, names[index],
+                                                 NULL, NULL, NULL, NULL, NULL) == SQLITE_OK
                        ? names[index]
                        : NULL;
         }
@@ -326,9 +330,7 @@ static kp_status open_table(kp_source *source, kp_error *error) {
 kp_status kp_sqlite_open(kp_source *source, kp_error *error) {
     sqlite_state *state = source->state = KP_NEW(&source->arena, sqlite_state, 1);
     const char *path = source->container->paths[0];
-    /* The "./" keeps SQLite from taking the path for a URI or for :memory:. */
-    const char *name = kp_arena_printf(&source->arena, "%s%s", path[0] == '/' ? "" : "./", path);
-    KP_TRY_ALLOC(state && name, error);
+    KP_TRY_ALLOC(state, error);
     source->remote->dialect = &dialect;
     source->remote->tables_sql =
         sql_with(source, "SELECT name FROM " TABLES " ORDER BY name", NULL);
@@ -337,13 +339,10 @@ kp_status kp_sqlite_open(kp_source *source, kp_error *error) {
     if (stat(path, &(struct stat){0}) != 0) {
         return KP_FAIL_ERRNO(error, "can't read %s", path);
     }
-    if (sqlite3_open_v2(name, &state->database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL) !=
-            SQLITE_OK ||
-        sqlite3_busy_timeout(state->database, PATIENCE_MS) != SQLITE_OK ||
-        sqlite3_exec(state->database, "BEGIN; SELECT count(*) FROM sqlite_schema", NULL, NULL,
-                     NULL) != SQLITE_OK) {
-        return fail(source, error);
+    const int code = kp_sqlite_file_open(&state->file, path);
+    if (code != SQLITE_OK) {
+        return fail(source, code, error);
     }
-    sqlite3_progress_handler(state->database, STEPS_BETWEEN_POLLS, is_cancelled, source);
+    sqlite3_progress_handler(state->file.database, STEPS_BETWEEN_POLLS, is_cancelled, source);
     return source->container->table != NULL ? open_table(source, error) : KP_OK;
 }

@@ -4,13 +4,6 @@
 
 enum { POLL_MS = 100, MOST_CELLS = 1664 /* PostgreSQL's own limit */ };
 
-/* Equal values must come as equal text, whatever the server's or the role's settings. A policy that
- * hides rows becomes an error, since the rest could pass. */
-#define SETTINGS                                                                          \
-    "SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO'; SET LOCAL IntervalStyle = " \
-    "'postgres'; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = 'hex'; "      \
-    "SET LOCAL transform_null_equals = off; SET LOCAL row_security = off; "
-
 static void ignore_notice(void *context, const char *message) {
     (void)context, (void)message;
 }
@@ -149,16 +142,13 @@ static void recover(kp_postgres *state, const kp_error *error) {
     }
 }
 
-kp_status kp_postgres_query(kp_source *source, const char *sql, kp_cells_fn take, void *context,
-                            kp_error *error) {
+kp_status kp_postgres_follow_up(kp_source *source, const char *sql, kp_cells_fn take, void *context,
+                                kp_error *error) {
     kp_postgres *state = source->state;
     KP_TRY_ALLOC(sql, error);
     if (state->connection == NULL) {
         *error = state->failure;
         return error->status;
-    }
-    if (state->has_snapshot) {
-        PQclear(PQexec(state->connection, "ROLLBACK TO SAVEPOINT fresh"));
     }
     if (!PQsendQuery(state->connection, sql) || !PQsetSingleRowMode(state->connection)) {
         return lose_connection(source, PQerrorMessage(state->connection), error);
@@ -170,21 +160,13 @@ kp_status kp_postgres_query(kp_source *source, const char *sql, kp_cells_fn take
     return status;
 }
 
-/* The lock comes first: to a snapshot from before a TRUNCATE, a table would look empty. */
-kp_status kp_postgres_take_snapshot(kp_source *source, const char *locked, kp_error *error) {
-    const char *sql =
-        kp_arena_printf(&source->arena,
-                        "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; " SETTINGS
-                        "%s%s%s SELECT 1; SAVEPOINT fresh",
-                        locked != NULL ? "LOCK TABLE " : "", locked != NULL ? locked : "",
-                        locked != NULL ? " IN ACCESS SHARE MODE;" : "");
-    KP_TRY(kp_postgres_query(source, sql, NULL, NULL, error));
-    ((kp_postgres *)source->state)->has_snapshot = true;
-    /* So that the server stops when we are killed. One that is too old for this does without. */
-    (void)kp_postgres_query(source,
-                            "SET LOCAL client_connection_check_interval = 1000; SAVEPOINT fresh",
-                            NULL, NULL, &(kp_error){0});
-    return KP_OK;
+kp_status kp_postgres_query(kp_source *source, const char *sql, kp_cells_fn take, void *context,
+                            kp_error *error) {
+    const kp_postgres *state = source->state;
+    if (state->connection != NULL && state->has_snapshot) {
+        PQclear(PQexec(state->connection, "ROLLBACK TO SAVEPOINT fresh"));
+    }
+    return kp_postgres_follow_up(source, sql, take, context, error);
 }
 
 void kp_postgres_add_literal(const kp_source *source, kp_text text, kp_buffer *sql) {

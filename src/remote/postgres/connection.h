@@ -11,19 +11,21 @@ typedef struct kp_postgres {
     PGconn *connection;
     bool is_utf8; /* so it orders and measures text as Spark does */
     bool has_snapshot;
+    bool locks_late;  /* a query may read a table that is not locked yet */
     bool is_stored;   /* the table's rows have a physical order, unlike a view's */
     kp_error failure; /* that ended the connection */
 } kp_postgres;
 
 KP_MUST_CHECK kp_status kp_postgres_connect(kp_source *source, kp_error *error);
 
-/* From here on, every query sees the data as it is now. `locked` is the table, or NULL. */
-KP_MUST_CHECK kp_status kp_postgres_take_snapshot(kp_source *source, const char *locked,
-                                                  kp_error *error);
-
-/* A dialect method. Takes several statements; what they set ends with the last. */
+/* Takes several statements. What they set and lock ends with the next call, unless they end in
+ * SAVEPOINT fresh. */
 kp_status kp_postgres_query(kp_source *source, const char *sql, kp_cells_fn take, void *context,
                             kp_error *error);
+
+/* Likewise, while the last query's settings and locks still hold. */
+kp_status kp_postgres_follow_up(kp_source *source, const char *sql, kp_cells_fn take, void *context,
+                                kp_error *error);
 
 /* The text has no zero byte. */
 void kp_postgres_add_literal(const kp_source *source, kp_text text, kp_buffer *sql);

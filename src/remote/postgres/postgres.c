@@ -2,7 +2,7 @@
 
 #include "remote/postgres/columns.h"
 #include "remote/postgres/condition.h"
-#include "remote/postgres/connection.h"
+#include "remote/postgres/snapshot.h"
 #include "remote/postgres/stream.h"
 
 #define RELATIONS                                                                    \
@@ -27,7 +27,15 @@
     "pg_inherits JOIN family ON inhparent = member) SELECT FROM family JOIN pg_class AS m ON " \
     "m.oid = member WHERE m.relkind IN ('v', 'f'))"
 
-enum { OID, FROM, IS_STORED_CELL, CAN_LOCK, MAY_READ_ALL, HAS_HEIRS, ROWS, FACT_COUNT };
+#define READABLE_COLUMNS                                                                    \
+    "(SELECT coalesce(string_agg(quote_ident(attname), ', '), '') FROM pg_attribute WHERE " \
+    "attrelid "                                                                             \
+    "= c.oid AND attnum > 0 AND NOT attisdropped AND has_column_privilege(c.oid, attnum, "  \
+    "'SELECT'))"
+
+enum { OID, FROM, IS_STORED_CELL, CAN_LOCK, MAY_READ_ALL, HAS_HEIRS, ROWS, COLUMNS, FACT_COUNT };
+
+enum { MOST_SNAPSHOTS = 10 };
 
 typedef struct relation {
     kp_source *source;
@@ -55,8 +63,9 @@ static kp_status seek_relation(relation *found, const char *test, kp_error *erro
     kp_buffer sql = {0};
     kp_buffer_printf(&sql,
                      "SELECT c.oid, quote_ident(nspname) || '.' || quote_ident(relname), " IS_STORED
-                     ", relkind IN ('r', 'p'), has_table_privilege(c.oid, 'SELECT'), "
-                     "relhassubclass, greatest(reltuples, 0)::int8 FROM " RELATIONS " AND %s",
+                     ", relkind IN ('r', 'p', 'v'), has_table_privilege(c.oid, 'SELECT'), "
+                     "relhassubclass, greatest(reltuples, 0)::int8, " READABLE_COLUMNS
+                     " FROM " RELATIONS " AND %s",
                      test);
     kp_postgres_add_literal(source, kp_text_of(source->container->table), &sql);
     kp_buffer_add(&sql, ")");
@@ -107,16 +116,30 @@ static kp_status find_locators(const relation *found, kp_error *error) {
     return KP_OK;
 }
 
+static kp_status find_in_snapshot(relation *found, kp_error *error) {
+    kp_source *source = found->source;
+    const char *const *facts = found->facts;
+    KP_TRY(find_relation(found, error));
+    bool is_stale = true;
+    for (int taken = 0; is_stale && taken < MOST_SNAPSHOTS; taken++) {
+        const bool locks = is_true(facts[CAN_LOCK]) && is_true(facts[MAY_READ_ALL]);
+        KP_TRY(kp_postgres_take_snapshot(source, locks ? facts[FROM] : NULL, error));
+        /* While we waited for the lock, another table may have taken the name. */
+        found->matches = 0;
+        KP_TRY(find_relation(found, error));
+        const char *select =
+            kp_arena_printf(&source->arena, "SELECT %s FROM %s", facts[COLUMNS], facts[FROM]);
+        KP_TRY_ALLOC(select, error);
+        KP_TRY(kp_postgres_lock_sources(source, facts[OID], select, taken == 0, &is_stale, error));
+    }
+    return is_stale ? kp_postgres_fail_stale(source, error) : KP_OK;
+}
+
 static kp_status open_table(kp_source *source, kp_error *error) {
     kp_remote *remote = source->remote;
     relation found = {.source = source};
-    KP_TRY(find_relation(&found, error));
+    KP_TRY(find_in_snapshot(&found, error));
     const char *const *facts = found.facts;
-    const bool locks = is_true(facts[CAN_LOCK]) && is_true(facts[MAY_READ_ALL]);
-    KP_TRY(kp_postgres_take_snapshot(source, locks ? facts[FROM] : NULL, error));
-    /* While we waited for the lock, another table may have taken the name. */
-    found.matches = 0;
-    KP_TRY(find_relation(&found, error));
     remote->from = facts[FROM];
     remote->expected_rows = strtoull(facts[ROWS], NULL, 10);
     ((kp_postgres *)source->state)->is_stored = is_true(facts[IS_STORED_CELL]);
@@ -138,7 +161,7 @@ static void add_same(const char *one, const char *other, kp_buffer *sql) {
 }
 
 static const kp_dialect_methods dialect = {.name = "PostgreSQL",
-                                           .query = kp_postgres_query,
+                                           .query = kp_postgres_read,
                                            .close = kp_postgres_close,
                                            .stream = kp_postgres_stream,
                                            .add_key = kp_postgres_add_key,

@@ -1,7 +1,7 @@
 /* A row is known by its place, so every read must give the rows in one order. */
 #include "remote/postgres/stream.h"
 
-#include "remote/postgres/connection.h"
+#include "remote/postgres/snapshot.h"
 
 #include <inttypes.h>
 
@@ -67,7 +67,7 @@ kp_status kp_postgres_stream(kp_source *source, const kp_row_stream *stream, kp_
         add_places(stream, &sql);
     }
     const kp_status status =
-        kp_postgres_query(source, kp_buffer_string(&sql), take_row, &job, error);
+        kp_postgres_read(source, kp_buffer_string(&sql), take_row, &job, error);
     kp_buffer_free(&sql);
     return status;
 }

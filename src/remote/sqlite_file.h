@@ -1,0 +1,26 @@
+/* Opens a SQLite file for reading, and makes no file beside it. */
+#ifndef KP_REMOTE_SQLITE_FILE_H
+#define KP_REMOTE_SQLITE_FILE_H
+
+#include "base/error.h"
+
+#include <sqlite3.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+
+typedef struct kp_sqlite_file {
+    sqlite3 *database;   /* in a transaction */
+    sqlite3 *guard;      /* holds a shared lock on the file */
+    bool is_unannounced; /* writers don't know of the transaction */
+    struct stat stamp;
+} kp_sqlite_file;
+
+/* Takes a zeroed one, and gives SQLite's result code. Close it even after a failure. */
+KP_MUST_CHECK int kp_sqlite_file_open(kp_sqlite_file *file, const char *path);
+
+/* Whether a writer may have spoilt what was read so far. */
+bool kp_sqlite_file_changed(const kp_sqlite_file *file);
+
+void kp_sqlite_file_close(kp_sqlite_file *file);
+
+#endif
