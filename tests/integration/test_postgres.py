@@ -44,8 +44,8 @@ def test_rows_go_by_their_primary_key(check, orders, way):
     (group,) = run.only["groups"]
     assert (run.status, run.only["container"], group["key"]) == (1, "orders", ["a"])
     assert group["rows"] == [
-        {"file": "orders", "row": None, "locator": {"n": "1"}, "values": {"note": "x"}},
-        {"file": "orders", "row": None, "locator": {"n": "3"}, "values": {"note": "y"}},
+        {"file": "orders", "row": None, "locator": {"n": "1"}, "values": {"n": "1", "note": "x"}},
+        {"file": "orders", "row": None, "locator": {"n": "3"}, "values": {"n": "3", "note": "y"}},
     ]
     assert ["streamed" in warning for warning in run.report["warnings"]] == [True] * bool(way)
 

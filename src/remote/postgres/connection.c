@@ -102,6 +102,12 @@ static kp_status hand_on(const PGresult *result, kp_cells_fn take, void *context
     return KP_OK;
 }
 
+static void drain(PGconn *connection) {
+    for (PGresult *result = NULL; (result = PQgetResult(connection)) != NULL;) {
+        PQclear(result);
+    }
+}
+
 static kp_status receive(kp_source *source, kp_cells_fn take, void *context, kp_error *error) {
     const kp_postgres *state = source->state;
     for (;;) {
@@ -111,11 +117,15 @@ static kp_status receive(kp_source *source, kp_cells_fn take, void *context, kp_
             return KP_OK;
         }
         const ExecStatusType kind = PQresultStatus(result);
+        const bool is_refused =
+            kind != PGRES_SINGLE_TUPLE && kind != PGRES_TUPLES_OK && kind != PGRES_COMMAND_OK;
         const kp_status status =
-            kind == PGRES_SINGLE_TUPLE || kind == PGRES_TUPLES_OK || kind == PGRES_COMMAND_OK
-                ? hand_on(result, take, context, error)
-                : explain(source, result, error);
+            is_refused ? explain(source, result, error) : hand_on(result, take, context, error);
         PQclear(result);
+        /* The query is over, and a request to cancel it could hit the next. */
+        if (is_refused && state->connection != NULL) {
+            drain(state->connection);
+        }
         KP_TRY(status);
     }
 }
@@ -137,9 +147,7 @@ static void recover(kp_postgres *state, const kp_error *error) {
         hang_up(state);
         return;
     }
-    for (PGresult *result = NULL; (result = PQgetResult(state->connection)) != NULL;) {
-        PQclear(result);
-    }
+    drain(state->connection);
 }
 
 kp_status kp_postgres_follow_up(kp_source *source, const char *sql, kp_cells_fn take, void *context,
