@@ -34,22 +34,30 @@ static kp_status add_notes(const container_scan *scan, const char *key, kp_notes
     return KP_OK;
 }
 
-/* A check that was changed during the scan must not get the verdict of what it was before. */
+/* A check that was changed during the scan must not get the verdict of what it was before. If it is
+ * still active, it has not been made. */
 static kp_status is_unchanged(const container_scan *scan, size_t index, bool *is_same) {
-    json_t *definition = NULL;
+    const int64_t check = json_integer_value(json_array_get(scan->check_ids, index));
+    json_t *now = NULL;
     KP_TRY(srv_get_json(
         scan->work,
-        KP_SQL("SELECT definition FROM checks JOIN containers ON containers.id = container WHERE "
-               "checks.id = ? AND checks.status = 'Active' AND " CONTAINER_DATA " = ?",
-               KP_NUMBER(json_integer_value(json_array_get(scan->check_ids, index))),
-               KP_TEXT(scan->data)),
-        &definition));
-    *is_same = json_equal(definition, json_array_get(scan->definitions, index));
-    KP_TRY_ALLOC(*is_same || kp_notes_add(&scan->job->warnings,
-                                          "%s: a check changed during the scan, so its result was "
-                                          "dropped; scan again",
-                                          scan->name),
-                 &scan->work->error);
+        KP_SQL("SELECT json_object('definition', json(definition), 'data', " CONTAINER_DATA
+               " || '') FROM checks JOIN containers ON containers.id = container WHERE "
+               "checks.id = ? AND checks.status = 'Active'",
+               KP_NUMBER(check)),
+        &now));
+    *is_same =
+        now != NULL && kp_string_equal(srv_text(now, "data"), scan->data) &&
+        json_equal(json_object_get(now, "definition"), json_array_get(scan->definitions, index));
+    if (*is_same || now == NULL) {
+        return KP_OK;
+    }
+    scan->job->tally.in_error++;
+    KP_TRY_ALLOC(
+        kp_notes_add(&scan->job->errors,
+                     "%s: a check changed during the scan, so its result was dropped; scan again",
+                     scan->name),
+        &scan->work->error);
     return KP_OK;
 }
 
