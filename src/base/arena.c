@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <sys/mman.h>
 
-enum { FIRST_BLOCK = 4 << 10, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 32 << 20 };
+enum { FIRST_BLOCK = 512, HUGE_PAGE = 2 << 20, LARGEST_BLOCK = 32 << 20 };
 
 struct kp_arena_block {
     struct kp_arena_block *older;
@@ -40,6 +40,10 @@ static struct kp_arena_block *new_block(size_t total) {
 }
 
 char *kp_arena_bytes(kp_arena *arena, size_t size) {
+    if (arena->most > 0 && (size > arena->most || kp_arena_size(arena) > arena->most - size)) {
+        arena->is_over = true;
+        return NULL;
+    }
     struct kp_arena_block *block = arena->newest;
     if (block == NULL || arena->used > block->size || size > block->size - arena->used) {
         const size_t usual =
@@ -49,7 +53,9 @@ char *kp_arena_bytes(kp_arena *arena, size_t size) {
             return NULL;
         }
         block->older = arena->newest;
-        *arena = (kp_arena){block, 0};
+        arena->newest = block;
+        arena->spent += arena->used;
+        arena->used = 0;
     }
     arena->used += size;
     return block->bytes + arena->used - size;
@@ -119,7 +125,7 @@ void kp_arena_reset(kp_arena *arena) {
         free_blocks(arena->newest->older);
         arena->newest->older = NULL;
     }
-    arena->used = 0;
+    *arena = (kp_arena){.newest = arena->newest, .most = arena->most};
 }
 
 void kp_arena_adopt(kp_arena *arena, kp_arena *other) {
@@ -131,11 +137,12 @@ void kp_arena_adopt(kp_arena *arena, kp_arena *other) {
         oldest = oldest->older;
     }
     oldest->older = arena->newest;
-    *arena = *other;
+    *arena = (kp_arena){other->newest, other->used, kp_arena_size(arena) + other->spent,
+                        .most = arena->most};
     *other = (kp_arena){0};
 }
 
 void kp_arena_free(kp_arena *arena) {
     free_blocks(arena->newest);
-    *arena = (kp_arena){0};
+    *arena = (kp_arena){.most = arena->most};
 }

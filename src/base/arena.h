@@ -9,8 +9,16 @@
 
 typedef struct kp_arena {
     struct kp_arena_block *newest;
-    size_t used;
+    size_t used;  /* of that block */
+    size_t spent; /* of the others */
+    size_t most;  /* bytes that it may hand out; 0 for any number */
+    bool is_over; /* it has refused an allocation for that reason, since it was reset */
 } kp_arena;
+
+/* The bytes handed out. */
+static inline size_t kp_arena_size(const kp_arena *arena) {
+    return arena->spent + arena->used;
+}
 
 /* Not zeroed and not aligned. */
 char *kp_arena_bytes(kp_arena *arena, size_t size);

@@ -5,7 +5,9 @@
 #include <stdarg.h>
 
 bool kp_buffer_grow(kp_buffer *buffer, size_t extra) {
-    if (extra >= SIZE_MAX - buffer->size ||
+    buffer->is_over |=
+        buffer->most > 0 && (extra > buffer->most || buffer->size > buffer->most - extra);
+    if (buffer->is_over || extra >= SIZE_MAX - buffer->size ||
         !kp_vector_grow(&buffer->data, &buffer->capacity, buffer->size + extra + 1, 1)) {
         buffer->failed = true;
         return false;

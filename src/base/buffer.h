@@ -11,6 +11,8 @@ typedef struct kp_buffer {
     size_t size;
     size_t capacity;
     bool failed;
+    bool is_over; /* it failed for `most` */
+    size_t most;  /* it fails rather than grow for more bytes than this; 0 for any number */
 } kp_buffer;
 
 bool kp_buffer_grow(kp_buffer *buffer, size_t extra);

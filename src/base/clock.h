@@ -11,6 +11,13 @@ static inline int64_t kp_now(void) {
     return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
+/* Milliseconds on one of the system's clocks. */
+static inline int64_t kp_milliseconds(clockid_t clock) {
+    struct timespec now = {0};
+    (void)clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
 typedef struct kp_time_text {
     char text[32];
 } kp_time_text;

@@ -21,6 +21,13 @@ static inline size_t kp_memory_for_reading(size_t limit) {
     return limit / 2 + (size_t)32 * KP_MB;
 }
 
+/* For the values that a filter computes from one row, on each thread; and again for its constants.
+ */
+static inline size_t kp_memory_for_values(size_t limit, size_t threads) {
+    const size_t share = limit / 4 / threads;
+    return share > (size_t)16 * KP_MB ? share : (size_t)16 * KP_MB;
+}
+
 /* A few bits for each row can't spill: which rows are suspects, and where they are. */
 static inline size_t kp_most_rows(size_t limit) {
     return limit < SIZE_MAX / 4 ? 2 * (limit + (size_t)16 * KP_MB) : SIZE_MAX;

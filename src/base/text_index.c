@@ -11,6 +11,16 @@ typedef struct kp_text_slot {
     uint64_t hash;
 } slot;
 
+static uint64_t hash_address(kp_text text, uint64_t seed) {
+    return XXH3_64bits_withSeed(&text, sizeof text, seed);
+}
+
+static bool is_same_address(kp_text a, kp_text b) {
+    return a.data == b.data && a.size == b.size;
+}
+
+const kp_collation kp_address_collation = {hash_address, is_same_address};
+
 static uint64_t hash_of(const kp_text_index *index, kp_text text) {
     return index->collation != NULL ? index->collation->hash(text, index->seed)
                                     : XXH3_64bits_withSeed(text.data, text.size, index->seed);

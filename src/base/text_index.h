@@ -23,6 +23,14 @@ typedef struct kp_text_index {
     uint64_t seed;
 } kp_text_index;
 
+/* Texts are the same when they have one address and size. Their bytes are never read, so any object
+ * can be a key, with a small number to tell its uses apart. */
+extern const kp_collation kp_address_collation;
+
+static inline kp_text kp_address_key(const void *object, size_t use) {
+    return (kp_text){object, use};
+}
+
 /* KP_NOT_INDEXED when it lacks the text. */
 size_t kp_text_index_find(const kp_text_index *index, kp_text text);
 

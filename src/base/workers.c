@@ -56,3 +56,8 @@ void *kp_workers_alloc(size_t count, size_t item_size) {
     void *memory = aligned_alloc(KP_CACHE_LINE, size);
     return memory != NULL ? memset(memory, 0, size) : NULL;
 }
+
+void *kp_workers_alloc_in(kp_arena *arena, size_t count, size_t item_size) {
+    char *memory = kp_arena_array(arena, 1, count * item_size + KP_CACHE_LINE);
+    return memory != NULL ? memory + -(uintptr_t)memory % KP_CACHE_LINE : NULL;
+}

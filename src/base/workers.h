@@ -2,7 +2,7 @@
 #ifndef KP_BASE_WORKERS_H
 #define KP_BASE_WORKERS_H
 
-#include "base/error.h"
+#include "base/arena.h"
 
 /* State that each worker writes is aligned to this, so that no two share a cache line. */
 enum { KP_MOST_THREADS = 1024, KP_CACHE_LINE = 128 };
@@ -19,5 +19,9 @@ size_t kp_core_count(void);
 
 /* Zeroed and aligned to KP_CACHE_LINE; release with free(). NULL when out of memory. */
 void *kp_workers_alloc(size_t count, size_t item_size);
+
+/* Likewise in an arena, for what each check has: glibc seldom reuses what aligned_alloc gave, so
+ * thousands of those stay resident. */
+void *kp_workers_alloc_in(kp_arena *arena, size_t count, size_t item_size);
 
 #endif

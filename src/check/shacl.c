@@ -160,9 +160,8 @@ static kp_status add_declared(declaration *rule, bool is_dqs, kp_constraints *co
     const kp_shapes *shapes = rule->shapes;
     const kp_term_id shape = rule->triple->subject;
     bool is_turned_off = false;
-    KP_TRY_ALLOC(KP_PUSH(rule->holders, shape) &&
-                     kp_shapes_holders(shapes, &rule->holders, &is_turned_off),
-                 shapes->error);
+    KP_TRY_ALLOC(KP_PUSH(rule->holders, shape), shapes->error);
+    KP_TRY(kp_shapes_holders(shapes, &rule->holders, &is_turned_off));
     if (!kp_shapes_is_active(shapes, shape) || !kp_shapes_is_active(shapes, rule->triple->object) ||
         kp_is_boolean_term(kp_shapes_object(shapes, rule->triple), false)) {
         return KP_OK;
@@ -201,26 +200,35 @@ static int order_by_line(const void *left, const void *right) {
     return a->line != b->line ? KP_ORDER(a->line, b->line) : strcmp(a->check.name, b->check.name);
 }
 
-kp_status kp_shacl_read(const kp_graph *graph, kp_arena *arena, kp_constraints *constraints,
-                        kp_notes *warnings, kp_error *error) {
-    const kp_shapes shapes = {graph, arena, error};
-    const size_t first = constraints->count;
+static kp_status add_constraints(const kp_shapes *shapes, kp_constraints *constraints) {
+    const kp_graph *graph = shapes->graph;
     for (size_t index = 0; index < graph->triples.count; index++) {
         const kp_triple *triple = &graph->triples.items[index];
         const char *predicate = kp_graph_term(graph, triple->predicate)->text.data;
         const bool is_dqs = strcmp(predicate, KP_DQS "uniquenessConstraint") == 0 ||
                             strcmp(predicate, KP_DQS "unique") == 0;
         if (is_dqs || strcmp(predicate, KP_SH "uniqueValuesFor") == 0) {
-            declaration rule = {.shapes = &shapes, .triple = triple, .node = triple->subject};
+            declaration rule = {.shapes = shapes, .triple = triple, .node = triple->subject};
             const kp_status status = add_declared(&rule, is_dqs, constraints);
             free(rule.holders.items);
             KP_TRY(status);
         } else if (is_stray(predicate)) {
-            return kp_shapes_refuse(&shapes, triple,
+            return kp_shapes_refuse(shapes, triple,
                                     "this is no known way to declare uniqueness; write <" KP_DQS
                                     "uniquenessConstraint> or <" KP_SH "uniqueValuesFor>");
         }
     }
+    return KP_OK;
+}
+
+kp_status kp_shacl_read(const kp_graph *graph, kp_arena *arena, kp_constraints *constraints,
+                        kp_notes *warnings, kp_error *error) {
+    kp_shapes shapes = {graph, arena, error, NULL};
+    const size_t first = constraints->count;
+    const kp_status status =
+        kp_shapes_open(&shapes) ? add_constraints(&shapes, constraints) : KP_FAIL_MEMORY(error);
+    kp_shapes_close(&shapes);
+    KP_TRY(status);
     if (constraints->count > first) {
         qsort(constraints->items + first, constraints->count - first, sizeof(kp_constraint),
               order_by_line);

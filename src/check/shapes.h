@@ -8,17 +8,24 @@
 #define KP_SH "http://www.w3.org/ns/shacl#"
 #define KP_DQS "http://purl.org/cognite/dqs#"
 
+/* Set the first three members of a zeroed one. */
 typedef struct kp_shapes {
     const kp_graph *graph;
     kp_arena *arena;
     kp_error *error;
+    struct kp_holdings *holdings; /* see kp_shapes_open */
 } kp_shapes;
+
+/* Finds which shapes hold which. Close it even after a failure. */
+KP_MUST_CHECK bool kp_shapes_open(kp_shapes *shapes);
+void kp_shapes_close(kp_shapes *shapes);
 
 typedef KP_VECTOR(kp_term_id) kp_nodes;
 
 static inline kp_triples kp_shapes_about(const kp_shapes *shapes, kp_term_id node,
                                          const char *predicate) {
-    return kp_graph_about(shapes->graph, node, kp_graph_iri(shapes->graph, predicate));
+    const kp_term_id wanted = kp_graph_iri(shapes->graph, predicate);
+    return wanted != 0 ? kp_graph_about(shapes->graph, node, wanted) : (kp_triples){0};
 }
 
 static inline const kp_term *kp_shapes_object(const kp_shapes *shapes, const kp_triple *triple) {
@@ -37,8 +44,8 @@ KP_MUST_CHECK kp_status kp_shapes_refuse(const kp_shapes *shapes, const kp_tripl
 
 /* Appends to a shape the active ones that put it on their own nodes, through sh:property, sh:node
  * and sh:and. `is_turned_off` tells that every way up ends at an inactive one. */
-KP_MUST_CHECK bool kp_shapes_holders(const kp_shapes *shapes, kp_nodes *holders,
-                                     bool *is_turned_off);
+KP_MUST_CHECK kp_status kp_shapes_holders(const kp_shapes *shapes, kp_nodes *holders,
+                                          bool *is_turned_off);
 
 /* Copies the values that these nodes have for the predicate. */
 KP_MUST_CHECK kp_status kp_shapes_values(const kp_shapes *shapes, const kp_nodes *nodes,

@@ -38,7 +38,7 @@ typedef struct kp_triples {
 } kp_triples;
 
 typedef struct kp_graph {
-    kp_arena arena;
+    kp_arena arena; /* its `most` bounds the texts of the terms, which prefixes make longer */
     KP_VECTOR(kp_term) terms;
     kp_term_id *slots; /* a hash table of the terms */
     size_t slot_count;

@@ -1,5 +1,8 @@
 #include "rdf/turtle.h"
 
+#include "base/memory.h"
+#include "base/text_index.h"
+
 #include <ctype.h>
 #include <serd/serd.h>
 #include <stdarg.h>
@@ -8,10 +11,16 @@
 /* serd recurses for each [ and (, with no limit of its own. This allows some hundreds. */
 enum { MOST_STACK_BYTES = 128 << 10 };
 
+/* Each use of a prefix costs its length. */
+enum { LONGEST_PREFIX = 4 << 10 };
+
 typedef struct parsing {
     const kp_turtle *turtle;
     kp_graph *graph;
-    SerdEnv *names;
+    SerdEnv *names;         /* for the base only: it looks prefixes up one by one */
+    kp_text_index prefixes; /* places in `namespaces` */
+    KP_VECTOR(kp_text) namespaces;
+    kp_arena arena;
     kp_buffer scratch;
     KP_VECTOR(size_t) quotes; /* the places of those that serd is to see escaped */
     size_t quotes_done;
@@ -33,6 +42,15 @@ KP_PRINTF(2, 3) static SerdStatus refuse(parsing *job, const char *format, ...) 
                               job->turtle->file, job->line, cause);
     }
     return SERD_ERR_BAD_SYNTAX;
+}
+
+static void lack_memory(parsing *job) {
+    if (job->status == KP_OK && (job->arena.is_over || job->graph->arena.is_over)) {
+        job->status = KP_FAIL_LIMIT(job->error, "RDF with its prefixes written out", "");
+        kp_error_prefix(job->error, "%s: ", job->turtle->file);
+    } else if (job->status == KP_OK) {
+        job->status = KP_FAIL_MEMORY(job->error);
+    }
 }
 
 /* One byte at a time, which tells the line of each statement and the depth of the parser. */
@@ -69,26 +87,70 @@ static SerdStatus take_mistake(void *context, const SerdError *mistake) {
                   (int)kp_text_valid_prefix(shown), shown.data);
 }
 
-static SerdStatus take_base(void *context, const SerdNode *iri) {
-    return serd_env_set_base_uri(((parsing *)context)->names, iri);
-}
-
-static SerdStatus take_prefix(void *context, const SerdNode *name, const SerdNode *iri) {
-    return serd_env_set_prefix(((parsing *)context)->names, name, iri);
-}
-
 static kp_text text_of(const SerdNode *node) {
     return (kp_text){(const char *)node->buf, node->n_bytes};
 }
 
 static void add_iri(parsing *job, const SerdNode *node) {
-    SerdNode whole = serd_env_expand_node(job->names, node);
-    if (whole.buf == NULL) {
+    if (node->type != SERD_CURIE) {
+        SerdNode whole = serd_env_expand_node(job->names, node);
+        if (whole.buf == NULL) {
+            (void)refuse(job, "<%.200s> can't be resolved; give an absolute @base", node->buf);
+            return;
+        }
+        kp_buffer_append(&job->scratch, whole.buf, whole.n_bytes);
+        serd_node_free(&whole);
+        return;
+    }
+    const kp_text name = text_of(node);
+    const size_t colon = strcspn(name.data, ":");
+    const size_t place = kp_text_index_find(&job->prefixes, (kp_text){name.data, colon});
+    if (place == KP_NOT_INDEXED || colon >= name.size) {
         (void)refuse(job, "the prefix of %.200s is unknown; declare it with @prefix", node->buf);
         return;
     }
-    kp_buffer_append(&job->scratch, whole.buf, whole.n_bytes);
-    serd_node_free(&whole);
+    kp_buffer_append(&job->scratch, job->namespaces.items[place].data,
+                     job->namespaces.items[place].size);
+    kp_buffer_append(&job->scratch, name.data + colon + 1, name.size - colon - 1);
+}
+
+static SerdStatus verify_length(parsing *job, size_t size) {
+    if (size > LONGEST_PREFIX && job->status == KP_OK) {
+        job->status =
+            KP_FAIL(job->error, KP_ERROR_DATA,
+                    "%s:%u: a prefix or a base may take %d KB, and this one takes more; shorten it",
+                    job->turtle->file, job->line, LONGEST_PREFIX >> 10);
+    }
+    return job->status == KP_OK ? SERD_SUCCESS : SERD_ERR_UNKNOWN;
+}
+
+static SerdStatus take_base(void *context, const SerdNode *iri) {
+    parsing *job = context;
+    const SerdStatus status = serd_env_set_base_uri(job->names, iri);
+    return status != SERD_SUCCESS
+               ? status
+               : verify_length(job, serd_env_get_base_uri(job->names, NULL)->n_bytes);
+}
+
+static SerdStatus take_prefix(void *context, const SerdNode *name, const SerdNode *iri) {
+    parsing *job = context;
+    job->scratch.size = 0;
+    if (serd_uri_string_has_scheme(iri->buf)) {
+        kp_buffer_append(&job->scratch, iri->buf, iri->n_bytes);
+    } else {
+        add_iri(job, iri);
+    }
+    const kp_text key = {kp_arena_text(&job->arena, text_of(name)), name->n_bytes};
+    const kp_text whole = {kp_arena_text(&job->arena, kp_buffer_text(&job->scratch)),
+                           job->scratch.size};
+    size_t *place = key.data != NULL ? kp_text_index_at(&job->prefixes, key) : NULL;
+    if (place == NULL || whole.data == NULL || job->scratch.failed ||
+        !KP_PUSH(job->namespaces, whole)) {
+        lack_memory(job);
+        return SERD_ERR_UNKNOWN;
+    }
+    *place = job->namespaces.count - 1;
+    return verify_length(job, whole.size);
 }
 
 /* serd 0.30 takes the integer in `1.` for a string. It has read a byte past the dot, if any. */
@@ -144,7 +206,7 @@ static SerdStatus take_statement(void *context, SerdStatementFlags flags, const 
     triple.object = intern(job, object, datatype, language);
     if (job->status == KP_OK && (triple.subject == 0 || triple.predicate == 0 ||
                                  triple.object == 0 || !KP_PUSH(job->graph->triples, triple))) {
-        job->status = KP_FAIL_MEMORY(job->error);
+        lack_memory(job);
     }
     return job->status == KP_OK ? SERD_SUCCESS : SERD_ERR_UNKNOWN;
 }
@@ -238,6 +300,7 @@ kp_status kp_turtle_read(const kp_turtle *turtle, kp_graph *graph, kp_error *err
                    .names = serd_env_new(&base),
                    .line = (uint32_t)turtle->lines_before + 1,
                    .error = error};
+    job.arena.most = graph->arena.most;
     SerdReader *reader =
         serd_reader_new(SERD_TURTLE, &job, NULL, take_base, take_prefix, take_statement, NULL);
     if (job.names == NULL || reader == NULL || !KP_PUSH(graph->documents, turtle->file)) {
@@ -250,5 +313,8 @@ kp_status kp_turtle_read(const kp_turtle *turtle, kp_graph *graph, kp_error *err
     serd_node_free(&base);
     kp_buffer_free(&job.scratch);
     free(job.quotes.items);
+    free(job.namespaces.items);
+    kp_text_index_free(&job.prefixes);
+    kp_arena_free(&job.arena);
     return job.status;
 }
