@@ -10,7 +10,13 @@ kp_status kp_database_failure(const char *message, kp_error *error) {
     if (message == NULL || strcmp(message, "Out of Memory") == 0) {
         return KP_FAIL_MEMORY(error);
     }
-    if (strncmp(message, "Out of Memory", strlen("Out of Memory")) == 0) {
+    static const char *const lacks[] = {"Out of Memory", "Failed to append: could not allocate",
+                                        "Failed to append: failed to "};
+    bool is_lack = false;
+    for (size_t index = 0; index < KP_COUNT(lacks); index++) {
+        is_lack |= strncmp(message, lacks[index], strlen(lacks[index])) == 0;
+    }
+    if (is_lack) {
         return KP_FAIL_LIMIT(error, "a subquery, or reading or writing rows this wide,",
                              ", or use fewer --threads");
     }
@@ -51,6 +57,16 @@ kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_
     duckdb_destroy_config(&config);
     kp_arena_free(&arena);
     return status;
+}
+
+kp_status kp_database_verify_width(size_t column_count, kp_error *error) {
+    enum { MOST_COLUMNS = 10000 };
+    return column_count <= MOST_COLUMNS
+               ? KP_OK
+               : KP_FAIL(error, KP_ERROR_DATA,
+                         "Parquet and JSON are read, and Parquet is written, up to %d columns at "
+                         "once, and this takes %zu; use CSV for so wide a table",
+                         MOST_COLUMNS, column_count);
 }
 
 void kp_database_close(kp_database *database) {

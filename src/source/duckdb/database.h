@@ -22,6 +22,9 @@ typedef struct kp_database {
 KP_MUST_CHECK kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_limit,
                                          kp_error *error);
 
+/* Refuses a query of very many columns: DuckDB's time grows with the square of their number. */
+KP_MUST_CHECK kp_status kp_database_verify_width(size_t column_count, kp_error *error);
+
 void kp_database_close(kp_database *database);
 
 /* Makes zoned timestamps print and convert the same on every machine. */

@@ -5,6 +5,7 @@
  * where PLACE is one or two BIGINT arguments that tell a row's id, and maybe its line. */
 #include "source/duckdb/feed.h"
 
+#include "base/memory.h"
 #include "base/workers.h"
 #include "source/declared.h"
 #include "source/duckdb/json_values.h"
@@ -16,6 +17,8 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
+
+enum { AMPLE_MB_OF_A_THREAD = 1024 };
 
 typedef struct lane {
     alignas(KP_CACHE_LINE) kp_arena arena;
@@ -120,9 +123,12 @@ static kp_status refine_json(const kp_feed_column *column, lane *own, size_t row
     if (column->declared != NULL && written.data != NULL) {
         *value = strchr("[{", written.data[0]) == NULL ? written : *value;
     }
-    return value->data != NULL
-               ? kp_json_value_convert(value, as_key, &own->arena, &own->scratch, &own->error)
-               : KP_OK;
+    if (value->data == NULL) {
+        return KP_OK;
+    }
+    return as_key && written.data != NULL
+               ? kp_json_key_convert(value, written, &own->arena, &own->scratch, &own->error)
+               : kp_json_value_convert(value, as_key, &own->arena, &own->scratch, &own->error);
 }
 
 /* On failure, `row` is the one at fault. */
@@ -148,6 +154,24 @@ static kp_status refine(const feed_run *run, lane *own, size_t index, size_t cou
     return KP_OK;
 }
 
+/* A cast would write each byte that is not ASCII as an escape. */
+static bool is_text_in_bytes(const kp_feed_column *column) {
+    return column->declared != NULL && column->declared->kind == KP_TYPE_STRING &&
+           column->type != NULL && column->type->id == DUCKDB_TYPE_BLOB;
+}
+
+static kp_status verify_utf8(const kp_column *column, size_t count, size_t *row, kp_error *error) {
+    for (*row = 0; *row < count; ++*row) {
+        if (!kp_column_is_null(column, *row) &&
+            kp_text_valid_prefix(column->texts[*row]) < column->texts[*row].size) {
+            return KP_FAIL(
+                error, KP_ERROR_DATA,
+                "the bytes are not UTF-8; leave out the type string to compare them as they are");
+        }
+    }
+    return KP_OK;
+}
+
 /* The type that the query gives a column, or NULL when only its NULLs matter. */
 static const kp_sql_type *type_read(const feed_run *run, size_t index) {
     const kp_feed_column *column = &run->feed->columns[index];
@@ -160,7 +184,7 @@ static const kp_sql_type *type_read(const feed_run *run, size_t index) {
          run->read->selections[index].field->type.kind == KP_TYPE_OPAQUE)) {
         return NULL;
     }
-    return column->declared != NULL ? &text_type : column->type;
+    return column->declared != NULL && !is_text_in_bytes(column) ? &text_type : column->type;
 }
 
 static kp_status decode(const feed_run *run, lane *own, duckdb_vector vector, size_t index,
@@ -189,6 +213,9 @@ static kp_status decode(const feed_run *run, lane *own, duckdb_vector vector, si
     if (declared == NULL || !kp_form_is_typed(selection->form)) {
         return KP_OK;
     }
+    if (is_text_in_bytes(&run->feed->columns[index]) && selection->form != KP_FORM_PRESENCE) {
+        KP_TRY(verify_utf8(column, count, row, &own->error));
+    }
     kp_declared_cells *cells = kp_arena_aligned(&own->arena, sizeof *cells);
     KP_TRY_ALLOC(cells, &own->error);
     *row = kp_declared_convert(declared, selection->form, column, count, cells);
@@ -199,6 +226,8 @@ static kp_status consume_chunk(const feed_run *run, size_t worker, duckdb_data_c
     lane *own = &run->lanes[worker];
     const kp_read *read = run->read;
     kp_arena_reset(&own->arena);
+    own->arena.most =
+        kp_memory_for_reading(run->source->setup.memory_limit) / run->source->setup.threads;
     kp_column *columns = KP_NEW(&own->arena, kp_column, read->selection_count);
     KP_TRY_ALLOC(columns, &own->error);
     kp_batch batch = {.count = duckdb_data_chunk_get_size(input), .columns = columns};
@@ -251,6 +280,15 @@ static void consume(duckdb_function_info info, duckdb_data_chunk input, duckdb_v
     }
 }
 
+/* A function is given a copy of a dictionary's text for each of 2,048 rows, which no limit of
+ * DuckDB's counts. What greatest() returns only points at the text, but costs 10 ns a row. */
+static bool must_point_at_texts(const feed_run *run, size_t index) {
+    const kp_source_setup *setup = &run->source->setup;
+    const kp_sql_type *type = run->feed->columns[index].type;
+    return type != NULL && (type->id == DUCKDB_TYPE_VARCHAR || type->id == DUCKDB_TYPE_BLOB) &&
+           setup->memory_limit / setup->threads < (size_t)AMPLE_MB_OF_A_THREAD * KP_MB;
+}
+
 static void write_query(feed_run *run, kp_buffer *sql) {
     const kp_feed *feed = run->feed;
     const bool chooses = run->read->rows != NULL;
@@ -263,8 +301,13 @@ static void write_query(feed_run *run, kp_buffer *sql) {
     for (size_t index = 0; index < run->read->selection_count; index++) {
         const kp_sql_type *type = type_read(run, index);
         const bool becomes_json = is_written_json(run, index) && feed->columns[index].type != NULL;
-        kp_buffer_printf(sql, ", %s%s(%s)", type != NULL ? "CAST(" : "",
-                         becomes_json ? "to_json" : "", feed->columns[index].sql);
+        const char *own = feed->columns[index].sql;
+        kp_buffer_printf(sql, ", %s%s", type != NULL ? "CAST(" : "", becomes_json ? "to_json" : "");
+        if (must_point_at_texts(run, index)) {
+            kp_buffer_printf(sql, "(greatest(%s, %s))", own, own);
+        } else {
+            kp_buffer_printf(sql, "(%s)", own);
+        }
         if (type != NULL) {
             kp_buffer_add(sql, " AS ");
             kp_sql_add_type(sql, type);
@@ -285,6 +328,7 @@ static void write_query(feed_run *run, kp_buffer *sql) {
 }
 
 kp_status kp_feed_run(kp_source *source, kp_feed *feed, const kp_read *read, kp_error *error) {
+    KP_TRY(kp_database_verify_width(read->selection_count, error));
     kp_database *database = source->database;
     if (!database->has_feed_functions) {
         const duckdb_type type = DUCKDB_TYPE_BOOLEAN;
@@ -308,6 +352,10 @@ kp_status kp_feed_run(kp_source *source, kp_feed *feed, const kp_read *read, kp_
     feed->rows = 0;
     for (size_t worker = 0; run.lanes != NULL && worker < threads; worker++) {
         lane *own = &run.lanes[worker];
+        if (own->error.status == KP_ERROR_MEMORY && own->arena.is_over) {
+            (void)KP_FAIL_LIMIT(&own->error, "reading values this long",
+                                ", or use fewer --threads");
+        }
         if (own->error.status != KP_OK) {
             *error = own->error;
             status = error->status;

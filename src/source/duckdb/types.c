@@ -239,19 +239,17 @@ void kp_sql_add_type(kp_buffer *sql, const kp_sql_type *type) {
     }
 }
 
-static bool read_columns(duckdb_prepared_statement statement, kp_arena *arena, kp_sql_type *row) {
-    const size_t count = duckdb_prepared_statement_column_count(statement);
+static bool read_columns(duckdb_result *result, kp_arena *arena, kp_sql_type *row) {
+    const size_t count = duckdb_column_count(result);
     *row = (kp_sql_type){.id = DUCKDB_TYPE_STRUCT,
                          .members = KP_NEW(arena, kp_sql_type, count),
                          .member_count = count};
     bool read = row->members != NULL;
     for (size_t index = 0; read && index < count; index++) {
         kp_sql_type *column = &row->members[index];
-        read = kp_sql_type_from(duckdb_prepared_statement_column_logical_type(statement, index),
-                                arena, column);
-        const char *name = duckdb_prepared_statement_column_name(statement, index);
+        read = kp_sql_type_from(duckdb_column_logical_type(result, index), arena, column);
+        const char *name = duckdb_column_name(result, index);
         column->name = column->sql_name = name != NULL ? kp_arena_string(arena, name) : NULL;
-        duckdb_free((void *)name);
         read = read && column->name != NULL;
     }
     return read;
@@ -259,14 +257,16 @@ static bool read_columns(duckdb_prepared_statement statement, kp_arena *arena, k
 
 kp_status kp_sql_type_of_query(kp_database *database, const char *sql, kp_arena *arena,
                                kp_sql_type *row, kp_error *error) {
-    KP_TRY_ALLOC(sql, error);
-    duckdb_prepared_statement statement = NULL;
+    /* A prepared statement would copy all of its types to tell each one. */
+    const char *empty = sql != NULL ? kp_arena_printf(arena, "%s LIMIT 0", sql) : NULL;
+    KP_TRY_ALLOC(empty, error);
+    duckdb_result result = {0};
     kp_status status = KP_OK;
-    if (duckdb_prepare(database->connection, sql, &statement) != DuckDBSuccess) {
-        status = kp_database_failure(duckdb_prepare_error(statement), error);
-    } else if (!read_columns(statement, arena, row)) {
+    if (duckdb_query(database->connection, empty, &result) != DuckDBSuccess) {
+        status = kp_database_failure(duckdb_result_error(&result), error);
+    } else if (!read_columns(&result, arena, row)) {
         status = KP_FAIL_MEMORY(error);
     }
-    duckdb_destroy_prepare(&statement);
+    duckdb_destroy_result(&result);
     return status;
 }
