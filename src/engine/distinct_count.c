@@ -17,6 +17,9 @@ static kp_status begin(kp_task *task, kp_error *error) {
     /* An estimate must be the same on every run. */
     task->shape.seed = UINT64_C(0x6b657970726f6f66);
     task->shape.is_estimated = true;
+    for (size_t worker = 0; worker < task->engine->options.threads; worker++) {
+        task->lanes[worker].sketch.most_bytes = task->room.bytes;
+    }
     return KP_OK;
 }
 
@@ -27,9 +30,12 @@ static kp_status consume(kp_task *task, size_t worker, const kp_batch *batch, co
     if (task->duplicates != NULL) {
         return kp_task_group(task, worker, batch, rows, error);
     }
-    KP_TRY_ALLOC(kp_keys_load(&lane->keys, &task->shape, batch, rows) &&
-                     kp_sketch_add(&lane->sketch, &lane->keys),
-                 error);
+    kp_mask rest = *rows;
+    do {
+        KP_TRY_ALLOC(kp_keys_load_portion(&lane->keys, &task->shape, batch, &rest) &&
+                         kp_sketch_add(&lane->sketch, &lane->keys),
+                     error);
+    } while (lane->keys.has_rest);
     return KP_OK;
 }
 
@@ -43,14 +49,19 @@ static kp_status advance_sketch(kp_task *task, kp_error *error) {
     result->exact = kp_sketch_is_exact(sketch);
     const double estimate = (double)result->distinct_count;
     const double value = (double)result->check.value;
-    task->is_done = result->exact || result->check.count_mode == KP_COUNT_APPROXIMATE ||
-                    fabs(estimate - value) > KP_MAX(estimate, value) * KP_SKETCH_STANDARD_ERROR *
-                                                 STANDARD_ERRORS_OF_DOUBT;
+    const bool is_clear =
+        fabs(estimate - value) >
+        KP_MAX(estimate, value) * KP_SKETCH_STANDARD_ERROR * STANDARD_ERRORS_OF_DOUBT;
+    /* A few long values are counted exactly under any memory limit. */
+    task->is_done =
+        result->exact || (!kp_sketch_has_few(sketch) &&
+                          (is_clear || result->check.count_mode == KP_COUNT_APPROXIMATE));
     if (task->is_done) {
         return KP_OK;
     }
     for (size_t worker = 0; worker < task->engine->options.threads; worker++) {
         task->lanes[worker].rows = 0;
+        kp_sketch_free(&task->lanes[worker].sketch);
     }
     return count_exactly(task, error);
 }

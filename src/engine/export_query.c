@@ -79,6 +79,7 @@ void kp_export_add_select(const kp_export *rows, kp_buffer *sql) {
 kp_status kp_export_query(const kp_export *rows, const char *sql, kp_database *database,
                           duckdb_result *result, kp_error *error) {
     writing job = {.rows = rows};
+    KP_TRY(kp_database_verify_width(rows->column_count, error));
     KP_TRY(kp_database_open(database, 1, rows->setup->memory_limit, error));
     KP_TRY_ALLOC(sql != NULL && register_function(database, &job), error);
     kp_database_use_utc(database);

@@ -47,22 +47,17 @@ static const char *path_for(const char *pattern, const kp_container *container, 
 }
 
 static kp_status refuse_shared_paths(const char *pattern, const kp_report *report, kp_arena *arena,
-                                     kp_error *error) {
+                                     kp_text_index *owners, kp_error *error) {
     const kp_result *results = report->results.items;
-    const char **paths = KP_NEW(arena, const char *, report->results.count);
-    KP_TRY_ALLOC(paths, error);
     for (size_t index = 0; index < report->results.count; index++) {
-        paths[index] = path_for(pattern, results[index].container, arena);
-        KP_TRY_ALLOC(paths[index], error);
-        for (size_t earlier = 0; earlier < index; earlier++) {
-            if (results[earlier].container != results[index].container &&
-                strcmp(paths[earlier], paths[index]) == 0) {
-                return KP_FAIL(error, KP_ERROR_USAGE,
-                               "the failed rows of '%s' and '%s' would both go to %s; put "
-                               "%s in the name, and give the containers different names",
-                               results[earlier].container->name, results[index].container->name,
-                               paths[index], PLACEHOLDER);
-            }
+        const char *path = path_for(pattern, results[index].container, arena);
+        KP_TRY_ALLOC(path != NULL && kp_text_index_add(owners, kp_text_of(path), index), error);
+        const kp_container *owner = results[kp_text_index_find(owners, kp_text_of(path))].container;
+        if (owner != results[index].container) {
+            return KP_FAIL(error, KP_ERROR_USAGE,
+                           "the failed rows of '%s' and '%s' would both go to %s; put "
+                           "%s in the name, and give the containers different names",
+                           owner->name, results[index].container->name, path, PLACEHOLDER);
         }
     }
     return KP_OK;
@@ -76,7 +71,9 @@ kp_status kp_failed_rows_validate(const char *pattern, const kp_report *report, 
                        pattern);
     }
     kp_arena arena = {0};
-    const kp_status status = refuse_shared_paths(pattern, report, &arena, error);
+    kp_text_index owners = {0};
+    const kp_status status = refuse_shared_paths(pattern, report, &arena, &owners, error);
+    kp_text_index_free(&owners);
     kp_arena_free(&arena);
     return status;
 }

@@ -4,8 +4,8 @@
 #include "kernel/sorter.h"
 #include "source/duckdb/types.h"
 
+#include <ctype.h>
 #include <inttypes.h>
-#include <strings.h>
 
 enum { CHECK, GROUP, FILE_NAME, ROW, OWN_COLUMNS };
 enum { ROWS_BETWEEN_POLLS = 1 << 14 };
@@ -14,6 +14,7 @@ static const uint32_t NULL_CELL = UINT32_MAX;
 
 typedef struct lane {
     alignas(KP_CACHE_LINE) kp_keys keys;
+    kp_buffer key;
     kp_buffer payload;
     uint64_t rows;
     uint64_t bytes;
@@ -23,7 +24,6 @@ typedef struct lane {
 typedef struct part {
     kp_task *task;
     kp_key_shape shape; /* has no parts if its rows fail on their own */
-    kp_sorter *sorter;
     uint64_t given;
 } part;
 
@@ -35,6 +35,8 @@ struct kp_failures {
     kp_selections selections; /* the source's columns, then the keys */
     kp_row_set rows;
     lane *lanes;
+    kp_sorter *sorter;  /* by the number of the part, and then by its key */
+    size_t number_size; /* in bytes */
 
     size_t current;
     uint64_t taken;
@@ -56,8 +58,9 @@ static bool add_part(kp_failures *job, kp_task *task) {
         }
         for (size_t index = 0; index < task->shape.part_count; index++) {
             parts[index] = task->parts[index];
-            parts[index].column = job->selections.count;
-            if (!KP_PUSH(job->selections, (kp_selection){task->fields[index], KP_FORM_KEY})) {
+            if (!kp_selections_add(&job->selections,
+                                   (kp_selection){task->fields[index], KP_FORM_KEY},
+                                   &parts[index].column)) {
                 return false;
             }
         }
@@ -89,15 +92,14 @@ static bool plan(kp_failures *job, kp_task *tasks, size_t count, kp_form form) {
                   add_part(job, task);
     }
     const size_t threads = source->setup.threads;
-    for (size_t index = 0; planned && index < job->parts.count; index++) {
-        const kp_room room = {.spill = tasks->room.spill,
-                              .bytes = kp_memory_for_keys(source->setup.memory_limit) / threads /
-                                       job->parts.count};
-        job->parts.items[index].sorter = kp_sorter_new(threads, room);
-        planned = job->parts.items[index].sorter != NULL;
+    while (job->parts.count > (size_t)1 << 8 * job->number_size) {
+        job->number_size++;
     }
+    const kp_room room = {.spill = tasks->room.spill,
+                          .bytes = kp_memory_for_keys(source->setup.memory_limit) / threads};
+    job->sorter = kp_sorter_new(threads, room);
     job->lanes = kp_workers_alloc(threads, sizeof(lane));
-    return planned && job->lanes != NULL;
+    return planned && job->sorter != NULL && job->lanes != NULL;
 }
 
 static kp_text pack_cells(const kp_failures *job, const kp_batch *batch, size_t row,
@@ -124,27 +126,42 @@ static void unpack_cells(kp_text payload, kp_text *cells, size_t count) {
     }
 }
 
+static kp_status sort_rows(kp_failures *job, const part *next, size_t worker, const kp_batch *batch,
+                           const kp_mask *rows, kp_error *error) {
+    lane *own = &job->lanes[worker];
+    for (size_t row = 0; row < batch->count; row++) {
+        if (!kp_mask_has(rows, row)) {
+            continue;
+        }
+        const kp_text key =
+            next->shape.part_count > 0 ? kp_keys_encode(&own->keys, row) : kp_text_of("");
+        own->key.size = 0;
+        for (size_t byte = job->number_size; byte-- > 0;) {
+            kp_buffer_add_byte(&own->key, (char)((size_t)(next - job->parts.items) >> 8 * byte));
+        }
+        kp_buffer_append(&own->key, key.data, key.size);
+        const kp_sorted_row failed = {kp_buffer_text(&own->key), kp_batch_row(batch, row),
+                                      pack_cells(job, batch, row, &own->payload)};
+        KP_TRY_SPILL(key.data != NULL && !own->key.failed && !own->payload.failed &&
+                         kp_sorter_add(job->sorter, worker, failed),
+                     next->task->room.spill, error);
+        own->rows++;
+        own->bytes += failed.payload.size;
+    }
+    return KP_OK;
+}
+
 static kp_status take_rows(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
     kp_failures *job = context;
-    lane *own = &job->lanes[worker];
-    for (part *next = job->parts.items; next < job->parts.items + job->parts.count; next++) {
+    kp_keys *keys = &job->lanes[worker].keys;
+    for (const part *next = job->parts.items; next < job->parts.items + job->parts.count; next++) {
         const bool has_key = next->shape.part_count > 0;
         kp_mask rows;
         kp_row_set_mask(&next->task->suspects, batch, &rows);
-        KP_TRY_ALLOC(!has_key || kp_keys_load(&own->keys, &next->shape, batch, &rows), error);
-        for (size_t row = 0; row < batch->count; row++) {
-            if (!kp_mask_has(has_key ? &own->keys.kept : &rows, row)) {
-                continue;
-            }
-            const kp_sorted_row failed = {
-                has_key ? kp_keys_encode(&own->keys, row) : kp_text_of(""),
-                kp_batch_row(batch, row), pack_cells(job, batch, row, &own->payload)};
-            KP_TRY_SPILL(failed.key.data != NULL && !own->payload.failed &&
-                             kp_sorter_add(next->sorter, worker, failed),
-                         next->task->room.spill, error);
-            own->rows++;
-            own->bytes += failed.payload.size;
-        }
+        do {
+            KP_TRY_ALLOC(!has_key || kp_keys_load_portion(keys, &next->shape, batch, &rows), error);
+            KP_TRY(sort_rows(job, next, worker, batch, has_key ? &keys->kept : &rows, error));
+        } while (keys->has_rest);
     }
     return kp_progress_add(&job->engine->progress, batch->share, error);
 }
@@ -161,13 +178,13 @@ static kp_text number_text(char *room, uint64_t number) {
 /* Sets `is_failure` to false for a row that only shared a fingerprint with another, or
  * whose group a baseline allows. */
 static kp_status take_least(kp_failures *job, part *own, bool *is_failure, kp_error *error) {
-    const kp_sorted_row least = kp_sorter_least(own->sorter);
+    const kp_sorted_row least = kp_sorter_least(job->sorter);
     const bool has_key = own->shape.part_count > 0;
     const bool starts_group =
         has_key && (job->group == 0 || !kp_text_equal(least.key, kp_buffer_text(&job->key)));
     keep(&job->key, least.key);
     keep(&job->payload, least.payload);
-    KP_TRY_SPILL(!job->key.failed && !job->payload.failed && kp_sorter_drop(own->sorter),
+    KP_TRY_SPILL(!job->key.failed && !job->payload.failed && kp_sorter_drop(job->sorter),
                  own->task->room.spill, error);
     if (starts_group) {
         const kp_row_set *new_groups = &own->task->new_groups;
@@ -175,7 +192,7 @@ static kp_status take_least(kp_failures *job, part *own, bool *is_failure, kp_er
     }
     *is_failure = !job->is_known &&
                   (!starts_group ||
-                   kp_text_equal(kp_sorter_least(own->sorter).key, kp_buffer_text(&job->key)));
+                   kp_text_equal(kp_sorter_least(job->sorter).key, kp_buffer_text(&job->key)));
     job->group += starts_group && *is_failure;
     job->cells[CHECK] = kp_text_of(own->task->result->check.name);
     job->cells[GROUP] = has_key ? number_text(job->numbers[0], job->group) : (kp_text){0};
@@ -188,12 +205,22 @@ static kp_status take_least(kp_failures *job, part *own, bool *is_failure, kp_er
     return KP_OK;
 }
 
+/* Of the least row; SIZE_MAX after the last. */
+static size_t next_part(const kp_failures *job) {
+    const kp_text key = kp_sorter_least(job->sorter).key;
+    size_t number = 0;
+    for (size_t byte = 0; key.data != NULL && byte < job->number_size; byte++) {
+        number = number << 8 | (unsigned char)key.data[byte];
+    }
+    return key.data != NULL ? number : SIZE_MAX;
+}
+
 static kp_status give_next(void *context, const kp_text **cells, kp_error *error) {
     kp_failures *job = context;
     *cells = NULL;
     while (*cells == NULL && job->current < job->parts.count) {
         part *own = &job->parts.items[job->current];
-        if (kp_sorter_least(own->sorter).key.data == NULL) {
+        if (next_part(job) != job->current) {
             if (own->given != kp_failing_records(own->task->result)) {
                 return KP_FAIL_CHANGED(error, job->source->container->name);
             }
@@ -226,13 +253,31 @@ static const char *valid_name(const char *name, kp_arena *arena) {
     return kp_arena_take(arena, &valid);
 }
 
-static bool is_taken(const kp_field *columns, size_t count, const char *name) {
-    for (size_t index = 0; index < count; index++) {
-        if (strcasecmp(columns[index].name, name) == 0) {
-            return true;
+/* The name, with a number after it if it is taken in any case. `taken` has the lower case of each
+ * name so far, and the last number that was tried for it. NULL when out of memory. */
+static const char *free_name(kp_text_index *taken, const char *own, kp_arena *arena) {
+    const char *name = own;
+    kp_text first = {0};
+    for (size_t repeat = 0; name != NULL; name = kp_arena_printf(arena, "%s_%zu", own, ++repeat)) {
+        char *lower = kp_arena_string(arena, name);
+        for (char *at = lower; at != NULL && *at != '\0'; at++) {
+            *at = (char)tolower((unsigned char)*at);
+        }
+        size_t *tried = lower != NULL ? kp_text_index_at(taken, kp_text_of(lower)) : NULL;
+        if (tried == NULL) {
+            return NULL;
+        }
+        if (name == own) {
+            first = kp_text_of(lower);
+            repeat = *tried != KP_NOT_INDEXED ? *tried : 0;
+        }
+        if (*tried == KP_NOT_INDEXED) {
+            *tried = 0;
+            tried = kp_text_index_at(taken, first);
+            return tried != NULL ? (*tried = repeat, name) : NULL;
         }
     }
-    return false;
+    return NULL;
 }
 
 static bool describe(kp_failures *job, kp_export *stream) {
@@ -250,16 +295,15 @@ static bool describe(kp_failures *job, kp_export *stream) {
     columns[FILE_NAME].name = "_file";
     columns[ROW] = (kp_field){"_row", .notation = KP_NOTATION_EXACT, .stored_type = &bigint};
     bool described = true;
-    for (size_t index = OWN_COLUMNS; described && index < count; index++) {
-        columns[index] = *source->columns[index - OWN_COLUMNS];
+    kp_text_index taken = {0};
+    for (size_t index = 0; described && index < count; index++) {
+        columns[index] =
+            index < OWN_COLUMNS ? columns[index] : *source->columns[index - OWN_COLUMNS];
         const char *own = columns[index].name[0] != '\0' ? columns[index].name : "_unnamed";
-        const char *name = own;
-        for (size_t repeat = 1; name != NULL && is_taken(columns, index, name); repeat++) {
-            name = kp_arena_printf(&job->arena, "%s_%zu", own, repeat);
-        }
-        columns[index].name = name;
-        described = name != NULL;
+        columns[index].name = free_name(&taken, own, &job->arena);
+        described = columns[index].name != NULL;
     }
+    kp_text_index_free(&taken);
     for (size_t file = 0; described && file < source->file_count; file++) {
         job->files[file] = valid_name(source->files[file], &job->arena);
         described = job->files[file] != NULL;
@@ -289,9 +333,7 @@ kp_status kp_failures_read(kp_task *tasks, size_t count, kp_form form, kp_failur
                               job};
         KP_TRY(source->methods->read(source, &read, error));
     }
-    for (size_t index = 0; index < job->parts.count; index++) {
-        KP_TRY_SPILL(kp_sorter_start(job->parts.items[index].sorter), tasks->room.spill, error);
-    }
+    KP_TRY_SPILL(kp_sorter_start(job->sorter), tasks->room.spill, error);
     KP_TRY_ALLOC(describe(job, stream), error);
     return KP_OK;
 }
@@ -300,17 +342,16 @@ void kp_failures_free(kp_failures *failures) {
     if (failures == NULL) {
         return;
     }
-    for (size_t index = 0; index < failures->parts.count; index++) {
-        kp_sorter_free(failures->parts.items[index].sorter);
-    }
+    kp_sorter_free(failures->sorter);
     for (size_t worker = 0; failures->lanes != NULL && worker < failures->source->setup.threads;
          worker++) {
         kp_keys_free(&failures->lanes[worker].keys);
+        kp_buffer_free(&failures->lanes[worker].key);
         kp_buffer_free(&failures->lanes[worker].payload);
     }
     free(failures->lanes);
     free(failures->parts.items);
-    free(failures->selections.items);
+    kp_selections_free(&failures->selections);
     kp_row_set_free(&failures->rows);
     kp_buffer_free(&failures->key);
     kp_buffer_free(&failures->payload);

@@ -15,18 +15,10 @@ typedef struct reading {
     atomic_size_t held; /* bytes */
 } reading;
 
-static size_t place_of(const kp_fetch *fetch, const kp_field *field, kp_form form) {
-    size_t place = 0;
-    while (place < fetch->selections.count && (fetch->selections.items[place].field != field ||
-                                               fetch->selections.items[place].form != form)) {
-        place++;
-    }
-    return place;
-}
-
 bool kp_fetch_select(kp_fetch *fetch, const kp_field *field, kp_form form) {
-    return field == NULL || place_of(fetch, field, form) < fetch->selections.count ||
-           KP_PUSH(fetch->selections, (kp_selection){field, form});
+    size_t place = 0;
+    return field == NULL ||
+           kp_selections_add(&fetch->selections, (kp_selection){field, form}, &place);
 }
 
 static kp_status keep_rows(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
@@ -97,10 +89,12 @@ const kp_fetched_row *kp_fetch_row(const kp_fetch *fetch, kp_row_id id) {
 
 kp_text kp_fetch_cell(const kp_fetch *fetch, const kp_text *cells, const kp_field *field,
                       kp_form form) {
-    return field != NULL ? cells[place_of(fetch, field, form)] : (kp_text){0};
+    return field != NULL
+               ? cells[kp_selections_find(&fetch->selections, (kp_selection){field, form})]
+               : (kp_text){0};
 }
 
 void kp_fetch_free(kp_fetch *fetch) {
     free(fetch->rows.items);
-    free(fetch->selections.items);
+    kp_selections_free(&fetch->selections);
 }

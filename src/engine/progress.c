@@ -6,12 +6,14 @@ enum { WHOLE_BITS = 40, TOLD_BITS = 9 };
 static const double whole = (double)((uint64_t)1 << WHOLE_BITS);
 
 static kp_status tell(kp_progress *progress, double fraction, kp_error *error) {
-    if (atomic_exchange(&progress->is_telling, true)) {
-        return KP_OK;
+    if (!progress->is_cancelled && !atomic_exchange(&progress->is_telling, true)) {
+        if (!progress->tell(progress->context, progress->step, KP_MIN(fraction, 1.0))) {
+            progress->is_cancelled = true;
+        }
+        progress->is_telling = false;
     }
-    const bool goes_on = progress->tell(progress->context, progress->step, KP_MIN(fraction, 1.0));
-    progress->is_telling = false;
-    return goes_on ? KP_OK : KP_FAIL(error, KP_ERROR_CANCELLED, "the run was cancelled");
+    return progress->is_cancelled ? KP_FAIL(error, KP_ERROR_CANCELLED, "the run was cancelled")
+                                  : KP_OK;
 }
 
 kp_status kp_progress_begin(kp_progress *progress, const char *doing, const char *container,
@@ -28,7 +30,8 @@ kp_status kp_progress_add(kp_progress *progress, double share, kp_error *error) 
     const uint64_t added = (uint64_t)(share * whole);
     const uint64_t before = atomic_fetch_add(&progress->done, added);
     const bool shows = (before ^ (before + added)) >> (WHOLE_BITS - TOLD_BITS) != 0;
-    return shows ? tell(progress, (double)(before + added) / whole, error) : KP_OK;
+    return shows || progress->is_cancelled ? tell(progress, (double)(before + added) / whole, error)
+                                           : KP_OK;
 }
 
 kp_status kp_progress_poll(kp_progress *progress, kp_error *error) {

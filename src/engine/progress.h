@@ -13,6 +13,7 @@ typedef struct kp_progress {
     char step[256];
     _Atomic(uint64_t) done;
     atomic_bool is_telling;
+    atomic_bool is_cancelled; /* so that every thread hears of it */
 } kp_progress;
 
 /* Starts a step, such as "Reading" "orders". Fails when the caller cancels. */

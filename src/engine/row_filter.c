@@ -27,7 +27,8 @@ struct kp_row_filter {
     kp_expr *tree;
     bool has_subqueries;
     kp_row_set kept; /* with subqueries, found ahead */
-    size_t *places;  /* of its columns in a batch */
+    kp_arena of_reads;
+    size_t *places; /* of its columns in a batch */
     lane *lanes;
 };
 
@@ -101,18 +102,19 @@ static void add_place(const kp_row_filter *filter, kp_failure_place place, kp_er
     }
 }
 
-static kp_status make_lanes(kp_row_filter *filter, kp_error *error) {
+static bool make_lanes(kp_row_filter *filter) {
     const size_t count = filter->input.columns.count;
-    filter->places = KP_NEW(&filter->arena, size_t, count);
-    filter->lanes = kp_workers_alloc(filter->engine->options.threads, sizeof *filter->lanes);
-    KP_TRY_ALLOC(filter->places && filter->lanes, error);
-    for (size_t worker = 0; worker < filter->engine->options.threads; worker++) {
+    filter->places = KP_NEW(&filter->of_reads, size_t, count);
+    filter->lanes = kp_workers_alloc_in(&filter->of_reads, filter->engine->options.threads,
+                                        sizeof *filter->lanes);
+    bool is_made = filter->places != NULL && filter->lanes != NULL;
+    for (size_t worker = 0; is_made && worker < filter->engine->options.threads; worker++) {
         lane *next = &filter->lanes[worker];
-        next->columns = KP_NEW(&filter->arena, kp_column, count);
-        KP_TRY_ALLOC(next->columns, error);
-        next->run.columns = next->columns;
+        kp_evaluation_start(&next->run, &filter->input, NULL);
+        next->run.columns = next->columns = KP_NEW(&filter->of_reads, kp_column, count);
+        is_made = next->columns != NULL;
     }
-    return KP_OK;
+    return is_made;
 }
 
 static kp_status prepare(kp_row_filter *filter, kp_error *error) {
@@ -122,7 +124,6 @@ static kp_status prepare(kp_row_filter *filter, kp_error *error) {
     kp_resolver resolver = {
         .text = filter->text, .input = &filter->input, .arena = &filter->arena, .error = error};
     KP_TRY(kp_resolve_condition(&resolver, &filter->tree));
-    KP_TRY(make_lanes(filter, error));
     filter->has_subqueries = resolver.subquery_count > 0;
     return KP_OK;
 }
@@ -155,28 +156,30 @@ kp_status kp_row_filter_open(kp_engine *engine, kp_source *source, const char *t
     KP_TRY_ALLOC(made, error);
     made->engine = engine;
     made->text = text;
-    made->input = (kp_input){
-        .source = source, .now = engine->now, .read = read_and_show, .poll = poll, .context = made};
+    made->input = (kp_input){.source = source,
+                             .now = engine->now,
+                             .read = read_and_show,
+                             .poll = poll,
+                             .context = made,
+                             .constant_bytes = &engine->constant_bytes};
     made->input.survey = source->remote != NULL ? source->remote->dialect->survey : NULL;
     return prepare(made, error);
 }
 
 bool kp_row_filter_select(kp_row_filter *filter, kp_selections *selections) {
+    if (filter->lanes == NULL && !make_lanes(filter)) {
+        kp_row_filter_rest(filter);
+        return false;
+    }
     for (size_t worker = 0; worker < filter->engine->options.threads; worker++) {
         filter->lanes[worker].batch = KP_NO_ROW;
         filter->lanes[worker].failure = (kp_failure_place){NULL, KP_NO_ROW};
     }
     for (size_t slot = 0; !filter->has_subqueries && slot < filter->input.columns.count; slot++) {
         const kp_selection wanted = {filter->input.columns.items[slot], KP_FORM_VALUE};
-        size_t place = 0;
-        while (place < selections->count && (selections->items[place].field != wanted.field ||
-                                             selections->items[place].form != wanted.form)) {
-            place++;
-        }
-        if (place == selections->count && !KP_PUSH(*selections, wanted)) {
+        if (!kp_selections_add(selections, wanted, &filter->places[slot])) {
             return false;
         }
-        filter->places[slot] = place;
     }
     return true;
 }
@@ -193,6 +196,7 @@ static void evaluate(const kp_row_filter *filter, lane *own, const kp_batch *bat
         own->cause = cause;
     }
     own->run.error = NULL;
+    kp_evaluation_shrink(&own->run);
 }
 
 const kp_mask *kp_row_filter_apply(kp_row_filter *filter, size_t worker, const kp_batch *batch) {
@@ -225,16 +229,21 @@ kp_status kp_row_filter_outcome(kp_row_filter *filter, kp_error *error) {
     return error->status;
 }
 
-void kp_row_filter_close(kp_row_filter *filter) {
-    if (filter == NULL) {
-        return;
-    }
+void kp_row_filter_rest(kp_row_filter *filter) {
     for (size_t worker = 0; filter->lanes != NULL && worker < filter->engine->options.threads;
          worker++) {
         kp_evaluation_free(&filter->lanes[worker].run);
     }
-    free(filter->lanes);
+    filter->lanes = NULL;
+    kp_arena_free(&filter->of_reads);
     kp_row_set_free(&filter->kept);
+}
+
+void kp_row_filter_close(kp_row_filter *filter) {
+    if (filter == NULL) {
+        return;
+    }
+    kp_row_filter_rest(filter);
     free((void *)filter->input.columns.items);
     free((void *)filter->input.surveys.items);
     kp_arena_free(&filter->arena);

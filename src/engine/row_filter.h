@@ -3,11 +3,11 @@
 #ifndef KP_ENGINE_ROW_FILTER_H
 #define KP_ENGINE_ROW_FILTER_H
 
+#include "engine/selections.h"
 #include "filter/input.h"
 #include "filter/tree.h"
 
 typedef struct kp_row_filter kp_row_filter;
-typedef KP_VECTOR(kp_selection) kp_selections;
 struct kp_engine;
 
 /* Parses and resolves the text. Close it even after a failure. */
@@ -29,6 +29,9 @@ const kp_mask *kp_row_filter_apply(kp_row_filter *filter, size_t worker, const k
 
 /* Follows a whole read. Fails if the filter failed for any row, and names the first. */
 KP_MUST_CHECK kp_status kp_row_filter_outcome(kp_row_filter *filter, kp_error *error);
+
+/* Frees what only its reads needed. Another must start with kp_row_filter_answer. */
+void kp_row_filter_rest(kp_row_filter *filter);
 
 /* Accepts NULL. */
 void kp_row_filter_close(kp_row_filter *filter);

@@ -49,15 +49,18 @@ static kp_status find_nulls(kp_task *task, size_t worker, const kp_batch *batch,
 static kp_status find_repeated_elements(kp_task *task, size_t worker, const kp_batch *batch,
                                         const kp_mask *rows, kp_error *error) {
     kp_task_lane *lane = &task->lanes[worker];
-    KP_TRY_ALLOC(kp_keys_load(&lane->keys, &task->shape, batch, rows), error);
-    lane->rows += lane->keys.kept_count;
-    for (size_t row = 0; row < batch->count; row++) {
-        bool repeat = false;
-        KP_TRY_ALLOC(
-            kp_elements_repeat(&lane->elements, lane->keys.parts.items[0].texts[row], &repeat) &&
-                (!repeat || add_failure(task, lane, kp_batch_row(batch, row))),
-            error);
-    }
+    kp_mask rest = *rows;
+    do {
+        KP_TRY_ALLOC(kp_keys_load_portion(&lane->keys, &task->shape, batch, &rest), error);
+        lane->rows += lane->keys.kept_count;
+        const kp_text *arrays = lane->keys.parts.items[0].texts;
+        for (size_t row = 0; row < batch->count; row++) {
+            bool repeat = false;
+            KP_TRY_ALLOC(kp_elements_repeat(&lane->elements, arrays[row], &repeat) &&
+                             (!repeat || add_failure(task, lane, kp_batch_row(batch, row))),
+                         error);
+        }
+    } while (lane->keys.has_rest);
     return KP_OK;
 }
 

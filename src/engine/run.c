@@ -9,7 +9,7 @@
 #include "engine/work.h"
 #include "remote/spark/session.h"
 
-enum { MEMORY_OF_A_THREAD = 64 * KP_MB };
+enum { MEMORY_OF_A_THREAD = 64 * KP_MB, MEMORY_OF_A_CHECK = 16 << 10, CHECKS_IN_THE_MARGIN = 2048 };
 
 static kp_status run_work(kp_work *work, kp_error *error) {
     KP_TRY(kp_work_decide(work, error));
@@ -18,10 +18,40 @@ static kp_status run_work(kp_work *work, kp_error *error) {
 
 typedef kp_status (*work_fn)(kp_work *work, kp_error *error);
 
-static kp_status run_container(kp_engine *engine, const kp_container *container, work_fn perform,
-                               kp_error *error) {
-    kp_work work = {.engine = engine, .container = container};
-    const kp_status status = perform(&work, error);
+/* Where a result stands among those on its container. */
+typedef struct result_link {
+    bool follows;
+    size_t next; /* 0 for none */
+} result_link;
+
+static bool link_results(const kp_report *report, result_link *links) {
+    kp_text_index latest = {.collation = &kp_address_collation};
+    bool linked = true;
+    for (size_t index = 0; linked && index < report->results.count; index++) {
+        size_t *previous =
+            kp_text_index_at(&latest, kp_address_key(report->results.items[index].container, 0));
+        linked = previous != NULL;
+        if (linked && *previous != KP_NOT_INDEXED) {
+            links[*previous].next = index;
+            links[index].follows = true;
+        }
+        if (linked) {
+            *previous = index;
+        }
+    }
+    kp_text_index_free(&latest);
+    return linked;
+}
+
+static kp_status run_container(kp_engine *engine, const result_link *links, size_t first,
+                               work_fn perform, kp_error *error) {
+    kp_result *results = engine->report->results.items;
+    kp_work work = {.engine = engine, .container = results[first].container};
+    bool added = kp_work_add(&work, &results[first]);
+    for (size_t index = links[first].next; added && index != 0; index = links[index].next) {
+        added = kp_work_add(&work, &results[index]);
+    }
+    const kp_status status = added ? perform(&work, error) : KP_FAIL_MEMORY(error);
     kp_work_free(&work);
     return status;
 }
@@ -32,15 +62,15 @@ static kp_status run_containers(kp_engine *engine, const kp_suite *suite, work_f
     if (engine->options.failed_rows != NULL) {
         KP_TRY(kp_failed_rows_validate(engine->options.failed_rows, engine->report, error));
     }
-    const kp_result *results = engine->report->results.items;
-    for (size_t index = 0; index < engine->report->results.count; index++) {
-        size_t first = 0;
-        while (results[first].container != results[index].container) {
-            first++;
-        }
-        if (first == index) {
-            KP_TRY(run_container(engine, results[index].container, perform, error));
-        }
+    const size_t count = engine->report->results.count;
+    if (count > CHECKS_IN_THE_MARGIN + engine->options.memory_limit / MEMORY_OF_A_CHECK) {
+        return KP_FAIL_LIMIT(error, "a run of so many checks",
+                             " to 16 KB for each, or choose some with --only");
+    }
+    result_link *links = KP_NEW(&engine->report->arena, result_link, count);
+    KP_TRY_ALLOC(links != NULL && link_results(engine->report, links), error);
+    for (size_t index = 0; index < count; index++) {
+        KP_TRY(links[index].follows ? KP_OK : run_container(engine, links, index, perform, error));
     }
     return KP_OK;
 }

@@ -44,23 +44,18 @@ static kp_status consume(void *context, size_t worker, const kp_batch *batch, kp
 
 /* A field is read once. Its key tells its NULLs too. */
 static bool select_fields(scan_round *current, kp_task *task) {
+    kp_selections *selections = &current->selections;
     for (size_t index = 0; index < task->shape.part_count; index++) {
-        const kp_selection wanted = {task->fields[index], task->steps->form};
-        size_t column = 0;
-        while (column < current->selections.count &&
-               (current->selections.items[column].field != wanted.field ||
-                current->selections.items[column].form == KP_FORM_VALUE)) {
-            column++;
-        }
-        if (column == current->selections.count && !KP_PUSH(current->selections, wanted)) {
+        size_t *column = &task->parts[index].column;
+        if (!kp_selections_add(selections, (kp_selection){task->fields[index], KP_FORM_PRESENCE},
+                               column)) {
             return false;
         }
-        if (wanted.form == KP_FORM_KEY) {
-            current->selections.items[column].form = KP_FORM_KEY;
+        if (task->steps->form == KP_FORM_KEY) {
+            selections->items[*column].form = KP_FORM_KEY;
         }
-        task->parts[index].column = column;
     }
-    return !applies_filter(task) || kp_row_filter_select(task->filter, &current->selections);
+    return !applies_filter(task) || kp_row_filter_select(task->filter, selections);
 }
 
 /* Picking out this many rows costs a source more than handing on all of them. */
@@ -138,7 +133,7 @@ kp_status kp_scan_run(kp_task *tasks, size_t count, kp_error *error) {
     while (any_wants_more(tasks, count)) {
         scan_round current = {.tasks = tasks, .task_count = count};
         const kp_status status = read_round(&current, error);
-        free(current.selections.items);
+        kp_selections_free(&current.selections);
         kp_row_set_free(&current.united);
         for (kp_task *task = tasks; task < tasks + count; task++) {
             if (task->is_done) {

@@ -1,8 +1,40 @@
 #include "engine/task.h"
 
 #include "base/random.h"
+#include "source/duckdb/types.h"
 #include "source/files.h"
 #include "source/notation.h"
+
+/* Writers that mark no column as text, as Impala by default, leave strings as bytes. */
+static kp_status doubt_bytes(kp_source *source, const kp_field *field, kp_error *error) {
+    const kp_container *first = source->container;
+    const bool may_be_text = field->declared == NULL && source->remote == NULL &&
+                             field->stored_type != NULL &&
+                             field->stored_type->id == DUCKDB_TYPE_BLOB;
+    KP_TRY_ALLOC(kp_notes_add(source->setup.warnings,
+                              "the field '%s' is not text, so it is not normalised; declare "
+                              "it a string with --type if it holds text",
+                              field->name),
+                 error);
+    if (!may_be_text) {
+        return KP_OK;
+    }
+    kp_container *other = KP_NEW(&source->arena, kp_container, 1);
+    kp_declared_type *types = KP_NEW(&source->arena, kp_declared_type, first->type_count + 1);
+    KP_TRY_ALLOC(other && types, error);
+    for (size_t index = 0; index < first->type_count; index++) {
+        types[index] = first->types[index];
+    }
+    types[first->type_count] = (kp_declared_type){field->name, "string", .kind = KP_TYPE_STRING};
+    *other = *first;
+    other->types = types;
+    other->type_count++;
+    return kp_doubts_add(
+        source->setup.doubts, (kp_doubt){field->name, .other = other, .is_weak = true}, error,
+        "the field '%s' of %s holds bytes, which are not normalised, but they may be "
+        "text, which is; give --type '%s=string' for text, or leave out --normalize",
+        field->name, kp_source_name(source), field->name);
+}
 
 static kp_status find_fields(kp_task *task, kp_error *error) {
     const kp_check *check = &task->result->check;
@@ -20,13 +52,9 @@ static kp_status find_fields(kp_task *task, kp_error *error) {
         }
         task->parts[index].kind = field->kind;
         task->parts[index].is_real = kp_value_notation(field) == KP_NOTATION_REAL;
-        KP_TRY_ALLOC(
-            check->normalize == 0 || field->kind != KP_KIND_BYTES ||
-                kp_notes_add(source->setup.warnings,
-                             "the field '%s' is not text, so it is not normalised; declare "
-                             "it a string with --type if it holds text",
-                             field->name),
-            error);
+        if (check->normalize != 0 && field->kind == KP_KIND_BYTES) {
+            KP_TRY(doubt_bytes(source, field, error));
+        }
     }
     if (check->rule == KP_RULE_NOT_NULL && check->message_field != NULL) {
         KP_TRY(source->methods->find(source, check->message_field, &task->message_field, error));
@@ -50,6 +78,7 @@ static kp_status choose_unique_steps(kp_task *task, kp_error *error) {
                                   "with each other, not element by element",
                                   result->check.name),
                  error);
+    task->seeks_lists = result->by_element != result->check.by_element;
     task->steps = result->by_element ? &kp_elements_steps : &kp_unique_steps;
     return KP_OK;
 }
@@ -79,7 +108,8 @@ kp_status kp_task_bind(kp_task *task, kp_error *error) {
 kp_status kp_task_start(kp_task *task, kp_error *error) {
     kp_task_free(task);
     task->is_done = false;
-    task->lanes = kp_workers_alloc(task->engine->options.threads, sizeof *task->lanes);
+    task->lanes =
+        kp_workers_alloc_in(&task->lane_arena, task->engine->options.threads, sizeof *task->lanes);
     KP_TRY_ALLOC(task->lanes, error);
     return task->steps->begin(task, error);
 }
@@ -116,7 +146,26 @@ static bool warn_of_untidy_keys(const kp_task *task) {
 
 kp_status kp_task_conclude(kp_task *task, kp_error *error) {
     KP_TRY_ALLOC(warn_of_untidy_keys(task), error);
+    for (size_t worker = 0; task->listing == NULL && worker < task->engine->options.threads;
+         worker++) {
+        task->listing = task->lanes[worker].listing;
+    }
     return kp_result_judge(task->result, task->engine->report, error);
+}
+
+kp_status kp_task_doubt_lists(kp_task *task, kp_error *error) {
+    if (task->listing == NULL || task->is_abandoned || task->result->verdict == KP_VERDICT_FAILED) {
+        return KP_OK;
+    }
+    kp_error_set(
+        error, KP_ERROR_DATA,
+        "the check holds under only one of two readings: rows were compared with each "
+        "other, since the key is not a single array field, but a value of '%s' in %s "
+        "is a list in which an element repeats; leave out --elements (is_element_context) to "
+        "compare rows, or check that field alone, stored as an array",
+        task->listing->name, kp_source_name(task->source));
+    task->is_doubted = true;
+    return kp_task_abandon(task, error);
 }
 
 kp_status kp_task_abandon(kp_task *task, kp_error *error) {
@@ -133,7 +182,7 @@ kp_status kp_task_abandon(kp_task *task, kp_error *error) {
     return KP_OK;
 }
 
-void kp_task_free(kp_task *task) {
+static void free_lanes(kp_task *task) {
     for (size_t worker = 0; task->lanes != NULL && worker < task->engine->options.threads;
          worker++) {
         kp_task_lane *lane = &task->lanes[worker];
@@ -142,13 +191,30 @@ void kp_task_free(kp_task *task) {
         free(lane->elements.items);
         free(lane->failing.rows.items);
     }
-    free(task->lanes);
+    kp_arena_free(&task->lane_arena);
+    task->lanes = NULL;
+}
+
+void kp_task_rest(kp_task *task) {
+    free_lanes(task);
+    if (task->duplicates != NULL && task->groups != NULL) {
+        task->counted = kp_duplicates_take_groups(task->duplicates);
+        task->groups = &task->counted;
+    }
+    kp_duplicates_free(task->duplicates);
+    task->duplicates = NULL;
+    if (task->result->anomalous_records == 0) {
+        kp_row_set_free(&task->suspects);
+    }
+}
+
+void kp_task_free(kp_task *task) {
+    free_lanes(task);
     free(task->failing.rows.items);
     kp_duplicates_free(task->duplicates);
     kp_found_groups_free(&task->counted);
     kp_row_set_free(&task->suspects);
     kp_row_set_free(&task->new_groups);
-    task->lanes = NULL;
     task->failing = (kp_first_rows){0};
     task->duplicates = NULL;
     task->groups = NULL;

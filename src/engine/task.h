@@ -20,6 +20,7 @@ typedef struct kp_engine {
     int64_t now;            /* in microseconds */
     kp_report *report;
     kp_progress progress;
+    size_t constant_bytes;                   /* see kp_input */
     struct kp_spark_session **spark_session; /* see kp_source_setup */
     struct kp_baselines *baselines;          /* or NULL */
 } kp_engine;
@@ -29,6 +30,7 @@ typedef struct kp_task_lane {
     alignas(KP_CACHE_LINE) kp_keys keys;
     kp_sketch sketch;
     kp_elements elements;
+    const kp_field *listing; /* see kp_task */
     uint64_t rows;
     uint64_t failures;
     kp_first_rows failing;
@@ -64,7 +66,12 @@ struct kp_task {
     kp_row_set targets; /* of a shape in RDF data; zeroed for all rows */
 
     struct kp_pushed *pushed; /* NULL unless it runs in the source's own engine */
-    kp_found_groups counted;  /* there */
+    kp_found_groups counted;  /* there, or by a kernel that has been freed */
+
+    /* Rows are compared, though the check asks for elements. `listing` is a field of the key in
+     * which an element repeats, if its values are read as lists; or NULL. */
+    bool seeks_lists;
+    const kp_field *listing;
 
     bool is_done;
     bool is_abandoned;
@@ -72,6 +79,7 @@ struct kp_task {
     bool is_doubted; /* it was abandoned, since it holds under only one reading of the data */
     const kp_row_set *chosen; /* the rows of the next read; NULL for all */
     kp_task_lane *lanes;
+    kp_arena lane_arena;
     kp_duplicates *duplicates;
 
     /* Once done: as many as the examples need. */
@@ -93,8 +101,14 @@ KP_MUST_CHECK kp_status kp_task_start(kp_task *task, kp_error *error);
 /* Warns of keys that look untidy, and judges the result of a task that is done. */
 KP_MUST_CHECK kp_status kp_task_conclude(kp_task *task, kp_error *error);
 
+/* Abandons a task that has not failed, but would by the elements of its `listing`. */
+KP_MUST_CHECK kp_status kp_task_doubt_lists(kp_task *task, kp_error *error);
+
 /* Ends the task with the failure in `error` as its result. Fails only when the run can't go on. */
 KP_MUST_CHECK kp_status kp_task_abandon(kp_task *task, kp_error *error);
+
+/* Frees all that a task which is done no longer needs: it keeps what it found. */
+void kp_task_rest(kp_task *task);
 
 /* Frees what a read made. */
 void kp_task_free(kp_task *task);

@@ -26,11 +26,32 @@ kp_status kp_task_begin_grouping(kp_task *task, kp_duplicates_setup wishes, kp_e
     return KP_OK;
 }
 
+static bool note_lists(const kp_task *task, kp_task_lane *lane) {
+    for (size_t index = 0; index < task->shape.part_count; index++) {
+        const kp_text *texts = lane->keys.parts.items[index].texts;
+        for (size_t row = 0; task->parts[index].kind == KP_KIND_TEXT && lane->listing == NULL &&
+                             row < lane->keys.count;
+             row++) {
+            bool repeats = false;
+            if (!kp_list_repeats(&lane->elements, texts[row], &repeats)) {
+                return false;
+            }
+            lane->listing = repeats ? task->fields[index] : NULL;
+        }
+    }
+    return true;
+}
+
 kp_status kp_task_group(kp_task *task, size_t worker, const kp_batch *batch, const kp_mask *rows,
                         kp_error *error) {
     kp_keys *keys = &task->lanes[worker].keys;
-    KP_TRY_ALLOC(kp_keys_load(keys, &task->shape, batch, rows), error);
-    return kp_duplicates_add(task->duplicates, worker, keys, batch, error);
+    kp_mask rest = *rows;
+    do {
+        KP_TRY_ALLOC(kp_keys_load_portion(keys, &task->shape, batch, &rest), error);
+        KP_TRY_ALLOC(!task->seeks_lists || note_lists(task, &task->lanes[worker]), error);
+        KP_TRY(kp_duplicates_add(task->duplicates, worker, keys, batch, error));
+    } while (keys->has_rest);
+    return KP_OK;
 }
 
 kp_status kp_task_advance_grouping(kp_task *task, kp_error *error) {

@@ -12,22 +12,22 @@
 
 enum { LEAST_FOR_A_TASK = 3 * KP_MB }; /* in each thread, however much it spills */
 
+bool kp_work_add(kp_work *work, kp_result *result) {
+    bool added = KP_PUSH(work->tasks, (kp_task){.engine = work->engine, .result = result});
+    for (size_t field = 0; added && field < result->check.field_count; field++) {
+        added = KP_PUSH(work->fields, result->check.fields[field]);
+    }
+    return added;
+}
+
 static bool gather_tasks(kp_work *work) {
     kp_report *report = work->engine->report;
-    for (size_t index = 0; index < report->results.count; index++) {
+    bool gathered = true;
+    for (size_t index = 0; gathered && index < report->results.count; index++) {
         kp_result *result = &report->results.items[index];
-        if (result->container != work->container) {
-            continue;
-        }
-        bool gathered = KP_PUSH(work->tasks, (kp_task){.engine = work->engine, .result = result});
-        for (size_t field = 0; gathered && field < result->check.field_count; field++) {
-            gathered = KP_PUSH(work->fields, result->check.fields[field]);
-        }
-        if (!gathered) {
-            return false;
-        }
+        gathered = result->container != work->container || kp_work_add(work, result);
     }
-    return true;
+    return gathered;
 }
 
 static kp_status poll(void *progress, kp_error *error) {
@@ -57,7 +57,7 @@ kp_status kp_work_connect(kp_work *work, kp_error *error) {
 }
 
 kp_status kp_work_open(kp_work *work, kp_error *error) {
-    KP_TRY_ALLOC(gather_tasks(work), error);
+    KP_TRY_ALLOC(work->tasks.count > 0 || gather_tasks(work), error);
     work->spill = kp_spill_new(work->engine->options.temp_dir, work->engine->options.threads);
     KP_TRY_ALLOC(work->spill, error);
     KP_TRY(kp_work_connect(work, error));
@@ -99,41 +99,69 @@ static kp_status open_filter(kp_work *work, kp_task *task, kp_error *error) {
     if (text == NULL) {
         return KP_OK;
     }
-    for (const kp_task *earlier = work->tasks.items; earlier < task; earlier++) {
-        if (earlier->filter != NULL && strcmp(earlier->result->check.filter, text) == 0) {
-            task->filter = earlier->filter;
-            return KP_OK;
-        }
+    size_t *known = kp_text_index_at(&work->filter_places, kp_text_of(text));
+    KP_TRY_ALLOC(known, error);
+    if (*known != KP_NOT_INDEXED) {
+        task->filter = work->filters.items[*known];
+        return KP_OK;
     }
     KP_TRY_ALLOC(KP_PUSH(work->filters, NULL), error);
     kp_row_filter **opened = &work->filters.items[work->filters.count - 1];
     KP_TRY(kp_row_filter_open(work->engine, work->source, text, opened, error));
     task->filter = *opened;
+    *known = work->filters.count - 1;
     return KP_OK;
 }
 
-static kp_status bind_task(kp_work *work, kp_task *task, kp_error *error) {
+static kp_status bind_task(kp_work *work, kp_task *task, kp_room room, kp_error *error) {
     task->source = work->source;
-    task->room = room_for_each(work);
+    task->room = room;
     KP_TRY(kp_task_bind(task, error));
     KP_TRY(open_filter(work, task, error));
     KP_TRY(kp_baselines_claim(task, error));
-    KP_TRY(kp_pushdown_choose(task, error));
-    return task->filter != NULL && task->pushed == NULL ? kp_row_filter_answer(task->filter, error)
-                                                        : KP_OK;
+    /* Only a read of the keys shows whether they are lists. */
+    return task->seeks_lists && kp_is_database(work->container) ? KP_OK
+                                                                : kp_pushdown_choose(task, error);
+}
+
+static kp_status answer_subqueries(const kp_task *task, kp_error *error) {
+    return task->filter != NULL && !task->is_done && task->pushed == NULL
+               ? kp_row_filter_answer(task->filter, error)
+               : KP_OK;
 }
 
 kp_status kp_work_verify(kp_work *work, kp_error *error) {
     KP_TRY(kp_work_open(work, error));
+    const kp_room room = room_for_each(work);
     for (size_t index = 0; index < work->tasks.count; index++) {
-        KP_TRY(bind_task(work, &work->tasks.items[index], error));
+        KP_TRY(bind_task(work, &work->tasks.items[index], room, error));
+        KP_TRY(answer_subqueries(&work->tasks.items[index], error));
+    }
+    return KP_OK;
+}
+
+/* Runs tasks that share their reads, and frees what those took for the next ones. */
+static kp_status take_turn(kp_work *work, size_t first, size_t count, kp_error *error) {
+    kp_task *tasks = work->tasks.items + first;
+    for (kp_task *task = tasks; task < tasks + count; task++) {
+        if (answer_subqueries(task, error) != KP_OK) {
+            KP_TRY(kp_task_abandon(task, error));
+        }
+    }
+    KP_TRY(kp_scan_run(tasks, count, error));
+    for (kp_task *task = tasks; task < tasks + count; task++) {
+        kp_task_rest(task);
+        if (task->filter != NULL) {
+            kp_row_filter_rest(task->filter);
+        }
     }
     return KP_OK;
 }
 
 kp_status kp_work_judge(kp_work *work, kp_error *error) {
+    const kp_room room = room_for_each(work);
     for (size_t index = 0; index < work->tasks.count; index++) {
-        if (bind_task(work, &work->tasks.items[index], error) != KP_OK) {
+        if (bind_task(work, &work->tasks.items[index], room, error) != KP_OK) {
             KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
         }
     }
@@ -146,13 +174,14 @@ kp_status kp_work_judge(kp_work *work, kp_error *error) {
     const size_t most = most_at_once(work);
     for (size_t first = 0; first < work->tasks.count; first += most) {
         const size_t count = KP_MIN(work->tasks.count - first, most);
-        KP_TRY(kp_scan_run(work->tasks.items + first, count, error));
+        KP_TRY(take_turn(work, first, count, error));
     }
     for (size_t index = 0; index < work->tasks.count; index++) {
         KP_TRY_ALLOC(kp_pushdown_mark_failures(&work->tasks.items[index]), error);
         if (kp_baselines_apply(&work->tasks.items[index], error) != KP_OK) {
             KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
         }
+        KP_TRY(kp_task_doubt_lists(&work->tasks.items[index], error));
     }
     return kp_doubts_settle(work, error);
 }
@@ -204,10 +233,14 @@ void kp_work_free(kp_work *work) {
     for (size_t index = 0; index < work->filters.count; index++) {
         kp_row_filter_close(work->filters.items[index]);
     }
+    if (work->filters.count > 0) {
+        work->engine->constant_bytes = 0;
+    }
     kp_source_close(work->source);
     kp_spill_free(work->spill);
     kp_doubts_free(&work->doubts);
     free((void *)work->filters.items);
+    kp_text_index_free(&work->filter_places);
     free(work->tasks.items);
     free((void *)work->fields.items);
 }

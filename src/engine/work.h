@@ -11,11 +11,15 @@ typedef struct kp_work {
     KP_VECTOR(kp_task) tasks; /* for the report's results on that container, in order */
     KP_VECTOR(const char *) fields;
     KP_VECTOR(kp_row_filter *) filters;
+    kp_text_index filter_places; /* by their text */
     kp_source *source;
     kp_spill *spill;
     kp_doubts doubts;
     const kp_source *first_reading; /* see kp_source_setup */
 } kp_work;
+
+/* Adds a task. Without any, opening adds one for each result on the container. */
+KP_MUST_CHECK bool kp_work_add(kp_work *work, kp_result *result);
 
 KP_MUST_CHECK kp_status kp_work_open(kp_work *work, kp_error *error);
 

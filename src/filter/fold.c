@@ -1,5 +1,6 @@
 #include "filter/fold.h"
 
+#include "base/memory.h"
 #include "filter/function.h"
 
 static bool is_constant(const kp_expr *expr) {
@@ -25,11 +26,16 @@ static kp_status keep(kp_resolver *resolver, const kp_expr *at, const kp_type *t
     if (value->is_null || (!is_text && !kp_is_collection(*type))) {
         return KP_OK;
     }
-    resolver->folded_bytes += is_text ? value->text.size : value->count * sizeof *value;
-    if (resolver->folded_bytes > KP_MOST_VALUE_BYTES) {
-        return KP_REJECT(resolver, at, "the constants would take more than %d MB; shorten them",
-                         KP_MOST_VALUE_BYTES >> 20);
+    const kp_source_setup *setup = &resolver->input->source->setup;
+    const size_t most =
+        KP_MIN(kp_memory_for_values(setup->memory_limit, 1), (size_t)KP_MOST_VALUE_BYTES);
+    const size_t size = is_text ? value->text.size : value->count * sizeof *value;
+    if (*resolver->input->constant_bytes + size > most) {
+        return KP_REJECT(resolver, at, "the constants would take more than %zu MB; shorten them%s",
+                         most / KP_MB,
+                         most < KP_MOST_VALUE_BYTES ? ", or raise --memory-limit" : "");
     }
+    *resolver->input->constant_bytes += size;
     if (is_text) {
         value->text.data = kp_arena_text(resolver->arena, value->text);
         KP_TRY_ALLOC(value->text.data, resolver->error);
@@ -49,9 +55,16 @@ kp_status kp_fold(kp_resolver *resolver, kp_expr *expr) {
     if (!is_constant(expr)) {
         return KP_OK;
     }
-    kp_evaluation run = {.error = resolver->error};
+    kp_evaluation run;
+    kp_evaluation_start(&run, resolver->input, resolver->error);
     kp_value value;
     kp_status status = kp_evaluate(&run, expr, &value);
+    /* Each node around one that fails would try it again, and take as long. */
+    if (run.is_late) {
+        const kp_error cause = *resolver->error;
+        kp_evaluation_free(&run);
+        return KP_REJECT(resolver, expr, "%s", cause.message);
+    }
     expr->fails = status == KP_ERROR_DATA || status == KP_ERROR_USAGE;
     if (status == KP_OK) {
         status = keep(resolver, expr, &expr->type, &value);
@@ -77,10 +90,16 @@ static bool is_conditional(const kp_expr *expr) {
 kp_status kp_reject_failing_constants(kp_resolver *resolver, const kp_expr *expr) {
     if (expr->fails) {
         kp_error cause;
-        kp_evaluation run = {.error = &cause, .failed = expr};
+        kp_evaluation run;
+        kp_evaluation_start(&run, resolver->input, &cause);
+        run.failed = expr;
         kp_value unused;
         const kp_status status = kp_evaluate(&run, expr, &unused);
         kp_evaluation_free(&run);
+        if (status == KP_ERROR_CANCELLED) {
+            *resolver->error = cause;
+            return status;
+        }
         return status == KP_OK ? KP_OK : KP_REJECT(resolver, run.failed, "%s", cause.message);
     }
     for (size_t index = 0; !is_conditional(expr) && index < expr->count; index++) {

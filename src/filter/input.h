@@ -17,7 +17,8 @@ typedef struct kp_input {
     /* Fails when the run is cancelled. For long work that reads nothing; any thread may ask. */
     kp_status (*poll)(void *context, kp_error *error);
     void *context;
-    kp_survey_fn survey; /* NULL when cells are read to survey them */
+    size_t *constant_bytes; /* those of all filters on the container, which are held together */
+    kp_survey_fn survey;    /* NULL when cells are read to survey them */
 
     /* The columns that the filter names. A column's `slot` is its place here, in the row being
      * filtered and in every {{_qualytics_self}}. */

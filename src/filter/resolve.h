@@ -27,7 +27,6 @@ struct kp_resolver {
     size_t table_count;              /* within subqueries */
     size_t subquery_count;
     size_t parameter_count; /* of the lambdas around here */
-    size_t folded_bytes;
 };
 
 /* Completes a node in place. Does nothing to one that is resolved. */

@@ -118,10 +118,7 @@ static kp_status narrow_by_row(kp_evaluation *run, const kp_expr *part, kp_mask 
     for (size_t word = 0; word < KP_COUNT(rows->words); word++) {
         uint64_t kept = 0;
         for (uint64_t rest = rows->words[word]; rest != 0; rest &= rest - 1) {
-            if (run->arena.used > 0) {
-                kp_arena_reset(&run->arena);
-            }
-            run->row = word * WORD_ROWS + (size_t)__builtin_ctzll(rest);
+            kp_evaluation_move_to(run, word * WORD_ROWS + (size_t)__builtin_ctzll(rest));
             kp_value truth;
             KP_TRY(kp_evaluate(run, part, &truth));
             kept |= (rest & -rest) * (uint64_t)(!truth.is_null & (truth.integer != 0));
@@ -147,6 +144,9 @@ kp_status kp_select_rows(kp_evaluation *run, const kp_expr *filter, size_t count
     /* A later part may fail on an earlier row. */
     for (kp_status earlier = status; earlier != KP_OK;) {
         status = earlier;
+        if (status == KP_ERROR_CANCELLED) {
+            break;
+        }
         const size_t row = run->row;
         const kp_expr *failed = run->failed;
         const kp_error cause = *run->error;

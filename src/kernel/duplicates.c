@@ -34,6 +34,7 @@ struct kp_duplicates {
     kp_row_set wanted;
     kp_duplicates_setup setup;
     lane *lanes;
+    kp_arena lane_arena;
     const kp_runs **runs;             /* of each lane */
     const kp_candidates **candidates; /* likewise */
     uint64_t rows;
@@ -50,7 +51,7 @@ kp_duplicates *kp_duplicates_new(const kp_duplicates_setup *setup) {
     if (duplicates == NULL) {
         return NULL;
     }
-    duplicates->lanes = kp_workers_alloc(setup->threads, sizeof(lane));
+    duplicates->lanes = kp_workers_alloc_in(&duplicates->lane_arena, setup->threads, sizeof(lane));
     duplicates->runs = calloc(setup->threads, sizeof(kp_runs *));
     duplicates->candidates = calloc(setup->threads, sizeof(kp_candidates *));
     const bool has_shortcuts =
@@ -90,7 +91,8 @@ static bool add_fingerprints(kp_duplicates *duplicates, size_t worker, kp_keys *
         return false;
     }
     /* A logged batch must have every row that can become a candidate. */
-    if (duplicates->log != NULL && !is_lossless && !kp_dense_is_used(duplicates->dense)) {
+    if (duplicates->log != NULL && !is_lossless && !keys->is_portion &&
+        !kp_dense_is_used(duplicates->dense)) {
         kp_key_log_add(duplicates->log, worker, keys, batch);
     }
     return kp_runs_add(&own->runs, keys, batch);
@@ -375,6 +377,12 @@ const kp_found_groups *kp_duplicates_groups(const kp_duplicates *duplicates) {
     return &duplicates->groups;
 }
 
+kp_found_groups kp_duplicates_take_groups(kp_duplicates *duplicates) {
+    const kp_found_groups groups = duplicates->groups;
+    duplicates->groups = (kp_found_groups){0};
+    return groups;
+}
+
 void kp_duplicates_free(kp_duplicates *duplicates) {
     if (duplicates == NULL) {
         return;
@@ -392,6 +400,6 @@ void kp_duplicates_free(kp_duplicates *duplicates) {
     kp_key_log_free(duplicates->log);
     free((void *)duplicates->runs);
     free((void *)duplicates->candidates);
-    free(duplicates->lanes);
+    kp_arena_free(&duplicates->lane_arena);
     free(duplicates);
 }

@@ -51,6 +51,9 @@ uint64_t kp_duplicates_rows(const kp_duplicates *duplicates);
 
 const kp_found_groups *kp_duplicates_groups(const kp_duplicates *duplicates);
 
+/* Hands the groups over to the caller. */
+kp_found_groups kp_duplicates_take_groups(kp_duplicates *duplicates);
+
 /* Accepts NULL. */
 void kp_duplicates_free(kp_duplicates *duplicates);
 

@@ -2,6 +2,16 @@
 
 #include "base/nested.h"
 
+static bool any_repeats(kp_elements *elements) {
+    KP_SORT(*elements, kp_text_order);
+    for (size_t index = 1; index < elements->count; index++) {
+        if (kp_text_equal(elements->items[index - 1], elements->items[index])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool kp_elements_repeat(kp_elements *elements, kp_text value, bool *repeat) {
     *repeat = false;
     if (!kp_is_nested(value) || kp_item_tag_of(kp_nested_item(value)) != KP_ITEM_ARRAY) {
@@ -13,9 +23,38 @@ bool kp_elements_repeat(kp_elements *elements, kp_text value, bool *repeat) {
             return false;
         }
     }
-    KP_SORT(*elements, kp_text_order);
-    for (size_t index = 1; index < elements->count && !*repeat; index++) {
-        *repeat = kp_text_equal(elements->items[index - 1], elements->items[index]);
+    *repeat = any_repeats(elements);
+    return true;
+}
+
+static bool is_among(char byte, const char *marks) {
+    return byte != '\0' && strchr(marks, byte) != NULL;
+}
+
+static kp_text without_marks(kp_text piece) {
+    static const char marks[] = " \t\r\n\"'[]{}()";
+    while (piece.size > 0 && is_among(piece.data[0], marks)) {
+        piece = (kp_text){piece.data + 1, piece.size - 1};
     }
+    while (piece.size > 0 && is_among(piece.data[piece.size - 1], marks)) {
+        piece.size--;
+    }
+    return piece;
+}
+
+bool kp_list_repeats(kp_elements *elements, kp_text value, bool *repeat) {
+    if (value.data == NULL || kp_is_nested(value)) {
+        return kp_elements_repeat(elements, value, repeat);
+    }
+    elements->count = 0;
+    for (size_t start = 0, end = 0; end <= value.size; end++) {
+        if (end == value.size || is_among(value.data[end], ",;|")) {
+            if (!KP_PUSH(*elements, without_marks((kp_text){value.data + start, end - start}))) {
+                return false;
+            }
+            start = end + 1;
+        }
+    }
+    *repeat = any_repeats(elements);
     return true;
 }

@@ -12,4 +12,7 @@ typedef KP_VECTOR(kp_text) kp_elements;
 /* A value that is NULL or no array repeats nothing. False when out of memory. */
 KP_MUST_CHECK bool kp_elements_repeat(kp_elements *elements, kp_text value, bool *repeat);
 
+/* Likewise, and a text is taken for a list, such as `a;b` or `["a", "b"]`. */
+KP_MUST_CHECK bool kp_list_repeats(kp_elements *elements, kp_text value, bool *repeat);
+
 #endif

@@ -5,6 +5,8 @@
 
 #include <endian.h>
 
+enum { BYTES_OF_A_PORTION = 512 << 10 };
+
 static void skip_nulls(kp_keys *keys) {
     const kp_key_shape *shape = keys->shape;
     for (size_t word = 0; word * 64 < keys->count; word++) {
@@ -58,7 +60,7 @@ bool kp_keys_load(kp_keys *keys, const kp_key_shape *shape, const kp_batch *batc
     for (size_t index = 0; loaded && index < shape->part_count; index++) {
         keys->parts.items[index] = batch->columns[shape->parts[index].column];
         loaded = !shape->compares_sets || shape->parts[index].kind != KP_KIND_TEXT ||
-                 kp_arrays_to_sets(&keys->parts.items[index], keys->count, &keys->arena);
+                 kp_arrays_to_sets(&keys->parts.items[index], keys->count, rows, &keys->arena);
     }
     if (loaded && shape->nulls != KP_NULLS_VALUE) {
         skip_nulls(keys);
@@ -69,6 +71,38 @@ bool kp_keys_load(kp_keys *keys, const kp_key_shape *shape, const kp_batch *batc
         loaded = kind == KP_KIND_FIXED || load_texts(keys, kind, &keys->parts.items[index]);
     }
     return loaded;
+}
+
+/* The row before which the texts of `rows` fill a portion. */
+static size_t end_of_portion(const kp_key_shape *shape, const kp_batch *batch,
+                             const kp_mask *rows) {
+    size_t bytes = 0;
+    size_t row = 0;
+    for (; row < batch->count && bytes < BYTES_OF_A_PORTION; row++) {
+        for (size_t index = 0; kp_mask_has(rows, row) && index < shape->part_count; index++) {
+            const kp_column *column = &batch->columns[shape->parts[index].column];
+            if (shape->parts[index].kind == KP_KIND_TEXT && !kp_column_is_null(column, row)) {
+                bytes += column->texts[row].size;
+            }
+        }
+    }
+    return row;
+}
+
+bool kp_keys_load_portion(kp_keys *keys, const kp_key_shape *shape, const kp_batch *batch,
+                          kp_mask *rest) {
+    const bool copies = shape->normalize != 0 || shape->compares_sets;
+    kp_mask rows;
+    kp_mask_fill(&rows, copies ? end_of_portion(shape, batch, rest) : batch->count);
+    uint64_t left = 0;
+    for (size_t word = 0; word < KP_COUNT(rows.words); word++) {
+        rows.words[word] &= rest->words[word];
+        rest->words[word] &= ~rows.words[word];
+        left |= rest->words[word];
+    }
+    keys->is_portion = keys->has_rest || left != 0;
+    keys->has_rest = left != 0;
+    return kp_keys_load(keys, shape, batch, &rows);
 }
 
 static kp_text part_bytes(const kp_keys *keys, size_t index, size_t row) {

@@ -52,6 +52,9 @@ typedef struct kp_keys {
     size_t kept_count;
     uint64_t fingerprints[KP_BATCH_ROWS]; /* by row; undefined for those not kept */
 
+    bool is_portion; /* other rows of the batch are loaded before or after these */
+    bool has_rest;   /* after */
+
     kp_loss loss;    /* since zeroed */
     unsigned untidy; /* since zeroed: KP_NORMALIZE_ options that are off and would change a key */
 
@@ -64,6 +67,11 @@ typedef struct kp_keys {
 /* Takes the `rows` of a batch, less those that the NULL mode skips. False when out of memory. */
 KP_MUST_CHECK bool kp_keys_load(kp_keys *keys, const kp_key_shape *shape, const kp_batch *batch,
                                 const kp_mask *rows);
+
+/* Likewise for the first of the `rest`, which it takes off; call it again while `has_rest`. Keys
+ * that are normalized are copied, and so a batch of long ones is loaded in portions. */
+KP_MUST_CHECK bool kp_keys_load_portion(kp_keys *keys, const kp_key_shape *shape,
+                                        const kp_batch *batch, kp_mask *rest);
 
 void kp_keys_fingerprint(kp_keys *keys);
 

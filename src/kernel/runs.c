@@ -136,7 +136,11 @@ bool kp_runs_add(kp_runs *runs, const kp_keys *keys, const kp_batch *batch) {
         return true;
     }
     if (runs->open == NULL) {
-        runs->open = calloc(1, sizeof *runs->open);
+        /* Few rows touch little of it. */
+        runs->open = malloc(sizeof *runs->open);
+        if (runs->open != NULL) {
+            memset(runs->open, 0, offsetof(struct kp_open_run, fingerprints));
+        }
     }
     struct kp_open_run *open = runs->open;
     if (open == NULL || (open->passed + batch->count > KP_RUN_ROWS && !seal(runs))) {

@@ -24,7 +24,7 @@ static bool prepare(kp_sketch *sketch) {
         sketch->registers = calloc(REGISTERS, 1);
         sketch->values = calloc(VALUE_SLOTS, sizeof *sketch->values);
     }
-    return sketch->registers != NULL && (sketch->values != NULL || !kp_sketch_is_exact(sketch));
+    return sketch->registers != NULL && (sketch->values != NULL || !kp_sketch_has_few(sketch));
 }
 
 static void give_up_values(kp_sketch *sketch) {
@@ -34,7 +34,21 @@ static void give_up_values(kp_sketch *sketch) {
     kp_arena_free(&sketch->arena);
 }
 
+static void give_up_bytes(kp_sketch *sketch) {
+    for (size_t slot = 0; sketch->values != NULL && slot < VALUE_SLOTS; slot++) {
+        kp_text *key = &sketch->values[slot].key;
+        *key = key->data != NULL ? kp_text_of("") : *key;
+    }
+    sketch->lacks_bytes = true;
+    kp_arena_free(&sketch->arena);
+}
+
 static bool add_value(kp_sketch *sketch, uint64_t fingerprint, kp_text key) {
+    if (!sketch->lacks_bytes && sketch->most_bytes > 0 &&
+        kp_arena_size(&sketch->arena) > sketch->most_bytes) {
+        give_up_bytes(sketch);
+    }
+    key = sketch->lacks_bytes ? kp_text_of("") : key;
     for (size_t slot = fingerprint;; slot++) {
         struct kp_sketch_value *value = &sketch->values[slot % VALUE_SLOTS];
         if (value->fingerprint == fingerprint && kp_text_equal(value->key, key)) {
@@ -94,6 +108,9 @@ bool kp_sketch_merge(kp_sketch *sketch, const kp_sketch *other) {
         give_up_values(sketch);
         return true;
     }
+    if (other->lacks_bytes) {
+        give_up_bytes(sketch);
+    }
     for (size_t slot = 0; slot < VALUE_SLOTS && sketch->values != NULL; slot++) {
         const struct kp_sketch_value *value = &other->values[slot];
         if (value->key.data != NULL && !add_value(sketch, value->fingerprint, value->key)) {
@@ -132,7 +149,7 @@ static double estimate(const uint8_t *registers) {
 }
 
 uint64_t kp_sketch_count(const kp_sketch *sketch) {
-    if (kp_sketch_is_exact(sketch)) {
+    if (kp_sketch_has_few(sketch)) {
         return sketch->value_count;
     }
     const double least = KP_SKETCH_EXACT + 1;

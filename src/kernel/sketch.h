@@ -12,6 +12,8 @@ enum { KP_SKETCH_EXACT = 1 << 14, KP_SKETCH_BITS = 17 };
 
 /* One for each thread. A zeroed one is empty. */
 typedef struct kp_sketch {
+    size_t most_bytes; /* of the values; 0 for any number */
+    bool lacks_bytes;  /* they took more, so only their fingerprints are kept */
     uint64_t rows;
     uint8_t *registers;
     struct kp_sketch_value *values; /* NULL once there are too many */
@@ -25,8 +27,13 @@ KP_MUST_CHECK bool kp_sketch_add(kp_sketch *sketch, kp_keys *keys);
 /* False when out of memory. */
 KP_MUST_CHECK bool kp_sketch_merge(kp_sketch *sketch, const kp_sketch *other);
 
-static inline bool kp_sketch_is_exact(const kp_sketch *sketch) {
+/* False once it has proved that there are more than KP_SKETCH_EXACT keys. */
+static inline bool kp_sketch_has_few(const kp_sketch *sketch) {
     return sketch->value_count <= KP_SKETCH_EXACT;
+}
+
+static inline bool kp_sketch_is_exact(const kp_sketch *sketch) {
+    return kp_sketch_has_few(sketch) && !sketch->lacks_bytes;
 }
 
 uint64_t kp_sketch_count(const kp_sketch *sketch);

@@ -6,7 +6,7 @@
 
 #include <endian.h>
 
-enum { LEAST_READ = 2 << 10, MOST_READ = 256 << 10, LEAST_RUN = 256 << 10 };
+enum { LEAST_READ = 2 << 10, MOST_READ = 256 << 10, LEAST_RUN = 256 << 10, LEAST_MERGED = 4 };
 
 typedef struct record {
     kp_row_id row;
@@ -29,6 +29,7 @@ typedef struct extent {
 typedef struct lane {
     alignas(KP_CACHE_LINE) kp_room room;
     size_t held;
+    size_t largest; /* of its records */
     kp_arena arena;
     KP_VECTOR(entry) entries;
     KP_VECTOR(extent) spilled;
@@ -113,6 +114,7 @@ bool kp_sorter_add(kp_sorter *sorter, size_t worker, kp_sorted_row row) {
     *stored = head;
     memcpy(stored->bytes, row.key.data, row.key.size);
     memcpy(stored->bytes + row.key.size, row.payload.data, row.payload.size);
+    own->largest = KP_MAX(own->largest, size);
     own->held += size + 3 * sizeof(entry); /* qsort makes a copy */
     return KP_PUSH(own->entries, entry_of(stored)) && (own->held < own->room.bytes || spill(own));
 }
@@ -175,13 +177,10 @@ static void sift_down(kp_sorter *sorter, size_t at) {
     heap[at] = sinking;
 }
 
-static bool add_cursors(kp_sorter *sorter, lane *own) {
-    if (own->spilled.count > 0 && own->entries.count > 0 && !spill(own)) {
-        return false;
-    }
-    KP_SORT(own->entries, order_entries);
-    bool added = own->entries.count == 0 || KP_PUSH(sorter->heap, (cursor){.owner = own});
-    for (size_t index = 0; added && index < own->spilled.count; index++) {
+/* Adds the lane's first `count` extents. */
+static bool add_cursors(kp_sorter *sorter, const lane *own, size_t count) {
+    bool added = true;
+    for (size_t index = 0; added && index < count; index++) {
         added = KP_PUSH(
             sorter->heap,
             (cursor){.owner = own, .is_spilled = true, .unread = own->spilled.items[index]});
@@ -189,13 +188,10 @@ static bool add_cursors(kp_sorter *sorter, lane *own) {
     return added;
 }
 
-bool kp_sorter_start(kp_sorter *sorter) {
-    bool started = true;
-    for (size_t worker = 0; started && worker < sorter->workers; worker++) {
-        started = add_cursors(sorter, &sorter->lanes[worker]);
-    }
+static bool start_merge(kp_sorter *sorter) {
     const size_t share = sorter->lanes->room.bytes / 2 / (sorter->heap.count + 1);
     sorter->read_size = KP_MIN(KP_MAX(share, (size_t)LEAST_READ), (size_t)MOST_READ);
+    bool started = true;
     for (size_t index = 0; started && index < sorter->heap.count; index++) {
         cursor *run = &sorter->heap.items[index];
         started = advance(sorter, run) && run->least.whole != NULL; /* no run is empty */
@@ -204,6 +200,40 @@ bool kp_sorter_start(kp_sorter *sorter) {
         sift_down(sorter, index);
     }
     return started;
+}
+
+/* A merge holds a whole record of each run, so runs of long records are first merged into fewer. */
+static bool merge_ahead(kp_sorter *sorter, lane *own) {
+    const size_t most = KP_MAX(own->room.bytes / (own->largest + 1), (size_t)LEAST_MERGED);
+    bool merged = true;
+    while (merged && own->spilled.count > most) {
+        const uint64_t begin = kp_spill_offset(own->room);
+        merged = add_cursors(sorter, own, most) && start_merge(sorter);
+        while (merged && sorter->heap.count > 0) {
+            const record *least = sorter->heap.items->least.whole;
+            merged = kp_spill_write(own->room, least, size_of(least)) && kp_sorter_drop(sorter);
+        }
+        own->spilled.count -= most;
+        memmove(own->spilled.items, own->spilled.items + most, own->spilled.count * sizeof(extent));
+        own->spilled.items[own->spilled.count++] = (extent){begin, kp_spill_offset(own->room)};
+        merged = merged && kp_spill_flush(own->room);
+    }
+    return merged;
+}
+
+bool kp_sorter_start(kp_sorter *sorter) {
+    lane *const end = sorter->lanes + sorter->workers;
+    bool started = true;
+    for (lane *own = sorter->lanes; started && own < end; own++) {
+        started = own->spilled.count == 0 ||
+                  ((own->entries.count == 0 || spill(own)) && merge_ahead(sorter, own));
+    }
+    for (lane *own = sorter->lanes; started && own < end; own++) {
+        KP_SORT(own->entries, order_entries);
+        started = (own->entries.count == 0 || KP_PUSH(sorter->heap, (cursor){.owner = own})) &&
+                  add_cursors(sorter, own, own->spilled.count);
+    }
+    return started && start_merge(sorter);
 }
 
 kp_sorted_row kp_sorter_least(const kp_sorter *sorter) {

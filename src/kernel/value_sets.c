@@ -31,7 +31,7 @@ static bool make_set(kp_text *value, kp_arena *arena) {
     return is_made;
 }
 
-bool kp_arrays_to_sets(kp_column *column, size_t count, kp_arena *arena) {
+bool kp_arrays_to_sets(kp_column *column, size_t count, const kp_mask *rows, kp_arena *arena) {
     kp_text *texts = kp_arena_aligned(arena, count * sizeof *texts);
     kp_mask *valid = kp_arena_aligned(arena, sizeof *valid);
     if (texts == NULL || valid == NULL) {
@@ -39,7 +39,8 @@ bool kp_arrays_to_sets(kp_column *column, size_t count, kp_arena *arena) {
     }
     kp_mask_fill(valid, count);
     for (size_t row = 0; row < count; row++) {
-        texts[row] = kp_column_is_null(column, row) ? (kp_text){0} : column->texts[row];
+        texts[row] = !kp_mask_has(rows, row) || kp_column_is_null(column, row) ? (kp_text){0}
+                                                                               : column->texts[row];
         if (kp_is_nested(texts[row]) &&
             kp_item_tag_of(kp_nested_item(texts[row])) == KP_ITEM_ARRAY &&
             !make_set(&texts[row], arena)) {

@@ -2,6 +2,7 @@
  * text of their keys, and one walk through those and the entry's groups tells new from known. */
 #include "base/memory.h"
 #include "engine/baseline/baselines.h"
+#include "engine/baseline/exponents.h"
 #include "engine/baseline/key_text.h"
 #include "engine/baseline/new_groups.h"
 #include "kernel/sorter.h"
@@ -16,8 +17,10 @@ typedef struct lane {
 typedef struct comparison {
     kp_task *task;
     lane *lanes;
+    kp_arena arena;
     kp_sorter *sorter;
     kp_baseline_cursor known;
+    kp_exponents exponents;
     kp_baseline_entry *made; /* or NULL */
     kp_new_groups examples;
     kp_baseline_counts counts;
@@ -27,13 +30,9 @@ typedef struct comparison {
     KP_VECTOR(kp_row_id) first_rows;
 } comparison;
 
-static kp_status sort_rows(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
-    comparison *job = context;
+static kp_status sort_keys(comparison *job, size_t worker, const kp_batch *batch, kp_error *error) {
     const kp_task *task = job->task;
     lane *own = &job->lanes[worker];
-    kp_mask rows;
-    kp_mask_fill(&rows, batch->count);
-    KP_TRY_ALLOC(kp_keys_load(&own->keys, &task->shape, batch, &rows), error);
     for (size_t row = 0; row < batch->count; row++) {
         if (!kp_mask_has(&own->keys.kept, row)) {
             continue;
@@ -50,7 +49,19 @@ static kp_status sort_rows(void *context, size_t worker, const kp_batch *batch, 
         KP_TRY_SPILL(!own->text.failed && kp_sorter_add(job->sorter, worker, keyed),
                      task->room.spill, error);
     }
-    return kp_progress_add(&task->engine->progress, batch->share, error);
+    return KP_OK;
+}
+
+static kp_status sort_rows(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
+    comparison *job = context;
+    kp_keys *keys = &job->lanes[worker].keys;
+    kp_mask rest;
+    kp_mask_fill(&rest, batch->count);
+    do {
+        KP_TRY_ALLOC(kp_keys_load_portion(keys, &job->task->shape, batch, &rest), error);
+        KP_TRY(sort_keys(job, worker, batch, error));
+    } while (keys->has_rest);
+    return kp_progress_add(&job->task->engine->progress, batch->share, error);
 }
 
 static kp_status read_suspects(comparison *job, kp_error *error) {
@@ -58,7 +69,7 @@ static kp_status read_suspects(comparison *job, kp_error *error) {
     kp_source *source = task->source;
     const size_t count = task->shape.part_count;
     kp_selection *selections = KP_NEW(&source->arena, kp_selection, count);
-    job->lanes = kp_workers_alloc(source->setup.threads, sizeof(lane));
+    job->lanes = kp_workers_alloc_in(&job->arena, source->setup.threads, sizeof(lane));
     KP_TRY_ALLOC(selections && job->lanes, error);
     for (size_t index = 0; index < count; index++) {
         selections[index] = (kp_selection){task->fields[index], KP_FORM_KEY};
@@ -110,6 +121,7 @@ static kp_status weigh_group(comparison *job, kp_found_group group, kp_error *er
     const kp_text key = kp_buffer_text(&job->key);
     uint64_t known = 0;
     KP_TRY(look_up(job, key, &known, error));
+    KP_TRY_ALLOC(kp_exponents_allow(&job->exponents, key, group.count, &known), error);
     const uint64_t recorded =
         kp_baselines_ratchet(task->engine->baselines) ? KP_MIN(known, group.count) : group.count;
     if (job->made != NULL && recorded > 0) {
@@ -140,6 +152,9 @@ static kp_status walk_groups(comparison *job, kp_error *error) {
     KP_TRY_ALLOC(job->sorter, error);
     KP_TRY(read_suspects(job, error));
     KP_TRY_SPILL(kp_sorter_start(job->sorter), room.spill, error);
+    if (task->source->format == KP_INPUT_JSON) {
+        KP_TRY(kp_exponents_gather(&job->exponents, job->known.entry, error));
+    }
     KP_TRY(kp_baseline_next(&job->known, error));
     for (uint64_t taken = 1; kp_sorter_least(job->sorter).key.data != NULL; taken++) {
         kp_found_group group;
@@ -188,10 +203,9 @@ static kp_status compare(comparison *job, kp_error *error) {
         return KP_OK;
     }
     KP_TRY_ALLOC(kp_new_groups_show(&job->examples), error);
+    const uint64_t found = job->counts.known_groups + job->counts.grown_groups;
     job->counts.fixed_groups =
-        task->result->records > 0
-            ? known->group_count - job->counts.known_groups - job->counts.grown_groups
-            : 0;
+        task->result->records > 0 ? known->group_count - KP_MIN(found, known->group_count) : 0;
     task->result->has_baseline = true;
     task->result->baseline = job->counts;
     return kp_result_judge(task->result, task->engine->report, error);
@@ -207,9 +221,10 @@ kp_status kp_baselines_apply(kp_task *task, kp_error *error) {
         kp_keys_free(&job.lanes[worker].keys);
         kp_buffer_free(&job.lanes[worker].text);
     }
-    free(job.lanes);
+    kp_arena_free(&job.arena);
     kp_sorter_free(job.sorter);
     kp_new_groups_free(&job.examples);
+    kp_exponents_free(&job.exponents);
     kp_buffer_free(&job.known.key);
     kp_buffer_free(&job.key);
     free(job.first_rows.items);

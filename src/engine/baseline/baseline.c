@@ -18,20 +18,19 @@ static kp_status fail(const kp_baseline *baseline, kp_error *error) {
 }
 
 kp_baseline_entry *kp_baseline_find(const kp_baseline *baseline, const json_t *named) {
-    /* From the end, where a file in order has it. */
-    for (size_t index = baseline->entries.count; index-- > 0;) {
-        if (kp_definition_order(baseline->entries.items[index]->definition, named) == 0) {
-            return baseline->entries.items[index];
-        }
-    }
-    return NULL;
+    const size_t place = kp_text_index_find(&baseline->places, kp_address_key(named, 0));
+    return place != KP_NOT_INDEXED ? baseline->entries.items[place] : NULL;
 }
 
 kp_baseline_entry *kp_baseline_add_entry(kp_baseline *baseline, json_t *definition) {
     kp_baseline_entry *entry = KP_NEW(&baseline->arena, kp_baseline_entry, 1);
-    if (entry == NULL || !KP_PUSH(baseline->entries, entry)) {
+    baseline->places.collation = &kp_definition_collation;
+    if (entry == NULL || !KP_RESERVE(baseline->entries, baseline->entries.count + 1) ||
+        !kp_text_index_add(&baseline->places, kp_address_key(definition, 0),
+                           baseline->entries.count)) {
         return NULL;
     }
+    baseline->entries.items[baseline->entries.count++] = entry;
     *entry = (kp_baseline_entry){json_incref(definition), .owner = baseline};
     return entry;
 }
@@ -90,5 +89,6 @@ void kp_baseline_free(kp_baseline *baseline) {
         (void)fclose(baseline->groups);
     }
     free((void *)baseline->entries.items);
+    kp_text_index_free(&baseline->places);
     kp_arena_free(&baseline->arena);
 }

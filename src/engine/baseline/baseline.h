@@ -4,6 +4,7 @@
 #define KP_ENGINE_BASELINE_BASELINE_H
 
 #include "base/arena.h"
+#include "base/text_index.h"
 #include "base/vector.h"
 
 #include <jansson.h>
@@ -28,7 +29,8 @@ typedef struct kp_baseline {
     const char *path;
     kp_arena arena;
     KP_VECTOR(kp_baseline_entry *) entries;
-    FILE *groups; /* NULL until there is one */
+    kp_text_index places; /* in those, by their names, until it is written */
+    FILE *groups;         /* NULL until there is one */
 } kp_baseline;
 
 /* Reads the file at `path`, whose lines may be in any order below their check's. */

@@ -119,6 +119,8 @@ void kp_baselines_free(kp_baselines *baselines) {
         json_decref(baselines->claims.items[index]->definition);
     }
     free((void *)baselines->claims.items);
+    kp_text_index_free(&baselines->by_container);
+    kp_text_index_free(&baselines->by_check);
     kp_baseline_free(&baselines->known);
     kp_baseline_free(&baselines->made);
     kp_baseline_free(&baselines->other);

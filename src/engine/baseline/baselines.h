@@ -24,6 +24,8 @@ typedef struct kp_baselines {
     kp_baseline *held; /* `known` or `other` */
     struct stat held_facts;
     KP_VECTOR(kp_baseline_claim *) claims;
+    kp_text_index by_container; /* the first of those with each name */
+    kp_text_index by_check;
 } kp_baselines;
 
 /* A run that writes the file that it is held to only takes from it. */

@@ -44,6 +44,11 @@ static kp_status refuse_baseline(const kp_baseline *known, const json_t *wanted,
 /* A check that was renamed, or is now given by flags, still finds its entry, if only one fits. */
 static const kp_baseline_entry *entry_for(const kp_baseline *known,
                                           const kp_baseline_claim *claim) {
+    const kp_baseline_entry *namesake = kp_baseline_find(known, claim->definition);
+    if (namesake != NULL &&
+        kp_definition_difference(namesake->definition, claim->definition) == NULL) {
+        return namesake;
+    }
     const char *own = kp_definition_text(claim->definition, "container");
     own = own != NULL ? own : claim->result->container->name;
     const kp_baseline_entry *found = NULL;
@@ -54,9 +59,6 @@ static const kp_baseline_entry *entry_for(const kp_baseline *known,
         if (kp_definition_difference(entry->definition, claim->definition) != NULL) {
             continue;
         }
-        if (kp_definition_order(entry->definition, claim->definition) == 0) {
-            return entry;
-        }
         if (container != NULL ? strcmp(container, own) == 0 : claim->result->is_on_data) {
             found = entry;
             count++;
@@ -66,27 +68,31 @@ static const kp_baseline_entry *entry_for(const kp_baseline *known,
 }
 
 /* Checks that differ must not share an entry. */
-static kp_status refuse_namesakes(const kp_baselines *own, const kp_baseline_claim *claim,
+static kp_status refuse_namesakes(kp_baselines *own, const kp_baseline_claim *claim,
                                   kp_error *error) {
     const kp_container *container = claim->result->container;
-    for (kp_baseline_claim **at = own->claims.items; *at != claim; at++) {
-        const kp_baseline_claim *other = *at;
-        /* An imported table reads a copy of its container, which shares the paths. */
-        if (other->result->container->paths != container->paths &&
-            strcmp(other->result->container->name, container->name) == 0) {
-            return KP_FAIL(error, KP_ERROR_USAGE,
-                           "two containers are called '%s', which a baseline can't tell apart; "
-                           "rename one",
-                           container->name);
-        }
-        if (kp_definition_order(other->definition, claim->definition) == 0 &&
-            (other->result->container != container ||
-             kp_definition_difference(other->definition, claim->definition) != NULL)) {
-            return KP_FAIL(error, KP_ERROR_USAGE,
-                           "two checks on %s are called '%s', which a baseline can't tell apart; "
-                           "rename one",
-                           container->name, claim->result->check.name);
-        }
+    const kp_text name = kp_text_of(container->name);
+    const kp_text names = kp_address_key(claim->definition, 0);
+    own->by_check.collation = &kp_definition_collation;
+    KP_TRY_ALLOC(kp_text_index_add(&own->by_container, name, own->claims.count - 1) &&
+                     kp_text_index_add(&own->by_check, names, own->claims.count - 1),
+                 error);
+    const kp_baseline_claim *other =
+        own->claims.items[kp_text_index_find(&own->by_container, name)];
+    /* An imported table reads a copy of its container, which shares the paths. */
+    if (other->result->container->paths != container->paths) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "two containers are called '%s', which a baseline can't tell apart; "
+                       "rename one",
+                       container->name);
+    }
+    other = own->claims.items[kp_text_index_find(&own->by_check, names)];
+    if (other->result->container != container ||
+        kp_definition_difference(other->definition, claim->definition) != NULL) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "two checks on %s are called '%s', which a baseline can't tell apart; "
+                       "rename one",
+                       container->name, claim->result->check.name);
     }
     return KP_OK;
 }

@@ -4,6 +4,7 @@
 #include "filter/syntax/parse.h"
 
 #include <ctype.h>
+#include <xxhash.h>
 
 /* In the order of the file. One that has its default is left out. */
 static const char *const settings[] = {"fields", "filter",    "variables",
@@ -112,6 +113,21 @@ int kp_definition_order(const json_t *one, const json_t *other) {
     const int order = order_by(one, other, "container");
     return order != 0 ? order : order_by(one, other, "check");
 }
+
+static uint64_t hash_names(kp_text key, uint64_t seed) {
+    static const char *const members[] = {"container", "check"};
+    for (size_t index = 0; index < KP_COUNT(members); index++) {
+        const char *name = kp_definition_text((const void *)key.data, members[index]);
+        seed = name != NULL ? XXH3_64bits_withSeed(name, strlen(name), seed) : seed;
+    }
+    return seed;
+}
+
+static bool have_same_names(kp_text a, kp_text b) {
+    return kp_definition_order((const void *)a.data, (const void *)b.data) == 0;
+}
+
+const kp_collation kp_definition_collation = {hash_names, have_same_names};
 
 void kp_definition_add_name(kp_buffer *out, const json_t *definition) {
     const char *container = kp_definition_text(definition, "container");

@@ -3,6 +3,7 @@
 #ifndef KP_ENGINE_BASELINE_DEFINITION_H
 #define KP_ENGINE_BASELINE_DEFINITION_H
 
+#include "base/text_index.h"
 #include "check/result.h"
 
 #include <jansson.h>
@@ -32,5 +33,9 @@ void kp_definition_add(kp_buffer *out, const json_t *definition);
 
 /* Adds the opening brace and the members that name it. */
 void kp_definition_add_start(kp_buffer *out, const json_t *definition);
+
+/* For a kp_text_index whose keys are kp_address_key(definition, 0): those that kp_definition_order
+ * ties are one. */
+extern const kp_collation kp_definition_collation;
 
 #endif

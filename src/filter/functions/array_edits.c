@@ -115,7 +115,7 @@ static kp_status join_texts(kp_evaluation *run, const kp_expr *call, const kp_va
                             kp_value *result) {
     kp_buffer *out = kp_text_begin(run);
     kp_text separator = kp_text_of("");
-    for (size_t index = 0; index < args[0].count && out->size <= KP_MOST_VALUE_BYTES; index++) {
+    for (size_t index = 0; index < args[0].count && !out->failed; index++) {
         const kp_value *item = &args[0].items[index];
         if (!item->is_null || call->count > 2) {
             kp_buffer_add_text(out, separator);

@@ -76,7 +76,7 @@ static kp_status concat_ws(kp_evaluation *run, const kp_expr *call, const kp_val
         const bool is_array = call->args[i]->type.kind == KP_TYPE_ARRAY && !args[i].is_null;
         const kp_value *parts = is_array ? args[i].items : &args[i];
         const size_t count = is_array ? args[i].count : 1;
-        for (size_t j = 0; j < count && out->size <= KP_MOST_VALUE_BYTES; j++) {
+        for (size_t j = 0; j < count && !out->failed; j++) {
             if (!parts[j].is_null) {
                 kp_buffer_add_text(out, separator);
                 kp_buffer_add_text(out, parts[j].text);

@@ -6,6 +6,8 @@
 #define ANY_ONE '\xfe'
 #define ANY_RUN '\xff'
 
+enum { SHORT_ATTEMPT = 16 };
+
 typedef struct like_pattern {
     enum { GENERAL, WHOLE, PREFIX, SUFFIX, PART } shape;
     kp_text steps; /* but for a general pattern, only the bytes to look for */
@@ -37,7 +39,8 @@ static bool read_pattern(const kp_expr *call, kp_text pattern, char *steps, size
 }
 
 /* Only the latest run is ever lengthened, so the time is at most the product of the sizes. */
-static bool matches(kp_text text, kp_text steps) {
+static kp_status match(kp_evaluation *run, const kp_expr *call, kp_text text, kp_text steps,
+                       kp_value *result) {
     size_t step = 0;
     size_t after_run = 0;
     size_t run_end = 0;
@@ -53,17 +56,21 @@ static bool matches(kp_text text, kp_text steps) {
             at++;
             step++;
         } else if (after_run > 0) {
+            if (step - after_run > SHORT_ATTEMPT) {
+                KP_TRY(kp_spend(run, call, step - after_run));
+            }
             run_end += kp_character_size(text.data[run_end]);
             at = run_end;
             step = after_run;
         } else {
-            return false;
+            return KP_OK;
         }
     }
     while (step < steps.size && steps.data[step] == ANY_RUN) {
         step++;
     }
-    return step == steps.size;
+    result->integer = step == steps.size;
+    return KP_OK;
 }
 
 static kp_status like(kp_evaluation *run, const kp_expr *call, const kp_value *args,
@@ -75,13 +82,11 @@ static kp_status like(kp_evaluation *run, const kp_expr *call, const kp_value *a
         return KP_RAISE(run, call, "%s is not valid: " BAD_ESCAPE,
                         kp_show(run, KP_TYPE(STRING), args[1]));
     }
-    result->integer = matches(args[0].text, (kp_text){steps, count});
-    return KP_OK;
+    return match(run, call, args[0].text, (kp_text){steps, count}, result);
 }
 
 static kp_status like_prepared(kp_evaluation *run, const kp_expr *call, const kp_value *args,
                                kp_value *result) {
-    (void)run;
     const like_pattern *pattern = call->prepared;
     const kp_text text = args[0].text;
     switch (pattern->shape) {
@@ -98,7 +103,7 @@ static kp_status like_prepared(kp_evaluation *run, const kp_expr *call, const kp
         result->integer = kp_text_find(text, 0, pattern->steps) != KP_NOT_FOUND;
         break;
     default:
-        result->integer = matches(text, pattern->steps);
+        return match(run, call, text, pattern->steps, result);
     }
     return KP_OK;
 }

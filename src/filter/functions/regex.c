@@ -57,13 +57,10 @@ static kp_status regexp_count(kp_evaluation *run, const kp_expr *call, const kp_
 }
 
 /* Arrays of unknown length are gathered in the scratch buffer. */
-static kp_status add_element(kp_evaluation *run, const kp_expr *call, kp_text text) {
+static kp_status add_element(kp_evaluation *run, kp_text text) {
     kp_buffer_append(&run->scratch, &(kp_value){.text = text}, sizeof(kp_value));
     KP_TRY_ALLOC(!run->scratch.failed, run->error);
-    return run->scratch.size <= KP_MOST_VALUE_BYTES
-               ? KP_OK
-               : KP_DECLINE(run, call,
-                            "there are too many matches for an array; use a shorter text");
+    return KP_OK;
 }
 
 static kp_status end_array(kp_evaluation *run, const kp_expr *call, kp_value *result) {
@@ -82,7 +79,7 @@ static kp_status regexp_extract_all(kp_evaluation *run, const kp_expr *call, con
     while (search.is_found) {
         kp_text group;
         KP_TRY(kp_search_group(&search, chosen_group(call, args), &group));
-        KP_TRY(add_element(run, call, group));
+        KP_TRY(add_element(run, group));
         KP_TRY(kp_search_next(&search));
     }
     return end_array(run, call, result);
@@ -100,7 +97,7 @@ static kp_status split(kp_evaluation *run, const kp_expr *call, const kp_value *
             if (end == text.size) {
                 break;
             }
-            KP_TRY(add_element(run, call, kp_text_between(text, start, end)));
+            KP_TRY(add_element(run, kp_text_between(text, start, end)));
             start = end;
         }
     } else {
@@ -109,14 +106,14 @@ static kp_status split(kp_evaluation *run, const kp_expr *call, const kp_value *
         while (search.is_found && cuts > 0) {
             /* An empty match at the very start cuts nothing off. */
             if (search.end > 0) {
-                KP_TRY(add_element(run, call, kp_text_between(text, start, search.start)));
+                KP_TRY(add_element(run, kp_text_between(text, start, search.start)));
                 start = search.end;
                 cuts--;
             }
             KP_TRY(kp_search_next(&search));
         }
     }
-    KP_TRY(add_element(run, call, kp_text_from(text, start)));
+    KP_TRY(add_element(run, kp_text_from(text, start)));
     return end_array(run, call, result);
 }
 
@@ -151,7 +148,7 @@ static kp_status read_reference(const kp_search *search, kp_text replacement, si
 }
 
 static kp_status add_replacement(const kp_search *search, kp_text replacement, kp_buffer *out) {
-    for (size_t at = 0; at < replacement.size && out->size <= KP_MOST_VALUE_BYTES;) {
+    for (size_t at = 0; at < replacement.size && !out->failed;) {
         const char byte = replacement.data[at++];
         if (byte == '$') {
             size_t number = 0;
@@ -199,7 +196,8 @@ static kp_status regexp_replace(kp_evaluation *run, const kp_expr *call, const k
     search.skips_empty = args[2].text.size == 0;
     kp_buffer *out = kp_text_begin(run);
     size_t copied = 0;
-    while (search.is_found) {
+    while (search.is_found && !out->failed) {
+        KP_TRY(kp_spend(run, call, args[2].text.size));
         kp_buffer_add_text(out, kp_text_between(text, copied, offset + search.start));
         KP_TRY(add_replacement(&search, args[2].text, out));
         copied = offset + search.end;

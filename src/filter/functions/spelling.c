@@ -4,10 +4,11 @@
 
 #include <unicode/uchar.h>
 
-/* Exact when it is at most `limit`, for which only a band around the diagonal matters. `row` has
- * room for one more than the `count` characters. */
-static size_t edit_distance(kp_text text, const int32_t *characters, size_t count, size_t limit,
-                            size_t *row) {
+/* Leaves the edit distance in `row[count]`. It is exact when it is at most `limit`, for which only
+ * a band around the diagonal matters. */
+static kp_status fill_distances(kp_evaluation *run, const kp_expr *call, kp_text text,
+                                const int32_t *characters, size_t count, size_t limit,
+                                size_t *row) {
     for (size_t j = 0; j <= count; j++) {
         row[j] = j;
     }
@@ -15,6 +16,7 @@ static size_t edit_distance(kp_text text, const int32_t *characters, size_t coun
         const int32_t character = kp_next_character(text, &at);
         const size_t first = i > limit ? i - limit : 1;
         const size_t last = KP_MIN(count, i + limit);
+        KP_TRY(kp_spend(run, call, KP_MIN(count, 2 * limit)));
         size_t diagonal = row[first - 1];
         row[first - 1] = i;
         for (size_t j = first; j <= last; j++) {
@@ -24,7 +26,7 @@ static size_t edit_distance(kp_text text, const int32_t *characters, size_t coun
             row[j] = KP_MIN(replaced, shifted);
         }
     }
-    return row[count];
+    return KP_OK;
 }
 
 static kp_status levenshtein(kp_evaluation *run, const kp_expr *call, const kp_value *args,
@@ -41,7 +43,8 @@ static kp_status levenshtein(kp_evaluation *run, const kp_expr *call, const kp_v
     for (size_t j = 0, at = 0; j < count; j++) {
         characters[j] = kp_next_character(args[1].text, &at);
     }
-    const size_t distance = edit_distance(args[0].text, characters, count, (size_t)limit, row);
+    KP_TRY(fill_distances(run, call, args[0].text, characters, count, (size_t)limit, row));
+    const size_t distance = row[count];
     if (distance <= (size_t)limit) {
         result->integer = (int64_t)distance;
     }

@@ -63,35 +63,40 @@ static kp_status bind_overlay(kp_resolver *resolver, kp_expr *call) {
 }
 
 /* Delimiters may overlap here, unlike in split_part. */
-static kp_text before_delimiter(kp_text text, kp_text delimiter, int64_t count) {
-    for (size_t at = 0; (at = kp_text_find(text, at, delimiter)) != KP_NOT_FOUND; at++) {
+static kp_status cut_at_delimiter(kp_evaluation *run, const kp_expr *call, kp_text delimiter,
+                                  int64_t count, kp_text *text) {
+    for (size_t at = 0; (at = kp_text_find(*text, at, delimiter)) != KP_NOT_FOUND; at++) {
+        KP_TRY(kp_spend(run, call, delimiter.size));
         if (--count == 0) {
-            return kp_text_between(text, 0, at);
+            text->size = at;
+            break;
         }
     }
-    return text;
+    return KP_OK;
 }
 
-static kp_text after_delimiter(kp_text text, kp_text delimiter, int64_t count) {
-    for (size_t end = text.size; end > 0; end--) {
-        if (kp_text_ends_with(kp_text_between(text, 0, end), delimiter) && --count == 0) {
-            return kp_text_from(text, end);
+static kp_status keep_after_delimiter(kp_evaluation *run, const kp_expr *call, kp_text delimiter,
+                                      int64_t count, kp_text *text) {
+    for (size_t end = text->size; end > 0; end--) {
+        KP_TRY(kp_spend(run, call, delimiter.size));
+        if (kp_text_ends_with(kp_text_between(*text, 0, end), delimiter) && --count == 0) {
+            *text = kp_text_from(*text, end);
+            break;
         }
     }
-    return text;
+    return KP_OK;
 }
 
 static kp_status substring_index(kp_evaluation *run, const kp_expr *call, const kp_value *args,
                                  kp_value *result) {
-    (void)run, (void)call;
     const int64_t count = args[2].integer;
     if (count == 0 || args[1].text.size == 0) {
         result->text = kp_text_of("");
-    } else {
-        result->text = count > 0 ? before_delimiter(args[0].text, args[1].text, count)
-                                 : after_delimiter(args[0].text, args[1].text, -count);
+        return KP_OK;
     }
-    return KP_OK;
+    result->text = args[0].text;
+    return count > 0 ? cut_at_delimiter(run, call, args[1].text, count, &result->text)
+                     : keep_after_delimiter(run, call, args[1].text, -count, &result->text);
 }
 
 /* Takes the first part off `rest`, whose data is NULL after the last. */
@@ -146,61 +151,52 @@ static bool is_among(kp_text character, kp_text characters) {
                                 : kp_text_find(characters, 0, character) != KP_NOT_FOUND;
 }
 
-static kp_text trim_start(kp_text text, kp_text characters) {
-    while (text.size > 0) {
+enum { START = 1, END = 2 };
+
+/* The characters are the argument at `place`, if there are two, and the text is the other. */
+static kp_status trim_sides(kp_evaluation *run, const kp_expr *call, const kp_value *args,
+                            size_t place, unsigned sides, kp_value *result) {
+    const kp_text characters = call->count > 1 ? args[place].text : kp_text_of(" ");
+    kp_text text = args[call->count > 1 ? 1 - place : 0].text;
+    while ((sides & START) != 0 && text.size > 0) {
         const size_t size = kp_character_size(text.data[0]);
         if (!is_among(kp_text_between(text, 0, size), characters)) {
             break;
         }
+        KP_TRY(kp_spend(run, call, characters.size));
         text = kp_text_from(text, size);
     }
-    return text;
-}
-
-static kp_text trim_end(kp_text text, kp_text characters) {
-    while (text.size > 0) {
+    while ((sides & END) != 0 && text.size > 0) {
         size_t last = text.size;
         (void)kp_previous_character(text, &last);
         if (!is_among(kp_text_from(text, last), characters)) {
             break;
         }
+        KP_TRY(kp_spend(run, call, characters.size));
         text.size = last;
     }
-    return text;
-}
-
-static kp_text trimmed_characters(const kp_expr *call, const kp_value *args, size_t place) {
-    return call->count > 1 ? args[place].text : kp_text_of(" ");
+    result->text = text;
+    return KP_OK;
 }
 
 static kp_status ltrim(kp_evaluation *run, const kp_expr *call, const kp_value *args,
                        kp_value *result) {
-    (void)run;
-    result->text = trim_start(args[call->count - 1].text, trimmed_characters(call, args, 0));
-    return KP_OK;
+    return trim_sides(run, call, args, 0, START, result);
 }
 
 static kp_status rtrim(kp_evaluation *run, const kp_expr *call, const kp_value *args,
                        kp_value *result) {
-    (void)run;
-    result->text = trim_end(args[call->count - 1].text, trimmed_characters(call, args, 0));
-    return KP_OK;
+    return trim_sides(run, call, args, 0, END, result);
 }
 
 static kp_status trim(kp_evaluation *run, const kp_expr *call, const kp_value *args,
                       kp_value *result) {
-    (void)run;
-    const kp_text characters = trimmed_characters(call, args, 0);
-    result->text = trim_end(trim_start(args[call->count - 1].text, characters), characters);
-    return KP_OK;
+    return trim_sides(run, call, args, 0, START | END, result);
 }
 
 static kp_status btrim(kp_evaluation *run, const kp_expr *call, const kp_value *args,
                        kp_value *result) {
-    (void)run;
-    const kp_text characters = trimmed_characters(call, args, 1);
-    result->text = trim_end(trim_start(args[0].text, characters), characters);
-    return KP_OK;
+    return trim_sides(run, call, args, 1, START | END, result);
 }
 
 static const kp_function functions[] = {

@@ -15,7 +15,7 @@ static kp_status replace(kp_evaluation *run, const kp_expr *call, const kp_value
         return KP_OK;
     }
     kp_buffer *out = kp_text_begin(run);
-    while (at != KP_NOT_FOUND && out->size <= KP_MOST_VALUE_BYTES) {
+    while (at != KP_NOT_FOUND && !out->failed) {
         kp_buffer_append(out, rest.data, at);
         kp_buffer_add_text(out, replacement);
         rest = kp_text_from(rest, at + search.size);
@@ -33,6 +33,7 @@ static kp_status translate(kp_evaluation *run, const kp_expr *call, const kp_val
     kp_buffer *out = kp_text_begin(run);
     for (size_t at = 0; at < text.size; at += kp_character_size(text.data[at])) {
         const kp_text character = {text.data + at, kp_character_size(text.data[at])};
+        KP_TRY(kp_spend(run, call, from.size));
         const size_t found = kp_text_find(from, 0, character);
         if (found == KP_NOT_FOUND) {
             kp_buffer_add_text(out, character);

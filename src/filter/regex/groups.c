@@ -90,6 +90,7 @@ static kp_status translate_sealed(kp_translator *translator, int32_t kind, bool 
                                   kp_piece *piece) {
     kp_translation *out = translator->out;
     const size_t first_capture = out->captures.count;
+    translator->is_past_lead = true;
     if (is_behind) {
         KP_TRY(translate_look_behind(translator, kind == '=', piece));
     } else {

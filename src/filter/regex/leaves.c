@@ -145,6 +145,7 @@ static kp_status translate_reference(kp_translator *translator, int32_t letter, 
         uset_addRange(reader->doubtful, 0x80, KP_LAST_CHARACTER);
     }
     kp_buffer_printf(&out->pattern, "(?%s:\\g{%zu})", is_caseless ? "i" : "", number);
+    translator->spare_meter = 0;
     *piece = (kp_piece){.most = KP_UNBOUNDED, .stays_within = true};
     return KP_OK;
 }

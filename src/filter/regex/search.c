@@ -9,7 +9,13 @@
 
 enum { MATCH_LIMIT = 10 * 1000 * 1000, FIRST_STACK = 32 << 10, LARGEST_STACK = 16 << 20 };
 
+/* On so short a text, with so low a match limit, a pattern ends soon without callouts. */
+enum { SHORT_TEXT = 1024, SHORT_MATCH_LIMIT = 4096 };
+
 typedef struct kp_regex {
+    struct kp_regex *metered; /* the same pattern, once a text has needed that; or NULL */
+    const kp_search *search;  /* during a match */
+    kp_status stop;           /* why its meter ended it */
     kp_buffer source;
     kp_translation translation;
     pcre2_code *code;
@@ -48,6 +54,11 @@ static int answer_callout(pcre2_callout_block *block, void *state) {
     kp_regex *regex = state;
     const kp_text text = {(const char *)block->subject, block->subject_length};
     const size_t at = block->current_position;
+    if (block->callout_number == KP_AT_METER) {
+        regex->stop =
+            kp_spend(regex->search->run, regex->search->call, text.size - at + SHORT_TEXT);
+        return regex->stop == KP_OK ? 0 : PCRE2_ERROR_CALLOUT;
+    }
     if (block->callout_number == KP_MARK_PLACE) {
         regex->mark = at;
         return 0;
@@ -62,8 +73,8 @@ static int answer_callout(pcre2_callout_block *block, void *state) {
 }
 
 static void free_regex(void *state) {
-    kp_regex *regex = state;
-    if (regex != NULL) {
+    for (kp_regex *regex = state, *next = NULL; regex != NULL; regex = next) {
+        next = regex->metered;
         pcre2_jit_stack_free(regex->stack);
         pcre2_match_context_free(regex->context);
         pcre2_match_data_free(regex->match);
@@ -109,7 +120,8 @@ static kp_status prepare(kp_regex *regex, kp_text pattern, bool is_reused, kp_er
     regex->match = pcre2_match_data_create_from_pattern(regex->code, NULL);
     regex->context = pcre2_match_context_create(NULL);
     KP_TRY_ALLOC(!regex->source.failed && regex->match != NULL && regex->context != NULL, error);
-    (void)pcre2_set_match_limit(regex->context, MATCH_LIMIT);
+    (void)pcre2_set_match_limit(regex->context,
+                                regex->translation.is_metered ? MATCH_LIMIT : SHORT_MATCH_LIMIT);
     (void)pcre2_set_heap_limit(regex->context, LARGEST_STACK >> 10);
     (void)pcre2_set_callout(regex->context, answer_callout, regex);
     if (is_reused) {
@@ -159,10 +171,45 @@ static kp_status decline_character(const kp_search *search, size_t at) {
         show(search, search->text), show(search, character));
 }
 
+static kp_status switch_to_metered(kp_search *search) {
+    kp_regex *plain = search->regex;
+    if (plain->metered == NULL) {
+        kp_regex *made = calloc(1, sizeof *made);
+        KP_TRY_ALLOC(made, search->run->error);
+        made->translation.is_metered = true;
+        const kp_status status =
+            prepare(made, kp_buffer_text(&plain->source), true, search->run->error);
+        if (status != KP_OK) {
+            free_regex(made);
+            search->run->failed = search->call;
+            return status;
+        }
+        plain->metered = made;
+    }
+    search->regex = plain->metered;
+    /* Its stack may grow with the text. */
+    search->run->holds_much |= search->text.size > KP_FEW_BYTES / 4;
+    return KP_OK;
+}
+
 static kp_status find_from(kp_search *search, size_t start) {
-    const kp_regex *regex = search->regex;
+    if (search->text.size > SHORT_TEXT && !search->regex->translation.is_metered) {
+        KP_TRY(switch_to_metered(search));
+    }
+    kp_regex *regex = search->regex;
+    const uint64_t rest = search->text.size - start;
+    KP_TRY(kp_spend(search->run, search->call,
+                    regex->translation.is_metered ? rest : rest * rest * rest));
+    regex->search = search;
     const int outcome = pcre2_match(regex->code, (PCRE2_SPTR)search->text.data, search->text.size,
                                     start, PCRE2_NO_UTF_CHECK, regex->match, regex->context);
+    if (outcome == PCRE2_ERROR_CALLOUT) {
+        return regex->stop;
+    }
+    if (outcome < PCRE2_ERROR_NOMATCH && !regex->translation.is_metered) {
+        KP_TRY(switch_to_metered(search));
+        return find_from(search, start);
+    }
     search->is_found = outcome > 0;
     if (search->is_found) {
         const size_t *offsets = pcre2_get_ovector_pointer(regex->match);

@@ -8,13 +8,17 @@ typedef struct quantifier {
     char manner; /* '?' for lazy, '+' for possessive, or 0 */
 } quantifier;
 
-void kp_wrap_pattern(kp_buffer *out, size_t start, const char *opening) {
-    const size_t size = strlen(opening);
+void kp_insert_pattern(kp_buffer *out, size_t start, const char *text) {
+    const size_t size = strlen(text);
     if (kp_buffer_reserve(out, size)) {
         memmove(out->data + start + size, out->data + start, out->size - start);
-        memcpy(out->data + start, opening, size);
+        memcpy(out->data + start, text, size);
         out->size += size;
     }
+}
+
+void kp_wrap_pattern(kp_buffer *out, size_t start, const char *opening) {
+    kp_insert_pattern(out, start, opening);
     kp_buffer_add_byte(out, ')');
 }
 
@@ -77,6 +81,10 @@ static kp_status translate_quantifier(kp_translator *translator, size_t start, s
         kp_distrust_captures(out, first_capture, KP_CAPTURE_EXACT_IF_SET);
     }
     if (!piece->is_set) {
+        if (piece->has_choices && times.most > 1) {
+            kp_meter_turns(translator, start);
+        }
+        translator->spare_meter *= translator->spare_meter <= start;
         kp_wrap_pattern(&out->pattern, start, is_plain_loop || times.manner == '+' ? "(?>" : "(?:");
     }
     kp_buffer_printf(&out->pattern, times.most == KP_UNBOUNDED ? "{%d,}" : "{%d,%d}",
@@ -86,6 +94,10 @@ static kp_status translate_quantifier(kp_translator *translator, size_t start, s
     piece->most = KP_MIN(piece->most * times.most, KP_UNBOUNDED);
     piece->has_choices |= times.least < times.most;
     piece->stays_within |= times.least == 0;
+    const bool is_star = times.least <= 1 && times.most == KP_UNBOUNDED;
+    kp_meter_term(translator, start,
+                  (kp_term_cost){KP_MAX(piece->most, times.most), times.most - times.least + 1,
+                                 piece->is_set, piece->is_set && is_star});
     return KP_OK;
 }
 
@@ -114,6 +126,10 @@ static kp_status translate_term(kp_translator *translator, kp_piece *piece) {
         return KP_REFUSE_PATTERN(reader, "it is too large; split it, and join the parts with OR");
     }
     if (!takes_quantifier || !is_quantifier(kp_pattern_peek(reader))) {
+        const bool is_anchor = first == '^' && (reader->flags & KP_MULTILINE) == 0;
+        kp_meter_term(translator, start,
+                      (kp_term_cost){first == '(' ? 0 : piece->most, 1, piece->is_set,
+                                     piece->is_set || is_anchor || first == '('});
         return KP_OK;
     }
     return translate_quantifier(translator, start, first_capture, first_capture + piece->is_capture,
@@ -139,11 +155,17 @@ static kp_status translate_sequence(kp_translator *translator, kp_piece *piece) 
 }
 
 kp_status kp_translate_alternatives(kp_translator *translator, kp_piece *piece) {
+    const kp_unmetered before = translator->unmetered;
     KP_TRY(translate_sequence(translator, piece));
     while (kp_pattern_accept(&translator->reader, '|')) {
+        const kp_unmetered earlier = translator->unmetered;
+        translator->unmetered = before;
+        translator->is_past_lead = true;
         kp_buffer_add_byte(&translator->out->pattern, '|');
         kp_piece other;
         KP_TRY(translate_sequence(translator, &other));
+        translator->unmetered.ways += earlier.ways;
+        translator->unmetered.terms = KP_MAX(translator->unmetered.terms, earlier.terms);
         piece->least = KP_MIN(piece->least, other.least);
         piece->most = KP_MAX(piece->most, other.most);
         piece->has_choices = true;
@@ -163,6 +185,7 @@ static kp_status translate_whole(kp_translator *translator) {
             &translator->reader,
             "a ) closes nothing; remove it, or write \\\\) in a string to match it");
     }
+    kp_meter_end(translator);
     KP_TRY_ALLOC(!out->pattern.failed, translator->reader.error);
     out->matches_nothing_within = whole.stays_within;
     out->matches_half = whole.takes_half;
@@ -175,7 +198,8 @@ static kp_status translate_whole(kp_translator *translator) {
 kp_status kp_translate_pattern(kp_text pattern, kp_translation *out, kp_error *error) {
     out->doubtful = uset_openEmpty();
     KP_TRY_ALLOC(out->doubtful != NULL && KP_PUSH(out->captures, (kp_capture){0}), error);
-    kp_translator translator = {.reader = {.doubtful = out->doubtful, .error = error}, .out = out};
+    kp_translator translator = {
+        .unmetered.ways = 1, .reader = {.doubtful = out->doubtful, .error = error}, .out = out};
     KP_TRY(kp_pattern_open(&translator.reader, pattern));
     const kp_status status = translate_whole(&translator);
     free(translator.reader.characters);

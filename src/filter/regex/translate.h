@@ -14,6 +14,7 @@ enum {
     KP_AT_UNICODE_BOUNDARY, /* \b under (?U) */
     KP_MARK_PLACE,          /* where a look-behind of varying length must end */
     KP_AT_MARK,
+    KP_AT_METER, /* a chance to stop a long match */
 };
 
 /* Java does not always undo a capture when it backtracks. */
@@ -34,11 +35,12 @@ typedef struct kp_capture {
 } kp_capture;
 
 typedef struct kp_translation {
+    bool is_metered; /* set it beforehand: see meter.c */
     kp_buffer pattern;
     KP_VECTOR(kp_capture) captures; /* the whole match, then each group */
     kp_arena arena;
-    bool has_callouts;
-    USet *doubtful; /* characters of a text on which Java might give another answer */
+    bool has_callouts; /* that may fail a match */
+    USet *doubtful;    /* characters of a text on which Java might give another answer */
 
     /* What Java could match, if it started between the halves of an astral character. */
     bool matches_nothing_within;

@@ -7,7 +7,16 @@
 
 enum { KP_UNBOUNDED = INT32_MAX, KP_LONGEST_TRANSLATION = 1 << 22 };
 
+/* What a match may have done since its last KP_AT_METER. */
+typedef struct kp_unmetered {
+    int64_t ways; /* in which it can have come here */
+    int64_t terms;
+} kp_unmetered;
+
 typedef struct kp_translator {
+    kp_unmetered unmetered;
+    bool is_past_lead;  /* there is more before here than characters, classes, anchors and groups */
+    size_t spare_meter; /* one past the place of a callout that can go at the end; or 0 */
     kp_pattern_reader reader;
     kp_translation *out;
     bool has_surroundings; /* what may hold within an astral character, yet not before it */
@@ -35,6 +44,26 @@ KP_MUST_CHECK kp_status kp_translate_group(kp_translator *translator, kp_piece *
 
 /* Up to a ) or the end. */
 KP_MUST_CHECK kp_status kp_translate_alternatives(kp_translator *translator, kp_piece *piece);
+
+typedef struct kp_term_cost {
+    int64_t longest; /* characters that it may pass over with no callout of its own */
+    int64_t ways;    /* of its quantifier */
+    bool is_set;
+    bool
+        may_lead; /* \A, a set that is alone or has * or +, or a plain group that is not repeated */
+} kp_term_cost;
+
+/* Follows each term, which was written from `start` on. */
+void kp_meter_term(kp_translator *translator, size_t start, kp_term_cost cost);
+
+/* Meters each turn of a loop over what has been written since `start`. */
+void kp_meter_turns(kp_translator *translator, size_t start);
+
+/* Follows the whole pattern. */
+void kp_meter_end(kp_translator *translator);
+
+/* Puts text before what has been written since `start`. */
+void kp_insert_pattern(kp_buffer *out, size_t start, const char *text);
 
 /* Makes a group of what has been written since `start`. */
 void kp_wrap_pattern(kp_buffer *out, size_t start, const char *opening);

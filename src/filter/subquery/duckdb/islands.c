@@ -40,10 +40,19 @@ static kp_status compute(const kp_island *island, lane *own, duckdb_data_chunk i
     }
     kp_evaluation *run = &own->run;
     run->columns = columns;
-    for (run->row = 0; run->row < count; run->row++) {
-        kp_arena_reset(&run->arena);
+    size_t bytes = 0;
+    for (size_t row = 0; row < count; row++) {
+        kp_evaluation_move_to(run, row);
         kp_value value = {0};
         KP_TRY(kp_evaluate(run, island->expr, &value));
+        bytes += kp_size_in_full(&island->expr->type, &value);
+        if (bytes > run->arena.most) {
+            return KP_DECLINE(
+                run, island->expr,
+                "beside a subquery, the values of %d rows are held at once, and these need more "
+                "memory than the limit allows; make them shorter, or raise --memory-limit",
+                KP_BATCH_ROWS);
+        }
         KP_TRY_ALLOC(
             kp_carry(output, run->row, &island->expr->type, &value, island->is_key, &own->packed),
             &own->error);
@@ -81,7 +90,10 @@ static lane *borrow_lane(kp_islands *islands) {
     lane *own = islands->idle;
     islands->idle = own != NULL ? own->next : NULL;
     pthread_mutex_unlock(&islands->lock);
-    return own != NULL ? own : calloc(1, sizeof *own);
+    if (own == NULL && (own = calloc(1, sizeof *own)) != NULL) {
+        kp_evaluation_start(&own->run, islands->input, &own->error);
+    }
+    return own;
 }
 
 static void call_island(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
@@ -96,7 +108,6 @@ static void call_island(duckdb_function_info info, duckdb_data_chunk input, duck
         duckdb_scalar_function_set_error(info, "Out of Memory");
         return;
     }
-    own->run.error = &own->error;
     own->run.row = 0;
     const kp_status status = compute(island, own, input, output);
     pthread_mutex_lock(&islands->lock);

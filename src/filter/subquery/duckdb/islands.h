@@ -16,8 +16,9 @@ typedef struct kp_island {
     bool has_row;
 } kp_island;
 
-/* Zeroed at first, but for `lock`. */
+/* Zeroed at first, but for `input` and `lock`. */
 typedef struct kp_islands {
+    const kp_input *input;
     KP_VECTOR(kp_island) all;
 
     pthread_mutex_t lock;

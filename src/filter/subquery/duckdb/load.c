@@ -1,14 +1,18 @@
 #include "filter/subquery/duckdb/load.h"
 
 #include "base/workers.h"
+#include "filter/evaluate.h"
 #include "filter/subquery/duckdb/carriers.h"
 #include "filter/subquery/walk.h"
+
+enum { BYTES_BETWEEN_FLUSHES = 8 << 20 };
 
 typedef struct lane {
     alignas(KP_CACHE_LINE) duckdb_connection connection;
     duckdb_appender appender;
     duckdb_data_chunk chunk;
     kp_buffer packed;
+    size_t bytes; /* that the appender holds, which no limit of DuckDB's counts */
 } lane;
 
 typedef struct loading {
@@ -94,24 +98,38 @@ static kp_status check_append(const lane *own, duckdb_state state, kp_error *err
                : kp_database_failure(duckdb_appender_error(own->appender), error);
 }
 
+static kp_status append_chunk(lane *own, size_t count, kp_error *error) {
+    duckdb_data_chunk_set_size(own->chunk, count);
+    KP_TRY(check_append(own, duckdb_append_data_chunk(own->appender, own->chunk), error));
+    duckdb_data_chunk_reset(own->chunk);
+    if (own->bytes < BYTES_BETWEEN_FLUSHES) {
+        return KP_OK;
+    }
+    own->bytes = 0;
+    return check_append(own, duckdb_appender_flush(own->appender), error);
+}
+
 static kp_status append(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
     const loading *all = context;
     lane *own = &all->lanes[worker];
-    duckdb_data_chunk_reset(own->chunk);
-    kp_row_id *ids = duckdb_vector_get_data(duckdb_data_chunk_get_vector(own->chunk, 0));
+    size_t count = 0;
     for (size_t row = 0; row < batch->count; row++) {
-        ids[row] = kp_batch_row(batch, row);
-    }
-    for (size_t index = 0; index < all->count; index++) {
-        duckdb_vector vector = duckdb_data_chunk_get_vector(own->chunk, 1 + index);
-        const kp_type *type = &all->selections[index].field->type;
-        for (size_t row = 0; row < batch->count; row++) {
+        for (size_t index = 0; index < all->count; index++) {
+            const kp_type *type = &all->selections[index].field->type;
             const kp_value value = kp_column_value(&batch->columns[index], type, row);
-            KP_TRY_ALLOC(kp_carry(vector, row, type, &value, false, &own->packed), error);
+            own->bytes += kp_size_in_full(type, &value);
+            KP_TRY_ALLOC(kp_carry(duckdb_data_chunk_get_vector(own->chunk, 1 + index), count, type,
+                                  &value, false, &own->packed),
+                         error);
+        }
+        kp_row_id *ids = duckdb_vector_get_data(duckdb_data_chunk_get_vector(own->chunk, 0));
+        ids[count++] = kp_batch_row(batch, row);
+        if (own->bytes >= BYTES_BETWEEN_FLUSHES || row + 1 == batch->count) {
+            KP_TRY(append_chunk(own, count, error));
+            count = 0;
         }
     }
-    duckdb_data_chunk_set_size(own->chunk, batch->count);
-    return check_append(own, duckdb_append_data_chunk(own->appender, own->chunk), error);
+    return KP_OK;
 }
 
 /* A read takes at least one column, even when only the rows matter. */

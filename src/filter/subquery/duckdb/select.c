@@ -136,6 +136,7 @@ kp_status kp_subquery_select(kp_input *input, const kp_expr *filter, kp_row_set 
                              kp_failure_place *place, kp_error *error) {
     selecting own = {.input = input,
                      .filter = filter,
+                     .islands.input = input,
                      .islands.lock = PTHREAD_MUTEX_INITIALIZER,
                      .writer.islands = &own.islands,
                      .place = place,
