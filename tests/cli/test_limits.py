@@ -124,6 +124,12 @@ def test_patterns_find_the_same_in_long_texts(keyproof, write):
         assert (count > 0, run.only["records"]) == (True, 2), pattern
 
 
+@pytest.mark.parametrize("pattern", ["(?>b+?)a", "(?>b+?c?)a", "(?=a)b*a"])
+def test_a_pattern_is_tried_at_every_place(keyproof, write, pattern):
+    write("t.csv", column(["bba"] * 2))
+    assert keyproof.check("t.csv", "--unique=v", f"--filter=v rlike '{pattern}'").status == 1
+
+
 def test_a_leading_loop_passes_over_a_long_run_once(keyproof, write):
     write("t.csv", column(["a" * 400_000]))
     patterns = ["a*[bc]", "(a+)[bc]", ".*?[bc]", "[a-z]a+[bc]"]

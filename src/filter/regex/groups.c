@@ -94,9 +94,11 @@ static kp_status translate_sealed(kp_translator *translator, int32_t kind, bool 
     if (is_behind) {
         KP_TRY(translate_look_behind(translator, kind == '=', piece));
     } else {
+        out->misleads_shortcuts |= kind == '=' && !translator->has_read_set;
         kp_buffer_printf(&out->pattern, "(?%c", kind);
         KP_TRY(kp_translate_alternatives(translator, piece));
         kp_buffer_add_byte(&out->pattern, ')');
+        out->misleads_shortcuts |= kind == '>' && piece->has_choices;
         if (kind != '>') {
             *piece =
                 (kp_piece){.stays_within = kind == '!' || piece->stays_within || piece->takes_half};

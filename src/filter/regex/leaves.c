@@ -45,6 +45,7 @@ static kp_status translate_set(kp_translator *translator, kp_piece *piece) {
     const kp_status status = kp_pattern_read_set(&translator->reader, set);
     *piece = (kp_piece){
         .least = 1, .most = 1, .is_set = true, .takes_half = uset_contains(set, FIRST_TRAIL)};
+    translator->has_read_set = true;
     uset_removeRange(set, FIRST_SURROGATE, LAST_SURROGATE);
     add_set(&translator->out->pattern, set);
     uset_retain(set, KP_FIRST_ASTRAL, KP_LAST_CHARACTER);

@@ -46,7 +46,8 @@ void kp_meter_turns(kp_translator *translator, size_t start) {
 
 void kp_meter_end(kp_translator *translator) {
     kp_buffer *out = &translator->out->pattern;
-    if (translator->out->is_metered && translator->spare_meter > 0 && !out->failed) {
+    if (translator->out->is_metered && translator->spare_meter > 0 &&
+        !translator->out->misleads_shortcuts && !out->failed) {
         char *meter = out->data + translator->spare_meter - 1;
         out->size -= strlen(METER);
         memmove(meter, meter + strlen(METER), out->size - (translator->spare_meter - 1));

@@ -89,8 +89,11 @@ static kp_status compile(kp_regex *regex, kp_text pattern, kp_error *error) {
     KP_TRY(kp_translate_pattern(pattern, &regex->translation, error));
     const kp_text translated = kp_buffer_text(&regex->translation.pattern);
     /* These shortcuts assume that no callout fails a match. */
-    const uint32_t options =
+    uint32_t options =
         regex->translation.has_callouts ? PCRE2_NO_AUTO_POSSESS | PCRE2_NO_DOTSTAR_ANCHOR : 0;
+    /* PCRE2 10.42 takes these where they are wrong: (?>b+?)a misses "bba", and (?=a)b*a "a". */
+    options |=
+        regex->translation.misleads_shortcuts ? PCRE2_NO_START_OPTIMIZE | PCRE2_NO_AUTO_POSSESS : 0;
     int code = 0;
     size_t offset = 0;
     regex->code = pcre2_compile((PCRE2_SPTR)translated.data, translated.size, PCRE2_UTF | options,

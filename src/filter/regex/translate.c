@@ -81,6 +81,7 @@ static kp_status translate_quantifier(kp_translator *translator, size_t start, s
         kp_distrust_captures(out, first_capture, KP_CAPTURE_EXACT_IF_SET);
     }
     if (!piece->is_set) {
+        out->misleads_shortcuts |= times.manner == '+';
         if (piece->has_choices && times.most > 1) {
             kp_meter_turns(translator, start);
         }

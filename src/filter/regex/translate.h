@@ -39,8 +39,9 @@ typedef struct kp_translation {
     kp_buffer pattern;
     KP_VECTOR(kp_capture) captures; /* the whole match, then each group */
     kp_arena arena;
-    bool has_callouts; /* that may fail a match */
-    USet *doubtful;    /* characters of a text on which Java might give another answer */
+    bool has_callouts;       /* that may fail a match */
+    bool misleads_shortcuts; /* it starts with a look-ahead, or an atomic group has choices */
+    USet *doubtful;          /* characters of a text on which Java might give another answer */
 
     /* What Java could match, if it started between the halves of an astral character. */
     bool matches_nothing_within;

@@ -19,6 +19,7 @@ typedef struct kp_translator {
     size_t spare_meter; /* one past the place of a callout that can go at the end; or 0 */
     kp_pattern_reader reader;
     kp_translation *out;
+    bool has_read_set;     /* a character or a class */
     bool has_surroundings; /* what may hold within an astral character, yet not before it */
     size_t look_behind_depth;
 } kp_translator;
