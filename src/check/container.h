@@ -25,6 +25,7 @@ typedef struct kp_declared_type {
     kp_type_kind kind;
     int precision; /* for decimals: 1 to 38 */
     int scale;     /* for decimals: 0 to precision */
+    bool is_lax;   /* a string's leading spaces don't count, nor a number's $, % and commas */
 } kp_declared_type;
 
 /* The characters are ASCII and no line ends, and 0 when not given. */
@@ -71,6 +72,7 @@ typedef struct kp_container {
     const kp_declared_type *types;
     size_t type_count;
     size_t described_count; /* the last of those, from another tool's definition; for text alone */
+    const struct kp_description *description; /* or NULL */
 } kp_container;
 
 static inline kp_container kp_with_reading(const kp_container *container, unsigned reading) {

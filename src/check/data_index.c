@@ -6,6 +6,7 @@
 #include "check/location.h"
 #include "check/paths.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <ftw.h>
 #include <glob.h>
@@ -24,7 +25,8 @@ static bool add_entry(kp_data_index *index, const char *path, size_t parent) {
     if (path == NULL || kp_is_excluded(index->data, path, (size_t)(kp_base_name(path) - path))) {
         return path != NULL;
     }
-    const kp_data_entry entry = {path, kp_path_last_part(path), parent, kp_is_folder(path), false};
+    const kp_data_entry entry = {path, kp_path_last_part(path), parent,
+                                 .is_folder = kp_is_folder(path)};
     return kp_text_index_add(&index->by_path, kp_text_of(path), index->entries.count) &&
            KP_PUSH(index->entries, entry);
 }
@@ -125,6 +127,72 @@ static bool chain(kp_data_index *index, kp_text_index *chains, kp_text name, siz
     return true;
 }
 
+static bool is_separator(char byte) {
+    return strchr(" _-.()", byte) != NULL;
+}
+
+/* The size of the number, or of the word for a part or a copy, that ends the name. */
+static size_t counter_size(kp_text name) {
+    static const char *const words[] = {"part", "copy", "bak"};
+    size_t size = 0;
+    while (size < name.size && isdigit((unsigned char)name.data[name.size - 1 - size])) {
+        size++;
+    }
+    for (size_t i = 0; size == 0 && i < KP_COUNT(words); i++) {
+        const kp_text word = kp_text_of(words[i]);
+        if (name.size > word.size && is_separator(name.data[name.size - word.size - 1]) &&
+            kp_caseless.equal((kp_text){name.data + name.size - word.size, word.size}, word)) {
+            size = word.size;
+        }
+    }
+    return size;
+}
+
+static kp_text without_separators(kp_text name) {
+    while (name.size > 0 && is_separator(name.data[name.size - 1])) {
+        name.size--;
+    }
+    return name;
+}
+
+/* Under what is left of its name without each counter, or without what follows a format's ending.
+ */
+static bool chain_stems(kp_data_index *index, size_t entry) {
+    const kp_text name = index->entries.items[entry].name;
+    kp_text stem = kp_without_endings(name);
+    for (size_t size = 1; size < stem.size; size++) {
+        const kp_text bare = kp_without_endings((kp_text){name.data, size});
+        if (bare.size < size && !isalpha((unsigned char)name.data[size])) {
+            stem = bare;
+            if (!chain(index, &index->by_stem, stem, entry)) {
+                return false;
+            }
+        }
+    }
+    for (stem = without_separators(stem); counter_size(stem) > 0;) {
+        stem = without_separators((kp_text){stem.data, stem.size - counter_size(stem)});
+        if (!chain(index, &index->by_stem, stem, entry)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static size_t first_link(const kp_text_index *chains, const char *name) {
+    return kp_text_index_find(chains, kp_text_of(name));
+}
+
+static void mark_declared(kp_data_index *index, const char *name) {
+    for (size_t at = first_link(&index->by_name, name); at != KP_NOT_INDEXED;
+         at = index->links.items[at].next) {
+        kp_data_entry *entry = &index->entries.items[index->links.items[at].entry];
+        entry->is_declared = true;
+        if (entry->parent != KP_NOT_INDEXED) {
+            index->entries.items[entry->parent].holds_tables = true;
+        }
+    }
+}
+
 static bool is_all_rdf(const kp_data_index *index) {
     bool has_rdf = false;
     for (size_t i = 0; i < index->entries.count; i++) {
@@ -137,12 +205,12 @@ static bool is_all_rdf(const kp_data_index *index) {
     return has_rdf;
 }
 
-kp_status kp_data_index_list(kp_data_index *index, kp_error *error) {
+kp_status kp_data_index_list(kp_data_index *index, const kp_paths *declared, kp_error *error) {
     if (index->is_listed) {
         return KP_OK;
     }
     index->is_listed = true;
-    index->by_name.collation = &kp_caseless;
+    index->by_name.collation = index->by_stem.collation = &kp_caseless;
     for (size_t i = 0; i < index->data->path_count; i++) {
         const char *path = index->data->paths[i];
         KP_TRY(strcmp(path, "-") != 0 ? add_given(index, path, error) : KP_OK);
@@ -152,9 +220,12 @@ kp_status kp_data_index_list(kp_data_index *index, kp_error *error) {
     for (size_t i = index->entries.count; i-- > 0;) {
         const kp_text name = index->entries.items[i].name;
         const kp_text bare = kp_without_endings(name);
-        KP_TRY_ALLOC(chain(index, &index->by_name, name, i) &&
+        KP_TRY_ALLOC(chain_stems(index, i) && chain(index, &index->by_name, name, i) &&
                          (bare.size == name.size || chain(index, &index->by_name, bare, i)),
                      error);
+    }
+    for (size_t i = 0; i < declared->count; i++) {
+        mark_declared(index, declared->items[i]);
     }
     return KP_OK;
 }
@@ -163,7 +234,7 @@ kp_status kp_data_index_list(kp_data_index *index, kp_error *error) {
 
 bool kp_data_index_find(const kp_data_index *index, const char *name, kp_paths *found) {
     size_t whole = KP_NOT_INDEXED; /* the last folder found, which brings what is in it */
-    for (size_t at = kp_text_index_find(&index->by_name, kp_text_of(name)); at != KP_NOT_INDEXED;
+    for (size_t at = first_link(&index->by_name, name); at != KP_NOT_INDEXED;
          at = index->links.items[at].next) {
         const size_t number = index->links.items[at].entry;
         const kp_data_entry *entry = &index->entries.items[number];
@@ -171,6 +242,27 @@ bool kp_data_index_find(const kp_data_index *index, const char *name, kp_paths *
             whole = number;
         }
         if ((entry->parent == KP_NOT_INDEXED || entry->parent != whole) &&
+            !KP_PUSH(*found, entry->path)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Not a table's own, nor in the folder of this one. */
+static bool is_unclaimed(const kp_data_index *index, const kp_data_entry *entry,
+                         const char *table) {
+    return !entry->is_declared &&
+           (entry->parent == KP_NOT_INDEXED ||
+            !kp_caseless.equal(kp_without_endings(index->entries.items[entry->parent].name),
+                               kp_text_of(table)));
+}
+
+bool kp_data_index_find_lookalikes(const kp_data_index *index, const char *name, kp_paths *found) {
+    for (size_t at = first_link(&index->by_stem, name); at != KP_NOT_INDEXED;
+         at = index->links.items[at].next) {
+        const kp_data_entry *entry = &index->entries.items[index->links.items[at].entry];
+        if (!entry->holds_tables && is_unclaimed(index, entry, name) &&
             !KP_PUSH(*found, entry->path)) {
             return false;
         }
@@ -208,6 +300,17 @@ static bool is_unread_data(const kp_data_index *index, const kp_data_entry *entr
     }
     return !index->entries.items[entry->parent].is_accounted_for &&
            nftw(entry->path, stop_at_data, OPEN_FOLDERS, FTW_ACTIONRETVAL) == FTW_STOP;
+}
+
+bool kp_data_index_find_neighbours(const kp_data_index *index, const char *name, kp_paths *found) {
+    for (size_t i = 0; i < index->entries.count; i++) {
+        const kp_data_entry *entry = &index->entries.items[i];
+        if (is_unclaimed(index, entry, name) && is_unread_data(index, entry) &&
+            !KP_PUSH(*found, entry->path)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 /* The same text for every path to a file. NULL when out of memory. */
@@ -273,5 +376,6 @@ void kp_data_index_free(kp_data_index *index) {
     free(index->entries.items);
     free(index->links.items);
     kp_text_index_free(&index->by_name);
+    kp_text_index_free(&index->by_stem);
     kp_text_index_free(&index->by_path);
 }

@@ -13,6 +13,8 @@ typedef struct kp_data_entry {
     kp_text name;
     size_t parent; /* the entry of its folder; KP_NOT_INDEXED when DATA names it */
     bool is_folder;
+    bool is_declared;      /* it has the name of some table */
+    bool holds_tables;     /* something in it has */
     bool is_accounted_for; /* a check reads it, or it is not expected to be read */
 } kp_data_entry;
 
@@ -25,16 +27,26 @@ typedef struct kp_data_index {
     KP_VECTOR(kp_data_entry) entries;
     KP_VECTOR(struct kp_data_link) links;
     kp_text_index by_name; /* to the first link of a chain */
+    kp_text_index by_stem; /* likewise, by the tables that an entry looks like more of */
     kp_text_index by_path; /* to an entry */
 } kp_data_index;
 
-/* Call it before the functions below. A second call does nothing. */
-KP_MUST_CHECK kp_status kp_data_index_list(kp_data_index *index, kp_error *error);
+/* Call it before the functions below, with the names of all tables. A second call does nothing. */
+KP_MUST_CHECK kp_status kp_data_index_list(kp_data_index *index, const kp_paths *declared,
+                                           kp_error *error);
 
 /* Appends the paths that are called `name`, but for case and the format's ending. False when out of
  * memory. */
 KP_MUST_CHECK bool kp_data_index_find(const kp_data_index *index, const char *name,
                                       kp_paths *found);
+
+/* Likewise for those of no table that are named like more of it: orders.csv.1, or orders_2.csv. */
+KP_MUST_CHECK bool kp_data_index_find_lookalikes(const kp_data_index *index, const char *name,
+                                                 kp_paths *found);
+
+/* Likewise for all the other data that is no table's. */
+KP_MUST_CHECK bool kp_data_index_find_neighbours(const kp_data_index *index, const char *name,
+                                                 kp_paths *found);
 
 void kp_data_index_account_for(kp_data_index *index, const char *const *paths, size_t count);
 

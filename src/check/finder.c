@@ -1,6 +1,7 @@
 #include "check/finder.h"
 
 #include "check/caseless.h"
+#include "check/description.h"
 #include "check/suite_state.h"
 
 #include <strings.h>
@@ -62,19 +63,39 @@ static bool pick_table(kp_container *table) {
            (last_dot != NULL && strcasecmp(last_dot + 1, table->name) == 0);
 }
 
-static kp_status pick_files(kp_finder *finder, kp_container *table) {
-    KP_TRY(kp_data_index_list(&finder->index, finder->error));
+typedef bool (*search_fn)(const kp_data_index *index, const char *name, kp_paths *found);
+
+static kp_status search(kp_finder *finder, search_fn find, const char *name, kp_strings *paths) {
+    KP_TRY(kp_data_index_list(&finder->index, &finder->declared, finder->error));
     kp_paths found = {0};
-    const char **paths = kp_data_index_find(&finder->index, table->name, &found)
-                             ? KP_NEW(&finder->report->arena, const char *, found.count)
-                             : NULL;
-    for (size_t i = 0; paths != NULL && i < found.count; i++) {
-        paths[i] = found.items[i];
+    paths->items = find(&finder->index, name, &found)
+                       ? KP_NEW(&finder->report->arena, const char *, found.count)
+                       : NULL;
+    for (paths->count = 0; paths->items != NULL && paths->count < found.count; paths->count++) {
+        paths->items[paths->count] = found.items[paths->count];
     }
-    table->paths = paths;
-    table->path_count = found.count;
     free((void *)found.items);
-    return paths != NULL ? KP_OK : KP_FAIL_MEMORY(finder->error);
+    return paths->items != NULL ? KP_OK : KP_FAIL_MEMORY(finder->error);
+}
+
+static kp_status pick_files(kp_finder *finder, kp_container *table) {
+    kp_description *description = KP_NEW(&finder->report->arena, kp_description, 1);
+    KP_TRY_ALLOC(description, finder->error);
+    kp_strings paths = {0};
+    KP_TRY(search(finder, kp_data_index_find, table->name, &paths));
+    table->paths = paths.items;
+    table->path_count = paths.count;
+    table->description = description;
+    return search(finder, kp_data_index_find_lookalikes, table->name, &description->lookalikes);
+}
+
+kp_status kp_finder_add_neighbours(kp_finder *finder, const kp_container *found) {
+    /* The finder made it. */
+    kp_description *description = (kp_description *)found->description;
+    return description != NULL && description->neighbours.items == NULL
+               ? search(finder, kp_data_index_find_neighbours, found->name,
+                        &description->neighbours)
+               : KP_OK;
 }
 
 kp_status kp_finder_in_data(kp_finder *finder, const char *name, const kp_container **found) {

@@ -32,6 +32,9 @@ static inline bool kp_has_tables(const kp_container *data) {
 KP_MUST_CHECK kp_status kp_finder_in_data(kp_finder *finder, const char *name,
                                           const kp_container **found);
 
+/* For a table that would have taken all of DATA, had `found` not had its name. */
+KP_MUST_CHECK kp_status kp_finder_add_neighbours(kp_finder *finder, const kp_container *found);
+
 /* The container that a check file defines under this name, or NULL. Fails if several do. */
 KP_MUST_CHECK kp_status kp_finder_in_files(const kp_finder *finder, const char *name,
                                            const kp_container **found);

@@ -57,13 +57,13 @@ static kp_status find_class(planner *plan, const char *name, const kp_container 
     if (data->format == KP_INPUT_RDF || (data->path_count > 1 && !plan->names_several)) {
         return KP_OK;
     }
-    KP_TRY(kp_data_index_list(&plan->finder.index, plan->error));
+    KP_TRY(kp_data_index_list(&plan->finder.index, &plan->finder.declared, plan->error));
     if (data->format == KP_INPUT_BY_NAME && plan->finder.index.is_rdf) {
         return KP_OK;
     }
     KP_TRY(kp_finder_in_data(&plan->finder, name, container));
     *container = *container != NULL || plan->by_name ? *container : data;
-    return KP_OK;
+    return plan->names_several ? KP_OK : kp_finder_add_neighbours(&plan->finder, *container);
 }
 
 /* NULL when its table has no data. */

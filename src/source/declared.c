@@ -79,9 +79,20 @@ static void store_value(const kp_declared_type *type, kp_int128 value, size_t ro
     }
 }
 
+kp_text kp_without_leading_spaces(kp_text text) {
+    while (text.size > 0 && text.data[0] == ' ') {
+        text = (kp_text){text.data + 1, text.size - 1};
+    }
+    return text;
+}
+
 size_t kp_declared_convert(const kp_declared_type *type, kp_form form, kp_column *column,
                            size_t count, kp_declared_cells *cells) {
     if (type->kind == KP_TYPE_STRING) {
+        for (size_t row = 0; type->is_lax && row < count; row++) {
+            cells->texts[row] = kp_without_leading_spaces(column->texts[row]);
+        }
+        column->texts = type->is_lax ? cells->texts : column->texts;
         return count;
     }
     for (size_t row = 0; row < count; row++) {

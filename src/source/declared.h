@@ -27,6 +27,8 @@ static inline bool kp_form_is_typed(kp_form form) {
     return form != KP_FORM_DISPLAY && form != KP_FORM_WRITTEN;
 }
 
+kp_text kp_without_leading_spaces(kp_text text);
+
 /* Room for a converted column. */
 typedef struct kp_declared_cells {
     int64_t numbers[KP_BATCH_ROWS];

@@ -115,7 +115,7 @@ static bool holds_data(const kp_source *source, const char *path, const char *na
                       : is_tabular(source, start));
 }
 
-static bool looks_like_data(const kp_source *source, const char *path, kp_input_format format) {
+bool kp_looks_like_data(const kp_source *source, const char *path, kp_input_format format) {
     const char *name = kp_base_name(path);
     const kp_input_format own = kp_format_by_name(name);
     return own != KP_INPUT_BY_NAME ? own == format
@@ -127,7 +127,7 @@ kp_status kp_left_out_weigh(kp_source *source, kp_input_format format, kp_paths 
     size_t count = 0;
     for (size_t index = 0; index < left_out->count; index++) {
         left_out->items[count] = left_out->items[index];
-        count += looks_like_data(source, left_out->items[index], format);
+        count += kp_looks_like_data(source, left_out->items[index], format);
     }
     left_out->count = count;
     if (count == 0 || (source->container->readings & KP_READING_LEFT_OUT) != 0) {

@@ -2,8 +2,10 @@
 
 #include "source/csv.h"
 #include "source/delta/delta.h"
+#include "source/described.h"
 #include "source/duckdb/database.h"
 #include "source/files.h"
+#include "source/inference.h"
 #include "source/json.h"
 #include "source/names.h"
 #include "source/parquet.h"
@@ -52,7 +54,29 @@ static kp_status open_files(kp_source *source, kp_error *error) {
 
 kp_status kp_source_open(const kp_container *container, const kp_source_setup *setup,
                          kp_source **source, kp_error *error) {
-    return kp_source_make(container, setup, open_files, source, error);
+    const size_t doubt_count = setup->doubts != NULL ? setup->doubts->list.count : 0;
+    KP_TRY(kp_source_make(container, setup, open_files, source, error));
+    kp_source *first = *source;
+    const kp_container *inferred = NULL;
+    kp_status status = kp_infer_reading(first, &inferred, error);
+    if (status == KP_OK && inferred == NULL) {
+        return KP_OK;
+    }
+    *source = NULL;
+    if (status == KP_OK) {
+        kp_source_setup again = *setup;
+        again.first_reading = first;
+        if (setup->doubts != NULL) {
+            setup->doubts->list.count = doubt_count;
+        }
+        status = kp_source_make(inferred, &again, open_files, source, error);
+    }
+    if (*source != NULL) {
+        (*source)->sampled = first;
+    } else {
+        kp_source_close(first);
+    }
+    return status;
 }
 
 kp_status kp_source_make(const kp_container *container, const kp_source_setup *setup,
@@ -62,7 +86,10 @@ kp_status kp_source_make(const kp_container *container, const kp_source_setup *s
     KP_TRY_ALLOC(*source, error);
     (*source)->container = container;
     (*source)->setup = *setup;
-    const kp_status status = open(*source, error);
+    kp_status status = open(*source, error);
+    if (status == KP_OK && container->description != NULL) {
+        status = kp_described_apply(*source, container, error);
+    }
     if (status != KP_OK) {
         kp_source_close(*source);
         *source = NULL;
@@ -142,6 +169,7 @@ void kp_source_close(kp_source *source) {
     if (source->methods != NULL) {
         source->methods->close(source);
     }
+    kp_source_close(source->sampled);
     kp_arena_free(&source->arena);
     free(source);
 }

@@ -121,9 +121,10 @@ struct kp_source {
     kp_source_setup setup;
     kp_input_format format;
     kp_identity identity;
-    struct kp_remote *remote;         /* for a table in another engine; else NULL */
-    kp_source *inner;                 /* the one that it wraps, or NULL */
-    kp_arena arena;                   /* lives as long as the source */
+    struct kp_remote *remote; /* for a table in another engine; else NULL */
+    kp_source *inner;         /* the one that it wraps, or NULL */
+    kp_source *sampled; /* an earlier reading that chose its types, and that it borrows from */
+    kp_arena arena;     /* lives as long as the source */
     struct kp_text_table *text_table; /* for CSV, JSON and workbooks; else NULL */
     struct kp_database *database;     /* NULL until something needs it */
 

@@ -8,6 +8,7 @@
 enum {
     BIGINT_DIGITS = 19,
     DECIDING_DIGITS = 780, /* later digits only tell a double's rounding that they are not zero */
+    LONGEST_LAX_NUMBER = 128,
     EXPONENT_CAP = 1000000000,
 };
 
@@ -176,6 +177,48 @@ static bool read_floating(kp_text text, bool is_single, kp_int128 *value) {
     return true;
 }
 
+bool kp_typed_text_digits(kp_text text, kp_digits *digits) {
+    numeral number;
+    if (!read_numeral(text, true, &number)) {
+        return false;
+    }
+    const int64_t count = (int64_t)(number.end - number.first);
+    const int64_t exponent = count > 0 ? number.exponent : 0;
+    *digits = (kp_digits){count, KP_MAX(count + exponent, 0), KP_MAX(-exponent, 0)};
+    return true;
+}
+
+static kp_text without_outer(kp_text text, const char *symbol) {
+    const size_t size = strlen(symbol);
+    while (text.size >= size && memcmp(text.data, symbol, size) == 0) {
+        text = (kp_text){text.data + size, text.size - size};
+    }
+    while (text.size >= size && memcmp(text.data + text.size - size, symbol, size) == 0) {
+        text.size -= size;
+    }
+    return text;
+}
+
+/* As dbt's reader of seeds, agate, takes -$1,000 or 5%. `plain` has room for the result. */
+static kp_text without_symbols(kp_text text, char *plain) {
+    static const char *const currencies[] = {"؋", "$", "ƒ", "៛", "¥", "₡", "₱", "£", "€", "¢",
+                                             "﷼", "₪", "₩", "₭", "₮", "₦", "฿", "₤", "₫"};
+    size_t size = 0;
+    text = without_outer(text, "%");
+    if (take(&text, '-')) {
+        plain[size++] = '-';
+    }
+    for (size_t i = 0; i < KP_COUNT(currencies); i++) {
+        text = without_outer(text, currencies[i]);
+    }
+    text = kp_text_trim(text);
+    for (size_t i = 0; i < text.size; i++) {
+        plain[size] = text.data[i];
+        size += text.data[i] != ',' && text.data[i] != '_';
+    }
+    return (kp_text){plain, size};
+}
+
 static bool read_boolean(kp_text text, kp_int128 *value) {
     static const char *const false_then_true[] = {"false", "true", "f", "t", "no",
                                                   "yes",   "n",    "y", "0", "1"};
@@ -270,6 +313,10 @@ static bool read_timestamp(kp_text text, kp_int128 *value) {
 /* ---- Any type ---- */
 
 bool kp_typed_text_read(const kp_declared_type *type, kp_text text, kp_int128 *value) {
+    char plain[LONGEST_LAX_NUMBER];
+    if (type->is_lax && text.size <= sizeof plain) {
+        text = without_symbols(text, plain);
+    }
     switch (type->kind) {
     case KP_TYPE_BOOLEAN:
         return read_boolean(text, value);

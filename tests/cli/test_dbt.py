@@ -296,7 +296,7 @@ def test_a_file_that_no_check_reads_is_pointed_out(keyproof, write):
     write("orders_2.csv", "id\n1\n")
     write("schema.yml", json.dumps({"models": [keyed("orders")]}))
     run = keyproof.check("orders.csv", "orders_2.csv", "-c", "schema.yml")
-    assert "no check reads orders_2.csv" in run.report["warnings"][0]
+    assert (run.status, "no check reads orders_2.csv" in run.report["warnings"][0]) == (2, True)
 
 
 def test_containers_may_come_from_a_check_file(keyproof, write):

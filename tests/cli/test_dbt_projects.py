@@ -111,3 +111,48 @@ def test_date_trunc_takes_only_sparks_units(keyproof, write, arguments, status):
     write("schema.yml", json.dumps({"models": [{"name": "t", "tests": [test]}]}))
     run = keyproof.check("t.csv", "-c", "schema.yml")
     assert (run.status, "'date_trunc(" in run.stderr) == (status, status == 2)
+
+
+@pytest.fixture
+def run_seed(keyproof, write):
+    """run_seed(cells, *data, **settings): how many rows break `unique`, and `not_null`."""
+
+    def run(cells, *data, **settings):
+        separator = settings.get("delimiter", ",")
+        text = "".join(f'"{cell}"{separator}x\n' for cell in ["id", *cells])
+        write("shop/seeds/geo/zips.csv", text)
+        project = {"shop": {"geo": {f"+{key}": value for key, value in settings.items()}}}
+        write("shop/dbt_project.yml", json.dumps({"name": "shop", "seeds": project}))
+        seed = {"name": "zips", "columns": [{"name": "id", "tests": ["unique", "not_null"]}]}
+        write("shop/seeds/seeds.yml", json.dumps({"seeds": [seed]}))
+        done = keyproof.check(*data, "-c", "shop/dbt_project.yml", stdin=text)
+        return [check["anomalous_records"] for check in done.checks]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("cells", "settings", "counts"),
+    [
+        (["1", "01", "1.0", " 1", "2"], {}, [4, 0]),
+        (["1", "01", "x"], {}, [0, 0]),
+        (["1", "01"], {"column_types": {"id": "varchar(5)"}}, [0, 0]),
+        (["1", "01", "null"], {"column_types": {"id": "int"}}, [2, 1]),
+        (["1,000", "$1000", "1e3", "5%", "5"], {}, [5, 0]),
+        ([2**64, 2**64 + 1], {}, [0, 0]),
+        (["0.5", ".50"], {"delimiter": ":"}, [2, 0]),
+        (["true", "TRUE", "false"], {}, [2, 0]),
+        (["t", "true"], {}, [0, 0]),
+        (["2026-01-02", "2026-1-2"], {}, [2, 0]),
+        (["2026-01-02T01:00:00+01:00", "2026-01-02T00:00:00Z"], {}, [2, 0]),
+        (["a", "null", "NULL", " Null ", "  ", "", "\\N", "NA"], {}, [0, 5]),
+        (["a", "\\N"], {}, [0, 0]),
+    ],
+)
+def test_a_seed_is_read_as_dbt_reads_it(run_seed, cells, settings, counts):
+    assert run_seed(cells, **settings) == counts
+
+
+@pytest.mark.parametrize("data", ["shop/seeds/geo", "-"])
+def test_so_is_data_that_is_given_for_it(run_seed, data):
+    assert run_seed(["1", "01", "null"], data) == [2, 1]

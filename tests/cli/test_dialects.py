@@ -29,6 +29,9 @@ def counts(run):
     [
         ("v:id\n'a:b':1\nc:'1'\n", {"delimiter": ":", "quoteChar": "'"}),
         ("v,id\nv,id\na,1\nb,1\n", {"headerRows": [2]}),
+        ("#x\nv,id\na,1\n#c,1\nb,1\n", {"commentChar": "#"}),
+        ("v,id\na,1\nb,  1\n", {"skipInitialSpace": True}),
+        ("v||id\na||1\nb||1\n", {"delimiter": "||"}),
         ("v,id\nv,id\na,1\nb,1\n", {"headerRows": [2], "commentRows": [1]}),
         ("the,the\nv,id\na,1\nb,1\n", {"headerRows": [1, 2]}),
         ("v,id\ntext,1\ntext,\na,1\nb,1\n", {"commentRows": [2, 3]}),
@@ -38,6 +41,56 @@ def counts(run):
 )
 def test_rows_are_those_of_the_dialect(run_resource, text, dialect):
     assert counts(run_resource(text, dialect)) == [(2, 2), (2, 0)]
+
+
+def test_records_under_a_property(run_resource):
+    text = json.dumps({"a": [{"id": 1}], "b": [{"id": 1}, {"id": 1}]})
+    assert counts(run_resource(text, {"property": "b"}, path="t.json")) == [(2, 2), (2, 0)]
+
+
+def test_skipped_spaces_leave_missing_values(run_resource):
+    dialect = {"csv": {"skipInitialSpace": True}}
+    run = run_resource("v,id\na, \nb, NA\nc, 2\nd,NULL\n", dialect, missingValues=["", "NA"])
+    assert counts(run) == [(2, 0), (4, 2)]
+    run = run_resource('v,id\na,1\nb, "1"\n', dialect)
+    assert (run.status, "'skipInitialSpace' before a quote" in run.stderr) == (2, True)
+
+
+def test_only_the_schemas_missing_values_are_null(run_resource):
+    assert run_resource("v,id\na,NULL\nb,\\N\n", {}, missingValues=["NA"]).status == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "schema", "status"),
+    [
+        ("id,v\n1,a\n2,b\n", {}, 0),
+        ("id,v\n1,a\n1,b\n", {}, 1),
+        ("id,v\n1,a\n2,a\n", {}, 2),
+        ("id,v\n1,a\n2,a\n", {"fieldsMatch": "equal"}, 0),
+        ("id,other\n1,a\n2,a\n", {}, 0),
+    ],
+)
+def test_columns_in_another_order_must_hold_by_name_and_by_place(
+    run_resource, text, schema, status
+):
+    run = run_resource(text, {}, **schema)
+    assert (run.status, "fieldsMatch" in run.stderr) == (status, status == 2)
+
+
+@pytest.mark.parametrize("path", ["t.csv", "t.jsonl"])
+@pytest.mark.parametrize(
+    ("kind", "cells", "repeats"),
+    [
+        ("number", [2**53, 2**53 + 1, f"{2**53}.0"], 2),
+        ("number", ["0.10000000000000000001", "0.1", "1e-1"], 2),
+        ("number", ["1e300", "1e-300", "10e299"], 2),
+        ("integer", [2**70, 2**70 + 1, 2**70], 2),
+    ],
+)
+def test_numbers_are_exact(run_resource, path, kind, cells, repeats):
+    lines = ["id", *map(str, cells)] if path == "t.csv" else [f'{{"id": {c}}}' for c in cells]
+    fields = [{"name": "id", "type": kind, "constraints": {"unique": True}}]
+    assert counts(run_resource("\n".join(lines), {}, path=path, fields=fields)) == [(3, repeats)]
 
 
 def test_a_flag_comes_first(run_resource):

@@ -244,6 +244,5 @@ def test_file_named_after_the_class_hides_no_other(keyproof, write):
     write("data/Pump2.csv", "serial\n1\n")
     write("shapes.ttl", PREFIXES + shape("serial"))
     assert keyproof.check("data/Pump.csv", "data/Pump2.csv", "-c", "shapes.ttl").status == 1
-    (warning,) = keyproof.check("data", "-c", "shapes.ttl").report["warnings"]
-    assert "no check reads data/Pump2.csv" in warning
+    assert "data/Pump2.csv is either more" in keyproof.check("data", "-c", "shapes.ttl").stderr
     assert keyproof.check("data/Pump.csv", "-c", "shapes.ttl").report["warnings"] == []

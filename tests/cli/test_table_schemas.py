@@ -178,19 +178,6 @@ def run_package(keyproof, write):
 
 
 @pytest.mark.parametrize(
-    "dialect", [{"skipInitialSpace": True}, {"csv": {"skipInitialSpace": True}}]
-)
-def test_skipped_spaces_are_another_spelling(run_package, dialect):
-    data = "n,k\nx,a\ny, a\n"
-    run = run_package(data, dialect=dialect)
-    assert (run.status, "under 'skipInitialSpace'" in run.stderr) == (2, True)
-    assert (
-        run_package(data, "b.csv", "--only", "b", "--type", "k=string", dialect=dialect).status == 0
-    )
-    assert run_package(data, dialect={"skipInitialSpace": False}).status == 0
-
-
-@pytest.mark.parametrize(
     "dialect", [{"headerRows": []}, {"header": False}, {"csv": {"header": False}}]
 )
 def test_without_a_header_the_first_row_counts(run_package, dialect):

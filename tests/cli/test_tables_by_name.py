@@ -103,6 +103,49 @@ def test_data_that_no_check_reads_gets_a_warning(keyproof, write):
 
 
 @pytest.mark.parametrize(
+    "name",
+    [
+        "orders.csv.1",
+        "orders.csv.bak",
+        "Orders (2).csv",
+        "orders_2026-01.csv",
+        "orders_part2/a.csv",
+    ],
+)
+def test_a_table_must_hold_with_what_looks_like_more_of_it(keyproof, write, definitions, name):
+    for path in ["users.csv", "orders.csv", name]:
+        write(f"d/{path}", CLEAN)
+    entry = name.split("/")[0]
+    run = keyproof.check("d", "-c", definitions)
+    assert {c["container"]: c["result"] for c in run.checks} == {
+        "users": "passed",
+        "orders": "error",
+    }
+    assert f"--exclude '{entry}'" in run.stderr
+    assert keyproof.check("d", "-c", definitions, "--exclude", entry).status == 0
+    write(f"d/{name}", "id\n2\n")
+    assert keyproof.check("d", "-c", definitions).status == 0
+
+
+def test_other_names_are_no_more_of_it(keyproof, write):
+    for name in ["orders.csv", "orders_2.csv", "orders.csv.md5", "orders_items.csv"]:
+        write(f"orders_2026/{name}", CLEAN)
+    write("c.json", json.dumps([own("orders"), own("orders_2")]))
+    assert keyproof.check("orders_2026", "-c", "c.json").status == 0
+
+
+def test_the_only_table_must_hold_with_all_data_that_has_its_key(keyproof, write):
+    write("d/orders.csv", CLEAN)
+    write("d/notes.csv", "text\n1\n")
+    write("s.ttl", PREFIXES + shape("id", target="orders"))
+    write("schema.yml", json.dumps({"models": [model("orders")]}))
+    runs = [("d", "-c", "s.ttl"), ("d/*.csv", "-c", "schema.yml")]
+    assert [keyproof.check(*flags).status for flags in runs] == [0, 0]
+    write("d/imported.csv", CLEAN)
+    assert all("d/imported.csv is either more" in keyproof.check(*flags).stderr for flags in runs)
+
+
+@pytest.mark.parametrize(
     ("pattern", "status"),
     [
         ("d/{users,orders}.csv", 0),

@@ -43,6 +43,33 @@ def declared_tests(table):
     ]
 
 
+SEEDS = {
+    "numbers": ["1", "01", "2.0"],
+    "fractions": ["0.5", ".50"],
+    "money": ["$1,000", "1000"],
+    "codes": ["1", "01", "x"],
+    "typed": ["1", "01"],
+    "flags": ["true", "TRUE"],
+    "days": ["2026-01-02", "2026-1-2"],
+    "blanks": ["a", "Null", " null ", "  "],
+    "marks": ["a", "\\N", "NA"],
+}
+# dbt-duckdb's own way with seeds is a COPY; without `fast`, it loads what dbt has read.
+PROJECT = {
+    "name": "shop",
+    "profile": "shop",
+    "seeds": {"+fast": False, "shop": {"geo": {"typed": {"+column_types": {"id": "varchar"}}}}},
+    "data_tests": {
+        "shop": {
+            "geo": {"+severity": "warn", "unique_numbers_id": {"+severity": "error"}},
+            "not_null_items_v1_line": {"+enabled": False},
+            "mixed_0": {"+error_if": ">100"},
+            "mixed_4": {"+error_if": ">100"},
+        }
+    },
+}
+
+
 def tables():
     chance = random.Random(1)
     return {
@@ -121,7 +148,13 @@ def test_verdicts_agree(keyproof, write, write_parquet, tmp_path):
     offline = {"autoinstall_known_extensions": False}
     output = {"type": "duckdb", "path": ":memory:", "config_options": offline}
     write("shop/profiles.yml", json.dumps({"shop": {"target": "t", "outputs": {"t": output}}}))
-    write("shop/dbt_project.yml", "name: shop\nprofile: shop\n")
+    write("shop/dbt_project.yml", json.dumps(PROJECT))
+    for name, cells in SEEDS.items():
+        for folder in ["data", "shop/seeds/geo"]:
+            write(f"{folder}/{name}.csv", "".join(f'"{cell}",x\n' for cell in ["id", *cells]))
+    key = {"name": "id", "data_tests": ["unique", "not_null"]}
+    seeds = [{"name": name, "columns": [key]} for name in SEEDS]
+    write("shop/seeds/geo/seeds.yml", json.dumps({"seeds": seeds}))
     write("shop/dbt_packages/dbt_utils/dbt_project.yml", "name: dbt_utils\n")
     write("shop/dbt_packages/dbt_utils/macros/combination.sql", COMBINATION_MACRO)
     write("shop/models/schema.yml", json.dumps(properties()))

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#define TYPE(which, ...) (&(kp_declared_type){"f", "type", KP_TYPE_##which, __VA_ARGS__})
+#define TYPE(which, ...) (&(kp_declared_type){"f", "type", KP_TYPE_##which, __VA_ARGS__, false})
 #define PLAIN(which) TYPE(which, 0, 0)
 #define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

@@ -79,8 +79,14 @@ static kp_status enter_property(kp_import *import, const element *parent, const 
 static kp_status add_key_field(kp_import *import, const element *property, kp_draft *draft) {
     const char *type = type_of(import->reader.arena, property->node);
     KP_TRY_ALLOC(type, import->reader.error);
+    const char *format = kp_text_at(kp_node_get(property->node, "logicalTypeOptions"), "format");
+    const bool is_exact = strcmp(type, "double") == 0 &&
+                          !kp_is_any_of(format, KP_WORDS("f32", "f64")) &&
+                          !kp_holds_any_of(kp_text_at(property->node, "physicalType"),
+                                           KP_WORDS("float", "double", "real"));
     if (property->present == NULL && type[0] != '\0') {
-        KP_TRY(kp_import_declare(import, draft->table, property->field, type));
+        KP_TRY(is_exact ? kp_import_declare_exact(import, draft->table, property->field)
+                        : kp_import_declare(import, draft->table, property->field, type));
     }
     return kp_draft_add_field(import, draft, property->field);
 }

@@ -152,6 +152,7 @@ static kp_status describe_seed(kp_import *import, const kp_node *seed, const kp_
     kp_add_option(&map, "delimiter", kp_has_jinja(delimiter) ? NULL : delimiter);
     KP_TRY(kp_import_container(&import->reader, seed, &map, &table->dialect));
     table->own = path != NULL ? table->dialect : NULL;
+    table->description.is_seed = true;
     return KP_OK;
 }
 

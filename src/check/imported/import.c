@@ -149,6 +149,14 @@ kp_status kp_import_declare(kp_import *import, kp_described_table *table, const 
     return kp_spark_type_read(&import->reader, &entry, &types[table->type_count++]);
 }
 
+kp_status kp_import_declare_exact(kp_import *import, kp_described_table *table, const char *field) {
+    kp_strings *exact = &table->description.exact;
+    if (!kp_strings_have(*exact, field)) {
+        KP_TRY(append(import, (const char *const **)&exact->items, &exact->count, field));
+    }
+    return kp_import_declare(import, table, field, "double");
+}
+
 kp_status kp_import_skip(kp_import *import, const kp_described_table *table, const char *kind) {
     KP_TRY_ALLOC(kind, import->reader.error);
     const bool is_disabled = strncmp(kind, "disabled ", strlen("disabled ")) == 0;

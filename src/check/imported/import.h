@@ -85,6 +85,10 @@ KP_MUST_CHECK kp_status kp_draft_add_tags(kp_import *import, kp_draft *draft, co
 KP_MUST_CHECK kp_status kp_import_declare(kp_import *import, kp_described_table *table,
                                           const char *field, const char *name);
 
+/* Likewise as a number of any digits. */
+KP_MUST_CHECK kp_status kp_import_declare_exact(kp_import *import, kp_described_table *table,
+                                                const char *field);
+
 /* The `name` of a map, which must have one. `what` is such as "a model". */
 KP_MUST_CHECK kp_status kp_import_name(kp_import *import, const kp_node *map, const char *what,
                                        const char **name);

@@ -96,6 +96,20 @@ static bool take_null_values(kp_container *own, kp_strings given, kp_arena *aren
     return true;
 }
 
+static bool take_description(kp_container *own, const kp_description *given, kp_arena *arena) {
+    kp_description *both = KP_NEW(arena, kp_description, 1);
+    if (both == NULL) {
+        return false;
+    }
+    *both = *given;
+    if (own->description != NULL) {
+        both->lookalikes = own->description->lookalikes;
+        both->neighbours = own->description->neighbours;
+    }
+    own->description = both;
+    return true;
+}
+
 const kp_container *kp_described_reading(const kp_container *container,
                                          const kp_described_table *table, kp_arena *arena) {
     const bool takes_types =
@@ -113,7 +127,8 @@ const kp_container *kp_described_reading(const kp_container *container,
     if (takes_dialect) {
         take_dialect(copy, table->dialect);
     }
-    return (!takes_types || take_types(copy, table, arena)) &&
+    return (!kp_may_be_text(container) || take_description(copy, &table->description, arena)) &&
+                   (!takes_types || take_types(copy, table, arena)) &&
                    (!takes_nulls || take_null_values(copy, table->null_values, arena))
                ? copy
                : NULL;

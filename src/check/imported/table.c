@@ -89,7 +89,9 @@ static kp_status find_data(const kp_table_matcher *matcher, const kp_described_t
             KP_TRY(find_named(finder, table->known_as[i], &match->found));
         }
     }
-    if (match->found == NULL && may) {
+    if (match->found != NULL && may) {
+        KP_TRY(kp_finder_add_neighbours(finder, match->found));
+    } else if (may) {
         match->found = data;
         KP_TRY_ALLOC(kp_notes_add(&finder->report->warnings,
                                   "no data is called '%s', so its checks run on all of '%s'",

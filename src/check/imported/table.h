@@ -2,6 +2,7 @@
 #ifndef KP_CHECK_IMPORTED_TABLE_H
 #define KP_CHECK_IMPORTED_TABLE_H
 
+#include "check/description.h"
 #include "check/finder.h"
 
 enum { KP_MOST_TABLE_NAMES = 4 };
@@ -24,6 +25,7 @@ typedef struct kp_described_table {
     kp_declared_type *types;
     size_t type_count;
     kp_strings null_values;
+    kp_description description; /* but for the paths in it */
 } kp_described_table;
 
 /* What an imported check has that our own do not. */

@@ -2,6 +2,7 @@
  * cells are read as their field's type, after the schema's `missingValues` have become NULL. */
 #include "check/imported/table_schema.h"
 
+#include "check/imported/warehouse_type.h"
 #include "check/paths.h"
 
 typedef struct schema_reader {
@@ -11,7 +12,6 @@ typedef struct schema_reader {
     kp_strings missing; /* the schema's `missingValues` */
     kp_nulls nulls;
     bool has_header;
-    bool skips_spaces; /* those that start a cell are no part of it */
 } schema_reader;
 
 /* Leaves room for one more. */
@@ -56,7 +56,7 @@ static const char *type_of(const kp_node *field) {
     if (kp_is_any_of(type, KP_WORDS("integer", "year", "number"))) {
         return !is_plain_number                         ? NULL
                : kp_is_any_of(type, KP_WORDS("number")) ? "double"
-                                                        : "bigint";
+                                                        : KP_WIDEST_INTEGER;
     }
     if (strcmp(type, "boolean") == 0) {
         return kp_node_get(field, "trueValues") == NULL && kp_node_get(field, "falseValues") == NULL
@@ -112,20 +112,23 @@ static kp_status add_field(const schema_reader *schema, size_t index, kp_draft *
     if (is_text) {
         KP_TRY(mind_empty_cells(schema, draft));
     }
-    if (draft->check.rule != KP_RULE_UNIQUE || (is_text && !schema->skips_spaces)) {
+    if (draft->check.rule != KP_RULE_UNIQUE || is_text) {
         return KP_OK;
     }
-    if (type != NULL && !is_text) {
-        return kp_import_declare(import, schema->table, name, type);
+    if (type != NULL) {
+        const bool is_exact = strcmp(type, "double") == 0 &&
+                              !kp_is_any_of(kp_text_at(field, "floatNumber"), KP_WORDS("true"));
+        return is_exact ? kp_import_declare_exact(import, schema->table, name)
+                        : kp_import_declare(import, schema->table, name, type);
     }
     /* Declaring one field's type says nothing of a second's. */
     const bool is_first = draft->obstacle == NULL;
     draft->needs_type = is_first ? name : NULL;
     draft->obstacle = NULL;
     return kp_draft_obstruct(import, draft,
-                             "a value of the field '%.200s' may have several spellings%s, which "
+                             "a value of the field '%.200s' may have several spellings, which "
                              "keyproof can't equate; to compare them as written, %s",
-                             name, is_text ? " under 'skipInitialSpace'" : "",
+                             name,
                              is_first
                                  ? "declare it with --type FIELD=string ('types' in a container)"
                                  : "write the key as a keyproof check");
@@ -216,6 +219,23 @@ static kp_status add_keys(const schema_reader *schema, const kp_node *root) {
     return KP_OK;
 }
 
+/* Unless `fieldsMatch` says otherwise, the standard matches fields to columns by their order. */
+static kp_status note_order(const schema_reader *schema, const kp_node *root) {
+    const char *match = kp_text_at(root, "fieldsMatch");
+    if (!schema->has_header || (match != NULL && strcmp(match, "exact") != 0)) {
+        return KP_OK;
+    }
+    kp_strings *names = &schema->table->description.fields;
+    names->items =
+        KP_NEW(schema->import->reader.arena, const char *, kp_node_length(schema->fields));
+    KP_TRY_ALLOC(names->items, schema->import->reader.error);
+    for (; names->count < kp_node_length(schema->fields); names->count++) {
+        const char *name = kp_text_at(kp_node_at(schema->fields, names->count), "name");
+        names->items[names->count] = name != NULL ? name : "";
+    }
+    return KP_OK;
+}
+
 kp_status kp_table_schema_add(kp_import *import, const kp_node *schema, const kp_node *dialect,
                               kp_described_table *table) {
     const kp_reader *reader = &import->reader;
@@ -227,7 +247,8 @@ kp_status kp_table_schema_add(kp_import *import, const kp_node *schema, const kp
     bool nulls_differ = true;
     KP_TRY(kp_node_flag(reader, kp_node_get(schema, "uniqueNulls"), &nulls_differ));
     state.nulls = nulls_differ ? KP_NULLS_SKIP_ANY : KP_NULLS_VALUE;
-    KP_TRY(kp_node_flag(reader, kp_dialect_get(dialect, "skipInitialSpace"), &state.skips_spaces));
+    KP_TRY(kp_node_flag(reader, kp_dialect_get(dialect, "skipInitialSpace"),
+                        &table->description.skips_spaces));
     KP_TRY(read_missing(reader, kp_node_get(schema, "missingValues"), &state.missing));
     table->null_values = state.missing;
     const kp_node *null = kp_dialect_get(dialect, "nullSequence");
@@ -248,6 +269,7 @@ kp_status kp_table_schema_add(kp_import *import, const kp_node *schema, const kp
     for (size_t i = 0; i < kp_node_length(state.fields); i++) {
         KP_TRY(add_constraints(&state, i));
     }
+    KP_TRY(note_order(&state, schema));
     return add_keys(&state, schema);
 }
 

@@ -1,0 +1,20 @@
+/* What a plan knows of a table that no key of a container can say, since it depends on what the
+ * files hold. source/described.c applies it. */
+#ifndef KP_CHECK_DESCRIPTION_H
+#define KP_CHECK_DESCRIPTION_H
+
+#include "base/text.h"
+
+typedef struct kp_description {
+    kp_strings lookalikes; /* paths named like more of the table, as orders.csv.1 is */
+    kp_strings neighbours; /* paths that may be more of it, if they have a checked column */
+
+    bool is_seed;      /* CSV is read as by `dbt seed` */
+    bool skips_spaces; /* those that start a CSV cell are no part of it */
+    kp_strings exact;  /* fields of type double whose values must not be rounded together */
+
+    kp_strings fields;   /* all of them, if the schema puts them in the order of the columns */
+    bool is_by_position; /* so they are found by that order, and not by name */
+} kp_description;
+
+#endif
