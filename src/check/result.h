@@ -68,6 +68,8 @@ typedef struct kp_result {
     const char *container_name; /* as the check gives it, or NULL */
     bool is_on_data; /* the container is the suite's data as a whole, and has no name of its own */
 
+    bool is_skipped; /* its database lacks the table, so the run will drop it */
+
     kp_verdict verdict;
     const char *message; /* the shape anomaly of a failure, the cause of an error, else NULL */
 

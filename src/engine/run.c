@@ -6,6 +6,7 @@
 #include "check/suite.h"
 #include "engine/baseline/baselines.h"
 #include "engine/failed_rows.h"
+#include "engine/missing_tables.h"
 #include "engine/work.h"
 #include "remote/spark/session.h"
 
@@ -124,6 +125,7 @@ kp_status kp_engine_start(kp_engine *engine, const kp_run_options *options, kp_e
 static kp_status run_suite(kp_engine *engine, const kp_suite *suite, kp_error *error) {
     KP_TRY(kp_baselines_open(engine, error));
     KP_TRY(run_plan(engine, suite, run_work, error));
+    KP_TRY(kp_drop_skipped_results(engine->report, error));
     return kp_baselines_save(engine, error);
 }
 

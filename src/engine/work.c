@@ -5,6 +5,7 @@
 #include "engine/doubts.h"
 #include "engine/examples.h"
 #include "engine/failed_rows.h"
+#include "engine/missing_tables.h"
 #include "engine/pushdown.h"
 #include "engine/scan.h"
 #include "remote/remote.h"
@@ -48,7 +49,8 @@ kp_status kp_work_connect(kp_work *work, kp_error *error) {
                                    &work->engine->progress,
                                    work->engine->spark_session,
                                    &work->doubts,
-                                   work->first_reading};
+                                   work->first_reading,
+                                   &work->lacks_table};
     if (work->container->format == KP_INPUT_ARROW) {
         return kp_source_make(work->container, &setup, kp_arrow_open, &work->source, error);
     }
@@ -192,7 +194,8 @@ kp_status kp_work_decide(kp_work *work, kp_error *error) {
         return opened == KP_OK ? kp_work_judge(work, error) : opened;
     }
     for (size_t index = 0; index < work->tasks.count; index++) {
-        KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
+        KP_TRY((work->lacks_table ? kp_task_miss_table : kp_task_abandon)(&work->tasks.items[index],
+                                                                          error));
     }
     return KP_OK;
 }

@@ -16,6 +16,7 @@ typedef struct kp_work {
     kp_spill *spill;
     kp_doubts doubts;
     const kp_source *first_reading; /* see kp_source_setup */
+    bool lacks_table;               /* likewise */
 } kp_work;
 
 /* Adds a task. Without any, opening adds one for each result on the container. */

@@ -210,6 +210,9 @@ kp_status kp_remote_refuse_table(kp_source *source, kp_error *error) {
                        "name a table of %s with --table (`table` in a check file); it has %s",
                        database, known);
     }
+    if (source->setup.lacks_table != NULL) {
+        *source->setup.lacks_table = true;
+    }
     const char *meant = kp_nearest_name(table, names.items, names.count);
     return KP_FAIL(error, KP_ERROR_USAGE, "%s has no table '%s'; %s%s%s", database, table,
                    meant != NULL ? "did you mean '" : "it has ", meant != NULL ? meant : known,

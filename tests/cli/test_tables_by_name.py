@@ -1,6 +1,8 @@
 """Tables that find their data by name: missing ones, unread data, and what is skipped."""
 
 import json
+import sqlite3
+from contextlib import closing
 from xml.etree import ElementTree
 
 import pytest
@@ -53,6 +55,19 @@ def test_a_table_with_no_data_is_an_error_unless_skipped(keyproof, write, defini
     assert keyproof.check("d", "-c", definitions, "--only", "none").status == 2
     write("empty/other.csv", CLEAN)
     assert keyproof.check("empty", "-c", definitions, "--skip-missing-tables").status == 2
+
+
+def test_likewise_in_a_database(keyproof, tmp_path, definitions):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as database:
+        database.executescript("create table users (id); insert into users values (1)")
+    run = keyproof.check("shop.db", "-c", definitions)
+    assert sorted(check["result"] for check in run.checks) == ["error", "passed"]
+    assert "--skip-missing-tables" in run.stderr
+    run = keyproof.check("shop.db", "-c", definitions, "--skip-missing-tables")
+    assert (run.status, run.only["container"]) == (0, "users")
+    assert [check["container"] for check in run.report["skipped"]] == ["orders"]
+    sqlite3.connect(tmp_path / "empty.db").execute("create table other (id)").connection.close()
+    assert keyproof.check("empty.db", "-c", definitions, "--skip-missing-tables").status == 2
 
 
 def test_one_check_may_allow_it(keyproof, write):
