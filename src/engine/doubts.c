@@ -66,35 +66,33 @@ static kp_status end_in_doubt(kp_task *task, const kp_doubt *doubt, const kp_res
     return kp_task_abandon(task, error);
 }
 
-/* Each is the first container with one thing changed. */
-static bool is_same_reading(const kp_container *a, const kp_container *b) {
-    return a == NULL || b == NULL
-               ? a == b
-               : a->readings == b->readings && a->null_value_count == b->null_value_count &&
-                     a->types == b->types && kp_string_equal(a->records, b->records) &&
-                     a->csv.no_quote == b->csv.no_quote && a->csv.skip == b->csv.skip;
+/* `trial` is NULL for the doubts that can't be tried. */
+static bool is_tried_with(const kp_doubt *doubt, const kp_doubt *trial) {
+    if (trial == NULL || doubt->other == NULL) {
+        return trial == NULL && doubt->other == NULL;
+    }
+    return doubt == trial ||
+           (doubt->reading != NULL && kp_string_equal(doubt->reading, trial->reading));
 }
 
 /* Doubts of one reading share a trial. This is the first of them that concerns the task, or NULL.
  */
-static const kp_doubt *doubt_for(const kp_work *work, const kp_container *other,
-                                 const kp_task *task) {
+static const kp_doubt *doubt_for(const kp_work *work, const kp_doubt *trial, const kp_task *task) {
     for (size_t index = 0; index < work->doubts.list.count; index++) {
         const kp_doubt *doubt = &work->doubts.list.items[index];
-        if (is_same_reading(doubt->other, other) && concerns(doubt, task)) {
+        if (is_tried_with(doubt, trial) && concerns(doubt, task)) {
             return doubt;
         }
     }
     return NULL;
 }
 
-static kp_status compare(kp_work *work, kp_work *trial, kp_error *error) {
-    const kp_container *other = trial->container;
+static kp_status compare(kp_work *work, const kp_doubt *first, kp_work *trial, kp_error *error) {
     kp_report *report = trial->engine->report;
     kp_task *const end = work->tasks.items + work->tasks.count;
     for (const kp_task *task = work->tasks.items; task < end; task++) {
-        const kp_result result = {.check = task->result->check, .container = other};
-        KP_TRY_ALLOC(doubt_for(work, other, task) == NULL || KP_PUSH(report->results, result),
+        const kp_result result = {.check = task->result->check, .container = first->other};
+        KP_TRY_ALLOC(doubt_for(work, first, task) == NULL || KP_PUSH(report->results, result),
                      error);
     }
     if (report->results.count == 0) {
@@ -107,7 +105,7 @@ static kp_status compare(kp_work *work, kp_work *trial, kp_error *error) {
     KP_TRY(kp_work_decide(trial, error));
     const kp_task *again = trial->tasks.items;
     for (kp_task *task = work->tasks.items; task < end; task++) {
-        const kp_doubt *doubt = doubt_for(work, other, task);
+        const kp_doubt *doubt = doubt_for(work, first, task);
         if (doubt == NULL) {
             continue;
         }
@@ -122,7 +120,7 @@ static kp_status compare(kp_work *work, kp_work *trial, kp_error *error) {
     return KP_OK;
 }
 
-static kp_status try_other_reading(kp_work *work, const kp_container *other, kp_error *error) {
+static kp_status try_other_reading(kp_work *work, const kp_doubt *doubt, kp_error *error) {
     const kp_engine *first = work->engine;
     kp_engine engine = {
         .options = first->options,
@@ -134,8 +132,8 @@ static kp_status try_other_reading(kp_work *work, const kp_container *other, kp_
     KP_TRY_ALLOC(engine.report, error);
     engine.options.example_groups = 0;
     engine.options.failed_rows = engine.options.baseline = engine.options.write_baseline = NULL;
-    kp_work trial = {.engine = &engine, .container = other, .first_reading = work->source};
-    const kp_status status = compare(work, &trial, error);
+    kp_work trial = {.engine = &engine, .container = doubt->other, .first_reading = work->source};
+    const kp_status status = compare(work, doubt, &trial, error);
     kp_work_free(&trial);
     kp_report_free(engine.report);
     return status;
@@ -150,11 +148,11 @@ kp_status kp_doubts_settle(kp_work *work, kp_error *error) {
     const kp_doubt *doubts = work->doubts.list.items;
     for (size_t index = 0; index < work->doubts.list.count; index++) {
         size_t first = 0;
-        while (!is_same_reading(doubts[first].other, doubts[index].other)) {
+        while (first < index && !is_tried_with(&doubts[first], &doubts[index])) {
             first++;
         }
         if (first == index && doubts[index].other != NULL) {
-            KP_TRY(try_other_reading(work, doubts[index].other, error));
+            KP_TRY(try_other_reading(work, &doubts[index], error));
         }
     }
     return KP_OK;

@@ -128,7 +128,7 @@ static kp_status doubt_null_mark(kp_source *source, bool is_word, const char *co
     values[other.null_value_count++] = "";
     other.null_values = values;
     const kp_doubt doubt = {column, is_word ? KP_DOUBT_OF_NULLS : KP_DOUBT_ALL_RULES,
-                            .other = &other};
+                            .other = &other, .reading = "marks are NULL"};
     return kp_doubts_add(source->setup.doubts, doubt, error,
                          PLACE "the column '%s' holds %s, which is either a "
                                "database's mark for NULL or a value; name the mark, as in --null "
@@ -147,7 +147,8 @@ kp_status kp_doubt_cell(kp_source *source, kp_oddity oddity, const char *column,
     if (is_same && other.readings == source->container->readings) {
         return KP_OK;
     }
-    const kp_doubt doubt = is_same ? (kp_doubt){column, KP_DOUBT_OF_ROWS, .other = &other}
+    const kp_doubt doubt = is_same ? (kp_doubt){column, KP_DOUBT_OF_ROWS, .other = &other,
+                                                .reading = "the header repeats"}
                                    : (kp_doubt){.field = column};
     return kp_doubts_add(source->setup.doubts, doubt, error,
                          PLACE "this is either a row, or the header of another file that was "

@@ -180,7 +180,8 @@ static kp_status doubt_array(const kp_json_outline *outline, const kp_json_holde
     kp_container other = *source->container;
     other.records = holder->path;
     for (size_t index = 0; index < source->setup.checked_field_count; index++) {
-        const kp_doubt doubt = {source->setup.checked_fields[index], .other = &other};
+        const kp_doubt doubt = {source->setup.checked_fields[index], .other = &other,
+                                .reading = holder->path};
         KP_TRY(holder->has[index]
                    ? kp_doubts_add(source->setup.doubts, doubt, error,
                                    "%s is either one record, or a wrapper round the records in "
