@@ -1,6 +1,7 @@
 #include "check/rule_set.h"
 
 #include "base/file_text.h"
+#include "base/memory.h"
 #include "check/document.h"
 #include "check/shapes.h"
 
@@ -80,6 +81,8 @@ kp_status kp_rule_sets_read(const char *path, kp_arena *arena, kp_rule_sets *set
 }
 
 kp_status kp_rule_set_graph(const kp_rule_set *set, kp_graph *graph, kp_error *error) {
+    /* Prefixes make a graph far larger than its file. */
+    graph->arena.most = (size_t)4 * KP_LARGEST_DEFINITION_MB * KP_MB;
     /* A published version must mean the same wherever its file was. */
     const char *base =
         set->id != NULL ? kp_arena_printf(&graph->arena, "keyproof://rulesets/%s", set->id) : NULL;

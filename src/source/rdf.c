@@ -2,6 +2,7 @@
 #include "source/rdf.h"
 
 #include "base/file_text.h"
+#include "base/memory.h"
 #include "check/location.h"
 #include "rdf/turtle.h"
 #include "source/files.h"
@@ -352,6 +353,8 @@ kp_status kp_rdf_open(kp_source *source, kp_error *error) {
     KP_TRY_ALLOC(state, error);
     state->held.cell = read_cell;
     KP_TRY(verify_size(source, error));
+    /* Prefixes make a graph far larger than its file. */
+    state->graph.arena.most = kp_memory_for_reading(source->setup.memory_limit);
     source->methods = &methods;
     source->state = state;
     for (size_t file = 0; file < source->file_count; file++) {
