@@ -82,19 +82,20 @@ class Driver:
             self.session.catalog.dropTempView(self.views.pop())
         return {}
 
-    def list_files(self, pattern: str) -> Answer:
+    def list_files(self, pattern: str, may_lack: bool) -> Answer:
+        """With `may_lack`, a pattern that matches nothing has no `files`, and is no error."""
         reader = self.session.read.format("binaryFile").option("recursiveFileLookup", "true")
-        return {"files": list(reader.load(pattern).inputFiles())}
+        try:
+            return {"files": list(reader.load(pattern).inputFiles())}
+        except Exception as failure:
+            if may_lack and "PATH_NOT_FOUND" in str(failure):
+                return {}
+            raise
 
     def find_first(self, patterns: list[str]) -> Answer:
         """The place of the first pattern that matches anything, hidden or not."""
         for index, pattern in enumerate(patterns):
-            try:
-                self.session.read.format("binaryFile").load(pattern).inputFiles()
-            except Exception as failure:
-                if "PATH_NOT_FOUND" not in str(failure):
-                    raise
-            else:
+            if self.list_files(pattern, may_lack=True):
                 return {"index": index}
         return {}
 

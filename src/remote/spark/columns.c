@@ -1,6 +1,7 @@
 #include "remote/spark/columns.h"
 
 #include "remote/spark/declared.h"
+#include "remote/spark/gaps.h"
 #include "source/declared.h"
 #include "source/names.h"
 
@@ -168,7 +169,7 @@ kp_status kp_spark_find_member(kp_source *source, const kp_remote_column *column
                                const kp_field **field, kp_error *error) {
     const kp_spark_table *table = kp_spark_of(source);
     kp_spark_column own = *kp_spark_column_of(source, column);
-    own.is_verified = false;
+    own.is_verified = own.are_gaps_sought = false;
     while (path.data != NULL) {
         KP_TRY(step_down(source, &own, &path, error));
     }
@@ -188,11 +189,8 @@ kp_status kp_spark_verify_column(kp_source *source, const kp_remote_column *colu
     if (own->fault != NULL) {
         return KP_FAIL(error, KP_ERROR_DATA, "%s", own->fault);
     }
-    KP_TRY_ALLOC(own->gap == NULL ||
-                     kp_notes_add(source->setup.warnings,
-                                  "%s has no column '%s', so its rows are NULL there", own->gap,
-                                  own->name),
-                 error);
+    KP_TRY(own->are_gaps_sought ? KP_OK : kp_spark_doubt_gaps(source, own, error));
+    own->are_gaps_sought = true;
     if (own->is_verified || declared == NULL || declared->kind == KP_TYPE_STRING) {
         return KP_OK;
     }

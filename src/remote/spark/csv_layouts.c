@@ -10,6 +10,9 @@
 /* The header is among the opening 20, and is weighed against the 20 rows below it. */
 enum { SAMPLE_LINES = 64 };
 
+/* Comments above the header count for none of those. */
+enum { MOST_COMMENTS = 1000 };
+
 enum { URI, NAME, HEX, LINE_COUNT, FIRST_LINE };
 
 typedef struct sampling {
@@ -20,6 +23,8 @@ typedef struct sampling {
     kp_prologue_tally tally;
     size_t wanted_lines;
     size_t full_files;
+    const char *sample; /* of the file in hand; terminated */
+    bool is_cut;        /* that file has more */
     kp_spool spool;
     kp_arena scratch;
 } sampling;
@@ -40,6 +45,8 @@ static bool is_same_layout(const kp_csv_layout *a, const kp_csv_layout *b) {
     bool is_same = a->dialect.delimiter == b->dialect.delimiter &&
                    a->dialect.is_spaced == b->dialect.is_spaced &&
                    a->dialect.has_trailer == b->dialect.has_trailer &&
+                   a->dialect.width == b->dialect.width &&
+                   kp_text_equal(a->dialect.loose_header, b->dialect.loose_header) &&
                    a->lines_above == b->lines_above && a->row.member_count == b->row.member_count;
     for (size_t index = 0; is_same && index < a->row.member_count; index++) {
         is_same = strcmp(a->row.members[index].name, b->row.members[index].name) == 0;
@@ -62,6 +69,11 @@ static bool name_columns(const kp_prologue *prologue, kp_arena *arena, kp_type *
     return members != NULL;
 }
 
+static bool has_rows(const sampling *job, const kp_text_file *file) {
+    return job->is_cut ||
+           file->rows_begin + strspn(job->sample + file->rows_begin, " \t\r\n") < file->rows_end;
+}
+
 static kp_status add_file(sampling *job, const kp_text_file *file, const kp_prologue *prologue,
                           kp_text uri, kp_error *error) {
     kp_arena *arena = &job->source->arena;
@@ -73,6 +85,9 @@ static kp_status add_file(sampling *job, const kp_text_file *file, const kp_prol
     }
     if (index == job->layouts->count) {
         own.file = kp_arena_string(arena, file->name);
+        kp_text *header = &own.dialect.loose_header;
+        header->data = header->size > 0 ? kp_arena_text(arena, *header) : NULL;
+        KP_TRY_ALLOC(header->data != NULL || header->size == 0, error);
         KP_TRY_ALLOC(own.file != NULL && name_columns(prologue, arena, &own.row) &&
                          KP_PUSH(*job->layouts, own),
                      error);
@@ -81,9 +96,14 @@ static kp_status add_file(sampling *job, const kp_text_file *file, const kp_prol
                          error);
         }
     }
+    kp_csv_layout *layout = &job->layouts->items[index];
+    if (layout->file_with_rows == NULL && has_rows(job, file)) {
+        layout->file_with_rows = kp_arena_string(arena, file->name);
+        KP_TRY_ALLOC(layout->file_with_rows, error);
+    }
     KP_TRY(kp_doubt_prologue(job->source, file, prologue, &job->tally, error));
     const char *path = kp_spark_decode(uri, arena);
-    KP_TRY_ALLOC(path != NULL && KP_PUSH(job->layouts->items[index].paths, path), error);
+    KP_TRY_ALLOC(path != NULL && KP_PUSH(layout->paths, path), error);
     job->full_files++;
     return KP_OK;
 }
@@ -95,6 +115,8 @@ static kp_status spool_sample(sampling *job, kp_text hex, kp_text_file *file, kp
     for (size_t at = 0; at < file->size; at++) {
         bytes[at] = (char)strtol((char[]){hex.data[2 * at], hex.data[2 * at + 1], 0}, NULL, 16);
     }
+    bytes[file->size] = '\0';
+    job->sample = bytes;
     return pwrite(job->spool.descriptor, bytes, file->size, 0) == (ssize_t)file->size
                ? KP_OK
                : KP_FAIL_ERRNO(error, "can't keep the start of %s in %s", file->name,
@@ -117,15 +139,17 @@ static kp_status take_sample(void *context, const kp_text *cells, kp_error *erro
     }
     kp_arena_reset(&job->scratch);
     KP_TRY(spool_sample(job, cells[HEX], &file, error));
+    job->is_cut = (size_t)kp_spark_number(cells[LINE_COUNT]) > job->wanted_lines;
     kp_window window = {.tuning = &tuning};
     kp_prologue prologue;
     kp_status status =
         kp_prologue_read(&file, KP_INPUT_CSV, &clues, &window, &job->scratch, &prologue, error);
     if (status == KP_OK && !prologue.is_empty) {
         status = add_file(job, &file, &prologue, cells[URI], error);
-    } else if (status == KP_OK && (size_t)kp_spark_number(cells[LINE_COUNT]) > job->wanted_lines) {
+    } else if (status == KP_OK && job->is_cut) {
         status = KP_FAIL(error, KP_ERROR_DATA,
-                         "%s starts with many blank lines; pass over them with --skip", file.name);
+                         "%s starts with many blank lines or comments; pass over them with --skip",
+                         file.name);
     }
     kp_window_free(&window);
     return status;
@@ -160,9 +184,11 @@ static kp_status sample_files(sampling *job, kp_spark_files files, const char *l
 kp_status kp_csv_layouts_find(kp_source *source, kp_spark_files files, const char *lines,
                               kp_csv_layouts *layouts, kp_error *error) {
     const char *folder = source->setup.temp_dir;
+    const kp_csv_options *csv = &source->container->csv;
     sampling job = {.source = source,
                     .layouts = layouts,
-                    .wanted_lines = SAMPLE_LINES + source->container->csv.skip,
+                    .wanted_lines = SAMPLE_LINES + csv->skip + csv->skip_footer +
+                                    (csv->comment != NULL ? MOST_COMMENTS : 0),
                     .spool = {.folder = folder, .descriptor = kp_temp_file_open(folder)}};
     if (job.spool.descriptor < 0) {
         return KP_FAIL_ERRNO(error, "can't keep the start of %s in %s", files.names[0], folder);

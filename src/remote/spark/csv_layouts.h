@@ -8,9 +8,10 @@
 /* Files with the same dialect and header. */
 typedef struct kp_csv_layout {
     kp_dialect dialect;
-    uint64_t lines_above; /* their first row */
-    kp_type row;          /* a struct of cells */
-    const char *file;     /* the first one's name */
+    uint64_t lines_above;       /* their first row */
+    kp_type row;                /* a struct of cells */
+    const char *file;           /* the first one's name */
+    const char *file_with_rows; /* or NULL */
     KP_VECTOR(const char *) paths;
 } kp_csv_layout;
 

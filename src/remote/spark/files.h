@@ -11,7 +11,7 @@ typedef struct kp_spark_files {
     size_t count;
 } kp_spark_files;
 
-/* There is at least one. Sets the table's `base`. */
+/* There is at least one. Sets the table's `base` and its files. */
 KP_MUST_CHECK kp_status kp_spark_list_files(kp_source *source, kp_spark_files *files,
                                             kp_input_format *format, kp_error *error);
 
@@ -23,6 +23,9 @@ KP_MUST_CHECK kp_status kp_spark_read_files(kp_source *source, kp_spark_files fi
 
 /* A path, here or an address, as Spark takes it. NULL when out of memory. */
 const char *kp_spark_path(const char *path, kp_arena *arena);
+
+/* A pattern for just this path. */
+const char *kp_spark_glob_of(kp_spark_sql *sql, const char *path);
 
 /* With %2F and the like decoded. NULL when out of memory. */
 const char *kp_spark_decode(kp_text encoded, kp_arena *arena);

@@ -1,5 +1,6 @@
 /* JSON files as one part. Spark infers the members and their types, which filters use. Keys come
  * from variants, which keep apart what those types would round together. */
+#include "remote/spark/json_outline.h"
 #include "remote/spark/lines.h"
 #include "remote/spark/parts.h"
 
@@ -28,12 +29,13 @@ static const char *cut_into_records(kp_spark_sql *sql, const char *files) {
 
 static kp_status find_flaw(kp_source *source, const char *lines, const char *unit,
                            kp_spark_flaw *flaw, kp_error *error) {
-    return kp_spark_find_flaw(source, lines, unit, "(" IS_BLANK " OR " IS_ONE_OBJECT ")",
-                              "NOT " IS_BLANK, flaw, error);
+    const kp_spark_line_tests tests = {"(" IS_BLANK " OR " IS_ONE_OBJECT ")", "NOT " IS_BLANK,
+                                       "FALSE"};
+    return kp_spark_find_flaw(source, lines, unit, tests, flaw, error);
 }
 
 static kp_status find_records(kp_source *source, kp_spark_files files, const char **records,
-                              bool *is_whole, bool *is_empty, kp_error *error) {
+                              bool *is_whole, size_t *count, kp_error *error) {
     kp_spark_flaw flaw;
     KP_TRY(kp_spark_read_lines(source, files, false, records, error));
     KP_TRY(find_flaw(source, *records, "line", &flaw, error));
@@ -47,8 +49,8 @@ static kp_status find_records(kp_source *source, kp_spark_files files, const cha
                                 "is not one JSON object with each name once; on Spark, a file has "
                                 "an object to a line, or one array of them",
                                 error));
-    *is_empty = flaw.counted == 0;
-    return !*is_empty || *is_whole
+    *count = (size_t)flaw.counted;
+    return *count > 0 || *is_whole
                ? KP_OK
                : KP_FAIL(error, KP_ERROR_DATA, "%s is empty; check the step that wrote it",
                          source->remote->label);
@@ -69,6 +71,22 @@ static kp_status assume_checked_fields(kp_source *source, kp_type *row, kp_error
     return KP_OK;
 }
 
+static kp_status weigh_lone_objects(kp_source *source, const char *records, kp_type row,
+                                    bool is_whole, kp_error *error) {
+    enum { FILE_NAME, MOST_RECORDS, CELL_COUNT };
+    kp_text cells[CELL_COUNT];
+    KP_TRY(kp_spark_query_row(
+        source,
+        kp_sparkf(kp_spark_sql_of(source),
+                  "SELECT %s, max(n) FROM (SELECT path, count(*) AS n FROM %s WHERE NOT " IS_BLANK
+                  " GROUP BY path)",
+                  kp_spark_file_name(source, "min(path)"), records),
+        cells, CELL_COUNT, error));
+    return kp_spark_number(cells[MOST_RECORDS]) == 1
+               ? kp_spark_outline_json(source, cells[FILE_NAME].data, row, is_whole, error)
+               : KP_OK;
+}
+
 kp_status kp_spark_read_json(kp_source *source, kp_spark_files files, kp_spark_parts *parts,
                              kp_error *error) {
     kp_spark_sql *sql = kp_spark_sql_of(source);
@@ -78,15 +96,19 @@ kp_status kp_spark_read_json(kp_source *source, kp_spark_files files, kp_spark_p
     }
     const char *records = NULL;
     bool is_whole = false;
-    bool is_empty = false;
+    size_t count = 0;
     kp_spark_view view;
-    KP_TRY(find_records(source, files, &records, &is_whole, &is_empty, error));
+    KP_TRY(kp_spark_verify_records(source->container->records, source->remote->label, error));
+    KP_TRY(find_records(source, files, &records, &is_whole, &count, error));
     KP_TRY(kp_spark_read_files(source, files, "json",
                                json_pack("{ss ss ss}", "mode", "FAILFAST", "multiLine",
                                          is_whole ? "true" : "false", KP_SPARK_RESERVED_OPTION,
                                          KP_SPARK_RESERVED_MEMBER),
                                "file_name", &view, error));
-    KP_TRY(is_empty ? assume_checked_fields(source, &view.row, error) : KP_OK);
+    KP_TRY(count == 0 ? assume_checked_fields(source, &view.row, error) : KP_OK);
+    if (source->container->records == NULL && count > 0 && count <= files.count) {
+        KP_TRY(weigh_lone_objects(source, records, view.row, is_whole, error));
+    }
     const kp_spark_part part = {
         .file = files.names[0],
         .from = kp_sparkf(sql,

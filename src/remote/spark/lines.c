@@ -64,22 +64,22 @@ kp_status kp_spark_read_lines(kp_source *source, kp_spark_files files, bool is_w
 }
 
 kp_status kp_spark_find_flaw(kp_source *source, const char *lines, const char *unit,
-                             const char *is_sound, const char *counts, kp_spark_flaw *flaw,
-                             kp_error *error) {
-    enum { NAME, BLOCK, LINE, TEXT, IS_UTF8, COUNTED, CELL_COUNT };
+                             kp_spark_line_tests tests, kp_spark_flaw *flaw, kp_error *error) {
+    enum { NAME, BLOCK, LINE, TEXT, IS_UTF8, COUNTED, ODD, CELL_COUNT };
     kp_spark_sql *sql = kp_spark_sql_of(source);
     const char *query = kp_sparkf(
         sql,
-        "SELECT %s, flaw.block, flaw.line, flaw.text, int(flaw.is_utf8), counted FROM (SELECT "
+        "SELECT %s, flaw.block, flaw.line, flaw.text, int(flaw.is_utf8), counted, odd FROM (SELECT "
         "min(CASE WHEN NOT coalesce(is_utf8 AND %s, FALSE) THEN struct(path, block, line, "
         "left(make_valid_utf8(text), 65536) AS text, is_utf8) END) AS flaw, count_if(%s) AS "
-        "counted FROM %s)",
-        kp_spark_file_name(source, "flaw.path"), is_sound, counts, lines);
+        "counted, count_if(%s) AS odd FROM %s)",
+        kp_spark_file_name(source, "flaw.path"), tests.is_sound, tests.counts, tests.is_odd, lines);
     kp_text cells[CELL_COUNT];
     KP_TRY(kp_spark_query_row(source, query, cells, CELL_COUNT, error));
     *flaw = (kp_spark_flaw){.text = cells[TEXT].data != NULL ? cells[TEXT] : kp_text_of(""),
                             .is_utf8 = kp_spark_number(cells[IS_UTF8]) != 0,
-                            .counted = kp_spark_number(cells[COUNTED])};
+                            .counted = kp_spark_number(cells[COUNTED]),
+                            .odd = kp_spark_number(cells[ODD])};
     if (cells[NAME].data != NULL) {
         const bool is_later = kp_spark_number(cells[BLOCK]) > 0;
         flaw->place = kp_sparkf(sql, "%s, %s %" PRId64 "%s%s", cells[NAME].data, unit,

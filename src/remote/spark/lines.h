@@ -19,13 +19,20 @@ typedef struct kp_spark_flaw {
     kp_text text;
     bool is_utf8;
     int64_t counted; /* all the lines for which `counts` is true */
+    int64_t odd;     /* likewise for `is_odd` */
 } kp_spark_flaw;
 
-/* `lines` is such a table, and `is_sound` and `counts` are conditions on its rows. `unit` says what
- * its `line` counts. */
+/* Conditions on a line. */
+typedef struct kp_spark_line_tests {
+    const char *is_sound;
+    const char *counts;
+    const char *is_odd;
+} kp_spark_line_tests;
+
+/* `lines` is such a table. `unit` says what its `line` counts. */
 KP_MUST_CHECK kp_status kp_spark_find_flaw(kp_source *source, const char *lines, const char *unit,
-                                           const char *is_sound, const char *counts,
-                                           kp_spark_flaw *flaw, kp_error *error);
+                                           kp_spark_line_tests tests, kp_spark_flaw *flaw,
+                                           kp_error *error);
 
 /* Fails if there is a flaw. `cause` follows the line's text. */
 KP_MUST_CHECK kp_status kp_spark_refuse_flaw(kp_spark_flaw flaw, const char *cause,

@@ -143,7 +143,8 @@ static kp_status add_partition(uniting *job, kp_text written, kp_buffer *list, k
     kp_buffer_printf(list, ", %s AS p%zu", partition_value(job, written), index);
     const char *folder = kp_sparkf(job->sql, "t.p%zu", index);
     if (is_new) {
-        KP_TRY_ALLOC(KP_PUSH(job->columns, (united){.own = {name, folder, .type = KP_TYPE(CELL)}}),
+        KP_TRY_ALLOC(KP_PUSH(job->columns, (united){.own = {name, folder, .type = KP_TYPE(CELL),
+                                                            .is_partition = true}}),
                      error);
         return KP_OK;
     }
@@ -214,9 +215,10 @@ static kp_status unite(uniting *job, kp_spark_files files, kp_error *error) {
     const char *rows = kp_spark_take(job->sql, &selects);
     for (size_t index = 0; index < job->columns.count; index++) {
         united *column = &job->columns.items[index];
-        column->own.sql = kp_sparkf(job->sql, "t.c%zu", index);
+        column->own.sql = column->own.root = kp_sparkf(job->sql, "t.c%zu", index);
         for (size_t part = 0; column->own.gap == NULL && part < job->parts.count; part++) {
-            column->own.gap = column->places[part] == 0 ? job->parts.items[part].file : NULL;
+            column->own.gap =
+                column->places[part] == 0 ? job->parts.items[part].file_with_rows : NULL;
         }
         if (job->parts.items[0].is_json) {
             describe_json(job, column);

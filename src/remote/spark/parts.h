@@ -9,7 +9,8 @@
 #define KP_SPARK_RESERVED_MEMBER "_keyproof_corrupt_record"
 
 typedef struct kp_spark_part {
-    const char *file; /* one of them, for messages */
+    const char *file;           /* one of them, for messages */
+    const char *file_with_rows; /* for CSV, if one has any; else NULL */
     /* A FROM clause that has `path`, a URI; `block`, the offset of a piece of that file; and
      * `place`, which counts the rows of that piece from 0. */
     const char *from;

@@ -61,13 +61,15 @@ static kp_status open_files(kp_source *source, kp_error *error) {
 
 static void close_table(kp_source *source) {
     kp_spark_table *table = kp_spark_of(source);
-    if (table->session != NULL) {
+    /* The first reading still needs the session's views and settings. */
+    if (table->session != NULL && source->setup.first_reading == NULL) {
         /* A session that can't answer has nothing left to release. */
         kp_spark_call release = {.request = json_pack("{ss}", "op", "release")};
         kp_error ignored;
         (void)!kp_spark_session_call(table->session, &source->setup, &release, &ignored);
     }
     kp_spark_session_close(table->own_session);
+    kp_source_close(table->partitions);
     kp_arena_free(&table->sql.arena);
     free(table->columns.items);
 }

@@ -13,7 +13,10 @@ typedef struct kp_spark_column {
     kp_type type;
     const char *inferred; /* for JSON, where `sql` is a variant: its value as `type`; else NULL */
     const char *fault;    /* why no check can use it, or NULL */
-    const char *gap;      /* a file that is known to lack it, or NULL */
+    const char *gap;      /* a file with rows that is known to lack it, or NULL */
+    const char *root;     /* SQL for the table's column, of which this may be a member */
+    bool is_partition;
+    bool are_gaps_sought;
     bool is_verified;
 } kp_spark_column;
 
@@ -21,7 +24,10 @@ typedef struct kp_spark_table {
     kp_spark_session *session;
     kp_spark_session *own_session; /* or NULL */
     kp_spark_sql sql;
-    const char *base;                   /* the folder that file names start from, with its slash */
+    const char *base;              /* the folder that file names start from, with its slash */
+    const char *const *file_names; /* none for a table of the catalog */
+    size_t file_count;
+    kp_source *partitions;              /* see gaps.c; or NULL */
     KP_VECTOR(kp_spark_column) columns; /* one for each of the remote's */
 } kp_spark_table;
 
