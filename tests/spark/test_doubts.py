@@ -79,7 +79,7 @@ def test_csv_options(verify):
     verdicts = [(UNIQUE, "passed"), (on("v", "notNull"), "failed")]
     verify(
         {
-            "a.csv": (rows, options, verdicts),
+            "a.csv": ("# title\n" * 99 + rows, options, verdicts),
             "b.csv": (rows + 'Total "3"::x::y\r\n1\r\n\n', options | {"skip_footer": 2}, verdicts),
         }
     )
@@ -111,6 +111,11 @@ def test_json_whose_records_may_be_elsewhere(verify, keyproof, write, connect_ur
             "lists.json": ('{"id": [1, 1]}', {}, [(UNIQUE, "error")]),
             "record.json": (wrapper, {"records": "."}, [(UNIQUE, "passed")]),
         }
+    )
+    write("a.jsonl", '{"id": 9007199254740993}\n{"id": 9.007199254740993e15}')
+    assert (
+        "may have rounded"
+        in keyproof.check("a.jsonl", "--unique=id", "--remote", connect_url).stderr
     )
     write("pandas.json", '{"id": {"0": 1, "1": 1}}')
     for arguments in [["pandas.json"], ["wrapper.json", "--records=items"]]:

@@ -79,7 +79,7 @@ static kp_status find_flaw(const kp_csv_records *records, kp_spark_flaw *flaw, k
 /* In one column, only its place in the file tells whether a blank line is a NULL. */
 static bool needs_whole_files(const kp_dialect *dialect, kp_spark_flaw flaw) {
     if (flaw.place == NULL) {
-        return dialect->width <= 1 && !dialect->keeps_spaces && flaw.counted > 0;
+        return dialect->width <= 1 && flaw.counted > 0;
     }
     const kp_text text = flaw.text;
     return flaw.is_utf8 && (memchr(text.data, dialect->quote, text.size) != NULL ||
@@ -101,8 +101,9 @@ static kp_status find_records(kp_csv_records *records, kp_error *error) {
                   "block > 0 OR line >= %" PRIu64 ")",
                   records->from, layout->lines_above);
     kp_spark_flaw flaw = {0};
-    KP_TRY(has_footer ? KP_OK : find_flaw(records, &flaw, error));
-    if (has_footer || needs_whole_files(dialect, flaw)) {
+    const bool end_matters = has_footer || dialect->keeps_spaces;
+    KP_TRY(end_matters ? KP_OK : find_flaw(records, &flaw, error));
+    if (end_matters || needs_whole_files(dialect, flaw)) {
         const kp_spark_flaw of_lines = flaw;
         KP_TRY(read_whole_files(records, error));
         KP_TRY(find_flaw(records, &flaw, error));

@@ -13,7 +13,7 @@ enum { SAMPLE_LINES = 64 };
 /* Comments above the header count for none of those. */
 enum { MOST_COMMENTS = 1000 };
 
-enum { URI, NAME, HEX, LINE_COUNT, FIRST_LINE };
+enum { URI, NAME, HEX, IS_CUT, FIRST_LINE };
 
 typedef struct sampling {
     kp_source *source;
@@ -139,7 +139,7 @@ static kp_status take_sample(void *context, const kp_text *cells, kp_error *erro
     }
     kp_arena_reset(&job->scratch);
     KP_TRY(spool_sample(job, cells[HEX], &file, error));
-    job->is_cut = (size_t)kp_spark_number(cells[LINE_COUNT]) > job->wanted_lines;
+    job->is_cut = kp_spark_number(cells[IS_CUT]) != 0;
     kp_window window = {.tuning = &tuning};
     kp_prologue prologue;
     kp_status status =
@@ -162,12 +162,20 @@ static kp_status sample_files(sampling *job, kp_spark_files files, const char *l
         const char *field = source->setup.checked_fields[index];
         KP_TRY_ALLOC(is_partition(files, field) || KP_PUSH(job->fields, field), error);
     }
+    kp_spark_sql *sql = kp_spark_sql_of(source);
+    const char *comment = source->container->csv.comment;
+    const size_t most_lines = job->wanted_lines + MOST_COMMENTS;
     const char *query = kp_sparkf(
-        kp_spark_sql_of(source),
-        "SELECT path, %s, array_join(array_sort(collect_list(if(line < %zu, struct(line, "
-        "concat(hex(text), '0A') AS bytes), NULL))).bytes, ''), count(*), min(line) FROM %s WHERE "
-        "block = 0 GROUP BY path ORDER BY path",
-        kp_spark_file_name(source, "path"), job->wanted_lines, lines);
+        sql,
+        "SELECT path, %s, hex(concat(array_join(slice(lines.text, 1, wanted), chr(10)), chr(10))), "
+        "int(n > wanted), first FROM (SELECT path, array_sort(collect_list(if(line < %zu, "
+        "struct(line, text), NULL))) AS lines, int(least(%zu + count_if(line < %zu AND "
+        "(startswith(text, "
+        "'#') OR startswith(text, %s))), %zu)) AS wanted, count(*) AS n, min(line) AS first FROM "
+        "%s "
+        "WHERE block = 0 GROUP BY path) ORDER BY path",
+        kp_spark_file_name(source, "path"), most_lines, job->wanted_lines, most_lines,
+        kp_spark_string(sql, comment != NULL ? comment : "#"), most_lines, lines);
     KP_TRY(kp_spark_query(source, query, take_sample, job, error));
     if (job->full_files == 0) {
         return KP_FAIL(error, KP_ERROR_DATA, "%s is empty%s; check the step that wrote it",
@@ -187,8 +195,7 @@ kp_status kp_csv_layouts_find(kp_source *source, kp_spark_files files, const cha
     const kp_csv_options *csv = &source->container->csv;
     sampling job = {.source = source,
                     .layouts = layouts,
-                    .wanted_lines = SAMPLE_LINES + csv->skip + csv->skip_footer +
-                                    (csv->comment != NULL ? MOST_COMMENTS : 0),
+                    .wanted_lines = SAMPLE_LINES + csv->skip + csv->skip_footer,
                     .spool = {.folder = folder, .descriptor = kp_temp_file_open(folder)}};
     if (job.spool.descriptor < 0) {
         return KP_FAIL_ERRNO(error, "can't keep the start of %s in %s", files.names[0], folder);

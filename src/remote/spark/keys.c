@@ -53,18 +53,19 @@ static const char *normalized(const keying *job, const char *value) {
                   mapped_by_icu(job, newest), newest, refusal, mapped_by_icu(job, text)));
 }
 
-/* As the local engine writes a double, so that it equals the same text in a string. */
+/* As the local engine writes a double below 2^53, so that it equals the same text in a string. */
 static const char *real_text(kp_spark_sql *sql, const char *real) {
     return kp_sparkf(
         sql,
-        "CASE WHEN abs(%s) < 1E21D AND %s = rint(%s) THEN string(CAST(%s AS DECIMAL(38, "
-        "0))) WHEN abs(%s) >= 1E-6D AND abs(%s) < 1E21D THEN rtrim('0', string(CAST(%s "
-        "AS DECIMAL(38, 22)))) ELSE replace(lower(string(%s)), '.0e', 'e') END",
-        real, real, real, real, real, real, real, real);
+        "CASE WHEN %s = rint(%s) THEN string(CAST(%s AS BIGINT)) WHEN abs(%s) >= 1E-6D THEN "
+        "rtrim('0', string(CAST(%s AS DECIMAL(38, 22)))) ELSE replace(lower(string(%s)), '.0e', "
+        "'e') END",
+        real, real, real, real, real, real);
 }
 
 /* JSON has no column types: 1, 1.0 and "1" are one key, and integers keep every digit. A variant
- * makes a double of one that has over 38. */
+ * makes a double of one that has an exponent or over 38 digits, and from 2^53 on that loses some.
+ */
 static const char *scalar_text(const keying *job, const char *value) {
     kp_spark_sql *sql = job->sql;
     const char *text = kp_sparkf(sql, "CAST(%s AS STRING)", value);
@@ -80,7 +81,7 @@ static const char *scalar_text(const keying *job, const char *value) {
         kp_spark_raise(sql, start, text, ", which Spark may have rounded; use the local engine");
     return kp_sparkf(sql,
                      "CASE WHEN %s THEN %s WHEN NOT %s RLIKE '^(DOUBLE|DECIMAL)' THEN %s WHEN "
-                     "abs(%s) >= 1E38D THEN %s ELSE %s END",
+                     "abs(%s) >= 9007199254740992D THEN %s ELSE %s END",
                      is_exact, text, kind, nested, real, rounded, real_text(sql, real));
 }
 

@@ -165,7 +165,9 @@ kp_status kp_spark_session_call(kp_spark_session *session, const kp_source_setup
     KP_TRY(taken);
     call->answer = session->message;
     const char *cause = json_string_value(json_object_get(session->message, "error"));
-    return cause != NULL ? fail(session, KP_ERROR_DATA, cause, "", error) : KP_OK;
+    /* A job that fails doesn't show that the data is malformed, which would rule a reading out. */
+    const kp_status refusal = setup->first_reading != NULL ? KP_ERROR_SYSTEM : KP_ERROR_DATA;
+    return cause != NULL ? fail(session, refusal, cause, "", error) : KP_OK;
 }
 
 static kp_status explain_start(const kp_spark_session *session, kp_error *error) {

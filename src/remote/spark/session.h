@@ -21,7 +21,8 @@ typedef struct kp_spark_call {
     const json_t *answer; /* set on success, and valid until the next call */
 } kp_spark_call;
 
-/* What Spark refuses is KP_ERROR_DATA. After KP_ERROR_SYSTEM or a cancellation, every call fails.
+/* What Spark refuses is KP_ERROR_DATA, but KP_ERROR_SYSTEM while another reading is tried. After
+ * any other KP_ERROR_SYSTEM or a cancellation, every call fails.
  */
 KP_MUST_CHECK kp_status kp_spark_session_call(kp_spark_session *session,
                                               const kp_source_setup *setup, kp_spark_call *call,
