@@ -51,7 +51,7 @@ static bool append(kp_fetch *whole, const kp_fetch *part) {
     }
     bool is_added = true;
     for (size_t index = 0; is_added && index < part->selections.count; index++) {
-        is_added = KP_PUSH(whole->selections, part->selections.items[index]);
+        is_added = kp_fetch_select(whole, part->selections.items[index].field, KP_FORM_DISPLAY);
     }
     return is_added;
 }
@@ -65,7 +65,7 @@ static kp_status fetch_what_fits(widening *job, size_t first, size_t count, kp_f
             continue;
         }
         job->spare_bytes -= job->sizes[index];
-        KP_TRY_ALLOC(KP_PUSH(part->selections, job->wanted[index]), error);
+        KP_TRY_ALLOC(kp_fetch_select(part, job->wanted[index].field, KP_FORM_DISPLAY), error);
     }
     return part->selections.count > 0 ? kp_fetch_read(part, job->rows, error) : KP_OK;
 }
@@ -146,61 +146,44 @@ static kp_status add_parts(widening *job, size_t count, kp_error *error) {
     return set_threads(source, source->setup.threads, error);
 }
 
-/* Where the field is among the first `count` selections; `count` if it is not. */
-static size_t place_of(const kp_fetch *fetch, size_t count, const kp_field *field) {
-    size_t place = 0;
-    while (place < count && fetch->selections.items[place].field != field) {
-        place++;
-    }
-    return place;
+static bool is_selected(const kp_selections *selections, const kp_field *field) {
+    return kp_selections_find(selections, (kp_selection){field, KP_FORM_DISPLAY}) != KP_NOT_INDEXED;
 }
 
-/* The selections after the first `width` are columns, in order. */
-static bool put_columns_first(kp_fetch *fetch, size_t width, size_t *column_count) {
-    kp_source *source = fetch->source;
-    const size_t count = fetch->selections.count;
-    size_t *origins = KP_NEW(&source->arena, size_t, count);
-    bool *is_column = KP_NEW(&source->arena, bool, count);
-    kp_selection *selections = KP_NEW(&source->arena, kp_selection, count);
-    kp_text *cells = KP_NEW(&source->arena, kp_text, count);
-    if (origins == NULL || is_column == NULL || selections == NULL || cells == NULL) {
-        return false;
+static bool select_columns_first(kp_fetch *fetch, const kp_selections *before,
+                                 size_t *column_count) {
+    const kp_source *source = fetch->source;
+    bool is_added = true;
+    for (size_t index = 0; is_added && index < source->column_count; index++) {
+        const kp_field *column = source->columns[index];
+        is_added = !is_selected(before, column) || kp_fetch_select(fetch, column, KP_FORM_DISPLAY);
     }
-    size_t placed = 0;
-    for (size_t column = 0, added = width; column < source->column_count; column++) {
-        const size_t place = place_of(fetch, width, source->columns[column]);
-        if (place < width) {
-            is_column[place] = true;
-            origins[placed++] = place;
-        } else if (added < count &&
-                   fetch->selections.items[added].field == source->columns[column]) {
-            origins[placed++] = added++;
-        }
+    *column_count = fetch->selections.count;
+    for (size_t index = 0; is_added && index < before->count; index++) {
+        is_added = kp_fetch_select(fetch, before->items[index].field, KP_FORM_DISPLAY);
     }
-    *column_count = placed;
-    for (size_t place = 0; place < width; place++) {
-        if (!is_column[place]) {
-            origins[placed++] = place;
-        }
-    }
-    memcpy(selections, fetch->selections.items, count * sizeof *selections);
-    for (size_t place = 0; place < count; place++) {
-        fetch->selections.items[place] = selections[origins[place]];
-    }
-    for (size_t row = 0; row < fetch->rows.count; row++) {
+    return is_added;
+}
+
+static bool put_columns_first(kp_fetch *fetch, size_t *column_count) {
+    kp_selections before = fetch->selections;
+    fetch->selections = (kp_selections){0};
+    kp_text *cells = KP_NEW(&fetch->source->arena, kp_text, before.count);
+    const bool is_ordered = cells != NULL && select_columns_first(fetch, &before, column_count);
+    for (size_t row = 0; is_ordered && row < fetch->rows.count; row++) {
         kp_text *own = (kp_text *)fetch->rows.items[row].cells;
-        memcpy(cells, own, count * sizeof *cells);
-        for (size_t place = 0; place < count; place++) {
-            own[place] = cells[origins[place]];
+        memcpy(cells, own, before.count * sizeof *cells);
+        for (size_t place = 0; place < before.count; place++) {
+            own[place] = cells[kp_selections_find(&before, fetch->selections.items[place])];
         }
     }
-    return true;
+    kp_selections_free(&before);
+    return is_ordered;
 }
 
 kp_status kp_examples_add_columns(kp_fetch *fetch, const kp_row_set *rows, size_t *column_count,
                                   kp_error *error) {
     kp_source *source = fetch->source;
-    const size_t width = fetch->selections.count;
     kp_selection *wanted = KP_NEW(&source->arena, kp_selection, source->column_count);
     widening job = {.fetch = fetch,
                     .rows = rows,
@@ -209,7 +192,7 @@ kp_status kp_examples_add_columns(kp_fetch *fetch, const kp_row_set *rows, size_
     KP_TRY_ALLOC(wanted && job.sizes, error);
     size_t count = 0;
     for (size_t column = 0; column < source->column_count; column++) {
-        if (place_of(fetch, width, source->columns[column]) == width) {
+        if (!is_selected(&fetch->selections, source->columns[column])) {
             wanted[count++] = (kp_selection){source->columns[column], KP_FORM_DISPLAY};
         }
     }
@@ -221,6 +204,6 @@ kp_status kp_examples_add_columns(kp_fetch *fetch, const kp_row_set *rows, size_
                                   "examples leave out some fields, in which rows may differ: %s",
                                   job.cause.message),
                  error);
-    KP_TRY_ALLOC(put_columns_first(fetch, width, column_count), error);
+    KP_TRY_ALLOC(put_columns_first(fetch, column_count), error);
     return KP_OK;
 }

@@ -24,6 +24,9 @@ static kp_status fail(const kp_source *source, int code, kp_error *error) {
         *error = state->cancellation;
         return error->status;
     }
+    if (kp_sqlite_file_changed(&state->file)) {
+        return KP_FAIL_CHANGED(error, source->container->paths[0]);
+    }
     sqlite3 *database = state->file.database;
     const bool has_details = database != NULL && sqlite3_errcode(database) == code;
     return KP_FAIL(
