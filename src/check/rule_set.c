@@ -82,7 +82,7 @@ kp_status kp_rule_sets_read(const char *path, kp_arena *arena, kp_rule_sets *set
 
 kp_status kp_rule_set_graph(const kp_rule_set *set, kp_graph *graph, kp_error *error) {
     /* Prefixes make a graph far larger than its file. */
-    graph->arena.most = (size_t)4 * KP_LARGEST_DEFINITION_MB * KP_MB;
+    graph->arena.most = (size_t)8 * KP_LARGEST_DEFINITION_MB * KP_MB;
     /* A published version must mean the same wherever its file was. */
     const char *base =
         set->id != NULL ? kp_arena_printf(&graph->arena, "keyproof://rulesets/%s", set->id) : NULL;
@@ -90,7 +90,14 @@ kp_status kp_rule_set_graph(const kp_rule_set *set, kp_graph *graph, kp_error *e
     for (size_t index = 0; index < set->part_count; index++) {
         kp_turtle part = set->parts[index];
         part.base = base;
-        KP_TRY(kp_turtle_read(&part, graph, error));
+        const kp_status status = kp_turtle_read(&part, graph, error);
+        if (graph->arena.is_over) {
+            return KP_FAIL(error, KP_ERROR_USAGE,
+                           "%s: with their prefixes written out, the shapes are over the limit of "
+                           "%zu MB; shorten the prefixes, or split the shapes",
+                           part.file, graph->arena.most / KP_MB);
+        }
+        KP_TRY(status);
     }
     kp_graph_seal(graph);
     return KP_OK;
