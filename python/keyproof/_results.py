@@ -29,6 +29,7 @@ class Group:
     count: int
     differing_fields: list[str]
     rows: list[Row]
+    uncompared_fields: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -40,3 +40,12 @@ kp_status kp_braces_expand(const char *pattern, kp_arena *arena, kp_paths *patte
     }
     return KP_OK;
 }
+
+const char *kp_literal_pattern(const char *path, kp_arena *arena) {
+    kp_buffer pattern = {0};
+    for (const char *at = path; *at != '\0'; at++) {
+        kp_buffer_add(&pattern, strchr("*?[]{}\\", *at) != NULL ? "\\" : "");
+        kp_buffer_add_byte(&pattern, *at);
+    }
+    return kp_arena_take(arena, &pattern);
+}

@@ -9,4 +9,7 @@
 KP_MUST_CHECK kp_status kp_braces_expand(const char *pattern, kp_arena *arena, kp_paths *patterns,
                                          kp_error *error);
 
+/* The pattern that matches just this path. NULL when out of memory. */
+const char *kp_literal_pattern(const char *path, kp_arena *arena);
+
 #endif

@@ -5,26 +5,32 @@
 
 #include "source/names.h"
 
-static bool is_among(const char *name, const kp_field *const *fields, size_t count) {
+static bool is_among(kp_text name, const kp_field *const *fields, size_t count) {
     for (size_t index = 0; index < count; index++) {
-        if (kp_names_alike(kp_text_of(name), kp_text_of(fields[index]->name))) {
+        if (kp_names_alike(name, kp_text_of(fields[index]->name))) {
             return true;
         }
     }
     return false;
 }
 
+/* A filter reads the whole column of a member. */
 static bool filters_by(const kp_task *task, const char *field) {
     const kp_input *input = task->filter != NULL ? kp_row_filter_input(task->filter) : NULL;
-    return input != NULL && field != NULL &&
-           is_among(field, input->columns.items, input->columns.count);
+    if (input == NULL || field == NULL) {
+        return false;
+    }
+    const kp_text head = {field, strcspn(field, ".")};
+    return is_among(kp_text_of(field), input->columns.items, input->columns.count) ||
+           is_among(head, input->columns.items, input->columns.count);
 }
 
 static bool concerns(const kp_doubt *doubt, const kp_task *task) {
     const kp_result *result = task->result;
     const kp_check *check = &result->check;
     if (task->is_abandoned || result->verdict == KP_VERDICT_FAILED ||
-        (doubt->field != NULL && !is_among(doubt->field, task->fields, task->shape.part_count) &&
+        (doubt->field != NULL &&
+         !is_among(kp_text_of(doubt->field), task->fields, task->shape.part_count) &&
          !filters_by(task, doubt->field))) {
         return false;
     }
@@ -47,7 +53,8 @@ static bool concerns(const kp_doubt *doubt, const kp_task *task) {
 static bool holds(const kp_doubt *doubt, const kp_result *first, const kp_task *again) {
     const kp_result *second = again->result;
     if (again->is_abandoned) {
-        return doubt->is_weak && !again->is_doubted && !again->met_fault;
+        return !again->is_doubted &&
+               (doubt->is_weak || (doubt->may_lack_fields && again->cause == KP_ERROR_USAGE));
     }
     return second->verdict != KP_VERDICT_FAILED ||
            (first->has_baseline && second->anomalous_records == first->anomalous_records &&

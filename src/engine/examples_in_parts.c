@@ -3,6 +3,9 @@
 #include "base/memory.h"
 #include "source/duckdb/database.h"
 
+/* DuckDB finds each member of a wide record by a pass over them all. */
+enum { MOST_COLUMNS_ADDED = 2000 };
+
 typedef struct widening {
     kp_fetch *fetch;
     const kp_row_set *rows;
@@ -195,6 +198,11 @@ kp_status kp_examples_add_columns(kp_fetch *fetch, const kp_row_set *rows, size_
         if (!is_selected(&fetch->selections, source->columns[column])) {
             wanted[count++] = (kp_selection){source->columns[column], KP_FORM_DISPLAY};
         }
+    }
+    if (count > MOST_COLUMNS_ADDED) {
+        count = MOST_COLUMNS_ADDED;
+        kp_error_set(&job.cause, KP_ERROR_DATA, "of so wide a table, the first %zu are read",
+                     count);
     }
     bool fits = false;
     KP_TRY(count > 0 ? widen_rows(&job, count, &fits, error) : KP_OK);

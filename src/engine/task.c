@@ -175,6 +175,7 @@ kp_status kp_task_abandon(kp_task *task, kp_error *error) {
     kp_task_free(task);
     task->is_done = true;
     task->is_abandoned = true;
+    task->cause = error->status;
     task->met_fault = error->status == KP_ERROR_MEMORY || error->status == KP_ERROR_SYSTEM;
     const kp_error cause = *error;
     KP_TRY(kp_result_abandon(task->result, task->engine->report, cause.message, error));

@@ -76,6 +76,7 @@ struct kp_task {
     bool is_done;
     bool is_abandoned;
     bool met_fault;  /* it was abandoned for a fault of the machine, not of the data or the check */
+    kp_status cause; /* for which it was abandoned */
     bool is_doubted; /* it was abandoned, since it holds under only one reading of the data */
     const kp_row_set *chosen; /* the rows of the next read; NULL for all */
     kp_task_lane *lanes;

@@ -5,6 +5,7 @@
 #include "engine/doubts.h"
 #include "engine/examples.h"
 #include "engine/failed_rows.h"
+#include "engine/filter_members.h"
 #include "engine/missing_tables.h"
 #include "engine/pushdown.h"
 #include "engine/scan.h"
@@ -110,6 +111,7 @@ static kp_status open_filter(kp_work *work, kp_task *task, kp_error *error) {
     KP_TRY_ALLOC(KP_PUSH(work->filters, NULL), error);
     kp_row_filter **opened = &work->filters.items[work->filters.count - 1];
     KP_TRY(kp_row_filter_open(work->engine, work->source, text, opened, error));
+    KP_TRY(kp_filter_seek_members(*opened, error));
     task->filter = *opened;
     *known = work->filters.count - 1;
     return KP_OK;

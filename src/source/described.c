@@ -1,5 +1,6 @@
 #include "source/described.h"
 
+#include "base/braces.h"
 #include "check/address.h"
 #include "check/description.h"
 #include "check/paths.h"
@@ -96,7 +97,8 @@ static kp_status doubt_files(kp_source *source, const kp_container *container, k
         paths.count > own + 1
             ? kp_arena_printf(&source->arena, " (the first of %zu)", paths.count - own)
             : "";
-    KP_TRY_ALLOC(first != NULL && others != NULL &&
+    const char *pattern = first != NULL ? kp_literal_pattern(first, &source->arena) : NULL;
+    KP_TRY_ALLOC(pattern != NULL && others != NULL &&
                      kp_notes_add(source->setup.warnings,
                                   "%s%s may be more of '%s', and is left out", first, others,
                                   container->name),
@@ -104,7 +106,7 @@ static kp_status doubt_files(kp_source *source, const kp_container *container, k
     return kp_doubts_add(source->setup.doubts, (kp_doubt){.other = &other}, error,
                          "%s%s is either more of the table '%s' or none of it; put the table's "
                          "files in a folder of its name, or leave it out with --exclude '%s'",
-                         first, others, container->name, kp_base_name(first));
+                         first, others, container->name, pattern);
 }
 
 /* ---- Columns in another order ---- */

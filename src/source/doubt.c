@@ -5,7 +5,9 @@
 static bool keep(kp_doubts *doubts, kp_doubt doubt, const char *message) {
     for (size_t index = 0; index < doubts->list.count; index++) {
         const kp_doubt *known = &doubts->list.items[index];
-        if (kp_string_equal(known->field, doubt.field) && strcmp(known->message, message) == 0) {
+        if (kp_string_equal(known->field, doubt.field) && known->reach == doubt.reach &&
+            (strcmp(known->message, message) == 0 ||
+             (doubt.reading != NULL && kp_string_equal(known->reading, doubt.reading)))) {
             return true;
         }
     }

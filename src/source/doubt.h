@@ -20,6 +20,7 @@ typedef struct kp_doubt {
     kp_doubt_reach reach;
     const kp_container *other; /* the data, read the other way; NULL when that can't be tried */
     bool is_weak;              /* it is void when the data is malformed under the other reading */
+    bool may_lack_fields;      /* it is void for a check whose fields the other reading lacks */
     const char *reading;       /* a name for `other`, so that doubts share its trial; or NULL */
     const char *message;       /* the place, both readings, and the option that picks one */
 } kp_doubt;
@@ -30,8 +31,8 @@ typedef struct kp_doubts {
     KP_VECTOR(kp_doubt) list;
 } kp_doubts;
 
-/* Copies the doubt, with this as its message, unless the list has it or is NULL. Its `reading`, and
- * what the other container points to, must outlive the list. */
+/* Copies the doubt, with this as its message, unless the list is NULL, or has one like it for the
+ * field. Its `reading`, and what the other container points to, must outlive the list. */
 KP_MUST_CHECK KP_PRINTF(4, 5) kp_status
     kp_doubts_add(kp_doubts *doubts, kp_doubt doubt, kp_error *error, const char *format, ...);
 

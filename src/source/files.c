@@ -48,8 +48,7 @@ static kp_status add_named_file(listing *list, const char *path) {
 
 static bool may_be_data(const char *name, bool is_folder) {
     return kp_is_visible(name, is_folder) ||
-           (name[0] == '_' && (is_folder ? !kp_is_scratch_folder(kp_text_of(name))
-                                         : kp_format_by_name(name) != KP_INPUT_BY_NAME));
+           (name[0] == '_' && !(is_folder && kp_is_scratch_folder(kp_text_of(name))));
 }
 
 static bool has_folder(const char *path, bool (*is_such)(kp_text name)) {
@@ -73,7 +72,7 @@ static kp_status add_found(listing *list, const char *path, const char *below,
         return KP_OK;
     }
     if (has_folder(below, is_hidden_folder) || !kp_is_visible(kp_base_name(path), false)) {
-        return has_format ? add_file(list, path, true) : KP_OK;
+        return add_file(list, path, true);
     }
     return add_file(list, path,
                     pattern == NULL && !has_format &&
@@ -285,7 +284,7 @@ static kp_status add_path(listing *list, const char *path) {
         return add_named_file(list, path);
     }
     KP_TRY(exists ? add_folder(list, path) : add_pattern(list, path));
-    return kp_keep_committed(list->source, exists ? path : NULL, &list->files, before, list->error);
+    return kp_keep_committed(list->source, path, &list->files, before, list->error);
 }
 
 /* With its folder resolved, so that a.csv and ./a.csv are one. A link to a file is a file of its

@@ -1,8 +1,9 @@
 #include "source/left_out.h"
 
+#include "base/braces.h"
 #include "check/location.h"
 #include "check/paths.h"
-#include "source/names.h"
+#include "source/text/dialect.h"
 #include "source/text/inflow.h"
 
 #include <fcntl.h>
@@ -23,9 +24,9 @@ bool kp_is_visible(const char *name, bool is_folder) {
 }
 
 bool kp_is_scratch_folder(kp_text name) {
-    static const char *const starts[] = {"_temporary",  "_tmp",     "_spark_metadata",
-                                         "_delta_log",  "_impala_", "_SCRATCH",
-                                         "_checkpoint", "__MACOSX", "__magic"};
+    static const char *const starts[] = {
+        "_temporary", "_tmp.",    "_tmp_space",  "_task_tmp.", "_spark_metadata", "_delta_log",
+        "_impala_",   "_SCRATCH", "_checkpoint", "__MACOSX",   "__magic"};
     for (size_t index = 0; index < KP_COUNT(starts); index++) {
         const size_t size = strlen(starts[index]);
         if (name.size >= size && memcmp(name.data, starts[index], size) == 0) {
@@ -36,13 +37,10 @@ bool kp_is_scratch_folder(kp_text name) {
 }
 
 static bool is_companion(const char *name) {
-    return fits("*.@(crc|md5|sha+([0-9])|sig|asc|dvc|done|ok|lock|log|md|rst|pdf|htm?(l)|docx|pptx|"
-                "png|jp?(e)g|gif|svg|py|r|sql|sh|ipynb|y?(a)ml|toml|ini|cfg|csvt|prj|manifest|"
-                "metadata)",
-                name) ||
+    return fits("*.@(crc|md5|sha+([0-9])|sig|asc|dvc|csvt|manifest|metadata)", name) ||
            fits("*@(_$folder$|:Zone.Identifier)", name) ||
-           fits("@(readme|licen[cs]e|copying|notice|change?(s|log)|makefile|manifest|thumbs|"
-                "@(md5|sha+([0-9]))sums|checksums)?(.txt|.db)",
+           fits("@(readme|licen[cs]e|copying|notice|changelog|makefile|manifest|checksums|"
+                "@(md5|sha+([0-9]))sums)?(.*)",
                 name);
 }
 
@@ -52,13 +50,16 @@ static bool has_data_ending(const char *name) {
                 name);
 }
 
+/* A name that says nothing of what the file is. */
+static bool is_plain_name(const char *name) {
+    return strchr(name, '.') == NULL || fits("*.@(txt|*[0-9][0-9]|[0-9]|tmp|bak|old|out)", name);
+}
+
 static bool names_field(const kp_source *source, kp_text line) {
     for (const char *at = line.data; at < line.data + line.size; at++) {
         const kp_text cell = {at, strcspn(at, ",;\t|\"\r\n")};
-        for (size_t index = 0; index < source->setup.checked_field_count; index++) {
-            if (kp_names_alike(cell, kp_text_of(source->setup.checked_fields[index]))) {
-                return true;
-            }
+        if (kp_checked_field(&source->setup, cell) != NULL) {
+            return true;
         }
         at += cell.size;
     }
@@ -93,33 +94,59 @@ static bool is_tabular(const kp_source *source, const char *text) {
     return first != SIZE_MAX && 2 * alike > lines && (lines > 1 || first > 0);
 }
 
-/* A file that can't be looked into may hold anything. */
-static bool holds_data(const kp_source *source, const char *path, const char *name) {
-    kp_error refusal;
-    if (kp_is_url(path) || kp_roots_admit(source->setup.roots, path, &refusal) != KP_OK) {
-        return true;
+/* As a member's name; a field may be a dotted path. */
+static bool has_member(const kp_source *source, const char *text) {
+    for (size_t index = 0; index < source->setup.checked_field_count; index++) {
+        const char *field = source->setup.checked_fields[index];
+        char member[256];
+        (void)snprintf(member, sizeof member, "\"%.*s\":", (int)strcspn(field, "."), field);
+        if (strcasestr(text, member) != NULL) {
+            return true;
+        }
     }
-    char start[SAMPLE_SIZE + 1] = {0};
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    const ssize_t size = file >= 0 ? read(file, start, SAMPLE_SIZE) : -1;
-    if (file >= 0) {
-        close(file);
+    return false;
+}
+
+/* `start` is terminated. Under any other name, only a file that starts as the table does counts. */
+static bool holds_data(const kp_source *source, const char *name, kp_text start) {
+    const bool is_named_so = has_data_ending(name);
+    const bool may_be_any = is_named_so || is_plain_name(name);
+    if (kp_is_packed(start.data) || strlen(start.data) < start.size) {
+        return is_named_so || kp_is_packed(start.data) ||
+               (may_be_any && fits("@(PAR1|ORC|Obj|\xff\xfe|\xfe\xff)*", start.data));
     }
-    if (size <= 0) {
-        return size < 0;
+    const char *text = start.data + kp_seam_size(start);
+    if (text[0] == '{' || text[0] == '[') {
+        return has_member(source, text) || (is_named_so && start.size == SAMPLE_SIZE);
     }
-    const bool is_binary = strlen(start) < (size_t)size;
-    return has_data_ending(name) || fits("@(part|+([0-9]))*([-_0-9rm])", name) ||
-           kp_is_packed(start) || start[0] == '{' || start[0] == '[' ||
-           (is_binary ? fits("@(PAR1|ORC|Obj|\xff\xfe|\xfe\xff)*", start)
-                      : is_tabular(source, start));
+    return may_be_any ? is_tabular(source, text) || fits("*.@(gz|zst|bz2|xz|zip)", name) ||
+                            fits("@(part|+([0-9]))*([-_0-9rm])", name)
+                      : names_field(source, (kp_text){text, strcspn(text, "\r\n")});
 }
 
 bool kp_looks_like_data(const kp_source *source, const char *path, kp_input_format format) {
     const char *name = kp_base_name(path);
     const kp_input_format own = kp_format_by_name(name);
-    return own != KP_INPUT_BY_NAME ? own == format
-                                   : !is_companion(name) && holds_data(source, path, name);
+    if (own != KP_INPUT_BY_NAME
+            ? own != format
+            : is_companion(name) || (name[0] == '_' && !has_data_ending(name))) {
+        return false;
+    }
+    kp_error refusal;
+    const int file = kp_is_url(path) || kp_roots_admit(source->setup.roots, path, &refusal) != KP_OK
+                         ? -1
+                         : open(path, O_RDONLY | O_CLOEXEC);
+    char start[SAMPLE_SIZE + 1] = {0};
+    const ssize_t size = file >= 0 ? read(file, start, SAMPLE_SIZE) : -1;
+    if (file >= 0) {
+        close(file);
+    }
+    /* Of one that can't be looked into, the name must tell. */
+    if (size <= 0) {
+        return size < 0 && (has_data_ending(name) || is_plain_name(name));
+    }
+    return (own != KP_INPUT_BY_NAME && own != KP_INPUT_JSON) ||
+           holds_data(source, name, (kp_text){start, (size_t)size});
 }
 
 kp_status kp_left_out_weigh(kp_source *source, kp_input_format format, kp_paths *left_out,
@@ -139,12 +166,14 @@ kp_status kp_left_out_weigh(kp_source *source, kp_input_format format, kp_paths 
     const char *cause = kp_format_by_name(first) == KP_INPUT_BY_NAME
                             ? "its name tells no format"
                             : "names that start with _ are a writer's own";
-    KP_TRY_ALLOC(others != NULL && kp_notes_add(source->setup.warnings, "left out %s%s, since %s",
-                                                first, others, cause),
-                 error);
+    const char *pattern = kp_literal_pattern(first, &source->arena);
+    KP_TRY_ALLOC(
+        others != NULL && pattern != NULL &&
+            kp_notes_add(source->setup.warnings, "left out %s%s, since %s", first, others, cause),
+        error);
     const kp_container other = kp_with_reading(source->container, KP_READING_LEFT_OUT);
     return kp_doubts_add(source->setup.doubts, (kp_doubt){.other = &other}, error,
                          "%s%s was left out, since %s, but it may be part of the table; leave it "
-                         "out on purpose with --exclude '%s', or name it too",
-                         first, others, cause, kp_base_name(first));
+                         "out on purpose with --exclude '%s', or rename it",
+                         first, others, cause, pattern);
 }

@@ -36,6 +36,9 @@ static void mark_subclasses(const kp_graph *graph, bool *is_class) {
 static bool is_near(const search *job, const char *iri, const char *other) {
     const kp_text name = kp_text_of(kp_local_name(iri));
     const kp_text other_name = kp_text_of(kp_local_name(other));
+    if (other_name.size == 0 || strcmp(iri, other) == 0) { /* a slash too many, or a literal */
+        return strncmp(iri, other, strlen(iri)) == 0 && strlen(other) <= strlen(iri) + 1;
+    }
     return (job->role == AS_NODE ? kp_text_equal(name, other_name)
                                  : kp_is_near_miss(name, other_name)) &&
            !kp_strings_have(job->named, other);

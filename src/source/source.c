@@ -97,6 +97,15 @@ kp_status kp_source_make(const kp_container *container, const kp_source_setup *s
     return status;
 }
 
+const char *kp_checked_field(const kp_source_setup *setup, kp_text name) {
+    for (size_t index = 0; index < setup->checked_field_count; index++) {
+        if (kp_names_alike(name, kp_text_of(setup->checked_fields[index]))) {
+            return setup->checked_fields[index];
+        }
+    }
+    return NULL;
+}
+
 uint64_t kp_source_rows(const kp_source *source) {
     uint64_t rows = 0;
     for (size_t file = 0; file < source->file_count; file++) {

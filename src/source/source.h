@@ -150,6 +150,9 @@ KP_MUST_CHECK kp_status kp_source_make(const kp_container *container, const kp_s
 /* For an `open` that finds typed data: its types may be more exact than the described ones. */
 KP_MUST_CHECK kp_status kp_source_keep_own_types(kp_source *source, kp_error *error);
 
+/* The checked field that is alike the name, or NULL. */
+const char *kp_checked_field(const kp_source_setup *setup, kp_text name);
+
 /* The sum of `file_rows`. */
 uint64_t kp_source_rows(const kp_source *source);
 

@@ -6,13 +6,14 @@
 #include "source/partitions.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <unistd.h>
 
 typedef struct stream {
     kp_source *source;
-    const char *folder; /* see kp_keep_committed */
+    const char *given; /* see kp_keep_committed */
     kp_arena arena;
     kp_text root;       /* with its slash; empty for the working directory */
     const char *log;    /* NULL when the root has none */
@@ -36,20 +37,24 @@ static const char *below_root(const char *path) {
 
 /* The root itself may be named like a partition, so the file may be at any end of the path. */
 static kp_status add_file(stream *job, const char *path) {
-    bool may_be_missing = job->folder != NULL && strlen(job->folder) <= job->root.size;
+    bool is_wanted = strncmp(job->given, job->root.data, strlen(job->given)) == 0 &&
+                     strlen(job->given) <= job->root.size;
+    bool may_be_missing = true;
     for (const char *end = below_root(path); end != NULL;) {
         const char *here =
             kp_arena_printf(&job->arena, "%.*s%s", (int)job->root.size, job->root.data, end);
         KP_TRY_ALLOC(here != NULL && KP_PUSH(job->committed, end), job->error);
+        is_wanted = is_wanted || fnmatch(job->given, here, FNM_PATHNAME | FNM_LEADING_DIR) == 0;
         may_be_missing = may_be_missing && access(here, F_OK) != 0 &&
                          !kp_is_excluded(job->source->container, here, job->root.size);
         end = strchr(end, '/') != NULL ? strchr(end, '/') + 1 : NULL;
     }
-    return !may_be_missing ? KP_OK
-                           : KP_FAIL(job->error, KP_ERROR_DATA,
-                                     "%s lists %s, which is missing; restore it, or leave it out "
-                                     "with --exclude",
-                                     job->log, below_root(path));
+    return !is_wanted || !may_be_missing
+               ? KP_OK
+               : KP_FAIL(job->error, KP_ERROR_DATA,
+                         "%s lists %s, which is missing; restore it, or leave it out "
+                         "with --exclude",
+                         job->log, below_root(path));
 }
 
 static kp_status add_entry(stream *job, const char *line, const char *batch) {
@@ -179,9 +184,9 @@ static kp_status keep_committed(stream *job, kp_paths *files, size_t first) {
     return KP_OK;
 }
 
-kp_status kp_keep_committed(kp_source *source, const char *folder, kp_paths *files, size_t first,
+kp_status kp_keep_committed(kp_source *source, const char *given, kp_paths *files, size_t first,
                             kp_error *error) {
-    stream job = {.source = source, .folder = folder, .error = error};
+    stream job = {.source = source, .given = given, .error = error};
     const kp_status status = keep_committed(&job, files, first);
     free((void *)job.committed.items);
     kp_arena_free(&job.arena);

@@ -6,9 +6,9 @@
 #include "base/folder.h"
 #include "source/source.h"
 
-/* Of the local files from `first` on, drops those that a stream did not commit. When they are all
- * that is in `folder`, which may be NULL, one that it committed there must be among them. */
-KP_MUST_CHECK kp_status kp_keep_committed(kp_source *source, const char *folder, kp_paths *files,
+/* Of the local files from `first` on, drops those that a stream did not commit. They were found
+ * for a folder or a pattern, and one that it committed there must be among them. */
+KP_MUST_CHECK kp_status kp_keep_committed(kp_source *source, const char *given, kp_paths *files,
                                           size_t first, kp_error *error);
 
 #endif

@@ -156,3 +156,13 @@ def test_a_seed_is_read_as_dbt_reads_it(run_seed, cells, settings, counts):
 @pytest.mark.parametrize("data", ["shop/seeds/geo", "-"])
 def test_so_is_data_that_is_given_for_it(run_seed, data):
     assert run_seed(["1", "01", "null"], data) == [2, 1]
+
+
+@pytest.mark.parametrize("disabled", ["a_old", "z_old"])
+def test_of_two_models_of_one_name_the_enabled_one_counts(keyproof, write, disabled):
+    write("p/dbt_project.yml", f"name: shop\nmodels: {{shop: {{{disabled}: {{+enabled: false}}}}}}")
+    for folder in [disabled, "new"]:
+        write(f"p/models/{folder}/a.sql", "select 1")
+    write("p/models/m.yml", "models: [{name: a, columns: [{name: id, data_tests: [unique]}]}]")
+    write("ex/a.csv", "id\n1\n1\n")
+    assert keyproof.check("ex", "-c", "p/dbt_project.yml").status == 1

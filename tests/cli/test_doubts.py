@@ -123,6 +123,8 @@ def test_a_baseline_lets_no_hidden_row_pass(keyproof, write):
         "Orders\n\n",
         "Orders,,\n,,\n,,\n",
         "Exported,2026-01-31,\nBy,Ann,\n\n",
+        "2026 Orders,,\n",
+        "Exported,2026-01-31,\n",
         "# note\n" * 300,
         "# id, v, w\n#\n",
     ],
@@ -140,6 +142,7 @@ def test_a_real_title_is_no_doubt(keyproof, write, title):
         'id,address\n1,"5 Main St\nSalem, OR"\n2,"9 Oak Ave\nSalem, OR"\n',
         'id,note\n1,"x\n1,y"\n2,z\n',
         'id\tnote\n1\t"x\n1"\n2\t"x\n1"\n',
+        'id\n"5 Main St\nSalem\nUSA"\n"9 Oak Ave\nSalem\nUSA"\n',
         "id,column\n1,id\n2,id\n",
     ],
 )
@@ -157,6 +160,44 @@ def test_a_joined_file_with_other_columns_is_found(keyproof, write, header, thre
     run = keyproof.check("t.csv", "--unique=id", "--threads", threads)
     assert run.status == 2
     assert "line 50002: this is either a row, or the header of another file" in run.stderr
+
+
+NUMBERED = '{"id": {"0": 1, "1": 1}, "v": {"0": "a", "1": "b"}}'
+
+
+@pytest.mark.parametrize(
+    ("files", "options"),
+    [
+        ({"t.csv": "1,n/a\nid,v\n1,5\n2,6\n"}, []),
+        ({"t.csv": "a3f,x\nid,v\n" + "".join(f"{n}ab,y\n" for n in range(9)) + "a3f,z\n"}, []),
+        ({"t.csv": "1,NULL\nid,v\n2,5\n3,6\n"}, ["--not-null=v", "--null=NULL"]),
+        ({"t.csv": ",a\nid,v\n1,b\n2,c\n"}, ["--not-null=id"]),
+        ({"t.tsv": STRAY.format(2) + '5\t"a\nb"\n'}, []),
+        ({"t.csv": STRAY.format(2).replace("\t", ",") + '5,"a, b"\n'}, []),
+        ({"t.csv": 'id,v\n1,"Untitled\n2,Lamp\nA2,Desk\n2,Shelf 30"\n'}, []),
+        ({"t.tsv": 'id\tv\n1\t"a\n#c\n2\tb\n2\tc"\n'}, ["--comment=#"]),
+        ({"t.csv": 'id,name,city\n1,a,Oslo\n2,"Doe, J","\n2,c,"\n'}, []),
+        ({"t.csv": 'id,city,v\n1,Oslo,a\n2," ,b\n2," ,c\n'}, []),
+        ({"t.csv": "id,name\n1,a\n2,b\nfull_name,id\nc,1\n"}, []),
+        ({"t.csv": "id,name,city\n1,a,x\nregion,id,name\nb,1,y\n"}, []),
+        ({"t.json": NUMBERED + "\n" + NUMBERED.replace(": 1", ": 2")}, []),
+        ({"a.json": '[{"id": 8}, {"id": 9}]', "b.json": NUMBERED}, []),
+        ({"a.json": WRAPPED % 1, "b.json": '[{"id": 8}, {"id": 9}]'}, []),
+        ({"t.json": '{"data": {"id": [1, 1]}}'}, ["--records=data"]),
+        ({"t.json": '{"count": 2, "meta": {"v": 1}, "id": [1, 1]}'}, []),
+        ({"t.json": '{"a": [{"id": 1, "v": 1}], "b": [{"id": 2}, {"id": 2}]}'}, ["--not-null=v"]),
+        (
+            {f"{n}.json": json.dumps({"id": 1, "a": [{"id": n, "v": 1}]}) for n in range(2)},
+            ["--not-null=v"],
+        ),
+    ],
+)
+def test_no_hidden_row_passes(keyproof, write, files, options):
+    for name, content in files.items():
+        write(f"d/{name}", content)
+    run = keyproof.check("d", "--unique=id", *options)
+    assert run.status == 2
+    assert "either" in run.stderr or "may be a row" in run.stderr
 
 
 def test_a_repeated_header_matters_only_to_counts(keyproof, write):

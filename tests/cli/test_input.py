@@ -17,7 +17,7 @@ def counts(run):
 def test_a_folder_leaves_out_markers_and_notes(keyproof, write):
     write("t/a.csv", "id\n1\n")
     write("t/_day=2/b.csv", "id\n1\n")
-    for name in ["t/_SUCCESS", "t/.a.csv.crc", "t/_temporary/c.csv", "t/notes.md"]:
+    for name in ["t/_SUCCESS", "t/.a.csv.crc", "t/_temporary/c.csv", "t/README.md"]:
         write(name, "id\n1\n")
     run = keyproof.check("t", "--unique", "id")
     assert counts(run) == (2, 2)

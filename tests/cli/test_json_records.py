@@ -15,6 +15,7 @@ ROWS = [{"id": 1, "sku": "a"}, {"id": 2, "sku": 'b"]}'}, {"id": 1, "sku": "a"}]
         ({"count": 3, "items": ROWS, "next": None}, []),
         ({"links": [{"rel": "self"}], "data": {"é": ROWS}}, []),
         ([{"items": ROWS}], []),
+        ({"a": {"n": 3, "id": [1, 2, 1], "sku": list("aba")}}, ["--records=a.*"]),
         ({"id": "export", "items": ROWS}, []),
         ({"a": ROWS[:1], "b": ROWS}, ["--records=b"]),
         ({"a.b": {"C": ROWS}}, ["--records=a.b.c"]),

@@ -65,7 +65,21 @@ def test_a_file_outside_the_partitions_lacks_their_column(keyproof, table):
 
 
 @pytest.mark.parametrize(
-    "name", ["a.csv.1", "a.csv.bak", "more.txt", "part-00001", "_old.csv", "_old/a.csv", "b.gz"]
+    "name",
+    [
+        "a.csv.1",
+        "a.csv.bak",
+        "more.txt",
+        "part-00001",
+        "_old.csv",
+        "_old/a.csv",
+        "b.gz",
+        "b.csv.done",
+        "_old/a.csv.1",
+        "_b.csv.1",
+        "_tmp_orders/b.csv",
+        "changes",
+    ],
 )
 def test_a_file_that_looks_like_data_is_tried_too(keyproof, write, name):
     pack = gzip.compress if name.endswith(".gz") else bytes
@@ -84,28 +98,47 @@ def test_a_file_that_looks_like_data_is_tried_too(keyproof, write, name):
 def test_data_that_cannot_be_read_is_an_error(keyproof, write, name, content):
     write("d/a.csv", "id,v\n1,a\n")
     write(f"d/{name}", content)
-    assert f"--exclude '{name}'" in keyproof.check("d", "--unique=id").stderr
+    assert f"--exclude 'd/{name}'" in keyproof.check("d", "--unique=id").stderr
+
+
+def test_the_advised_exclude_leaves_out_just_that_file(keyproof, write):
+    for name in ["b[1].csv", "_old/b[1].csv"]:
+        write(f"d/{name}", "id\n1\n")
+    pattern = keyproof.check("d", "--unique=id").stderr.split("--exclude '")[1].split("'")[0]
+    assert keyproof.check("d", "--unique=id", "--exclude", pattern).only["records"] == 1
 
 
 def test_companions_are_no_data(keyproof, write):
     write("d/a.csv", "id,v\n1,a\n")
-    for name in [
-        "README",
-        "a.csv.md5",
-        "load.sql",
-        "x_$folder$",
-        "_meta.json",
-        ".old/a.csv",
-        "_tmp1/a.csv",
-    ]:
+    for name in ["README", "a.csv.md5", "x_$folder$", "_metadata", ".old/a.csv", "_tmp.1/a.csv"]:
         write(f"d/{name}", "id,v\n1,a\n")
-    write(
-        "d/notes.txt", "These are the orders of March, as Ann sent them.\nAsk her, not me, why.\n"
-    )
-    write("d/VERSION", "3\n")
-    write("d/b.csv.tmp", "")
+    others = {
+        "notes.txt": "These are the orders of March, as Ann sent them.\nAsk her, not me, why.\n",
+        "VERSION": "3\n",
+        "b.csv.tmp": "",
+        "load.js": "let a=1;\nlet b=2;\n",
+        "load.sql": "select\n  id,\n  v\nfrom t\n",
+        "schema.avsc": '{"fields": [{"name": "id"}]}',
+        "a.csv.xxh": "abc a.csv\n",
+        "_meta.json": "{}",
+    }
+    for name, content in others.items():
+        write(f"d/{name}", content)
     run = keyproof.check("d", "--unique=id")
     assert (run.status, run.report["warnings"]) == (0, [])
+
+
+@pytest.mark.parametrize("form", ["jsonl", "parquet"])
+def test_a_member_that_a_filter_names_must_be_in_each_file(keyproof, write, write_parquet, form):
+    for name, member in [("a", "status"), ("b", "state")]:
+        if form == "jsonl":
+            write(f"d/{name}.jsonl", json.dumps({"id": 1, "u": {member: "x", "n": name}}))
+        else:
+            write_parquet(f"d/{name}.parquet", {"id": [1], "u": [{member: "x", "n": name}]})
+    options = ["d", "--unique=id", "--filter=u.status = 'x'"]
+    assert "no column 'u.status'" in keyproof.check(*options).stderr
+    assert keyproof.check(*options, "--allow-missing-columns").status == 0
+    assert keyproof.check("d", "--unique=id", "--filter=u.n = 'a'").status == 0
 
 
 @pytest.mark.parametrize(
@@ -161,6 +194,7 @@ def test_a_stream_that_is_not_whole_is_an_error(keyproof, write, batch, content,
     write("out/a.csv", "id\n1\n")
     write("out/_spark_metadata/0", log("a.csv"))
     write(f"out/_spark_metadata/{batch}", content)
-    run = keyproof.check("out", "--unique=id")
-    assert run.status == 2
-    assert words in run.stderr
+    for data in ["out", "out/*.csv"]:
+        run = keyproof.check(data, "--unique=id")
+        assert run.status == 2
+        assert words in run.stderr

@@ -246,3 +246,11 @@ def test_file_named_after_the_class_hides_no_other(keyproof, write):
     assert keyproof.check("data/Pump.csv", "data/Pump2.csv", "-c", "shapes.ttl").status == 1
     assert "data/Pump2.csv is either more" in keyproof.check("data", "-c", "shapes.ttl").stderr
     assert keyproof.check("data/Pump.csv", "-c", "shapes.ttl").report["warnings"] == []
+
+
+@pytest.mark.parametrize("written", ["<http://e.org/Pump/>", '"http://e.org/Pump"'])
+def test_a_class_with_a_last_slash_or_in_quotes_is_a_near_miss(keyproof, write, written):
+    prefixes = "@prefix sh: <http://www.w3.org/ns/shacl#> . @prefix e: <http://e.org/> ."
+    write("s.ttl", f"{prefixes} e:S sh:targetClass e:Pump ; sh:uniqueValuesFor e:serial .")
+    write("d.ttl", f"{prefixes} e:a a {written} ; e:serial 1 .")
+    assert "matches nothing" in keyproof.check("d.ttl", "-c", "s.ttl").stderr

@@ -136,7 +136,7 @@ def test_a_table_must_hold_with_what_looks_like_more_of_it(keyproof, write, defi
         "users": "passed",
         "orders": "error",
     }
-    assert f"--exclude '{entry}'" in run.stderr
+    assert f"--exclude 'd/{entry}'" in run.stderr
     assert keyproof.check("d", "-c", definitions, "--exclude", entry).status == 0
     write(f"d/{name}", "id\n2\n")
     assert keyproof.check("d", "-c", definitions).status == 0

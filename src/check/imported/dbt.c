@@ -166,6 +166,18 @@ typedef struct node {
     bool is_latest;
 } node;
 
+static kp_status gather_from(kp_import *import, const node *own, const kp_dbt_file *file,
+                             kp_node *settings) {
+    *settings = (kp_node){0};
+    KP_TRY(kp_dbt_add_code_settings(import, file->code, settings));
+    KP_TRY(kp_dbt_add_settings(import, own->version, settings));
+    KP_TRY(kp_dbt_add_settings(import, own->model, settings));
+    return kp_dbt_add_project_settings(
+        import, own->section, file->path != NULL ? file->within : kp_dbt_current_file(import),
+        KP_WORDS(own->name, own->label), settings);
+}
+
+/* Several files may have one name, if all but one are disabled. */
 static kp_status gather_settings(kp_import *import, const node *own, const char *stem,
                                  kp_dbt_file *file, kp_node *settings) {
     const char *defined_in = kp_text_at(own->version, "defined_in");
@@ -173,12 +185,15 @@ static kp_status gather_settings(kp_import *import, const node *own, const char 
     if (file->path == NULL && own->is_latest) {
         KP_TRY(kp_dbt_find_file(import, own->section, own->name, file));
     }
-    KP_TRY(kp_dbt_add_code_settings(import, file->code, settings));
-    KP_TRY(kp_dbt_add_settings(import, own->version, settings));
-    KP_TRY(kp_dbt_add_settings(import, own->model, settings));
-    return kp_dbt_add_project_settings(
-        import, own->section, file->path != NULL ? file->within : kp_dbt_current_file(import),
-        KP_WORDS(own->name, own->label), settings);
+    for (;;) {
+        bool is_disabled = false;
+        KP_TRY(gather_from(import, own, file, settings));
+        KP_TRY(file->namesake > 0 ? kp_dbt_read_enabled(import, settings, &is_disabled) : KP_OK);
+        if (!is_disabled) {
+            return KP_OK;
+        }
+        KP_TRY(kp_dbt_find_namesake(import, own->section, file));
+    }
 }
 
 static kp_status add_node(kp_import *import, const node *own) {

@@ -78,6 +78,7 @@ typedef struct kp_dbt_file {
     const char *path;
     const char *within; /* the end of that, below the folder that a setting names */
     const char *code;   /* of a model or a snapshot; NULL until it is wanted */
+    size_t namesake;    /* an earlier file of the same name, counted from 1; or 0 */
 } kp_dbt_file;
 
 typedef struct kp_dbt_project {
@@ -96,6 +97,10 @@ KP_MUST_CHECK kp_status kp_dbt_list_project(kp_import *import, const char *path,
  * `path` is NULL when there is none. */
 KP_MUST_CHECK kp_status kp_dbt_find_file(kp_import *import, const char *section, const char *name,
                                          kp_dbt_file *file);
+
+/* Replaces a file that has a `namesake` with that one. */
+KP_MUST_CHECK kp_status kp_dbt_find_namesake(kp_import *import, const char *section,
+                                             kp_dbt_file *file);
 
 /* The current properties file's `within`; "" outside a project. */
 const char *kp_dbt_current_file(const kp_import *import);

@@ -36,10 +36,11 @@ static kp_status add_named(kp_import *import, const char *section, kp_text name,
     kp_dbt_project *project = import->project;
     const char *key =
         kp_arena_printf(import->reader.arena, "%s/%.*s", section, (int)name.size, name.data);
-    KP_TRY_ALLOC(key != NULL &&
-                     kp_text_index_add(&project->by_name, kp_text_of(key), project->files.count) &&
-                     KP_PUSH(project->files, file),
-                 import->reader.error);
+    size_t *latest = key != NULL ? kp_text_index_at(&project->by_name, kp_text_of(key)) : NULL;
+    KP_TRY_ALLOC(latest, import->reader.error);
+    file.namesake = *latest != KP_NOT_INDEXED ? *latest + 1 : 0;
+    KP_TRY_ALLOC(KP_PUSH(project->files, file), import->reader.error);
+    *latest = project->files.count - 1;
     return KP_OK;
 }
 
@@ -120,7 +121,7 @@ static kp_status search_folder(kp_import *import, const search *job, const char 
     for (size_t i = 0; status == KP_OK && i < paths.count; i++) {
         const char *within = paths.items[i] + strlen(folder);
         status = job->take(import, job->usual,
-                           (kp_dbt_file){paths.items[i], within + strspn(within, "/"), NULL});
+                           (kp_dbt_file){paths.items[i], within + strspn(within, "/"), NULL, 0});
     }
     free((void *)paths.items);
     return status;
@@ -199,6 +200,11 @@ kp_status kp_dbt_find_file(kp_import *import, const char *section, const char *n
         project != NULL ? kp_text_index_find(&project->by_name, kp_text_of(key)) : KP_NOT_INDEXED;
     *file = index != KP_NOT_INDEXED ? project->files.items[index] : (kp_dbt_file){0};
     return file->path != NULL && strcmp(section, "models") == 0 ? read_code(import, file) : KP_OK;
+}
+
+kp_status kp_dbt_find_namesake(kp_import *import, const char *section, kp_dbt_file *file) {
+    *file = import->project->files.items[file->namesake - 1];
+    return strcmp(section, "models") == 0 ? read_code(import, file) : KP_OK;
 }
 
 const char *kp_dbt_current_file(const kp_import *import) {

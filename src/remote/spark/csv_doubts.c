@@ -199,7 +199,7 @@ static kp_status take_quoted(void *context, const kp_text *cells, kp_error *erro
     findings *found = context;
     kp_quoting quoting = kp_judge_quotes(found->records->csv.dialect, cells[PLACE_CELLS]);
     if (++found->count == MOST_QUOTED_RECORDS && quoting == KP_QUOTES_SOUND) {
-        quoting = KP_QUOTES_STRAY;
+        quoting = KP_QUOTES_UNSURE;
     }
     if (quoting > found->quoting) {
         found->quoting = quoting;

@@ -1,5 +1,6 @@
 #include "remote/spark/files.h"
 
+#include "base/braces.h"
 #include "check/location.h"
 #include "remote/spark/addresses.h"
 #include "remote/spark/zstd_frames.h"
@@ -53,11 +54,9 @@ static kp_status list_here(kp_source *source, kp_spark_files *files, kp_input_fo
 }
 
 const char *kp_spark_glob_of(kp_spark_sql *sql, const char *path) {
-    kp_buffer pattern = {0};
-    for (const char *at = path; *at != '\0'; at++) {
-        kp_buffer_printf(&pattern, "%s%c", strchr("*?[]{}\\", *at) != NULL ? "\\" : "", *at);
-    }
-    return kp_spark_take(sql, &pattern);
+    const char *pattern = kp_literal_pattern(path, &sql->arena);
+    sql->failed |= pattern == NULL;
+    return pattern != NULL ? pattern : "";
 }
 
 kp_status kp_spark_list_files(kp_source *source, kp_spark_files *files, kp_input_format *format,

@@ -90,9 +90,9 @@ static kp_status find_text(kp_text_table *table, size_t index, kp_error *error) 
     return KP_OK;
 }
 
-static kp_status find_records(kp_text_table *table, kp_window *window, const char **records,
-                              kp_error *error) {
-    kp_json_outline outline = {.source = table->source};
+static kp_status find_records(kp_text_table *table, kp_window *window, const char *base,
+                              const char **records, kp_error *error) {
+    kp_json_outline outline = {.source = table->source, .base = base};
     kp_status status = KP_OK;
     for (size_t index = 0; status == KP_OK && index < table->file_count; index++) {
         status = kp_json_outline_add(&outline, &table->files[index].text, window, error);
@@ -100,6 +100,30 @@ static kp_status find_records(kp_text_table *table, kp_window *window, const cha
     status = status == KP_OK ? kp_json_outline_conclude(&outline, records, error) : status;
     kp_json_outline_free(&outline);
     return status;
+}
+
+static kp_status copy_records(kp_text_table *table, kp_window *window, const char *records,
+                              kp_error *error) {
+    for (size_t index = 0; strcmp(records, KP_RECORDS_AT_TOP) != 0 && index < table->file_count;
+         index++) {
+        KP_TRY(
+            kp_json_records_copy(&table->files[index].text, records, window, &table->spool, error));
+    }
+    return KP_OK;
+}
+
+/* A path leaves open whether what is there is written by column, unless it ends in `.` or `*`. */
+static kp_status reach_records(kp_text_table *table, kp_window *window, const char *given,
+                               kp_error *error) {
+    if (given != NULL) {
+        KP_TRY(copy_records(table, window, given, error));
+        if (kp_ends_with(given, KP_RECORDS_AT_TOP) || kp_ends_with(given, KP_RECORDS_BY_COLUMN)) {
+            return KP_OK;
+        }
+    }
+    const char *found = NULL;
+    KP_TRY(find_records(table, window, given, &found, error));
+    return copy_records(table, window, found, error);
 }
 
 kp_status kp_copies_make(kp_text_table *table, const kp_header_clues *clues, kp_window *window,
@@ -117,11 +141,5 @@ kp_status kp_copies_make(kp_text_table *table, const kp_header_clues *clues, kp_
         KP_TRY(status);
         file->text = file->found;
     }
-    KP_TRY(records == NULL ? find_records(table, window, &records, error) : KP_OK);
-    for (size_t index = 0; strcmp(records, KP_RECORDS_AT_TOP) != 0 && index < table->file_count;
-         index++) {
-        KP_TRY(
-            kp_json_records_copy(&table->files[index].text, records, window, &table->spool, error));
-    }
-    return KP_OK;
+    return reach_records(table, window, records, error);
 }

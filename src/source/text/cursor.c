@@ -3,6 +3,9 @@
 #include "source/text/cells.h"
 #include "source/text/scan.h"
 
+/* A close look at a cell goes through its whole row. */
+enum { MOST_COLUMNS_LOOKED_AT = 16 };
+
 void kp_text_cursor_free(kp_text_cursor *cursor) {
     kp_window_free(&cursor->window);
     kp_arena_free(&cursor->bookmarks);
@@ -93,9 +96,14 @@ static bool find_nulls(kp_text_cursor *cursor, size_t index, size_t count,
         }
     }
     memset(cells->valid, 0xff, (count + 63) / 64 * sizeof *cells->valid);
+    kp_cell_sieve sieve;
+    const bool looks_closely = cursor->scan->rows == NULL && index < MOST_COLUMNS_LOOKED_AT;
+    if (looks_closely) {
+        kp_cell_sieve_open(&sieve, &table->sieve);
+    }
     bool any = false;
     for (size_t row = 0; row < count; row++) {
-        row = kp_next_odd_cell(&table->sieve, texts, row, count);
+        row = kp_next_odd_cell(looks_closely ? &sieve : &table->sieve, texts, row, count);
         if (row == count) {
             break;
         }
@@ -105,6 +113,9 @@ static bool find_nulls(kp_text_cursor *cursor, size_t index, size_t count,
             any = true;
         } else if (cursor->scan->rows == NULL) {
             note_if_odd(cursor, index, row, texts[row]);
+            if (looks_closely) {
+                kp_cell_sieve_pass(&sieve, &table->sieve, texts[row]);
+            }
         }
     }
     return any;

@@ -33,6 +33,11 @@ static inline kp_text kp_separator(const kp_dialect *dialect) {
                                             : (kp_text){&dialect->delimiter, 1};
 }
 
+static inline bool kp_is_comment(const kp_dialect *dialect, kp_text line) {
+    return dialect->comment.size > 0 && line.size >= dialect->comment.size &&
+           memcmp(line.data, dialect->comment.data, dialect->comment.size) == 0;
+}
+
 /* Of the byte-order marks and Ctrl-Zs with which a line starts where files were joined. */
 static inline size_t kp_seam_size(kp_text line) {
     size_t size = 0;

@@ -6,7 +6,7 @@
 
 enum { MOST_TITLES_NAMED = 3 };
 
-enum { ROW_ABOVE = 1, SPARSE_ABOVE = 2, FIRST_LINE = 4, RIVAL = 8, CELLS = 16, TAIL = 32 };
+enum { ROW_ABOVE = 1, FIRST_LINE = 2, RIVAL = 4, CELLS = 8, TAIL = 16 };
 
 static bool is_new(kp_prologue_tally *tally, unsigned doubt, bool is_found) {
     const bool was_known = (tally->doubts & doubt) != 0;
@@ -16,7 +16,9 @@ static bool is_new(kp_prologue_tally *tally, unsigned doubt, bool is_found) {
 
 static kp_status doubt_row_above(kp_source *source, kp_doubt doubt, kp_file_line row,
                                  uint64_t header, kp_error *error) {
-    const kp_container other = kp_with_reading(source->container, KP_READING_LOOSE_HEADER);
+    const kp_container other =
+        kp_with_reading(source->container,
+                        KP_READING_LOOSE_HEADER | (doubt.is_weak ? KP_READING_TITLE_AS_ROWS : 0));
     doubt.other = &other;
     return kp_doubts_add(source->setup.doubts, doubt, error,
                          PLACE "this was skipped as a title of the header on line %" PRIu64
@@ -44,14 +46,14 @@ static kp_status doubt_title(kp_source *source, const kp_text_file *file,
         const kp_file_line row = {file->name, kp_text_file_line(file, title->row.line)};
         KP_TRY(doubt_row_above(source, (kp_doubt){0}, row, header, error));
     }
-    if (title->sparse_position < prologue->name_count &&
-        is_new(tally, SPARSE_ABOVE, title->sparse.line > 0)) {
-        const kp_file_line row = {file->name, kp_text_file_line(file, title->sparse.line)};
-        const kp_doubt doubt = {
-            kp_arena_text(&source->arena, prologue->names[title->sparse_position]), KP_DOUBT_UNIQUE,
-            .is_weak = true};
-        KP_TRY_ALLOC(doubt.field, error);
-        KP_TRY(doubt_row_above(source, doubt, row, header, error));
+    /* Even a line that looks like a title is a doubt, if it holds a key that a row has too. */
+    const kp_file_line line = {file->name, kp_text_file_line(file, title->fitting.line)};
+    for (size_t at = 0; at < KP_MIN(title->width, prologue->name_count); at++) {
+        const char *field =
+            title->is_filled[at] ? kp_checked_field(&source->setup, prologue->names[at]) : NULL;
+        const kp_doubt doubt = {field, KP_DOUBT_UNIQUE, .is_weak = true,
+                                .reading = "the title is rows"};
+        KP_TRY(field != NULL ? doubt_row_above(source, doubt, line, header, error) : KP_OK);
     }
     return KP_OK;
 }
@@ -162,11 +164,12 @@ kp_status kp_doubt_quotes(kp_source *source, kp_quoting quoting, kp_file_line pl
                           kp_error *error) {
     kp_container other = *source->container;
     other.csv.no_quote = true;
-    const kp_doubt doubt = {.other = &other, .is_weak = quoting != KP_QUOTES_DITTO};
+    const kp_doubt doubt = {.other = &other, .is_weak = quoting != KP_QUOTES_STRAY};
     return kp_doubts_add(source->setup.doubts, doubt, error,
                          PLACE "the lines from here are either one row with a quoted line break, "
-                               "or several rows with %s; say which with --quote '\"' or --quote ''",
-                         place.file, place.line, doubt.is_weak ? "stray quotes" : "ditto marks");
+                               "or several rows with stray quotes or ditto marks; say which with "
+                               "--quote '\"' or --quote ''",
+                         place.file, place.line);
 }
 
 kp_status kp_doubt_blank_line(kp_source *source, kp_file_line place, kp_error *error) {

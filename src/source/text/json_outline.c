@@ -21,6 +21,9 @@ typedef struct outlining {
     bool has_id;
     bool has_properties;
     bool is_page;
+    bool has_scalar;       /* among the members at the top */
+    bool has_labels;       /* those members hold other than numbered rows */
+    bool has_nested_field; /* a checked field is one of the others */
     bool is_kept;
 } outlining;
 
@@ -108,10 +111,13 @@ static void weigh_object(outlining *job, size_t depth, bool *has) {
             job->has_properties |= is_name(&level.name, "properties");
         }
         if (depth == 0) {
-            outline->has_scalar |= first != '{' && first != '[';
-            outline->has_labels |= first == '[';
+            job->has_scalar |= first != '{' && first != '[';
+            job->has_nested_field |=
+                (first == '{' || first == '[') &&
+                kp_checked_field(&outline->source->setup, kp_buffer_text(&level.name)) != NULL;
+            job->has_labels |= first == '[';
         } else if (depth == 1 && name != NULL) {
-            outline->has_labels |= strspn(name, "-0123456789") < level.name.size;
+            job->has_labels |= strspn(name, "-0123456789") < level.name.size;
         }
         if ((first != '{' && first != '[') || depth == DEEPEST) {
             kp_json_walker_pass(&job->walk);
@@ -129,31 +135,46 @@ static void weigh_object(outlining *job, size_t depth, bool *has) {
     kp_buffer_free(&level.name);
 }
 
-/* The object may be the only one of an array. */
+static const char *first_of(const char *known, bool is_such, const char *file) {
+    return known == NULL && is_such ? file : known;
+}
+
+/* Only the first object is weighed. It is lone even as the only one of an array. */
 static void weigh_file(outlining *job) {
+    kp_json_outline *outline = job->outline;
     kp_walker *walk = &job->walk;
     kp_json_level array = {0};
     const bool is_array = kp_json_walker_peek(walk) == '[';
     if (is_array ? !kp_json_walker_next(walk, &array) : kp_walker_peek(walk) == KP_NO_BYTE) {
         return;
     }
-    const bool is_object = kp_walker_peek(walk) == '{';
-    if (is_object) {
-        job->is_kept &= add_holder(job, KP_RECORDS_AT_TOP, job->has);
-        weigh_object(job, 0, job->has);
-        job->is_kept &= add_holder(job, KP_RECORDS_AT_TOP, job->has);
+    if (kp_walker_peek(walk) != '{') {
+        outline->has_lines = outline->has_unnumbered = true;
+        return;
     }
-    job->outline->file = job->outline->file != NULL ? job->outline->file : walk->file->name;
-    job->outline->has_scalar |= is_array;
-    job->outline->has_several_records |= !is_object || job->is_page ||
-                                         (is_array && kp_json_walker_next(walk, &array)) ||
-                                         kp_json_walker_peek(walk) != KP_NO_BYTE;
+    job->is_kept &= add_holder(job, KP_RECORDS_AT_TOP, job->has);
+    const size_t holder_count = outline->holders.count;
+    weigh_object(job, 0, job->has);
+    job->is_kept &= add_holder(job, KP_RECORDS_AT_TOP, job->has);
+    const bool is_list = is_array && kp_json_walker_next(walk, &array);
+    const bool is_lone = !is_list && !job->is_page && kp_json_walker_peek(walk) == KP_NO_BYTE;
+    const bool is_numbered = job->has_nested_field && !job->has_scalar && !job->has_labels;
+    /* Many files with an array each are more likely as many records. */
+    const bool is_listed =
+        is_lone && job->has_nested_field && (!job->has_scalar || outline->source->file_count <= 1);
+    outline->holders.count = is_lone ? outline->holders.count : holder_count;
+    outline->lone = first_of(outline->lone, is_lone, walk->file->name);
+    outline->numbered = first_of(outline->numbered, is_numbered, walk->file->name);
+    outline->listed = first_of(outline->listed, is_listed, walk->file->name);
+    outline->has_unnumbered |= !is_numbered || !is_lone;
+    outline->has_list |= is_list;
+    outline->has_lines |= !is_list && !is_lone;
 }
 
 kp_status kp_json_outline_add(kp_json_outline *outline, kp_text_file *file, kp_window *window,
                               kp_error *error) {
     const size_t count = outline->source->setup.checked_field_count;
-    if (outline->has_several_records || count == 0) {
+    if (count == 0) {
         return KP_OK;
     }
     outlining job = {outline,
@@ -170,45 +191,47 @@ kp_status kp_json_outline_add(kp_json_outline *outline, kp_text_file *file, kp_w
     KP_TRY_ALLOC(job.is_kept, error);
     /* The scan has better words for malformed JSON. */
     const bool is_malformed = job.walk.failure.status == KP_ERROR_DATA;
-    outline->has_several_records |= is_malformed;
+    outline->has_lines |= is_malformed;
     return is_malformed ? status : kp_walker_outcome(&job.walk, status);
 }
 
-static kp_status doubt_array(const kp_json_outline *outline, const kp_json_holder *holder,
-                             kp_error *error) {
+static kp_status doubt_holder(const kp_json_outline *outline, const kp_json_holder *holder,
+                              const char *taken, kp_error *error) {
     const kp_source *source = outline->source;
     kp_container other = *source->container;
     other.records = holder->path;
+    const bool is_at_top = strcmp(taken, KP_RECORDS_AT_TOP) == 0;
     for (size_t index = 0; index < source->setup.checked_field_count; index++) {
         const kp_doubt doubt = {source->setup.checked_fields[index], .other = &other,
-                                .reading = holder->path};
+                                .may_lack_fields = !is_at_top, .reading = holder->path};
         KP_TRY(holder->has[index]
                    ? kp_doubts_add(source->setup.doubts, doubt, error,
-                                   "%s is either one record, or a wrapper round the records in "
-                                   "its member %s; say which with --records '.' or --records '%s'",
-                                   outline->file, holder->path, holder->path)
+                                   "the records of %s are either those of --records '%s' or those "
+                                   "of --records '%s', where '.' is the whole object; give one",
+                                   outline->lone, taken, holder->path)
                    : KP_OK);
     }
     return KP_OK;
 }
 
 static kp_status doubt_columns(const kp_json_outline *outline, kp_error *error) {
-    kp_container other = *outline->source->container;
-    other.records = KP_RECORDS_BY_COLUMN;
-    const kp_doubt doubt = {.reach = KP_DOUBT_ACROSS_ROWS, .other = &other, .is_weak = true};
-    return kp_doubts_add(outline->source->setup.doubts, doubt, error,
-                         "%s is either one record, or a table with a member for each column; say "
-                         "which with --records '.' or --records '*'",
-                         outline->file);
-}
-
-static bool has_dotted_field(const kp_source_setup *setup) {
-    for (size_t index = 0; index < setup->checked_field_count; index++) {
-        if (strchr(setup->checked_fields[index], '.') != NULL) {
-            return true;
-        }
+    kp_source *source = outline->source;
+    const bool is_numbered = outline->numbered != NULL;
+    if (!is_numbered && (outline->listed == NULL || outline->has_lines)) {
+        return KP_OK;
     }
-    return false;
+    kp_container other = *source->container;
+    other.records = outline->base != NULL
+                        ? kp_arena_printf(&source->arena, "%s." KP_RECORDS_BY_COLUMN, outline->base)
+                        : KP_RECORDS_BY_COLUMN;
+    KP_TRY_ALLOC(other.records, error);
+    const kp_doubt doubt = {
+        .reach = KP_DOUBT_ACROSS_ROWS, .other = &other, .is_weak = !is_numbered};
+    return kp_doubts_add(source->setup.doubts, doubt, error,
+                         "an object in %s is either one record, or a table with a member for each "
+                         "column; say which with --records '%s.' or --records '%s'",
+                         is_numbered ? outline->numbered : outline->listed,
+                         outline->base != NULL ? outline->base : "", other.records);
 }
 
 /* An array within the records of another, which has as many of the fields, is part of those. */
@@ -226,36 +249,34 @@ static bool is_nested(const kp_json_outline *outline, const kp_json_holder *hold
 
 kp_status kp_json_outline_conclude(const kp_json_outline *outline, const char **records,
                                    kp_error *error) {
-    *records = KP_RECORDS_AT_TOP;
-    if (outline->has_several_records || outline->holders.count == 0) {
+    /* Numbered rows are what pandas writes by default. */
+    const bool is_by_column = outline->numbered != NULL && !outline->has_unnumbered;
+    *records = is_by_column ? KP_RECORDS_BY_COLUMN : KP_RECORDS_AT_TOP;
+    if (is_by_column) {
         return KP_OK;
+    }
+    if (outline->lone == NULL || outline->has_lines || outline->base != NULL) {
+        return doubt_columns(outline, error);
     }
     const kp_json_holder *const top = outline->holders.items;
     const kp_json_holder *const end = top + outline->holders.count;
     const kp_json_holder *best = top;
-    for (const kp_json_holder *holder = top + 1; holder < end; holder++) {
+    for (const kp_json_holder *holder = top + 1; !outline->has_list && holder < end; holder++) {
         best = holder->count > best->count && !is_nested(outline, holder) ? holder : best;
     }
     *records = best->path;
-    if (best == top && top->count > 0 && !outline->has_scalar) {
-        /* Numbered rows are what pandas writes by default. */
-        if (!outline->has_labels && !has_dotted_field(&outline->source->setup)) {
-            *records = KP_RECORDS_BY_COLUMN;
-            return KP_OK;
-        }
-        KP_TRY(doubt_columns(outline, error));
-    }
-    for (const kp_json_holder *holder = top + 1; holder < end; holder++) {
-        if (is_nested(outline, holder)) {
+    KP_TRY(best == top ? doubt_columns(outline, error) : KP_OK);
+    for (const kp_json_holder *holder = top; holder < end; holder++) {
+        if (holder == best || is_nested(outline, holder)) {
             continue;
         }
-        if (holder != best && best != top && holder->count == best->count) {
+        if (best != top && holder->count == best->count) {
             return KP_FAIL(error, KP_ERROR_DATA,
                            "%s has records with the checked fields in both %s and %s; say which "
                            "with --records",
-                           outline->file, best->path, holder->path);
+                           outline->lone, best->path, holder->path);
         }
-        KP_TRY(best == top ? doubt_array(outline, holder, error) : KP_OK);
+        KP_TRY(doubt_holder(outline, holder, best->path, error));
     }
     return !outline->has_more_holders
                ? KP_OK
@@ -263,7 +284,7 @@ kp_status kp_json_outline_conclude(const kp_json_outline *outline, const char **
                                "%s has many arrays with a checked field, and any may hold the "
                                "records; name it with --records, or give --records '.' if the file "
                                "is one record",
-                               outline->file);
+                               outline->lone);
 }
 
 void kp_json_outline_free(kp_json_outline *outline) {

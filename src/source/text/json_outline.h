@@ -10,11 +10,14 @@ typedef struct kp_json_holder kp_json_holder;
 /* Set the source of a zeroed one, add each file, conclude, and free. */
 typedef struct kp_json_outline {
     kp_source *source;
-    const char *file;         /* the first that is one object */
-    bool has_several_records; /* at the top of some file, so those are the records */
+    const char *base;     /* the `records` that the files were copied from, or NULL */
+    const char *lone;     /* the first file that is one object */
+    const char *numbered; /* the first that starts with an object of numbered rows */
+    const char *listed;   /* the first lone object in which a checked field holds several values */
+    bool has_unnumbered;  /* some file is other than one such object */
+    bool has_lines;       /* some file is several documents, so those are the records */
+    bool has_list;        /* some file is an array of several records */
     bool has_more_holders;
-    bool has_scalar;                   /* among the members at the top */
-    bool has_labels;                   /* those members hold other than numbered rows */
     KP_VECTOR(kp_json_holder) holders; /* the top, then each array that has a checked field */
 } kp_json_outline;
 

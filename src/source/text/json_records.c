@@ -66,6 +66,7 @@ static const char *path_below(const char *path, kp_text name) {
 }
 
 static kp_status copy_within(copying *job, const char *path, size_t depth);
+static kp_status copy_columns(copying *job);
 
 static kp_status copy_members(copying *job, const char *path, size_t depth, kp_json_level *level) {
     bool is_found = false;
@@ -89,6 +90,9 @@ static kp_status copy_within(copying *job, const char *path, size_t depth) {
     const int first = kp_json_walker_peek(&job->walk);
     if ((first != '{' && first != '[') || depth > DEEPEST) {
         return refuse_path(job, "this is neither an object nor an array of them");
+    }
+    if (first == '{' && strcmp(path, KP_RECORDS_BY_COLUMN) == 0) {
+        return copy_columns(job);
     }
     if (first == '{' && *path == '\0') {
         KP_TRY(reach_line(job, job->walk.line));
@@ -119,14 +123,27 @@ static kp_status refuse_columns(const copying *job, const char *cause) {
     return kp_walker_refuse(&job->walk, words);
 }
 
-static kp_status find_columns(copying *job, kp_json_level *level, columns *found) {
-    if (kp_json_walker_peek(&job->walk) != '{') {
-        return refuse_columns(job, "the file must hold objects");
+static void drop_columns(columns *all) {
+    for (; all->count > 0; all->count--) {
+        kp_buffer_free(&all->items[all->count - 1].level.name);
+        free(all->items[all->count - 1].label);
     }
-    while (kp_json_walker_next(&job->walk, level)) {
+}
+
+/* The columns are the members that are lists or, if none is, objects. The rest describe them. */
+static kp_status find_columns(copying *job, kp_json_level *level, columns *found) {
+    for (int opener = '{'; kp_json_walker_next(&job->walk, level);) {
         const int first = kp_walker_peek(&job->walk);
-        if ((first != '{' && first != '[') || found->count == MOST_COLUMNS) {
-            return refuse_columns(job, "each of up to 10,000 members must be an object or a list");
+        if (first == '[' && opener != first) {
+            drop_columns(found);
+            opener = first;
+        }
+        if (first != opener) {
+            kp_json_walker_pass(&job->walk);
+            continue;
+        }
+        if (found->count == MOST_COLUMNS) {
+            return refuse_columns(job, "there may be 10,000 members at most");
         }
         KP_TRY_ALLOC(KP_PUSH(*found, (column){.walk = job->walk}), job->error);
         json_t *name = json_stringn_nocheck(kp_buffer_text(&level->name).data, level->name.size);
@@ -137,7 +154,9 @@ static kp_status find_columns(copying *job, kp_json_level *level, columns *found
         }
         kp_json_walker_pass(&job->walk);
     }
-    return KP_OK;
+    return found->count > 0 || level->count == 0
+               ? KP_OK
+               : refuse_columns(job, "the members must be lists or objects");
 }
 
 /* Each column has a walker of its own, and they go down the rows together. */
@@ -171,10 +190,7 @@ static kp_status copy_columns(copying *job) {
     columns all = {0};
     kp_status status = find_columns(job, &level, &all);
     status = status == KP_OK ? copy_rows(job, all) : status;
-    for (size_t index = 0; index < all.count; index++) {
-        kp_buffer_free(&all.items[index].level.name);
-        free(all.items[index].label);
-    }
+    drop_columns(&all);
     free(all.items);
     kp_buffer_free(&level.name);
     return status;
@@ -185,8 +201,7 @@ static kp_status copy_documents(copying *job) {
     const bool is_empty = kp_json_walker_peek(&job->walk) == KP_NO_BYTE;
     const uint64_t start = job->spool->size;
     while (kp_json_walker_peek(&job->walk) != KP_NO_BYTE) {
-        KP_TRY(strcmp(job->records, KP_RECORDS_BY_COLUMN) == 0 ? copy_columns(job)
-                                                               : copy_within(job, job->records, 0));
+        KP_TRY(copy_within(job, job->records, 0));
     }
     /* A table of no rows is not an empty file. */
     kp_buffer_add(&job->out, !is_empty && job->spool->size + job->out.size == start ? "[]" : "");

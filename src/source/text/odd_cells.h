@@ -20,14 +20,23 @@ typedef enum kp_oddity {
  */
 typedef struct kp_cell_sieve {
     uint64_t sizes[256];
+    size_t passed;
     const kp_name_index *names; /* of the table's columns; NULL when its files have no header */
 } kp_cell_sieve;
 
 void kp_cell_sieve_init(kp_cell_sieve *sieve, const kp_name_index *index, kp_strings names);
 
+/* Another file's header may have a name of its own where this one has the column. So a sieve that
+ * is opened also stops at every cell that starts with a letter, until it has passed one like it. */
+void kp_cell_sieve_open(kp_cell_sieve *opened, const kp_cell_sieve *sieve);
+void kp_cell_sieve_pass(kp_cell_sieve *opened, const kp_cell_sieve *sieve, kp_text cell);
+
 /* The first cell from `row` on that may be odd or is empty, else `count`. An empty cell's `data`
  * must point at a byte all the same. */
 size_t kp_next_odd_cell(const kp_cell_sieve *sieve, const kp_text *cells, size_t row, size_t count);
+
+/* Which mark for NULL the cell is, or KP_ODDITY_COUNT. */
+kp_oddity kp_null_oddity(kp_text cell);
 
 /* KP_ODDITY_COUNT for a plain cell. It is of the column `name`, in this row of the window. */
 kp_oddity kp_cell_oddity(const kp_cell_sieve *sieve, const kp_window *window,

@@ -215,8 +215,8 @@ static void cut_footer(kp_walker *walk, size_t lines) {
 }
 
 /* The rows start above the header, which the split then knows by its text. */
-static kp_status loosen_header(kp_walker *walk, kp_line_start header, kp_arena *arena,
-                               const kp_title *title) {
+static kp_status loosen_header(kp_walker *walk, kp_line_start header, unsigned readings,
+                               kp_arena *arena, const kp_title *title) {
     kp_text_file *file = walk->file;
     kp_buffer text = {0};
     kp_walker_copy(walk, header.at, file->rows_begin, &text);
@@ -226,7 +226,8 @@ static kp_status loosen_header(kp_walker *walk, kp_line_start header, kp_arena *
     file->dialect.loose_header.size = text.size;
     file->dialect.loose_header.data = kp_arena_take(arena, &text);
     KP_TRY_ALLOC(file->dialect.loose_header.data, walk->error);
-    const kp_line_start first = title->row.line > 0 ? title->row : title->sparse;
+    const kp_line_start first =
+        (readings & KP_READING_TITLE_AS_ROWS) != 0 ? title->fitting : title->row;
     if (first.line > 0) {
         file->rows_begin = first.at;
         file->first_line = first.line;
@@ -269,7 +270,7 @@ static kp_status read_header(kp_walker *walk, const kp_header_clues *clues, bool
     file->dialect.has_trailer = ends == KP_ROWS_TRAIL;
     file->dialect.width = prologue->name_count + file->dialect.has_trailer;
     return (clues->readings & KP_READING_LOOSE_HEADER) != 0 && !options->no_header
-               ? loosen_header(walk, header, arena, &prologue->title)
+               ? loosen_header(walk, header, clues->readings, arena, &prologue->title)
                : KP_OK;
 }
 

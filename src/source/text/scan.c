@@ -112,11 +112,11 @@ static kp_status weigh_odd_lines(const kp_text_scan *scan, kp_error *error) {
     if (found[KP_LINE_SPACES].count > 0) {
         KP_TRY(kp_doubt_blank_line(source, found[KP_LINE_SPACES].first, error));
     }
-    if (found[KP_LINE_DITTO].count > 0) {
-        return kp_doubt_quotes(source, KP_QUOTES_DITTO, found[KP_LINE_DITTO].first, error);
+    if (found[KP_LINE_STRAY_QUOTE].count > 0) {
+        return kp_doubt_quotes(source, KP_QUOTES_STRAY, found[KP_LINE_STRAY_QUOTE].first, error);
     }
-    return found[KP_LINE_STRAY_QUOTE].count > 0
-               ? kp_doubt_quotes(source, KP_QUOTES_STRAY, found[KP_LINE_STRAY_QUOTE].first, error)
+    return found[KP_LINE_UNSURE_QUOTE].count > 0
+               ? kp_doubt_quotes(source, KP_QUOTES_UNSURE, found[KP_LINE_UNSURE_QUOTE].first, error)
                : KP_OK;
 }
 

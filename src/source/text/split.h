@@ -48,8 +48,8 @@ typedef struct kp_split_row {
 typedef enum kp_odd_line {
     KP_LINE_EMPTY,  /* kept as a row of NULLs */
     KP_LINE_SPACES, /* skipped, in a file of one column */
+    KP_LINE_UNSURE_QUOTE,
     KP_LINE_STRAY_QUOTE,
-    KP_LINE_DITTO,
     KP_ODD_LINE_COUNT,
 } kp_odd_line;
 

@@ -64,16 +64,11 @@ static bool is_header(const kp_dialect *dialect, kp_text line) {
     }
 }
 
-static bool is_comment(const kp_dialect *dialect, kp_text line) {
-    return dialect->comment.size > 0 && line.size >= dialect->comment.size &&
-           memcmp(line.data, dialect->comment.data, dialect->comment.size) == 0;
-}
-
 /* For records that may be blank, bare, of the wrong width, or no rows. */
 static treatment judge(kp_split *split, const kp_dialect *dialect, const char *bytes, record line) {
     const kp_text text = {bytes + line.start, line.end - line.start};
     const bool is_loose = dialect->loose_header.size > 0;
-    if (is_comment(dialect, text) || (is_loose && is_header(dialect, text))) {
+    if (kp_is_comment(dialect, text) || (is_loose && is_header(dialect, text))) {
         return SKIP;
     }
     const bool lacks_trailer =
@@ -111,7 +106,7 @@ static inline bool may_be_rows(const kp_split *split, const kp_dialect *dialect,
     start += bytes[start] == ' ';
     const char second = bytes[start + 1];
     if (break_count == 1 && kp_quotes_by_the_rules(dialect) && second != dialect->delimiter &&
-        !kp_is_line_break(second)) {
+        second != ' ' && !kp_is_line_break(second)) {
         return false;
     }
     return dialect->width == 1 || dialect->pads_short_rows ||
@@ -142,9 +137,9 @@ static inline uint32_t pass_breaks(kp_split *split, const kp_dialect *dialect, c
             ? kp_judge_quotes(dialect, (kp_text){bytes + line.start, line.end - line.start})
             : KP_QUOTES_SOUND;
     if (quoting != KP_QUOTES_SOUND) {
-        count_line(
-            &split->odd_lines[quoting == KP_QUOTES_DITTO ? KP_LINE_DITTO : KP_LINE_STRAY_QUOTE],
-            line.line);
+        count_line(&split->odd_lines[quoting == KP_QUOTES_STRAY ? KP_LINE_STRAY_QUOTE
+                                                                : KP_LINE_UNSURE_QUOTE],
+                   line.line);
     }
     return count;
 }

@@ -6,8 +6,8 @@
 
 typedef enum kp_quoting {
     KP_QUOTES_SOUND,
-    KP_QUOTES_STRAY, /* each of its lines looks like a row */
-    KP_QUOTES_DITTO, /* and the quotes are whole cells, as ditto marks are */
+    KP_QUOTES_UNSURE, /* its lines may be rows, if the whole file can be read without quotes */
+    KP_QUOTES_STRAY,  /* each of its lines looks like a row */
 } kp_quoting;
 
 /* Writers of commas and semicolons do. Most others quote nothing. */

@@ -2,6 +2,7 @@
 
 #include "source/names.h"
 #include "source/text/cells.h"
+#include "source/text/odd_cells.h"
 
 enum { LONGEST_LINE_WEIGHED = 4 << 20, ROWS_WEIGHED = 8 };
 
@@ -12,9 +13,10 @@ typedef struct line_cells {
     size_t numbers;
 } line_cells;
 
+/* Dates and times too. The cell is terminated. */
 static bool is_number(kp_text cell) {
-    const size_t start = cell.size > 1 && (cell.data[0] == '-' || cell.data[0] == '+');
-    return cell.size > 0 && cell.data[start] >= '0' && cell.data[start] <= '9';
+    return strpbrk(cell.data, "0123456789") != NULL &&
+           strspn(cell.data, "0123456789+-.,:/ eETZ$%") == cell.size;
 }
 
 /* Copies the cells of the line at the walker, and moves to the next that is not blank. */
@@ -39,7 +41,7 @@ static kp_status take_line(kp_walker *walk, kp_arena *arena, line_cells *cells) 
         cells->items[position] = (kp_text){kp_arena_text(arena, cell), cell.size};
         KP_TRY_ALLOC(cells->items[position].data, walk->error);
         cells->filled += cell.size > 0;
-        cells->numbers += is_number(cell);
+        cells->numbers += is_number(cells->items[position]);
     }
     return KP_OK;
 }
@@ -96,29 +98,26 @@ static kp_status learn_columns(kp_walker *walk, kp_arena *arena, size_t width, i
     return KP_OK;
 }
 
-static void weigh_as_row(const line_cells *cells, const int *kinds, size_t width,
-                         kp_line_start here, kp_title *title) {
-    size_t first_filled = width;
-    for (size_t position = KP_MIN(cells->count, width); position-- > 0;) {
+/* A title starts in the first column, fills few, and has words where the rows have numbers. */
+static bool is_like_rows(const line_cells *cells, const int *kinds, size_t width) {
+    size_t numbers = 0;
+    size_t misfits = 0;
+    for (size_t position = 0; position < KP_MIN(cells->count, width); position++) {
         const kp_text cell = cells->items[position];
-        if (cell.size > 0 && kinds[position] == HAS_NUMBER && !is_number(cell)) {
-            return;
+        const int kind = is_number(cell) ? HAS_NUMBER : HAS_WORD;
+        if (cell.size > 0 && kinds[position] != 0 && kp_null_oddity(cell) == KP_ODDITY_COUNT) {
+            numbers += (kinds[position] & kind) == HAS_NUMBER;
+            misfits += (kinds[position] & kind) == 0;
         }
-        first_filled = cell.size > 0 ? position : first_filled;
     }
     const bool is_phrase = width == 1 && strchr(cells->items->data, ' ') != NULL;
-    if (!is_phrase &&
-        (2 * cells->filled > width || (cells->numbers > 0 && kinds[first_filled] != HAS_WORD))) {
-        title->row = title->row.line == 0 ? here : title->row;
-    } else if (first_filled < width && title->sparse.line == 0) {
-        title->sparse = here;
-        title->sparse_position = first_filled;
-    }
+    const size_t weight = 2 * cells->filled + (cells->items->size == 0);
+    return numbers > 0 ? numbers >= misfits : misfits == 0 && weight > width && !is_phrase;
 }
 
 static kp_status weigh_above(kp_walker *walk, const kp_header_clues *clues, kp_line_start header_at,
-                             const line_cells *header, const int *kinds, kp_arena *scratch,
-                             kp_title *title) {
+                             const line_cells *header, const int *kinds, bool *is_filled,
+                             kp_arena *scratch, kp_title *title) {
     const uint64_t first_line = walk->line;
     uint64_t fitting = 0;
     bool starts_with_names = false;
@@ -134,13 +133,21 @@ static kp_status weigh_above(kp_walker *walk, const kp_header_clues *clues, kp_l
                            cells.items[header->count].size == 0) ||
                           (cells.count > 1 && cells.count < header->count &&
                            (clues->options->pad_short_rows || cells.count == header->filled));
+        /* A gap sets a title off, and rows have none. */
+        const bool is_set_off = cells.filled == 0 || walk->line > here.line + 1;
+        title->row = is_set_off ? (kp_line_start){0} : title->row;
         if (is_comment || !fits || cells.filled == 0) {
             continue;
         }
         starts_with_names |= here.line == first_line && is_all_words(&cells) &&
                              (cells.count > 1 || strchr(cells.items->data, ' ') == NULL);
-        fitting++;
-        weigh_as_row(&cells, kinds, header->count, here, title);
+        title->fitting = fitting++ == 0 ? here : title->fitting;
+        if (title->row.line == 0 && !is_set_off && is_like_rows(&cells, kinds, header->count)) {
+            title->row = here;
+        }
+        for (size_t position = 0; position < KP_MIN(cells.count, header->count); position++) {
+            is_filled[position] |= cells.items[position].size > 0;
+        }
     }
     title->may_be_header = starts_with_names && fitting == header_at.line - first_line &&
                            !spells_a_field(clues, header);
@@ -160,13 +167,17 @@ static kp_status weigh(kp_walker *walk, const kp_header_clues *clues, kp_line_st
         return KP_OK;
     }
     int *kinds = KP_NEW(arena, int, header.count + 1);
-    KP_TRY_ALLOC(kinds, walk->error);
+    bool *is_filled = KP_NEW(arena, bool, header.count + 1);
+    KP_TRY_ALLOC(kinds != NULL && is_filled != NULL, walk->error);
+    title->is_filled = is_filled;
+    title->width = header.count;
     walk->at = below.at;
     KP_TRY(learn_columns(walk, arena, header.count, kinds));
     walk->at = first.at;
     walk->line = first.line;
     kp_arena scratch = {0};
-    const kp_status status = weigh_above(walk, clues, header_at, &header, kinds, &scratch, title);
+    const kp_status status =
+        weigh_above(walk, clues, header_at, &header, kinds, is_filled, &scratch, title);
     kp_arena_free(&scratch);
     return status;
 }

@@ -11,11 +11,12 @@ typedef struct kp_line_start {
 } kp_line_start;
 
 typedef struct kp_title {
-    kp_line_start row;      /* the first above the header that could be a row */
-    kp_line_start sparse;   /* likewise, but mostly empty or a lone phrase, as titles are */
-    size_t sparse_position; /* of its first cell that is not */
-    bool may_be_header;     /* the first line could be it, and the one that was taken a row */
-    uint64_t rival_line;    /* the one below the header, when it has the checked fields too */
+    kp_line_start fitting; /* the first above the header that has a row's cells */
+    const bool *is_filled; /* by position, in any such line */
+    size_t width;
+    kp_line_start row;   /* the first whose cells are like those of the rows, too */
+    bool may_be_header;  /* the first line could be it, and the one that was taken a row */
+    uint64_t rival_line; /* the one below the header, when it has the checked fields too */
 } kp_title;
 
 /* The walker is at the header, with the file's dialect found, and stays there. `first` is the first
