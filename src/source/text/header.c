@@ -2,7 +2,12 @@
 
 #include "source/text/cells.h"
 
-enum { OPENING_LINES = 20, SAMPLE_BYTES = 16 << 10, LONGEST_LINE_TRIED = 4 << 20 };
+enum {
+    OPENING_LINES = 20,
+    SAMPLE_LINES = 100,
+    SAMPLE_BYTES = 16 << 10,
+    LONGEST_LINE_TRIED = 4 << 20
+};
 
 /* One way to read a line, and the sample of rows below it. */
 typedef struct reading {
@@ -86,13 +91,25 @@ static void weigh_rows(const kp_window *window, bool ends_empty, reading *way) {
                                               : KP_HEADER_TRAILS;
 }
 
+/* Enough for the opening rows, even among blank lines. */
+static uint64_t end_of_sample(const kp_window *window) {
+    const char *at = window->bytes.data;
+    const char *const end = at + window->bytes.size;
+    for (size_t lines = 0; at != NULL && lines < SAMPLE_LINES; lines++) {
+        at = memchr(at, '\n', (size_t)(end - at));
+        at = at != NULL ? at + 1 : NULL;
+    }
+    return at != NULL ? KP_MIN(window->begin + (uint64_t)(at - window->bytes.data), window->end)
+                      : window->end;
+}
+
 /* Reads by the file's dialect. */
 static kp_status weigh(kp_walker *walk, const kp_header_clues *clues, uint64_t line_size,
                        reading *way) {
     kp_window *window = walk->window;
     kp_window_move(window, walk->file, walk->at);
     KP_TRY(kp_window_extend(window, walk->at + 4 * line_size + SAMPLE_BYTES, walk->error));
-    KP_TRY(kp_window_split(window, walk->at, window->end, walk->error));
+    KP_TRY(kp_window_split(window, walk->at, end_of_sample(window), walk->error));
     const kp_split_row *first = window->split.rows.items;
     if (window->split.rows.count == 0 || (first->start > 0 && !clues->options->no_header)) {
         return KP_OK;

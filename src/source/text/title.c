@@ -154,9 +154,30 @@ static kp_status weigh_above(kp_walker *walk, const kp_header_clues *clues, kp_l
     return KP_OK;
 }
 
+/* Saves most files the splitting of two lines. */
+static bool may_have_rival(kp_walker *walk, const kp_header_clues *clues) {
+    kp_walker_pass_line(walk);
+    (void)kp_walker_pass_blank_lines(walk);
+    const uint64_t start = walk->at;
+    kp_walker_pass_line(walk);
+    kp_buffer line = {0};
+    kp_walker_copy(walk, start, KP_MIN(walk->at, start + LONGEST_LINE_WEIGHED), &line);
+    bool may = kp_buffer_string(&line) == NULL;
+    for (size_t index = 0; !may && index < clues->fields.count; index++) {
+        may = strcasestr(line.data, clues->fields.items[index]) != NULL;
+    }
+    kp_buffer_free(&line);
+    return may;
+}
+
 static kp_status weigh(kp_walker *walk, const kp_header_clues *clues, kp_line_start first,
                        kp_arena *arena, kp_title *title) {
     const kp_line_start header_at = {walk->at, walk->line};
+    if (header_at.at == first.at && !may_have_rival(walk, clues)) {
+        return KP_OK;
+    }
+    walk->at = header_at.at;
+    walk->line = header_at.line;
     line_cells header;
     line_cells next;
     KP_TRY(take_line(walk, arena, &header));
