@@ -143,6 +143,8 @@ def test_a_real_title_is_no_doubt(keyproof, write, title):
         'id,note\n1,"x\n1,y"\n2,z\n',
         'id\tnote\n1\t"x\n1"\n2\t"x\n1"\n',
         'id\n"5 Main St\nSalem\nUSA"\n"9 Oak Ave\nSalem\nUSA"\n',
+        "Report,Stock\nID,qty\nann,5\nbo,6\n",
+        "Subscribers\nID\nann@example.com\nbo@example.com\n",
         "id,column\n1,id\n2,id\n",
     ],
 )

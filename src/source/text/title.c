@@ -83,8 +83,8 @@ static bool spells_a_field(const kp_header_clues *clues, const line_cells *heade
     return false;
 }
 
-/* For each column, a bit for numbers and one for words. */
-enum { HAS_NUMBER = 1, HAS_WORD = 2 };
+/* For each column, bits for what its first rows hold. A name is a word that could head a column. */
+enum { HAS_NUMBER = 1, HAS_WORD = 2, HAS_NAME = 4 };
 
 static kp_status learn_columns(kp_walker *walk, kp_arena *arena, size_t width, int *kinds) {
     for (size_t row = 0; row < ROWS_WEIGHED; row++) {
@@ -93,6 +93,8 @@ static kp_status learn_columns(kp_walker *walk, kp_arena *arena, size_t width, i
         for (size_t position = 0; position < KP_MIN(cells.count, width); position++) {
             const kp_text cell = cells.items[position];
             kinds[position] |= cell.size == 0 ? 0 : is_number(cell) ? HAS_NUMBER : HAS_WORD;
+            kinds[position] |=
+                cell.size > 0 && strpbrk(cell.data, "0123456789@") == NULL ? HAS_NAME : 0;
         }
     }
     return KP_OK;
@@ -149,8 +151,14 @@ static kp_status weigh_above(kp_walker *walk, const kp_header_clues *clues, kp_l
             is_filled[position] |= cells.items[position].size > 0;
         }
     }
-    title->may_be_header = starts_with_names && fitting == header_at.line - first_line &&
-                           !spells_a_field(clues, header);
+    bool may_be_row = true;
+    for (size_t position = 0; position < header->count; position++) {
+        const kp_text name = header->items[position];
+        may_be_row &= (kinds[position] & HAS_NAME) != 0 || kinds[position] == 0 || name.size == 0 ||
+                      strpbrk(name.data, "0123456789@") != NULL;
+    }
+    title->may_be_header = starts_with_names && may_be_row &&
+                           fitting == header_at.line - first_line && !spells_a_field(clues, header);
     return KP_OK;
 }
 
