@@ -23,6 +23,7 @@ def test_a_scan_in_doubt_passes_once_the_options_settle_it(server, tab, write):
     for label in ["NULL are values", "short row", "that a file lacks"]:
         tab.page.get_by_label(label).check()
     tab.confirm("Save")
+    expect(tab.page.get_by_text("Read options saved.")).to_be_visible()
     assert server.container("orders")["read_options"] == {
         "comment": "#",
         "skip_footer": 1,
