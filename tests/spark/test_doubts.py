@@ -57,6 +57,14 @@ def test_csv_with_two_readings(verify):
                 {},
                 [(NOT_NULL, "error"), (on("v", "notNull"), "error"), (UNIQUE, "passed")],
             ),
+            "renamed.csv": ("id,v\n1,a\nw,id\nb,1\n", {}, [(UNIQUE, "error")]),
+            "dittos.csv": ('id,v,w\n2,"a, b","\n2,c,"\n', {}, [(UNIQUE, "error")]),
+            "words.csv": ("id,kind\nann,x\nbob,id\n", {}, [(UNIQUE, "passed")]),
+            "streets.csv": (
+                'id,v\n1,"5 Main St\nSalem, OR"\n2,"9 Oak\nSalem, OR"\n',
+                {},
+                [(UNIQUE, "passed")],
+            ),
             "joined.csv": ('id,v\n1,a\n\ufeff"V","ID"\nb,1\n', {}, [(UNIQUE, "error")]),
             "tail.csv": (
                 "id\n" + "".join(f"{n}\n" for n in range(99)) + "\n",

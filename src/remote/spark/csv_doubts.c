@@ -33,7 +33,8 @@ static const char *folded_name(kp_spark_sql *sql, kp_text name) {
     return kp_sparkf(sql, "lower(%s)", kp_spark_text(sql, kp_text_trim(name)));
 }
 
-/* Most of a header's first cells are names, so one in the first half of them is. */
+/* Most of a header's first cells are names, so one in the first half of them is; or else none
+ * starts with a digit. */
 static const char *may_have_odd_cell(const kp_csv_records *records) {
     const kp_csv_grammar *csv = &records->csv;
     kp_spark_sql *sql = csv->sql;
@@ -50,9 +51,11 @@ static const char *may_have_odd_cell(const kp_csv_records *records) {
         const char *outside = kp_sparkf(sql, "(?:%s|[ %s])*+", csv->padding, csv->quote);
         const size_t weighed =
             KP_MIN(records->layout->row.member_count, (size_t)MOST_CELLS_WEIGHED);
-        kp_buffer_printf(&tests, " OR text RLIKE r'\\A(?:%s%s){0,%zu}?%s(?iu:%s)%s(?:%s|\\z)'",
-                         csv->cell, csv->separator, (weighed - 1) / 2, outside,
-                         list_names(records, "|", kp_spark_pattern), outside, csv->separator);
+        kp_buffer_printf(
+            &tests,
+            " OR text RLIKE r'\\A(?:(?:%s%s){0,%zu}?|(?:(?!\\d)%s%s)+?)%s(?iu:%s)%s(?:%s|\\z)'",
+            csv->cell, csv->separator, (weighed - 1) / 2, csv->cell, csv->separator, outside,
+            list_names(records, "|", kp_spark_pattern), outside, csv->separator);
     }
     return kp_sparkf(sql, "(%s)", kp_spark_take(sql, &tests));
 }
@@ -64,13 +67,19 @@ static const char *is_line_of_spaces(const kp_csv_grammar *csv) {
                : "FALSE";
 }
 
-/* Each of its lines has a row's cells. */
+/* Each of its lines has a row's cells, with or without the quotes that close on that line. */
 static const char *may_be_several_rows(const kp_csv_records *records) {
     const kp_csv_grammar *csv = &records->csv;
     if (!records->is_whole || !csv->dialect->doubts_quotes || csv->dialect->quote == 0) {
         return "FALSE";
     }
-    const char *line = kp_csv_row_of(csv, csv->bare_cell);
+    const char *cell =
+        kp_sparkf(csv->sql, "(?>%s[^%s\\r\\n]*+%s(?=%s|[\\r\\n]|\\z)|%s)", csv->quote, csv->quote,
+                  csv->quote, csv->separator, csv->bare_cell);
+    const kp_text comment = csv->dialect->comment;
+    const char *line = kp_sparkf(csv->sql, "(?>(?:%s|%s|%s[^\\r\\n]*+)(?![^\\r\\n]))",
+                                 kp_csv_row_of(csv, csv->bare_cell), kp_csv_row_of(csv, cell),
+                                 comment.size > 0 ? kp_spark_pattern(csv->sql, comment) : "(?!)");
     return kp_spark_fits(csv->sql, "text", kp_sparkf(csv->sql, "%s(?:[\\r\\n]++%s)++", line, line));
 }
 
@@ -160,6 +169,15 @@ static const char *oddity(const kp_csv_records *records) {
             "least(size(folded), %d) THEN if(folded[position] = %s, %d, %d)",
             names, name, MOST_CELLS_WEIGHED, names, MOST_CELLS_WEIGHED, name, KP_ODD_SAME_HEADER,
             KP_ODD_OTHER_HEADER);
+        /* With no row beside it to compare, any row with a digit makes one of words stand out. */
+        kp_buffer_printf(
+            &cases,
+            " WHEN (block > 0 OR line > %" PRIu64
+            ") AND folded[position] <> %s AND array_contains(folded, %s) AND "
+            "forall(folded, c -> coalesce(c NOT RLIKE r'\\A\\d', FALSE)) AND (SELECT count(*) "
+            "FROM (SELECT 1 FROM %s WHERE text RLIKE r'(?:\\A|%s)[ %s]*+\\d' LIMIT 1)) > 0 THEN %d",
+            records->layout->lines_above, name, name, records->from, records->csv.separator,
+            records->csv.quote, KP_ODD_OTHER_HEADER);
     }
     return kp_sparkf(sql, "CAST(%s END AS INT)", kp_spark_take(sql, &cases));
 }
