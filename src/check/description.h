@@ -1,5 +1,5 @@
 /* What a plan knows of a table that no key of a container can say, since it depends on what the
- * files hold. source/described.c applies it. */
+ * data holds. source/described.c applies it, and remote/postgres/namesakes.c the schemas. */
 #ifndef KP_CHECK_DESCRIPTION_H
 #define KP_CHECK_DESCRIPTION_H
 
@@ -15,6 +15,10 @@ typedef struct kp_description {
 
     kp_strings fields;   /* all of them, if the schema puts them in the order of the columns */
     bool is_by_position; /* so they are found by that order, and not by name */
+
+    /* Of a dbt model that is sought in PostgreSQL by its bare name. */
+    const char *custom_schema; /* its `schema` setting, or NULL */
+    kp_strings source_schemas; /* those in which a checked source has a table of that name */
 } kp_description;
 
 #endif

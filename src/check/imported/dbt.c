@@ -212,6 +212,9 @@ static kp_status add_node(kp_import *import, const node *own) {
     kp_node settings = {0};
     KP_TRY(gather_settings(import, own, stem, &file, &settings));
     KP_TRY(read_name_in_warehouse(import, &settings, "alias", &table->known_as[0]));
+    const char *schema = kp_text_at(&settings, "schema");
+    schema = schema != NULL ? schema : kp_text_at(&settings, "target_schema");
+    table->schema = kp_has_jinja(schema) ? NULL : schema;
     if (strcmp(own->section, "seeds") == 0) {
         KP_TRY(describe_seed(import, own->model, &settings, file.path, table));
     }
@@ -251,14 +254,14 @@ static kp_status add_source_table(kp_import *import, const kp_node *source, cons
     kp_node settings = {0};
     KP_TRY(kp_dbt_add_settings(import, properties, &settings));
     KP_TRY(kp_dbt_add_settings(import, source, &settings));
-    const char *schema = source_name;
+    table->schema = source_name;
     table->known_as[0] = table->known_as[1] = name;
-    KP_TRY(read_name_in_warehouse(import, &settings, "schema", &schema));
+    KP_TRY(read_name_in_warehouse(import, &settings, "schema", &table->schema));
     KP_TRY(read_name_in_warehouse(import, &settings, "identifier", &table->known_as[0]));
     KP_TRY(kp_dbt_add_project_settings(import, "sources", kp_dbt_current_file(import),
                                        KP_WORDS(source_name, name), &settings));
     table->name = kp_arena_printf(arena, "%s.%s", source_name, name);
-    table->qualified = kp_arena_printf(arena, "%s.%s", schema, table->known_as[0]);
+    table->qualified = kp_arena_printf(arena, "%s.%s", table->schema, table->known_as[0]);
     const kp_dbt_subject subject = {.draft.table = table,
                                     .name = kp_arena_printf(arena, "%s_%s", source_name, name),
                                     .is_source = true};

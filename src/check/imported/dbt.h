@@ -54,8 +54,8 @@ KP_MUST_CHECK kp_status kp_dbt_add_project_settings(kp_import *import, const cha
                                                     const char *path, const char *const *names,
                                                     kp_node *settings);
 
-/* Appends the `enabled` and `alias` of the calls of config() in a model's code, which may be NULL.
- */
+/* Appends the `enabled`, the `alias` and the schema of the calls of config() in a model's code,
+ * which may be NULL. */
 KP_MUST_CHECK kp_status kp_dbt_add_code_settings(kp_import *import, const char *code,
                                                  kp_node *settings);
 

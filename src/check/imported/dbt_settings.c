@@ -157,7 +157,8 @@ static kp_status add_call(kp_import *import, const char **at, bool is_conditiona
 }
 
 kp_status kp_dbt_add_code_settings(kp_import *import, const char *code, kp_node *settings) {
-    kp_node items[] = {{.key = "enabled"}, {.key = "alias"}};
+    kp_node items[] = {
+        {.key = "enabled"}, {.key = "alias"}, {.key = "schema"}, {.key = "target_schema"}};
     kp_node own = {.kind = KP_NODE_MAP, .items = items, .count = KP_COUNT(items)};
     bool is_conditional = false;
     for (const char *at = code;

@@ -13,6 +13,7 @@ typedef struct kp_table_match {
     const kp_container *to_read; /* `found`, as the table describes it */
     const char *identity;        /* tables that agree in this are one */
     const char *refusal;         /* why the data can't be taken for the table's; or NULL */
+    size_t namesake;             /* an earlier source's table of this name, or KP_NOT_INDEXED */
 } table_match;
 
 kp_status kp_table_matcher_start(kp_table_matcher *matcher, kp_finder *finder) {
@@ -20,6 +21,7 @@ kp_status kp_table_matcher_start(kp_table_matcher *matcher, kp_finder *finder) {
     *matcher = (kp_table_matcher){finder,
                                   KP_NEW(&finder->report->arena, table_match, suite->tables.count),
                                   true,
+                                  {.collation = &kp_caseless},
                                   {.collation = &kp_caseless}};
     KP_TRY_ALLOC(matcher->matches, finder->error);
     const kp_described_table *last = NULL;
@@ -141,17 +143,59 @@ kp_status kp_match_table(kp_table_matcher *matcher, const kp_described_table *ta
     if (match->found == NULL) {
         return KP_OK;
     }
+    if (table->qualified != NULL) {
+        size_t *last = kp_text_index_at(&matcher->sources, kp_text_of(table->known_as[0]));
+        KP_TRY_ALLOC(last, matcher->finder->error);
+        match->namesake = *last;
+        *last = table->number;
+    }
     match->refusal = kp_may_be_text(match->found) ? table->obstacle : NULL;
     match->to_read = kp_described_reading(match->found, table, &matcher->finder->report->arena);
     KP_TRY_ALLOC(match->to_read, matcher->finder->error);
     return match->found != table->own ? claim(matcher, table) : KP_OK;
 }
 
+/* Only the database knows which schema a model's bare name leads to. False when out of memory. */
+static bool describe_schemas(const kp_table_matcher *matcher, const kp_described_table *model,
+                             table_match *match) {
+    const kp_suite *suite = matcher->finder->suite;
+    const kp_container *data = suite->data;
+    if (model->tool != KP_TOOL_DBT || model->qualified != NULL || data == NULL ||
+        data->format != KP_INPUT_POSTGRES || data->table != NULL ||
+        match->to_read->description != NULL) {
+        return true;
+    }
+    const size_t last = kp_text_index_find(&matcher->sources, kp_text_of(match->found->name));
+    size_t count = 0;
+    for (size_t at = last; at != KP_NOT_INDEXED; at = matcher->matches[at].namesake) {
+        count++;
+    }
+    if (count == 0 && model->schema == NULL) {
+        return true;
+    }
+    kp_arena *arena = &matcher->finder->report->arena;
+    const char **schemas = KP_NEW(arena, const char *, count);
+    kp_description *description = KP_NEW(arena, kp_description, 1);
+    kp_container *copy = KP_NEW(arena, kp_container, 1);
+    if (schemas == NULL || description == NULL || copy == NULL) {
+        return false;
+    }
+    for (size_t i = 0, at = last; i < count; i++, at = matcher->matches[at].namesake) {
+        schemas[i] = suite->tables.items[at]->schema;
+    }
+    *description =
+        (kp_description){.custom_schema = model->schema, .source_schemas = {schemas, count}};
+    *copy = *match->to_read;
+    copy->description = description;
+    match->to_read = copy;
+    return true;
+}
+
 kp_status kp_plan_imported(kp_table_matcher *matcher, const kp_origin *origin,
                            const kp_check *check) {
     kp_finder *finder = matcher->finder;
     const kp_described_table *table = origin->table;
-    const table_match *match = &matcher->matches[table->number];
+    table_match *match = &matcher->matches[table->number];
     if (match->found == NULL) {
         return kp_finder_miss(finder, table->name, check,
                               finder->suite->data == NULL ? table->unreadable : NULL);
@@ -166,6 +210,7 @@ kp_status kp_plan_imported(kp_table_matcher *matcher, const kp_origin *origin,
         KP_TRY_ALLOC(kp_notes_add(&finder->report->errors, "%s", refusal), finder->error);
         return KP_OK;
     }
+    KP_TRY_ALLOC(describe_schemas(matcher, table, match), finder->error);
     const kp_result result = {.check = *check,
                               .container = match->to_read,
                               .container_name = table->known_as[0] != NULL ? table->known_as[0]
@@ -177,4 +222,5 @@ kp_status kp_plan_imported(kp_table_matcher *matcher, const kp_origin *origin,
 
 void kp_table_matcher_free(kp_table_matcher *matcher) {
     kp_text_index_free(&matcher->owners);
+    kp_text_index_free(&matcher->sources);
 }

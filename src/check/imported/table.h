@@ -14,6 +14,7 @@ typedef struct kp_described_table {
     kp_tool tool;
     const char *name;                          /* in messages, and a tag of its checks */
     const char *qualified;                     /* schema.table, which is tried first; or NULL */
+    const char *schema;                        /* of that, or a dbt model's setting; or NULL */
     const char *known_as[KP_MOST_TABLE_NAMES]; /* what its data may be called; any may be NULL */
     bool is_nameless;                          /* a bare schema, which has only its file's name */
     const char *unreadable;  /* why their own data can't be read, as an error; or NULL */
@@ -41,6 +42,7 @@ typedef struct kp_table_matcher {
     struct kp_table_match *matches; /* by the table's number */
     bool is_alone;                  /* only one of the tables has checks */
     kp_text_index owners;           /* the first table that took some data, by tool and data */
+    kp_text_index sources;          /* the last table of a dbt source with each identifier */
 } kp_table_matcher;
 
 KP_MUST_CHECK kp_status kp_table_matcher_start(kp_table_matcher *matcher, kp_finder *finder);

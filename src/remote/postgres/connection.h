@@ -6,6 +6,11 @@
 
 #include <libpq-fe.h>
 
+#define KP_POSTGRES_RELATIONS                                                        \
+    "pg_class AS c JOIN pg_namespace AS n ON n.oid = relnamespace WHERE relkind IN " \
+    "('r', 'p', 'v', 'm', 'f')"
+#define KP_POSTGRES_FULL_NAME "quote_ident(nspname) || '.' || quote_ident(relname)"
+
 /* The source's `state`. */
 typedef struct kp_postgres {
     PGconn *connection;

@@ -2,18 +2,16 @@
 
 #include "remote/postgres/columns.h"
 #include "remote/postgres/condition.h"
+#include "remote/postgres/namesakes.h"
 #include "remote/postgres/snapshot.h"
 #include "remote/postgres/stream.h"
-
-#define RELATIONS                                                                    \
-    "pg_class AS c JOIN pg_namespace AS n ON n.oid = relnamespace WHERE relkind IN " \
-    "('r', 'p', 'v', 'm', 'f')"
 
 /* A partition is checked with its table. */
 #define TABLES_SQL                                                                             \
     "SELECT CASE WHEN nspname = 'public' AND pg_table_is_visible(c.oid) AND relname NOT LIKE " \
-    "'%.%' THEN relname::text ELSE quote_ident(nspname) || '.' || quote_ident(relname) END "   \
-    "FROM " RELATIONS " AND nspname !~ '^(pg_|information_schema$)' AND NOT relispartition "   \
+    "'%.%' THEN relname::text ELSE " KP_POSTGRES_FULL_NAME " END "                             \
+    "FROM " KP_POSTGRES_RELATIONS                                                              \
+    " AND nspname !~ '^(pg_|information_schema$)' AND NOT relispartition "                     \
     "AND has_schema_privilege(n.oid, 'USAGE') AND has_any_column_privilege(c.oid, 'SELECT') "  \
     "ORDER BY 1"
 
@@ -62,10 +60,10 @@ static kp_status seek_relation(relation *found, const char *test, kp_error *erro
     kp_source *source = found->source;
     kp_buffer sql = {0};
     kp_buffer_printf(&sql,
-                     "SELECT c.oid, quote_ident(nspname) || '.' || quote_ident(relname), " IS_STORED
+                     "SELECT c.oid, " KP_POSTGRES_FULL_NAME ", " IS_STORED
                      ", relkind IN ('r', 'p', 'v'), has_table_privilege(c.oid, 'SELECT'), "
                      "relhassubclass, greatest(reltuples, 0)::int8, " READABLE_COLUMNS
-                     " FROM " RELATIONS " AND %s",
+                     " FROM " KP_POSTGRES_RELATIONS " AND %s",
                      test);
     kp_postgres_add_literal(source, kp_text_of(source->container->table), &sql);
     kp_buffer_add(&sql, ")");
@@ -150,6 +148,9 @@ static kp_status open_table(kp_source *source, kp_error *error) {
                             "AND indisvalid AND indpred IS NULL ORDER BY indexrelid, place",
                             facts[OID]);
         KP_TRY_ALLOC(remote->indexes_sql, error);
+    }
+    if (source->container->description != NULL) {
+        KP_TRY(kp_postgres_doubt_namesakes(source, facts[OID], error));
     }
     KP_TRY(kp_postgres_add_columns(source, facts[OID], error));
     return find_locators(&found, error);
