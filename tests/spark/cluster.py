@@ -21,7 +21,11 @@ from pathlib import Path
 import pytest
 
 HOST = "127.0.0.1"
-QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xverify:none"
+# With the first compiler alone, Java shrinks its code cache to less than Spark needs.
+QUICK_JAVA = (
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC "
+    "-XX:MetaspaceSize=256m -XX:-UsePerfData -Xverify:none"
+)
 SETTINGS = {
     "spark.driver.host": HOST,
     "spark.driver.bindAddress": HOST,

@@ -12,13 +12,14 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from .case_files import Answer
+from .cluster import QUICK_JAVA
 from .table import IDS, write_table
 
 SELF = re.compile(r"\{\{\s*(_qualytics_self|self)\s*\}\}")
 SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     # The rest only saves time.
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "spark.driver.extraJavaOptions": QUICK_JAVA,
     "spark.log.level": "OFF",
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.shuffle.partitions": "1",
