@@ -8,14 +8,13 @@
 #define REMEDY "put the model's schema first in the search_path, or give --table"
 
 /* dbt puts the target's schema and a _ before the setting, unless the project's macro does not. */
-static bool fits_custom_schema(const kp_container *container, kp_text schema) {
+static bool fits_custom_schema(const kp_container *container, const char *schema) {
     const char *custom = container->description->custom_schema;
-    if (custom == NULL || strlen(custom) > schema.size) {
+    if (custom == NULL || !kp_ends_with(schema, custom)) {
         return false;
     }
-    const size_t start = schema.size - strlen(custom);
-    return strncasecmp(schema.data + start, custom, strlen(custom)) == 0 &&
-           (start == 0 || schema.data[start - 1] == '_');
+    const size_t start = strlen(schema) - strlen(custom);
+    return start == 0 || schema[start - 1] == '_';
 }
 
 typedef struct namesakes {
@@ -24,12 +23,11 @@ typedef struct namesakes {
     bool own_fits;
 } namesakes;
 
-static kp_status doubt_owner(const namesakes *found, kp_text schema, kp_error *error) {
+static kp_status doubt_owner(const namesakes *found, const char *schema, kp_error *error) {
     const kp_container *container = found->source->container;
     const kp_strings taken = container->description->source_schemas;
     for (size_t i = 0; i < taken.count; i++) {
-        if (strlen(taken.items[i]) == schema.size &&
-            strncasecmp(taken.items[i], schema.data, schema.size) == 0) {
+        if (strcasecmp(taken.items[i], schema) == 0) {
             return kp_doubts_add(found->source->setup.doubts, (kp_doubt){0}, error,
                                  "%s may be the model '%s' or the source's table of that name; "
                                  "choose one with --only, " REMEDY,
@@ -42,13 +40,14 @@ static kp_status doubt_owner(const namesakes *found, kp_text schema, kp_error *e
 static kp_status take_namesake(void *context, const kp_text *cells, kp_error *error) {
     namesakes *found = context;
     kp_source *source = found->source;
+    const char *schema = kp_arena_text(&source->arena, cells[0]);
     const char *name = kp_arena_text(&source->arena, cells[1]);
-    KP_TRY_ALLOC(name, error);
-    const bool fits = fits_custom_schema(source->container, cells[0]);
+    KP_TRY_ALLOC(schema != NULL && name != NULL, error);
+    const bool fits = fits_custom_schema(source->container, schema);
     if (found->own == NULL) {
         found->own = name;
         found->own_fits = fits;
-        return fits ? KP_OK : doubt_owner(found, cells[0], error);
+        return fits ? KP_OK : doubt_owner(found, schema, error);
     }
     kp_container other = *source->container;
     other.table = name;
