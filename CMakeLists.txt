@@ -36,8 +36,8 @@ include(cmake/Embed.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  jansson yaml-0.1 libutf8proc libpcre2-8 icu-uc icu-i18n nettle gmp zlib libisal libzstd serd-0
-  sqlite3 libpq)
+  jansson yaml-0.1 libutf8proc libpcre2-8 icu-uc icu-i18n nettle gmp zlib libisal libzstd liblz4
+  libbrotlidec serd-0 sqlite3 libpq)
 pkg_check_modules(SERVER_LIBRARIES REQUIRED IMPORTED_TARGET libmicrohttpd libcurl libsodium)
 pkg_check_modules(XXHASH REQUIRED libxxhash)
 

@@ -1,12 +1,12 @@
 /* Prints docs/functions.md from the table of functions. `make docs` runs it. */
-#include "filter/functions/families.h"
-#include "filter/signature.h"
+#include "expr/functions/families.h"
+#include "expr/signature.h"
 
 static const char introduction[] =
     "# Functions\n\n"
     "The functions that a [filter](filters.md) may call. Each behaves as in Spark, and any other "
     "is refused\nby name. `make docs` writes this page from the tables in "
-    "`src/filter/functions/`.\n";
+    "`src/expr/functions/`.\n";
 
 static void add_cell(kp_buffer *page, const char *text) {
     for (; *text != '\0'; text++) {

@@ -2,7 +2,7 @@
 #ifndef KP_BASE_BRACES_H
 #define KP_BASE_BRACES_H
 
-#include "base/folder.h"
+#include "io/folder.h"
 
 /* Appends a pattern for each choice of alternatives, so that each can be held to matching
  * something. Fails when there are too many. */

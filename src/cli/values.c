@@ -1,6 +1,6 @@
 #include "cli/values.h"
 
-#include "source/typed_text.h"
+#include "value/parse.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -56,9 +56,7 @@ kp_status cli_read_now(const cli_arguments *arguments, int64_t *milliseconds, kp
     if (text == NULL) {
         return KP_OK;
     }
-    if (!kp_typed_text_read(&(kp_declared_type){.kind = KP_TYPE_TIMESTAMP}, kp_text_of(text),
-                            &nanoseconds) ||
-        nanoseconds < 1000000) {
+    if (!kp_parse(&KP_TYPE(TIMESTAMP), kp_text_of(text), &nanoseconds) || nanoseconds < 1000000) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "--now takes a time after 1970 such as 2028-02-29T06:00:00Z, not '%s'",
                        text);

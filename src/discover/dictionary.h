@@ -3,8 +3,8 @@
 #define KP_DISCOVER_DICTIONARY_H
 
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/vector.h"
+#include "value/batch.h"
 
 /* Set the first two members of a zeroed one. */
 typedef struct kp_dictionary {

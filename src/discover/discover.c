@@ -1,11 +1,11 @@
 #include "base/clock.h"
 #include "base/memory.h"
-#include "check/decimal.h"
-#include "check/definition.h"
 #include "discover/ranking.h"
 #include "discover/search.h"
 #include "discover/written.h"
 #include "engine/run.h"
+#include "model/decimal.h"
+#include "model/definition.h"
 #include "source/notation.h"
 
 #include <keyproof/discover.h>

@@ -1,8 +1,8 @@
 #include "discover/sample.h"
 
-#include "base/nested.h"
 #include "base/random.h"
 #include "discover/dictionary.h"
+#include "value/nested.h"
 
 #include <ctype.h>
 #include <pthread.h>

@@ -1,9 +1,9 @@
 #include "discover/written.h"
 
-#include "base/file_text.h"
-#include "base/output_file.h"
-#include "check/location.h"
-#include "check/paths.h"
+#include "io/file_text.h"
+#include "io/output_file.h"
+#include "model/location.h"
+#include "model/paths.h"
 
 #include <libgen.h>
 #include <limits.h>

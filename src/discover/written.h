@@ -3,7 +3,7 @@
 #define KP_DISCOVER_WRITTEN_H
 
 #include "base/error.h"
-#include "check/container.h"
+#include "model/container.h"
 
 #include <float.h>
 #include <jansson.h>

@@ -1,10 +1,10 @@
 #include "base/json_out.h"
-#include "check/definition.h"
-#include "check/paths.h"
 #include "engine/run.h"
 #include "engine/work.h"
-#include "remote/remote.h"
+#include "model/definition.h"
+#include "model/paths.h"
 #include "source/left_out.h"
+#include "sql/remote.h"
 
 #include <keyproof/catalog.h>
 #include <sys/stat.h>

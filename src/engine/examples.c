@@ -1,7 +1,7 @@
 #include "engine/examples.h"
 
 #include "engine/examples_in_parts.h"
-#include "remote/remote.h"
+#include "sql/remote.h"
 
 typedef struct fetch {
     kp_fetch rows; /* of the source's columns, then members of them */

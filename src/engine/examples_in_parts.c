@@ -1,7 +1,7 @@
 #include "engine/examples_in_parts.h"
 
 #include "base/memory.h"
-#include "source/duckdb/database.h"
+#include "duckdb/database.h"
 
 /* DuckDB finds each member of a wide record by a pass over them all. */
 enum { MOST_COLUMNS_ADDED = 2000 };

@@ -1,7 +1,7 @@
 /* A table function gives DuckDB the rows as text, and the query casts each column back. */
 #include "engine/export_query.h"
 
-#include "source/duckdb/types.h"
+#include "duckdb/types.h"
 
 enum { CHUNK_BYTES = 1 << 20 };
 

@@ -2,8 +2,8 @@
 #ifndef KP_ENGINE_EXPORT_QUERY_H
 #define KP_ENGINE_EXPORT_QUERY_H
 
+#include "duckdb/database.h"
 #include "engine/export.h"
-#include "source/duckdb/database.h"
 
 /* The rows are in KP_FORM_DISPLAY. */
 void kp_export_add_select(const kp_export *rows, kp_buffer *sql);

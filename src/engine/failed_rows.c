@@ -1,10 +1,10 @@
 /* Where the failed rows go, and in which format. */
 #include "engine/failed_rows.h"
 
-#include "base/output_file.h"
 #include "engine/failures.h"
 #include "engine/pushdown.h"
-#include "remote/remote.h"
+#include "io/output_file.h"
+#include "sql/remote.h"
 
 #define PLACEHOLDER "{container}"
 

@@ -1,9 +1,9 @@
 /* A run of one container's checks that gives its failed rows to the caller, in place of a report.
  */
-#include "check/suite.h"
 #include "engine/failures.h"
 #include "engine/run.h"
 #include "engine/work.h"
+#include "model/suite.h"
 
 #include <keyproof/arrow.h>
 

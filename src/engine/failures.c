@@ -1,8 +1,8 @@
 #include "engine/failures.h"
 
 #include "base/memory.h"
+#include "duckdb/types.h"
 #include "kernel/sorter.h"
-#include "source/duckdb/types.h"
 
 #include <ctype.h>
 #include <inttypes.h>

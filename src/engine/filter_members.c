@@ -1,7 +1,7 @@
 #include "engine/filter_members.h"
 
 #include "base/text_index.h"
-#include "remote/remote.h"
+#include "sql/remote.h"
 
 static kp_status ignore(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
     (void)context, (void)worker, (void)batch, (void)error;

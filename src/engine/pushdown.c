@@ -1,8 +1,8 @@
 #include "engine/pushdown.h"
 
 #include "engine/pushdown_sql.h"
-#include "remote/excerpt.h"
-#include "source/typed_text.h"
+#include "sql/excerpt.h"
+#include "value/parse.h"
 
 static kp_status verify_columns(const kp_task *task, kp_error *error) {
     kp_source *source = task->source;
@@ -44,10 +44,9 @@ kp_status kp_pushdown_choose(kp_task *task, kp_error *error) {
 
 static kp_status read_pair(const kp_task *task, const kp_text *cells, uint64_t numbers[2],
                            kp_error *error) {
-    static const kp_declared_type bigint = {.kind = KP_TYPE_BIGINT};
     for (size_t index = 0; index < 2; index++) {
         kp_int128 number = 0;
-        if (cells[index].data == NULL || !kp_typed_text_read(&bigint, cells[index], &number)) {
+        if (cells[index].data == NULL || !kp_parse(&KP_TYPE(BIGINT), cells[index], &number)) {
             return KP_FAIL(error, KP_ERROR_SYSTEM, "%s gave no count; try again",
                            task->source->remote->dialect->name);
         }

@@ -4,7 +4,7 @@
 #define KP_ENGINE_PUSHDOWN_SQL_H
 
 #include "engine/task.h"
-#include "remote/remote.h"
+#include "sql/remote.h"
 
 /* In the source's arena. */
 typedef struct kp_pushed {

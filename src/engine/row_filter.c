@@ -1,12 +1,12 @@
 #include "engine/row_filter.h"
 
 #include "engine/task.h"
-#include "filter/select.h"
-#include "filter/subquery/subquery.h"
-#include "filter/syntax/caret.h"
-#include "filter/syntax/parse.h"
-#include "remote/remote.h"
+#include "expr/select.h"
+#include "expr/subquery/subquery.h"
+#include "expr/syntax/caret.h"
+#include "expr/syntax/parse.h"
 #include "source/files.h"
+#include "sql/remote.h"
 
 #include <inttypes.h>
 

@@ -4,8 +4,8 @@
 #define KP_ENGINE_ROW_FILTER_H
 
 #include "engine/selections.h"
-#include "filter/input.h"
-#include "filter/tree.h"
+#include "expr/input.h"
+#include "expr/tree.h"
 
 typedef struct kp_row_filter kp_row_filter;
 struct kp_engine;

@@ -3,12 +3,12 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/temp_file.h"
-#include "check/suite.h"
 #include "engine/baseline/baselines.h"
 #include "engine/failed_rows.h"
 #include "engine/missing_tables.h"
 #include "engine/work.h"
-#include "remote/spark/session.h"
+#include "model/suite.h"
+#include "sql/spark/session.h"
 
 enum { MEMORY_OF_A_THREAD = 64 * KP_MB, MEMORY_OF_A_CHECK = 16 << 10, CHECKS_IN_THE_MARGIN = 2048 };
 

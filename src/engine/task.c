@@ -1,7 +1,7 @@
 #include "engine/task.h"
 
 #include "base/random.h"
-#include "source/duckdb/types.h"
+#include "duckdb/types.h"
 #include "source/files.h"
 #include "source/notation.h"
 
@@ -26,7 +26,8 @@ static kp_status doubt_bytes(const kp_task *task, const kp_field *field, kp_erro
     for (size_t index = 0; index < first->type_count; index++) {
         types[index] = first->types[index];
     }
-    types[first->type_count] = (kp_declared_type){field->name, "string", .kind = KP_TYPE_STRING};
+    types[first->type_count] =
+        (kp_declared_type){field->name, "string", .type.kind = KP_TYPE_STRING};
     *other = *first;
     other->types = types;
     other->type_count++;

@@ -4,12 +4,12 @@
 #define KP_ENGINE_TASK_H
 
 #include "base/workers.h"
-#include "check/result.h"
 #include "engine/progress.h"
 #include "engine/row_filter.h"
 #include "kernel/duplicates.h"
 #include "kernel/elements.h"
 #include "kernel/sketch.h"
+#include "model/result.h"
 #include "source/source.h"
 
 /* What all tasks of a run share. */

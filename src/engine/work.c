@@ -9,8 +9,8 @@
 #include "engine/missing_tables.h"
 #include "engine/pushdown.h"
 #include "engine/scan.h"
-#include "remote/remote.h"
-#include "source/arrow/arrow.h"
+#include "formats/arrow/arrow.h"
+#include "sql/remote.h"
 
 enum { LEAST_FOR_A_TASK = 3 * KP_MB }; /* in each thread, however much it spills */
 

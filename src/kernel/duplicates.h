@@ -11,10 +11,10 @@
 #ifndef KP_KERNEL_DUPLICATES_H
 #define KP_KERNEL_DUPLICATES_H
 
-#include "base/row_set.h"
 #include "base/spill.h"
 #include "kernel/findings.h"
 #include "kernel/keys.h"
+#include "value/row_set.h"
 
 typedef struct kp_duplicates kp_duplicates;
 

@@ -1,6 +1,6 @@
 #include "kernel/elements.h"
 
-#include "base/nested.h"
+#include "value/nested.h"
 
 static bool any_repeats(kp_elements *elements) {
     KP_SORT(*elements, kp_text_order);

@@ -3,9 +3,9 @@
 #define KP_KERNEL_FINDINGS_H
 
 #include "base/arena.h"
-#include "base/batch.h"
 #include "base/vector.h"
-#include "check/check.h"
+#include "model/check.h"
+#include "value/batch.h"
 
 /* The lowest `limit` of the rows added. Set `limit` in a zeroed list; free `rows.items`. */
 typedef struct kp_first_rows {

@@ -6,8 +6,8 @@
 #ifndef KP_KERNEL_KEY_LOG_H
 #define KP_KERNEL_KEY_LOG_H
 
-#include "base/row_set.h"
 #include "kernel/candidates.h"
+#include "value/row_set.h"
 
 typedef struct kp_key_log kp_key_log;
 

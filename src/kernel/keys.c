@@ -1,7 +1,7 @@
 #include "kernel/keys.h"
 
-#include "base/nested.h"
 #include "kernel/value_sets.h"
+#include "value/nested.h"
 
 #include <endian.h>
 

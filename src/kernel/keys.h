@@ -5,10 +5,10 @@
 #ifndef KP_KERNEL_KEYS_H
 #define KP_KERNEL_KEYS_H
 
-#include "base/batch.h"
 #include "base/vector.h"
-#include "check/check.h"
 #include "kernel/normalize.h"
+#include "model/check.h"
+#include "value/batch.h"
 
 typedef struct kp_key_part {
     size_t column; /* in the batch */

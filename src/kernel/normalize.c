@@ -1,7 +1,7 @@
 #include "kernel/normalize.h"
 
-#include "base/nested.h"
-#include "check/check.h"
+#include "model/check.h"
+#include "value/nested.h"
 
 #include <stdlib.h>
 #include <utf8proc.h>

@@ -2,9 +2,9 @@
 #ifndef KP_KERNEL_REPEATS_H
 #define KP_KERNEL_REPEATS_H
 
-#include "base/row_set.h"
 #include "kernel/findings.h"
 #include "kernel/slices.h"
+#include "value/row_set.h"
 
 /* One for each thread. Set the first four members of a zeroed one. */
 typedef struct kp_repeat_search {

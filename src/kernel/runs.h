@@ -8,9 +8,9 @@
 #ifndef KP_KERNEL_RUNS_H
 #define KP_KERNEL_RUNS_H
 
-#include "base/row_set.h"
 #include "base/spill.h"
 #include "kernel/keys.h"
+#include "value/row_set.h"
 
 enum { KP_PARTITION_BITS = 9, KP_PARTITIONS = 1 << KP_PARTITION_BITS, KP_RUN_ROWS = 1 << 16 };
 

@@ -6,8 +6,8 @@
 #ifndef KP_KERNEL_SORTER_H
 #define KP_KERNEL_SORTER_H
 
-#include "base/batch.h"
 #include "base/spill.h"
+#include "value/batch.h"
 
 typedef struct kp_sorter kp_sorter;
 

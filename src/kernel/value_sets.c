@@ -1,7 +1,7 @@
 #include "kernel/value_sets.h"
 
-#include "base/nested.h"
 #include "base/vector.h"
+#include "value/nested.h"
 
 static bool make_set(kp_text *value, kp_arena *arena) {
     KP_VECTOR(kp_text) items = {0};

@@ -3,7 +3,7 @@
 #define KP_KERNEL_VALUE_SETS_H
 
 #include "base/arena.h"
-#include "base/batch.h"
+#include "value/batch.h"
 
 /* Rewrites the arrays of a text column without their order, repeats and NULLs. An empty one becomes
  * NULL, and one of a single text becomes that text. False when out of memory. */

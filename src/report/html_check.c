@@ -1,7 +1,7 @@
 #include "report/html_check.h"
 
-#include "check/address.h"
-#include "check/decimal.h"
+#include "model/address.h"
+#include "model/decimal.h"
 #include "report/html_examples.h"
 #include "report/html_values.h"
 #include "report/markup.h"

@@ -1,7 +1,7 @@
 /* The JSON report. It is streamed, not built as a tree: `duplicates` may list millions of groups.
  */
 #include "base/json_out.h"
-#include "check/decimal.h"
+#include "model/decimal.h"
 #include "report/writer.h"
 
 static void put_texts(kp_writer *writer, const kp_text *texts, size_t count) {

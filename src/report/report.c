@@ -1,4 +1,4 @@
-#include "base/output_file.h"
+#include "io/output_file.h"
 #include "report/writer.h"
 
 static kp_status write_format(const kp_report *report, kp_format format, kp_writer *writer,

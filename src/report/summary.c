@@ -1,7 +1,7 @@
 #include "report/summary.h"
 
 #include "base/text_index.h"
-#include "check/decimal.h"
+#include "model/decimal.h"
 #include "report/text_style.h"
 
 const kp_standing_words kp_standings[KP_STANDINGS] = {

@@ -3,7 +3,7 @@
 #ifndef KP_REPORT_WRITER_H
 #define KP_REPORT_WRITER_H
 
-#include "check/result.h"
+#include "model/result.h"
 
 typedef struct kp_writer {
     kp_buffer pending;

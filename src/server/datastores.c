@@ -1,4 +1,4 @@
-#include "check/location.h"
+#include "model/location.h"
 #include "server/items.h"
 #include "server/sync.h"
 #include "server/webhooks.h"

@@ -1,6 +1,6 @@
 #include "server/description.h"
 
-#include "check/document.h"
+#include "model/document.h"
 
 extern const kp_text srv_openapi_yaml;
 

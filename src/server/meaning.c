@@ -1,6 +1,6 @@
 #include "server/meaning.h"
 
-#include "filter/syntax/token.h"
+#include "expr/syntax/token.h"
 
 /* As an object's keys, which have no order. */
 static json_t *set_of(const json_t *list) {

@@ -7,7 +7,7 @@
 #ifndef KP_SERVER_SERVER_H
 #define KP_SERVER_SERVER_H
 
-#include "base/roots.h"
+#include "io/roots.h"
 
 #include <keyproof/workflows.h>
 

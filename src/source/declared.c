@@ -1,27 +1,23 @@
 #include "source/declared.h"
 
 #include "base/vector.h"
-#include "source/typed_text.h"
 
 enum { SHOWN_BYTES = 80 };
 
-kp_type kp_declared_value_type(const kp_declared_type *type) {
-    return (kp_type){.kind = type->kind, .precision = type->precision, .scale = type->scale};
-}
-
 kp_kind kp_declared_kind(const kp_declared_type *type) {
-    if (type->kind == KP_TYPE_STRING) {
+    if (type->type.kind == KP_TYPE_STRING) {
         return KP_KIND_TEXT;
     }
-    const bool is_wide = type->kind == KP_TYPE_TIMESTAMP ||
-                         (type->kind == KP_TYPE_DECIMAL && type->precision > KP_NARROW_PRECISION);
+    const bool is_wide =
+        type->type.kind == KP_TYPE_TIMESTAMP ||
+        (type->type.kind == KP_TYPE_DECIMAL && type->type.precision > KP_NARROW_PRECISION);
     return is_wide ? KP_KIND_BYTES : KP_KIND_FIXED;
 }
 
 void kp_declare_field(kp_field *field, const kp_declared_type *type) {
     field->declared = type;
     field->kind = kp_declared_kind(type);
-    field->type = kp_declared_value_type(type);
+    field->type = type->type;
 }
 
 kp_status kp_declared_verify_alone(const kp_field *field, const kp_declared_type *type,
@@ -61,7 +57,7 @@ static void store_key(const kp_declared_type *type, kp_int128 value, size_t row,
     if (kp_declared_kind(type) == KP_KIND_BYTES) {
         cells->values[row].decimal = value;
         cells->texts[row] = (kp_text){(const char *)&cells->values[row].decimal, sizeof value};
-    } else if (type->kind == KP_TYPE_FLOAT || type->kind == KP_TYPE_DOUBLE) {
+    } else if (type->type.kind == KP_TYPE_FLOAT || type->type.kind == KP_TYPE_DOUBLE) {
         cells->numbers[row] = kp_fixed_from_double((kp_value){.integer = (int64_t)value}.real);
     } else {
         cells->numbers[row] = (int64_t)value;
@@ -70,7 +66,7 @@ static void store_key(const kp_declared_type *type, kp_int128 value, size_t row,
 
 static void store_value(const kp_declared_type *type, kp_int128 value, size_t row,
                         kp_declared_cells *cells) {
-    if (type->kind == KP_TYPE_TIMESTAMP) {
+    if (type->type.kind == KP_TYPE_TIMESTAMP) {
         cells->numbers[row] = (int64_t)(value / 1000 - (value % 1000 < 0));
     } else if (kp_declared_kind(type) == KP_KIND_BYTES) {
         cells->values[row] = (kp_value){.decimal = value};
@@ -88,7 +84,7 @@ kp_text kp_without_leading_spaces(kp_text text) {
 
 size_t kp_declared_convert(const kp_declared_type *type, kp_form form, kp_column *column,
                            size_t count, kp_declared_cells *cells) {
-    if (type->kind == KP_TYPE_STRING) {
+    if (type->type.kind == KP_TYPE_STRING) {
         for (size_t row = 0; type->is_lax && row < count; row++) {
             cells->texts[row] = kp_without_leading_spaces(column->texts[row]);
         }
@@ -98,7 +94,7 @@ size_t kp_declared_convert(const kp_declared_type *type, kp_form form, kp_column
     for (size_t row = 0; row < count; row++) {
         kp_int128 value = 0;
         if (!kp_column_is_null(column, row) &&
-            !kp_typed_text_read(type, kp_text_trim(column->texts[row]), &value)) {
+            !kp_declared_parse(type, kp_text_trim(column->texts[row]), &value)) {
             return row;
         }
         (form == KP_FORM_KEY ? store_key : store_value)(type, value, row, cells);
@@ -111,7 +107,7 @@ kp_status kp_declared_misfit(const kp_declared_type *type, kp_text cell, kp_erro
     const size_t shown =
         kp_text_valid_prefix((kp_text){cell.data, KP_MIN(cell.size, (size_t)SHOWN_BYTES)});
     kp_buffer words = {0};
-    kp_typed_text_describe(type, &words);
+    kp_parse_describe(&type->type, &words);
     const kp_text expected = kp_buffer_text(&words);
     kp_error_set(error, KP_ERROR_DATA,
                  "the value '%.*s%s' of the column '%s' is not a valid %s (%.*s); correct it, "

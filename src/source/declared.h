@@ -3,6 +3,7 @@
 #define KP_SOURCE_DECLARED_H
 
 #include "source/source.h"
+#include "value/parse.h"
 
 kp_kind kp_declared_kind(const kp_declared_type *type);
 
@@ -20,7 +21,11 @@ KP_MUST_CHECK kp_status kp_declared_find(kp_source *source, const kp_declared_ty
 /* Declares all of the container's `types`, once the source can find its fields. */
 KP_MUST_CHECK kp_status kp_declare_types(kp_source *source, kp_error *error);
 
-kp_type kp_declared_value_type(const kp_declared_type *type);
+/* As kp_parse. */
+static inline bool kp_declared_parse(const kp_declared_type *declared, kp_text text,
+                                     kp_int128 *value) {
+    return (declared->is_lax ? kp_parse_lax : kp_parse)(&declared->type, text, value);
+}
 
 /* Examples show the text as it is. */
 static inline bool kp_form_is_typed(kp_form form) {

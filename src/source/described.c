@@ -1,9 +1,9 @@
 #include "source/described.h"
 
 #include "base/braces.h"
-#include "check/address.h"
-#include "check/description.h"
-#include "check/paths.h"
+#include "model/address.h"
+#include "model/description.h"
+#include "model/paths.h"
 #include "source/files.h"
 #include "source/left_out.h"
 #include "source/names.h"

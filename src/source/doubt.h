@@ -5,7 +5,7 @@
 
 #include "base/arena.h"
 #include "base/vector.h"
-#include "check/container.h"
+#include "model/container.h"
 
 typedef enum kp_doubt_reach {
     KP_DOUBT_ALL_RULES,

@@ -1,10 +1,10 @@
 #include "source/inference.h"
 
-#include "check/description.h"
+#include "model/description.h"
 #include "source/declared.h"
 #include "source/files.h"
 #include "source/names.h"
-#include "source/typed_text.h"
+#include "value/parse.h"
 
 #include <float.h>
 #include <pthread.h>
@@ -18,13 +18,16 @@ static const struct {
     kp_declared_type type;
     char time_mark; /* what follows a timestamp's date */
 } seed_types[] = {
-    {.type = {.name = "bigint", .kind = KP_TYPE_BIGINT, .is_lax = true}},
-    {.type = {.name = "decimal(38,0)", .kind = KP_TYPE_DECIMAL, .precision = 38, .is_lax = true}},
-    {.type = {.name = "double", .kind = KP_TYPE_DOUBLE, .is_lax = true}},
-    {.type = {.name = "date", .kind = KP_TYPE_DATE}},
-    {{.name = "timestamp", .kind = KP_TYPE_TIMESTAMP}, ' '},
-    {{.name = "timestamp", .kind = KP_TYPE_TIMESTAMP}, 'T'},
-    {.type = {.name = "boolean", .kind = KP_TYPE_BOOLEAN}},
+    {.type = {.name = "bigint", .type.kind = KP_TYPE_BIGINT, .is_lax = true}},
+    {.type = {.name = "decimal(38,0)",
+              .type.kind = KP_TYPE_DECIMAL,
+              .type.precision = 38,
+              .is_lax = true}},
+    {.type = {.name = "double", .type.kind = KP_TYPE_DOUBLE, .is_lax = true}},
+    {.type = {.name = "date", .type.kind = KP_TYPE_DATE}},
+    {{.name = "timestamp", .type.kind = KP_TYPE_TIMESTAMP}, ' '},
+    {{.name = "timestamp", .type.kind = KP_TYPE_TIMESTAMP}, 'T'},
+    {.type = {.name = "boolean", .type.kind = KP_TYPE_BOOLEAN}},
 };
 
 /* What the cells of one column have shown. */
@@ -36,7 +39,7 @@ typedef struct findings {
     bool has_leading_spaces;
     bool has_non_number;
     unsigned misfits; /* a bit for each of `seed_types` */
-    kp_digits digits; /* the most of each kind */
+    kp_places digits; /* the most of each kind */
 } findings;
 
 typedef struct inference {
@@ -56,11 +59,11 @@ static bool is_word(kp_text text, const char *word) {
 
 static bool fits_seed_type(size_t index, kp_text text) {
     const char mark = seed_types[index].time_mark;
-    if (seed_types[index].type.kind == KP_TYPE_BOOLEAN) {
+    if (seed_types[index].type.type.kind == KP_TYPE_BOOLEAN) {
         return is_word(text, "true") || is_word(text, "false");
     }
     return (mark == 0 || (text.size > DATE_SIZE && text.data[DATE_SIZE] == mark)) &&
-           kp_typed_text_read(&seed_types[index].type, text, &(kp_int128){0});
+           kp_declared_parse(&seed_types[index].type, text, &(kp_int128){0});
 }
 
 static kp_status add_null(inference *job, kp_text cell, kp_error *error) {
@@ -102,9 +105,9 @@ static kp_status look_at(inference *job, findings *column, kp_text cell, kp_erro
         column->misfits |=
             (column->misfits >> i & 1) == 0 && !fits_seed_type(i, bare) ? 1U << i : 0;
     }
-    kp_digits digits = {0};
-    column->has_non_number |= column->is_exact && !kp_typed_text_digits(bare, &digits);
-    column->digits = (kp_digits){KP_MAX(column->digits.significant, digits.significant),
+    kp_places digits = {0};
+    column->has_non_number |= column->is_exact && !kp_count_places(bare, &digits);
+    column->digits = (kp_places){KP_MAX(column->digits.significant, digits.significant),
                                  KP_MAX(column->digits.whole, digits.whole),
                                  KP_MAX(column->digits.fraction, digits.fraction)};
     return KP_OK;
@@ -166,7 +169,7 @@ static kp_status choose_columns(inference *job, kp_error *error) {
 /* A double tells apart all numbers of few enough digits, at any scale. */
 static kp_status make_exact(const inference *job, const findings *column, kp_declared_type *type,
                             bool *is_changed, kp_error *error) {
-    const kp_digits digits = column->digits;
+    const kp_places digits = column->digits;
     if (digits.significant <= DBL_DIG) {
         return KP_OK;
     }
@@ -179,8 +182,8 @@ static kp_status make_exact(const inference *job, const findings *column, kp_dec
             error);
         return KP_OK;
     }
-    *type = (kp_declared_type){type->field,          "decimal", KP_TYPE_DECIMAL, KP_MOST_PRECISION,
-                               (int)digits.fraction, false};
+    *type = (kp_declared_type){type->field, "decimal",
+                               kp_decimal_type(KP_MOST_PRECISION, (int)digits.fraction), false};
     *is_changed = true;
     return KP_OK;
 }
@@ -188,7 +191,7 @@ static kp_status make_exact(const inference *job, const findings *column, kp_dec
 /* NULL when the column stays text as it is. */
 static const kp_declared_type *type_found(const inference *job, const findings *column) {
     static const kp_declared_type spaced = {
-        .name = "string", .kind = KP_TYPE_STRING, .is_lax = true};
+        .name = "string", .type.kind = KP_TYPE_STRING, .is_lax = true};
     for (size_t i = 0; job->is_seed && column->has_values && i < KP_COUNT(seed_types); i++) {
         if ((column->misfits >> i & 1) == 0) {
             return &seed_types[i].type;
@@ -231,7 +234,7 @@ static kp_status choose_types(const inference *job, kp_container *made, bool *is
 /* JSON shows a long number rounded, and gives its digits only to a declared type. So the exact
  * fields are strings during this read. */
 static kp_status read_columns(inference *job, kp_error *error) {
-    static const kp_declared_type as_written = {.name = "string", .kind = KP_TYPE_STRING};
+    static const kp_declared_type as_written = {.name = "string", .type.kind = KP_TYPE_STRING};
     kp_source *source = job->source;
     for (size_t i = 0; i < job->columns.count; i++) {
         findings *column = &job->columns.items[i];

@@ -1,10 +1,10 @@
 #include "source/left_out.h"
 
 #include "base/braces.h"
-#include "check/location.h"
-#include "check/paths.h"
-#include "source/text/dialect.h"
-#include "source/text/inflow.h"
+#include "formats/text/dialect.h"
+#include "formats/text/inflow.h"
+#include "model/location.h"
+#include "model/paths.h"
 
 #include <fnmatch.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
 #ifndef KP_SOURCE_LEFT_OUT_H
 #define KP_SOURCE_LEFT_OUT_H
 
-#include "base/folder.h"
+#include "io/folder.h"
 #include "source/source.h"
 
 /* False for the names under which writers keep their markers, checksums and unfinished work. */

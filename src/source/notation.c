@@ -2,7 +2,7 @@
 
 #include "base/json_out.h"
 #include "source/declared.h"
-#include "source/typed_text.h"
+#include "value/parse.h"
 
 #include <ctype.h>
 #include <jansson.h>
@@ -13,7 +13,7 @@ kp_notation kp_value_notation(const kp_field *field) {
     if (field->declared == NULL || field->notation == KP_NOTATION_JSON) {
         return field->notation;
     }
-    const kp_type type = kp_declared_value_type(field->declared);
+    const kp_type type = field->declared->type;
     return kp_is_floating(type)           ? KP_NOTATION_REAL
            : kp_is_number(type)           ? KP_NOTATION_EXACT
            : type.kind == KP_TYPE_BOOLEAN ? KP_NOTATION_BOOLEAN
@@ -60,7 +60,7 @@ void kp_json_put_typed(kp_buffer *out, kp_notation notation, kp_text cell) {
         kp_buffer_append(out, cell.data, cell.size);
     } else if (notation != KP_NOTATION_BOOLEAN) {
         add_numeral(out, cell);
-    } else if (kp_typed_text_read(&(kp_declared_type){.kind = KP_TYPE_BOOLEAN}, cell, &truth)) {
+    } else if (kp_parse(&KP_TYPE(BOOLEAN), cell, &truth)) {
         kp_buffer_add(out, truth != 0 ? "true" : "false");
     }
     if (is_plain_number((kp_text){kp_buffer_text(out).data + start, out->size - start})) {

@@ -127,7 +127,7 @@ static kp_status doubt_padding(kp_source *source, const partition *own, kp_error
     kp_container other = *source->container;
     kp_declared_type *types = KP_NEW(&source->arena, kp_declared_type, other.type_count + 1);
     KP_TRY_ALLOC(types, error);
-    types[0] = (kp_declared_type){name, "bigint", .kind = KP_TYPE_BIGINT};
+    types[0] = (kp_declared_type){name, "bigint", .type.kind = KP_TYPE_BIGINT};
     for (size_t index = 0; index < other.type_count; index++) {
         types[index + 1] = other.types[index];
     }

@@ -3,7 +3,7 @@
 #ifndef KP_SOURCE_PINS_H
 #define KP_SOURCE_PINS_H
 
-#include "base/roots.h"
+#include "io/roots.h"
 
 /* Each takes a descriptor, and several scans must fit in a limit of 1024. */
 enum { KP_MOST_PINS = 64 };

@@ -1,16 +1,16 @@
 #include "source/source.h"
 
-#include "source/csv.h"
-#include "source/delta/delta.h"
+#include "duckdb/database.h"
+#include "formats/csv/csv.h"
+#include "formats/delta/delta.h"
+#include "formats/json/json.h"
+#include "formats/parquet/parquet.h"
+#include "formats/rdf/rdf.h"
 #include "source/described.h"
-#include "source/duckdb/database.h"
 #include "source/files.h"
 #include "source/inference.h"
-#include "source/json.h"
 #include "source/names.h"
-#include "source/parquet.h"
 #include "source/partitions.h"
-#include "source/rdf.h"
 
 static kp_status open_format(kp_source *source, kp_error *error) {
     switch (source->format) {

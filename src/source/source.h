@@ -8,11 +8,11 @@
 
 #include "base/arena.h"
 #include "base/notes.h"
-#include "base/roots.h"
-#include "base/row_set.h"
-#include "base/value.h"
-#include "check/check.h"
+#include "io/roots.h"
+#include "model/check.h"
 #include "source/doubt.h"
+#include "value/row_set.h"
+#include "value/value.h"
 
 /* What the sources of one run share. */
 typedef struct kp_source_setup {
@@ -61,7 +61,7 @@ typedef enum kp_form {
     KP_FORM_PRESENCE, /* only `valid` */
     KP_FORM_DISPLAY,  /* for people: `texts`, valid UTF-8 */
     KP_FORM_WRITTEN,  /* likewise, but JSON stays JSON, and a nested value becomes it */
-    KP_FORM_VALUE,    /* for filters: the field's `type`, stored as base/value.h says */
+    KP_FORM_VALUE,    /* for filters: the field's `type`, stored as value/value.h says */
 } kp_form;
 
 typedef struct kp_selection {

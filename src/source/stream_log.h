@@ -3,7 +3,7 @@
 #ifndef KP_SOURCE_STREAM_LOG_H
 #define KP_SOURCE_STREAM_LOG_H
 
-#include "base/folder.h"
+#include "io/folder.h"
 #include "source/source.h"
 
 /* Of the local files from `first` on, drops those that a stream did not commit. They were found

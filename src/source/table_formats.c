@@ -1,7 +1,7 @@
 #include "source/table_formats.h"
 
-#include "check/location.h"
-#include "source/duckdb/url_failure.h"
+#include "duckdb/url_failure.h"
+#include "model/location.h"
 #include "source/objects/listing.h"
 
 #include <dirent.h>

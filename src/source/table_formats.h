@@ -3,7 +3,7 @@
 #ifndef KP_SOURCE_TABLE_FORMATS_H
 #define KP_SOURCE_TABLE_FORMATS_H
 
-#include "base/folder.h"
+#include "io/folder.h"
 #include "source/source.h"
 
 /* Fails when the source's local files lie in such a table. One file that is named by itself may. */

@@ -2,7 +2,7 @@
 #ifndef KP_STORE_DEPLOYMENT_H
 #define KP_STORE_DEPLOYMENT_H
 
-#include "check/rule_set.h"
+#include "model/rule_set.h"
 #include "store/store.h"
 
 /* Zeroed when there is no such run. */

@@ -2,7 +2,7 @@
 
 #include "engine/run.h"
 #include "engine/work.h"
-#include "remote/indexes.h"
+#include "sql/indexes.h"
 
 static kp_status verify_listed(const kp_reader *reader, const kp_view *view) {
     for (size_t rule = 0; rule < view->rule_count; rule++) {

@@ -2,7 +2,7 @@
 
 #include "source/files.h"
 #include "source/notation.h"
-#include "source/typed_text.h"
+#include "value/parse.h"
 
 #include <inttypes.h>
 
@@ -78,8 +78,8 @@ static kp_status refuse_row(const kp_source *source, const kp_fetched_row *row, 
 
 static bool read_time(kp_text text, int64_t *milliseconds) {
     kp_int128 value = 0;
-    if (!kp_typed_text_read(&(kp_declared_type){.kind = KP_TYPE_BIGINT}, text, &value)) {
-        if (!kp_typed_text_read(&(kp_declared_type){.kind = KP_TYPE_TIMESTAMP}, text, &value)) {
+    if (!kp_parse(&KP_TYPE(BIGINT), text, &value)) {
+        if (!kp_parse(&KP_TYPE(TIMESTAMP), text, &value)) {
             return false;
         }
         value = (value + 999999) / 1000000;

@@ -1,7 +1,7 @@
 /* Reading the state: its workflows and its records. */
 #include "base/clock.h"
 #include "base/json_out.h"
-#include "check/document.h"
+#include "model/document.h"
 #include "store/records.h"
 #include "workflow/record.h"
 #include "workflow/session.h"

@@ -1,7 +1,7 @@
 #include "workflow/project.h"
 
-#include "base/file_text.h"
-#include "base/folder.h"
+#include "io/file_text.h"
+#include "io/folder.h"
 #include "workflow/view.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #ifndef KP_WORKFLOW_PROJECT_H
 #define KP_WORKFLOW_PROJECT_H
 
-#include "check/rule_set.h"
+#include "model/rule_set.h"
 
 typedef struct kp_view_file {
     const char *path;

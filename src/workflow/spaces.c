@@ -1,6 +1,6 @@
 #include "workflow/spaces.h"
 
-#include "check/near_miss.h"
+#include "model/near_miss.h"
 #include "source/files.h"
 
 /* A brace is escaped too, since two of them would start a variable. */

@@ -1,11 +1,11 @@
 #include "workflow/survey.h"
 
-#include "check/choice.h"
 #include "engine/examples.h"
 #include "engine/failed_rows.h"
 #include "engine/run.h"
+#include "formats/json/pages.h"
+#include "model/choice.h"
 #include "source/files.h"
-#include "source/pages.h"
 #include "workflow/session.h"
 #include "workflow/spaces.h"
 

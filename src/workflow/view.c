@@ -1,7 +1,7 @@
 #include "workflow/view.h"
 
-#include "check/definition.h"
-#include "check/near_miss.h"
+#include "model/definition.h"
+#include "model/near_miss.h"
 #include "workflow/cron.h"
 
 typedef struct reading {

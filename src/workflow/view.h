@@ -2,7 +2,7 @@
 #ifndef KP_WORKFLOW_VIEW_H
 #define KP_WORKFLOW_VIEW_H
 
-#include "check/document.h"
+#include "model/document.h"
 #include "store/deployment.h"
 
 typedef struct kp_view_rule {

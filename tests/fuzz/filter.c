@@ -1,7 +1,7 @@
 /* For libFuzzer: parses any text as a filter, resolves it, and evaluates it on one row. */
-#include "filter/evaluate.h"
-#include "filter/resolve.h"
-#include "filter/syntax/parse.h"
+#include "expr/evaluate.h"
+#include "expr/resolve.h"
+#include "expr/syntax/parse.h"
 
 #include <stdlib.h>
 #include <strings.h>

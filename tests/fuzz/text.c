@@ -1,6 +1,6 @@
 /* For libFuzzer: reads any bytes as CSV or JSON, with options from the first two. Small chunks and
  * portable code must give the rows, or the error, that one chunk and the best instructions do. */
-#include "source/text/tuning.h"
+#include "formats/text/tuning.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,10 +1,11 @@
 /* The CSV source: fields, forms, declared types, and how a read ends. */
-#include "source/csv.h"
+#include "formats/csv/csv.h"
 #include "text_fixture.h"
 
 enum { ROWS = 60000 }; /* several chunks */
 
-static const kp_declared_type bigint_id = {.field = "ID", .name = "bigint", .kind = KP_TYPE_BIGINT};
+static const kp_declared_type bigint_id = {
+    .field = "ID", .name = "bigint", .type.kind = KP_TYPE_BIGINT};
 
 typedef struct totals {
     int64_t sum[MOST_THREADS];

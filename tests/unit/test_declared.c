@@ -7,7 +7,8 @@
 
 #include <cmocka.h>
 
-#define TYPE(which, ...) (&(kp_declared_type){"f", "type", KP_TYPE_##which, __VA_ARGS__, false})
+#define TYPE(which, ...) \
+    (&(kp_declared_type){"f", "type", {.kind = KP_TYPE_##which, __VA_ARGS__}, false})
 #define PLAIN(which) TYPE(which, 0, 0)
 #define TEXTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 

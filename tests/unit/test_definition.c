@@ -1,6 +1,6 @@
 /* From YAML and JSON to checks and containers. */
-#include "check/definition.h"
-#include "check/paths.h"
+#include "model/definition.h"
+#include "model/paths.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -200,9 +200,9 @@ static void settings_reach_the_container(void **state) {
     assert_int_equal(container->csv.skip, 2);
     assert_true(container->csv.no_quote && container->csv.no_header);
     assert_null(container->encoding);
-    assert_int_equal(container->types[0].kind, KP_TYPE_BIGINT);
-    assert_int_equal(container->types[1].precision, 38);
-    assert_int_equal(container->types[1].scale, 2);
+    assert_int_equal(container->types[0].type.kind, KP_TYPE_BIGINT);
+    assert_int_equal(container->types[1].type.precision, 38);
+    assert_int_equal(container->types[1].type.scale, 2);
 
     b->reader.file = NULL;
     assert_int_equal(read_container(b, "path: ${KP_TEST_DAY}"), KP_OK);

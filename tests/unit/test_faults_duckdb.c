@@ -1,7 +1,7 @@
 /* Fails the Nth allocation, read or write of a run, for every N. The linker sends the library's own
  * calls here. Each run must end in an error, or else give just what an undisturbed one does. */
-#include "base/file_text.h"
-#include "source/duckdb/database.h"
+#include "duckdb/database.h"
+#include "io/file_text.h"
 
 #include <errno.h>
 #include <ftw.h>

@@ -1,7 +1,7 @@
 /* Seeded random files must read the same for any instruction set, chunk size and thread count:
  * CSV as a naive reader has it, and JSON as it was written. */
+#include "formats/text/structure_variant.h"
 #include "seeded.h"
-#include "source/text/structure_variant.h"
 #include "text_fixture.h"
 
 enum { CSV_ROUNDS = 1500, JSON_ROUNDS = 500 };

@@ -1,6 +1,6 @@
 /* Exact decimals, and the verdicts and messages that rest on them. */
-#include "check/decimal.h"
-#include "check/result.h"
+#include "model/decimal.h"
+#include "model/result.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

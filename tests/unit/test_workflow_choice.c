@@ -1,5 +1,5 @@
 /* `only` in kp_workflows_check, which the command doesn't offer. */
-#include "check/result.h"
+#include "model/result.h"
 
 #include <keyproof/workflows.h>
 #include <setjmp.h>

@@ -4,7 +4,7 @@
 #define KP_TESTS_TEXT_FIXTURE_H
 
 #include "base/workers.h"
-#include "source/text/tuning.h"
+#include "formats/text/tuning.h"
 
 #include <inttypes.h>
 #include <setjmp.h>

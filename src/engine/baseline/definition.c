@@ -1,7 +1,7 @@
 #include "engine/baseline/definition.h"
 
 #include "base/json_out.h"
-#include "filter/syntax/parse.h"
+#include "expr/syntax/parse.h"
 
 #include <ctype.h>
 #include <xxhash.h>

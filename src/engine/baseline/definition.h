@@ -4,7 +4,7 @@
 #define KP_ENGINE_BASELINE_DEFINITION_H
 
 #include "base/text_index.h"
-#include "check/result.h"
+#include "model/result.h"
 
 #include <jansson.h>
 

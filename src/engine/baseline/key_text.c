@@ -1,8 +1,8 @@
 #include "engine/baseline/key_text.h"
 
 #include "base/json_out.h"
-#include "base/nested.h"
 #include "engine/baseline/scalar_text.h"
+#include "value/nested.h"
 
 typedef struct member {
     kp_text name;

@@ -1,9 +1,9 @@
 #include "engine/baseline/scalar_text.h"
 
 #include "base/json_out.h"
-#include "filter/values/datetime_text.h"
-#include "filter/values/decimal.h"
-#include "filter/values/real_text.h"
+#include "value/datetime_text.h"
+#include "value/decimal.h"
+#include "value/real_text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -150,7 +150,7 @@ void kp_scalar_text_add_stored(kp_buffer *out, const kp_sql_type *type, kp_text 
     kp_buffer_add_byte(out, '"');
 }
 
-/* The type that holds a parsed value as kp_typed_text_read gives it. */
+/* The type that holds a parsed value as kp_parse gives it. */
 static duckdb_type parsed_as(kp_type_kind kind) {
     switch (kind) {
     case KP_TYPE_BOOLEAN:
@@ -171,10 +171,11 @@ static duckdb_type parsed_as(kp_type_kind kind) {
 }
 
 void kp_scalar_text_add_declared(kp_buffer *out, const kp_declared_type *type, kp_text bytes) {
-    if (type->kind == KP_TYPE_STRING) {
+    if (type->type.kind == KP_TYPE_STRING) {
         kp_json_put_text(out, bytes);
     } else {
-        const kp_sql_type parsed = {parsed_as(type->kind), type->precision, .scale = type->scale};
+        const kp_sql_type parsed = {parsed_as(type->type.kind), type->type.precision,
+                                    .scale = type->type.scale};
         kp_scalar_text_add_stored(out, &parsed, bytes);
     }
 }

@@ -3,7 +3,7 @@
 #ifndef KP_ENGINE_BASELINE_SCALAR_TEXT_H
 #define KP_ENGINE_BASELINE_SCALAR_TEXT_H
 
-#include "source/duckdb/types.h"
+#include "duckdb/types.h"
 #include "source/source.h"
 
 /* As DuckDB holds it, though a float is a double. Without a type, the bytes are binary. */

@@ -1,8 +1,8 @@
 /* Writing a baseline's file. It has no time, path or total, so that a diff shows only keys that
  * changed, and changes to different keys can be merged. */
-#include "base/output_file.h"
 #include "engine/baseline/baseline.h"
 #include "engine/baseline/definition.h"
+#include "io/output_file.h"
 
 #include <inttypes.h>
 

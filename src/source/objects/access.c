@@ -1,8 +1,8 @@
 #include "source/objects/access.h"
 
 #include "base/memory.h"
-#include "check/address.h"
-#include "source/duckdb/extensions.h"
+#include "duckdb/extensions.h"
+#include "model/address.h"
 
 #include <stdlib.h>
 

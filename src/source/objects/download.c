@@ -1,6 +1,6 @@
 #include "source/objects/download.h"
 
-#include "source/duckdb/database.h"
+#include "duckdb/database.h"
 #include "source/objects/access.h"
 
 /* DuckDB 1.5 opened its file systems to C. The header may be older than the library, and the

@@ -2,8 +2,8 @@
 #ifndef KP_SOURCE_OBJECTS_DOWNLOAD_H
 #define KP_SOURCE_OBJECTS_DOWNLOAD_H
 
+#include "formats/text/file.h"
 #include "source/source.h"
-#include "source/text/file.h"
 
 /* Appends a file of the source that is a URL to the spool, as kp_spool_add does. An object that
  * changes meanwhile, or that comes short, is an error. */

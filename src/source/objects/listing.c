@@ -1,6 +1,6 @@
 #include "source/objects/listing.h"
 
-#include "source/duckdb/database.h"
+#include "duckdb/database.h"
 #include "source/objects/access.h"
 
 #include <fnmatch.h>

@@ -2,7 +2,7 @@
 #ifndef KP_SOURCE_OBJECTS_LISTING_H
 #define KP_SOURCE_OBJECTS_LISTING_H
 
-#include "base/folder.h"
+#include "io/folder.h"
 #include "source/source.h"
 
 /* Appends, in the order of a walk through folders, the objects whose addresses start as `start`

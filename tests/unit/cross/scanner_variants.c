@@ -1,7 +1,7 @@
 /* Compares each instruction set that this processor has with a reader that takes a byte at a time.
  * It needs only libc, so that it can run under an emulator. */
 #include "../seeded.h"
-#include "source/text/structure.h"
+#include "formats/text/structure.h"
 
 #include <stdio.h>
 

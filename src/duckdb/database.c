@@ -1,0 +1,212 @@
+#include "duckdb/database.h"
+
+#include "base/memory.h"
+#include "duckdb/url_failure.h"
+#include "model/location.h"
+
+#include <stdlib.h>
+
+kp_status kp_database_failure(const char *message, kp_error *error) {
+    if (message == NULL || strcmp(message, "Out of Memory") == 0) {
+        return KP_FAIL_MEMORY(error);
+    }
+    static const char *const lacks[] = {"Out of Memory", "Failed to append: could not allocate",
+                                        "Failed to append: failed to "};
+    bool is_lack = false;
+    for (size_t index = 0; index < KP_COUNT(lacks); index++) {
+        is_lack |= strncmp(message, lacks[index], strlen(lacks[index])) == 0;
+    }
+    if (is_lack) {
+        return KP_FAIL_LIMIT(error, "a subquery, or reading or writing rows this wide,",
+                             ", or use fewer --threads");
+    }
+    /* The first line has the cause, after the name of DuckDB's class for it; the rest quotes SQL
+     * that the user never saw. */
+    const size_t line = strcspn(message, "\n");
+    const char *label = memmem(message, line, " Error: ", strlen(" Error: "));
+    const size_t start = label != NULL ? (size_t)(label - message) + strlen(" Error: ") : 0;
+    const kp_text cause = {message + start, line - start};
+    return kp_is_url_failure(cause)
+               ? kp_url_failure(cause, error)
+               : KP_FAIL(error, KP_ERROR_DATA, "%.*s", (int)cause.size, cause.data);
+}
+
+kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_limit,
+                           kp_error *error) {
+    kp_arena arena = {0};
+    const char *const settings[][2] = {
+        {"threads", kp_arena_printf(&arena, "%zu", threads)},
+        {"max_memory", kp_arena_printf(&arena, "%zuB", kp_memory_for_reading(memory_limit))},
+        /* Its temporary files have names, and would outlive a process that is killed. */
+        {"temp_directory", ""},
+        {"autoinstall_known_extensions", "false"},
+        {"enable_external_file_cache", "false"},
+    };
+    duckdb_config config = NULL;
+    bool configured = duckdb_create_config(&config) == DuckDBSuccess;
+    for (size_t index = 0; configured && index < KP_COUNT(settings); index++) {
+        configured = settings[index][1] != NULL &&
+                     duckdb_set_config(config, settings[index][0], settings[index][1]) == 0;
+    }
+    char *message = NULL;
+    const bool opened = configured &&
+                        duckdb_open_ext(NULL, &database->instance, config, &message) == 0 &&
+                        duckdb_connect(database->instance, &database->connection) == 0;
+    const kp_status status = opened ? KP_OK : kp_database_failure(message, error);
+    duckdb_free(message);
+    duckdb_destroy_config(&config);
+    kp_arena_free(&arena);
+    return status;
+}
+
+kp_status kp_database_verify_width(size_t column_count, kp_error *error) {
+    enum { MOST_COLUMNS = 10000 };
+    return column_count <= MOST_COLUMNS
+               ? KP_OK
+               : KP_FAIL(error, KP_ERROR_DATA,
+                         "Parquet and JSON are read, and Parquet is written, up to %d columns at "
+                         "once, and this takes %zu; use CSV for so wide a table",
+                         MOST_COLUMNS, column_count);
+}
+
+void kp_database_close(kp_database *database) {
+    duckdb_disconnect(&database->connection);
+    duckdb_close(&database->instance);
+}
+
+void kp_database_use_utc(kp_database *database) {
+    if (!database->is_in_utc) {
+        /* This fails only in a DuckDB without ICU, which knows nothing but UTC. */
+        (void)duckdb_query(database->connection, "SET TimeZone = 'UTC'; SET Calendar = 'gregorian'",
+                           NULL);
+        database->is_in_utc = true;
+    }
+}
+
+static kp_status take_rows(duckdb_data_chunk chunk, kp_result_row_fn take_row, void *context,
+                           kp_error *error) {
+    const size_t column_count = duckdb_data_chunk_get_column_count(chunk);
+    for (size_t row = 0; row < duckdb_data_chunk_get_size(chunk); row++) {
+        kp_text cells[KP_MOST_RESULT_COLUMNS] = {{0}};
+        for (size_t column = 0; column < column_count && column < KP_COUNT(cells); column++) {
+            duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, column);
+            const duckdb_string_t *strings = duckdb_vector_get_data(vector);
+            if (duckdb_validity_row_is_valid(duckdb_vector_get_validity(vector), row)) {
+                cells[column] = kp_text_of_duckdb(&strings[row]);
+            }
+        }
+        KP_TRY(take_row(context, cells, error));
+    }
+    return KP_OK;
+}
+
+kp_status kp_database_query(kp_database *database, const char *sql, kp_result_row_fn take_row,
+                            void *context, kp_error *error) {
+    KP_TRY_ALLOC(sql, error);
+    duckdb_result result;
+    kp_status status = duckdb_query(database->connection, sql, &result) == DuckDBSuccess
+                           ? KP_OK
+                           : kp_database_failure(duckdb_result_error(&result), error);
+    while (status == KP_OK && take_row != NULL) {
+        duckdb_data_chunk chunk = duckdb_fetch_chunk(result);
+        if (chunk == NULL) {
+            break;
+        }
+        status = take_rows(chunk, take_row, context, error);
+        duckdb_destroy_data_chunk(&chunk);
+    }
+    duckdb_destroy_result(&result);
+    return status;
+}
+
+kp_status kp_database_run(kp_database *database, const char *sql, kp_error *error) {
+    return kp_database_query(database, sql, NULL, NULL, error);
+}
+
+kp_status kp_database_stream(kp_database *database, const char *sql, kp_result_chunk_fn take_chunk,
+                             void *context, kp_error *error) {
+    KP_TRY_ALLOC(sql, error);
+    duckdb_prepared_statement statement = NULL;
+    duckdb_result result = {0};
+    kp_status status = KP_OK;
+    if (duckdb_prepare(database->connection, sql, &statement) != DuckDBSuccess) {
+        status = kp_database_failure(duckdb_prepare_error(statement), error);
+    } else if (duckdb_execute_prepared_streaming(statement, &result) != DuckDBSuccess) {
+        status = kp_database_failure(duckdb_result_error(&result), error);
+    }
+    for (duckdb_data_chunk chunk;
+         status == KP_OK && (chunk = duckdb_fetch_chunk(result)) != NULL;) {
+        status = take_chunk(context, chunk, error);
+        duckdb_destroy_data_chunk(&chunk);
+    }
+    /* A failure ends the chunks as the last one does. */
+    if (status == KP_OK && duckdb_result_error(&result) != NULL) {
+        status = kp_database_failure(duckdb_result_error(&result), error);
+    }
+    duckdb_destroy_result(&result);
+    duckdb_destroy_prepare(&statement);
+    return status;
+}
+
+uint64_t kp_number_in(kp_text cell) {
+    uint64_t number = 0;
+    for (size_t at = 0; at < cell.size; at++) {
+        number = number * 10 + (uint64_t)(cell.data[at] - '0');
+    }
+    return number;
+}
+
+bool kp_database_add_function(kp_database *database, const char *name,
+                              duckdb_scalar_function_t body, duckdb_type result, bool has_effects,
+                              void *context) {
+    duckdb_logical_type any = duckdb_create_logical_type(DUCKDB_TYPE_ANY);
+    duckdb_logical_type returned = duckdb_create_logical_type(result);
+    duckdb_scalar_function function = duckdb_create_scalar_function();
+    duckdb_scalar_function_set_name(function, name);
+    duckdb_scalar_function_set_varargs(function, any);
+    duckdb_scalar_function_set_return_type(function, returned);
+    duckdb_scalar_function_set_extra_info(function, context, NULL);
+    duckdb_scalar_function_set_function(function, body);
+    if (has_effects) {
+        duckdb_scalar_function_set_special_handling(function);
+        duckdb_scalar_function_set_volatile(function);
+    }
+    const duckdb_state state = duckdb_register_scalar_function(database->connection, function);
+    duckdb_destroy_scalar_function(&function);
+    duckdb_destroy_logical_type(&returned);
+    duckdb_destroy_logical_type(&any);
+    return state == DuckDBSuccess;
+}
+
+void kp_sql_add_string(kp_buffer *sql, kp_text text) {
+    if (text.size == 0 || memchr(text.data, '\0', text.size) == NULL) {
+        kp_buffer_add_quoted(sql, text, '\'');
+        return;
+    }
+    /* A statement ends at a zero byte. */
+    kp_buffer_add(sql, "decode(unhex('");
+    for (size_t at = 0; at < text.size; at++) {
+        kp_buffer_printf(sql, "%02x", (unsigned char)text.data[at]);
+    }
+    kp_buffer_add(sql, "'))");
+}
+
+void kp_sql_add_name(kp_buffer *sql, const char *name) {
+    kp_buffer_add_quoted(sql, kp_text_of(name), '"');
+}
+
+void kp_sql_add_path(kp_buffer *sql, const char *path, bool read) {
+    if (read && kp_is_url(path)) {
+        kp_sql_add_string(sql, kp_text_of(path));
+        return;
+    }
+    kp_buffer_add(sql, path[0] == '/' ? "'" : "'./");
+    for (const char *byte = path; *byte != '\0'; byte++) {
+        if (read && strchr("*?[", *byte) != NULL) {
+            kp_buffer_printf(sql, "[%c]", *byte);
+        } else {
+            kp_buffer_append(sql, *byte == '\'' ? "''" : byte, *byte == '\'' ? 2 : 1);
+        }
+    }
+    kp_buffer_add_byte(sql, '\'');
+}

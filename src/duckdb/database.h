@@ -1,0 +1,77 @@
+/* A private DuckDB in memory, and the quoting that keeps users' text from being read as SQL. */
+#ifndef KP_DUCKDB_DATABASE_H
+#define KP_DUCKDB_DATABASE_H
+
+#include "base/arena.h"
+
+#include <duckdb.h>
+
+typedef struct kp_database {
+    duckdb_database instance;
+    duckdb_connection connection;
+    /* What our functions within DuckDB work on; each is registered when first needed. */
+    struct kp_feed_run *feed;
+    bool has_feed_functions;
+    struct kp_text_function *text_function;
+    bool is_in_utc;
+    bool reaches_urls;
+    bool reaches_s3;
+} kp_database;
+
+/* Close the database even after a failure. */
+KP_MUST_CHECK kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_limit,
+                                         kp_error *error);
+
+/* Refuses a query of very many columns: DuckDB's time grows with the square of their number. */
+KP_MUST_CHECK kp_status kp_database_verify_width(size_t column_count, kp_error *error);
+
+void kp_database_close(kp_database *database);
+
+/* Makes zoned timestamps print and convert the same on every machine. */
+void kp_database_use_utc(kp_database *database);
+
+/* Runs a statement. A NULL `sql` is a failed buffer's, and gives KP_ERROR_MEMORY. */
+KP_MUST_CHECK kp_status kp_database_run(kp_database *database, const char *sql, kp_error *error);
+
+/* Told of each row of a query whose columns are all VARCHAR. */
+typedef kp_status (*kp_result_row_fn)(void *context, const kp_text *cells, kp_error *error);
+
+enum { KP_MOST_RESULT_COLUMNS = 9 };
+
+KP_MUST_CHECK kp_status kp_database_query(kp_database *database, const char *sql,
+                                          kp_result_row_fn take_row, void *context,
+                                          kp_error *error);
+
+typedef kp_status (*kp_result_chunk_fn)(void *context, duckdb_data_chunk chunk, kp_error *error);
+
+/* For one query whose result may be too large to hold. */
+KP_MUST_CHECK kp_status kp_database_stream(kp_database *database, const char *sql,
+                                           kp_result_chunk_fn take_chunk, void *context,
+                                           kp_error *error);
+
+/* A cell that holds only digits, or 0 for NULL. */
+uint64_t kp_number_in(kp_text cell);
+
+/* Adds a function of any arguments. One that `has_effects` sees every row, NULLs too. False when
+ * out of memory. */
+KP_MUST_CHECK bool kp_database_add_function(kp_database *database, const char *name,
+                                            duckdb_scalar_function_t body, duckdb_type result,
+                                            bool has_effects, void *context);
+
+/* Fills `error` from a message of DuckDB's, and returns its status. */
+KP_MUST_CHECK kp_status kp_database_failure(const char *message, kp_error *error);
+
+static inline kp_text kp_text_of_duckdb(const duckdb_string_t *string) {
+    const uint32_t size = string->value.inlined.length;
+    const bool is_inlined = size <= sizeof string->value.inlined.inlined;
+    return (kp_text){is_inlined ? string->value.inlined.inlined : string->value.pointer.ptr, size};
+}
+
+void kp_sql_add_string(kp_buffer *sql, kp_text text);
+void kp_sql_add_name(kp_buffer *sql, const char *name);
+
+/* A string that DuckDB takes as this file: not as a home folder, nor as a pattern when it is to be
+ * `read`, nor as a URL when it is to be written. */
+void kp_sql_add_path(kp_buffer *sql, const char *path, bool read);
+
+#endif

@@ -1,0 +1,33 @@
+/* What a filter sees of its container, and of the run. */
+#ifndef KP_EXPR_INPUT_H
+#define KP_EXPR_INPUT_H
+
+#include "source/source.h"
+
+struct kp_survey;
+
+/* Fills in the survey of its `field`, without handing out the cells. */
+typedef kp_status (*kp_survey_fn)(kp_source *source, struct kp_survey *survey, kp_error *error);
+
+typedef struct kp_input {
+    kp_source *source;
+    int64_t now; /* in microseconds; one value for a whole run */
+    /* The source's `read`, with progress shown as `activity`, and a way to cancel. */
+    kp_status (*read)(void *context, const char *activity, const kp_read *read, kp_error *error);
+    /* Fails when the run is cancelled. For long work that reads nothing; any thread may ask. */
+    kp_status (*poll)(void *context, kp_error *error);
+    void *context;
+    size_t *constant_bytes; /* those of all filters on the container, which are held together */
+    kp_survey_fn survey;    /* NULL when cells are read to survey them */
+
+    /* The columns that the filter names. A column's `slot` is its place here, in the row being
+     * filtered and in every {{_qualytics_self}}. */
+    KP_VECTOR(const kp_field *) columns;
+    KP_VECTOR(struct kp_survey *) surveys;
+} kp_input;
+
+/* Finds a column, and adds it to `columns` if it is new. Fails as `find_typed` does. */
+KP_MUST_CHECK kp_status kp_input_column(kp_input *input, const char *name, size_t *slot,
+                                        kp_error *error);
+
+#endif

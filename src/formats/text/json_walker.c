@@ -1,0 +1,116 @@
+#include "formats/text/json_walker.h"
+
+#include <jansson.h>
+
+enum { LONGEST_NAME = 64 << 10 };
+
+static bool refuse(kp_walker *walk) {
+    kp_walker_fail(walk, kp_walker_peek(walk) == KP_NO_BYTE
+                             ? "the JSON is never closed; get the whole file if it was cut short"
+                             : "this is not valid JSON; mend it");
+    return false;
+}
+
+int kp_json_walker_peek(kp_walker *walk) {
+    while (kp_is_json_space((char)kp_walker_peek(walk))) {
+        kp_walker_step(walk);
+    }
+    return kp_walker_peek(walk);
+}
+
+static void pass_string(kp_walker *walk) {
+    for (walk->at++;; walk->at++) {
+        const int byte = kp_walker_peek(walk);
+        if (byte == KP_NO_BYTE || kp_is_line_break((char)byte)) {
+            (void)refuse(walk);
+            return;
+        }
+        if (byte == '"') {
+            walk->at++;
+            return;
+        }
+        walk->at += byte == '\\';
+    }
+}
+
+static bool ends_scalar(int byte) {
+    return byte == KP_NO_BYTE || kp_is_json_space((char)byte) || strchr(",:[]{}\"", byte) != NULL;
+}
+
+void kp_json_walker_pass(kp_walker *walk) {
+    const int first = kp_json_walker_peek(walk);
+    if (first != '"' && first != '[' && first != '{') {
+        (void)(ends_scalar(first) && refuse(walk));
+        while (!ends_scalar(kp_walker_peek(walk))) {
+            walk->at++;
+        }
+        return;
+    }
+    uint64_t depth = 0;
+    do {
+        const int byte = kp_walker_peek(walk);
+        if (byte == KP_NO_BYTE) {
+            (void)refuse(walk);
+            return;
+        }
+        depth += (uint64_t)((byte == '[' || byte == '{') - (byte == ']' || byte == '}'));
+        if (byte == '"') {
+            pass_string(walk);
+        } else if (kp_is_line_break((char)byte)) {
+            kp_walker_step(walk);
+        } else {
+            walk->at++;
+        }
+    } while (depth > 0);
+}
+
+static void undo_escapes(kp_buffer *name) {
+    json_t *string = json_loadb(name->data, name->size, JSON_DECODE_ANY, NULL);
+    if (string != NULL) {
+        name->size = 0;
+        kp_buffer_printf(name, "\"%s\"", json_string_value(string));
+    }
+    json_decref(string);
+}
+
+static bool take_name(kp_walker *walk, kp_buffer *name) {
+    if (kp_json_walker_peek(walk) != '"') {
+        return refuse(walk);
+    }
+    const uint64_t start = walk->at;
+    pass_string(walk);
+    name->size = 0;
+    kp_walker_copy(walk, start, KP_MIN(walk->at, start + LONGEST_NAME), name);
+    if (name->size >= 2 && memchr(name->data, '\\', name->size) != NULL) {
+        undo_escapes(name);
+    }
+    if (name->size >= 2) {
+        name->size -= 2;
+        memmove(name->data, name->data + 1, name->size);
+    }
+    if (name->failed) {
+        walk->failure.status = KP_FAIL_MEMORY(&walk->failure);
+    }
+    if (kp_json_walker_peek(walk) != ':') {
+        return refuse(walk);
+    }
+    walk->at++;
+    return true;
+}
+
+bool kp_json_walker_next(kp_walker *walk, kp_json_level *level) {
+    const int before = kp_json_walker_peek(walk);
+    if (level->closer == 0) {
+        level->closer = before == '{' ? '}' : ']';
+    } else if (before != ',' && before != level->closer) {
+        return refuse(walk);
+    }
+    walk->at += before != level->closer;
+    if (kp_json_walker_peek(walk) == level->closer) {
+        walk->at++;
+        return false;
+    }
+    level->count++;
+    return (level->closer == ']' || take_name(walk, &level->name)) &&
+           (kp_json_walker_peek(walk) != KP_NO_BYTE || refuse(walk));
+}

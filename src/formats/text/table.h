@@ -1,0 +1,52 @@
+/* The text files of a source as one table of cells, read in parallel.
+ *
+ * A CSV table has the columns of all its files, matched by name. A cell is valid UTF-8 with its
+ * quoting undone, and NULL when it is empty, one of `null_values`, or missing from its file.
+ * A JSON table has one column: the text of each record, which is valid UTF-8 but not yet parsed.
+ *
+ * Rows are pulled, so that DuckDB's threads can drive a scan as well as ours. A cursor waits for
+ * another only while that one is inside kp_text_cursor_next. */
+#ifndef KP_FORMATS_TEXT_TABLE_H
+#define KP_FORMATS_TEXT_TABLE_H
+
+#include "source/names.h"
+#include "source/source.h"
+
+typedef struct kp_text_table kp_text_table;
+typedef struct kp_text_scan kp_text_scan;
+typedef struct kp_text_cursor kp_text_cursor;
+
+/* Reads the headers of `source->files`. The table borrows the source. */
+KP_MUST_CHECK kp_status kp_text_table_open(kp_source *source, kp_input_format format,
+                                           kp_text_table **table, kp_error *error);
+
+const char *const *kp_text_table_columns(const kp_text_table *table, size_t *count);
+
+const kp_name_index *kp_text_table_index(const kp_text_table *table);
+
+/* Accepts NULL. */
+void kp_text_table_close(kp_text_table *table);
+
+/* Starts to read these columns (maybe none, maybe one twice) of all rows, or of the chosen `rows`
+ * once a scan of all has finished. Several scans may be open at once. */
+KP_MUST_CHECK kp_status kp_text_scan_begin(kp_text_table *table, const size_t *columns,
+                                           size_t column_count, const kp_row_set *rows,
+                                           kp_text_scan **scan, kp_error *error);
+
+/* One for each thread; any thread may ask. The scan owns it. NULL when out of memory. */
+kp_text_cursor *kp_text_scan_cursor(kp_text_scan *scan);
+
+/* The next rows, with `texts` in each column; a count of 0 at the end, or at the scan's failure:
+ * the rows before that all arrive, and each cursor's ascend. The cells stay valid until the
+ * cursor's next call. */
+void kp_text_cursor_next(kp_text_cursor *cursor, kp_batch *batch);
+
+/* The line on which a row of the cursor's current batch starts, for an error message. */
+uint64_t kp_text_cursor_line(const kp_text_cursor *cursor, size_t index);
+
+/* Frees the scan once no cursor is in use, and returns its failure: the first in file order,
+ * whatever the number of threads. If it read every row, it fills the source's `file_rows` and adds
+ * the warnings and doubts. Stopping early is no failure. */
+KP_MUST_CHECK kp_status kp_text_scan_end(kp_text_scan *scan, kp_error *error);
+
+#endif

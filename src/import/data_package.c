@@ -1,0 +1,151 @@
+/* Frictionless Data Packages and Data Resources, which give each Table Schema its name and data. */
+#include "import/table_schema.h"
+#include "io/file_text.h"
+#include "model/paths.h"
+#include "model/rule_set.h"
+
+/* A package is often a stranger's, so it may lead to nothing outside its folder: the standard
+ * forbids that of paths, and we fetch no URL for it. */
+static bool is_within_package(const char *path) {
+    return path[0] != '\0' && path[0] != '/' && strcmp(path, "-") != 0 &&
+           !kp_holds_any_of(path, KP_WORDS("../", "://", "*", "?")) && !kp_ends_with(path, "..");
+}
+
+static kp_status locate(const kp_reader *reader, const kp_node *node, const char **path) {
+    const char *written = "";
+    KP_TRY(kp_node_text(reader, node, &written));
+    if (!is_within_package(written)) {
+        return KP_REFUSE(reader, node,
+                         "the %s '%.200s' is outside the package; save it in the package's folder, "
+                         "and name that file here",
+                         node->key, written);
+    }
+    *path = kp_path_beside(reader->file, written, reader->arena);
+    KP_TRY_ALLOC(*path, reader->error);
+    return KP_OK;
+}
+
+/* A schema or a dialect may be the path of one; `file` is then set to that. */
+static kp_status dereference(const kp_reader *reader, const kp_node **node, const char **file) {
+    if (*node == NULL || (*node)->kind == KP_NODE_MAP) {
+        return KP_OK;
+    }
+    kp_reader other = *reader;
+    KP_TRY(locate(reader, *node, &other.file));
+    kp_node *root = KP_NEW(reader->arena, kp_node, 1);
+    KP_TRY_ALLOC(root, reader->error);
+    kp_text text;
+    KP_TRY(kp_file_text(other.file, KP_LARGEST_DEFINITION_MB, reader->arena, &text, reader->error));
+    if (kp_ends_with(other.file, ".json")) {
+        KP_TRY(kp_parse_json(&other, text, root));
+    } else {
+        KP_TRY(kp_parse_yaml(&other, text, root));
+        root = root->count == 1 ? root->items : root;
+    }
+    if (root->kind != KP_NODE_MAP) {
+        return KP_REFUSE(reader, *node, "%s holds no %s; name a file with one mapping", other.file,
+                         (*node)->key);
+    }
+    *node = root;
+    *file = other.file;
+    return KP_OK;
+}
+
+static kp_status read_container(const kp_reader *reader, const kp_node *resource,
+                                const kp_node *dialect, kp_node paths, kp_described_table *table) {
+    kp_node options[3] = {paths};
+    kp_node map = {.kind = KP_NODE_MAP, .key = table->name, .items = options, .count = 1};
+    const char *format = kp_text_at(resource, "format");
+    const kp_node *name = kp_dialect_get(dialect, "table");
+    const bool needs_format =
+        kp_format_by_name(paths.items->text) == KP_INPUT_BY_NAME &&
+        kp_is_any_of(format, KP_WORDS("csv", "json", "jsonl", "parquet", "xlsx", "sqlite"));
+    kp_add_option(&map, "format", needs_format ? format : NULL);
+    kp_add_option(&map, "table", name != NULL ? name->text : NULL);
+    return kp_import_container(reader, resource, &map, &table->own);
+}
+
+/* Data that is inline or elsewhere is left for the user to name. */
+static kp_status find_own_data(const kp_reader *reader, const kp_node *resource,
+                               const kp_node *dialect, kp_described_table *table) {
+    const kp_node *written = kp_node_get(resource, "path");
+    const size_t count = kp_node_length(written);
+    const kp_node paths = {.kind = KP_NODE_LIST,
+                           .key = "path",
+                           .items = KP_NEW(reader->arena, kp_node, count),
+                           .count = count};
+    KP_TRY_ALLOC(paths.items, reader->error);
+    for (size_t i = 0; i < count; i++) {
+        const char *path = "";
+        KP_TRY(kp_node_text(reader, kp_node_at(written, i), &path));
+        if (count == 1) {
+            table->known_as[1] = kp_arena_text(reader->arena, kp_path_table_name(path));
+            KP_TRY_ALLOC(table->known_as[1], reader->error);
+        }
+        if (!is_within_package(path)) {
+            return KP_OK;
+        }
+        paths.items[i] = *kp_node_at(written, i);
+        KP_TRY(locate(reader, &paths.items[i], &paths.items[i].text));
+    }
+    return count > 0 ? read_container(reader, resource, dialect, paths, table) : KP_OK;
+}
+
+static kp_status add_resource(kp_import *import, const kp_node *resource) {
+    const kp_reader reader = import->reader;
+    const kp_node *schema = kp_node_get(resource, "schema");
+    const kp_node *dialect = kp_node_get(resource, "dialect");
+    KP_TRY(kp_import_refuse_slips(import, resource, KP_WORDS("schema", "primaryKey")));
+    if (resource->kind != KP_NODE_MAP || kp_node_get(resource, "primaryKey") != NULL ||
+        kp_node_get(resource, "uniqueKeys") != NULL ||
+        (schema == NULL && kp_is_table_schema(resource))) {
+        return KP_REFUSE(
+            &reader, resource,
+            "a resource must be a mapping, with its fields and keys inside its 'schema'");
+    }
+    kp_described_table *table = kp_import_new_table(import, KP_TOOL_FRICTIONLESS);
+    KP_TRY_ALLOC(table, reader.error);
+    if (schema == NULL) {
+        table->name = table->known_as[0] = kp_text_at(resource, "name");
+        return KP_OK;
+    }
+    KP_TRY(kp_import_name(import, resource, "a resource", &table->name));
+    table->known_as[0] = table->name;
+    const char *dialect_file = NULL;
+    KP_TRY(dereference(&reader, &dialect, &dialect_file));
+    const kp_node *in_database = kp_dialect_get(dialect, "table");
+    KP_TRY(kp_node_name(&reader, in_database, &table->known_as[0]));
+    table->known_as[2] = table->name;
+    KP_TRY(find_own_data(&reader, resource, dialect, table));
+    if (table->own == NULL) {
+        table->unreadable = kp_arena_printf(
+            reader.arena,
+            "%s:%zu: can't check the keys of '%s': it has no file within the package; give its "
+            "data as DATA or as a container of that name, or give --skip-missing-tables",
+            reader.file, resource->line, table->name);
+        KP_TRY_ALLOC(table->unreadable, reader.error);
+    }
+    KP_TRY(dereference(&reader, &schema, &import->reader.file));
+    KP_TRY_ALLOC(KP_PUSH(import->suite->files, import->reader.file) &&
+                     (dialect_file == NULL || KP_PUSH(import->suite->files, dialect_file)),
+                 reader.error);
+    KP_TRY(kp_dialect_read(&reader, resource, dialect, schema, table));
+    const kp_status status = kp_table_schema_add(import, schema, dialect, table);
+    import->reader = reader;
+    return status;
+}
+
+bool kp_is_data_package(const kp_node *root) {
+    return kp_node_get(root, "resources") != NULL ||
+           (kp_node_get(root, "schema") != NULL &&
+            (kp_node_get(root, "path") != NULL || kp_node_get(root, "data") != NULL));
+}
+
+kp_status kp_import_data_package(kp_import *import, const kp_node *root) {
+    const kp_node *resources = kp_node_get(root, "resources");
+    resources = resources != NULL ? resources : root;
+    for (size_t i = 0; i < kp_node_length(resources); i++) {
+        KP_TRY(add_resource(import, kp_node_at(resources, i)));
+    }
+    return KP_OK;
+}

@@ -1,0 +1,245 @@
+#include "model/decimal.h"
+#include "model/definition.h"
+
+static const char *const rule_names[] = {"unique", "distinctCount", "notNull"};
+static const char *const comparison_names[] = {"eq", "gt", "gte", "lt", "lte"};
+
+/* From "description" on, the keys belong to the REST payload and don't change a run. */
+static const char *const check_keys[] = {"rule",
+                                         "rule_type",
+                                         "fields",
+                                         "container",
+                                         "filter",
+                                         "coverage",
+                                         "properties",
+                                         "nulls",
+                                         "normalize",
+                                         "fail_on_empty",
+                                         "skip_missing_tables",
+                                         "severity",
+                                         "name",
+                                         "tags",
+                                         "global_tags",
+                                         "status",
+                                         "anomaly_message_field",
+                                         "description",
+                                         "id",
+                                         "container_id",
+                                         "additional_metadata",
+                                         "template_id",
+                                         "owner_id",
+                                         "default_anomaly_assignee_id"};
+
+const char *kp_rule_name(kp_rule rule) {
+    return rule_names[rule];
+}
+
+const char *kp_comparison_name(kp_comparison comparison) {
+    return comparison_names[comparison];
+}
+
+static kp_status read_rule(const kp_reader *reader, const kp_node *map, kp_check *check) {
+    const kp_node *rule = kp_node_get(map, "rule");
+    const kp_node *synonym = kp_node_get(map, "rule_type");
+    if (rule == NULL && synonym == NULL) {
+        return KP_REFUSE(reader, map, "a check needs a 'rule': unique, distinctCount or notNull");
+    }
+    size_t index = 0;
+    KP_TRY(kp_node_choice(reader, rule, rule_names, KP_COUNT(rule_names), &index));
+    const size_t first = index;
+    KP_TRY(kp_node_choice(reader, synonym, rule_names, KP_COUNT(rule_names), &index));
+    if (rule != NULL && synonym != NULL && index != first) {
+        return KP_REFUSE(reader, synonym, "'rule' and 'rule_type' disagree; remove one of them");
+    }
+    check->rule = (kp_rule)index;
+    return KP_OK;
+}
+
+static kp_status read_names(const kp_reader *reader, const kp_node *list, const char **names) {
+    for (size_t i = 0; i < kp_node_length(list); i++) {
+        KP_TRY(kp_node_name(reader, kp_node_at(list, i), &names[i]));
+    }
+    return KP_OK;
+}
+
+static kp_status read_fields(const kp_reader *reader, const kp_node *map, kp_check *check) {
+    const kp_node *list = kp_node_get(map, "fields");
+    check->field_count = kp_node_length(list);
+    if (check->field_count == 0) {
+        return KP_REFUSE(reader, map, "a check needs 'fields', a list of at least one name");
+    }
+    if (check->rule == KP_RULE_DISTINCT_COUNT && check->field_count > 1) {
+        return KP_REFUSE(reader, list,
+                         "distinctCount takes exactly one field, not %zu; make a check for each",
+                         check->field_count);
+    }
+    const char **fields = KP_NEW(reader->arena, const char *, check->field_count);
+    KP_TRY_ALLOC(fields, reader->error);
+    check->fields = fields;
+    return read_names(reader, list, fields);
+}
+
+static kp_status read_tags(const kp_reader *reader, const kp_node *map, kp_check *check) {
+    const kp_node *given = kp_node_get(map, "tags");
+    const kp_node *returned = kp_node_get(map, "global_tags");
+    check->tag_count = kp_node_length(given) + kp_node_length(returned);
+    const char **tags = KP_NEW(reader->arena, const char *, check->tag_count);
+    KP_TRY_ALLOC(tags, reader->error);
+    check->tags = tags;
+    KP_TRY(read_names(reader, given, tags));
+    return read_names(reader, returned, tags + kp_node_length(given));
+}
+
+kp_status kp_coverage_read(const kp_reader *reader, const kp_node *node, kp_coverage *coverage) {
+    *coverage = (kp_coverage){1, 1};
+    if (node == NULL) {
+        return KP_OK;
+    }
+    const char *text = "";
+    KP_TRY(kp_node_text(reader, node, &text));
+    if (!kp_decimal_parse(text, &coverage->numerator, &coverage->denominator) ||
+        coverage->numerator > coverage->denominator) {
+        return KP_REFUSE(reader, node,
+                         "coverage must be a number from 0 to 1 with at most 19 decimals, not "
+                         "'%.200s'; for 99.5%%, write 0.995",
+                         text);
+    }
+    return KP_OK;
+}
+
+static kp_status read_coverage(const kp_reader *reader, const kp_node *node, kp_check *check) {
+    kp_coverage *coverage = &check->coverage;
+    KP_TRY(kp_coverage_read(reader, node, coverage));
+    if (check->rule == KP_RULE_DISTINCT_COUNT && coverage->numerator != coverage->denominator) {
+        return KP_REFUSE(reader, node,
+                         "distinctCount has no coverage, since no single row fails it; remove "
+                         "'coverage' or set it to 1");
+    }
+    return KP_OK;
+}
+
+static kp_status read_nulls(const kp_reader *reader, const kp_node *node, kp_check *check) {
+    static const char *const modes[] = {"value", "skip-any", "skip-all"};
+    size_t mode = KP_NULLS_VALUE;
+    KP_TRY(kp_node_choice(reader, node, modes, KP_COUNT(modes), &mode));
+    if (node != NULL && mode != KP_NULLS_VALUE && check->rule != KP_RULE_UNIQUE) {
+        return KP_REFUSE(reader, node, "%s doesn't take 'nulls'; remove it",
+                         rule_names[check->rule]);
+    }
+    check->nulls = (kp_nulls)mode;
+    return KP_OK;
+}
+
+static kp_status read_normalize(const kp_reader *reader, const kp_node *list, kp_check *check) {
+    static const char *const steps[] = {"trim", "casefold", "nfc"};
+    static const unsigned bits[] = {KP_NORMALIZE_TRIM, KP_NORMALIZE_CASEFOLD, KP_NORMALIZE_NFC};
+    for (size_t i = 0; i < kp_node_length(list); i++) {
+        if (check->rule == KP_RULE_NOT_NULL) {
+            return KP_REFUSE(reader, list, "notNull doesn't take 'normalize'; remove it");
+        }
+        size_t step = 0;
+        KP_TRY(kp_node_choice(reader, kp_node_at(list, i), steps, KP_COUNT(steps), &step));
+        check->normalize |= bits[step];
+    }
+    return KP_OK;
+}
+
+static kp_status read_threshold(const kp_reader *reader, const kp_node *map, kp_check *check) {
+    static const char *const modes[] = {"auto", "approximate", "exact"};
+    const kp_node *properties = kp_node_get(map, "properties");
+    const kp_node *comparison = kp_node_get(properties, "comparison");
+    const kp_node *value = kp_node_get(properties, "value");
+    if (comparison == NULL || value == NULL) {
+        return KP_REFUSE(reader, properties != NULL ? properties : map,
+                         "distinctCount needs a comparison and a value, such as "
+                         "properties: {comparison: lte, value: 250}");
+    }
+    size_t index = 0;
+    KP_TRY(
+        kp_node_choice(reader, comparison, comparison_names, KP_COUNT(comparison_names), &index));
+    check->comparison = (kp_comparison)index;
+    index = KP_COUNT_AUTO;
+    KP_TRY(kp_node_choice(reader, kp_node_get(properties, "mode"), modes, KP_COUNT(modes), &index));
+    check->count_mode = (kp_count_mode)index;
+    return kp_node_count(reader, value, &check->value);
+}
+
+static kp_status read_properties(const kp_reader *reader, const kp_node *map, kp_check *check) {
+    static const char *const keys[] = {"is_element_context", "comparison", "value", "mode"};
+    static const kp_rule owners[] = {KP_RULE_UNIQUE, KP_RULE_DISTINCT_COUNT, KP_RULE_DISTINCT_COUNT,
+                                     KP_RULE_DISTINCT_COUNT};
+    const kp_node *properties = kp_node_get(map, "properties");
+    KP_TRY(kp_node_expect_keys(reader, properties, "'properties'", keys, KP_COUNT(keys)));
+    KP_TRY(kp_node_flag(reader, kp_node_get(properties, keys[0]), &check->by_element));
+    /* `is_element_context: false` asks for nothing, so any rule may have it. */
+    for (size_t i = check->by_element ? 0 : 1; i < KP_COUNT(keys); i++) {
+        const kp_node *property = kp_node_get(properties, keys[i]);
+        if (property != NULL && owners[i] != check->rule) {
+            return KP_REFUSE(reader, property, "'%s' is a property of %s, not of %s; remove it",
+                             keys[i], rule_names[owners[i]], rule_names[check->rule]);
+        }
+    }
+    return check->rule == KP_RULE_DISTINCT_COUNT ? read_threshold(reader, map, check) : KP_OK;
+}
+
+/* Exported checks often have "" for a text that was never filled in. */
+static kp_status read_optional_text(const kp_reader *reader, const kp_node *map, const char *key,
+                                    const char **text) {
+    const char *written = "";
+    KP_TRY(kp_node_text(reader, kp_node_get(map, key), &written));
+    *text = kp_text_trim(kp_text_of(written)).size > 0 ? written : NULL;
+    return KP_OK;
+}
+
+static kp_status read_name(const kp_reader *reader, const kp_node *map, kp_definition *definition) {
+    kp_check *check = &definition->check;
+    KP_TRY(read_optional_text(reader, map, "name", &check->name));
+    if (check->name == NULL) {
+        kp_buffer name = {0};
+        kp_buffer_add(&name, rule_names[check->rule]);
+        for (size_t i = 0; i < check->field_count; i++) {
+            kp_buffer_add_byte(&name, i == 0 ? ':' : ',');
+            kp_buffer_add(&name, check->fields[i]);
+        }
+        check->name = kp_arena_take(reader->arena, &name);
+        KP_TRY_ALLOC(check->name, reader->error);
+        definition->has_default_name = true;
+    }
+    return KP_OK;
+}
+
+static kp_status read_standing(const kp_reader *reader, const kp_node *map,
+                               kp_definition *definition) {
+    static const char *const severities[] = {"error", "warning"};
+    static const char *const statuses[] = {"Active", "Draft"};
+    size_t severity = 0;
+    size_t status = 0;
+    KP_TRY(kp_node_choice(reader, kp_node_get(map, "severity"), severities, 2, &severity));
+    KP_TRY(kp_node_choice(reader, kp_node_get(map, "status"), statuses, 2, &status));
+    definition->check.only_warns = severity == 1;
+    definition->is_draft = status == 1;
+    KP_TRY(kp_node_flag(reader, kp_node_get(map, "skip_missing_tables"),
+                        &definition->check.skip_missing_tables));
+    return kp_node_flag(reader, kp_node_get(map, "fail_on_empty"),
+                        &definition->check.fail_on_empty);
+}
+
+kp_status kp_check_read(const kp_reader *reader, const kp_node *node, kp_definition *definition) {
+    *definition = (kp_definition){0};
+    kp_check *check = &definition->check;
+    KP_TRY(kp_node_expect_keys(reader, node, "a check", check_keys, KP_COUNT(check_keys)));
+    KP_TRY(read_rule(reader, node, check));
+    KP_TRY(read_fields(reader, node, check));
+    KP_TRY(read_coverage(reader, kp_node_get(node, "coverage"), check));
+    KP_TRY(read_nulls(reader, kp_node_get(node, "nulls"), check));
+    KP_TRY(read_normalize(reader, kp_node_get(node, "normalize"), check));
+    KP_TRY(read_properties(reader, node, check));
+    KP_TRY(read_optional_text(reader, node, "filter", &check->filter));
+    if (check->rule == KP_RULE_NOT_NULL) {
+        KP_TRY(read_optional_text(reader, node, "anomaly_message_field", &check->message_field));
+    }
+    KP_TRY(read_tags(reader, node, check));
+    KP_TRY(read_name(reader, node, definition));
+    KP_TRY(read_standing(reader, node, definition));
+    return kp_node_name(reader, kp_node_get(node, "container"), &definition->container_name);
+}

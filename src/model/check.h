@@ -1,0 +1,78 @@
+/* A check: one rule on fields of a container. Valid and immutable once made. */
+#ifndef KP_MODEL_CHECK_H
+#define KP_MODEL_CHECK_H
+
+#include "model/container.h"
+
+#include <stdint.h>
+
+typedef enum kp_rule { KP_RULE_UNIQUE, KP_RULE_DISTINCT_COUNT, KP_RULE_NOT_NULL } kp_rule;
+
+typedef enum kp_nulls { KP_NULLS_VALUE, KP_NULLS_SKIP_ANY, KP_NULLS_SKIP_ALL } kp_nulls;
+
+enum { KP_NORMALIZE_TRIM = 1, KP_NORMALIZE_CASEFOLD = 2, KP_NORMALIZE_NFC = 4 };
+
+/* Duplicate groups are counted by size: class N is those of 2^N + 1 to 2^(N + 1) rows. */
+enum { KP_SIZE_CLASSES = 64 };
+
+typedef enum kp_comparison { KP_EQ, KP_GT, KP_GTE, KP_LT, KP_LTE } kp_comparison;
+
+typedef enum kp_count_mode {
+    KP_COUNT_AUTO, /* an estimate, unless it is too near `value` to decide */
+    KP_COUNT_APPROXIMATE,
+    KP_COUNT_EXACT,
+} kp_count_mode;
+
+/* The decimal as written, so that the boundary is exact: 0.995 is 995 / 1000. */
+typedef struct kp_coverage {
+    uint64_t numerator;
+    uint64_t denominator;
+} kp_coverage;
+
+/* The nodes of RDF data that a SHACL shape is about, by IRIs. */
+typedef struct kp_targets {
+    kp_strings classes;
+    kp_strings subjects_of;
+    kp_strings objects_of;
+    kp_strings nodes;
+} kp_targets;
+
+typedef struct kp_check {
+    const char *name;
+    kp_rule rule;
+    const char *const *fields; /* as written; at least one */
+    size_t field_count;
+    const char *filter; /* as written, or NULL */
+    kp_coverage coverage;
+    bool fail_on_empty;
+    bool skip_missing_tables;
+    bool only_warns; /* `severity: warning` */
+    const char *const *tags;
+    size_t tag_count;
+
+    unsigned normalize; /* Unique and Distinct Count: KP_NORMALIZE_ bits */
+    kp_nulls nulls;     /* Unique */
+    bool by_element;    /* Unique: `is_element_context` */
+
+    kp_comparison comparison; /* Distinct Count */
+    uint64_t value;
+    kp_count_mode count_mode;
+
+    const char *message_field; /* Not Null: `anomaly_message_field`, or NULL */
+
+    /* Only an imported check has these. It also passes with this many anomalous rows, or groups. */
+    uint64_t allowed;
+    bool allows_groups;
+
+    /* Only a check from SHACL has these. */
+    const kp_targets *targets;
+    const char *const *predicates; /* what the fields are called in RDF data */
+    bool compares_sets;            /* an array is a set of values */
+    const char *note;              /* sh:message, or NULL */
+} kp_check;
+
+/* As check files and reports spell them, such as "distinctCount" and "lte". */
+const char *kp_rule_name(kp_rule rule);
+const char *kp_comparison_name(kp_comparison comparison);
+
+#endif

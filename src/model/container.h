@@ -1,0 +1,91 @@
+/* A container: where one table is, and how to read it. Immutable once made. */
+#ifndef KP_MODEL_CONTAINER_H
+#define KP_MODEL_CONTAINER_H
+
+#include "value/type.h"
+
+typedef enum kp_input_format {
+    KP_INPUT_BY_NAME, /* each file's name tells */
+    KP_INPUT_CSV,
+    KP_INPUT_JSON, /* JSON Lines, or one array of objects */
+    KP_INPUT_PARQUET,
+    KP_INPUT_RDF, /* Turtle or N-Triples */
+    KP_INPUT_XLSX,
+    KP_INPUT_DELTA,
+    KP_INPUT_ARROW,
+    KP_INPUT_POSTGRES,
+    KP_INPUT_SQLITE,
+    KP_INPUT_CATALOG, /* a table that Spark knows by name */
+} kp_input_format;
+
+/* An entry of `types`: the column's text is compared as this Spark type. */
+typedef struct kp_declared_type {
+    const char *field;
+    const char *name; /* as written, for messages */
+    kp_type type;
+    bool is_lax; /* a string's leading spaces don't count, nor a number's $, % and commas */
+} kp_declared_type;
+
+/* The characters are ASCII and no line ends, and 0 when not given. */
+typedef struct kp_csv_options {
+    const char *delimiter; /* or NULL */
+    char quote;
+    char escape;
+    bool no_quote; /* `quote` was given as empty: no character quotes */
+    bool no_header;
+    bool skip_empty_rows;
+    bool has_skip;       /* so the header is not sought */
+    size_t skip;         /* lines above the header */
+    size_t skip_footer;  /* lines at the end, before any blank ones */
+    const char *comment; /* what the lines that are no rows start with; or NULL */
+    bool pad_short_rows;
+} kp_csv_options;
+
+/* Readings that no option asks for. They are tried to settle a doubt: see source/doubt.h. */
+enum {
+    KP_READING_LEFT_OUT = 1,     /* the files that look like data are read, whatever their names */
+    KP_READING_LOOSE_HEADER = 2, /* rows may be above the header, and the header may repeat */
+    KP_READING_FIRST_CELL = 4,   /* a header's one name is for the first of several cells */
+    KP_READING_LAST_CELL = 8,    /* or for the last, after the row names that R writes */
+    KP_READING_BLANK_LINES = 16, /* in a file of one column, every line is a row */
+    KP_READING_TITLE_AS_ROWS = 32, /* with a loose header, even lines that look like a title */
+};
+
+typedef struct kp_container {
+    const char *name;
+    const char *const *paths; /* files, folders, globs or "-", from the working directory */
+    size_t path_count;
+    const char *url;             /* PostgreSQL's, which may hold a password; its path never does */
+    const char *table;           /* or NULL */
+    const char *sheet;           /* or NULL */
+    struct kp_arrow_data *arrow; /* for KP_INPUT_ARROW */
+    kp_input_format format;
+    const char *encoding; /* an iconv name; NULL for UTF-8 */
+    kp_csv_options csv;
+    const char *records; /* the dotted path to a JSON document's array of records; or NULL */
+    kp_strings excluded; /* patterns of the files to leave out */
+    bool allow_missing_columns;
+    unsigned readings; /* KP_READING_ bits */
+    const char *const *null_values;
+    size_t null_value_count;
+    const kp_declared_type *types;
+    size_t type_count;
+    size_t described_count; /* the last of those, from another tool's definition; for text alone */
+    const struct kp_description *description; /* or NULL */
+} kp_container;
+
+static inline kp_container kp_with_reading(const kp_container *container, unsigned reading) {
+    kp_container other = *container;
+    other.readings |= reading;
+    return other;
+}
+
+/* Whether one of `excluded` matches the end of the path, or of one of its folders below the first
+ * `base_size` bytes. */
+bool kp_is_excluded(const kp_container *container, const char *path, size_t base_size);
+
+static inline bool kp_is_database(const kp_container *container) {
+    return container->format == KP_INPUT_POSTGRES || container->format == KP_INPUT_SQLITE;
+}
+
+#endif

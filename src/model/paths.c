@@ -1,0 +1,109 @@
+#include "model/paths.h"
+
+#include "model/location.h"
+
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char glob_marks[] = "*?[";
+
+static bool is_called(kp_text text, const char *name) {
+    return text.size == strlen(name) && strncasecmp(text.data, name, text.size) == 0;
+}
+
+static kp_text last_part(kp_text path) {
+    while (path.size > 0 && path.data[path.size - 1] == '/') {
+        path.size--;
+    }
+    const char *slash = memrchr(path.data, '/', path.size);
+    const size_t start = slash != NULL ? (size_t)(slash - path.data) + 1 : 0;
+    return (kp_text){path.data + start, path.size - start};
+}
+
+/* In an S3 path, a question mark is a pattern's. */
+static kp_text without_query(const char *path) {
+    const bool is_on_web = kp_is_url(path) && strncmp(path, "http", strlen("http")) == 0;
+    return (kp_text){path, strcspn(path, is_on_web ? "?#" : "")};
+}
+
+kp_text kp_path_last_part(const char *path) {
+    return last_part(without_query(path));
+}
+
+bool kp_is_folder(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
+kp_text kp_without_endings(kp_text name) {
+    static const char *const endings[] = {
+        ".gz", ".zst",  ".csv", ".tsv", ".txt", ".json",   ".jsonl", ".ndjson", ".parquet",
+        ".pq", ".parq", ".tab", ".ttl", ".nt",  ".snappy", ".xlsx",  ".xlsm"};
+    for (size_t i = 0; i < KP_COUNT(endings); i++) {
+        const size_t size = strlen(endings[i]);
+        if (name.size > size &&
+            is_called((kp_text){name.data + name.size - size, size}, endings[i])) {
+            name.size -= size;
+        }
+    }
+    return name;
+}
+
+kp_text kp_path_table_name(const char *path) {
+    if (strcmp(path, "-") == 0) {
+        return kp_text_of("stdin");
+    }
+    kp_text plain = {path, strcspn(path, glob_marks)};
+    if (path[plain.size] != '\0') {
+        const char *slash = memrchr(path, '/', plain.size);
+        plain.size = slash != NULL ? (size_t)(slash - path) : 0;
+    }
+    const kp_text name = kp_without_endings(last_part(plain));
+    const bool says_nothing = name.size == 0 || is_called(name, ".") || is_called(name, "..");
+    return says_nothing ? kp_text_of("data") : name;
+}
+
+const char *kp_path_beside(const char *file, const char *path, kp_arena *arena) {
+    const char *slash = strrchr(file, '/');
+    if (slash == NULL || path[0] == '/' || strcmp(path, "-") == 0 || strstr(path, "://") != NULL) {
+        return path;
+    }
+    const char *joined = kp_arena_printf(arena, "%.*s/%s", (int)(slash - file), file, path);
+    if (joined == NULL || strpbrk(path, glob_marks) == NULL || access(joined, F_OK) == 0) {
+        return joined;
+    }
+    /* Only the path is a pattern, even when the folder is called "runs[2]". */
+    kp_buffer pattern = {0};
+    for (const char *at = file; at <= slash; at++) {
+        kp_buffer_add(&pattern, strchr(glob_marks, *at) != NULL || *at == '\\' ? "\\" : "");
+        kp_buffer_add_byte(&pattern, *at);
+    }
+    kp_buffer_add(&pattern, path);
+    return kp_arena_take(arena, &pattern);
+}
+
+kp_input_format kp_format_by_name(const char *path) {
+    static const struct {
+        const char *ending;
+        kp_input_format format;
+    } endings[] = {
+        {".csv", KP_INPUT_CSV},         {".tsv", KP_INPUT_CSV},      {".tab", KP_INPUT_CSV},
+        {".json", KP_INPUT_JSON},       {".jsonl", KP_INPUT_JSON},   {".ndjson", KP_INPUT_JSON},
+        {".parquet", KP_INPUT_PARQUET}, {".parq", KP_INPUT_PARQUET}, {".pq", KP_INPUT_PARQUET},
+        {".ttl", KP_INPUT_RDF},         {".nt", KP_INPUT_RDF},       {".xlsx", KP_INPUT_XLSX},
+        {".xlsm", KP_INPUT_XLSX},
+    };
+    size_t size = strlen(path);
+    if (kp_ends_with(path, ".gz") || kp_ends_with(path, ".zst")) {
+        size = (size_t)(strrchr(path, '.') - path);
+    }
+    for (size_t index = 0; index < KP_COUNT(endings); index++) {
+        const size_t ending = strlen(endings[index].ending);
+        if (size >= ending &&
+            strncasecmp(path + size - ending, endings[index].ending, ending) == 0) {
+            return endings[index].format;
+        }
+    }
+    return KP_INPUT_BY_NAME;
+}

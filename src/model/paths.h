@@ -1,0 +1,25 @@
+/* What the names of data files say about containers. */
+#ifndef KP_MODEL_PATHS_H
+#define KP_MODEL_PATHS_H
+
+#include "io/folder.h"
+#include "model/container.h"
+
+/* "orders" for orders.csv.gz. */
+kp_text kp_without_endings(kp_text name);
+
+/* "orders" for data/orders.csv.gz, data/orders/ and a glob within that folder. */
+kp_text kp_path_table_name(const char *path);
+
+/* KP_INPUT_BY_NAME when its ending tells none. */
+kp_input_format kp_format_by_name(const char *path);
+
+/* `path`, as written in `file`, from the working directory. NULL when out of memory. */
+const char *kp_path_beside(const char *file, const char *path, kp_arena *arena);
+
+/* Without a slash after it, or a URL's query. */
+kp_text kp_path_last_part(const char *path);
+
+bool kp_is_folder(const char *path);
+
+#endif

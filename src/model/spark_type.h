@@ -1,0 +1,12 @@
+/* Spark's names for the types that a container may declare. */
+#ifndef KP_MODEL_SPARK_TYPE_H
+#define KP_MODEL_SPARK_TYPE_H
+
+#include "model/container.h"
+#include "model/document.h"
+
+/* From an entry of `types`, such as `amount: decimal(10, 2)`. */
+KP_MUST_CHECK kp_status kp_spark_type_read(const kp_reader *reader, const kp_node *entry,
+                                           kp_declared_type *type);
+
+#endif

@@ -1,9 +1,0 @@
-#ifndef KP_REMOTE_POSTGRES_STREAM_H
-#define KP_REMOTE_POSTGRES_STREAM_H
-
-#include "remote/remote.h"
-
-/* A dialect method. */
-kp_status kp_postgres_stream(kp_source *source, const kp_row_stream *stream, kp_error *error);
-
-#endif

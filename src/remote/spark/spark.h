@@ -1,9 +1,0 @@
-#ifndef KP_REMOTE_SPARK_SPARK_H
-#define KP_REMOTE_SPARK_SPARK_H
-
-#include "remote/remote.h"
-
-/* Fills in the source's `remote`, starting with its `dialect`. */
-KP_MUST_CHECK kp_status kp_spark_open(kp_source *source, kp_error *error);
-
-#endif

@@ -1,0 +1,266 @@
+#include "sql/remote.h"
+
+#include "duckdb/types.h"
+#include "source/declared.h"
+#include "source/names.h"
+#include "sql/excerpt.h"
+#include "sql/postgres/postgres.h"
+#include "sql/reading.h"
+#include "sql/spark/spark.h"
+#include "sql/sqlite.h"
+
+enum { MOST_TABLES_NAMED = 12 };
+
+static kp_status find_field(kp_source *source, const char *name, const kp_field **field,
+                            kp_error *error) {
+    const kp_remote *remote = source->remote;
+    const kp_text path = kp_text_of(name);
+    kp_text head = path;
+    size_t index = KP_NO_NAME;
+    if (remote->dialect->find_member != NULL) {
+        KP_TRY(kp_names_match_head(&head, remote->names.items, remote->names.count, remote->label,
+                                   &index, error));
+    } else {
+        KP_TRY(kp_names_match(path, remote->names.items, remote->names.count, remote->label, &index,
+                              error));
+    }
+    if (index == KP_NO_NAME) {
+        return KP_FAIL_UNKNOWN_NAME(name, remote->names.items, remote->names.count, remote->label,
+                                    error);
+    }
+    *field = remote->shown.items[index];
+    return head.size < path.size && remote->dialect->find_member != NULL
+               ? remote->dialect->find_member(source, kp_remote_column_of(*field),
+                                              kp_path_rest(path, head), field, error)
+               : KP_OK;
+}
+
+static kp_status find_typed(kp_source *source, const char *name, const kp_field **field,
+                            kp_error *error) {
+    const kp_remote *remote = source->remote;
+    size_t index = KP_NO_NAME;
+    KP_TRY(kp_names_match_alone(name, remote->names.items, remote->names.count, remote->label,
+                                &index, error));
+    if (index == KP_NO_NAME) {
+        return KP_FAIL_UNKNOWN_NAME(name, remote->names.items, remote->names.count, remote->label,
+                                    error);
+    }
+    *field = remote->shown.items[index];
+    kp_remote_column *column = remote->columns.items[kp_remote_column_of(*field)->index];
+    return remote->dialect->learn_type != NULL && column->field.type.kind == KP_TYPE_NULL
+               ? remote->dialect->learn_type(source, column, error)
+               : KP_OK;
+}
+
+static kp_status find_arrays(kp_source *source, const kp_field *field, bool *has_arrays,
+                             kp_error *error) {
+    const kp_dialect_methods *dialect = source->remote->dialect;
+    *has_arrays = field->is_array;
+    return dialect->find_arrays != NULL && !field->is_array
+               ? dialect->find_arrays(source, field, has_arrays, error)
+               : KP_OK;
+}
+
+static void close_remote(kp_source *source) {
+    kp_remote *remote = source->remote;
+    if (remote->dialect != NULL) {
+        remote->dialect->close(source);
+    }
+    kp_excerpt_free(remote->excerpt);
+    free((void *)remote->columns.items);
+    free((void *)remote->shown.items);
+    free((void *)remote->names.items);
+    free((void *)remote->withheld.items);
+    free((void *)remote->locators.items);
+}
+
+static const kp_source_methods methods = {.find = find_field,
+                                          .find_typed = find_typed,
+                                          .read = kp_remote_read,
+                                          .close = close_remote,
+                                          .find_arrays = find_arrays};
+
+/* As which type failed rows are written to Parquet. */
+static duckdb_type stored_id(kp_type_kind kind) {
+    static const duckdb_type ids[] = {[KP_TYPE_STRING] = DUCKDB_TYPE_VARCHAR,
+                                      [KP_TYPE_BOOLEAN] = DUCKDB_TYPE_BOOLEAN,
+                                      [KP_TYPE_TINYINT] = DUCKDB_TYPE_TINYINT,
+                                      [KP_TYPE_SMALLINT] = DUCKDB_TYPE_SMALLINT,
+                                      [KP_TYPE_INT] = DUCKDB_TYPE_INTEGER,
+                                      [KP_TYPE_BIGINT] = DUCKDB_TYPE_BIGINT,
+                                      [KP_TYPE_FLOAT] = DUCKDB_TYPE_FLOAT,
+                                      [KP_TYPE_DOUBLE] = DUCKDB_TYPE_DOUBLE,
+                                      [KP_TYPE_DECIMAL] = DUCKDB_TYPE_DECIMAL,
+                                      [KP_TYPE_DATE] = DUCKDB_TYPE_DATE,
+                                      [KP_TYPE_TIMESTAMP_NTZ] = DUCKDB_TYPE_TIMESTAMP,
+                                      [KP_TYPE_TIMESTAMP] = DUCKDB_TYPE_TIMESTAMP_TZ};
+    return kind < KP_COUNT(ids) ? ids[kind] : DUCKDB_TYPE_VARCHAR;
+}
+
+static kp_notation notation_of(kp_type type) {
+    return kp_is_floating(type)           ? KP_NOTATION_REAL
+           : kp_is_number(type)           ? KP_NOTATION_EXACT
+           : type.kind == KP_TYPE_BOOLEAN ? KP_NOTATION_BOOLEAN
+           : kp_is_collection(type)       ? KP_NOTATION_JSON
+                                          : KP_NOTATION_TEXT;
+}
+
+kp_remote_column *kp_remote_add_column(kp_source *source, const char *name, kp_type type,
+                                       bool is_shown) {
+    kp_remote *remote = source->remote;
+    kp_remote_column *column = KP_NEW(&source->arena, kp_remote_column, 1);
+    kp_sql_type *stored = KP_NEW(&source->arena, kp_sql_type, 1);
+    if (name == NULL || column == NULL || stored == NULL) {
+        return NULL;
+    }
+    *stored =
+        (kp_sql_type){.id = stored_id(type.kind), .precision = type.precision, .scale = type.scale};
+    column->index = remote->columns.count;
+    column->field = (kp_field){.name = name,
+                               .kind = kp_is_integral(type) || kp_is_floating(type) ? KP_KIND_FIXED
+                                       : type.kind == KP_TYPE_BINARY                ? KP_KIND_BYTES
+                                                                                    : KP_KIND_TEXT,
+                               .is_array = type.kind == KP_TYPE_ARRAY,
+                               .type = type,
+                               .notation = notation_of(type),
+                               .stored_type = stored};
+    const bool is_added =
+        KP_PUSH(remote->columns, column) &&
+        (!is_shown || (KP_PUSH(remote->shown, &column->field) && KP_PUSH(remote->names, name)));
+    return is_added ? column : NULL;
+}
+
+typedef struct first_cells {
+    kp_arena *arena;
+    KP_VECTOR(kp_text) texts;
+} first_cells;
+
+static kp_status keep_first_cell(void *context, const kp_text *cells, kp_error *error) {
+    first_cells *kept = context;
+    const kp_text copy = {cells->data != NULL ? kp_arena_text(kept->arena, *cells) : NULL,
+                          cells->size};
+    KP_TRY_ALLOC((copy.data != NULL || cells->data == NULL) && KP_PUSH(kept->texts, copy), error);
+    return KP_OK;
+}
+
+kp_status kp_remote_ask(kp_source *source, const char *sql, kp_text *answer, kp_error *error) {
+    KP_TRY_ALLOC(sql, error);
+    first_cells kept = {.arena = &source->arena};
+    const kp_status status =
+        source->remote->dialect->query(source, sql, keep_first_cell, &kept, error);
+    *answer = kept.texts.count > 0 ? kept.texts.items[0] : (kp_text){0};
+    free(kept.texts.items);
+    return status;
+}
+
+static kp_status list_names(kp_source *source, const char *sql, kp_strings *names,
+                            kp_error *error) {
+    KP_TRY_ALLOC(sql, error);
+    first_cells kept = {.arena = &source->arena};
+    const kp_status status =
+        source->remote->dialect->query(source, sql, keep_first_cell, &kept, error);
+    *names = (kp_strings){KP_NEW(&source->arena, const char *, kept.texts.count), 0};
+    for (; names->items != NULL && names->count < kept.texts.count; names->count++) {
+        names->items[names->count] = kept.texts.items[names->count].data;
+    }
+    free(kept.texts.items);
+    return status == KP_OK && names->items == NULL ? KP_FAIL_MEMORY(error) : status;
+}
+
+kp_status kp_remote_find_primary_key(kp_source *source, const char *sql, kp_error *error) {
+    kp_remote *remote = source->remote;
+    kp_strings key = {0};
+    KP_TRY(list_names(source, sql, &key, error));
+    for (size_t part = 0; part < key.count; part++) {
+        size_t index = 0;
+        while (index < remote->names.count &&
+               strcmp(remote->names.items[index], key.items[part]) != 0) {
+            index++;
+        }
+        if (index == remote->names.count) {
+            remote->locators.count = 0;
+            remote->order = NULL;
+            return KP_OK;
+        }
+        const kp_field *field = remote->shown.items[index];
+        remote->order = kp_arena_printf(&source->arena, "%s%s%s", part > 0 ? remote->order : "",
+                                        part > 0 ? ", " : "", kp_remote_column_of(field)->sql);
+        KP_TRY_ALLOC(remote->order != NULL && KP_PUSH(remote->locators, field), error);
+    }
+    return KP_OK;
+}
+
+kp_status kp_remote_tables(kp_source *source, kp_strings *names, kp_error *error) {
+    return list_names(source, source->remote->tables_sql, names, error);
+}
+
+kp_status kp_remote_refuse_table(kp_source *source, kp_error *error) {
+    const char *table = source->container->table;
+    const char *database = source->container->paths[0];
+    kp_strings names = {0};
+    KP_TRY(kp_remote_tables(source, &names, error));
+    kp_buffer list = {0};
+    kp_buffer_add(&list, names.count == 0 ? "none that can be read" : "");
+    kp_buffer_join(&list, names.items, KP_MIN(names.count, (size_t)MOST_TABLES_NAMED));
+    kp_buffer_add(&list, names.count > MOST_TABLES_NAMED ? ", ..." : "");
+    const char *known = kp_arena_take(&source->arena, &list);
+    KP_TRY_ALLOC(known, error);
+    if (table == NULL) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "name a table of %s with --table (`table` in a check file); it has %s",
+                       database, known);
+    }
+    if (source->setup.lacks_table != NULL) {
+        *source->setup.lacks_table = true;
+    }
+    const char *meant = kp_nearest_name(table, names.items, names.count);
+    return KP_FAIL(error, KP_ERROR_USAGE, "%s has no table '%s'; %s%s%s", database, table,
+                   meant != NULL ? "did you mean '" : "it has ", meant != NULL ? meant : known,
+                   meant != NULL ? "'?" : "");
+}
+
+/* A dialect that applies `types` itself has set `declared` already. */
+static kp_status declare_types(kp_source *source, kp_error *error) {
+    for (size_t index = 0; index < source->container->type_count; index++) {
+        const kp_declared_type *type = &source->container->types[index];
+        kp_field *field = NULL;
+        KP_TRY(kp_declared_find(source, type, &field, error));
+        kp_remote_column *column = source->remote->columns.items[kp_remote_column_of(field)->index];
+        if (field->declared == NULL) {
+            kp_declare_field(&column->field, type);
+            column->key_sql = column->value_sql = NULL;
+        }
+    }
+    return KP_OK;
+}
+
+static kp_status open_table(kp_source *source, kp_error *error) {
+    kp_remote *remote = KP_NEW(&source->arena, kp_remote, 1);
+    const char **files = KP_NEW(&source->arena, const char *, 2);
+    source->file_rows = KP_NEW(&source->arena, uint64_t, 2);
+    KP_TRY_ALLOC(remote && files && source->file_rows, error);
+    const kp_container *container = source->container;
+    remote->label = container->table != NULL ? container->table : container->name;
+    source->remote = remote;
+    source->methods = &methods;
+    source->format = container->format;
+    KP_TRY(source->format == KP_INPUT_POSTGRES ? kp_postgres_open(source, error)
+           : source->format == KP_INPUT_SQLITE ? kp_sqlite_open(source, error)
+                                               : kp_spark_open(source, error));
+    files[KP_STREAMED] = files[KP_EXCERPT] = remote->label;
+    source->files = files;
+    source->file_count = 2;
+    source->columns = remote->shown.items;
+    source->column_count = remote->shown.count;
+    return remote->from != NULL ? declare_types(source, error) : KP_OK;
+}
+
+bool kp_is_remote(const kp_container *container, const kp_source_setup *setup) {
+    return kp_is_database(container) || container->format == KP_INPUT_CATALOG ||
+           setup->spark != NULL;
+}
+
+kp_status kp_remote_open(const kp_container *container, const kp_source_setup *setup,
+                         kp_source **source, kp_error *error) {
+    return kp_source_make(container, setup, open_table, source, error);
+}

@@ -1,0 +1,12 @@
+/* SQL that reads text as value/parse.c does. Spark's casts alone round, and accept more. */
+#ifndef KP_SQL_SPARK_DECLARED_H
+#define KP_SQL_SPARK_DECLARED_H
+
+#include "source/source.h"
+#include "sql/spark/sql.h"
+
+/* NULL where the text is not of the type. As a key, a timestamp keeps its nanoseconds. */
+const char *kp_spark_read_declared(kp_spark_sql *sql, const kp_declared_type *type,
+                                   const char *text, kp_form form);
+
+#endif

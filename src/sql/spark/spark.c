@@ -1,0 +1,119 @@
+#include "sql/spark/spark.h"
+
+#include "sql/spark/columns.h"
+#include "sql/spark/condition.h"
+#include "sql/spark/failed_rows.h"
+#include "sql/spark/keys.h"
+#include "sql/spark/parts.h"
+#include "sql/spark/survey.h"
+
+static kp_status open_catalog_table(kp_source *source, kp_error *error) {
+    const char *name = source->container->table;
+    if (kp_text_valid_prefix(kp_text_of(name)) < strlen(name)) {
+        return KP_FAIL(error, KP_ERROR_USAGE, "the table's name is not UTF-8; write it again");
+    }
+    const json_t *answer = NULL;
+    kp_spark_view view;
+    KP_TRY(kp_spark_request(source, json_pack("{ss ss}", "op", "table", "name", name), &answer,
+                            error));
+    KP_TRY(kp_spark_take_view(source, answer, &view, error));
+    source->remote->from = view.name;
+    for (size_t index = 0; index < view.row.member_count; index++) {
+        const kp_type member = view.row.members[index];
+        const kp_spark_column column = {
+            member.name, kp_sparkf(kp_spark_sql_of(source), "t.f%zu", index), .type = member};
+        KP_TRY(kp_spark_add_column(source, column, true, NULL, error));
+    }
+    return KP_OK;
+}
+
+static kp_status read_parts(kp_source *source, kp_spark_files files, kp_spark_parts *parts,
+                            kp_error *error) {
+    switch (source->format) {
+    case KP_INPUT_PARQUET:
+        return kp_spark_read_parquet(source, files, parts, error);
+    case KP_INPUT_CSV:
+        return kp_spark_read_csv(source, files, parts, error);
+    case KP_INPUT_JSON:
+        return kp_spark_read_json(source, files, parts, error);
+    default:
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "%s is not Parquet, CSV or JSON, which are read on Spark; name a table of "
+                       "its catalog with --table, or use the local engine",
+                       source->container->name);
+    }
+}
+
+static kp_status open_files(kp_source *source, kp_error *error) {
+    kp_spark_files files;
+    KP_TRY(kp_spark_pin(source, KP_PINS_FILES, error));
+    KP_TRY(kp_spark_list_files(source, &files, &source->format, error));
+    KP_TRY(source->format == KP_INPUT_PARQUET ? kp_source_keep_own_types(source, error) : KP_OK);
+    source->remote->label = files.count == 1 ? files.names[0] : source->remote->label;
+    kp_spark_parts parts = {0};
+    kp_status status = read_parts(source, files, &parts, error);
+    if (status == KP_OK) {
+        status = kp_spark_unite(source, files, parts, error);
+    }
+    free(parts.items);
+    return status;
+}
+
+static void close_table(kp_source *source) {
+    kp_spark_table *table = kp_spark_of(source);
+    /* The first reading still needs the session's views and settings. */
+    if (table->session != NULL && source->setup.first_reading == NULL) {
+        /* A session that can't answer has nothing left to release. */
+        kp_spark_call release = {.request = json_pack("{ss}", "op", "release")};
+        kp_error ignored;
+        (void)!kp_spark_session_call(table->session, &source->setup, &release, &ignored);
+    }
+    kp_spark_session_close(table->own_session);
+    kp_source_close(table->partitions);
+    kp_arena_free(&table->sql.arena);
+    free(table->columns.items);
+}
+
+static void add_same(const char *one, const char *other, kp_buffer *sql) {
+    kp_buffer_printf(sql, "(%s) <=> %s", one, other);
+}
+
+static void add_repeats(const char *key, kp_buffer *sql) {
+    kp_buffer_printf(sql, "(size(array_distinct(%s)) < size(%s))", key, key);
+}
+
+static const kp_dialect_methods dialect = {.name = "Spark",
+                                           .query = kp_spark_query,
+                                           .close = close_table,
+                                           .add_key = kp_spark_add_key,
+                                           .add_condition = kp_spark_add_condition,
+                                           .add_same = add_same,
+                                           .add_repeats = add_repeats,
+                                           .verify_column = kp_spark_verify_column,
+                                           .survey = kp_spark_survey,
+                                           .find_member = kp_spark_find_member,
+                                           .write_failed_rows = kp_spark_write_failed_rows};
+
+kp_status kp_spark_open(kp_source *source, kp_error *error) {
+    const kp_source_setup *setup = &source->setup;
+    if (setup->spark == NULL) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "the table %s is in no database; give its database's URL, or --engine spark "
+                       "for a table of Spark's catalog",
+                       source->container->table);
+    }
+    if (setup->roots != NULL) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "Spark can't be kept to the run's root folders; use the local engine");
+    }
+    kp_spark_table *table = source->state = KP_NEW(&source->arena, kp_spark_table, 1);
+    KP_TRY_ALLOC(table, error);
+    source->remote->dialect = &dialect;
+    kp_spark_session **session =
+        setup->spark_session != NULL ? setup->spark_session : &table->own_session;
+    KP_TRY(kp_spark_session_open(setup, session, error));
+    table->session = *session;
+    KP_TRY(kp_spark_pin(source, KP_PINS_ALWAYS, error));
+    return source->format == KP_INPUT_CATALOG ? open_catalog_table(source, error)
+                                              : open_files(source, error);
+}

@@ -1,0 +1,28 @@
+/* One text as a number, a boolean, a date or a timestamp. Unlike a cast, this rounds nothing into
+ * an integer or a decimal, since that would merge different keys. */
+#ifndef KP_VALUE_PARSE_H
+#define KP_VALUE_PARSE_H
+
+#include "value/value.h"
+
+/* Whether the text is of the type, which is not a string. `value` is as in a kp_value, with the
+ * bits of a double, but a timestamp is in nanoseconds. */
+KP_MUST_CHECK bool kp_parse(const kp_type *type, kp_text text, kp_int128 *value);
+
+/* Likewise, where a number may have a currency, a percent sign and commas. */
+KP_MUST_CHECK bool kp_parse_lax(const kp_type *type, kp_text text, kp_int128 *value);
+
+/* Of a number's digits, without the zeros at either end. */
+typedef struct kp_places {
+    int64_t significant;
+    int64_t whole;    /* places before the point */
+    int64_t fraction; /* and after it */
+} kp_places;
+
+/* False unless the text is a finite number. */
+bool kp_count_places(kp_text text, kp_places *digits);
+
+/* Adds what such a text looks like, for a message. */
+void kp_parse_describe(const kp_type *type, kp_buffer *words);
+
+#endif

@@ -1,0 +1,85 @@
+#include "value/real_text.h"
+
+#include "value/decimal.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static kp_digits printed_digits(double size, int count) {
+    char text[48];
+    snprintf(text, sizeof text, "%.*e", count - 1, size);
+    kp_digits digits = {0};
+    const char *at = text;
+    for (; *at != 'e'; at++) {
+        if (*at >= '0' && *at <= '9') {
+            digits.unscaled = digits.unscaled * 10 + (*at - '0');
+        }
+    }
+    digits.scale = count - 1 - (int)strtol(at + 1, NULL, 10);
+    return digits;
+}
+
+static bool stands_for(kp_digits digits, double size, kp_type_kind kind) {
+    return kp_decimal_to_real(digits.unscaled, digits.scale, kind) == size;
+}
+
+/* No two numbers of DBL_DIG digits are the same normal double, so fewer need not be tried. */
+static kp_digits padded_digits(double size, kp_type_kind kind) {
+    const bool is_float = kind == KP_TYPE_FLOAT;
+    if (!is_float && size >= 1e-3 && size < 1e14) {
+        const int scale = DBL_DIG - 1 - (int)floor(log10(size));
+        const kp_digits guess = {llrint(size * (double)kp_power_of_ten(scale)), scale};
+        if (kp_decimal_fits(guess.unscaled, DBL_DIG) && stands_for(guess, size, kind)) {
+            return guess;
+        }
+    }
+    int count = is_float ? FLT_DIG : DBL_DIG;
+    if (size < (is_float ? FLT_MIN : DBL_MIN)) {
+        count = 2; /* Java writes two digits in any case */
+    }
+    kp_digits digits = printed_digits(size, count);
+    while (!stands_for(digits, size, kind)) {
+        digits = printed_digits(size, ++count);
+    }
+    return digits;
+}
+
+kp_digits kp_real_digits(double value, kp_type_kind kind) {
+    if (value == 0) {
+        return (kp_digits){0};
+    }
+    kp_digits digits = padded_digits(fabs(value), kind);
+    for (; digits.unscaled % 10 == 0; digits.scale--) {
+        digits.unscaled /= 10;
+    }
+    digits.unscaled *= value < 0 ? -1 : 1;
+    return digits;
+}
+
+void kp_real_add_text(kp_buffer *out, double value, kp_type_kind kind) {
+    if (isnan(value)) {
+        kp_buffer_add(out, "NaN");
+        return;
+    }
+    kp_buffer_add(out, signbit(value) ? "-" : "");
+    if (isinf(value)) {
+        kp_buffer_add(out, "Infinity");
+        return;
+    }
+    kp_digits digits = kp_real_digits(fabs(value), kind);
+    int exponent = -digits.scale;
+    for (int64_t rest = digits.unscaled; rest >= 10; rest /= 10) {
+        exponent++;
+    }
+    const bool is_plain = exponent >= -3 && exponent < 7;
+    digits.scale += is_plain ? 0 : exponent;
+    for (; digits.scale < 1; digits.scale++) {
+        digits.unscaled *= 10;
+    }
+    kp_decimal_add_text(out, digits.unscaled, digits.scale);
+    if (!is_plain) {
+        kp_buffer_printf(out, "E%d", exponent);
+    }
+}

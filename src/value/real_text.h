@@ -1,0 +1,18 @@
+/* Floats and doubles as Java writes them. Spark also rounds them by way of these digits. */
+#ifndef KP_VALUE_REAL_TEXT_H
+#define KP_VALUE_REAL_TEXT_H
+
+#include "value/value.h"
+
+typedef struct kp_digits {
+    int64_t unscaled; /* with the sign, and no zero at its end */
+    int scale;
+} kp_digits;
+
+/* The fewest digits that stand for a finite value of `kind`, KP_TYPE_FLOAT or KP_TYPE_DOUBLE. */
+kp_digits kp_real_digits(double value, kp_type_kind kind);
+
+/* As in 1.0, 0.001, 1.0E7, -Infinity and NaN. */
+void kp_real_add_text(kp_buffer *out, double value, kp_type_kind kind);
+
+#endif
