@@ -13,13 +13,16 @@ install(FILES ${PROJECT_BINARY_DIR}/keyproof.pc DESTINATION ${CMAKE_INSTALL_LIBD
 install(FILES /usr/share/doc/libxxhash-dev/copyright
   DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/xxhash OPTIONAL)
 
+install(TARGETS ${KEYPROOF_MODULES} DESTINATION ${CMAKE_INSTALL_LIBDIR}/keyproof)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(keyproof PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib}/keyproof)
+set_target_properties(keyproof_shared PROPERTIES INSTALL_RPATH $ORIGIN/keyproof)
+
 if(DUCKDB_FETCHED_LIBRARY)
-  # In a folder of its own, so that it never shadows a DuckDB that is installed later.
+  # Beside its module, so that it never shadows a DuckDB that is installed later.
   install(FILES ${DUCKDB_FETCHED_LIBRARY} DESTINATION ${CMAKE_INSTALL_LIBDIR}/keyproof)
   install(FILES ${DUCKDB_FETCHED_LICENSE} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licenses/duckdb)
-  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(keyproof PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib}/keyproof)
-  set_target_properties(keyproof_shared PROPERTIES INSTALL_RPATH $ORIGIN/keyproof)
 else()
-  set_target_properties(keyproof keyproof_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(keyproof keyproof_shared ${KEYPROOF_MODULES}
+    PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()

@@ -2,7 +2,7 @@
 
 set(package_folder ${PROJECT_BINARY_DIR}/python/keyproof)
 add_library(python_engine MODULE python/cancel.c)
-target_link_libraries(python_engine PRIVATE keyproof_objects)
+target_link_libraries(python_engine PRIVATE ${library_parts})
 set_target_properties(python_engine PROPERTIES
   OUTPUT_NAME engine LIBRARY_OUTPUT_DIRECTORY ${package_folder}/native)
 

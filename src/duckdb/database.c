@@ -1,6 +1,7 @@
 #include "duckdb/database.h"
 
 #include "base/memory.h"
+#include "base/on_demand.h"
 #include "duckdb/url_failure.h"
 #include "model/location.h"
 
@@ -33,6 +34,7 @@ kp_status kp_database_failure(const char *message, kp_error *error) {
 
 kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_limit,
                            kp_error *error) {
+    KP_TRY(kp_library_load(&kp_library_duckdb, "DuckDB", error));
     kp_arena arena = {0};
     const char *const settings[][2] = {
         {"threads", kp_arena_printf(&arena, "%zu", threads)},

@@ -18,7 +18,8 @@ typedef struct kp_database {
     bool reaches_s3;
 } kp_database;
 
-/* Close the database even after a failure. */
+/* Loads DuckDB, so it comes before any other call of DuckDB's. Close the database even after a
+ * failure. */
 KP_MUST_CHECK kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_limit,
                                          kp_error *error);
 

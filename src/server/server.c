@@ -1,4 +1,5 @@
 #include "base/memory.h"
+#include "base/on_demand.h"
 #include "server/background.h"
 #include "server/description.h"
 #include "server/http.h"
@@ -42,6 +43,8 @@ static kp_status take_state(srv_server *server, kp_error *error) {
 }
 
 kp_status srv_start(const srv_options *options, srv_server **server, kp_error *error) {
+    *server = NULL;
+    KP_TRY(kp_library_load(&kp_library_http, "libmicrohttpd and libcurl", error));
     srv_server *made = *server = calloc(1, sizeof *made);
     KP_TRY_ALLOC(made, error);
     *made = (srv_server){.options = *options,

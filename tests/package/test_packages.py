@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import zipfile
 
 import pytest
@@ -32,6 +33,14 @@ def libraries_of(program):
 def assert_command_works(command):
     report = run(command, "check", ORDERS, "--unique=order_id,line_number", status=1)
     assert "34 records, 4 in 2 duplicate groups" in report
+    # Each of these loads a library on demand.
+    subquery = "--filter=order_id IN (SELECT max(order_id) FROM {{self}})"
+    run(command, "check", ORDERS, "--unique=order_id,line_number", subquery)
+    with tempfile.TemporaryDirectory() as empty:
+        url = f"postgresql:///shop?host={empty}"
+        assert "can't connect" in run(command, "check", url, "--table=t", "--unique=id", status=2)
+        state = f"--state={empty}/state.db"
+        assert "data root" in run(command, "serve", state, f"--data-root={empty}/none", status=2)
 
 
 def pip_install(folder, requirement):
@@ -55,7 +64,7 @@ def test_git_url_installs_with_duckdb_inside(tmp_path):
     run(*git, f"--work-tree={ROOT}", "add", "--all")
     run(*git, f"--work-tree={ROOT}", "commit", "--message=Snapshot")
     package = pip_install(tmp_path / "venv", f"git+file://{tmp_path}/keyproof.git")
-    duckdb = libraries_of(package / "native/keyproof")["libduckdb.so"]
+    duckdb = libraries_of(package / "native/keyproof-duckdb.so")["libduckdb.so"]
     assert duckdb == str(package / "native/libduckdb.so")
 
 
@@ -72,8 +81,8 @@ def test_wheel_carries_its_libraries_and_their_notices(tmp_path):
         "libstdc++",
         "libz",
     }
-    for program in ("keyproof", "libengine.so"):
-        libraries = libraries_of(package / "native" / program)
+    for program in (package / "native").iterdir():
+        libraries = libraries_of(program)
         outside = [name for name, path in libraries.items() if not path.startswith(str(tmp_path))]
         assert {name.partition(".")[0] for name in outside} <= everywhere
     with zipfile.ZipFile(wheel) as archive:
@@ -86,7 +95,9 @@ def test_deb_runs_and_names_its_dependencies(tmp_path):
     (deb,) = ROOT.glob("dist/*.deb")
     run("dpkg-deb", "--extract", deb, tmp_path)
     assert_command_works(tmp_path / "usr/bin/keyproof")
-    assert "libjansson4" in run("dpkg-deb", "--field", deb, "Depends")
+    needed = run("dpkg-deb", "--field", deb, "Depends")
+    for package in ("libjansson4", "libpq5", "libcurl4", "libmicrohttpd12"):
+        assert package in needed
     for name in ("lib/pkgconfig/keyproof.pc", "share/doc/keyproof/licenses/xxhash/copyright"):
         assert (tmp_path / "usr" / name).exists()
 
@@ -109,6 +120,16 @@ def test_c_example_builds_against_the_installed_library(prefix, tmp_path):
     report = run(tmp_path / "check", status=1, cwd=ORDERS.parent, LD_LIBRARY_PATH=libraries)
     assert json.loads(report)["checks"][0]["anomalous_records"] == 4
     assert source.read_text() in (ROOT / "docs/library.md").read_text()
+
+
+def test_a_missing_library_fails_only_what_needs_it(prefix, tmp_path):
+    shutil.copytree(prefix, tmp_path / "usr", ignore=shutil.ignore_patterns("libduckdb.so"))
+    check = (tmp_path / "usr/bin/keyproof", "check", ORDERS, "--unique=order_id,line_number")
+    run(*check, status=1)
+    failed_rows = f"--failed-rows={tmp_path}/failed.parquet"
+    assert "can't load DuckDB: libduckdb.so: cannot open" in run(*check, failed_rows, status=2)
+    next(tmp_path.glob("**/keyproof-duckdb.so")).unlink()
+    assert "keyproof-duckdb.so is missing; install" in run(*check, failed_rows, status=2)
 
 
 def flags_in_help(prefix, command):

@@ -1,5 +1,7 @@
 #include "sql/postgres/connection.h"
 
+#include "base/on_demand.h"
+
 #include <poll.h>
 
 enum { POLL_MS = 100, MOST_CELLS = 1664 /* PostgreSQL's own limit */ };
@@ -19,6 +21,7 @@ static kp_status fail_to_connect(const kp_source *source, kp_error *error) {
 
 kp_status kp_postgres_connect(kp_source *source, kp_error *error) {
     kp_postgres *state = source->state;
+    KP_TRY(kp_library_load(&kp_library_postgres, "libpq", error));
     /* libpq's own complaint would quote the URL. */
     PQconninfoOption *options = PQconninfoParse(source->container->url, NULL);
     if (options == NULL) {
