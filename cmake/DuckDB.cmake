@@ -1,4 +1,4 @@
-# Defines DuckDB::DuckDB: an installed DuckDB 1.4 or later, else the makers' own build, fetched.
+# Defines DuckDB::DuckDB: an installed DuckDB 1.5 or later, else the makers' own build, fetched.
 # Sets DUCKDB_FETCHED_LIBRARY and DUCKDB_FETCHED_LICENSE in the second case, which is a wheel's.
 
 include(CheckSymbolExists)
@@ -6,10 +6,10 @@ include(CheckSymbolExists)
 find_path(DUCKDB_INCLUDE_DIR duckdb.h)
 find_library(DUCKDB_LIBRARY duckdb)
 if(DUCKDB_INCLUDE_DIR AND DUCKDB_LIBRARY)
-  # The header states no version, so link a function that came with 1.4.
+  # The header states no version, so link a function that came with 1.5.
   set(CMAKE_REQUIRED_INCLUDES ${DUCKDB_INCLUDE_DIR})
   set(CMAKE_REQUIRED_LIBRARIES ${DUCKDB_LIBRARY})
-  check_symbol_exists(duckdb_create_time_ns duckdb.h DUCKDB_IS_RECENT)
+  check_symbol_exists(duckdb_file_system_open duckdb.h DUCKDB_IS_RECENT)
   unset(CMAKE_REQUIRED_INCLUDES)
   unset(CMAKE_REQUIRED_LIBRARIES)
 endif()

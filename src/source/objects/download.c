@@ -3,9 +3,9 @@
 #include "duckdb/database.h"
 #include "source/objects/access.h"
 
-/* DuckDB 1.5 opened its file systems to C. The header may be older than the library, and the
- * library may be older too, so the functions are weak, and have names of our own. */
-#define IMPORTED(name) __asm__("duckdb_" name) __attribute__((weak))
+/* DuckDB 1.5 opened its file systems to C. The header may be older than the library, so the
+ * functions have names of our own. */
+#define IMPORTED(name) __asm__("duckdb_" name)
 void *system_of(duckdb_client_context context) IMPORTED("client_context_get_file_system");
 duckdb_error_data system_failure(void *system) IMPORTED("file_system_error_data");
 void system_destroy(void **system) IMPORTED("destroy_file_system");
@@ -96,12 +96,6 @@ static kp_status open_and_copy(kp_source *source, size_t file, const char *encod
 
 kp_status kp_download(kp_source *source, size_t file, const char *encoding, kp_spool *spool,
                       kp_error *error) {
-    if (system_of == NULL) {
-        return KP_FAIL(error, KP_ERROR_SYSTEM,
-                       "reading %s needs DuckDB 1.5 or later, but this is %s; download the file, "
-                       "or build with a newer DuckDB",
-                       source->files[file], duckdb_library_version());
-    }
     kp_object_stamp stamp = {0};
     KP_TRY(kp_object_begin(source, file, &stamp, error));
     /* Secrets are looked up within a transaction. */
