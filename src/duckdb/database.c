@@ -66,7 +66,7 @@ kp_status kp_database_verify_width(size_t column_count, kp_error *error) {
     return column_count <= MOST_COLUMNS
                ? KP_OK
                : KP_FAIL(error, KP_ERROR_DATA,
-                         "Parquet and JSON are read, and Parquet is written, up to %d columns at "
+                         "Parquet is read and written up to %d columns at "
                          "once, and this takes %zu; use CSV for so wide a table",
                          MOST_COLUMNS, column_count);
 }

@@ -12,7 +12,6 @@ typedef struct kp_database {
     /* What our functions within DuckDB work on; each is registered when first needed. */
     struct kp_feed_run *feed;
     bool has_feed_functions;
-    struct kp_text_function *text_function;
     bool is_in_utc;
     bool reaches_urls;
     bool reaches_s3;

@@ -2,16 +2,13 @@
  *
  *     SELECT count(kp_consume(PLACE, columns...)) FROM ... WHERE kp_chosen(PLACE)
  *
- * where PLACE is one or two BIGINT arguments that tell a row's id, and maybe its line. */
+ * where PLACE is one or two BIGINT arguments that tell a row's id. */
 #include "duckdb/feed.h"
 
 #include "base/memory.h"
 #include "base/workers.h"
-#include "duckdb/json_values.h"
-#include "duckdb/text_function.h"
 #include "duckdb/values.h"
 #include "duckdb/vectors.h"
-#include "formats/json/types.h"
 #include "source/declared.h"
 
 #include <inttypes.h>
@@ -23,7 +20,6 @@ enum { AMPLE_MB_OF_A_THREAD = 1024 };
 typedef struct lane {
     alignas(KP_CACHE_LINE) kp_arena arena;
     kp_buffer scratch;
-    const duckdb_string_t *records; /* of the chunk, if the feed has them */
     uint64_t rows;
     kp_error error;
 } lane;
@@ -55,9 +51,6 @@ static places places_of(const feed_run *run, duckdb_data_chunk input) {
 /* KP_NO_ROW for a row that the file didn't have when it was opened. */
 static inline kp_row_id row_at(const feed_run *run, places from, size_t index) {
     const kp_feed *feed = run->feed;
-    if (feed->files == NULL) {
-        return from.rows[index];
-    }
     const size_t listed = from.files != NULL ? from.files[index] : 0;
     return listed < feed->file_count &&
                    from.rows[index] < run->source->file_rows[feed->files[listed]]
@@ -80,7 +73,6 @@ static kp_status place_rows(const feed_run *run, duckdb_data_chunk input, kp_are
                             kp_batch *batch, kp_error *error) {
     const places from = places_of(run, input);
     batch->first_row = row_at(run, from, 0);
-    batch->lines = run->feed->files == NULL && run->place_count > 1 ? data_of(input, 1) : NULL;
     /* A plain scan hands on a file's rows in order. */
     if (run->read->rows == NULL && batch->first_row != KP_NO_ROW &&
         row_at(run, from, batch->count - 1) == batch->first_row + batch->count - 1) {
@@ -103,8 +95,7 @@ static kp_status place_rows(const feed_run *run, duckdb_data_chunk input, kp_are
 /* Whether the column is read as text, and needs more done to it after that. */
 static bool needs_refining(const feed_run *run, size_t index) {
     const kp_feed_column *column = &run->feed->columns[index];
-    return column->type == NULL || (column->type->id == DUCKDB_TYPE_VARCHAR &&
-                                    run->source->container->null_value_count > 0);
+    return column->type->id == DUCKDB_TYPE_VARCHAR && run->source->container->null_value_count > 0;
 }
 
 static bool is_written_json(const feed_run *run, size_t index) {
@@ -112,42 +103,14 @@ static bool is_written_json(const feed_run *run, size_t index) {
     return selection->form == KP_FORM_WRITTEN && selection->field->notation == KP_NOTATION_JSON;
 }
 
-/* DuckDB takes the first of two members, and rounds a number before a declared type sees it. */
-static kp_status refine_json(const kp_feed_column *column, lane *own, size_t row, bool as_key,
-                             kp_text *value) {
-    kp_text written = {0};
-    if (column->path != NULL) {
-        KP_TRY(kp_json_follow(kp_text_of_duckdb(&own->records[row]), column->path, &own->arena,
-                              &written, &own->error));
-    }
-    if (column->declared != NULL && written.data != NULL) {
-        *value = strchr("[{", written.data[0]) == NULL ? written : *value;
-    }
-    if (value->data == NULL) {
-        return KP_OK;
-    }
-    return as_key && written.data != NULL
-               ? kp_json_key_convert(value, written, &own->arena, &own->scratch, &own->error)
-               : kp_json_value_convert(value, as_key, &own->arena, &own->scratch, &own->error);
-}
-
-/* On failure, `row` is the one at fault. */
-static kp_status refine(const feed_run *run, lane *own, size_t index, size_t count,
-                        kp_column *column, size_t *row) {
-    kp_text *texts = (kp_text *)column->texts;
+static kp_status refine(const feed_run *run, lane *own, size_t count, kp_column *column) {
     kp_mask *valid = kp_arena_aligned(&own->arena, sizeof *valid);
     KP_TRY_ALLOC(valid, &own->error);
     kp_mask_fill(valid, count);
-    const bool as_key = run->read->selections[index].form == KP_FORM_KEY &&
-                        run->feed->columns[index].declared == NULL;
-    for (*row = 0; *row < count; ++*row) {
-        const bool is_null = kp_column_is_null(column, *row);
-        if (run->feed->columns[index].type == NULL) {
-            texts[*row] = is_null ? (kp_text){0} : texts[*row];
-            KP_TRY(refine_json(&run->feed->columns[index], own, *row, as_key, &texts[*row]));
-        }
-        if (is_null || kp_is_null_value(run->source->container, texts[*row])) {
-            kp_mask_remove(valid, *row);
+    for (size_t row = 0; row < count; row++) {
+        if (kp_column_is_null(column, row) ||
+            kp_is_null_value(run->source->container, column->texts[row])) {
+            kp_mask_remove(valid, row);
         }
     }
     column->valid = valid->words;
@@ -157,7 +120,7 @@ static kp_status refine(const feed_run *run, lane *own, size_t index, size_t cou
 /* A cast would write each byte that is not ASCII as an escape. */
 static bool is_text_in_bytes(const kp_feed_column *column) {
     return column->declared != NULL && column->declared->type.kind == KP_TYPE_STRING &&
-           column->type != NULL && column->type->id == DUCKDB_TYPE_BLOB;
+           column->type->id == DUCKDB_TYPE_BLOB;
 }
 
 static kp_status verify_utf8(const kp_column *column, size_t count, size_t *row, kp_error *error) {
@@ -201,14 +164,8 @@ static kp_status decode(const feed_run *run, lane *own, duckdb_vector vector, si
             ? kp_values_from_vector(vector, &selection->field->type, count, &own->arena, column)
             : kp_column_from_vector(vector, type, count, &own->arena, &own->scratch, column),
         &own->error);
-    if (run->feed->columns[index].is_record) {
-        return selection->form == KP_FORM_VALUE
-                   ? kp_json_take_values(run->source->container, selection->field, count,
-                                         &own->arena, column, row, &own->error)
-                   : KP_OK;
-    }
     if (needs_refining(run, index) && !is_written_json(run, index)) {
-        KP_TRY(refine(run, own, index, count, column, row));
+        KP_TRY(refine(run, own, count, column));
     }
     if (declared == NULL || !kp_form_is_typed(selection->form)) {
         return KP_OK;
@@ -231,12 +188,8 @@ static kp_status consume_chunk(const feed_run *run, size_t worker, duckdb_data_c
     kp_column *columns = KP_NEW(&own->arena, kp_column, read->selection_count);
     KP_TRY_ALLOC(columns, &own->error);
     kp_batch batch = {.count = duckdb_data_chunk_get_size(input), .columns = columns};
-    batch.share = run->feed->files != NULL ? (double)batch.count * run->feed->share_of_row
-                                           : kp_text_function_take_share(run->source->database);
+    batch.share = (double)batch.count * run->feed->share_of_row;
     KP_TRY(place_rows(run, input, &own->arena, &batch, &own->error));
-    if (run->feed->record != NULL) {
-        own->records = data_of(input, run->place_count + read->selection_count);
-    }
     for (size_t index = 0; index < read->selection_count; index++) {
         size_t row = 0;
         const kp_status status =
@@ -285,22 +238,19 @@ static void consume(duckdb_function_info info, duckdb_data_chunk input, duckdb_v
 static bool must_point_at_texts(const feed_run *run, size_t index) {
     const kp_source_setup *setup = &run->source->setup;
     const kp_sql_type *type = run->feed->columns[index].type;
-    return type != NULL && (type->id == DUCKDB_TYPE_VARCHAR || type->id == DUCKDB_TYPE_BLOB) &&
+    return (type->id == DUCKDB_TYPE_VARCHAR || type->id == DUCKDB_TYPE_BLOB) &&
            setup->memory_limit / setup->threads < (size_t)AMPLE_MB_OF_A_THREAD * KP_MB;
 }
 
 static void write_query(feed_run *run, kp_buffer *sql) {
     const kp_feed *feed = run->feed;
     const bool chooses = run->read->rows != NULL;
-    const char *place = chooses ? "kp_row, kp_line" : "kp_row";
-    if (feed->files != NULL) {
-        place = feed->file_count > 1 ? "file_row_number, file_index" : "file_row_number";
-    }
+    const char *place = feed->file_count > 1 ? "file_row_number, file_index" : "file_row_number";
     run->place_count = strchr(place, ',') != NULL ? 2 : 1;
     kp_buffer_printf(sql, "SELECT count(kp_consume(%s", place);
     for (size_t index = 0; index < run->read->selection_count; index++) {
         const kp_sql_type *type = type_read(run, index);
-        const bool becomes_json = is_written_json(run, index) && feed->columns[index].type != NULL;
+        const bool becomes_json = is_written_json(run, index);
         const char *own = feed->columns[index].sql;
         kp_buffer_printf(sql, ", %s%s", type != NULL ? "CAST(" : "", becomes_json ? "to_json" : "");
         if (must_point_at_texts(run, index)) {
@@ -313,15 +263,12 @@ static void write_query(feed_run *run, kp_buffer *sql) {
             kp_sql_add_type(sql, type);
             kp_buffer_add_byte(sql, ')');
         }
-        if (type == &text_type && feed->columns[index].type != NULL) {
+        if (type == &text_type) {
             kp_database_use_utc(run->source->database);
         }
     }
-    if (feed->record != NULL) {
-        kp_buffer_printf(sql, ", %s", feed->record);
-    }
     kp_buffer_printf(sql, ")) FROM %s", feed->from);
-    if (chooses && feed->files != NULL) {
+    if (chooses) {
         kp_buffer_printf(sql, " WHERE %s AND kp_chosen(%s)",
                          feed->condition != NULL ? feed->condition : "true", place);
     }

@@ -4,25 +4,20 @@
 #define KP_DUCKDB_FEED_H
 
 #include "duckdb/types.h"
-#include "formats/json/text.h"
 #include "source/source.h"
 
 typedef struct kp_feed_column {
     const char *sql;
-    const kp_sql_type *type;          /* of the key; NULL for a JSON value */
+    const kp_sql_type *type;          /* of the key */
     const kp_declared_type *declared; /* or NULL */
-    const kp_json_path *path;         /* to a JSON value in the feed's `record`, or NULL */
-    bool is_record; /* `sql` is a whole JSON record: a key as it is, or a value's holder */
 } kp_feed_column;
 
 typedef struct kp_feed {
     const char *from;
     const char *condition;         /* one that lets DuckDB skip blocks, or NULL */
     const kp_feed_column *columns; /* one for each of the read's selections */
-    const char *record;            /* a row's whole JSON text, or NULL */
 
-    /* The source's files that `from` reads, as `file_index` and `file_row_number`; or NULL when it
-     * gives `kp_row` and `kp_line`, and only the rows that the read wants. */
+    /* The source's files that `from` reads, as `file_index` and `file_row_number`. */
     const size_t *files;
     size_t file_count;
     double share_of_row;

@@ -1,13 +1,16 @@
 #include "source/notation.h"
 
+#include "base/json_in.h"
 #include "base/json_out.h"
 #include "source/declared.h"
+#include "value/number_text.h"
 #include "value/parse.h"
+#include "value/take.h"
 
-#include <ctype.h>
-#include <jansson.h>
+#include <math.h>
 
-enum { LONGEST_PLAIN_NUMBER = 100 };
+/* Of a number without an exponent that is surely a double; and where common parsers give up. */
+enum { LONGEST_PLAIN_NUMBER = 100, DEEPEST = 2048 };
 
 kp_notation kp_value_notation(const kp_field *field) {
     if (field->declared == NULL || field->notation == KP_NOTATION_JSON) {
@@ -34,19 +37,39 @@ static void add_numeral(kp_buffer *out, kp_text text) {
                      text.size - at - (at < text.size && text.data[text.size - 1] == '.'));
 }
 
-/* Spares most cells the parser. */
-static bool is_plain_number(kp_text text) {
-    size_t points = 0;
-    for (size_t at = 0; at < text.size; at++) {
-        const bool is_point =
-            text.data[at] == '.' && at + 1 < text.size && at > 0 && text.data[at - 1] != '-';
-        points += is_point;
-        if (!is_point && !isdigit((unsigned char)text.data[at]) &&
-            (at > 0 || text.data[0] != '-' || text.size == 1)) {
-            return false;
+static bool is_finite(kp_text number) {
+    kp_exact exact;
+    return kp_read_exact(number, &exact) &&
+           ((int64_t)exact.count + exact.exponent < LONGEST_PLAIN_NUMBER ||
+            isfinite(kp_exact_to_real(&exact, KP_TYPE_DOUBLE)));
+}
+
+static bool has_zero_byte(kp_text string) {
+    for (const char *escape; (escape = memchr(string.data, '\\', string.size)) != NULL;) {
+        kp_skip(&string, (size_t)(escape - string.data));
+        if (kp_json_take_escape(&string) == 0) {
+            return true;
         }
     }
-    return text.size > 0 && text.size < LONGEST_PLAIN_NUMBER && points <= 1;
+    return false;
+}
+
+/* Whether other programs' parsers take this valid value: it has no trailing comma, no zero byte in
+ * a name, and only numbers that a double can hold. */
+static bool is_portable(kp_text rest) {
+    for (kp_text token = kp_json_take_token(&rest); token.size > 0;) {
+        const char *const filler = rest.data;
+        const kp_text next = kp_json_take_token(&rest);
+        const size_t gap = (size_t)(next.data - filler);
+        const bool is_number = !kp_is_one_of(token.data[0], "[]{}\"tf") && !kp_json_is_null(token);
+        if ((is_number && !is_finite(token)) ||
+            (next.size > 0 && kp_json_closes(next.data[0]) && memchr(filler, ',', gap) != NULL) ||
+            (memchr(filler, ':', gap) != NULL && has_zero_byte(token))) {
+            return false;
+        }
+        token = next;
+    }
+    return true;
 }
 
 void kp_json_put_typed(kp_buffer *out, kp_notation notation, kp_text cell) {
@@ -63,14 +86,13 @@ void kp_json_put_typed(kp_buffer *out, kp_notation notation, kp_text cell) {
     } else if (kp_parse(&KP_TYPE(BOOLEAN), cell, &truth)) {
         kp_buffer_add(out, truth != 0 ? "true" : "false");
     }
-    if (is_plain_number((kp_text){kp_buffer_text(out).data + start, out->size - start})) {
-        return;
-    }
-    json_t *parsed = json_loadb(kp_buffer_text(out).data + start, out->size - start,
-                                JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
-    if (parsed == NULL) {
+    const kp_text added = {kp_buffer_text(out).data + start, out->size - start};
+    kp_json_parser parser = {0};
+    const kp_status status = kp_json_parse(&parser, added);
+    out->failed |= status == KP_ERROR_MEMORY;
+    if (status != KP_OK || parser.depth >= DEEPEST || !is_portable(added)) {
         out->size = start;
         kp_json_put_text(out, cell);
     }
-    json_decref(parsed);
+    kp_json_parser_free(&parser);
 }

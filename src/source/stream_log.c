@@ -3,17 +3,18 @@
  * only their partitions and names are compared. */
 #include "source/stream_log.h"
 
+#include "base/json_in.h"
 #include "source/partitions.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <unistd.h>
 
 typedef struct stream {
     kp_source *source;
     const char *given; /* see kp_keep_committed */
     kp_arena arena;
+    kp_json_parser parser;
     kp_text root;       /* with its slash; empty for the working directory */
     const char *log;    /* NULL when the root has none */
     kp_paths committed; /* what each file may be called below the root, in order */
@@ -57,18 +58,28 @@ static kp_status add_file(stream *job, const char *path) {
 }
 
 static kp_status add_entry(stream *job, const char *line, const char *batch) {
-    json_t *entry = json_loads(line, 0, NULL);
-    const char *uri = json_string_value(json_object_get(entry, "path"));
-    const char *action = json_string_value(json_object_get(entry, "action"));
-    const bool is_sound = uri != NULL && kp_string_equal(action, "add");
-    const char *path = is_sound ? kp_percent_decode(kp_text_of(uri), &job->arena).data : NULL;
-    json_decref(entry);
-    if (!is_sound) {
+    const kp_status status = kp_json_parse(&job->parser, kp_text_of(line));
+    KP_TRY_ALLOC(status != KP_ERROR_MEMORY, job->error);
+    kp_text uri = {0};
+    bool adds = false;
+    for (size_t index = 0; status == KP_OK && index < job->parser.members.count; index++) {
+        const kp_json_member *member = &job->parser.members.items[index];
+        const kp_text name = kp_json_name(member, &job->arena);
+        const kp_text value = kp_json_content(member->value, &job->arena);
+        KP_TRY_ALLOC(name.data && value.data, job->error);
+        if (kp_text_equal(name, kp_text_of("path")) && member->value.data[0] == '"') {
+            uri = value;
+        } else if (kp_text_equal(name, kp_text_of("action"))) {
+            adds = kp_text_equal(value, kp_text_of("add"));
+        }
+    }
+    if (uri.data == NULL || !adds) {
         return KP_FAIL(job->error, KP_ERROR_DATA,
                        "%s has a line that adds no file, so the stream's files can't be told; "
                        "restore the log, or name the files themselves",
                        batch);
     }
+    const char *path = kp_percent_decode(uri, &job->arena).data;
     KP_TRY_ALLOC(path, job->error);
     return add_file(job, path);
 }
@@ -83,15 +94,15 @@ static kp_status read_batch(stream *job, uint64_t number, bool is_compact) {
         return job->error->status;
     }
     char *line = NULL;
-    size_t room = 0;
-    kp_status status = getline(&line, &room, file) >= 2 && strcspn(line, "\r\n") == 2 &&
+    size_t capacity = 0;
+    kp_status status = getline(&line, &capacity, file) >= 2 && strcspn(line, "\r\n") == 2 &&
                                strncmp(line, "v1", 2) == 0
                            ? KP_OK
                            : KP_FAIL(job->error, KP_ERROR_DATA,
                                      "%s is no stream's log of version 1; restore it, or name the "
                                      "files themselves",
                                      batch);
-    while (status == KP_OK && getline(&line, &room, file) > 0) {
+    while (status == KP_OK && getline(&line, &capacity, file) > 0) {
         status = line[strspn(line, "\r\n")] != '\0' ? add_entry(job, line, batch) : KP_OK;
     }
     if (status == KP_OK && !feof(file)) {
@@ -187,6 +198,7 @@ kp_status kp_keep_committed(kp_source *source, const char *given, kp_paths *file
     stream job = {.source = source, .given = given, .error = error};
     const kp_status status = keep_committed(&job, files, first);
     free((void *)job.committed.items);
+    kp_json_parser_free(&job.parser);
     kp_arena_free(&job.arena);
     return status;
 }

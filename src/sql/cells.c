@@ -1,7 +1,7 @@
 #include "sql/cells.h"
 
-#include "duckdb/json_values.h"
 #include "formats/json/types.h"
+#include "formats/json/values.h"
 #include "source/declared.h"
 
 /* The length of the number at `at` without the zeros that end its fraction, but for the first. */

@@ -1,6 +1,6 @@
 #include "engine/baseline/exponents.h"
 
-#include "duckdb/json_values.h"
+#include "formats/json/values.h"
 
 enum { LEAST_DIGITS = 22 }; /* of a double that DuckDB writes with an exponent */
 

@@ -1,5 +1,6 @@
 #include "expr/values/lax_json.h"
 
+#include "base/json_in.h"
 #include "expr/values/characters.h"
 #include "value/number_text.h"
 #include "value/real_text.h"
@@ -11,52 +12,20 @@
 /* The limits of Spark's JSON parser. */
 enum { MOST_DEPTH = 1000, MOST_NUMBER_DIGITS = 1000 };
 
-static const char escapes[] = "\"\\bfnrt/'";
-static const char escaped[] = "\"\\\b\f\n\r\t/'";
-enum { WRITTEN_ESCAPES = 7 };
-
 char kp_lax_peek(kp_lax_reader *reader) {
     kp_text *rest = &reader->rest;
-    while (rest->size > 0 && kp_is_one_of(rest->data[0], " \t\r\n")) {
+    while (rest->size > 0 && kp_is_json_space(rest->data[0])) {
         kp_skip(rest, 1);
     }
     return (char)(rest->size > 0 ? rest->data[0] : '\0');
 }
 
-static bool take_unit(kp_text *rest, uint32_t *unit) {
-    if (rest->size < 6 || memcmp(rest->data, "\\u", 2) != 0) {
-        return false;
-    }
-    *unit = 0;
-    for (size_t index = 2; index < 6; index++) {
-        const int digit = kp_hex_digit(rest->data[index]);
-        if (digit < 0) {
-            return false;
-        }
-        *unit = *unit << 4 | (uint32_t)digit;
-    }
-    kp_skip(rest, 6);
-    return true;
-}
-
 static bool take_escape(kp_text *rest, kp_buffer *out) {
-    uint32_t unit = 0;
-    if (take_unit(rest, &unit)) {
-        kp_text after = *rest;
-        uint32_t trail = 0;
-        if (U16_IS_LEAD(unit) && take_unit(&after, &trail) && U16_IS_TRAIL(trail)) {
-            *rest = after;
-            unit = (uint32_t)U16_GET_SUPPLEMENTARY(unit, trail);
-        }
-        kp_add_character(out, U_IS_SURROGATE(unit) ? '?' : (int32_t)unit);
-        return true;
+    const int32_t character = kp_take_word(rest, "\\'") ? '\'' : kp_json_take_escape(rest);
+    if (character >= 0) {
+        kp_add_character(out, U_IS_SURROGATE((uint32_t)character) ? '?' : character);
     }
-    const char *found = rest->size > 1 ? memchr(escapes, rest->data[1], sizeof escapes - 1) : NULL;
-    if (found != NULL) {
-        kp_buffer_add_byte(out, escaped[found - escapes]);
-        kp_skip(rest, 2);
-    }
-    return found != NULL;
+    return character >= 0;
 }
 
 bool kp_lax_take_string(kp_lax_reader *reader) {
@@ -86,16 +55,11 @@ static void add(kp_buffer *out, const char *bytes, size_t size) {
 static void add_quoted(kp_buffer *out, kp_text text) {
     add(out, "\"", 1);
     for (size_t at = 0; out != NULL && at < text.size;) {
-        const char *found = memchr(escaped, text.data[at], WRITTEN_ESCAPES);
         const int32_t character = kp_next_character(text, &at);
-        if (found != NULL) {
-            kp_buffer_printf(out, "\\%c", escapes[found - escaped]);
-        } else if (character < ' ') {
-            kp_buffer_printf(out, "\\u%04X", (unsigned)character);
-        } else if (character >= KP_FIRST_ASTRAL) {
+        if (character >= KP_FIRST_ASTRAL) {
             kp_buffer_printf(out, "\\u%04X\\u%04X", U16_LEAD(character), U16_TRAIL(character));
         } else {
-            kp_add_character(out, character);
+            kp_json_add_character(out, character);
         }
     }
     add(out, "\"", 1);

@@ -1,12 +1,12 @@
-/* The source methods over a text table. Each worker drives one cursor. */
+/* The source methods over a text table. */
 #include "formats/csv/csv.h"
 
 #include "base/workers.h"
+#include "formats/text/read.h"
 #include "source/declared.h"
 #include "source/files.h"
 
 #include <inttypes.h>
-#include <stdatomic.h>
 
 typedef struct csv_state {
     kp_text_table *table;
@@ -14,22 +14,18 @@ typedef struct csv_state {
     kp_field *fields;
 } csv_state;
 
-/* The first cell that a worker found not to be of its declared type. */
-typedef struct misfit {
-    kp_row_id row;
-    kp_error error;
-} misfit;
+/* A worker's converted columns. It makes them for its first batch. */
+typedef struct lane {
+    kp_column *columns;
+    kp_declared_cells *cells;
+} lane;
 
 typedef struct reading {
     const kp_source *source;
     const kp_read *read;
-    kp_text_scan *scan;
     const kp_declared_type **types; /* by selection; NULL where the text stays */
     size_t typed_count;
-    misfit *misfits; /* by worker */
-    /* Rows from here on are not wanted. Those before a misfit still are, since one of them may be
-     * an earlier misfit, and the error must not depend on the threads. */
-    _Atomic kp_row_id stop_row;
+    lane *lanes;
 } reading;
 
 static kp_status find_field(kp_source *source, const char *name, const kp_field **field,
@@ -54,64 +50,37 @@ static kp_status find_typed(kp_source *source, const char *name, const kp_field 
     return find_field(source, name, field, error);
 }
 
-static void stop_from(reading *job, kp_row_id row) {
-    kp_row_id seen = job->stop_row;
-    while (row < seen && !atomic_compare_exchange_weak(&job->stop_row, &seen, row)) {
+/* Applies the declared types. Of several cells that don't fit, the earliest row's is reported. */
+static kp_status take_rows(void *context, kp_text_rows *rows, kp_error *error) {
+    const reading *job = context;
+    lane *own = &job->lanes[rows->worker];
+    if (own->columns == NULL) {
+        own->columns = kp_workers_alloc(job->read->selection_count, sizeof *own->columns);
+        own->cells = kp_workers_alloc(job->typed_count, sizeof *own->cells);
+        KP_TRY_ALLOC(own->columns && own->cells, error);
     }
-}
-
-/* Fills `columns` from the batch's, with declared types applied. False at a misfit. */
-static bool apply_types(const reading *job, const kp_text_cursor *cursor, const kp_batch *batch,
-                        kp_column *columns, kp_declared_cells *cells, misfit *found) {
-    size_t fitting = batch->count;
+    kp_batch batch = rows->batch;
+    kp_declared_cells *cells = own->cells;
+    kp_status status = KP_OK;
     for (size_t i = 0; i < job->read->selection_count; i++) {
-        columns[i] = batch->columns[i];
+        kp_column *column = &own->columns[i];
+        *column = batch.columns[i];
         const kp_declared_type *type = job->types[i];
         const kp_form form = job->read->selections[i].form;
-        const size_t row =
-            type != NULL ? kp_declared_convert(type, form, &columns[i], fitting, cells++) : fitting;
-        if (row < fitting) {
-            fitting = row;
-            found->row = kp_batch_row(batch, row);
-            found->error.status = kp_declared_misfit(type, columns[i].texts[row], &found->error);
-            kp_error_prefix(&found->error, "%s, line %" PRIu64 ": ",
-                            kp_file_name(job->source, kp_row_file(found->row)),
-                            kp_text_cursor_line(cursor, row));
+        const size_t row = type != NULL
+                               ? kp_declared_convert(type, form, column, batch.count, cells++)
+                               : batch.count;
+        if (row < batch.count) {
+            batch.count = row;
+            status = kp_declared_misfit(type, column->texts[row], error);
+            kp_error_prefix(error, "%s, line %" PRIu64 ": ",
+                            kp_file_name(job->source, kp_row_file(batch.first_row)),
+                            kp_text_cursor_line(rows->cursor, row));
         }
     }
-    return fitting == batch->count;
-}
-
-static kp_status deliver(reading *job, size_t worker, kp_column *columns, kp_declared_cells *cells,
-                         kp_error *error) {
-    kp_text_cursor *cursor = kp_text_scan_cursor(job->scan);
-    KP_TRY_ALLOC(cursor && columns && cells, error);
-    for (;;) {
-        kp_batch batch;
-        kp_text_cursor_next(cursor, &batch);
-        if (batch.count == 0 || batch.first_row >= job->stop_row) {
-            return KP_OK;
-        }
-        if (!apply_types(job, cursor, &batch, columns, cells, &job->misfits[worker])) {
-            stop_from(job, job->misfits[worker].row);
-            return KP_OK;
-        }
-        batch.columns = columns;
-        KP_TRY(job->read->consume(job->read->context, worker, &batch, error));
-    }
-}
-
-static kp_status work(void *context, size_t worker, kp_error *error) {
-    reading *job = context;
-    kp_column *columns = kp_workers_alloc(job->read->selection_count, sizeof *columns);
-    kp_declared_cells *cells = kp_workers_alloc(job->typed_count, sizeof *cells);
-    const kp_status status = deliver(job, worker, columns, cells, error);
-    if (status != KP_OK) {
-        stop_from(job, 0);
-    }
-    free(columns);
-    free(cells);
-    return status;
+    KP_TRY(status);
+    batch.columns = own->columns;
+    return job->read->consume(job->read->context, rows->worker, &batch, error);
 }
 
 static kp_status run(reading *job, kp_arena *scratch, kp_error *error) {
@@ -120,37 +89,25 @@ static kp_status run(reading *job, kp_arena *scratch, kp_error *error) {
     const size_t threads = job->source->setup.threads;
     size_t *columns = KP_NEW(scratch, size_t, read->selection_count);
     job->types = KP_NEW(scratch, const kp_declared_type *, read->selection_count);
-    job->misfits = KP_NEW(scratch, misfit, threads);
-    KP_TRY_ALLOC(columns && job->types && job->misfits, error);
+    job->lanes = KP_NEW(scratch, lane, threads);
+    KP_TRY_ALLOC(columns && job->types && job->lanes, error);
     for (size_t i = 0; i < read->selection_count; i++) {
         columns[i] = (size_t)(read->selections[i].field - state->fields);
         job->types[i] =
             kp_form_is_typed(read->selections[i].form) ? state->fields[columns[i]].declared : NULL;
         job->typed_count += job->types[i] != NULL;
     }
-
-    KP_TRY(kp_text_scan_begin(state->table, columns, read->selection_count, read->rows, &job->scan,
-                              error));
-    const kp_status delivered = kp_workers_run(threads, work, job, error);
-    kp_error scan_error;
-    const kp_status scanned = kp_text_scan_end(job->scan, &scan_error);
-    KP_TRY(delivered);
-    /* No row after the scan's fault is delivered, so a misfit is the earlier of the two. */
-    for (size_t worker = 0; worker < threads; worker++) {
-        const misfit *found = &job->misfits[worker];
-        if (found->error.status != KP_OK && found->row == job->stop_row) {
-            *error = found->error;
-            return error->status;
-        }
+    const kp_text_read scan = {columns, read->selection_count, read->rows, threads, take_rows, job};
+    const kp_status status = kp_text_table_read(state->table, &scan, error);
+    for (lane *own = job->lanes; own < job->lanes + threads; own++) {
+        free(own->columns);
+        free(own->cells);
     }
-    if (scanned != KP_OK) {
-        *error = scan_error;
-    }
-    return scanned;
+    return status;
 }
 
 static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *error) {
-    reading job = {.source = source, .read = read, .stop_row = KP_NO_ROW};
+    reading job = {.source = source, .read = read};
     kp_arena scratch = {0};
     const kp_status status = run(&job, &scratch, error);
     kp_arena_free(&scratch);

@@ -1,7 +1,7 @@
 #include "formats/json/pages.h"
 
-#include "duckdb/json_values.h"
-#include "formats/json/text.h"
+#include "formats/json/paths.h"
+#include "formats/json/values.h"
 #include "model/near_miss.h"
 #include "source/files.h"
 #include "source/held.h"
@@ -13,7 +13,7 @@ enum { SPACE, EXTERNAL_ID, LAST_UPDATED, OWN_COUNT };
 
 static const char *const own_names[OWN_COUNT] = {"space", "externalId", "lastUpdatedTime"};
 
-/* Each text is JSON, as DuckDB writes it. */
+/* Each text is JSON, as spelling.h has it. */
 typedef struct instance {
     kp_row_id page;
     size_t place; /* on that page */
@@ -75,9 +75,9 @@ static kp_status find_near_miss(kp_source *source, kp_text json, instance *item,
     const pages_state *state = source->state;
     kp_text all = {0};
     KP_TRY(kp_json_follow(json, &state->path[0], &source->arena, &all, error));
-    kp_json_walk spaces = {.at = all.data};
+    kp_json_walk spaces = {.rest = all};
     while (all.data != NULL && all.data[0] == '{' && kp_json_next(&spaces)) {
-        kp_json_walk views = {.at = spaces.value.data};
+        kp_json_walk views = {.rest = spaces.value};
         while (spaces.value.data[0] == '{' && kp_json_next(&views)) {
             const kp_text space = kp_json_content(spaces.name, &source->arena);
             const kp_text view = kp_json_content(views.name, &source->arena);
@@ -105,7 +105,7 @@ static kp_status add_instance(kp_source *source, kp_text json, instance item, kp
     item.is_edge = type.data != NULL && kp_text_equal(type, kp_text_of("\"edge\""));
     KP_TRY(kp_json_follow(json, &state->path[2], &source->arena, &item.properties, error));
     KP_TRY(item.properties.data == NULL ? find_near_miss(source, json, &item, error) : KP_OK);
-    kp_json_walk walk = {.at = item.properties.data};
+    kp_json_walk walk = {.rest = item.properties};
     while (item.properties.data != NULL && item.properties.data[0] == '{' && kp_json_next(&walk)) {
         const kp_text name = kp_json_content(walk.name, &source->arena);
         KP_TRY_ALLOC(name.data, error);
@@ -133,8 +133,9 @@ static kp_status add_page(kp_source *source, const kp_batch *batch, size_t row, 
     state->bytes += batch->columns->texts[row].size;
     KP_TRY(kp_held_verify_size(source, state->bytes + state->instances.count * 2 * sizeof item,
                                error));
-    kp_json_walk walk = {.at = kp_arena_text(&source->arena, batch->columns->texts[row])};
-    KP_TRY_ALLOC(walk.at, error);
+    kp_json_walk walk = {.rest = batch->columns->texts[row]};
+    walk.rest.data = kp_arena_text(&source->arena, walk.rest);
+    KP_TRY_ALLOC(walk.rest.data, error);
     for (; kp_json_next(&walk); item.place++) {
         KP_TRY(add_instance(source, walk.value, item, error));
         source->file_rows[kp_row_file(item.page)]++;

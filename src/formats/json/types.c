@@ -1,6 +1,6 @@
 #include "formats/json/types.h"
 
-#include "formats/json/text.h"
+#include "formats/json/paths.h"
 #include "value/parse.h"
 
 enum { DEEPEST = 200, MOST_MEMBERS = 1000, BIGINT_DIGITS = 19 };
@@ -90,7 +90,7 @@ static void add_number(kp_json_shape *shape, kp_text number) {
 
 static bool add_value(kp_json_shape *shape, kp_text value, int depth, kp_arena *arena) {
     const char first = value.data[0];
-    if (kp_json_is_null(value.data) || (first == '"' && value.size == 2)) {
+    if (kp_json_is_null(value) || (first == '"' && value.size == 2)) {
         return true;
     }
     if (first == '"' || first == 't' || first == 'f') {
@@ -105,8 +105,7 @@ static bool add_value(kp_json_shape *shape, kp_text value, int depth, kp_arena *
     widen(shape, depth < DEEPEST ? kind : KP_TYPE_OPAQUE, 0);
     kp_arena names = {0};
     bool added = true;
-    for (kp_json_walk walk = {.at = value.data};
-         added && has_members(shape) && kp_json_next(&walk);) {
+    for (kp_json_walk walk = {.rest = value}; added && has_members(shape) && kp_json_next(&walk);) {
         const kp_text name = first == '{' ? kp_json_content(walk.name, &names) : kp_text_of("");
         kp_json_shape *member = name.data != NULL ? member_of(shape, name, arena) : NULL;
         added = member != NULL && add_value(member, walk.value, depth + 1, arena);
@@ -168,9 +167,6 @@ bool kp_json_shape_type(const kp_json_shape *shape, kp_arena *arena, kp_type *ty
 
 /* ---- Reading ---- */
 
-static kp_status read_value(const kp_type *type, kp_text text, kp_arena *arena, kp_value *value,
-                            kp_error *error);
-
 static kp_status misfit(kp_error *error) {
     return KP_FAIL(error, KP_ERROR_DATA,
                    "a value is out of the range of its type; correct it, or declare the field a "
@@ -180,14 +176,14 @@ static kp_status misfit(kp_error *error) {
 static kp_status read_array(const kp_type *type, kp_text text, kp_arena *arena, kp_value *value,
                             kp_error *error) {
     size_t count = 0;
-    for (kp_json_walk walk = {.at = text.data}; kp_json_next(&walk);) {
+    for (kp_json_walk walk = {.rest = text}; kp_json_next(&walk);) {
         count++;
     }
     kp_value *items = KP_NEW(arena, kp_value, count);
     KP_TRY_ALLOC(items, error);
     *value = (kp_value){.items = items, .count = count};
-    for (kp_json_walk walk = {.at = text.data}; kp_json_next(&walk);) {
-        KP_TRY(read_value(type->members, walk.value, arena, items++, error));
+    for (kp_json_walk walk = {.rest = text}; kp_json_next(&walk);) {
+        KP_TRY(kp_json_read_value(type->members, walk.value, arena, items++, error));
     }
     return KP_OK;
 }
@@ -206,7 +202,7 @@ static kp_status read_struct(const kp_type *type, kp_text text, kp_arena *arena,
     for (size_t index = 0; index < type->member_count; index++) {
         items[index].is_null = true;
     }
-    for (kp_json_walk walk = {.at = text.data}; kp_json_next(&walk);) {
+    for (kp_json_walk walk = {.rest = text}; kp_json_next(&walk);) {
         const kp_text name = kp_json_content(walk.name, arena);
         KP_TRY_ALLOC(name.data, error);
         const kp_type *member =
@@ -219,16 +215,16 @@ static kp_status read_struct(const kp_type *type, kp_text text, kp_arena *arena,
             return kp_json_refuse_repeat(name, error);
         }
         is_read[index] = true;
-        KP_TRY(read_value(member, walk.value, arena, &items[index], error));
+        KP_TRY(kp_json_read_value(member, walk.value, arena, &items[index], error));
     }
     return KP_OK;
 }
 
-static kp_status read_value(const kp_type *type, kp_text text, kp_arena *arena, kp_value *value,
-                            kp_error *error) {
+kp_status kp_json_read_value(const kp_type *type, kp_text text, kp_arena *arena, kp_value *value,
+                             kp_error *error) {
     const char first = text.data[0];
     const bool is_empty = first == '"' && text.size == 2 && type->kind != KP_TYPE_STRING;
-    *value = (kp_value){.is_null = is_empty || kp_json_is_null(text.data)};
+    *value = (kp_value){.is_null = is_empty || kp_json_is_null(text)};
     if (value->is_null || kp_storage_of(type) == KP_IN_NOTHING) {
         return KP_OK;
     }
@@ -243,53 +239,10 @@ static kp_status read_value(const kp_type *type, kp_text text, kp_arena *arena, 
         return first == '{' ? read_struct(type, text, arena, value, error) : misfit(error);
     }
     kp_int128 number = 0;
-    if (!kp_parse(&*type, text, &number)) {
+    if (!kp_parse(type, text, &number)) {
         return misfit(error);
     }
     *value = type->kind == KP_TYPE_DECIMAL ? (kp_value){.decimal = number}
                                            : (kp_value){.integer = (int64_t)number};
-    return KP_OK;
-}
-
-kp_status kp_json_read_value(const kp_type *type, kp_text text, kp_arena *arena, kp_value *value,
-                             kp_error *error) {
-    return read_value(type, text, arena, value, error);
-}
-
-static kp_status read_member(const kp_container *container, const kp_field *field, kp_text record,
-                             kp_arena *arena, kp_value *value, kp_error *error) {
-    kp_text written = {0};
-    *value = KP_NULL_VALUE;
-    KP_TRY(kp_json_follow(record, &(kp_json_path){NULL, kp_text_of(field->name)}, arena, &written,
-                          error));
-    if (written.data == NULL) {
-        return KP_OK;
-    }
-    const kp_text content = kp_json_content(written, arena);
-    KP_TRY_ALLOC(content.data, error);
-    return kp_is_null_value(container, content)
-               ? KP_OK
-               : read_value(&field->type, written, arena, value, error);
-}
-
-kp_status kp_json_take_values(const kp_container *container, const kp_field *field, size_t count,
-                              kp_arena *arena, kp_column *column, size_t *row, kp_error *error) {
-    const kp_text *records = column->texts;
-    kp_mask *valid = KP_NEW(arena, kp_mask, 1);
-    kp_value *values = KP_NEW(arena, kp_value, count);
-    int64_t *numbers = KP_NEW(arena, int64_t, count);
-    kp_text *texts = KP_NEW(arena, kp_text, count);
-    KP_TRY_ALLOC(valid && values && numbers && texts, error);
-    kp_mask_fill(valid, count);
-    for (*row = 0; *row < count; ++*row) {
-        kp_value *value = &values[*row];
-        KP_TRY(read_member(container, field, records[*row], arena, value, error));
-        if (value->is_null) {
-            kp_mask_remove(valid, *row);
-        }
-        numbers[*row] = value->integer;
-        texts[*row] = value->text;
-    }
-    *column = (kp_column){numbers, texts, values, valid->words};
     return KP_OK;
 }

@@ -4,8 +4,9 @@
 #ifndef KP_FORMATS_JSON_TYPES_H
 #define KP_FORMATS_JSON_TYPES_H
 
+#include "base/arena.h"
 #include "base/vector.h"
-#include "source/source.h"
+#include "value/value.h"
 
 /* What the values seen so far have in common. A zeroed shape has seen none. An object with too many
  * names, or a value that lies too deep, is opaque. */
@@ -29,11 +30,5 @@ void kp_json_shape_free(kp_json_shape *shape);
 
 KP_MUST_CHECK kp_status kp_json_read_value(const kp_type *type, kp_text text, kp_arena *arena,
                                            kp_value *value, kp_error *error);
-
-/* Turns a column of records into the values of a member whose `type` was inferred from them. On
- * failure, `row` is the one at fault. */
-KP_MUST_CHECK kp_status kp_json_take_values(const kp_container *container, const kp_field *field,
-                                            size_t count, kp_arena *arena, kp_column *column,
-                                            size_t *row, kp_error *error);
 
 #endif

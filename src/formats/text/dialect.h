@@ -2,7 +2,7 @@
 #ifndef KP_FORMATS_TEXT_DIALECT_H
 #define KP_FORMATS_TEXT_DIALECT_H
 
-#include "base/text.h"
+#include "base/json_in.h"
 
 typedef enum kp_layout {
     KP_LAYOUT_CSV,
@@ -55,10 +55,6 @@ static inline size_t kp_seam_size(kp_text line) {
 
 static inline bool kp_is_line_break(char byte) {
     return byte == '\n' || byte == '\r';
-}
-
-static inline bool kp_is_json_space(char byte) {
-    return byte == ' ' || byte == '\t' || kp_is_line_break(byte);
 }
 
 /* Whether a CSV line may hold this byte and still be blank. */

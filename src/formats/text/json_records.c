@@ -1,10 +1,9 @@
 #include "formats/text/json_records.h"
 
+#include "base/json_out.h"
 #include "formats/text/json_walker.h"
 #include "formats/text/prologue.h"
 #include "source/names.h"
-
-#include <jansson.h>
 
 enum { FLUSH_SIZE = 128 << 10, DEEPEST = 200, MOST_COLUMNS = 10000 };
 
@@ -109,7 +108,7 @@ static kp_status copy_within(copying *job, const char *path, size_t depth) {
 typedef struct column {
     kp_walker walk;
     kp_json_level level;
-    char *label; /* its name, as JSON */
+    kp_buffer label; /* its name, as JSON */
 } column;
 
 typedef KP_VECTOR(column) columns;
@@ -126,7 +125,7 @@ static kp_status refuse_columns(const copying *job, const char *cause) {
 static void drop_columns(columns *all) {
     for (; all->count > 0; all->count--) {
         kp_buffer_free(&all->items[all->count - 1].level.name);
-        free(all->items[all->count - 1].label);
+        kp_buffer_free(&all->items[all->count - 1].label);
     }
 }
 
@@ -146,12 +145,13 @@ static kp_status find_columns(copying *job, kp_json_level *level, columns *found
             return refuse_columns(job, "there may be 10,000 members at most");
         }
         KP_TRY_ALLOC(KP_PUSH(*found, (column){.walk = job->walk}), job->error);
-        json_t *name = json_stringn_nocheck(kp_buffer_text(&level->name).data, level->name.size);
-        char *label = found->items[found->count - 1].label = json_dumps(name, JSON_ENCODE_ANY);
-        json_decref(name);
-        if (label == NULL) {
+        const kp_text name = kp_buffer_text(&level->name);
+        if (kp_text_valid_prefix(name) < name.size) {
             return refuse_columns(job, "a name is not valid UTF-8");
         }
+        kp_buffer *label = &found->items[found->count - 1].label;
+        kp_json_put_text(label, name);
+        KP_TRY_ALLOC(!label->failed, job->error);
         kp_json_walker_pass(&job->walk);
     }
     return found->count > 0 || level->count == 0
@@ -174,7 +174,7 @@ static kp_status copy_rows(copying *job, columns all) {
             if (has_row) {
                 KP_TRY(reach_line(job, all.items->walk.line));
                 kp_buffer_add_byte(&job->out, own == all.items ? '{' : ',');
-                kp_buffer_add(&job->out, own->label);
+                kp_buffer_append(&job->out, own->label.data, own->label.size);
                 kp_buffer_add_byte(&job->out, ':');
                 KP_TRY(copy_value(job, &own->walk));
                 KP_TRY(kp_walker_outcome(&own->walk, KP_OK));

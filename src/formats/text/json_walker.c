@@ -1,7 +1,5 @@
 #include "formats/text/json_walker.h"
 
-#include <jansson.h>
-
 enum { LONGEST_NAME = 64 << 10 };
 
 static bool refuse(kp_walker *walk) {
@@ -64,13 +62,21 @@ void kp_json_walker_pass(kp_walker *walk) {
     } while (depth > 0);
 }
 
-static void undo_escapes(kp_buffer *name) {
-    json_t *string = json_loadb(name->data, name->size, JSON_DECODE_ANY, NULL);
-    if (string != NULL) {
-        name->size = 0;
-        kp_buffer_printf(name, "\"%s\"", json_string_value(string));
+/* A malformed name only loses its quotes. */
+static void unquote(kp_buffer *name) {
+    const kp_text written = kp_buffer_text(name);
+    kp_json_parser parser = {0};
+    if (memchr(written.data, '\\', written.size) != NULL &&
+        kp_json_parse(&parser, written) == KP_OK) {
+        kp_buffer content = {0};
+        kp_json_add_content(&content, written);
+        kp_buffer_free(name);
+        *name = content;
+    } else if (name->size >= 2) {
+        name->size -= 2;
+        memmove(name->data, name->data + 1, name->size);
     }
-    json_decref(string);
+    kp_json_parser_free(&parser);
 }
 
 static bool take_name(kp_walker *walk, kp_buffer *name) {
@@ -81,13 +87,7 @@ static bool take_name(kp_walker *walk, kp_buffer *name) {
     pass_string(walk);
     name->size = 0;
     kp_walker_copy(walk, start, KP_MIN(walk->at, start + LONGEST_NAME), name);
-    if (name->size >= 2 && memchr(name->data, '\\', name->size) != NULL) {
-        undo_escapes(name);
-    }
-    if (name->size >= 2) {
-        name->size -= 2;
-        memmove(name->data, name->data + 1, name->size);
-    }
+    unquote(name);
     if (name->failed) {
         walk->failure.status = KP_FAIL_MEMORY(&walk->failure);
     }

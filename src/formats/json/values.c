@@ -1,0 +1,218 @@
+#include "formats/json/values.h"
+
+#include "formats/json/spelling.h"
+#include "value/nested.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+/* An integer that ends in more zeros has an exponent in its key, so that 1e999999999 stays short.
+ */
+enum { DEEPEST = 200, MOST_ZEROS = 400, DIGITS_OF_A_DOUBLE = 15 };
+
+static size_t digits_at(kp_text word, size_t at) {
+    size_t end = at;
+    while (end < word.size && word.data[end] >= '0' && word.data[end] <= '9') {
+        end++;
+    }
+    return end - at;
+}
+
+static bool has_at(kp_text word, size_t at, char byte) {
+    return at < word.size && (word.data[at] == byte || (byte == 'e' && word.data[at] == 'E'));
+}
+
+/* Reads what ends the word. */
+static bool read_exponent(kp_text word, size_t at, int64_t *exponent) {
+    *exponent = 0;
+    if (!has_at(word, at, 'e')) {
+        return at == word.size;
+    }
+    const bool is_negative = has_at(word, ++at, '-');
+    at += is_negative || has_at(word, at, '+');
+    const size_t count = digits_at(word, at);
+    for (size_t index = 0; index < count; index++) {
+        if (*exponent > INT64_MAX / 100) {
+            return false;
+        }
+        *exponent = *exponent * 10 + (word.data[at + index] - '0');
+    }
+    *exponent = is_negative ? -*exponent : *exponent;
+    return count > 0 && at + count == word.size;
+}
+
+bool kp_json_add_integer(kp_buffer *out, kp_text word) {
+    const bool is_negative = has_at(word, 0, '-');
+    const size_t point = is_negative + digits_at(word, is_negative);
+    size_t end = has_at(word, point, '.') ? point + 1 + digits_at(word, point + 1) : point;
+    int64_t zeros = 0;
+    if (point == is_negative || !read_exponent(word, end, &zeros)) {
+        return false;
+    }
+    size_t first = is_negative;
+    while (first < end && (word.data[first] == '0' || first == point)) {
+        first++;
+    }
+    while (end > first && (word.data[end - 1] == '0' || end - 1 == point)) {
+        end--;
+    }
+    zeros += (int64_t)point - (int64_t)end + (end > point);
+    if (first == end) {
+        kp_buffer_add_byte(out, '0');
+        return true;
+    }
+    if (zeros < 0) {
+        return false;
+    }
+    kp_buffer_append(out, "-", is_negative);
+    for (size_t at = first; at < end; at++) {
+        kp_buffer_append(out, word.data + at, at != point);
+    }
+    if (zeros > MOST_ZEROS) {
+        kp_buffer_printf(out, "e%" PRId64, zeros);
+    }
+    for (; zeros > 0 && zeros <= MOST_ZEROS; zeros--) {
+        kp_buffer_add_byte(out, '0');
+    }
+    return true;
+}
+
+static bool ends_in_point_zero(kp_text word) {
+    return word.size > 2 && memcmp(word.data + word.size - 2, ".0", 2) == 0;
+}
+
+/* Whether the word may be an integer whose key it doesn't show. */
+static bool may_hide_integer(kp_text word) {
+    for (size_t at = 1; at < word.size; at++) {
+        if ((word.data[at] | 0x20) == 'e' && isdigit((unsigned char)word.data[at - 1])) {
+            return true;
+        }
+    }
+    return word.size > MOST_ZEROS ||
+           (word.size > DIGITS_OF_A_DOUBLE + 2 && ends_in_point_zero(word));
+}
+
+static kp_text bare_key(kp_text word) {
+    word.size -= ends_in_point_zero(word) ? 2 : 0;
+    return kp_text_equal(word, kp_text_of("-0")) ? kp_text_of("0") : word;
+}
+
+typedef struct conversion {
+    kp_buffer *out;
+    kp_text rest;
+    bool respells;
+} conversion;
+
+/* A long fraction that rounds to an integer is that integer, as a short one is. */
+static void add_word(const conversion *job, kp_text written) {
+    char space[KP_JSON_REAL_SIZE];
+    kp_text word = job->respells ? kp_json_spell_word(written, space) : written;
+    if (!may_hide_integer(word) ||
+        !(kp_json_add_integer(job->out, written) || kp_json_add_integer(job->out, word))) {
+        word = bare_key(word);
+        kp_buffer_append(job->out, word.data, word.size);
+    }
+}
+
+static bool add_item(conversion *job, kp_text token, int depth);
+
+static bool add_member(conversion *job, kp_text name, int depth) {
+    kp_buffer *out = job->out;
+    const kp_text token = kp_json_take_token(&job->rest);
+    if (token.size == 0 || kp_json_is_null(token)) {
+        return true;
+    }
+    const size_t member = kp_item_begin(out, KP_ITEM_RECORD);
+    const size_t place = kp_item_begin(out, KP_ITEM_BYTES);
+    kp_json_add_content(out, name);
+    kp_item_end(out, place);
+    const bool fits = add_item(job, token, depth);
+    kp_item_end(out, member);
+    return fits;
+}
+
+/* Adds the value that starts with the token. False when it is too deep. */
+static bool add_item(conversion *job, kp_text token, int depth) {
+    kp_buffer *out = job->out;
+    const char first = token.data[0];
+    if (kp_json_is_null(token)) {
+        kp_item_add(out, KP_ITEM_NULL, NULL, 0);
+        return true;
+    }
+    if (!kp_json_opens(first)) {
+        const size_t place = kp_item_begin(out, KP_ITEM_TEXT);
+        if (first == '"') {
+            kp_json_add_content(out, token);
+        } else {
+            add_word(job, token);
+        }
+        kp_item_end(out, place);
+        return true;
+    }
+    const size_t place = kp_item_begin(out, first == '{' ? KP_ITEM_MAP : KP_ITEM_ARRAY);
+    while ((token = kp_json_take_token(&job->rest)).size > 0 && !kp_json_closes(token.data[0])) {
+        if (depth == DEEPEST || !(first == '{' ? add_member : add_item)(job, token, depth + 1)) {
+            return false;
+        }
+    }
+    (first == '{' ? kp_item_end_sorted : kp_item_end)(out, place);
+    return true;
+}
+
+/* Makes `value` what the scratch buffer holds, which mostly is what it starts with anyway. */
+static kp_status keep(kp_text *value, kp_arena *arena, const kp_buffer *scratch, kp_error *error) {
+    KP_TRY_ALLOC(!scratch->failed, error);
+    const kp_text made = kp_buffer_text(scratch);
+    if (made.size > value->size || memcmp(made.data, value->data, made.size) != 0) {
+        value->data = kp_arena_text(arena, made);
+    }
+    value->size = made.size;
+    return value->data != NULL ? KP_OK : KP_FAIL_MEMORY(error);
+}
+
+static kp_status convert(kp_text *value, kp_json_form form, bool respells, kp_arena *arena,
+                         kp_buffer *scratch, kp_error *error) {
+    const char first = value->data[0];
+    if (form != KP_JSON_SPELLING && kp_json_is_null(*value)) {
+        *value = (kp_text){0};
+        return KP_OK;
+    }
+    if (form != KP_JSON_SPELLING && first == '"') {
+        *value = kp_json_content(*value, arena);
+        return value->data != NULL ? KP_OK : KP_FAIL_MEMORY(error);
+    }
+    /* The usual integer is every form of itself. */
+    const size_t sign = first == '-';
+    if (sign + digits_at(*value, sign) == value->size && value->size <= MOST_ZEROS &&
+        !has_at(*value, sign, '0')) {
+        return KP_OK;
+    }
+    conversion job = {scratch, *value, respells};
+    scratch->size = 0;
+    if (form != KP_JSON_KEY) {
+        if (!respells) {
+            return KP_OK;
+        }
+        kp_json_add_spelling(scratch, *value);
+    } else if (!kp_json_opens(first)) {
+        add_word(&job, *value);
+    } else {
+        kp_buffer_add_byte(scratch, KP_NESTED_MARK);
+        if (!add_item(&job, kp_json_take_token(&job.rest), 0)) {
+            return KP_FAIL(error, KP_ERROR_DATA,
+                           "the value is nested more than %d deep; check one of its members",
+                           DEEPEST);
+        }
+    }
+    return keep(value, arena, scratch, error);
+}
+
+kp_status kp_json_convert(kp_text *value, kp_json_form form, kp_arena *arena, kp_buffer *scratch,
+                          kp_error *error) {
+    return convert(value, form, true, arena, scratch, error);
+}
+
+kp_status kp_json_value_convert(kp_text *value, bool as_key, kp_arena *arena, kp_buffer *scratch,
+                                kp_error *error) {
+    return convert(value, as_key ? KP_JSON_KEY : KP_JSON_TEXT, false, arena, scratch, error);
+}
