@@ -37,8 +37,8 @@ include(cmake/OnDemand.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  jansson yaml-0.1 libutf8proc libpcre2-8 icu-uc icu-i18n nettle gmp zlib libisal libzstd liblz4
-  libbrotlidec serd-0 sqlite3 libsodium)
+  jansson yaml-0.1 libpcre2-8 icu-uc nettle gmp libisal libzstd liblz4
+  libbrotlidec serd-0 sqlite3)
 pkg_check_modules(POSTGRES REQUIRED IMPORTED_TARGET libpq)
 pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd libcurl)
 pkg_check_modules(XXHASH REQUIRED libxxhash)

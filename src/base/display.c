@@ -1,6 +1,8 @@
 #include "base/display.h"
 
-#include <utf8proc.h>
+#include "base/utf8.h"
+
+#include <unicode/uchar.h>
 
 /* One character, or one stray byte, as it is shown. */
 typedef struct glyph {
@@ -10,10 +12,15 @@ typedef struct glyph {
 } glyph;
 
 static bool is_unseen(int32_t code_point) {
-    const utf8proc_category_t category = utf8proc_category(code_point);
-    return category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_CF ||
-           category == UTF8PROC_CATEGORY_ZL || category == UTF8PROC_CATEGORY_ZP ||
-           category == UTF8PROC_CATEGORY_ZS;
+    return (U_GET_GC_MASK(code_point) & (U_GC_CC_MASK | U_GC_CF_MASK | U_GC_Z_MASK)) != 0;
+}
+
+static size_t columns_of(int32_t code_point) {
+    if ((U_GET_GC_MASK(code_point) & U_GC_M_MASK) != 0) {
+        return 0;
+    }
+    const int32_t width = u_getIntPropertyValue(code_point, UCHAR_EAST_ASIAN_WIDTH);
+    return width == U_EA_WIDE || width == U_EA_FULLWIDTH ? 2 : 1;
 }
 
 static glyph glyph_at(kp_text text, size_t at) {
@@ -23,20 +30,17 @@ static glyph glyph_at(kp_text text, size_t at) {
         return shown;
     }
     int32_t code_point = 0;
-    const utf8proc_ssize_t size =
-        utf8proc_iterate(bytes, (utf8proc_ssize_t)(text.size - at), &code_point);
-    shown.source_size = size > 0 ? (size_t)size : 1;
+    shown.source_size = kp_decode_character((kp_text){text.data + at, text.size - at}, &code_point);
     if (*bytes == '\n' || *bytes == '\r' || *bytes == '\t') {
         shown.escape[0] = '\\';
         shown.escape[1] = (char)(*bytes == '\n' ? 'n' : *bytes == '\r' ? 'r' : 't');
-    } else if (size <= 1) {
+    } else if (shown.source_size == 1) {
         (void)snprintf(shown.escape, sizeof shown.escape, "\\x%02x", *bytes);
     } else if (is_unseen(code_point)) {
         (void)snprintf(shown.escape, sizeof shown.escape,
                        code_point > 0xffff ? "\\U%08x" : "\\u%04x", (unsigned)code_point);
     }
-    shown.width =
-        shown.escape[0] != '\0' ? strlen(shown.escape) : (size_t)utf8proc_charwidth(code_point);
+    shown.width = shown.escape[0] != '\0' ? strlen(shown.escape) : columns_of(code_point);
     return shown;
 }
 

@@ -1,9 +1,10 @@
 #include "base/json_in.h"
 
+#include "base/utf8.h"
+
 #include <ctype.h>
 #include <endian.h>
 #include <strings.h>
-#include <utf8proc.h>
 
 /* ---- Escapes ---- */
 
@@ -46,8 +47,7 @@ int32_t kp_json_take_escape(kp_text *rest) {
 }
 
 static void add_utf8(kp_buffer *out, int32_t character) {
-    uint8_t bytes[4];
-    kp_buffer_append(out, bytes, (size_t)utf8proc_encode_char(character, bytes));
+    kp_add_character(out, character);
 }
 
 void kp_json_add_character(kp_buffer *out, int32_t character) {

@@ -1,11 +1,11 @@
 #include "base/text.h"
 
+#include "base/utf8.h"
 #include "base/vector.h"
 
 #include <ctype.h>
 #include <stdint.h>
 #include <strings.h>
-#include <utf8proc.h>
 
 int kp_text_order(const void *a, const void *b) {
     const kp_text *left = a;
@@ -34,14 +34,14 @@ size_t kp_text_valid_prefix(kp_text text) {
     size_t at = 0;
     while (at < text.size) {
         int32_t code_point = 0;
-        const utf8proc_ssize_t size =
+        const size_t size =
             bytes[at] < 0x80
                 ? 1
-                : utf8proc_iterate(bytes + at, (utf8proc_ssize_t)(text.size - at), &code_point);
-        if (size < 0) {
+                : kp_decode_character((kp_text){text.data + at, text.size - at}, &code_point);
+        if (code_point < 0) {
             break;
         }
-        at += (size_t)size;
+        at += size;
     }
     return at;
 }

@@ -1,10 +1,14 @@
 #include "kernel/normalize.h"
 
+#include "base/utf8.h"
+#include "base/vector.h"
 #include "model/check.h"
 #include "value/nested.h"
 
 #include <stdlib.h>
-#include <utf8proc.h>
+#include <unicode/uchar.h>
+#include <unicode/unorm2.h>
+#include <unicode/ustring.h>
 
 typedef uint64_t two_words __attribute__((vector_size(16)));
 
@@ -39,9 +43,7 @@ static inline bool is_ascii(kp_text text) {
 }
 
 static size_t decode(const char *bytes, size_t size, int32_t *character) {
-    const utf8proc_ssize_t taken =
-        utf8proc_iterate((const uint8_t *)bytes, (utf8proc_ssize_t)size, character);
-    return taken > 0 ? (size_t)taken : 1;
+    return kp_decode_character((kp_text){bytes, size}, character);
 }
 
 /* Unicode's White_Space property. */
@@ -50,7 +52,7 @@ static bool is_white_space(int32_t character) {
         return character == ' ' || (character >= '\t' && character <= '\r');
     }
     return character == 0x85 || character == 0x2028 || character == 0x2029 ||
-           utf8proc_category(character) == UTF8PROC_CATEGORY_ZS;
+           u_charType(character) == U_SPACE_SEPARATOR;
 }
 
 static kp_text trim(kp_text text) {
@@ -78,12 +80,36 @@ static kp_text trim(kp_text text) {
 
 /* The caller frees the result, whose `data` is NULL when out of memory. */
 static kp_text map(kp_text text, unsigned options) {
-    const int flags = ((options & KP_NORMALIZE_CASEFOLD) != 0 ? UTF8PROC_CASEFOLD : 0) |
-                      ((options & KP_NORMALIZE_NFC) != 0 ? UTF8PROC_COMPOSE | UTF8PROC_STABLE : 0);
-    uint8_t *mapped = NULL;
-    const utf8proc_ssize_t size = utf8proc_map(
-        (const uint8_t *)text.data, (utf8proc_ssize_t)text.size, &mapped, (utf8proc_option_t)flags);
-    return (kp_text){(const char *)mapped, size > 0 ? (size_t)size : 0};
+    /* Folding and composing together at most triple the units of UTF-16, of which the text has no
+     * more than it has bytes, and each unit gives three bytes at most. */
+    enum { GROWTH = 3, MOST_SIZE = INT32_MAX / (3 * GROWTH) - 1 };
+    const int32_t room = GROWTH * (int32_t)KP_MIN(text.size, (size_t)MOST_SIZE) + 1;
+    char *mapped = text.size <= MOST_SIZE ? malloc((size_t)room * 5 + 1) : NULL;
+    if (mapped == NULL) {
+        return (kp_text){0};
+    }
+    /* The steps go to and fro between the start, which ends as the result, and this. */
+    UChar *start = (UChar *)(void *)mapped;
+    UChar *end = start + (3 * (size_t)room + 1) / 2;
+    const bool folds = (options & KP_NORMALIZE_CASEFOLD) != 0;
+    const bool composes = (options & KP_NORMALIZE_NFC) != 0;
+    UErrorCode status = U_ZERO_ERROR;
+    int32_t size = 0;
+    (void)u_strFromUTF8(folds == composes ? end : start, room, &size, text.data, (int32_t)text.size,
+                        &status);
+    if (folds) {
+        size = u_strFoldCase(composes ? start : end, room, composes ? end : start, size,
+                             U_FOLD_CASE_DEFAULT, &status);
+    }
+    if (composes) {
+        size = unorm2_normalize(unorm2_getNFCInstance(&status), start, size, end, room, &status);
+    }
+    (void)u_strToUTF8(mapped, 3 * room, &size, end, size, &status);
+    if (U_FAILURE(status)) {
+        free(mapped);
+        return (kp_text){0};
+    }
+    return (kp_text){mapped, (size_t)size};
 }
 
 static bool nfc_changes(kp_text text) {
@@ -100,7 +126,7 @@ static bool is_stable(kp_normalizer *normalizer, int32_t character, kp_text byte
     }
     const uint64_t bit = (uint64_t)1 << (character % 64);
     if ((normalizer->known[character / 64] & bit) == 0) {
-        const bool joins = utf8proc_category_string(character)[0] == 'M' ||
+        const bool joins = (U_GET_GC_MASK(character) & U_GC_M_MASK) != 0 ||
                            (character >= 0x1100 && character <= 0x11ff);
         normalizer->known[character / 64] |= bit;
         normalizer->stable[character / 64] |= joins || nfc_changes(bytes) ? 0 : bit;

@@ -1,8 +1,9 @@
 #include "report/markup.h"
 
 #include "base/display.h"
+#include "base/utf8.h"
 
-#include <utf8proc.h>
+#include <unicode/uchar.h>
 
 /* Jenkins and GitLab take "[[ATTACHMENT|path]]" in a test's output as an order to publish a file.
  */
@@ -31,15 +32,14 @@ static const char *replacement_at(kp_text text, size_t at) {
 
 /* A terminal may be sent these, but XML forbids the first kind and browsers hide the second. */
 static bool is_unfit(int32_t code_point) {
-    return (code_point & 0xfffe) == 0xfffe || utf8proc_get_property(code_point)->ignorable;
+    return (code_point & 0xfffe) == 0xfffe ||
+           u_hasBinaryProperty(code_point, UCHAR_DEFAULT_IGNORABLE_CODE_POINT);
 }
 
 /* Takes a character that is not printable ASCII, or a stray byte. Returns its size. */
 static size_t put_unusual(kp_buffer *out, kp_text text, bool reveals) {
     int32_t code_point = 0;
-    const utf8proc_ssize_t read =
-        utf8proc_iterate((const uint8_t *)text.data, (utf8proc_ssize_t)text.size, &code_point);
-    const kp_text character = {text.data, read > 0 ? (size_t)read : 1};
+    const kp_text character = {text.data, kp_decode_character(text, &code_point)};
     /* A glyph takes two columns at most, and the escapes of only two are those of ASCII. */
     const bool is_hidden = character.size == 1 || kp_display_width(character) > 2;
     if (!is_hidden && !is_unfit(code_point)) {

@@ -6,7 +6,6 @@
 #include "server/operations.h"
 
 #include <curl/curl.h>
-#include <sodium.h>
 #include <sys/stat.h>
 
 enum { SERVER_LOCK = 0 }; /* workflows' locks start at 1 */
@@ -51,9 +50,9 @@ kp_status srv_start(const srv_options *options, srv_server **server, kp_error *e
                          .started = srv_now(),
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .news = PTHREAD_COND_INITIALIZER};
-    if (sem_init(&made->readers, 0, SRV_MOST_READERS) != 0 || sodium_init() < 0 ||
+    if (sem_init(&made->readers, 0, SRV_MOST_READERS) != 0 ||
         curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
-        return KP_FAIL(error, KP_ERROR_SYSTEM, "can't start libsodium or libcurl; reinstall them");
+        return KP_FAIL(error, KP_ERROR_SYSTEM, "can't start libcurl; reinstall it");
     }
     /* Shared among all that may read at once: scans, requests and a scheduled workflow. */
     size_t *limit = &made->options.run.memory_limit;

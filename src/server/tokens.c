@@ -5,8 +5,10 @@
 #include "store/sql.h"
 
 #include <inttypes.h>
+#include <nettle/base64.h>
+#include <unistd.h>
 
-enum { SECRET_BYTES = 32, BASE64 = sodium_base64_VARIANT_URLSAFE_NO_PADDING };
+enum { SECRET_BYTES = 32 };
 
 static const char *const role_names[] = {
     [SRV_REPORTER] = "reporter", [SRV_AUTHOR] = "author", [SRV_ADMIN] = "admin"};
@@ -28,35 +30,37 @@ static const char *encode(const kp_text *parts, size_t count, kp_arena *arena) {
     for (size_t index = 0; index < count; index++) {
         char part[256];
         kp_buffer_add(&joined, index > 0 ? "." : "");
-        kp_buffer_add(&joined,
-                      sodium_bin2base64(part, sizeof part, (const unsigned char *)parts[index].data,
-                                        parts[index].size, BASE64));
+        struct base64_encode_ctx encoder;
+        base64url_encode_init(&encoder);
+        size_t size = base64_encode_update(&encoder, part, parts[index].size,
+                                           (const uint8_t *)parts[index].data);
+        size += base64_encode_final(&encoder, part + size);
+        part[size] = '\0';
+        kp_buffer_append(&joined, part, strcspn(part, "="));
     }
     return kp_arena_take(arena, &joined);
 }
 
-static const char *mint(const srv_token *token, kp_arena *arena) {
+static const char *mint(const srv_token *token, kp_text random, kp_arena *arena) {
     char expiry[40] = "";
     char claims[120];
-    char random[SECRET_BYTES];
     if (token->expires != 0) {
         (void)snprintf(expiry, sizeof expiry, ",\"exp\":%" PRId64, token->expires / 1000);
     }
     (void)snprintf(claims, sizeof claims, "{\"iss\":\"keyproof\",\"role\":\"%s\"%s}",
                    role_names[token->role], expiry);
-    randombytes_buf(random, sizeof random);
-    const kp_text parts[] = {kp_text_of("{\"alg\":\"HS256\",\"typ\":\"JWT\"}"),
-                             kp_text_of(claims),
-                             {random, sizeof random}};
+    const kp_text parts[] = {kp_text_of("{\"alg\":\"HS256\",\"typ\":\"JWT\"}"), kp_text_of(claims),
+                             random};
     return encode(parts, KP_COUNT(parts), arena);
 }
 
 kp_status srv_token_create(kp_store *store, srv_token *token, kp_arena *arena, const char **secret,
                            kp_error *error) {
-    if (sodium_init() < 0) {
-        return KP_FAIL(error, KP_ERROR_SYSTEM, "can't start libsodium; reinstall it");
+    char random[SECRET_BYTES];
+    if (getentropy(random, sizeof random) != 0) {
+        return KP_FAIL_ERRNO(error, "can't get random bytes for a token");
     }
-    *secret = mint(token, arena);
+    *secret = mint(token, (kp_text){random, sizeof random}, arena);
     KP_TRY_ALLOC(*secret, error);
     const srv_digest hash = srv_digest_of(*secret);
     return kp_sql_number(

@@ -1,9 +1,10 @@
 #include "source/names.h"
 
 #include "base/buffer.h"
+#include "base/utf8.h"
 #include "base/vector.h"
 
-#include <utf8proc.h>
+#include <unicode/uchar.h>
 
 enum { NAMES_LISTED = 30 };
 
@@ -14,14 +15,10 @@ static int32_t take_lower(kp_text *text) {
         *text = (kp_text){text->data + 1, text->size - 1};
         return character >= 'A' && character <= 'Z' ? character | 0x20 : character;
     }
-    utf8proc_ssize_t size =
-        utf8proc_iterate((const uint8_t *)text->data, (utf8proc_ssize_t)text->size, &character);
-    if (size < 1) {
-        character = -(int32_t)(uint8_t)text->data[0];
-        size = 1;
-    }
-    *text = (kp_text){text->data + size, text->size - (size_t)size};
-    return character < 0 ? character : utf8proc_tolower(character);
+    const int32_t first = character;
+    const size_t size = kp_decode_character(*text, &character);
+    *text = (kp_text){text->data + size, text->size - size};
+    return character < 0 ? -first : u_tolower(character);
 }
 
 bool kp_names_alike(kp_text a, kp_text b) {

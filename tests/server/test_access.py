@@ -1,9 +1,11 @@
 """Tokens, roles, limits and the command that serves."""
 
 import base64
+import hashlib
 import json
 import re
 import socket
+import sqlite3
 from contextlib import ExitStack, closing
 
 import pytest
@@ -143,3 +145,12 @@ def test_connection_past_the_limit_is_503(server):
 
 def test_only_its_owner_may_read_the_state(server):
     assert server.state.stat().st_mode & 0o077 == 0
+
+
+def test_a_token_is_found_by_its_blake2b_whatever_its_length(server):
+    for size in (1, 127, 128, 129, 256, 300):
+        token = ("abcdefghijk" * 30)[:size]
+        with closing(sqlite3.connect(server.state)) as state, state:
+            digest = hashlib.blake2b(token.encode(), digest_size=32).hexdigest()
+            state.execute("UPDATE tokens SET hash = ?", [digest])
+        assert server.request("GET", "datastores", token=token).status == 200

@@ -5,10 +5,10 @@
 #include "value/take.h"
 
 #include <inttypes.h>
+#include <isa-l/crc.h>
 #include <nettle/base64.h>
 #include <nettle/nettle-meta.h>
 #include <nettle/sha2.h>
-#include <zlib.h>
 
 static kp_status to_hex(kp_evaluation *run, const kp_expr *call, kp_text bytes, const char *digits,
                         kp_value *result) {
@@ -59,7 +59,8 @@ static kp_status checksum(kp_evaluation *run, const kp_expr *call, const kp_valu
                           kp_value *result) {
     (void)run;
     (void)call;
-    result->integer = (int64_t)crc32_z(0, (const Bytef *)args[0].text.data, args[0].text.size);
+    result->integer =
+        (int64_t)crc32_gzip_refl(0, (const uint8_t *)args[0].text.data, args[0].text.size);
     return KP_OK;
 }
 

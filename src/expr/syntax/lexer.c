@@ -1,8 +1,9 @@
+#include "base/utf8.h"
 #include "expr/syntax/caret.h"
 #include "expr/syntax/token.h"
 
 #include <stdarg.h>
-#include <utf8proc.h>
+#include <unicode/uchar.h>
 
 /* Longer ones first. Some are only here so that the parser can name what Spark has instead. */
 static const char *const symbols[] = {
@@ -38,12 +39,13 @@ static bool is_any_of(char byte, const char *bytes) {
 }
 
 static size_t character_at(const kp_lexer *lexer, int32_t *character) {
-    return (size_t)utf8proc_iterate((const uint8_t *)lexer->text + lexer->at, -1, character);
+    /* The terminator ends any character that is cut short. */
+    return kp_decode_character((kp_text){lexer->text + lexer->at, U8_MAX_LENGTH}, character);
 }
 
 static bool is_space(int32_t character) {
     return (character >= '\t' && character <= '\r') || character == 0x2028 ||
-           utf8proc_category(character) == UTF8PROC_CATEGORY_ZS;
+           u_charType(character) == U_SPACE_SEPARATOR;
 }
 
 static kp_status skip_block_comment(kp_lexer *lexer) {

@@ -1,7 +1,7 @@
 /* Quoted strings, with Spark's escapes. */
 #include "expr/syntax/token.h"
 
-#include <utf8proc.h>
+#include "base/utf8.h"
 
 /* The number that the first `count` bytes of `text` spell, or -1 when they spell none. */
 static int64_t read_code(const char *text, size_t count, int base) {
@@ -36,14 +36,12 @@ static kp_status lex_escape(kp_lexer *lexer) {
     int64_t code = 0;
     const size_t size = read_coded_escape(escape, &code);
     if (size > 0) {
-        if (code > INT32_MAX || !utf8proc_codepoint_valid((int32_t)code)) {
+        if (code < 0 || code > 0x10ffff || U_IS_SURROGATE(code)) {
             return KP_MISTAKE(lexer, ((kp_span){lexer->at, lexer->at + size}),
                               "an escape that is no whole character is not supported; write the "
                               "character itself");
         }
-        uint8_t bytes[4];
-        kp_buffer_append(&lexer->scratch, bytes,
-                         (size_t)utf8proc_encode_char((int32_t)code, bytes));
+        kp_add_character(&lexer->scratch, (int32_t)code);
         lexer->at += size;
         return KP_OK;
     }

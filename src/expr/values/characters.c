@@ -1,7 +1,5 @@
 #include "expr/values/characters.h"
 
-#include <utf8proc.h>
-
 bool kp_text_is_ascii(kp_text text) {
     unsigned bits = 0;
     for (size_t i = 0; i < text.size; i++) {
@@ -41,8 +39,7 @@ int32_t kp_next_character(kp_text text, size_t *at) {
     const size_t size = kp_character_size(text.data[*at]);
     int32_t character = (unsigned char)text.data[*at];
     if (size > 1) {
-        (void)utf8proc_iterate((const uint8_t *)text.data + *at, (utf8proc_ssize_t)size,
-                               &character);
+        (void)kp_decode_character((kp_text){text.data + *at, size}, &character);
     }
     *at += size;
     return character;
@@ -54,9 +51,4 @@ int32_t kp_previous_character(kp_text text, size_t *at) {
     } while (kp_continues_character(text.data[*at]));
     size_t start = *at;
     return kp_next_character(text, &start);
-}
-
-void kp_add_character(kp_buffer *out, int32_t character) {
-    uint8_t bytes[4];
-    kp_buffer_append(out, bytes, (size_t)utf8proc_encode_char(character, bytes));
 }

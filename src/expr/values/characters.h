@@ -2,7 +2,7 @@
 #ifndef KP_EXPR_VALUES_CHARACTERS_H
 #define KP_EXPR_VALUES_CHARACTERS_H
 
-#include "base/buffer.h"
+#include "base/utf8.h"
 
 #include <stdint.h>
 
@@ -69,7 +69,5 @@ size_t kp_character_offset(kp_text text, size_t count);
 /* The character that starts, or ends, at `*at`, which moves over it. */
 int32_t kp_next_character(kp_text text, size_t *at);
 int32_t kp_previous_character(kp_text text, size_t *at);
-
-void kp_add_character(kp_buffer *out, int32_t character);
 
 #endif

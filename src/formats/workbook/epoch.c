@@ -2,11 +2,13 @@
 
 #include "base/vector.h"
 
+#include <isa-l/igzip_lib.h>
 #include <limits.h>
-#include <zlib.h>
 
 /* Places in the header that a zip file has before each member's name. */
 enum { METHOD_AT = 8, NAME_SIZE_AT = 26, EXTRA_SIZE_AT = 28, HEADER_SIZE = 30 };
+
+enum { DEFLATED = 8 };
 
 /* The setting comes before the list of sheets. */
 enum { OPENING_SIZE = 16 << 10 };
@@ -28,15 +30,16 @@ static bool says_1904(kp_text opening) {
 
 static kp_status look_in_packed(kp_text packed, bool *is_so, kp_error *error) {
     char opening[OPENING_SIZE];
-    z_stream stream = {.next_in = (Bytef *)packed.data,
-                       .avail_in = (uInt)KP_MIN(packed.size, (size_t)UINT_MAX),
-                       .next_out = (Bytef *)opening,
-                       .avail_out = sizeof opening};
-    KP_TRY_ALLOC(inflateInit2(&stream, -MAX_WBITS) == Z_OK, error);
-    const int outcome = inflate(&stream, Z_SYNC_FLUSH);
-    *is_so = says_1904((kp_text){opening, sizeof opening - stream.avail_out});
-    (void)inflateEnd(&stream);
-    KP_TRY_ALLOC(outcome != Z_MEM_ERROR, error);
+    struct inflate_state *state = malloc(sizeof *state);
+    KP_TRY_ALLOC(state, error);
+    isal_inflate_init(state);
+    state->next_in = (uint8_t *)packed.data;
+    state->avail_in = (uint32_t)KP_MIN(packed.size, (size_t)UINT_MAX);
+    state->next_out = (uint8_t *)opening;
+    state->avail_out = sizeof opening;
+    (void)isal_inflate(state);
+    *is_so = says_1904((kp_text){opening, sizeof opening - state->avail_out});
+    free(state);
     return KP_OK;
 }
 
@@ -53,7 +56,7 @@ kp_status kp_workbook_counts_from_1904(kp_text workbook, bool *is_so, kp_error *
             continue;
         }
         const size_t start = KP_MIN(left, HEADER_SIZE + size + pair_at(at + EXTRA_SIZE_AT));
-        if (pair_at(at + METHOD_AT) == Z_DEFLATED) {
+        if (pair_at(at + METHOD_AT) == DEFLATED) {
             return look_in_packed((kp_text){at + start, left - start}, is_so, error);
         }
         *is_so = says_1904((kp_text){at + start, KP_MIN(left - start, (size_t)OPENING_SIZE)});
