@@ -86,10 +86,12 @@ static kp_status bind_task(kp_trials *trials, proof *job, size_t index, kp_error
         names[part] = trials->sample->columns[key.columns[part]].field->name;
     }
     job->results[index] =
-        (kp_result){{"discover", KP_RULE_UNIQUE, names, key.count, .coverage = {0, 1}},
+        (kp_result){{"discover", &kp_unique_rule, names, key.count, .coverage = {0, 1}},
                     .container = work->container};
     const size_t bytes = quarter(trials) / work->engine->options.threads / trials->unproved.count;
-    job->tasks[index] = (kp_task){work->engine, work->source, &job->results[index],
+    job->tasks[index] = (kp_task){work->engine,
+                                  &job->results[index],
+                                  {.source = work->source},
                                   .room = {.spill = work->spill, .bytes = bytes}};
     return kp_task_bind(&job->tasks[index], error);
 }

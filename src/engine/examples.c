@@ -32,7 +32,7 @@ static void add_rows(kp_row_set *set, const kp_row_id *rows, size_t count) {
 }
 
 bool kp_found_rows(const kp_task *tasks, size_t count, kp_row_set *rows) {
-    if (!kp_row_set_init(rows, tasks->source->file_rows, tasks->source->file_count)) {
+    if (!kp_row_set_init(rows, tasks->own.source->file_rows, tasks->own.source->file_count)) {
         return false;
     }
     for (const kp_task *task = tasks; task < tasks + count; task++) {
@@ -68,8 +68,8 @@ static bool plan(fetch *job, const kp_task *tasks, size_t count, bool in_parts) 
         planned = select_field(job, source->columns[index]);
     }
     for (const kp_task *task = tasks; task < tasks + count; task++) {
-        for (size_t index = 0; !task->is_abandoned && index < task->shape.part_count; index++) {
-            planned = planned && select_field(job, task->fields[index]);
+        for (size_t index = 0; !task->is_abandoned && index < task->own.shape.part_count; index++) {
+            planned = planned && select_field(job, task->own.fields[index]);
         }
         planned = planned && select_field(job, task->message_field);
     }
@@ -150,9 +150,9 @@ static bool show_row(const fetch *job, kp_row_id id, kp_row *row) {
 }
 
 static const kp_text *key_of(const fetch *job, const kp_task *task, const kp_row *row) {
-    kp_text *key = KP_NEW(job->arena, kp_text, task->shape.part_count);
-    for (size_t index = 0; key != NULL && index < task->shape.part_count; index++) {
-        key[index] = cell_of(job, row, task->fields[index]);
+    kp_text *key = KP_NEW(job->arena, kp_text, task->own.shape.part_count);
+    for (size_t index = 0; key != NULL && index < task->own.shape.part_count; index++) {
+        key[index] = cell_of(job, row, task->own.fields[index]);
     }
     return key;
 }
@@ -247,25 +247,15 @@ static bool show_group(const fetch *job, const kp_task *task, const kp_found_gro
     return row_count < 2 || compare_rows(job, group);
 }
 
-static const char *null_message(const fetch *job, const kp_task *task, const kp_failing_row *row) {
-    const kp_text own = cell_of(job, &row->row, task->message_field);
-    if (own.size > 0) {
-        return own.data;
-    }
-    size_t index = 0;
-    while (index + 1 < task->shape.part_count && row->key[index].data != NULL) {
-        index++;
-    }
-    return kp_arena_printf(job->arena, "The field '%s' is null", task->result->check.fields[index]);
-}
-
-static bool show_failing_row(const fetch *job, const kp_task *task, kp_row_id id,
-                             kp_failing_row *row) {
-    row->key = show_row(job, id, &row->row) ? key_of(job, task, &row->row) : NULL;
-    if (row->key == NULL || task->result->check.rule != KP_RULE_NOT_NULL) {
+static bool show_failing_row(const fetch *job, const kp_task *task, kp_row_id id, kp_row *row) {
+    row->key = show_row(job, id, row) ? key_of(job, task, row) : NULL;
+    if (row->key == NULL || task->steps->row_message == NULL) {
         return row->key != NULL;
     }
-    row->message = null_message(job, task, row);
+    const kp_text own = cell_of(job, row, task->message_field);
+    row->message = own.size > 0
+                       ? own.data
+                       : task->steps->row_message(&task->result->check, row->key, job->arena);
     return row->message != NULL;
 }
 
@@ -273,7 +263,7 @@ static bool show(const fetch *job, const kp_task *task) {
     const size_t group_count = groups_shown(task);
     const size_t row_count = rows_shown(task, task->failing.rows.count);
     kp_group *groups = KP_NEW(job->arena, kp_group, group_count);
-    kp_failing_row *rows = KP_NEW(job->arena, kp_failing_row, row_count);
+    kp_row *rows = KP_NEW(job->arena, kp_row, row_count);
     bool shown = groups != NULL && rows != NULL;
     for (size_t index = 0; shown && index < group_count; index++) {
         shown = show_group(job, task, &task->groups->largest.items[index], &groups[index]);
@@ -317,8 +307,8 @@ static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const 
 }
 
 static kp_status try_fetch(kp_task *tasks, size_t count, bool in_parts, kp_error *error) {
-    fetch job = {.rows = {tasks->engine, tasks->source},
-                 .source = tasks->source,
+    fetch job = {.rows = {tasks->engine, tasks->own.source},
+                 .source = tasks->own.source,
                  .arena = &tasks->engine->report->arena};
     kp_row_set rows;
     const kp_status status = kp_found_rows(tasks, count, &rows)

@@ -79,7 +79,7 @@ kp_status kp_failed_rows_validate(const char *pattern, const kp_report *report, 
 }
 
 kp_status kp_failed_rows_write(kp_task *tasks, size_t count, kp_error *error) {
-    kp_source *source = tasks->source;
+    kp_source *source = tasks->own.source;
     const char *path =
         path_for(tasks->engine->options.failed_rows, source->container, &source->arena);
     KP_TRY_ALLOC(path, error);

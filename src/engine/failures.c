@@ -53,19 +53,19 @@ struct kp_failures {
 static bool add_part(kp_failures *job, kp_task *task) {
     part made = {.task = task};
     if (task->groups != NULL) {
-        kp_key_part *parts = KP_NEW(&job->arena, kp_key_part, task->shape.part_count);
+        kp_key_part *parts = KP_NEW(&job->arena, kp_key_part, task->own.shape.part_count);
         if (parts == NULL) {
             return false;
         }
-        for (size_t index = 0; index < task->shape.part_count; index++) {
-            parts[index] = task->parts[index];
+        for (size_t index = 0; index < task->own.shape.part_count; index++) {
+            parts[index] = task->own.parts[index];
             if (!kp_selections_add(&job->selections,
-                                   (kp_selection){task->fields[index], KP_FORM_KEY},
+                                   (kp_selection){task->own.fields[index], KP_FORM_KEY},
                                    &parts[index].column)) {
                 return false;
             }
         }
-        made.shape = task->shape;
+        made.shape = task->own.shape;
         made.shape.parts = parts;
         made.shape.is_ordered = true;
     }
@@ -334,7 +334,7 @@ kp_status kp_failures_read(kp_task *tasks, size_t count, kp_form form, kp_failur
                            kp_export *stream, kp_error *error) {
     kp_failures *job = *failures = calloc(1, sizeof *job);
     KP_TRY_ALLOC(job, error);
-    kp_source *source = tasks->source;
+    kp_source *source = tasks->own.source;
     job->engine = tasks->engine;
     job->source = source;
     job->own_columns = (job->engine->options.failed_row_lines ? LINE : ROW) + 1;

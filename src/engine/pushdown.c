@@ -5,11 +5,11 @@
 #include "value/parse.h"
 
 static kp_status verify_columns(const kp_task *task, kp_error *error) {
-    kp_source *source = task->source;
+    kp_source *source = task->own.source;
     const kp_dialect_methods *dialect = source->remote->dialect;
-    const kp_input *input = task->filter != NULL ? kp_row_filter_input(task->filter) : NULL;
-    for (size_t index = 0; index < task->shape.part_count; index++) {
-        KP_TRY(dialect->verify_column(source, kp_remote_column_of(task->fields[index]), error));
+    const kp_input *input = task->own.filter != NULL ? kp_row_filter_input(task->own.filter) : NULL;
+    for (size_t index = 0; index < task->own.shape.part_count; index++) {
+        KP_TRY(dialect->verify_column(source, kp_remote_column_of(task->own.fields[index]), error));
     }
     for (size_t slot = 0; input != NULL && slot < input->columns.count; slot++) {
         KP_TRY(
@@ -19,7 +19,7 @@ static kp_status verify_columns(const kp_task *task, kp_error *error) {
 }
 
 kp_status kp_pushdown_choose(kp_task *task, kp_error *error) {
-    const kp_remote *remote = task->source->remote;
+    const kp_remote *remote = task->own.source->remote;
     if (remote == NULL || remote->dialect->add_key == NULL) {
         return KP_OK;
     }
@@ -48,7 +48,7 @@ static kp_status read_pair(const kp_task *task, const kp_text *cells, uint64_t n
         kp_int128 number = 0;
         if (cells[index].data == NULL || !kp_parse(&KP_TYPE(BIGINT), cells[index], &number)) {
             return KP_FAIL(error, KP_ERROR_SYSTEM, "%s gave no count; try again",
-                           task->source->remote->dialect->name);
+                           task->own.source->remote->dialect->name);
         }
         numbers[index] = (uint64_t)number;
     }
@@ -57,24 +57,9 @@ static kp_status read_pair(const kp_task *task, const kp_text *cells, uint64_t n
 
 static kp_status take_counts(void *context, const kp_text *cells, kp_error *error) {
     kp_task *task = context;
-    kp_result *result = task->result;
     uint64_t pair[2];
     KP_TRY(read_pair(task, cells, pair, error));
-    if (task->pushed->fails != NULL) {
-        result->records = pair[0];
-        result->anomalous_records = pair[1];
-    } else if (result->check.rule == KP_RULE_DISTINCT_COUNT) {
-        result->records = pair[0];
-        result->distinct_count = pair[1];
-        result->exact = true;
-    } else {
-        result->records += pair[0] * pair[1];
-        if (pair[0] > 1) {
-            result->anomalous_records += pair[0] * pair[1];
-            result->duplicate_groups += pair[1];
-            result->groups_by_size[63 - __builtin_clzll(pair[0] - 1)] += pair[1];
-        }
-    }
+    task->steps->sql->take_counts(task->result, pair[0], pair[1]);
     return KP_OK;
 }
 
@@ -103,7 +88,7 @@ static kp_status take_row(void *context, const kp_text *cells, kp_error *error) 
     uint64_t group[2];
     kp_row_id row = 0;
     KP_TRY(read_pair(task, cells, group, error));
-    KP_TRY(kp_excerpt_add(task->source, cells + 2, &row, error));
+    KP_TRY(kp_excerpt_add(task->own.source, cells + 2, &row, error));
     if (task->pushed->row_count++ == 0) {
         task->pushed->first_row = row;
     }
@@ -116,7 +101,7 @@ static kp_status take_row(void *context, const kp_text *cells, kp_error *error) 
 /* Frees the SQL. */
 static kp_status ask(kp_task *task, const char *step, kp_buffer *sql, kp_cells_fn take,
                      kp_error *error) {
-    kp_source *source = task->source;
+    kp_source *source = task->own.source;
     const char *text = kp_arena_take(&source->arena, sql);
     KP_TRY_ALLOC(text, error);
     KP_TRY(kp_progress_begin(&task->engine->progress, step, source->container->name, error));
@@ -125,7 +110,7 @@ static kp_status ask(kp_task *task, const char *step, kp_buffer *sql, kp_cells_f
 
 static bool fetches_all_failures(const kp_task *task) {
     return task->baseline != NULL || (task->engine->options.failed_rows != NULL &&
-                                      task->source->remote->dialect->write_failed_rows == NULL);
+                                      task->own.source->remote->dialect->write_failed_rows == NULL);
 }
 
 static kp_status fetch_rows(kp_task *task, kp_error *error) {
@@ -142,7 +127,7 @@ static kp_status fetch_rows(kp_task *task, kp_error *error) {
     KP_TRY(ask(task, "Fetching rows from", &sql, take_row, error));
     kp_first_rows_settle(&task->failing);
     return task->pushed->row_count > 0 ? KP_OK
-                                       : KP_FAIL_CHANGED(error, task->source->remote->label);
+                                       : KP_FAIL_CHANGED(error, task->own.source->remote->label);
 }
 
 typedef struct keying {
@@ -157,7 +142,7 @@ static kp_status take_keys(void *context, size_t worker, const kp_batch *batch, 
     kp_found_groups *groups = &job->task->counted;
     kp_mask rows;
     kp_mask_fill(&rows, batch->count);
-    KP_TRY_ALLOC(kp_keys_load(&job->keys, &job->task->shape, batch, &rows), error);
+    KP_TRY_ALLOC(kp_keys_load(&job->keys, &job->task->own.shape, batch, &rows), error);
     for (size_t row = 0; row < batch->count; row++) {
         kp_text key = kp_keys_encode(&job->keys, row);
         key.data = key.data != NULL ? kp_arena_text(&groups->arena, key) : NULL;
@@ -169,14 +154,14 @@ static kp_status take_keys(void *context, size_t worker, const kp_batch *batch, 
 
 /* Gives each group the key by which a workflow orders it, from its first row. */
 static kp_status encode_keys(kp_task *task, kp_error *error) {
-    kp_source *source = task->source;
-    kp_selection *selections = KP_NEW(&source->arena, kp_selection, task->shape.part_count);
+    kp_source *source = task->own.source;
+    kp_selection *selections = KP_NEW(&source->arena, kp_selection, task->own.shape.part_count);
     keying *job = KP_NEW(&source->arena, keying, 1);
     KP_TRY_ALLOC(selections && job, error);
     job->task = task;
-    for (size_t index = 0; index < task->shape.part_count; index++) {
-        selections[index] = (kp_selection){task->fields[index], KP_FORM_KEY};
-        task->parts[index].column = index;
+    for (size_t index = 0; index < task->own.shape.part_count; index++) {
+        selections[index] = (kp_selection){task->own.fields[index], KP_FORM_KEY};
+        task->own.parts[index].column = index;
     }
     kp_row_set rows;
     kp_status status = kp_row_set_init(&rows, source->file_rows, source->file_count)
@@ -186,7 +171,7 @@ static kp_status encode_keys(kp_task *task, kp_error *error) {
         for (size_t index = 0; index < task->counted.largest.count; index++) {
             kp_row_set_add(&rows, task->counted.largest.items[index].first_row);
         }
-        const kp_read read = {selections, task->shape.part_count, &rows, take_keys, job};
+        const kp_read read = {selections, task->own.shape.part_count, &rows, take_keys, job};
         status = source->methods->read(source, &read, error);
     }
     kp_keys_free(&job->keys);
@@ -197,15 +182,15 @@ static kp_status encode_keys(kp_task *task, kp_error *error) {
 kp_status kp_pushdown_run(kp_task *task, kp_error *error) {
     kp_result *result = task->result;
     kp_buffer sql = {0};
-    kp_pushdown_add_counts(task, &sql);
+    task->steps->sql->add_counts(task, &sql);
     KP_TRY(ask(task, "Counting in", &sql, take_counts, error));
     KP_TRY(fetch_rows(task, error));
-    if (result->check.rule == KP_RULE_UNIQUE && !result->by_element) {
+    if (kp_rule_of(result)->has_groups && task->pushed->fails == NULL) {
         task->counted.total_groups = result->duplicate_groups;
         task->counted.total_rows = result->anomalous_records;
         task->groups = &task->counted;
     }
-    if (task->shape.is_ordered && task->counted.largest.count > 0) {
+    if (task->own.shape.is_ordered && task->counted.largest.count > 0) {
         KP_TRY(encode_keys(task, error));
     }
     task->is_done = true;
@@ -213,7 +198,7 @@ kp_status kp_pushdown_run(kp_task *task, kp_error *error) {
 }
 
 bool kp_pushdown_mark_failures(kp_task *task) {
-    const kp_source *source = task->source;
+    const kp_source *source = task->own.source;
     if (task->pushed == NULL || task->is_abandoned || !fetches_all_failures(task)) {
         return true;
     }
@@ -228,7 +213,7 @@ bool kp_pushdown_mark_failures(kp_task *task) {
 
 kp_status kp_pushdown_write_failed_rows(const kp_task *tasks, size_t count, const char *path,
                                         kp_error *error) {
-    kp_source *source = tasks->source;
+    kp_source *source = tasks->own.source;
     kp_failing_sql *checks = KP_NEW(&source->arena, kp_failing_sql, count);
     KP_TRY_ALLOC(checks, error);
     size_t failed = 0;

@@ -2,15 +2,15 @@
 
 static kp_status plan_keys(const kp_task *task, kp_pushed *plan, kp_obstacle *obstacle,
                            kp_error *error) {
-    kp_source *source = task->source;
+    kp_source *source = task->own.source;
     const kp_check *check = &task->result->check;
     plan->keys = KP_NEW(&source->arena, const char *, check->field_count);
     KP_TRY_ALLOC(plan->keys, error);
     for (size_t index = 0; *obstacle == NULL && index < check->field_count; index++) {
-        const kp_remote_column *column = kp_remote_column_of(task->fields[index]);
+        const kp_remote_column *column = kp_remote_column_of(task->own.fields[index]);
         kp_buffer sql = {0};
         /* A declared type is held against every value, even if only NULLs are sought. */
-        if (check->rule == KP_RULE_NOT_NULL && column->field.declared == NULL) {
+        if (task->steps->form == KP_FORM_PRESENCE && column->field.declared == NULL) {
             kp_buffer_add(&sql, column->sql);
         } else {
             *obstacle = source->remote->dialect->add_key(source, column, check, &sql);
@@ -21,8 +21,8 @@ static kp_status plan_keys(const kp_task *task, kp_pushed *plan, kp_obstacle *ob
     return KP_OK;
 }
 
-static void add_each(const kp_pushed *plan, size_t count, const char *test, const char *joint,
-                     kp_buffer *sql) {
+void kp_pushdown_add_each(const kp_pushed *plan, size_t count, const char *test, const char *joint,
+                          kp_buffer *sql) {
     for (size_t index = 0; index < count; index++) {
         kp_buffer_printf(sql, "%s(%s) %s", index > 0 ? joint : "(", plan->keys[index], test);
     }
@@ -31,30 +31,30 @@ static void add_each(const kp_pushed *plan, size_t count, const char *test, cons
 
 static kp_obstacle add_kept(const kp_task *task, const kp_pushed *plan, kp_buffer *sql) {
     const kp_check *check = &task->result->check;
-    kp_buffer_add(sql, task->filter != NULL ? "(" : "(TRUE");
+    kp_buffer_add(sql, task->own.filter != NULL ? "(" : "(TRUE");
     const kp_obstacle obstacle =
-        task->filter == NULL
+        task->own.filter == NULL
             ? NULL
-            : task->source->remote->dialect->add_condition(kp_row_filter_input(task->filter),
-                                                           kp_row_filter_tree(task->filter), sql);
+            : task->own.source->remote->dialect->add_condition(
+                  kp_row_filter_input(task->own.filter), kp_row_filter_tree(task->own.filter), sql);
     kp_buffer_add(sql, ")");
-    if (check->rule == KP_RULE_UNIQUE && check->nulls != KP_NULLS_VALUE) {
+    if (check->nulls != KP_NULLS_VALUE) {
         kp_buffer_add(sql, " AND ");
-        add_each(plan, check->field_count, "IS NOT NULL",
-                 check->nulls == KP_NULLS_SKIP_ANY ? " AND " : " OR ", sql);
+        kp_pushdown_add_each(plan, check->field_count, "IS NOT NULL",
+                             check->nulls == KP_NULLS_SKIP_ANY ? " AND " : " OR ", sql);
     }
     return obstacle;
 }
 
 kp_status kp_pushdown_plan(kp_task *task, kp_obstacle *obstacle, kp_error *error) {
-    kp_arena *arena = &task->source->arena;
-    const kp_remote *remote = task->source->remote;
-    const kp_result *result = task->result;
+    kp_arena *arena = &task->own.source->arena;
+    const kp_remote *remote = task->own.source->remote;
+    const kp_rule_sql *rule = task->steps->sql;
     kp_pushed *plan = KP_NEW(arena, kp_pushed, 1);
     KP_TRY_ALLOC(plan, error);
-    *obstacle = result->by_element && remote->dialect->add_repeats == NULL
-                    ? "comparing the elements of arrays"
-                    : NULL;
+    *obstacle = rule == NULL             ? "its rule"
+                : rule->obstacle != NULL ? rule->obstacle(remote->dialect)
+                                         : NULL;
     KP_TRY(plan_keys(task, plan, obstacle, error));
     if (*obstacle != NULL) {
         return KP_OK;
@@ -64,13 +64,9 @@ kp_status kp_pushdown_plan(kp_task *task, kp_obstacle *obstacle, kp_error *error
     plan->kept = kp_arena_take(arena, &kept);
     plan->from = kp_arena_printf(arena, "%s AS t", remote->from);
     KP_TRY_ALLOC(plan->kept && plan->from, error);
-    if (result->by_element || result->check.rule == KP_RULE_NOT_NULL) {
+    if (rule->add_fails != NULL) {
         kp_buffer fails = {0};
-        if (result->by_element) {
-            remote->dialect->add_repeats(plan->keys[0], &fails);
-        } else {
-            add_each(plan, result->check.field_count, "IS NULL", " OR ", &fails);
-        }
+        rule->add_fails(task, plan, &fails);
         plan->fails = kp_arena_take(arena, &fails);
         KP_TRY_ALLOC(plan->fails, error);
     }
@@ -79,35 +75,21 @@ kp_status kp_pushdown_plan(kp_task *task, kp_obstacle *obstacle, kp_error *error
 }
 
 static void add_key_names(const kp_task *task, const char *suffix, kp_buffer *sql) {
-    for (size_t index = 0; index < task->shape.part_count; index++) {
+    for (size_t index = 0; index < task->own.shape.part_count; index++) {
         kp_buffer_printf(sql, "%sk%zu%s", index > 0 ? ", " : "", index, suffix);
     }
 }
 
-static void add_groups(const kp_task *task, kp_buffer *sql) {
+void kp_pushdown_add_groups(const kp_task *task, kp_buffer *sql) {
     const kp_pushed *plan = task->pushed;
     kp_buffer_add(sql, "SELECT ");
     add_key_names(task, "", sql);
     kp_buffer_add(sql, ", count(*) AS n FROM (SELECT ");
-    for (size_t index = 0; index < task->shape.part_count; index++) {
+    for (size_t index = 0; index < task->own.shape.part_count; index++) {
         kp_buffer_printf(sql, "%s%s AS k%zu", index > 0 ? ", " : "", plan->keys[index], index);
     }
     kp_buffer_printf(sql, " FROM %s WHERE %s) AS keyed GROUP BY ", plan->from, plan->kept);
     add_key_names(task, "", sql);
-}
-
-void kp_pushdown_add_counts(const kp_task *task, kp_buffer *sql) {
-    const kp_pushed *plan = task->pushed;
-    if (plan->fails != NULL) {
-        kp_buffer_printf(sql, "SELECT count(*), count(CASE WHEN %s THEN 1 END) FROM %s WHERE %s",
-                         plan->fails, plan->from, plan->kept);
-        return;
-    }
-    const bool is_unique = task->result->check.rule == KP_RULE_UNIQUE;
-    kp_buffer_add(sql, is_unique ? "SELECT n, count(*) FROM ("
-                                 : "SELECT coalesce(sum(n), 0), count(k0) FROM (");
-    add_groups(task, sql);
-    kp_buffer_add(sql, is_unique ? ") AS g GROUP BY n" : ") AS g");
 }
 
 static void add_limit(size_t most, kp_buffer *sql) {
@@ -120,7 +102,7 @@ static void add_ranked_groups(const kp_task *task, size_t most, kp_buffer *sql) 
     kp_buffer_add(sql, "SELECT *, row_number() OVER (ORDER BY n DESC, ");
     add_key_names(task, " NULLS FIRST", sql);
     kp_buffer_add(sql, ") AS ranking FROM (");
-    add_groups(task, sql);
+    kp_pushdown_add_groups(task, sql);
     kp_buffer_add(sql, " HAVING count(*) > 1");
     if (most != KP_UNLIMITED) {
         kp_buffer_add(sql, " ORDER BY n DESC, ");
@@ -140,18 +122,18 @@ void kp_pushdown_add_failing(const kp_task *task, size_t most_groups, kp_buffer 
     kp_buffer_add(sql, " JOIN (");
     add_ranked_groups(task, most_groups, sql);
     kp_buffer_add(sql, ") AS g ON ");
-    for (size_t index = 0; index < task->shape.part_count; index++) {
+    for (size_t index = 0; index < task->own.shape.part_count; index++) {
         char name[32];
         (void)snprintf(name, sizeof name, "g.k%zu", index);
         kp_buffer_add(sql, index > 0 ? " AND " : "");
-        task->source->remote->dialect->add_same(plan->keys[index], name, sql);
+        task->own.source->remote->dialect->add_same(plan->keys[index], name, sql);
     }
     kp_buffer_printf(sql, " WHERE %s", plan->kept);
 }
 
 void kp_pushdown_add_rows(const kp_task *task, size_t most_groups, size_t most_rows,
                           kp_buffer *sql) {
-    const kp_remote *remote = task->source->remote;
+    const kp_remote *remote = task->own.source->remote;
     const bool is_grouped = task->pushed->fails == NULL;
     kp_buffer_add(sql, is_grouped ? "SELECT * FROM (SELECT g.ranking, g.n"
                                   : "SELECT 0 AS ranking, 0 AS n");

@@ -1,9 +1,15 @@
+/* The reads go in rounds. A round picks one source, unites the columns and the rows of all tasks
+ * that want that source next, reads them once, and gives each task its own rows of every batch.
+ * Then each of those tasks advances: it is done, or says what it wants of a later round.
+ *
+ * Rounds follow each other on the caller's thread; only `consume` runs on the source's workers. No
+ * task changes its `reading`, `chosen` or `is_done` during a read. */
 #include "engine/scan.h"
 
-/* One read, for the tasks that are not done. */
 typedef struct scan_round {
     kp_task *tasks;
     size_t task_count;
+    kp_source *source;
     size_t reader_count;
     bool confirms; /* every reader has chosen its rows */
     kp_selections selections;
@@ -11,28 +17,35 @@ typedef struct scan_round {
     kp_row_set united;      /* when the tasks have chosen different rows */
 } scan_round;
 
+/* What the task reads in this round, or NULL. */
+static kp_task_input *input_of(const scan_round *current, kp_task *task) {
+    kp_task_input *input = task->is_done ? NULL : kp_task_input_at(task, task->reading);
+    return input != NULL && input->source == current->source ? input : NULL;
+}
+
 /* Rows that a task has chosen have passed its filter already. */
-static bool applies_filter(const kp_task *task) {
-    return task->filter != NULL && task->chosen == NULL;
+static bool applies_filter(const kp_task *task, const kp_task_input *input) {
+    return input->filter != NULL && task->chosen == NULL;
 }
 
 static kp_status consume(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
     const scan_round *current = context;
     for (kp_task *task = current->tasks; task < current->tasks + current->task_count; task++) {
-        if (task->is_done) {
+        const kp_task_input *input = input_of(current, task);
+        if (input == NULL) {
             continue;
         }
         kp_mask rows;
         if (task->chosen != NULL && task->chosen != current->rows) {
             kp_row_set_mask(task->chosen, batch, &rows);
-        } else if (applies_filter(task)) {
-            rows = *kp_row_filter_apply(task->filter, worker, batch);
+        } else if (applies_filter(task, input)) {
+            rows = *kp_row_filter_apply(input->filter, worker, batch);
         } else {
             kp_mask_fill(&rows, batch->count);
         }
-        if (task->targets.words != NULL) {
+        if (input->targets.words != NULL) {
             kp_mask targets;
-            kp_row_set_mask(&task->targets, batch, &targets);
+            kp_row_set_mask(&input->targets, batch, &targets);
             for (size_t word = 0; word < KP_COUNT(rows.words); word++) {
                 rows.words[word] &= targets.words[word];
             }
@@ -43,11 +56,11 @@ static kp_status consume(void *context, size_t worker, const kp_batch *batch, kp
 }
 
 /* A field is read once. Its key tells its NULLs too. */
-static bool select_fields(scan_round *current, kp_task *task) {
+static bool select_fields(scan_round *current, const kp_task *task, kp_task_input *input) {
     kp_selections *selections = &current->selections;
-    for (size_t index = 0; index < task->shape.part_count; index++) {
-        size_t *column = &task->parts[index].column;
-        if (!kp_selections_add(selections, (kp_selection){task->fields[index], KP_FORM_PRESENCE},
+    for (size_t index = 0; index < input->shape.part_count; index++) {
+        size_t *column = &input->parts[index].column;
+        if (!kp_selections_add(selections, (kp_selection){input->fields[index], KP_FORM_PRESENCE},
                                column)) {
             return false;
         }
@@ -55,7 +68,7 @@ static bool select_fields(scan_round *current, kp_task *task) {
             selections->items[*column].form = KP_FORM_KEY;
         }
     }
-    return !applies_filter(task) || kp_row_filter_select(task->filter, selections);
+    return !applies_filter(task, input) || kp_row_filter_select(input->filter, selections);
 }
 
 /* Picking out this many rows costs a source more than handing on all of them. */
@@ -64,14 +77,15 @@ static bool is_dense(const kp_row_set *rows, const kp_source *source) {
 }
 
 static bool plan_round(scan_round *current) {
-    const kp_source *source = current->tasks->source;
+    const kp_source *source = current->source;
     bool reads_all = false;
     for (kp_task *task = current->tasks; task < current->tasks + current->task_count; task++) {
-        if (!task->is_done) {
+        kp_task_input *input = input_of(current, task);
+        if (input != NULL) {
             current->reader_count++;
             current->rows = task->chosen;
             reads_all |= task->chosen == NULL;
-            if (!select_fields(current, task)) {
+            if (!select_fields(current, task, input)) {
                 return false;
             }
         }
@@ -83,7 +97,7 @@ static bool plan_round(scan_round *current) {
             return false;
         }
         for (size_t index = 0; index < current->task_count; index++) {
-            if (!current->tasks[index].is_done) {
+            if (input_of(current, &current->tasks[index]) != NULL) {
                 kp_row_set_unite(&current->united, current->tasks[index].chosen);
             }
         }
@@ -97,7 +111,7 @@ static bool plan_round(scan_round *current) {
 }
 
 static kp_status read_round(scan_round *current, kp_error *error) {
-    kp_source *source = current->tasks->source;
+    kp_source *source = current->source;
     KP_TRY_ALLOC(plan_round(current), error);
     KP_TRY(kp_progress_begin(&current->tasks->engine->progress,
                              current->confirms ? "Confirming duplicates in" : "Reading",
@@ -108,20 +122,27 @@ static kp_status read_round(scan_round *current, kp_error *error) {
 }
 
 static kp_status advance(kp_task *task, kp_error *error) {
-    if ((applies_filter(task) && kp_row_filter_outcome(task->filter, error) != KP_OK) ||
+    const kp_task_input *input = kp_task_input_at(task, task->reading);
+    if ((applies_filter(task, input) && kp_row_filter_outcome(input->filter, error) != KP_OK) ||
         task->steps->advance(task, error) != KP_OK) {
         return kp_task_abandon(task, error);
     }
     return task->is_done ? kp_task_conclude(task, error) : KP_OK;
 }
 
-static bool any_wants_more(const kp_task *tasks, size_t count) {
-    for (size_t index = 0; index < count; index++) {
-        if (!tasks[index].is_done) {
-            return true;
+/* NULL when all are done. Other inputs go first, so that the tasks that wait for them can share the
+ * read of their own container with the rest. */
+static kp_source *next_source(kp_task *tasks, size_t count) {
+    kp_source *next = NULL;
+    for (kp_task *task = tasks; task < tasks + count; task++) {
+        if (!task->is_done) {
+            next = kp_task_input_at(task, task->reading)->source;
+            if (next != task->own.source) {
+                break;
+            }
         }
     }
-    return false;
+    return next;
 }
 
 kp_status kp_scan_run(kp_task *tasks, size_t count, kp_error *error) {
@@ -130,13 +151,13 @@ kp_status kp_scan_run(kp_task *tasks, size_t count, kp_error *error) {
             KP_TRY(kp_task_abandon(task, error));
         }
     }
-    while (any_wants_more(tasks, count)) {
-        scan_round current = {.tasks = tasks, .task_count = count};
+    for (kp_source *source; (source = next_source(tasks, count)) != NULL;) {
+        scan_round current = {.tasks = tasks, .task_count = count, .source = source};
         const kp_status status = read_round(&current, error);
         kp_selections_free(&current.selections);
         kp_row_set_free(&current.united);
         for (kp_task *task = tasks; task < tasks + count; task++) {
-            if (task->is_done) {
+            if (input_of(&current, task) == NULL) {
                 continue;
             }
             if (status == KP_OK) {
@@ -146,7 +167,7 @@ kp_status kp_scan_run(kp_task *tasks, size_t count, kp_error *error) {
                 KP_TRY(kp_scan_run(task, 1, error));
             } else {
                 KP_TRY(kp_task_abandon(task, error));
-                task->result->is_unread = true;
+                task->result->is_unread = source == task->own.source;
             }
         }
     }

@@ -1,4 +1,4 @@
-/* Running the tasks of one source to their verdicts, in as few reads as they allow. */
+/* Running the tasks of one container to their verdicts, in as few reads as they allow. */
 #ifndef KP_ENGINE_SCAN_H
 #define KP_ENGINE_SCAN_H
 

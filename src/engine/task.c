@@ -6,8 +6,8 @@
 #include "source/notation.h"
 
 /* Writers that mark no column as text, as Impala by default, leave strings as bytes. */
-static kp_status doubt_bytes(const kp_task *task, const kp_field *field, kp_error *error) {
-    kp_source *source = task->source;
+static kp_status doubt_bytes(const kp_task *task, kp_source *source, const kp_field *field,
+                             kp_error *error) {
     const kp_container *first = source->container;
     const bool may_be_text = field->declared == NULL && source->remote == NULL &&
                              field->stored_type != NULL &&
@@ -38,72 +38,55 @@ static kp_status doubt_bytes(const kp_task *task, const kp_field *field, kp_erro
         field->name, kp_source_name(source), field->name);
 }
 
-static kp_status find_fields(kp_task *task, kp_error *error) {
+static kp_status bind_input(kp_task *task, size_t place, uint64_t seed, kp_error *error) {
     const kp_check *check = &task->result->check;
-    kp_source *source = task->source;
-    task->fields = KP_NEW(&source->arena, const kp_field *, check->field_count);
-    task->parts = KP_NEW(&source->arena, kp_key_part, check->field_count);
-    KP_TRY_ALLOC(task->fields && task->parts, error);
+    kp_task_input *input = kp_task_input_at(task, place);
+    kp_source *source = input->source;
+    const bool has_predicates = check->predicates != NULL && source->format == KP_INPUT_RDF;
+    const char *const *names = place > 0        ? check->others[place - 1].fields
+                               : has_predicates ? check->predicates
+                                                : check->fields;
+    input->fields = KP_NEW(&source->arena, const kp_field *, check->field_count);
+    input->parts = KP_NEW(&source->arena, kp_key_part, check->field_count);
+    KP_TRY_ALLOC(input->fields && input->parts, error);
     for (size_t index = 0; index < check->field_count; index++) {
-        const bool is_predicate = check->predicates != NULL && source->format == KP_INPUT_RDF;
-        const char *name = (is_predicate ? check->predicates : check->fields)[index];
-        KP_TRY(source->methods->find(source, name, &task->fields[index], error));
-        const kp_field *field = task->fields[index];
-        if (field->refusal != NULL && check->rule != KP_RULE_NOT_NULL) {
+        KP_TRY(source->methods->find(source, names[index], &input->fields[index], error));
+        const kp_field *field = input->fields[index];
+        if (field->refusal != NULL && check->rule->steps->form != KP_FORM_PRESENCE) {
             return KP_FAIL(error, KP_ERROR_DATA, "%s", field->refusal);
         }
-        task->parts[index].kind = field->kind;
-        task->parts[index].is_real = kp_value_notation(field) == KP_NOTATION_REAL;
+        input->parts[index].kind = field->kind;
+        input->parts[index].is_real = kp_value_notation(field) == KP_NOTATION_REAL;
         if (check->normalize != 0 && field->kind == KP_KIND_BYTES) {
-            KP_TRY(doubt_bytes(task, field, error));
+            KP_TRY(doubt_bytes(task, source, field, error));
         }
     }
-    if (check->rule == KP_RULE_NOT_NULL && check->message_field != NULL) {
-        KP_TRY(source->methods->find(source, check->message_field, &task->message_field, error));
-    }
-    return KP_OK;
-}
-
-static kp_status choose_unique_steps(kp_task *task, kp_error *error) {
-    kp_result *result = task->result;
-    kp_source *source = task->source;
-    if (result->check.by_element && result->check.field_count == 1) {
-        result->by_element = task->fields[0]->is_array;
-        if (source->methods->find_arrays != NULL) {
-            KP_TRY(
-                source->methods->find_arrays(source, task->fields[0], &result->by_element, error));
-        }
-    }
-    KP_TRY_ALLOC(result->by_element == result->check.by_element ||
-                     kp_result_warn(task->result, task->engine->report,
-                                    "%s: the key is not a single array field, so rows are compared "
-                                    "with each other, not element by element",
-                                    result->check.name),
-                 error);
-    task->seeks_lists = result->by_element != result->check.by_element;
-    task->steps = result->by_element ? &kp_elements_steps : &kp_unique_steps;
+    input->shape = (kp_key_shape){.parts = input->parts,
+                                  .part_count = check->field_count,
+                                  .normalize = check->normalize,
+                                  .nulls = check->nulls,
+                                  .compares_sets = check->compares_sets,
+                                  .is_ordered = task->engine->orders_by_key,
+                                  .seed = seed,
+                                  .dropped_bits = task->engine->dropped_bits};
     return KP_OK;
 }
 
 kp_status kp_task_bind(kp_task *task, kp_error *error) {
     const kp_check *check = &task->result->check;
-    KP_TRY(find_fields(task, error));
-    task->shape = (kp_key_shape){.parts = task->parts,
-                                 .part_count = check->field_count,
-                                 .normalize = check->normalize,
-                                 .nulls = check->nulls,
-                                 .compares_sets = check->compares_sets,
-                                 .is_ordered = task->engine->orders_by_key,
-                                 .seed = kp_random(),
-                                 .dropped_bits = task->engine->dropped_bits};
-    if (check->targets != NULL && task->source->methods->find_targets != NULL) {
-        KP_TRY(task->source->methods->find_targets(task->source, check->targets, &task->targets,
-                                                   error));
+    kp_source *source = task->own.source;
+    const uint64_t seed = kp_random();
+    for (size_t place = 0; place <= check->other_count; place++) {
+        KP_TRY(bind_input(task, place, seed, error));
     }
-    if (check->rule == KP_RULE_UNIQUE) {
-        return choose_unique_steps(task, error);
+    if (check->message_field != NULL) {
+        KP_TRY(source->methods->find(source, check->message_field, &task->message_field, error));
     }
-    task->steps = check->rule == KP_RULE_NOT_NULL ? &kp_not_null_steps : &kp_distinct_count_steps;
+    if (check->targets != NULL && source->methods->find_targets != NULL) {
+        KP_TRY(source->methods->find_targets(source, check->targets, &task->own.targets, error));
+    }
+    KP_TRY(check->rule->steps->bind != NULL ? check->rule->steps->bind(task, error) : KP_OK);
+    task->steps = kp_rule_of(task->result)->steps;
     return KP_OK;
 }
 
@@ -140,7 +123,7 @@ static bool warn_of_untidy_keys(const kp_task *task) {
             kp_result_warn(task->result, task->engine->report,
                            "some values of '%s' in %s %s, so keys that look equal may count as "
                            "different; %s",
-                           fields.data, kp_source_name(task->source), warnings[index].fault,
+                           fields.data, kp_source_name(task->own.source), warnings[index].fault,
                            warnings[index].remedy);
     }
     kp_buffer_free(&fields);
@@ -149,26 +132,16 @@ static bool warn_of_untidy_keys(const kp_task *task) {
 
 kp_status kp_task_conclude(kp_task *task, kp_error *error) {
     KP_TRY_ALLOC(warn_of_untidy_keys(task), error);
-    for (size_t worker = 0; task->listing == NULL && worker < task->engine->options.threads;
-         worker++) {
-        task->listing = task->lanes[worker].listing;
-    }
     task->result->container_records =
-        task->source->remote == NULL ? kp_source_rows(task->source) : 0;
+        task->own.source->remote == NULL ? kp_source_rows(task->own.source) : 0;
     return kp_result_judge(task->result, task->engine->report, error);
 }
 
-kp_status kp_task_doubt_lists(kp_task *task, kp_error *error) {
-    if (task->listing == NULL || task->is_abandoned || task->result->verdict == KP_VERDICT_FAILED) {
+kp_status kp_task_review(kp_task *task, kp_error *error) {
+    if (task->is_abandoned || task->result->verdict == KP_VERDICT_FAILED ||
+        task->steps->review == NULL || task->steps->review(task, error) == KP_OK) {
         return KP_OK;
     }
-    kp_error_set(
-        error, KP_ERROR_DATA,
-        "the check holds under only one of two readings: rows were compared with each "
-        "other, since the key is not a single array field, but a value of '%s' in %s "
-        "is a list in which an element repeats; leave out --elements (is_element_context) to "
-        "compare rows, or check that field alone, stored as an array",
-        task->listing->name, kp_source_name(task->source));
     task->is_doubted = true;
     return kp_task_abandon(task, error);
 }
@@ -189,16 +162,19 @@ kp_status kp_task_abandon(kp_task *task, kp_error *error) {
 }
 
 static void free_lanes(kp_task *task) {
+    if (task->state != NULL && task->steps->end != NULL) {
+        task->steps->end(task);
+    }
     for (size_t worker = 0; task->lanes != NULL && worker < task->engine->options.threads;
          worker++) {
         kp_task_lane *lane = &task->lanes[worker];
         kp_keys_free(&lane->keys);
-        kp_sketch_free(&lane->sketch);
         free(lane->elements.items);
         free(lane->failing.rows.items);
     }
     kp_arena_free(&task->lane_arena);
     task->lanes = NULL;
+    task->state = NULL;
 }
 
 void kp_task_rest(kp_task *task) {
@@ -225,12 +201,13 @@ void kp_task_free(kp_task *task) {
     task->duplicates = NULL;
     task->groups = NULL;
     task->chosen = NULL;
+    task->reading = 0;
 }
 
 const char *kp_task_blur(const kp_task *task) {
-    for (size_t index = 0; index < task->shape.part_count; index++) {
-        if (task->fields[index]->blur != NULL) {
-            return task->fields[index]->blur;
+    for (size_t index = 0; index < task->own.shape.part_count; index++) {
+        if (task->own.fields[index]->blur != NULL) {
+            return task->own.fields[index]->blur;
         }
     }
     return NULL;

@@ -1,5 +1,17 @@
-/* A check at work on a source. It asks for a read, takes the batches, and then is done or asks for
- * another; the reads of all tasks on a source are shared. */
+/* A task is a check at work. The engine reads the data, and the `steps` of the check's rule make
+ * counts of it.
+ *
+ * Call order:  bind -> start -> (consume each batch -> advance)... -> conclude -> rest -> free
+ *
+ * A task never reads for itself. It says what it wants next: an input in `reading`, and that
+ * input's rows in `chosen`. engine/scan.c then serves, with one read, all tasks that want the same
+ * source. A task may be started again, alone, so `begin` assumes nothing of an earlier run.
+ *
+ * A task ends `is_done`, and either judged or abandoned. Its result is an error until it is judged,
+ * so a task that is forgotten can't pass.
+ *
+ * Only `consume` runs on the workers, many at once. It writes to nothing but what is that worker's:
+ * its lane, and its part of the kernel or of the rule's `state`. */
 #ifndef KP_ENGINE_TASK_H
 #define KP_ENGINE_TASK_H
 
@@ -8,7 +20,6 @@
 #include "engine/row_filter.h"
 #include "kernel/duplicates.h"
 #include "kernel/elements.h"
-#include "kernel/sketch.h"
 #include "model/result.h"
 #include "source/source.h"
 
@@ -28,7 +39,6 @@ typedef struct kp_engine {
 /* A worker's own part of a task. */
 typedef struct kp_task_lane {
     alignas(KP_CACHE_LINE) kp_keys keys;
-    kp_sketch sketch;
     kp_elements elements;
     const kp_field *listing; /* see kp_task */
     uint64_t rows;
@@ -36,34 +46,52 @@ typedef struct kp_task_lane {
     kp_first_rows failing;
 } kp_task_lane;
 
+/* A source that a task reads, and what it reads of it. */
+typedef struct kp_task_input {
+    kp_source *source;
+    kp_row_filter *filter;   /* or NULL; not the task's own */
+    const kp_field **fields; /* one for each of the check's */
+    kp_key_part *parts;      /* their columns are set for each read */
+    kp_key_shape shape;      /* with one seed for all of the task's inputs */
+    kp_row_set targets;      /* of a shape in RDF data; zeroed for all rows */
+} kp_task_input;
+
 typedef struct kp_task kp_task;
 
+/* How a rule runs. */
 typedef struct kp_rule_steps {
-    kp_form form; /* in which the rule reads its fields */
+    kp_form form; /* in which it reads its fields */
     kp_status (*begin)(kp_task *task, kp_error *error);
+    /* `rows` are those of the batch that pass the input's filter, or that the task has chosen. */
     kp_status (*consume)(kp_task *task, size_t worker, const kp_batch *batch, const kp_mask *rows,
                          kp_error *error);
-    /* Follows each read: fills in the result's counts and sets `is_done`, or sets `chosen`. */
+    /* Follows each read: fills in the result's counts and sets `is_done`, or asks for another. */
     kp_status (*advance)(kp_task *task, kp_error *error);
-} kp_rule_steps;
 
-extern const kp_rule_steps kp_unique_steps;
-extern const kp_rule_steps kp_distinct_count_steps;
-extern const kp_rule_steps kp_not_null_steps;
-extern const kp_rule_steps kp_elements_steps;
+    /* The rest may each be left out. */
+
+    /* Once the fields are found. It may give the result a `variant`, whose steps then run. */
+    kp_status (*bind)(kp_task *task, kp_error *error);
+    /* After a verdict other than a failure. Fails if the check holds under only one reading. */
+    kp_status (*review)(const kp_task *task, kp_error *error);
+    /* Frees what `state` holds. */
+    void (*end)(kp_task *task);
+    /* For a row that fails on its own, and has no message in the data. NULL when out of memory. */
+    const char *(*row_message)(const kp_check *check, const kp_text *key, kp_arena *arena);
+    /* The doubts that can't change its verdict: a bit for each kp_doubt_reach. */
+    unsigned immune_to;
+    /* Without it, a database's rows are streamed to the steps above. */
+    const struct kp_rule_sql *sql;
+} kp_rule_steps;
 
 struct kp_task {
     kp_engine *engine;
-    kp_source *source;
     kp_result *result;
+    kp_task_input own;     /* input 0: the container whose rows the result is about */
+    kp_task_input *others; /* inputs 1 and on: one for each of the check's `others` */
     const kp_rule_steps *steps;
-    kp_row_filter *filter;         /* or NULL; not the task's own */
-    const kp_field **fields;       /* one for each of the check's */
     const kp_field *message_field; /* or NULL */
-    kp_key_part *parts;            /* their columns are set for each read */
-    kp_key_shape shape;
-    kp_room room;       /* for each thread */
-    kp_row_set targets; /* of a shape in RDF data; zeroed for all rows */
+    kp_room room;                  /* for each thread */
 
     struct kp_pushed *pushed; /* NULL unless it runs in the source's own engine */
     kp_found_groups counted;  /* there, or by a kernel that has been freed */
@@ -78,7 +106,9 @@ struct kp_task {
     bool met_fault;  /* it was abandoned for a fault of the machine, not of the data or the check */
     kp_status cause; /* for which it was abandoned */
     bool is_doubted; /* it was abandoned, since it holds under only one reading of the data */
-    const kp_row_set *chosen; /* the rows of the next read; NULL for all */
+    size_t reading;  /* the input of the next read */
+    const kp_row_set *chosen; /* its rows; NULL for all */
+    void *state;              /* the rule's own, in `lane_arena` */
     kp_task_lane *lanes;
     kp_arena lane_arena;
     kp_duplicates *duplicates;
@@ -93,7 +123,12 @@ struct kp_task {
     kp_row_set new_groups;        /* likewise, for the failed rows: the first row of each */
 };
 
-/* Finds the fields, and chooses the steps, of a zeroed task whose first three members are set. */
+static inline kp_task_input *kp_task_input_at(kp_task *task, size_t index) {
+    return index == 0 ? &task->own : &task->others[index - 1];
+}
+
+/* Finds the fields, and chooses the steps, of a zeroed task that has its engine, its result and the
+ * source of each input. */
 KP_MUST_CHECK kp_status kp_task_bind(kp_task *task, kp_error *error);
 
 /* Makes a bound task ready for its first read, forgetting any that it has had. */
@@ -102,8 +137,8 @@ KP_MUST_CHECK kp_status kp_task_start(kp_task *task, kp_error *error);
 /* Warns of keys that look untidy, and judges the result of a task that is done. */
 KP_MUST_CHECK kp_status kp_task_conclude(kp_task *task, kp_error *error);
 
-/* Abandons a task that has not failed, but would by the elements of its `listing`. */
-KP_MUST_CHECK kp_status kp_task_doubt_lists(kp_task *task, kp_error *error);
+/* Abandons a judged task that its rule's `review` refuses. */
+KP_MUST_CHECK kp_status kp_task_review(kp_task *task, kp_error *error);
 
 /* Ends the task with the failure in `error` as its result. Fails only when the run can't go on. */
 KP_MUST_CHECK kp_status kp_task_abandon(kp_task *task, kp_error *error);
@@ -114,15 +149,7 @@ void kp_task_rest(kp_task *task);
 /* Frees what a read made. */
 void kp_task_free(kp_task *task);
 
-/* The first of the fields' `blur`s, or NULL. */
+/* The first of its own fields' `blur`s, or NULL. */
 const char *kp_task_blur(const kp_task *task);
-
-/* The steps of finding duplicates, which Unique and the exact Distinct Count share. They leave
- * `records`, `groups` and `is_done` set. */
-KP_MUST_CHECK kp_status kp_task_begin_grouping(kp_task *task, kp_duplicates_setup wishes,
-                                               kp_error *error);
-KP_MUST_CHECK kp_status kp_task_group(kp_task *task, size_t worker, const kp_batch *batch,
-                                      const kp_mask *rows, kp_error *error);
-KP_MUST_CHECK kp_status kp_task_advance_grouping(kp_task *task, kp_error *error);
 
 #endif

@@ -14,10 +14,38 @@
 
 enum { LEAST_FOR_A_TASK = 3 * KP_MB }; /* in each thread, however much it spills */
 
+kp_work *kp_work_on(kp_work *work, const kp_container *container) {
+    if (container == work->container) {
+        return work;
+    }
+    for (size_t index = 0; index < work->others.count; index++) {
+        if (work->others.items[index]->container == container) {
+            return work->others.items[index];
+        }
+    }
+    kp_work *other = KP_NEW(&work->engine->report->arena, kp_work, 1);
+    if (other == NULL || !KP_PUSH(work->others, other)) {
+        return NULL;
+    }
+    *other = (kp_work){.engine = work->engine, .container = container};
+    return other;
+}
+
+static bool add_fields(kp_work *work, const char *const *fields, size_t count) {
+    bool added = work != NULL;
+    for (size_t field = 0; added && field < count; field++) {
+        added = KP_PUSH(work->fields, fields[field]);
+    }
+    return added;
+}
+
 bool kp_work_add(kp_work *work, kp_result *result) {
-    bool added = KP_PUSH(work->tasks, (kp_task){.engine = work->engine, .result = result});
-    for (size_t field = 0; added && field < result->check.field_count; field++) {
-        added = KP_PUSH(work->fields, result->check.fields[field]);
+    const kp_check *check = &result->check;
+    bool added = KP_PUSH(work->tasks, (kp_task){.engine = work->engine, .result = result}) &&
+                 add_fields(work, check->fields, check->field_count);
+    for (size_t index = 0; added && index < check->other_count; index++) {
+        const kp_check_input *other = &check->others[index];
+        added = add_fields(kp_work_on(work, other->container), other->fields, check->field_count);
     }
     return added;
 }
@@ -59,10 +87,7 @@ kp_status kp_work_connect(kp_work *work, kp_error *error) {
         work->container, &setup, &work->source, error);
 }
 
-kp_status kp_work_open(kp_work *work, kp_error *error) {
-    KP_TRY_ALLOC(work->tasks.count > 0 || gather_tasks(work), error);
-    work->spill = kp_spill_new(work->engine->options.temp_dir, work->engine->options.threads);
-    KP_TRY_ALLOC(work->spill, error);
+static kp_status open_source(kp_work *work, kp_error *error) {
     KP_TRY(kp_work_connect(work, error));
     if (work->source->remote != NULL) {
         for (size_t path = 0; path < work->container->path_count; path++) {
@@ -78,6 +103,26 @@ kp_status kp_work_open(kp_work *work, kp_error *error) {
     return KP_OK;
 }
 
+kp_status kp_work_open(kp_work *work, kp_error *error) {
+    KP_TRY_ALLOC(work->tasks.count > 0 || gather_tasks(work), error);
+    work->spill = kp_spill_new(work->engine->options.temp_dir, work->engine->options.threads);
+    KP_TRY_ALLOC(work->spill, error);
+    return open_source(work, error);
+}
+
+static kp_status open_other(kp_work *other, kp_error *error) {
+    if (other->source == NULL && other->refusal == NULL) {
+        kp_error *cause = KP_NEW(&other->engine->report->arena, kp_error, 1);
+        KP_TRY_ALLOC(cause, error);
+        other->refusal = open_source(other, cause) != KP_OK ? cause : NULL;
+    }
+    if (other->refusal != NULL) {
+        *error = *other->refusal;
+        return error->status;
+    }
+    return KP_OK;
+}
+
 /* How many tasks may share a read of the data. */
 static size_t most_at_once(const kp_work *work) {
     const kp_run_options *options = &work->engine->options;
@@ -89,7 +134,7 @@ static kp_room room_for_each(const kp_work *work) {
     const kp_run_options *options = &work->engine->options;
     size_t sharers = 0;
     for (size_t index = 0; index < work->tasks.count; index++) {
-        sharers += work->tasks.items[index].result->check.rule != KP_RULE_NOT_NULL;
+        sharers += work->tasks.items[index].result->check.rule->steps->form == KP_FORM_KEY;
     }
     sharers = KP_MIN(sharers, most_at_once(work));
     return (kp_room){.spill = work->spill,
@@ -97,41 +142,63 @@ static kp_room room_for_each(const kp_work *work) {
                               KP_MAX(sharers, 1)};
 }
 
-static kp_status open_filter(kp_work *work, kp_task *task, kp_error *error) {
-    const char *text = task->result->check.filter;
+static kp_status open_filter(kp_work *work, const char *text, kp_task_input *input,
+                             kp_error *error) {
     if (text == NULL) {
         return KP_OK;
     }
     size_t *known = kp_text_index_at(&work->filter_places, kp_text_of(text));
     KP_TRY_ALLOC(known, error);
     if (*known != KP_NOT_INDEXED) {
-        task->filter = work->filters.items[*known];
+        input->filter = work->filters.items[*known];
         return KP_OK;
     }
     KP_TRY_ALLOC(KP_PUSH(work->filters, NULL), error);
     kp_row_filter **opened = &work->filters.items[work->filters.count - 1];
     KP_TRY(kp_row_filter_open(work->engine, work->source, text, opened, error));
     KP_TRY(kp_filter_seek_members(*opened, error));
-    task->filter = *opened;
+    input->filter = *opened;
     *known = work->filters.count - 1;
     return KP_OK;
 }
 
+static kp_status open_others(kp_work *work, kp_task *task, kp_error *error) {
+    const kp_check *check = &task->result->check;
+    task->others = KP_NEW(&work->source->arena, kp_task_input, check->other_count);
+    KP_TRY_ALLOC(task->others, error);
+    for (size_t index = 0; index < check->other_count; index++) {
+        kp_work *other = kp_work_on(work, check->others[index].container);
+        KP_TRY(open_other(other, error));
+        task->others[index].source = other->source;
+        KP_TRY(open_filter(other, check->others[index].filter, &task->others[index], error));
+    }
+    return KP_OK;
+}
+
 static kp_status bind_task(kp_work *work, kp_task *task, kp_room room, kp_error *error) {
-    task->source = work->source;
+    task->own.source = work->source;
     task->room = room;
+    KP_TRY(open_others(work, task, error));
     KP_TRY(kp_task_bind(task, error));
-    KP_TRY(open_filter(work, task, error));
+    KP_TRY(open_filter(work, task->result->check.filter, &task->own, error));
     KP_TRY(kp_baselines_claim(task, error));
     /* Only a read of the keys shows whether they are lists. */
     return task->seeks_lists && kp_is_database(work->container) ? KP_OK
                                                                 : kp_pushdown_choose(task, error);
 }
 
-static kp_status answer_subqueries(const kp_task *task, kp_error *error) {
-    return task->filter != NULL && !task->is_done && task->pushed == NULL
-               ? kp_row_filter_answer(task->filter, error)
-               : KP_OK;
+/* A task that was abandoned may lack its `others`. */
+static kp_row_filter *filter_at(kp_task *task, size_t index) {
+    return index == 0 || task->others != NULL ? kp_task_input_at(task, index)->filter : NULL;
+}
+
+static kp_status answer_subqueries(kp_task *task, kp_error *error) {
+    const bool reads_here = !task->is_done && task->pushed == NULL;
+    for (size_t index = 0; reads_here && index <= task->result->check.other_count; index++) {
+        kp_row_filter *filter = filter_at(task, index);
+        KP_TRY(filter != NULL ? kp_row_filter_answer(filter, error) : KP_OK);
+    }
+    return KP_OK;
 }
 
 kp_status kp_work_verify(kp_work *work, kp_error *error) {
@@ -155,8 +222,10 @@ static kp_status take_turn(kp_work *work, size_t first, size_t count, kp_error *
     KP_TRY(kp_scan_run(tasks, count, error));
     for (kp_task *task = tasks; task < tasks + count; task++) {
         kp_task_rest(task);
-        if (task->filter != NULL) {
-            kp_row_filter_rest(task->filter);
+        for (size_t index = 0; index <= task->result->check.other_count; index++) {
+            if (filter_at(task, index) != NULL) {
+                kp_row_filter_rest(filter_at(task, index));
+            }
         }
     }
     return KP_OK;
@@ -173,7 +242,7 @@ kp_status kp_work_judge(kp_work *work, kp_error *error) {
         kp_task *task = &work->tasks.items[index];
         if (task->pushed != NULL && kp_pushdown_run(task, error) != KP_OK) {
             KP_TRY(kp_task_abandon(task, error));
-            task->result->is_unread = task->filter == NULL;
+            task->result->is_unread = task->own.filter == NULL;
         }
     }
     const size_t most = most_at_once(work);
@@ -186,7 +255,7 @@ kp_status kp_work_judge(kp_work *work, kp_error *error) {
         if (kp_baselines_apply(&work->tasks.items[index], error) != KP_OK) {
             KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
         }
-        KP_TRY(kp_task_doubt_lists(&work->tasks.items[index], error));
+        KP_TRY(kp_task_review(&work->tasks.items[index], error));
     }
     return kp_doubts_settle(work, error);
 }
@@ -235,7 +304,7 @@ kp_status kp_work_explain(kp_work *work, kp_error *error) {
 void kp_work_free(kp_work *work) {
     for (size_t index = 0; index < work->tasks.count; index++) {
         kp_task_free(&work->tasks.items[index]);
-        kp_row_set_free(&work->tasks.items[index].targets);
+        kp_row_set_free(&work->tasks.items[index].own.targets);
     }
     for (size_t index = 0; index < work->filters.count; index++) {
         kp_row_filter_close(work->filters.items[index]);
@@ -243,6 +312,10 @@ void kp_work_free(kp_work *work) {
     if (work->filters.count > 0) {
         work->engine->constant_bytes = 0;
     }
+    for (size_t index = 0; index < work->others.count; index++) {
+        kp_work_free(work->others.items[index]);
+    }
+    free((void *)work->others.items);
     kp_source_close(work->source);
     kp_spill_free(work->spill);
     kp_doubts_free(&work->doubts);

@@ -1,4 +1,14 @@
-/* The checks on one container. Call order: open, judge, explain, free. */
+/* The checks on one container, as tasks, with the sources and the filters that they share.
+ *
+ * Call order: add, open, judge, explain, free.
+ *
+ * Each other container that those checks read is a work of its own among `others`, with a source
+ * and no tasks. It is opened once, for the first task that needs it; if it can't be, only the tasks
+ * that need it end in error.
+ *
+ * A fault of the data or of a check abandons the tasks that it concerns, and the rest go on. So
+ * judging fails only when the run is cancelled or out of memory. A work belongs to one thread, and
+ * must not move or gain tasks once it is open. */
 #ifndef KP_ENGINE_WORK_H
 #define KP_ENGINE_WORK_H
 
@@ -17,7 +27,13 @@ typedef struct kp_work {
     kp_doubts doubts;
     const kp_source *first_reading; /* see kp_source_setup */
     bool lacks_table;               /* likewise */
+    KP_VECTOR(struct kp_work *) others;
+    const kp_error *refusal; /* of one among `others` that could not be opened */
 } kp_work;
+
+/* The work itself, or the one among its `others`, which is added if need be. NULL when out of
+ * memory. */
+kp_work *kp_work_on(kp_work *work, const kp_container *container);
 
 /* Adds a task. Without any, opening adds one for each result on the container. */
 KP_MUST_CHECK bool kp_work_add(kp_work *work, kp_result *result);

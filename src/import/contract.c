@@ -93,7 +93,7 @@ static kp_status add_key_field(kp_import *import, const element *property, kp_dr
 
 /* A property is required only in the rows that have its parent. */
 static kp_status add_own_field(kp_import *import, const element *property, kp_draft *draft) {
-    if (draft->check.rule == KP_RULE_UNIQUE) {
+    if (draft->check.rule == &kp_unique_rule) {
         return add_key_field(import, property, draft);
     }
     draft->check.filter = property->present;
@@ -239,7 +239,7 @@ static kp_status add_quality_rule(kp_import *import, const element *owner, const
         return add_at_operators(import, rule, draft);
     }
     if (is_library && owner->field != NULL && kp_is_any_of(metric, KP_WORDS("nullValues"))) {
-        draft.check.rule = KP_RULE_NOT_NULL;
+        draft.check.rule = &kp_not_null_rule;
         KP_TRY(kp_draft_add_field(import, &draft, owner->field));
         return add_at_operators(import, rule, draft);
     }
@@ -252,7 +252,7 @@ static kp_status add_quality_rule(kp_import *import, const element *owner, const
 }
 
 static kp_status add_flag(kp_import *import, const element *property, const char *key,
-                          kp_rule rule) {
+                          const kp_rule *rule) {
     kp_draft draft = property->draft;
     draft.node = kp_node_get(property->node, key);
     draft.kind = key;
@@ -304,14 +304,14 @@ static kp_status add_members(kp_import *import, const element *owner, const kp_n
     members.draft.obstacle = "it is inside an array or a map; for an array whose items differ, use "
                              "'logicalTypeOptions: {uniqueItems: true}'";
     KP_TRY(add_property(import, &members));
-    return add_flag(import, &members, "primaryKey", KP_RULE_UNIQUE);
+    return add_flag(import, &members, "primaryKey", &kp_unique_rule);
 }
 
 static kp_status add_property(kp_import *import, const element *property) {
     const kp_node *node = property->node;
     KP_TRY(kp_import_refuse_slips(import, node, KP_WORDS("unique", "required", "primaryKey")));
-    KP_TRY(add_flag(import, property, "unique", KP_RULE_UNIQUE));
-    KP_TRY(add_flag(import, property, "required", KP_RULE_NOT_NULL));
+    KP_TRY(add_flag(import, property, "unique", &kp_unique_rule));
+    KP_TRY(add_flag(import, property, "required", &kp_not_null_rule));
     KP_TRY(add_type_options(import, property));
     if (kp_node_get(node, "enum") != NULL) {
         KP_TRY(kp_import_skip(import, property->draft.table, "enum"));
@@ -362,9 +362,10 @@ static kp_status add_object(kp_import *import, const kp_node *node) {
         return KP_REFUSE(&import->reader, node,
                          "an object takes no 'primaryKey' or 'unique'; set them on its properties");
     }
-    element object = {
-        .draft = {.check = {.nulls = KP_NULLS_SKIP_ANY}, .table = table, .node = node},
-        .node = node};
+    element object = {.draft = {.check = {.rule = &kp_unique_rule, .nulls = KP_NULLS_SKIP_ANY},
+                                .table = table,
+                                .node = node},
+                      .node = node};
     KP_TRY(kp_draft_add_tags(import, &object.draft, kp_node_get(node, "tags")));
     return add_contents(import, &object);
 }

@@ -7,27 +7,27 @@
 /* The NULL rules are those of each test's SQL. */
 typedef struct known_test {
     const char *name;
-    kp_rule rule;
+    const kp_rule *rule;
     kp_nulls nulls;
     const char *columns;         /* the argument that names them */
     const char *const others[4]; /* its other arguments */
 } known_test;
 
 static const known_test known_tests[] = {
-    {"unique", KP_RULE_UNIQUE, KP_NULLS_SKIP_ANY, "column_name", {0}},
-    {"not_null", KP_RULE_NOT_NULL, KP_NULLS_VALUE, "column_name", {0}},
+    {"unique", &kp_unique_rule, KP_NULLS_SKIP_ANY, "column_name", {0}},
+    {"not_null", &kp_not_null_rule, KP_NULLS_VALUE, "column_name", {0}},
     {"dbt_utils.unique_combination_of_columns",
-     KP_RULE_UNIQUE,
+     &kp_unique_rule,
      KP_NULLS_VALUE,
      "combination_of_columns",
      {"quote_columns"}},
     {"dbt_expectations.expect_column_values_to_be_unique",
-     KP_RULE_UNIQUE,
+     &kp_unique_rule,
      KP_NULLS_SKIP_ANY,
      "column_name",
      {"row_condition"}},
     {"dbt_expectations.expect_compound_columns_to_be_unique",
-     KP_RULE_UNIQUE,
+     &kp_unique_rule,
      KP_NULLS_SKIP_ALL,
      "column_list",
      {"quote_columns", "row_condition", "ignore_row_if"}},
@@ -94,7 +94,7 @@ static kp_status add_fields(kp_import *import, const kp_dbt_subject *subject, co
     for (size_t i = 0; i < kp_node_length(list); i++) {
         KP_TRY(add_field(import, kp_node_at(list, i), is_literal, draft));
     }
-    for (size_t i = 0; draft->check.rule == KP_RULE_UNIQUE && i < draft->check.field_count; i++) {
+    for (size_t i = 0; draft->check.rule == &kp_unique_rule && i < draft->check.field_count; i++) {
         KP_TRY(kp_dbt_declare(import, subject, kp_text_of(draft->check.fields[i])));
     }
     return KP_OK;
@@ -150,7 +150,7 @@ static kp_status read_fail_calc(kp_import *import, const kp_node *settings, kp_d
     KP_TRY(kp_node_text(&import->reader, kp_node_get(settings, "fail_calc"), &text));
     const char *bare = without_spaces(import->reader.arena, text);
     KP_TRY_ALLOC(bare, import->reader.error);
-    const bool is_unique = draft->check.rule == KP_RULE_UNIQUE;
+    const bool is_unique = draft->check.rule == &kp_unique_rule;
     if (kp_is_any_of(bare, KP_WORDS("count(*)", "count(1)"))) {
         draft->check.allows_groups = is_unique;
         return KP_OK;
@@ -287,12 +287,12 @@ kp_status kp_dbt_add_test(kp_import *import, const kp_dbt_subject *subject, cons
     }
     KP_TRY(kp_node_name(&import->reader, kp_node_get(body, "name"), &draft.check.name));
     KP_TRY(kp_dbt_add_tags(import, &settings, &draft));
+    draft.check.rule = test != NULL ? test->rule : &kp_unique_rule;
     if (test == NULL) {
         draft.obstacle = "keyproof doesn't know what this test means; use unique or "
                          "dbt_utils.unique_combination_of_columns, or " OWN_CHECK;
         return kp_import_add(import, &draft);
     }
-    draft.check.rule = test->rule;
     KP_TRY(verify_macro(import, &draft));
     KP_TRY(read_arguments(import, subject, test, body, &draft));
     KP_TRY(kp_dbt_add_condition(import, subject, kp_node_get(&settings, "where"), &draft));
@@ -322,7 +322,7 @@ kp_status kp_dbt_add_constraint(kp_import *import, const kp_dbt_subject *subject
     if (subject->is_disabled || (type > NOT_NULL && !hides_key)) {
         return kp_import_skip(import, draft.table, draft.kind);
     }
-    draft.check.rule = type == NOT_NULL ? KP_RULE_NOT_NULL : KP_RULE_UNIQUE;
+    draft.check.rule = type == NOT_NULL ? &kp_not_null_rule : &kp_unique_rule;
     draft.check.nulls =
         kp_holds_any_of(expression, KP_WORDS("not distinct")) ? KP_NULLS_VALUE : KP_NULLS_SKIP_ANY;
     KP_TRY(add_fields(import, subject, kp_node_get(node, "columns"), NULL, &draft));

@@ -201,7 +201,7 @@ static kp_status name_check(kp_import *import, const kp_draft *draft, kp_definit
     kp_check *check = &definition->check;
     kp_buffer name = {0};
     definition->has_default_name = check->name == NULL;
-    kp_buffer_add(&name, check->name != NULL ? check->name : kp_rule_name(check->rule));
+    kp_buffer_add(&name, check->name != NULL ? check->name : check->rule->name);
     for (size_t i = 0; check->name == NULL && i < check->field_count; i++) {
         kp_buffer_add_byte(&name, i == 0 ? ':' : ',');
         kp_buffer_add(&name, check->fields[i]);
@@ -249,7 +249,7 @@ static bool is_repeat(const kp_suite *suite, const kp_suite_entry *entry) {
 
 kp_status kp_import_add(kp_import *import, const kp_draft *draft) {
     const kp_reader *reader = &import->reader;
-    if (draft->is_of_members && draft->check.rule != KP_RULE_UNIQUE) {
+    if (draft->is_of_members && draft->check.rule != &kp_unique_rule) {
         return kp_import_skip(
             import, draft->table,
             kp_arena_printf(reader->arena, "%s in an array or a map", draft->kind));
@@ -265,7 +265,7 @@ kp_status kp_import_add(kp_import *import, const kp_draft *draft) {
         .line = draft->node->line};
     kp_check *check = &entry.definition.check;
     check->coverage = check->coverage.denominator > 0 ? check->coverage : (kp_coverage){1, 1};
-    check->nulls = check->rule == KP_RULE_UNIQUE ? check->nulls : KP_NULLS_VALUE;
+    check->nulls = check->rule == &kp_unique_rule ? check->nulls : KP_NULLS_VALUE;
     KP_TRY(name_check(import, draft, &entry.definition));
     if (draft->obstacle != NULL) {
         entry.origin.refusal =
@@ -279,9 +279,9 @@ kp_status kp_import_add(kp_import *import, const kp_draft *draft) {
 }
 
 kp_status kp_import_add_primary_key(kp_import *import, kp_draft draft) {
-    draft.check.rule = KP_RULE_UNIQUE;
+    draft.check.rule = &kp_unique_rule;
     KP_TRY(kp_import_add(import, &draft));
-    draft.check.rule = KP_RULE_NOT_NULL;
+    draft.check.rule = &kp_not_null_rule;
     draft.obstacle = draft.needs_type != NULL ? NULL : draft.obstacle;
     draft.needs_type = NULL;
     return draft.obstacle == NULL ? kp_import_add(import, &draft) : KP_OK;

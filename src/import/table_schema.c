@@ -79,7 +79,7 @@ static kp_status mind_empty_cells(const schema_reader *schema, kp_draft *draft) 
         return KP_OK;
     }
     draft->check.nulls = KP_NULLS_VALUE;
-    if (draft->check.rule == KP_RULE_UNIQUE && schema->missing.count == 0) {
+    if (draft->check.rule == &kp_unique_rule && schema->missing.count == 0) {
         return KP_OK;
     }
     return kp_import_warn(schema->import,
@@ -112,7 +112,7 @@ static kp_status add_field(const schema_reader *schema, size_t index, kp_draft *
     if (is_text) {
         KP_TRY(mind_empty_cells(schema, draft));
     }
-    if (draft->check.rule != KP_RULE_UNIQUE || is_text) {
+    if (draft->check.rule != &kp_unique_rule || is_text) {
         return KP_OK;
     }
     if (type != NULL) {
@@ -135,8 +135,10 @@ static kp_status add_field(const schema_reader *schema, size_t index, kp_draft *
 }
 
 static kp_draft draft_at(const schema_reader *schema, const kp_node *node, const char *kind) {
-    return (kp_draft){
-        .check = {.nulls = schema->nulls}, .table = schema->table, .node = node, .kind = kind};
+    return (kp_draft){.check = {.rule = &kp_unique_rule, .nulls = schema->nulls},
+                      .table = schema->table,
+                      .node = node,
+                      .kind = kind};
 }
 
 static kp_status add_key_fields(const schema_reader *schema, const kp_node *key, kp_draft *draft) {
@@ -183,9 +185,9 @@ static kp_status add_constraints(const schema_reader *schema, size_t index) {
             const kp_node *entry = &map->items[i];
             kp_draft draft = draft_at(schema, entry, entry->key);
             draft.check.rule =
-                strcmp(entry->key, "unique") == 0 ? KP_RULE_UNIQUE : KP_RULE_NOT_NULL;
+                strcmp(entry->key, "unique") == 0 ? &kp_unique_rule : &kp_not_null_rule;
             bool is_set = false;
-            if (draft.check.rule == KP_RULE_UNIQUE || strcmp(entry->key, "required") == 0) {
+            if (draft.check.rule == &kp_unique_rule || strcmp(entry->key, "required") == 0) {
                 KP_TRY(kp_node_flag(&import->reader, kp_node_get(map, entry->key), &is_set));
             } else if (map == constraints) {
                 KP_TRY(kp_import_skip(import, schema->table, entry->key));

@@ -1,8 +1,7 @@
 #include "model/decimal.h"
 #include "model/definition.h"
 
-static const char *const rule_names[] = {"unique", "distinctCount", "notNull"};
-static const char *const comparison_names[] = {"eq", "gt", "gte", "lt", "lte"};
+const char *const kp_comparison_names[] = {"eq", "gt", "gte", "lt", "lte"};
 
 /* From "description" on, the keys belong to the REST payload and don't change a run. */
 static const char *const check_keys[] = {"rule",
@@ -30,29 +29,39 @@ static const char *const check_keys[] = {"rule",
                                          "owner_id",
                                          "default_anomaly_assignee_id"};
 
-const char *kp_rule_name(kp_rule rule) {
-    return rule_names[rule];
-}
-
-const char *kp_comparison_name(kp_comparison comparison) {
-    return comparison_names[comparison];
+static kp_status refuse_no_rule(const kp_reader *reader, const kp_node *map,
+                                const char *const *names, size_t count) {
+    kp_buffer list = {0};
+    kp_buffer_join(&list, names, count - 1);
+    const char *others = kp_arena_take(reader->arena, &list);
+    KP_TRY_ALLOC(others, reader->error);
+    return KP_REFUSE(reader, map, "a check needs a 'rule': %s or %s", others, names[count - 1]);
 }
 
 static kp_status read_rule(const kp_reader *reader, const kp_node *map, kp_check *check) {
+    const char *names[KP_MOST_RULES] = {kp_rules[0]->name};
+    size_t count = 1;
+    for (; kp_rules[count] != NULL; count++) {
+        names[count] = kp_rules[count]->name;
+    }
     const kp_node *rule = kp_node_get(map, "rule");
     const kp_node *synonym = kp_node_get(map, "rule_type");
     if (rule == NULL && synonym == NULL) {
-        return KP_REFUSE(reader, map, "a check needs a 'rule': unique, distinctCount or notNull");
+        return refuse_no_rule(reader, map, names, count);
     }
     size_t index = 0;
-    KP_TRY(kp_node_choice(reader, rule, rule_names, KP_COUNT(rule_names), &index));
+    KP_TRY(kp_node_choice(reader, rule, names, count, &index));
     const size_t first = index;
-    KP_TRY(kp_node_choice(reader, synonym, rule_names, KP_COUNT(rule_names), &index));
+    KP_TRY(kp_node_choice(reader, synonym, names, count, &index));
     if (rule != NULL && synonym != NULL && index != first) {
         return KP_REFUSE(reader, synonym, "'rule' and 'rule_type' disagree; remove one of them");
     }
-    check->rule = (kp_rule)index;
+    check->rule = kp_rules[index];
     return KP_OK;
+}
+
+static bool takes(const kp_check *check, unsigned option) {
+    return (check->rule->takes & option) != 0;
 }
 
 static kp_status read_names(const kp_reader *reader, const kp_node *list, const char **names) {
@@ -68,10 +77,9 @@ static kp_status read_fields(const kp_reader *reader, const kp_node *map, kp_che
     if (check->field_count == 0) {
         return KP_REFUSE(reader, map, "a check needs 'fields', a list of at least one name");
     }
-    if (check->rule == KP_RULE_DISTINCT_COUNT && check->field_count > 1) {
-        return KP_REFUSE(reader, list,
-                         "distinctCount takes exactly one field, not %zu; make a check for each",
-                         check->field_count);
+    if (!takes(check, KP_TAKES_MANY_FIELDS) && check->field_count > 1) {
+        return KP_REFUSE(reader, list, "%s takes exactly one field, not %zu; make a check for each",
+                         check->rule->name, check->field_count);
     }
     const char **fields = KP_NEW(reader->arena, const char *, check->field_count);
     KP_TRY_ALLOC(fields, reader->error);
@@ -110,10 +118,11 @@ kp_status kp_coverage_read(const kp_reader *reader, const kp_node *node, kp_cove
 static kp_status read_coverage(const kp_reader *reader, const kp_node *node, kp_check *check) {
     kp_coverage *coverage = &check->coverage;
     KP_TRY(kp_coverage_read(reader, node, coverage));
-    if (check->rule == KP_RULE_DISTINCT_COUNT && coverage->numerator != coverage->denominator) {
+    if (!takes(check, KP_TAKES_COVERAGE) && coverage->numerator != coverage->denominator) {
         return KP_REFUSE(reader, node,
-                         "distinctCount has no coverage, since no single row fails it; remove "
-                         "'coverage' or set it to 1");
+                         "%s has no coverage, since no single row fails it; remove "
+                         "'coverage' or set it to 1",
+                         check->rule->name);
     }
     return KP_OK;
 }
@@ -122,9 +131,8 @@ static kp_status read_nulls(const kp_reader *reader, const kp_node *node, kp_che
     static const char *const modes[] = {"value", "skip-any", "skip-all"};
     size_t mode = KP_NULLS_VALUE;
     KP_TRY(kp_node_choice(reader, node, modes, KP_COUNT(modes), &mode));
-    if (node != NULL && mode != KP_NULLS_VALUE && check->rule != KP_RULE_UNIQUE) {
-        return KP_REFUSE(reader, node, "%s doesn't take 'nulls'; remove it",
-                         rule_names[check->rule]);
+    if (node != NULL && mode != KP_NULLS_VALUE && !takes(check, KP_TAKES_NULLS)) {
+        return KP_REFUSE(reader, node, "%s doesn't take 'nulls'; remove it", check->rule->name);
     }
     check->nulls = (kp_nulls)mode;
     return KP_OK;
@@ -134,8 +142,9 @@ static kp_status read_normalize(const kp_reader *reader, const kp_node *list, kp
     static const char *const steps[] = {"trim", "casefold", "nfc"};
     static const unsigned bits[] = {KP_NORMALIZE_TRIM, KP_NORMALIZE_CASEFOLD, KP_NORMALIZE_NFC};
     for (size_t i = 0; i < kp_node_length(list); i++) {
-        if (check->rule == KP_RULE_NOT_NULL) {
-            return KP_REFUSE(reader, list, "notNull doesn't take 'normalize'; remove it");
+        if (!takes(check, KP_TAKES_NORMALIZE)) {
+            return KP_REFUSE(reader, list, "%s doesn't take 'normalize'; remove it",
+                             check->rule->name);
         }
         size_t step = 0;
         KP_TRY(kp_node_choice(reader, kp_node_at(list, i), steps, KP_COUNT(steps), &step));
@@ -144,42 +153,30 @@ static kp_status read_normalize(const kp_reader *reader, const kp_node *list, kp
     return KP_OK;
 }
 
-static kp_status read_threshold(const kp_reader *reader, const kp_node *map, kp_check *check) {
-    static const char *const modes[] = {"auto", "approximate", "exact"};
-    const kp_node *properties = kp_node_get(map, "properties");
-    const kp_node *comparison = kp_node_get(properties, "comparison");
-    const kp_node *value = kp_node_get(properties, "value");
-    if (comparison == NULL || value == NULL) {
-        return KP_REFUSE(reader, properties != NULL ? properties : map,
-                         "distinctCount needs a comparison and a value, such as "
-                         "properties: {comparison: lte, value: 250}");
-    }
-    size_t index = 0;
-    KP_TRY(
-        kp_node_choice(reader, comparison, comparison_names, KP_COUNT(comparison_names), &index));
-    check->comparison = (kp_comparison)index;
-    index = KP_COUNT_AUTO;
-    KP_TRY(kp_node_choice(reader, kp_node_get(properties, "mode"), modes, KP_COUNT(modes), &index));
-    check->count_mode = (kp_count_mode)index;
-    return kp_node_count(reader, value, &check->value);
-}
-
 static kp_status read_properties(const kp_reader *reader, const kp_node *map, kp_check *check) {
-    static const char *const keys[] = {"is_element_context", "comparison", "value", "mode"};
-    static const kp_rule owners[] = {KP_RULE_UNIQUE, KP_RULE_DISTINCT_COUNT, KP_RULE_DISTINCT_COUNT,
-                                     KP_RULE_DISTINCT_COUNT};
-    const kp_node *properties = kp_node_get(map, "properties");
-    KP_TRY(kp_node_expect_keys(reader, properties, "'properties'", keys, KP_COUNT(keys)));
-    KP_TRY(kp_node_flag(reader, kp_node_get(properties, keys[0]), &check->by_element));
-    /* `is_element_context: false` asks for nothing, so any rule may have it. */
-    for (size_t i = check->by_element ? 0 : 1; i < KP_COUNT(keys); i++) {
-        const kp_node *property = kp_node_get(properties, keys[i]);
-        if (property != NULL && owners[i] != check->rule) {
-            return KP_REFUSE(reader, property, "'%s' is a property of %s, not of %s; remove it",
-                             keys[i], rule_names[owners[i]], rule_names[check->rule]);
+    const char *keys[KP_MOST_RULES * KP_MOST_PROPERTIES];
+    const kp_rule *owners[KP_COUNT(keys)];
+    size_t count = 0;
+    for (const kp_rule *const *rule = kp_rules; *rule != NULL; rule++) {
+        for (size_t i = 0; i < KP_MOST_PROPERTIES && (*rule)->properties[i] != NULL; i++) {
+            owners[count] = *rule;
+            keys[count++] = (*rule)->properties[i];
         }
     }
-    return check->rule == KP_RULE_DISTINCT_COUNT ? read_threshold(reader, map, check) : KP_OK;
+    const kp_node *properties = kp_node_get(map, "properties");
+    const kp_node *elements = kp_node_get(properties, "is_element_context");
+    KP_TRY(kp_node_expect_keys(reader, properties, "'properties'", keys, count));
+    KP_TRY(kp_node_flag(reader, elements, &check->by_element));
+    for (size_t i = 0; i < count; i++) {
+        const kp_node *property = kp_node_get(properties, keys[i]);
+        /* `is_element_context: false` asks for nothing, so any rule may have it. */
+        if (property != NULL && owners[i] != check->rule &&
+            (property != elements || check->by_element)) {
+            return KP_REFUSE(reader, property, "'%s' is a property of %s, not of %s; remove it",
+                             keys[i], owners[i]->name, check->rule->name);
+        }
+    }
+    return check->rule->read != NULL ? check->rule->read(reader, map, check) : KP_OK;
 }
 
 /* Exported checks often have "" for a text that was never filled in. */
@@ -196,7 +193,7 @@ static kp_status read_name(const kp_reader *reader, const kp_node *map, kp_defin
     KP_TRY(read_optional_text(reader, map, "name", &check->name));
     if (check->name == NULL) {
         kp_buffer name = {0};
-        kp_buffer_add(&name, rule_names[check->rule]);
+        kp_buffer_add(&name, check->rule->name);
         for (size_t i = 0; i < check->field_count; i++) {
             kp_buffer_add_byte(&name, i == 0 ? ':' : ',');
             kp_buffer_add(&name, check->fields[i]);
@@ -235,7 +232,7 @@ kp_status kp_check_read(const kp_reader *reader, const kp_node *node, kp_definit
     KP_TRY(read_normalize(reader, kp_node_get(node, "normalize"), check));
     KP_TRY(read_properties(reader, node, check));
     KP_TRY(read_optional_text(reader, node, "filter", &check->filter));
-    if (check->rule == KP_RULE_NOT_NULL) {
+    if (takes(check, KP_TAKES_MESSAGE_FIELD)) {
         KP_TRY(read_optional_text(reader, node, "anomaly_message_field", &check->message_field));
     }
     KP_TRY(read_tags(reader, node, check));

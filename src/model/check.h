@@ -3,10 +3,9 @@
 #define KP_MODEL_CHECK_H
 
 #include "model/container.h"
+#include "model/rule.h"
 
 #include <stdint.h>
-
-typedef enum kp_rule { KP_RULE_UNIQUE, KP_RULE_DISTINCT_COUNT, KP_RULE_NOT_NULL } kp_rule;
 
 typedef enum kp_nulls { KP_NULLS_VALUE, KP_NULLS_SKIP_ANY, KP_NULLS_SKIP_ALL } kp_nulls;
 
@@ -37,9 +36,16 @@ typedef struct kp_targets {
     kp_strings nodes;
 } kp_targets;
 
+/* A table other than its own that a check reads. */
+typedef struct kp_check_input {
+    const kp_container *container;
+    const char *const *fields; /* one for each of the check's */
+    const char *filter;        /* or NULL */
+} kp_check_input;
+
 typedef struct kp_check {
     const char *name;
-    kp_rule rule;
+    const kp_rule *rule;
     const char *const *fields; /* as written; at least one */
     size_t field_count;
     const char *filter; /* as written, or NULL */
@@ -49,6 +55,8 @@ typedef struct kp_check {
     bool only_warns; /* `severity: warning` */
     const char *const *tags;
     size_t tag_count;
+    const kp_check_input *others;
+    size_t other_count;
 
     unsigned normalize; /* Unique and Distinct Count: KP_NORMALIZE_ bits */
     kp_nulls nulls;     /* Unique */
@@ -71,8 +79,7 @@ typedef struct kp_check {
     const char *note;              /* sh:message, or NULL */
 } kp_check;
 
-/* As check files and reports spell them, such as "distinctCount" and "lte". */
-const char *kp_rule_name(kp_rule rule);
-const char *kp_comparison_name(kp_comparison comparison);
+/* By kp_comparison, as check files and reports spell them. */
+extern const char *const kp_comparison_names[KP_LTE + 1];
 
 #endif

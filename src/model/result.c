@@ -20,30 +20,12 @@ static bool is_covered(const kp_result *result) {
     return (kp_wide)sound * coverage.denominator >= (kp_wide)result->records * coverage.numerator;
 }
 
-static bool count_holds(const kp_result *result) {
-    const uint64_t count = result->distinct_count;
-    const uint64_t value = result->check.value;
-    switch (result->check.comparison) {
-    case KP_EQ:
-        return count == value;
-    case KP_GT:
-        return count > value;
-    case KP_GTE:
-        return count >= value;
-    case KP_LT:
-        return count < value;
-    case KP_LTE:
-        return count <= value;
-    }
-    return false;
-}
-
 static kp_verdict verdict_of(const kp_result *result) {
     if (result->records == 0 && result->check.fail_on_empty) {
         return KP_VERDICT_FAILED;
     }
-    if (result->check.rule == KP_RULE_DISTINCT_COUNT) {
-        return count_holds(result) ? KP_VERDICT_PASSED : KP_VERDICT_FAILED;
+    if (kp_rule_of(result)->holds != NULL) {
+        return kp_rule_of(result)->holds(result) ? KP_VERDICT_PASSED : KP_VERDICT_FAILED;
     }
     if (result->records == 0) {
         return KP_VERDICT_UNASSERTED;
@@ -54,37 +36,24 @@ static kp_verdict verdict_of(const kp_result *result) {
     return is_covered(result) ? KP_VERDICT_PASSED : KP_VERDICT_FAILED;
 }
 
-static void describe_count(kp_buffer *out, const kp_result *result) {
-    static const char *const relations[] = {[KP_EQ] = "equal to",
-                                            [KP_GT] = "greater than",
-                                            [KP_GTE] = "greater than or equal to",
-                                            [KP_LT] = "less than",
-                                            [KP_LTE] = "less than or equal to"};
-    kp_buffer_printf(out, "the distinct count is %" PRIu64 ", which is not %s %" PRIu64,
-                     result->distinct_count, relations[result->check.comparison],
-                     result->check.value);
-}
-
 static void describe_rows(kp_buffer *out, const kp_result *result) {
-    const char *fault = result->check.rule == KP_RULE_NOT_NULL ? "are null"
-                        : result->by_element   ? "have arrays containing duplicate elements"
-                        : result->has_baseline ? "contain duplicate values beyond the baseline"
-                                               : "contain duplicate values";
     /* Thousandths of a percent, with halves rounded up. */
     const kp_wide doubled = (kp_wide)kp_failing_records(result) * 200000 / result->records;
     kp_decimal_write(out, (uint64_t)((doubled + 1) / 2), 1000);
-    kp_buffer_printf(out, "%% of %" PRIu64 " records (%" PRIu64 ") %s", result->records,
-                     kp_failing_records(result), fault);
+    kp_buffer_printf(out, "%% of %" PRIu64 " records (%" PRIu64 ") %s%s", result->records,
+                     kp_failing_records(result), kp_rule_of(result)->words.fault,
+                     result->has_baseline ? " beyond the baseline" : "");
 }
 
 static const char *failure_message(const kp_result *result, kp_arena *arena) {
     const kp_check *check = &result->check;
+    const kp_rule *rule = kp_rule_of(result);
     kp_buffer out = {0};
     kp_buffer_add(&out, "For the field '");
     kp_buffer_join(&out, check->fields, check->field_count);
     kp_buffer_add(&out, "', ");
-    if (check->rule == KP_RULE_DISTINCT_COUNT && !count_holds(result)) {
-        describe_count(&out, result);
+    if (rule->holds != NULL && !rule->holds(result)) {
+        rule->explain(result, &out);
     } else if (result->records == 0) {
         kp_buffer_add(&out, "there are no records to check");
     } else {

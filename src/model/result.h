@@ -30,6 +30,10 @@ typedef struct kp_row {
     const char *focus_node; /* its IRI, in RDF and in a workflow's view; else NULL */
     const kp_locator *locators; /* in a database, what tells it from the others */
     size_t locator_count;
+
+    /* Only a row that fails on its own has these. */
+    const kp_text *key;  /* its value of each field */
+    const char *message; /* or NULL */
 } kp_row;
 
 typedef struct kp_group {
@@ -45,13 +49,6 @@ typedef struct kp_group {
     size_t uncompared_count;
     uint64_t known_count; /* its rows in the baseline; 0 when it is not there */
 } kp_group;
-
-/* A row that fails on its own: it has a NULL, or an array that repeats an element. */
-typedef struct kp_failing_row {
-    kp_row row;
-    const kp_text *key;  /* its value of each field */
-    const char *message; /* Not Null: the record anomaly's text; else NULL */
-} kp_failing_row;
 
 /* Duplicate groups, set against a baseline. */
 typedef struct kp_baseline_counts {
@@ -73,7 +70,8 @@ typedef struct kp_result {
     const char *container_name; /* as the check gives it, or NULL */
     bool is_on_data; /* the container is the suite's data as a whole, and has no name of its own */
 
-    bool is_skipped; /* its database lacks the table, so the run will drop it */
+    const kp_rule *variant; /* of the check's rule, that the data called for; or NULL */
+    bool is_skipped;        /* its database lacks the table, so the run will drop it */
 
     kp_verdict verdict;
     const char *message;  /* the shape anomaly of a failure, the cause of an error, else NULL */
@@ -85,7 +83,6 @@ typedef struct kp_result {
     uint64_t anomalous_records; /* K */
     uint64_t duplicate_groups;
     uint64_t groups_by_size[KP_SIZE_CLASSES];
-    bool by_element; /* Unique compared the elements within each row */
     uint64_t distinct_count;
     bool exact;
     bool has_baseline; /* so the verdict, the examples and the failed rows are of new groups */
@@ -95,9 +92,13 @@ typedef struct kp_result {
     size_t column_count;
     const kp_group *groups; /* the largest, ties in order of first appearance */
     size_t group_count;
-    const kp_failing_row *failing_rows; /* the first ones */
+    const kp_row *failing_rows; /* the first that fail on their own */
     size_t failing_row_count;
 } kp_result;
+
+static inline const kp_rule *kp_rule_of(const kp_result *result) {
+    return result->variant != NULL ? result->variant : result->check.rule;
+}
 
 /* The rows, and the groups, that count against the check. */
 static inline uint64_t kp_failing_records(const kp_result *result) {

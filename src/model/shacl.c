@@ -113,7 +113,7 @@ static kp_status make_check(const declaration *rule, bool compares_sets, kp_chec
         KP_TRY_ALLOC(names[count + index], rule->shapes->error);
     }
     const char *message = setting(rule, KP_SH "message");
-    *check = (kp_check){.rule = KP_RULE_UNIQUE,
+    *check = (kp_check){.rule = &kp_unique_rule,
                         .fields = names,
                         .field_count = count,
                         .coverage = {1, 1},

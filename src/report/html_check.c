@@ -68,12 +68,9 @@ static void put_normalization(kp_writer *writer, unsigned steps) {
 
 /* The reader may never have seen the command, so whatever shaped the verdict is here. */
 static void put_settings(kp_writer *writer, const kp_result *result) {
-    static const char *const rules[] = {[KP_RULE_UNIQUE] = "Unique",
-                                        [KP_RULE_DISTINCT_COUNT] = "Distinct Count",
-                                        [KP_RULE_NOT_NULL] = "Not Null"};
     const kp_check *check = &result->check;
     kp_put(writer, "<dl class=\"settings\">\n");
-    put_term(writer, "Rule", result->by_element ? "Unique within each array" : rules[check->rule]);
+    put_term(writer, "Rule", kp_rule_of(result)->words.title);
     put_fields(writer, check);
     put_paths(writer, result->container);
     if (check->filter != NULL) {
@@ -107,18 +104,17 @@ static void put_count(kp_writer *writer, const char *term, const char *prefix, u
 
 static void put_counts(kp_writer *writer, const kp_result *result) {
     const kp_check *check = &result->check;
+    const kp_rule *rule = kp_rule_of(result);
     kp_put(writer, "<dl class=\"counts\">\n");
     put_count(writer, "Records", "", result->records);
-    if (check->rule == KP_RULE_DISTINCT_COUNT) {
+    if (rule->holds != NULL) {
         put_count(writer, "Distinct values", result->exact ? "" : "about", result->distinct_count);
         put_count(writer, "Wanted", kp_comparison_sign(check->comparison), check->value);
-    } else if (check->rule == KP_RULE_NOT_NULL) {
-        put_count(writer, "With a NULL", "", result->anomalous_records);
-    } else if (result->by_element) {
-        put_count(writer, "With a repeated element", "", result->anomalous_records);
     } else {
-        put_count(writer, "Sharing a key", "", result->anomalous_records);
-        put_count(writer, "Duplicate groups", "", result->duplicate_groups);
+        put_count(writer, rule->words.rows_label, "", result->anomalous_records);
+    }
+    if (rule->words.groups_label != NULL) {
+        put_count(writer, rule->words.groups_label, "", result->duplicate_groups);
     }
     if (result->has_baseline) {
         put_count(writer, "New since the baseline", "", result->baseline.new_groups);

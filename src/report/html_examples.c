@@ -224,10 +224,9 @@ static void put_group(kp_writer *writer, const kp_result *result, const kp_group
     kp_writer_drain(writer);
 }
 
-static void put_failing_row(kp_writer *writer, const kp_result *result,
-                            const kp_failing_row *failing) {
+static void put_failing_row(kp_writer *writer, const kp_result *result, const kp_row *failing) {
     kp_put(writer, "<tr>");
-    put_place_heading(writer, result, &failing->row, "row");
+    put_place_heading(writer, result, failing, "row");
     for (size_t i = 0; i < result->check.field_count; i++) {
         kp_put(writer, "<td>");
         kp_html_put_value(writer, failing->key[i]);
@@ -243,8 +242,7 @@ static void put_failing_row(kp_writer *writer, const kp_result *result,
 }
 
 static void put_failing_rows(kp_writer *writer, const kp_result *result) {
-    kp_put(writer, result->by_element ? "<h3>Rows with a repeated element</h3>\n"
-                                      : "<h3>Rows with a NULL</h3>\n");
+    kp_buffer_printf(&writer->pending, "<h3>Rows %s</h3>\n", kp_rule_of(result)->words.rows);
     kp_put(writer, "<div class=\"group\">" OPEN_TABLE "<thead><tr><th scope=\"col\">Row</th>");
     for (size_t i = 0; i < result->check.field_count; i++) {
         put_name_heading(writer, result->check.fields[i], "col");

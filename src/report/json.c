@@ -150,9 +150,9 @@ static void put_failing_rows(kp_writer *writer, const kp_result *result, const c
     put_member(writer, name);
     kp_put(writer, "[");
     for (size_t i = 0; i < count; i++) {
-        const kp_failing_row *failing = &result->failing_rows[i];
+        const kp_row *failing = &result->failing_rows[i];
         kp_put(writer, i > 0 ? ",\n        {" : "\n        {");
-        put_row(writer, result, &failing->row);
+        put_row(writer, result, failing);
         kp_put(writer, ", ");
         put_key(writer, result, failing->key);
         if (failing->message != NULL) {
@@ -170,7 +170,7 @@ static void put_definition(kp_writer *writer, const kp_result *result) {
     kp_put(writer, "      \"name\": ");
     kp_json_put_string(&writer->pending, check->name);
     put_member(writer, "rule");
-    kp_json_put_string(&writer->pending, kp_rule_name(check->rule));
+    kp_json_put_string(&writer->pending, check->rule->name);
     put_member(writer, "container");
     kp_json_put_string(&writer->pending, result->container->name);
     put_member(writer, "fields");
@@ -178,10 +178,10 @@ static void put_definition(kp_writer *writer, const kp_result *result) {
     put_member(writer, "filter");
     kp_json_put_string(&writer->pending, check->filter);
     put_member(writer, "coverage");
-    if (check->rule == KP_RULE_DISTINCT_COUNT) {
+    if (check->rule->holds != NULL) {
         kp_put(writer, "null");
         put_member(writer, "comparison");
-        kp_json_put_string(&writer->pending, kp_comparison_name(check->comparison));
+        kp_json_put_string(&writer->pending, kp_comparison_names[check->comparison]);
         put_member(writer, "value");
         kp_put_number(writer, check->value);
     } else {
@@ -226,27 +226,22 @@ static void put_result(kp_writer *writer, const kp_result *result) {
     if (writer->whole_rows) {
         put_details(writer, result);
     }
-    switch (result->check.rule) {
-    case KP_RULE_UNIQUE:
+    const kp_rule *rule = kp_rule_of(result);
+    if (rule->has_groups) {
         put_count(writer, result, "duplicate_groups", result->duplicate_groups);
         if (result->has_baseline) {
             put_baseline(writer, &result->baseline);
         }
         put_groups(writer, result);
-        if (result->by_element) {
-            put_failing_rows(writer, result, "failing_rows", result->failing_row_count);
-        }
-        break;
-    case KP_RULE_DISTINCT_COUNT:
+    }
+    if (rule->holds != NULL) {
         put_count(writer, result, "distinct_count", result->distinct_count);
         put_member(writer, "exact");
         kp_put(writer, result->exact ? "true" : "false");
-        break;
-    case KP_RULE_NOT_NULL:
-        /* NULLs that the coverage allows are no anomalies. */
-        put_failing_rows(writer, result, "record_anomalies",
-                         result->verdict == KP_VERDICT_FAILED ? result->failing_row_count : 0);
-        break;
+    }
+    if (rule->rows_key != NULL) {
+        const bool is_listed = !rule->rows_are_anomalies || result->verdict == KP_VERDICT_FAILED;
+        put_failing_rows(writer, result, rule->rows_key, is_listed ? result->failing_row_count : 0);
     }
 }
 

@@ -76,7 +76,7 @@ static void put_case(kp_writer *writer, case_names *names, const kp_result *resu
         kp_put(writer, "      <skipped message=\"no records to check\"/>\n");
     } else if (standing == KP_STANDING_FAILED) {
         kp_put(writer, "      <failure");
-        put_attribute(writer, "type", kp_rule_name(result->check.rule));
+        put_attribute(writer, "type", result->check.rule->name);
         put_attribute(writer, "message", result->message);
         kp_put(writer, ">");
         put_findings(writer, result);

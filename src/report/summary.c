@@ -69,19 +69,18 @@ void kp_put_group_size(kp_writer *writer, const kp_group *group) {
 
 void kp_put_figures(kp_writer *writer, const kp_result *result) {
     const kp_check *check = &result->check;
+    const kp_rule *rule = kp_rule_of(result);
     kp_put_counted(writer, result->records, "record");
-    if (check->rule == KP_RULE_DISTINCT_COUNT) {
+    if (rule->holds != NULL) {
         put_distinct_figures(writer, result);
     } else if (result->anomalous_records > 0) {
         kp_put(writer, ", ");
         kp_put_amount(writer, result->anomalous_records);
-        if (check->rule == KP_RULE_NOT_NULL) {
-            kp_put(writer, " with a NULL");
-        } else if (result->by_element) {
-            kp_put(writer, " with a repeated element");
+        if (rule->words.group == NULL) {
+            kp_buffer_printf(&writer->pending, " %s", rule->words.rows);
         } else {
             kp_put(writer, " in ");
-            kp_put_counted(writer, result->duplicate_groups, "duplicate group");
+            kp_put_counted(writer, result->duplicate_groups, rule->words.group);
         }
     }
     if (result->has_baseline) {

@@ -225,14 +225,14 @@ static void put_group(kp_writer *writer, const kp_result *result, const kp_group
 static void put_failing_rows(kp_writer *writer, const kp_result *result) {
     size_t places = 0;
     for (size_t i = 0; i < result->failing_row_count; i++) {
-        const size_t width = place_width(writer, &result->failing_rows[i].row);
+        const size_t width = place_width(writer, &result->failing_rows[i]);
         places = KP_MAX(places, width);
     }
     kp_put(writer, "\n");
     for (size_t i = 0; i < result->failing_row_count; i++) {
-        const kp_failing_row *failing = &result->failing_rows[i];
+        const kp_row *failing = &result->failing_rows[i];
         kp_put(writer, KP_INDENT);
-        const size_t width = put_place(writer, &failing->row);
+        const size_t width = put_place(writer, failing);
         kp_display_add_spaces(&writer->pending, places - width + GAP);
         put_key(writer, &result->check, failing->key);
         if (failing->message != NULL && result->check.message_field != NULL) {

@@ -16,9 +16,9 @@ static kp_text shown(const kp_instances *instances, const kp_fetched_row *row,
 
 /* A key of plain text is known already, and its column is likely the dearest to read again. */
 static bool knows_values(const kp_task *task) {
-    bool knows = task->shape.part_count == 1 && task->fields[0]->kind == KP_KIND_TEXT &&
-                 kp_value_notation(task->fields[0]) == KP_NOTATION_TEXT &&
-                 !task->fields[0]->is_array;
+    bool knows = task->own.shape.part_count == 1 && task->own.fields[0]->kind == KP_KIND_TEXT &&
+                 kp_value_notation(task->own.fields[0]) == KP_NOTATION_TEXT &&
+                 !task->own.fields[0]->is_array;
     for (size_t index = 0; knows && index < task->groups->largest.count; index++) {
         const kp_text key = task->groups->largest.items[index].key;
         knows = kp_text_valid_prefix(key) == key.size;
@@ -40,8 +40,8 @@ static kp_status read_rows(kp_instances *instances, const kp_row_set *rows, bool
     for (size_t rule = 0; rule < survey->work.tasks.count; rule++) {
         const kp_task *task = &survey->work.tasks.items[rule];
         const bool is_wanted = task->groups->total_groups > 0 && !knows_values(task);
-        for (size_t part = 0; is_wanted && part < task->shape.part_count; part++) {
-            selected = selected && kp_fetch_select(fetch, task->fields[part], KP_FORM_WRITTEN);
+        for (size_t part = 0; is_wanted && part < task->own.shape.part_count; part++) {
+            selected = selected && kp_fetch_select(fetch, task->own.fields[part], KP_FORM_WRITTEN);
         }
     }
     for (size_t index = 0; with_content && index < source->column_count; index++) {
@@ -196,10 +196,10 @@ const char *kp_instance_value(const kp_instances *instances, const kp_task *task
     const kp_fetch *fetch = &instances->fetch;
     const kp_text *cells = kp_fetch_row(fetch, group->first_row)->cells;
     const bool is_known = knows_values(task);
-    const bool is_composite = task->shape.part_count > 1;
+    const bool is_composite = task->own.shape.part_count > 1;
     kp_buffer json = {0};
-    for (size_t part = 0; part < task->shape.part_count; part++) {
-        const kp_field *field = task->fields[part];
+    for (size_t part = 0; part < task->own.shape.part_count; part++) {
+        const kp_field *field = task->own.fields[part];
         kp_buffer_add(&json, part > 0 ? ", " : is_composite ? "[" : "");
         kp_json_put_typed(&json, kp_value_notation(field),
                           is_known ? group->key

@@ -163,7 +163,7 @@ static void merged_keys_give_way_to_those_written(void **state) {
                    "additional_metadata: [&a {rule: notNull, name: x}, &b {name: y, fields: [k]}]\n"
                    "<<: [*a, *b]\nrule: unique"),
         KP_OK);
-    assert_int_equal(b->definition.check.rule, KP_RULE_UNIQUE);
+    assert_ptr_equal(b->definition.check.rule, &kp_unique_rule);
     assert_string_equal(b->definition.check.name, "x");
     assert_string_equal(b->definition.check.fields[0], "k");
 }

@@ -1,6 +1,7 @@
 /* Exact decimals, and the verdicts and messages that rest on them. */
 #include "model/decimal.h"
 #include "model/result.h"
+#include "rules/rules.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -22,7 +23,8 @@ static int free_report(void **state) {
     return 0;
 }
 
-static kp_result counted(kp_rule rule, const char *coverage, uint64_t records, uint64_t anomalous) {
+static kp_result counted(const kp_rule *rule, const char *coverage, uint64_t records,
+                         uint64_t anomalous) {
     kp_result result = {.check = {.name = "n", .rule = rule, .fields = fields, .field_count = 1},
                         .container = &orders,
                         .records = records,
@@ -39,7 +41,7 @@ static kp_result judged(void **state, kp_result result) {
 }
 
 static kp_verdict verdict(void **state, const char *coverage, uint64_t records, uint64_t bad) {
-    return judged(state, counted(KP_RULE_UNIQUE, coverage, records, bad)).verdict;
+    return judged(state, counted(&kp_unique_rule, coverage, records, bad)).verdict;
 }
 
 static void decimals_are_exact(void **state) {
@@ -110,26 +112,26 @@ static void huge_counts_neither_round_nor_overflow(void **state) {
 }
 
 static void messages_give_the_share_and_the_filter(void **state) {
-    kp_result result = counted(KP_RULE_UNIQUE, "1", 3, 2);
+    kp_result result = counted(&kp_unique_rule, "1", 3, 2);
     assert_string_equal(judged(state, result).message,
                         "For the field 'a', 66.667% of 3 records (2) contain duplicate values");
-    result.by_element = true;
+    result.variant = &kp_unique_elements_rule;
     assert_string_equal(
         judged(state, result).message,
         "For the field 'a', 66.667% of 3 records (2) have arrays containing duplicate elements");
-    result = counted(KP_RULE_NOT_NULL, "1", 2000, 1);
+    result = counted(&kp_not_null_rule, "1", 2000, 1);
     result.check.field_count = 2;
     result.check.filter = "x > 1";
     assert_string_equal(
         judged(state, result).message,
         "For the field 'a, b', 0.050% of 2000 records (1) are null [filter: x > 1]");
-    assert_null(judged(state, counted(KP_RULE_UNIQUE, "0.5", 4, 2)).message);
+    assert_null(judged(state, counted(&kp_unique_rule, "0.5", 4, 2)).message);
 }
 
 static void distinct_counts_compare_five_ways(void **state) {
     static const char *const passes[] = {
         [KP_EQ] = "-+-", [KP_GT] = "--+", [KP_GTE] = "-++", [KP_LT] = "+--", [KP_LTE] = "++-"};
-    kp_result result = counted(KP_RULE_DISTINCT_COUNT, "1", 9, 0);
+    kp_result result = counted(&kp_distinct_count_rule, "1", 9, 0);
     result.check.value = 1;
     for (kp_comparison comparison = KP_EQ; comparison <= KP_LTE; comparison++) {
         result.check.comparison = comparison;
@@ -145,10 +147,10 @@ static void distinct_counts_compare_five_ways(void **state) {
 
 static void no_records_assert_nothing_unless_asked(void **state) {
     const kp_report *report = *state;
-    kp_result result = counted(KP_RULE_UNIQUE, "1", 0, 0);
+    kp_result result = counted(&kp_unique_rule, "1", 0, 0);
     assert_int_equal(judged(state, result).verdict, KP_VERDICT_UNASSERTED);
     assert_int_equal(report->warnings.count, 1);
-    result.check.rule = KP_RULE_DISTINCT_COUNT;
+    result.check.rule = &kp_distinct_count_rule;
     assert_int_equal(judged(state, result).verdict, KP_VERDICT_PASSED);
     result.check.fail_on_empty = true;
     assert_int_equal(judged(state, result).verdict, KP_VERDICT_FAILED);
@@ -159,14 +161,14 @@ static void no_records_assert_nothing_unless_asked(void **state) {
 static void the_worst_result_decides_the_outcome(void **state) {
     kp_report *report = *state;
     assert_int_equal(kp_report_outcome(report), KP_OUTCOME_ERROR);
-    kp_result result = judged(state, counted(KP_RULE_UNIQUE, "1", 2, 2));
+    kp_result result = judged(state, counted(&kp_unique_rule, "1", 2, 2));
     result.check.only_warns = true;
     assert_true(KP_PUSH(report->results, result));
     assert_int_equal(kp_report_outcome(report), KP_OUTCOME_PASSED);
     result.check.only_warns = false;
     assert_true(KP_PUSH(report->results, result));
     assert_int_equal(kp_report_outcome(report), KP_OUTCOME_FAILED);
-    assert_true(KP_PUSH(report->results, counted(KP_RULE_UNIQUE, "1", 2, 0)));
+    assert_true(KP_PUSH(report->results, counted(&kp_unique_rule, "1", 2, 0)));
     assert_int_equal(kp_report_outcome(report), KP_OUTCOME_ERROR);
 
     kp_error error;

@@ -38,7 +38,7 @@ static kp_status sort_keys(comparison *job, size_t worker, const kp_batch *batch
             continue;
         }
         own->text.size = 0;
-        if (!kp_key_text_add(&own->text, task->source, task->fields, &own->keys, row)) {
+        if (!kp_key_text_add(&own->text, task->own.source, task->own.fields, &own->keys, row)) {
             return KP_FAIL(error, KP_ERROR_DATA,
                            "%s: a baseline can't hold an object with a name that repeats or has a "
                            "zero byte; check its members instead",
@@ -58,7 +58,7 @@ static kp_status sort_rows(void *context, size_t worker, const kp_batch *batch, 
     kp_mask rest;
     kp_mask_fill(&rest, batch->count);
     do {
-        KP_TRY_ALLOC(kp_keys_load_portion(keys, &job->task->shape, batch, &rest), error);
+        KP_TRY_ALLOC(kp_keys_load_portion(keys, &job->task->own.shape, batch, &rest), error);
         KP_TRY(sort_keys(job, worker, batch, error));
     } while (keys->has_rest);
     return kp_progress_add(&job->task->engine->progress, batch->share, error);
@@ -66,14 +66,14 @@ static kp_status sort_rows(void *context, size_t worker, const kp_batch *batch, 
 
 static kp_status read_suspects(comparison *job, kp_error *error) {
     kp_task *task = job->task;
-    kp_source *source = task->source;
-    const size_t count = task->shape.part_count;
+    kp_source *source = task->own.source;
+    const size_t count = task->own.shape.part_count;
     kp_selection *selections = KP_NEW(&source->arena, kp_selection, count);
     job->lanes = kp_workers_alloc_in(&job->arena, source->setup.threads, sizeof(lane));
     KP_TRY_ALLOC(selections && job->lanes, error);
     for (size_t index = 0; index < count; index++) {
-        selections[index] = (kp_selection){task->fields[index], KP_FORM_KEY};
-        task->parts[index].column = index;
+        selections[index] = (kp_selection){task->own.fields[index], KP_FORM_KEY};
+        task->own.parts[index].column = index;
     }
     KP_TRY(kp_progress_begin(&task->engine->progress, "Sorting the duplicates of",
                              source->container->name, error));
@@ -145,14 +145,14 @@ static kp_status weigh_group(comparison *job, kp_found_group group, kp_error *er
 
 static kp_status walk_groups(comparison *job, kp_error *error) {
     kp_task *task = job->task;
-    const kp_source_setup *setup = &task->source->setup;
+    const kp_source_setup *setup = &task->own.source->setup;
     const kp_room room = {.spill = task->room.spill,
                           .bytes = kp_memory_for_keys(setup->memory_limit) / setup->threads};
     job->sorter = kp_sorter_new(setup->threads, room);
     KP_TRY_ALLOC(job->sorter, error);
     KP_TRY(read_suspects(job, error));
     KP_TRY_SPILL(kp_sorter_start(job->sorter), room.spill, error);
-    if (task->source->format == KP_INPUT_JSON) {
+    if (task->own.source->format == KP_INPUT_JSON) {
         KP_TRY(kp_exponents_gather(&job->exponents, job->known.entry, error));
     }
     KP_TRY(kp_baseline_next(&job->known, error));
@@ -171,7 +171,7 @@ static kp_status walk_groups(comparison *job, kp_error *error) {
         return KP_FAIL(error, KP_ERROR_DATA,
                        "%s: the duplicates in %s are not the same when their keys are written out; "
                        "run again when nothing is writing to it, or declare the fields' types",
-                       task->result->check.name, task->source->container->name);
+                       task->result->check.name, task->own.source->container->name);
     }
     return KP_OK;
 }
@@ -192,7 +192,7 @@ static kp_status begin_entry(comparison *job, kp_error *error) {
 
 static kp_status compare(comparison *job, kp_error *error) {
     kp_task *task = job->task;
-    const kp_source *source = task->source;
+    const kp_source *source = task->own.source;
     const kp_baseline_entry *known = job->known.entry;
     KP_TRY(begin_entry(job, error));
     KP_TRY_ALLOC(known == NULL || task->engine->options.failed_rows == NULL ||
@@ -217,7 +217,8 @@ kp_status kp_baselines_apply(kp_task *task, kp_error *error) {
     }
     comparison job = {.task = task, .known.entry = task->baseline->known, .examples.task = task};
     const kp_status status = compare(&job, error);
-    for (size_t worker = 0; job.lanes != NULL && worker < task->source->setup.threads; worker++) {
+    for (size_t worker = 0; job.lanes != NULL && worker < task->own.source->setup.threads;
+         worker++) {
         kp_keys_free(&job.lanes[worker].keys);
         kp_buffer_free(&job.lanes[worker].text);
     }

@@ -98,14 +98,14 @@ static kp_status refuse_namesakes(kp_baselines *own, const kp_baseline_claim *cl
 }
 
 static kp_status refuse_source(const kp_task *task, kp_error *error) {
-    const kp_container *container = task->source->container;
-    if (task->source->remote != NULL && !kp_is_database(container)) {
+    const kp_container *container = task->own.source->container;
+    if (task->own.source->remote != NULL && !kp_is_database(container)) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "a baseline can't be used on Spark; check %s on the local engine",
                        container->name);
     }
     /* The keys are numbers that a graph gives its terms as it reads them. */
-    if (task->source->format == KP_INPUT_RDF) {
+    if (task->own.source->format == KP_INPUT_RDF) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "a baseline can't hold the keys of RDF data; check %s in a run without one",
                        container->name);
@@ -117,10 +117,10 @@ kp_status kp_baselines_claim(kp_task *task, kp_error *error) {
     kp_baselines *own = task->engine->baselines;
     const kp_check *check = &task->result->check;
     kp_notes *warnings = &task->engine->report->warnings;
-    if (own == NULL || check->rule != KP_RULE_UNIQUE) {
+    if (own == NULL || (check->rule->takes & KP_TAKES_BASELINE) == 0) {
         return KP_OK;
     }
-    if (task->result->by_element) {
+    if ((kp_rule_of(task->result)->takes & KP_TAKES_BASELINE) == 0) {
         KP_TRY_ALLOC(kp_notes_add(warnings,
                                   "%s: a baseline holds keys that rows share, so it doesn't apply "
                                   "to repeats within an array",

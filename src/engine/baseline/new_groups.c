@@ -50,7 +50,7 @@ bool kp_new_groups_show(kp_new_groups *groups) {
     kp_found_groups_free(&task->counted);
     task->counted.limit = KP_UNLIMITED;
     task->groups = &task->counted;
-    uint64_t *known_counts = KP_NEW(&task->source->arena, uint64_t, groups->list.count);
+    uint64_t *known_counts = KP_NEW(&task->own.source->arena, uint64_t, groups->list.count);
     task->known_counts = known_counts;
     bool is_shown = known_counts != NULL;
     for (size_t index = 0; is_shown && index < groups->list.count; index++) {
