@@ -1,6 +1,6 @@
 /* keyproof: prove that a key is unique, or show exactly which rows break it.
  *
- * Describe the work in a suite, run it, and read or write the report:
+ * Describe the work in a suite, run it, and write the report, or read it with results.h:
  *
  *     kp_suite_new(&suite, &error);
  *     kp_suite_set_data(suite, "{\"path\": \"orders.parquet\"}", &error);

@@ -15,6 +15,20 @@ extern "C" {
 
 typedef enum kp_log_level { KP_LOG_INFO, KP_LOG_WARNING, KP_LOG_ERROR } kp_log_level;
 
+/* A workflow, as a deploy, a listing or a run gives it. What a call does not tell is NULL or 0.
+ * Later releases only add members at the end. */
+typedef struct kp_workflow_result {
+    const char *json; /* what `on_result` is given */
+    const char *name;
+    const char *cron;
+    int64_t next_run;   /* epoch milliseconds */
+    const char *action; /* of a deploy */
+    int64_t last_run;
+    const char *last_outcome;
+    const char *error_code; /* of a run that could not be made */
+    const char *error_message;
+} kp_workflow_result;
+
 /* Start from KP_WORKFLOW_OPTIONS_INIT. Later releases only add members at the end. */
 typedef struct kp_workflow_options {
     size_t size;               /* sizeof(kp_workflow_options), as the caller was compiled */
@@ -26,6 +40,8 @@ typedef struct kp_workflow_options {
     bool (*on_result)(void *context, const char *json);
     void (*on_log)(void *context, kp_log_level level, const char *message);
     void *context;
+    /* Unless it is NULL, it takes the place of `on_result` for all but records. */
+    bool (*on_workflow)(void *context, const kp_workflow_result *result);
 } kp_workflow_options;
 
 #define KP_WORKFLOW_OPTIONS_INIT \

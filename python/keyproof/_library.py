@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_uint, c_void_p
+from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,14 @@ class RunOptions(ctypes.Structure):
         ("write_baseline", c_char_p),
         ("skip_missing_tables", c_bool),
     )
+
+
+class Cell(ctypes.Structure):
+    _fields_ = (("name", c_char_p), ("text", c_void_p), ("size", c_size_t))
+
+
+class Skipped(ctypes.Structure):
+    _fields_ = (("container", c_char_p), ("name", c_char_p), ("reason", c_char_p))
 
 
 class ArrowStream(ctypes.Structure):
@@ -95,6 +103,46 @@ suite_failed_rows = _Fallible(
 suite_free = _declare(_native, "kp_suite_free", None, c_void_p)
 report_free = _declare(_native, "kp_report_free", None, c_void_p)
 _report_write = _Fallible("kp_report_write", c_void_p, c_int, c_uint, c_void_p)
+
+
+def _accessor(name: str, result: Any, *arguments: Any) -> Any:
+    """Its first argument is a handle."""
+    return _declare(_native, name, result, c_void_p, *arguments)
+
+
+report_outcome = _accessor("kp_report_outcome", c_int)
+report_result = _accessor("kp_report_result", c_void_p, c_size_t)
+report_error = _accessor("kp_report_error", c_char_p, c_size_t)
+report_warning = _accessor("kp_report_warning", c_char_p, c_size_t)
+report_skipped = _accessor("kp_report_skipped", POINTER(Skipped), c_size_t)
+result_name = _accessor("kp_result_name", c_char_p)
+result_rule = _accessor("kp_result_rule", c_char_p)
+result_container = _accessor("kp_result_container", c_char_p)
+result_field = _accessor("kp_result_field", c_char_p, c_size_t)
+result_filter = _accessor("kp_result_filter", c_char_p)
+result_comparison = _accessor("kp_result_comparison", c_char_p)
+result_only_warns = _accessor("kp_result_only_warns", c_bool)
+result_coverage = _accessor("kp_result_coverage", c_bool, POINTER(c_uint64), POINTER(c_uint64))
+result_verdict = _accessor("kp_result_verdict", c_int)
+result_message = _accessor("kp_result_message", c_char_p)
+result_figure = _accessor("kp_result_figure", c_bool, c_int, POINTER(c_uint64))
+result_is_exact = _accessor("kp_result_is_exact", c_bool)
+result_column = _accessor("kp_result_column", c_char_p, c_size_t)
+result_group = _accessor("kp_result_group", c_void_p, c_size_t)
+result_row = _accessor("kp_result_row", c_void_p, c_size_t)
+group_size = _accessor("kp_group_size", c_uint64)
+group_row = _accessor("kp_group_row", c_void_p, c_size_t)
+group_key = _accessor("kp_group_key", c_bool, c_void_p, c_size_t, POINTER(Cell))
+group_differing = _accessor("kp_group_differing", c_bool, c_size_t, POINTER(c_size_t))
+group_uncompared = _accessor("kp_group_uncompared", c_char_p, c_size_t)
+row_path = _accessor("kp_row_path", c_char_p)
+row_number = _accessor("kp_row_number", c_uint64)
+row_line = _accessor("kp_row_line", c_uint64)
+row_focus_node = _accessor("kp_row_focus_node", c_char_p)
+row_message = _accessor("kp_row_message", c_char_p)
+row_cell = _accessor("kp_row_cell", c_bool, c_void_p, c_size_t, POINTER(Cell))
+row_key = _accessor("kp_row_key", c_bool, c_void_p, c_size_t, POINTER(Cell))
+row_locator = _accessor("kp_row_locator", c_bool, c_size_t, POINTER(Cell))
 
 _libc = ctypes.CDLL(None)
 _open_memstream = _declare(_libc, "open_memstream", c_void_p, POINTER(c_void_p), POINTER(c_size_t))

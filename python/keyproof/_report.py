@@ -1,11 +1,10 @@
 from __future__ import annotations
 
 import html
-import json
 from typing import TYPE_CHECKING, Any, Literal
 
 from ._errors import ChecksFailed, Error
-from ._results import CheckResult, Skipped, result_from
+from ._results import CheckResult, Skipped
 from ._suite import Options, Suite
 
 if TYPE_CHECKING:
@@ -23,15 +22,15 @@ class Report:
     errors: list[str]
 
     def __init__(self, suite: Suite, options: Options) -> None:
-        self._texts = suite.run(options)
+        contents = suite.run(options)
+        self._texts = contents.texts
         self._suite: Suite | None = suite
         self._options = options
-        report = json.loads(self._texts["json"])
-        self.passed = report["passed"]
-        self.checks = [result_from(check) for check in report["checks"]]
-        self.skipped = [Skipped(**check) for check in report["skipped"]]
-        self.warnings = report["warnings"]
-        self.errors = report["errors"]
+        self.passed = contents.passed
+        self.checks = contents.checks
+        self.skipped = contents.skipped
+        self.warnings = contents.warnings
+        self.errors = contents.errors
 
     def raise_for_failures(self) -> None:
         """Raises `Error` if something could not be checked, else `ChecksFailed` unless passed."""

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from dataclasses import fields as members_of
-from typing import Any, Literal
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -64,23 +63,3 @@ class Skipped:
     name: str
     container: str | None
     reason: str
-
-
-def _known(kind: type, keys: dict[str, Any]) -> dict[str, Any]:
-    return {member.name: keys[member.name] for member in members_of(kind) if member.name in keys}
-
-
-def _rows(rows: list[dict[str, Any]]) -> list[Row]:
-    return [Row(**_known(Row, row)) for row in rows]
-
-
-def result_from(check: dict[str, Any]) -> CheckResult:
-    examples = {
-        "groups": [
-            Group(**_known(Group, group | {"rows": _rows(group["rows"])}))
-            for group in check.get("groups", [])
-        ],
-        "failing_rows": _rows(check.get("failing_rows", [])),
-        "record_anomalies": _rows(check.get("record_anomalies", [])),
-    }
-    return CheckResult(**_known(CheckResult, check | examples))

@@ -13,6 +13,7 @@ from decimal import Decimal
 from typing import Any, TypeAlias
 
 from . import _library
+from ._accessors import Contents, contents_of
 from ._errors import Error
 
 PathName: TypeAlias = str | os.PathLike[str]
@@ -134,22 +135,19 @@ class Suite:
     def add_file(self, path: PathName) -> None:
         _library.suite_add_file(self._handle, _c_text(path))
 
-    def run(self, options: Options) -> dict[str, str]:
-        """Gives the report in each format."""
-        texts: dict[str, str] = {}
+    def run(self, options: Options) -> Contents:
+        found: list[Contents] = []
 
         def call(in_c: _library.RunOptions) -> None:
             report = ctypes.c_void_p()
             try:
                 _library.suite_run(self._handle, in_c, report)
-                texts.update(
-                    (form, _library.report_text(report, form)) for form in _library.FORMATS
-                )
+                found.append(contents_of(report))
             finally:
                 _library.report_free(report)
 
         _interruptibly(options, call)
-        return texts
+        return found[0]
 
     def failed_rows(self, options: Options, container: str) -> _library.ArrowStream:
         stream = _library.ArrowStream()

@@ -3,24 +3,21 @@
 #include "base/display.h"
 #include "cli/describe.h"
 
+#include <inttypes.h>
 #include <jansson.h>
 #include <keyproof/discover.h>
 
 enum { KEYS_SHOWN = 20, WIDEST_COLUMN = 60, GAP = 2 };
 
-static const char *plural(json_int_t count) {
+static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
-static json_int_t number(const json_t *object, const char *key) {
-    return json_integer_value(json_object_get(object, key));
-}
-
 /* As --unique takes them. Returns the columns used. */
-static size_t add_fields(kp_buffer *out, const json_t *fields) {
+static size_t add_fields(kp_buffer *out, const kp_discovered_key *key) {
     kp_buffer names = {0};
-    for (size_t index = 0; index < json_array_size(fields); index++) {
-        const char *name = json_string_value(json_array_get(fields, index));
+    for (size_t index = 0; index < key->field_count; index++) {
+        const char *name = key->fields[index];
         kp_buffer_add(&names, index > 0 ? "," : "");
         if (strpbrk(name, ",`") != NULL) {
             kp_buffer_add_quoted(&names, kp_text_of(name), '`');
@@ -34,62 +31,57 @@ static size_t add_fields(kp_buffer *out, const json_t *fields) {
     return width;
 }
 
-static void add_key(kp_buffer *out, const json_t *key, size_t width) {
-    const json_int_t anomalous = number(key, "anomalous_records");
-    const json_t *doubts = json_object_get(key, "doubts");
+static void add_key(kp_buffer *out, const kp_discovered_key *key, size_t width) {
+    const uint64_t anomalous = key->anomalous_records;
     kp_buffer_add(out, anomalous == 0 ? "KEY   " : "NEAR  ");
-    const size_t used = add_fields(out, json_object_get(key, "fields"));
-    if (anomalous > 0 || json_array_size(doubts) > 0) {
+    const size_t used = add_fields(out, key);
+    if (anomalous > 0 || key->doubt_count > 0) {
         kp_display_add_spaces(out, KP_MAX(width, used) - used + GAP);
     }
     if (anomalous > 0) {
-        kp_buffer_printf(out, "%lld records break it%s", anomalous,
-                         json_array_size(doubts) > 0 ? "; " : "");
+        kp_buffer_printf(out, "%" PRIu64 " records break it%s", anomalous,
+                         key->doubt_count > 0 ? "; " : "");
     }
-    for (size_t index = 0; index < json_array_size(doubts); index++) {
-        kp_buffer_printf(out, "%s%s", index == 0 ? "has " : ", ",
-                         json_string_value(json_array_get(doubts, index)));
-    }
+    kp_buffer_add(out, key->doubt_count > 0 ? "has " : "");
+    kp_buffer_join(out, key->doubts, key->doubt_count);
     kp_buffer_add(out, "\n");
 }
 
-static void add_keys(kp_buffer *out, const json_t *keys) {
-    const size_t shown = KP_MIN(json_array_size(keys), KEYS_SHOWN);
+static void add_keys(kp_buffer *out, const kp_discovery *found) {
+    const size_t count = kp_discovery_summarize(found)->key_count;
+    const size_t shown = KP_MIN(count, KEYS_SHOWN);
     size_t width = 0;
     for (size_t index = 0; index < shown; index++) {
-        const size_t used = add_fields(out, json_object_get(json_array_get(keys, index), "fields"));
+        const size_t used = add_fields(out, kp_discovery_key(found, index));
         width = KP_MIN(KP_MAX(width, used), WIDEST_COLUMN);
     }
     out->size = 0;
     for (size_t index = 0; index < shown; index++) {
-        add_key(out, json_array_get(keys, index), width);
+        add_key(out, kp_discovery_key(found, index), width);
     }
-    if (shown < json_array_size(keys)) {
-        kp_buffer_printf(out, "and %zu more, which --format json lists\n",
-                         json_array_size(keys) - shown);
+    if (shown < count) {
+        kp_buffer_printf(out, "and %zu more, which --format json lists\n", count - shown);
     }
     kp_buffer_add(out, shown > 0 ? "\n" : "");
 }
 
-static void add_summary(kp_buffer *out, const json_t *found, const char *check_file) {
-    const json_int_t keys = (json_int_t)json_array_size(json_object_get(found, "keys"));
-    const json_int_t checks = (json_int_t)json_array_size(json_object_get(found, "checks"));
-    const json_t *warnings = json_object_get(found, "warnings");
-    for (size_t index = 0; index < json_array_size(warnings); index++) {
+static void add_summary(kp_buffer *out, const kp_discovery *found, const char *check_file) {
+    const kp_discovery_summary *all = kp_discovery_summarize(found);
+    for (size_t index = 0; kp_discovery_warning(found, index) != NULL; index++) {
         kp_buffer_add(out, "warning: ");
-        kp_display_add_lines(out, json_string_value(json_array_get(warnings, index)), GAP);
+        kp_display_add_lines(out, kp_discovery_warning(found, index), GAP);
         kp_buffer_add(out, "\n");
     }
-    kp_display_add_lines(out, json_string_value(json_object_get(found, "container")), 0);
-    kp_buffer_printf(out, ": %lld key%s of up to %lld field%s in %lld record%s%s\n", keys,
-                     plural(keys), number(found, "max_fields"), plural(number(found, "max_fields")),
-                     number(found, "records"), plural(number(found, "records")),
-                     json_is_true(json_object_get(found, "complete")) ? "" : ", so far");
-    if (keys == 0 && json_array_size(warnings) == 0) {
+    kp_display_add_lines(out, all->container, 0);
+    kp_buffer_printf(out, ": %zu key%s of up to %" PRIu64 " field%s in %" PRIu64 " record%s%s\n",
+                     all->key_count, plural(all->key_count), all->max_fields,
+                     plural(all->max_fields), all->records, plural(all->records),
+                     all->is_complete ? "" : ", so far");
+    if (all->key_count == 0 && kp_discovery_warning(found, 0) == NULL) {
         kp_buffer_add(out, "Try a higher --max-fields, or --coverage 0.99 for near-keys.\n");
     }
-    if (check_file != NULL && checks > 0) {
-        kp_buffer_printf(out, "Wrote %lld check%s to ", checks, plural(checks));
+    if (check_file != NULL && all->check_count > 0) {
+        kp_buffer_printf(out, "Wrote %zu check%s to ", all->check_count, plural(all->check_count));
         kp_display_add_lines(out, check_file, 0);
         kp_buffer_add(out, "\n");
     }
@@ -101,20 +93,21 @@ typedef struct showing {
     kp_buffer out;
 } showing;
 
-static bool show(void *context, const char *json) {
-    showing *job = context;
-    if (job->settings->format == KP_FORMAT_JSON) {
-        kp_buffer_printf(&job->out, "%s\n", json);
-        return true;
-    }
-    json_t *found = json_loads(json, 0, NULL);
-    job->out.failed = found == NULL;
-    if (found != NULL) {
-        add_keys(&job->out, json_object_get(found, "keys"));
-        add_summary(&job->out, found, job->check_file);
-    }
-    json_decref(found);
+static bool add_json(void *out, const char *json) {
+    kp_buffer_printf(out, "%s\n", json);
     return true;
+}
+
+static kp_status show(showing *job, const char *container, const char *search, kp_error *error) {
+    if (job->settings->format == KP_FORMAT_JSON) {
+        return kp_discover(container, search, &job->settings->run, add_json, &job->out, error);
+    }
+    kp_discovery *found = NULL;
+    KP_TRY(kp_discovery_run(container, search, &job->settings->run, &found, error));
+    add_keys(&job->out, found);
+    add_summary(&job->out, found, job->check_file);
+    kp_discovery_free(found);
+    return KP_OK;
 }
 
 static kp_status run(const cli_arguments *arguments, const char *container, showing *job,
@@ -126,8 +119,7 @@ static kp_status run(const cli_arguments *arguments, const char *container, show
     char *search_json = json_dumps(search, JSON_COMPACT);
     json_decref(search);
     KP_TRY_ALLOC(search_json, error);
-    const kp_status status =
-        kp_discover(container, search_json, &job->settings->run, show, job, error);
+    const kp_status status = show(job, container, search_json, error);
     free(search_json);
     cli_progress_clear(job->settings->progress);
     KP_TRY(status);

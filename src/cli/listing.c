@@ -9,20 +9,20 @@ enum { CELLS_HELD = 6000, GAP = 2 };
 
 typedef struct column {
     const char *title;
-    const char *key;
+    const char *key; /* in the JSON that the state file holds */
     const char *fallback_key;
 } column;
 
 static const column tables[CLI_COMMAND_COUNT][CLI_MOST_COLUMNS + 1] = {
-    [CLI_DEPLOY] = {{"WORKFLOW", .key = "name"},
-                    {"ACTION", .key = "action"},
-                    {"CRON", .key = "cron"},
-                    {"NEXT RUN", .key = "next_run"}},
-    [CLI_WORKFLOWS] = {{"WORKFLOW", .key = "name"},
-                       {"CRON", .key = "cron"},
-                       {"NEXT RUN", .key = "next_run"},
-                       {"LAST RUN", .key = "last_run"},
-                       {"OUTCOME", .key = "last_outcome"}},
+    [CLI_DEPLOY] = {{.title = "WORKFLOW"},
+                    {.title = "ACTION"},
+                    {.title = "CRON"},
+                    {.title = "NEXT RUN"}},
+    [CLI_WORKFLOWS] = {{.title = "WORKFLOW"},
+                       {.title = "CRON"},
+                       {.title = "NEXT RUN"},
+                       {.title = "LAST RUN"},
+                       {.title = "OUTCOME"}},
     [CLI_RECORDS] = {{"TIME", .key = "lastUpdatedTime"},
                      {"RULE", .key = "ruleId"},
                      {"TYPE", "groupViolationType", "validationType"},
@@ -76,18 +76,36 @@ static const char *cell_of(const json_t *object, const column *shown, kp_arena *
     return kp_arena_take(arena, &cell);
 }
 
-/* Takes NULL for the titles. */
-static bool add_row(cli_listing *listing, const json_t *object) {
-    const column *columns = tables[listing->command];
-    for (size_t index = 0; columns[index].title != NULL; index++) {
-        const char *cell = object != NULL ? cell_of(object, &columns[index], &listing->arena)
-                                          : columns[index].title;
-        if (cell == NULL || !KP_PUSH(listing->cells, cell)) {
-            return false;
-        }
-        listing->widths[index] = KP_MAX(listing->widths[index], kp_display_width(kp_text_of(cell)));
+static bool add_cell(cli_listing *listing, size_t place, const char *cell) {
+    if (cell == NULL) {
+        return false;
     }
-    return true;
+    listing->widths[place] = KP_MAX(listing->widths[place], kp_display_width(kp_text_of(cell)));
+    return KP_PUSH(listing->cells, cell);
+}
+
+static const char *shown_text(const char *text, kp_arena *arena) {
+    kp_buffer cell = {0};
+    (void)kp_display_add(&cell, kp_text_of(text != NULL ? text : "-"), SIZE_MAX);
+    return kp_arena_take(arena, &cell);
+}
+
+static bool add_row(cli_listing *listing, const char *json, const char *const *cells) {
+    const column *columns = tables[listing->command];
+    json_t *stored =
+        cells == NULL ? json_loads(json, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL) : NULL;
+    bool is_added = cells != NULL || stored != NULL;
+    for (size_t index = 0; is_added && listing->count == 0 && columns[index].title != NULL;
+         index++) {
+        is_added = add_cell(listing, index, columns[index].title);
+    }
+    for (size_t index = 0; is_added && columns[index].title != NULL; index++) {
+        is_added = add_cell(listing, index,
+                            cells != NULL ? shown_text(cells[index], &listing->arena)
+                                          : cell_of(stored, &columns[index], &listing->arena));
+    }
+    json_decref(stored);
+    return is_added;
 }
 
 static void write_rows(cli_listing *listing) {
@@ -103,17 +121,13 @@ static void write_rows(cli_listing *listing) {
     kp_arena_reset(&listing->arena);
 }
 
-bool cli_listing_add(cli_listing *listing, const char *json) {
+bool cli_listing_add(cli_listing *listing, const char *json, const char *const *cells) {
     if (listing->format == CLI_LIST_LINES) {
         (void)puts(json);
     } else if (listing->format == CLI_LIST_JSON) {
         (void)printf("%s\n  %s", listing->count == 0 ? "[" : ",", json);
     } else {
-        json_t *object = json_loads(json, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, NULL);
-        listing->is_out_of_memory = object == NULL ||
-                                    (listing->count == 0 && !add_row(listing, NULL)) ||
-                                    !add_row(listing, object);
-        json_decref(object);
+        listing->is_out_of_memory = !add_row(listing, json, cells);
     }
     listing->count++;
     if (listing->cells.count >= CELLS_HELD) {

@@ -22,8 +22,9 @@ typedef struct cli_listing {
 KP_MUST_CHECK kp_status cli_listing_begin(cli_listing *listing, const cli_arguments *arguments,
                                           kp_error *error);
 
-/* Takes a JSON object. False when no more can be written. */
-bool cli_listing_add(cli_listing *listing, const char *json);
+/* Takes a JSON object, and a cell or NULL for each column of the table. For what the state file
+ * holds as JSON, `cells` is NULL. False when no more can be written. */
+bool cli_listing_add(cli_listing *listing, const char *json, const char *const *cells);
 
 /* Writes the rest and frees the listing. Returns its own failure, else `status`. */
 KP_MUST_CHECK kp_status cli_listing_end(cli_listing *listing, kp_status status, kp_error *error);

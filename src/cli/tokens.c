@@ -43,7 +43,7 @@ static kp_status create(const cli_arguments *arguments, kp_store **store, int64_
 }
 
 static bool add_to_listing(void *listing, const char *json) {
-    return cli_listing_add(listing, json);
+    return cli_listing_add(listing, json, NULL);
 }
 
 static kp_status list(const cli_arguments *arguments, kp_store **store, int64_t now,

@@ -1,5 +1,6 @@
 #include "cli/workflows.h"
 
+#include "base/clock.h"
 #include "cli/listing.h"
 #include "cli/values.h"
 
@@ -11,10 +12,22 @@ typedef struct output {
     cli_progress *progress;
 } output;
 
-static bool take_result(void *context, const char *json) {
+static bool take_record(void *context, const char *json) {
     output *out = context;
     cli_progress_clear(out->progress);
-    return cli_listing_add(&out->listing, json);
+    return cli_listing_add(&out->listing, json, NULL);
+}
+
+static bool take_workflow(void *context, const kp_workflow_result *result) {
+    output *out = context;
+    const kp_time_text next_time = kp_time_text_of(result->next_run);
+    const kp_time_text last_time = kp_time_text_of(result->last_run);
+    const char *next = result->next_run != 0 ? next_time.text : NULL;
+    const char *last = result->last_run != 0 ? last_time.text : NULL;
+    const char *const deployed[] = {result->name, result->action, result->cron, next};
+    const char *const listed[] = {result->name, result->cron, next, last, result->last_outcome};
+    cli_progress_clear(out->progress);
+    return cli_listing_add(&out->listing, result->json, result->action != NULL ? deployed : listed);
 }
 
 static void take_log(void *context, kp_log_level level, const char *message) {
@@ -80,9 +93,10 @@ kp_status cli_obey_workflows(const cli_arguments *arguments, const cli_settings 
     kp_workflow_options options = {.size = sizeof options,
                                    .state = arguments->values[FLAG_STATE],
                                    .run = &settings->run,
-                                   .on_result = take_result,
+                                   .on_result = take_record,
                                    .on_log = take_log,
-                                   .context = &out};
+                                   .context = &out,
+                                   .on_workflow = take_workflow};
     KP_TRY(cli_read_now(arguments, &options.now, error));
     KP_TRY(cli_listing_begin(&out.listing, arguments, error));
     const kp_status status = call(arguments, &options, outcome, error);

@@ -1,6 +1,6 @@
 #include "base/clock.h"
 #include "base/memory.h"
-#include "discover/ranking.h"
+#include "discover/answer.h"
 #include "discover/search.h"
 #include "discover/written.h"
 #include "engine/run.h"
@@ -8,11 +8,9 @@
 #include "model/definition.h"
 #include "source/notation.h"
 
-#include <keyproof/discover.h>
-
 enum { USUAL_FIELDS = 3, MOST_FIELDS = 1000, USUAL_SECONDS = 300, MOST_SAMPLE_MB = 2048 };
 
-typedef struct discovery {
+typedef struct discoverer {
     kp_error *error;
     uint64_t most_fields;
     kp_coverage coverage;
@@ -29,11 +27,10 @@ typedef struct discovery {
     uint64_t rows;
     size_t complete_size;
     json_t *checks;
-    json_t *answer;
     kp_arena arena;
-} discovery;
+} discoverer;
 
-static kp_status read_search(discovery *job, const kp_reader *reader, const kp_node *search) {
+static kp_status read_search(discoverer *job, const kp_reader *reader, const kp_node *search) {
     static const char *const keys[] = {"max_fields", "coverage", "time_limit", "write"};
     const char *limit = NULL;
     uint64_t seconds[2] = {USUAL_SECONDS, 1};
@@ -58,7 +55,7 @@ static kp_status read_search(discovery *job, const kp_reader *reader, const kp_n
 }
 
 /* A column counts only if a check could name it and compare it exactly. */
-static kp_status choose_fields(discovery *job) {
+static kp_status choose_fields(discoverer *job) {
     kp_source *source = job->work.source;
     KP_TRY(kp_source_find_columns(source, NULL, job->error));
     for (size_t index = 0; index < source->column_count; index++) {
@@ -93,7 +90,7 @@ static bool has_fractional_type(kp_source *source, const kp_field *field) {
             field->type.kind == KP_TYPE_DECIMAL && field->type.scale > 0);
 }
 
-static kp_status load_sample(discovery *job) {
+static kp_status load_sample(discoverer *job) {
     kp_source *source = job->work.source;
     const size_t half = kp_memory_for_keys(job->engine.options.memory_limit) / 2;
     job->sampling = (kp_sampling){source, &job->engine.progress, job->fields.items,
@@ -115,7 +112,7 @@ static bool may_have_title(const kp_source *source) {
            (source->format == KP_INPUT_CSV || source->format == KP_INPUT_XLSX);
 }
 
-static bool warn(discovery *job) {
+static bool warn(discoverer *job) {
     kp_notes *warnings = &job->engine.report->warnings;
     if (may_have_title(job->work.source) &&
         !kp_notes_add(warnings,
@@ -151,7 +148,7 @@ static bool warn(discovery *job) {
 
 /* A search for near-keys stops at each, and would never reach the exact keys that contain one. So
  * it follows the search for exact keys, and adds to them. */
-static kp_status add_near_keys(discovery *job, uint64_t allowed, int64_t deadline) {
+static kp_status add_near_keys(discoverer *job, uint64_t allowed, int64_t deadline) {
     kp_key_list keys;
     size_t complete_size = 0;
     kp_trials_restart(&job->trials, allowed, &keys);
@@ -170,7 +167,7 @@ static kp_status add_near_keys(discovery *job, uint64_t allowed, int64_t deadlin
     return KP_OK;
 }
 
-static kp_status find_keys(discovery *job) {
+static kp_status find_keys(discoverer *job) {
     const kp_coverage coverage = job->coverage;
     const kp_wide sound =
         ((kp_wide)job->rows * coverage.numerator + coverage.denominator - 1) / coverage.denominator;
@@ -193,45 +190,7 @@ static kp_status find_keys(discovery *job) {
     return KP_OK;
 }
 
-static bool add_key(json_t *keys, const kp_sample *sample, const kp_key *key) {
-    static const char *const names[] = {"NULLs", "fractions", "free text"};
-    unsigned doubts = 0;
-    for (size_t part = 0; part < key->count; part++) {
-        doubts |= kp_column_doubts(&sample->columns[key->columns[part]]);
-    }
-    json_t *item = json_pack("{so sI s[]}", "fields", kp_key_fields(sample, key),
-                             "anomalous_records", (json_int_t)key->anomalous, "doubts");
-    bool is_added = json_array_append_new(keys, item) == 0;
-    for (size_t bit = 0; is_added && bit < KP_COUNT(names); bit++) {
-        is_added =
-            (doubts >> bit & 1) == 0 ||
-            json_array_append_new(json_object_get(item, "doubts"), json_string(names[bit])) == 0;
-    }
-    return is_added;
-}
-
-/* NULL when out of memory. */
-static char *answer_text(discovery *job) {
-    job->answer = json_pack("{ss sI sI sb s[] sO s[]}", "container", job->container.name, "records",
-                            (json_int_t)job->rows, "max_fields", (json_int_t)job->most_fields,
-                            "complete", job->complete_size == job->most_fields, "keys", "checks",
-                            job->checks, "warnings");
-    bool is_made = job->answer != NULL;
-    for (size_t index = 0; is_made && index < job->trials.keys.count; index++) {
-        is_made = add_key(json_object_get(job->answer, "keys"), &job->sample,
-                          &job->trials.keys.items[index]);
-    }
-    const kp_notes *warnings = &job->engine.report->warnings;
-    for (size_t index = 0; is_made && index < warnings->count; index++) {
-        const kp_text warning = kp_text_of(warnings->items[index]);
-        is_made =
-            json_array_append_new(json_object_get(job->answer, "warnings"),
-                                  json_stringn(warning.data, kp_text_valid_prefix(warning))) == 0;
-    }
-    return is_made ? json_dumps(job->answer, KP_CHECKS_AS_JSON) : NULL;
-}
-
-static kp_status write_checks(discovery *job, const char *container_json) {
+static kp_status write_checks(discoverer *job, const char *container_json) {
     if (job->check_file == NULL) {
         return KP_OK;
     }
@@ -246,7 +205,7 @@ static kp_status write_checks(discovery *job, const char *container_json) {
                               job->error);
 }
 
-static kp_status discover(discovery *job, const char *container_json, const char *search_json,
+static kp_status discover(discoverer *job, const char *container_json, const char *search_json,
                           const kp_run_options *options) {
     const kp_reader reader = {NULL, &job->arena, job->error};
     kp_node container = {0};
@@ -269,20 +228,22 @@ static kp_status discover(discovery *job, const char *container_json, const char
     return write_checks(job, container_json);
 }
 
-kp_status kp_discover(const char *container_json, const char *search_json,
-                      const kp_run_options *options, kp_listing_fn take, void *context,
-                      kp_error *error) {
-    discovery job = {.error = error};
+kp_status kp_discovery_run(const char *container_json, const char *search_json,
+                           const kp_run_options *options, kp_discovery **discovery,
+                           kp_error *error) {
+    *discovery = NULL;
+    discoverer job = {.error = error};
     job.work = (kp_work){.engine = &job.engine, .container = &job.container};
     kp_status status = discover(&job, container_json, search_json, options);
     if (status == KP_OK) {
-        char *text = answer_text(&job);
-        status = text == NULL           ? KP_FAIL_MEMORY(error)
-                 : !take(context, text) ? KP_FAIL(error, KP_ERROR_CANCELLED, "cancelled")
-                                        : KP_OK;
-        free(text);
+        const kp_discovery_summary summary = {
+            job.container.name,    job.rows,
+            job.most_fields,       job.complete_size == job.most_fields,
+            job.trials.keys.count, json_array_size(job.checks)};
+        *discovery =
+            kp_discovery_new(summary, &job.trials, &job.engine.report->warnings, job.checks);
+        status = *discovery != NULL ? KP_OK : KP_FAIL_MEMORY(error);
     }
-    json_decref(job.answer);
     json_decref(job.checks);
     kp_trials_free(&job.trials);
     kp_sample_free(&job.sample);
@@ -291,4 +252,17 @@ kp_status kp_discover(const char *container_json, const char *search_json,
     kp_report_free(job.engine.report);
     kp_arena_free(&job.arena);
     return status;
+}
+
+kp_status kp_discover(const char *container_json, const char *search_json,
+                      const kp_run_options *options, kp_listing_fn take, void *context,
+                      kp_error *error) {
+    kp_discovery *found = NULL;
+    KP_TRY(kp_discovery_run(container_json, search_json, options, &found, error));
+    char *text = kp_discovery_json(found);
+    kp_discovery_free(found);
+    KP_TRY_ALLOC(text, error);
+    const bool is_taken = take(context, text);
+    free(text);
+    return is_taken ? KP_OK : KP_FAIL(error, KP_ERROR_CANCELLED, "cancelled");
 }

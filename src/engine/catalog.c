@@ -1,4 +1,3 @@
-#include "base/json_out.h"
 #include "engine/run.h"
 #include "engine/work.h"
 #include "model/definition.h"
@@ -10,7 +9,8 @@
 #include <sys/stat.h>
 
 typedef struct catalog {
-    kp_listing_fn take;
+    kp_table_fn take_table;
+    kp_field_fn take_field;
     void *context;
     kp_error *error;
     kp_engine engine;
@@ -19,13 +19,8 @@ typedef struct catalog {
     kp_arena arena;
 } catalog;
 
-/* Closes the object, and frees it. */
-static kp_status give(catalog *job, kp_buffer *json) {
-    kp_buffer_add(json, "}");
-    const char *text = kp_arena_take(&job->arena, json);
-    KP_TRY_ALLOC(text, job->error);
-    return job->take(job->context, text) ? KP_OK
-                                         : KP_FAIL(job->error, KP_ERROR_CANCELLED, "cancelled");
+static kp_status go_on(const catalog *job, bool is_taken) {
+    return is_taken ? KP_OK : KP_FAIL(job->error, KP_ERROR_CANCELLED, "cancelled");
 }
 
 static bool may_be_data(const char *name, bool is_folder) {
@@ -56,17 +51,13 @@ static kp_status give_entry(catalog *job, const char *entry) {
         kp_text_valid_prefix(kp_text_of(path)) == strlen(path)
             ? kp_roots_admit(job->engine.options.roots, path, &refusal)
             : KP_FAIL(&refusal, KP_ERROR_USAGE, "the name %s is not UTF-8; rename it", path);
-    kp_buffer json = {0};
-    kp_buffer_add(&json, "{\"name\": ");
-    kp_json_put_text(&json, is_folder ? kp_text_of(entry) : kp_without_endings(kp_text_of(entry)));
-    if (admitted == KP_OK) {
-        kp_buffer_add(&json, ", \"container\": {");
-        kp_json_put_member(&json, "path", path);
-        kp_buffer_add(&json, "}");
-    } else {
-        kp_json_put_member(&json, "error", refusal.message);
-    }
-    return give(job, &json);
+    const kp_catalog_table table = {
+        .name =
+            is_folder ? entry : kp_arena_text(&job->arena, kp_without_endings(kp_text_of(entry))),
+        .error = admitted == KP_OK ? NULL : refusal.message,
+        .path = admitted == KP_OK ? path : NULL};
+    KP_TRY_ALLOC(table.name, job->error);
+    return go_on(job, job->take_table(job->context, &table));
 }
 
 static kp_status list_database(catalog *job) {
@@ -75,19 +66,12 @@ static kp_status list_database(catalog *job) {
     KP_TRY(kp_work_connect(&job->work, job->error));
     KP_TRY(kp_remote_tables(job->work.source, &names, job->error));
     for (size_t index = 0; index < names.count; index++) {
-        kp_buffer json = {0};
-        kp_buffer_add(&json, "{");
-        kp_json_put_member(&json, "name", names.items[index]);
-        kp_buffer_add(&json, ", \"container\": {");
-        if (place->url != NULL) {
-            kp_json_put_member(&json, "url", place->url);
-        } else {
-            kp_json_put_member(&json, "path", place->paths[0]);
-            kp_json_put_member(&json, "format", "sqlite");
-        }
-        kp_json_put_member(&json, "table", names.items[index]);
-        kp_buffer_add(&json, "}");
-        KP_TRY(give(job, &json));
+        const kp_catalog_table table = {.name = names.items[index],
+                                        .url = place->url,
+                                        .path = place->url == NULL ? place->paths[0] : NULL,
+                                        .format = place->url == NULL ? "sqlite" : NULL,
+                                        .table = names.items[index]};
+        KP_TRY(go_on(job, job->take_table(job->context, &table)));
     }
     return KP_OK;
 }
@@ -138,11 +122,7 @@ static kp_status list_fields(catalog *job) {
         add_type(source, source->columns[index], &type);
         const char *type_name = kp_arena_take(&job->arena, &type);
         KP_TRY_ALLOC(type_name, job->error);
-        kp_buffer json = {0};
-        kp_buffer_add(&json, "{");
-        kp_json_put_member(&json, "name", source->columns[index]->name);
-        kp_json_put_member(&json, "type", type_name);
-        KP_TRY(give(job, &json));
+        KP_TRY(go_on(job, job->take_field(job->context, source->columns[index]->name, type_name)));
     }
     return KP_OK;
 }
@@ -163,16 +143,16 @@ static kp_status end(catalog *job, kp_status status) {
     return status;
 }
 
-kp_status kp_catalog_tables(const char *place_json, const kp_run_options *options,
-                            kp_listing_fn take, void *context, kp_error *error) {
-    catalog job = {.take = take, .context = context, .error = error};
+kp_status kp_catalog_each_table(const char *place_json, const kp_run_options *options,
+                                kp_table_fn take, void *context, kp_error *error) {
+    catalog job = {.take_table = take, .context = context, .error = error};
     const kp_status status = begin(&job, place_json, options);
     return end(&job, status == KP_OK ? list_tables(&job) : status);
 }
 
-kp_status kp_catalog_fields(const char *container_json, const kp_run_options *options,
-                            kp_listing_fn take, void *context, kp_error *error) {
-    catalog job = {.take = take, .context = context, .error = error};
+kp_status kp_catalog_each_field(const char *container_json, const kp_run_options *options,
+                                kp_field_fn take, void *context, kp_error *error) {
+    catalog job = {.take_field = take, .context = context, .error = error};
     const kp_status status = begin(&job, container_json, options);
     return end(&job, status == KP_OK ? list_fields(&job) : status);
 }

@@ -145,10 +145,6 @@ kp_outcome kp_report_outcome(const kp_report *report) {
     return outcome;
 }
 
-const char *kp_report_error(const kp_report *report, size_t index) {
-    return index < report->errors.count ? report->errors.items[index] : NULL;
-}
-
 void kp_report_free(kp_report *report) {
     if (report != NULL) {
         kp_arena_free(&report->arena);

@@ -8,13 +8,7 @@
 #include "base/notes.h"
 #include "model/check.h"
 
-/* KP_VERDICT_ERROR is 0, so that a result that nobody judged can't pass. */
-typedef enum kp_verdict {
-    KP_VERDICT_ERROR,
-    KP_VERDICT_PASSED,
-    KP_VERDICT_FAILED,
-    KP_VERDICT_UNASSERTED,
-} kp_verdict;
+#include <keyproof/results.h>
 
 typedef struct kp_locator {
     const char *name;
@@ -22,7 +16,7 @@ typedef struct kp_locator {
 } kp_locator;
 
 /* Cells and keys are valid UTF-8, and may hold control codes and zero bytes. */
-typedef struct kp_row {
+struct kp_row {
     const char *file;       /* as the file system spells it: maybe not UTF-8 */
     uint64_t row;           /* among the file's data rows, from 1; 0 when it has no such place */
     uint64_t line;          /* from 1; 0 when the file is not text */
@@ -34,9 +28,9 @@ typedef struct kp_row {
     /* Only a row that fails on its own has these. */
     const kp_text *key;  /* its value of each field */
     const char *message; /* or NULL */
-} kp_row;
+};
 
-typedef struct kp_group {
+struct kp_group {
     const kp_text *key; /* one for each field, as the first row spells it */
     uint64_t count;
     const kp_row *rows; /* the first ones */
@@ -48,7 +42,7 @@ typedef struct kp_group {
     const char *const *uncompared; /* fields that were not read, or that only look alike */
     size_t uncompared_count;
     uint64_t known_count; /* its rows in the baseline; 0 when it is not there */
-} kp_group;
+};
 
 /* Duplicate groups, set against a baseline. */
 typedef struct kp_baseline_counts {
@@ -64,7 +58,7 @@ typedef struct kp_warning {
     struct kp_warning *next;
 } kp_warning;
 
-typedef struct kp_result {
+struct kp_result {
     kp_check check;
     const kp_container *container;
     const char *container_name; /* as the check gives it, or NULL */
@@ -94,7 +88,7 @@ typedef struct kp_result {
     size_t group_count;
     const kp_row *failing_rows; /* the first that fail on their own */
     size_t failing_row_count;
-} kp_result;
+};
 
 static inline const kp_rule *kp_rule_of(const kp_result *result) {
     return result->variant != NULL ? result->variant : result->check.rule;
@@ -109,22 +103,7 @@ static inline uint64_t kp_failing_groups(const kp_result *result) {
     return result->has_baseline ? result->baseline.new_groups : result->duplicate_groups;
 }
 
-/* A declared check that a run leaves out, with no error. */
-typedef struct kp_skipped {
-    const char *container; /* or NULL */
-    const char *name;
-    const char *reason;
-} kp_skipped;
-
 typedef KP_VECTOR(kp_skipped) kp_skips;
-
-typedef struct kp_written_baseline {
-    const char *path; /* NULL when none was asked for */
-    bool is_done;
-    size_t checks;
-    uint64_t groups;    /* of those checks */
-    size_t kept_checks; /* others that the file held, and still does */
-} kp_written_baseline;
 
 typedef struct kp_file_id {
     uint64_t device;
@@ -139,7 +118,8 @@ struct kp_report {
     kp_notes warnings;
     kp_notes errors;      /* the causes of results in error, and of outputs that were not written */
     const char *baseline; /* the path of the one that the run is held to, or NULL */
-    kp_written_baseline written;
+    kp_written_baseline written; /* its `path` is NULL when none was asked for */
+    bool has_written;
 };
 
 /* Sets `verdict` and `message` from the counts, and warns when nothing was asserted. */

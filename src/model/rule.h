@@ -51,7 +51,7 @@ typedef struct kp_rule {
     kp_rule_words words;
     bool has_groups;         /* its JSON has `duplicate_groups` and `groups` */
     const char *rows_key;    /* in JSON, of the rows that fail on their own; or NULL */
-    bool rows_are_anomalies; /* so JSON lists them only when the check fails */
+    bool rows_are_anomalies; /* so they are listed only when the check fails */
 
     const struct kp_rule_steps *steps;
 } kp_rule;

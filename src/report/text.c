@@ -135,7 +135,7 @@ void kp_write_text(kp_writer *writer, const kp_report *report) {
     for (size_t i = 0; i < errors.count; i++) {
         put_note(writer, KP_RED, "error:", errors.items[i]);
     }
-    if (report->written.is_done) {
+    if (report->has_written) {
         put_written(writer, &report->written);
     }
     put_summary(writer, report, errors.count);

@@ -4,14 +4,19 @@
 
 enum { WRITE_SIZE = 64 << 10 };
 
-void kp_put_number(kp_writer *writer, uint64_t number) {
-    char digits[20];
-    size_t start = sizeof digits;
+kp_text kp_digits_of(uint64_t number, char digits[KP_MOST_DIGITS]) {
+    size_t start = KP_MOST_DIGITS;
     do {
         digits[--start] = (char)('0' + number % 10);
         number /= 10;
     } while (number > 0);
-    kp_buffer_append(&writer->pending, digits + start, sizeof digits - start);
+    return (kp_text){digits + start, KP_MOST_DIGITS - start};
+}
+
+void kp_put_number(kp_writer *writer, uint64_t number) {
+    char digits[KP_MOST_DIGITS];
+    const kp_text text = kp_digits_of(number, digits);
+    kp_buffer_append(&writer->pending, text.data, text.size);
 }
 
 static void write_pending(kp_writer *writer) {

@@ -17,6 +17,9 @@ static inline void kp_put(kp_writer *writer, const char *string) {
     kp_buffer_add(&writer->pending, string);
 }
 
+enum { KP_MOST_DIGITS = 20 };
+
+kp_text kp_digits_of(uint64_t number, char digits[KP_MOST_DIGITS]);
 void kp_put_number(kp_writer *writer, uint64_t number);
 
 /* Passes on what is pending, if that is enough to be worth a write. */

@@ -101,37 +101,29 @@ json_t *srv_advice(srv_work *work, const char *message) {
     return text != NULL ? srv_message(work, text) : NULL;
 }
 
-bool srv_reword(srv_work *work, json_t *messages) {
-    bool is_done = true;
-    for (size_t index = 0; is_done && index < json_array_size(messages); index++) {
-        const char *message = json_string_value(json_array_get(messages, index));
-        is_done = json_array_set(messages, index, srv_advice(work, message)) == 0;
-    }
-    return is_done;
+bool srv_add_advice(srv_work *work, json_t *messages, const char *message) {
+    return json_array_append(messages, srv_advice(work, message)) == 0;
 }
 
-/* The warnings of the read itself, as an object's keys. NULL when out of memory. */
-static json_t *unclaimed_warnings(srv_work *work, const json_t *report) {
-    const json_t *all = json_object_get(report, "warnings");
-    const json_t *results = json_object_get(report, "checks");
+json_t *srv_warnings_of_read(srv_work *work, const kp_report *report) {
     json_t *left = srv_hold(work, json_object());
-    for (size_t index = 0; index < json_array_size(all); index++) {
-        json_t *warning = json_array_get(all, index);
-        if (json_object_set(left, json_string_value(warning), warning) != 0) {
+    const char *warning = NULL;
+    for (size_t index = 0; (warning = kp_report_warning(report, index)) != NULL; index++) {
+        if (json_object_set_nocheck(left, warning, srv_advice(work, warning)) != 0) {
             return NULL;
         }
     }
-    for (size_t check = 0; check < json_array_size(results); check++) {
-        const json_t *own = json_object_get(json_array_get(results, check), "warnings");
-        for (size_t index = 0; index < json_array_size(own); index++) {
-            (void)json_object_del(left, json_string_value(json_array_get(own, index)));
+    const kp_result *result = NULL;
+    for (size_t check = 0; (result = kp_report_result(report, check)) != NULL; check++) {
+        for (size_t index = 0; (warning = kp_result_warning(result, index)) != NULL; index++) {
+            (void)json_object_del(left, warning);
         }
     }
     return left;
 }
 
 /* A reader that warns of one field begins with "the field '" or the like. */
-static bool concerns(srv_work *work, const char *warning, const json_t *result) {
+static bool concerns(srv_work *work, const char *warning, const kp_result *result) {
     static const char *const openings[] = {"the field '", "the column '",
                                            "no decimal of 38 digits holds all of '"};
     const char *name = NULL;
@@ -140,39 +132,27 @@ static bool concerns(srv_work *work, const char *warning, const json_t *result) 
         name = strncmp(warning, openings[index], size) == 0 ? warning + size : name;
     }
     name = name != NULL ? kp_arena_text(&work->arena, (kp_text){name, strcspn(name, "'")}) : NULL;
-    const char *filter = srv_text(result, "filter");
-    const json_t *fields = json_object_get(result, "fields");
+    const char *filter = kp_result_filter(result);
     bool is_used = name == NULL || (filter != NULL && strcasestr(filter, name) != NULL);
-    for (size_t index = 0; !is_used && index < json_array_size(fields); index++) {
-        is_used = strcasestr(json_string_value(json_array_get(fields, index)), name) != NULL;
+    for (size_t index = 0; !is_used && kp_result_field(result, index) != NULL; index++) {
+        is_used = strcasestr(kp_result_field(result, index), name) != NULL;
     }
     return is_used;
 }
 
-static bool advise_check(srv_work *work, json_t *result, json_t *of_read) {
-    json_t *own = json_object_get(result, "warnings");
+json_t *srv_warnings_of_check(srv_work *work, const kp_result *result, json_t *of_read) {
+    json_t *own = srv_hold(work, json_array());
     const char *text = NULL;
-    json_t *warning = NULL;
-    json_object_foreach(of_read, text, warning) {
-        if (concerns(work, text, result) && json_array_append(own, warning) != 0) {
-            return false;
+    for (size_t index = 0; (text = kp_result_warning(result, index)) != NULL; index++) {
+        if (!srv_add_advice(work, own, text)) {
+            return NULL;
         }
     }
-    const char *cause =
-        kp_string_equal(srv_text(result, "result"), "error") ? srv_text(result, "message") : NULL;
-    return srv_reword(work, own) &&
-           (cause == NULL || json_object_set(result, "message", srv_advice(work, cause)) == 0);
-}
-
-kp_status srv_advise_report(srv_work *work, json_t *report) {
-    const json_t *results = json_object_get(report, "checks");
-    json_t *of_read = unclaimed_warnings(work, report);
-    bool is_done = of_read != NULL;
-    for (size_t index = 0; is_done && index < json_array_size(results); index++) {
-        is_done = advise_check(work, json_array_get(results, index), of_read);
+    json_t *advice = NULL;
+    json_object_foreach(of_read, text, advice) {
+        if (concerns(work, text, result) && json_array_append(own, advice) != 0) {
+            return NULL;
+        }
     }
-    KP_TRY_ALLOC(is_done && srv_reword(work, json_object_get(report, "warnings")) &&
-                     srv_reword(work, json_object_get(report, "errors")),
-                 &work->error);
-    return KP_OK;
+    return own;
 }

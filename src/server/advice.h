@@ -3,16 +3,19 @@
 #ifndef KP_SERVER_ADVICE_H
 #define KP_SERVER_ADVICE_H
 
-#include "server/work.h"
+#include "server/values.h"
 
 /* An error or a warning, as a JSON string. NULL when out of memory. */
 json_t *srv_advice(srv_work *work, const char *message);
 
-/* Rewords each of a list in place. Accepts NULL. False when out of memory. */
-KP_MUST_CHECK bool srv_reword(srv_work *work, json_t *messages);
+/* Adds the advice to an array. False when out of memory. */
+KP_MUST_CHECK bool srv_add_advice(srv_work *work, json_t *messages, const char *message);
 
-/* Rewords a JSON report's errors and warnings, and adds to each check's own `warnings` those of the
- * read that concern it. */
-KP_MUST_CHECK kp_status srv_advise_report(srv_work *work, json_t *report);
+/* The report's warnings that are no check's own, as advice by their text. NULL when out of memory.
+ */
+json_t *srv_warnings_of_read(srv_work *work, const kp_report *report);
+
+/* An array of the check's own warnings, and of those of the read that concern it. Likewise. */
+json_t *srv_warnings_of_check(srv_work *work, const kp_result *result, json_t *of_read);
 
 #endif

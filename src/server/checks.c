@@ -160,16 +160,15 @@ kp_status srv_validate_check(srv_request *request) {
     srv_work *work = &request->work;
     const kp_run_options options = srv_run_options(work->server);
     srv_check check;
-    json_t *report = NULL;
+    srv_report report;
     KP_TRY(srv_check_compose(request, &check));
     KP_TRY(srv_check_verify(request, &check, false));
     KP_TRY(srv_suite_run(work, check.data, srv_hold(work, json_pack("[O]", check.definition)),
                          &options, &report));
-    json_t *result = json_array_get(json_object_get(report, "checks"), 0);
-    if (kp_string_equal(srv_text(result, "result"), "error")) {
+    if (report.results->verdict == KP_VERDICT_ERROR) {
         KP_TRY(srv_check_verify(request, &check, true));
     }
-    return srv_answer_json(request, MHD_HTTP_OK, result);
+    return srv_answer_json(request, MHD_HTTP_OK, report.results->evidence);
 }
 
 static kp_status remove_check(srv_request *request, const json_t *wish) {

@@ -78,11 +78,17 @@ kp_status srv_delete_container(srv_request *request) {
                     : srv_delete_item(request, &srv_containers, request->parameters);
 }
 
-static bool answer_with(void *context, const char *json) {
-    srv_request *request = context;
-    json_t *found = srv_parse(&request->work, json);
-    return srv_reword(&request->work, json_object_get(found, "warnings")) &&
-           srv_answer_json(request, MHD_HTTP_OK, found) == KP_OK;
+static kp_status answer_with(srv_request *request, const kp_discovery *found) {
+    srv_work *work = &request->work;
+    srv_builder answer = {.work = work};
+    bool is_made = kp_discovery_walk(found, srv_build, &answer, &work->error) == KP_OK;
+    json_t *warnings = json_object_get(answer.root, "warnings");
+    (void)json_array_clear(warnings);
+    for (size_t index = 0; is_made && kp_discovery_warning(found, index) != NULL; index++) {
+        is_made = srv_add_advice(work, warnings, kp_discovery_warning(found, index));
+    }
+    KP_TRY_ALLOC(is_made, &work->error);
+    return srv_answer_json(request, MHD_HTTP_OK, answer.root);
 }
 
 kp_status srv_suggest_checks(srv_request *request) {
@@ -103,6 +109,10 @@ kp_status srv_suggest_checks(srv_request *request) {
                                   ? srv_dump(work, search, JSON_REAL_PRECISION(DBL_DIG))
                                   : NULL;
     KP_TRY_ALLOC(search_json, &work->error);
-    return srv_blame(request, "container",
-                     kp_discover(data, search_json, &options, answer_with, request, &work->error));
+    kp_discovery *found = NULL;
+    KP_TRY(srv_blame(request, "container",
+                     kp_discovery_run(data, search_json, &options, &found, &work->error)));
+    const kp_status status = answer_with(request, found);
+    kp_discovery_free(found);
+    return status;
 }

@@ -78,10 +78,10 @@ static kp_status write_failed_rows(srv_request *request, const json_t *check, co
     options.example_groups = 0;
     options.failed_rows = path;
     options.failed_row_lines = true;
-    json_t *report = NULL;
+    srv_report report;
     KP_TRY(srv_suite_run(work, srv_text(check, "data"), json_object_get(check, "definitions"),
                          &options, &report));
-    const char *cause = json_string_value(json_array_get(json_object_get(report, "errors"), 0));
+    const char *cause = json_string_value(json_array_get(report.errors, 0));
     if (cause != NULL) {
         return srv_refuse(request, MHD_HTTP_CONFLICT, "%s", cause);
     }

@@ -1,7 +1,5 @@
 #include "server/failing_rows.h"
 
-#include "server/suites.h"
-
 enum { MOST_FOLLOWED = 200, MOST_OPEN = 10, MOST_SEARCHED = 1000000 };
 enum { FILE_CELL = 2, ROW_CELL, LINE_CELL, FIRST_DATA_CELL }; /* of a failed row */
 
@@ -206,10 +204,10 @@ static bool consider(void *context, const kp_cell *found, size_t count) {
 }
 
 /* Sets `is_complete` if no row that an open anomaly is left over for can fail unseen. */
-static kp_status match(follower *job, const kp_run_options *options, json_t **counts,
+static kp_status match(follower *job, const kp_run_options *options, srv_report *counts,
                        bool *is_complete) {
     const srv_checked *checked = job->checked;
-    const int64_t failing = srv_integer(checked->result, "anomalous_records");
+    const int64_t failing = checked->result->anomalous_records;
     pair(job);
     bool needs_weights = false;
     for (anomaly *old = job->anomalies; old < job->anomalies + job->anomaly_count; old++) {
@@ -240,8 +238,7 @@ static srv_fate fate_of(const follower *job, const anomaly *old, bool is_complet
     if (old->taken != 0) {
         return SRV_FAILING;
     }
-    const bool are_all_shown =
-        srv_integer(job->checked->result, "anomalous_records") == (int64_t)job->shown;
+    const bool are_all_shown = job->checked->result->anomalous_records == (int64_t)job->shown;
     if (!is_complete || !(old->is_open || are_all_shown)) {
         return SRV_UNKNOWN;
     }
@@ -286,9 +283,9 @@ static bool list_records(const follower *job, bool is_complete) {
     return is_listed;
 }
 
-static kp_status follow(follower *job, const kp_run_options *options, json_t **counts) {
+static kp_status follow(follower *job, const kp_run_options *options, srv_report *counts) {
     srv_work *work = job->work;
-    const json_t *result = job->checked->result;
+    const json_t *result = job->checked->result->evidence;
     KP_TRY(srv_likeness_begin(work, job->checked->container, result, &job->likeness));
     for (size_t index = 0; index < job->shown; index++) {
         KP_TRY_ALLOC(
@@ -303,10 +300,11 @@ static kp_status follow(follower *job, const kp_run_options *options, json_t **c
 }
 
 kp_status srv_failing_rows_follow(srv_work *work, srv_checked *checked,
-                                  const kp_run_options *options, json_t **counts) {
-    follower job = {.work = work,
-                    .checked = checked,
-                    .shown = json_array_size(json_object_get(checked->result, "record_anomalies"))};
+                                  const kp_run_options *options, srv_report *counts) {
+    follower job = {
+        .work = work,
+        .checked = checked,
+        .shown = json_array_size(json_object_get(checked->result->evidence, "record_anomalies"))};
     const kp_status status = job.shown > 0 ? follow(&job, options, counts) : KP_OK;
     free(job.rows.items);
     return status;

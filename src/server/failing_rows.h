@@ -29,7 +29,7 @@ typedef struct srv_checked {
     int64_t check;
     const char *data;
     json_t *definition;
-    json_t *result; /* its entry in the JSON report */
+    const srv_result *result;
     srv_record *records;
     size_t record_count;
     bool knows_rows; /* each row that was shown has an anomaly from an earlier scan */
@@ -38,6 +38,6 @@ typedef struct srv_checked {
 /* Sets the last three members. It may read the data, so no transaction is open. `counts` is for
  * srv_likeness_weigh. */
 KP_MUST_CHECK kp_status srv_failing_rows_follow(srv_work *work, srv_checked *checked,
-                                                const kp_run_options *options, json_t **counts);
+                                                const kp_run_options *options, srv_report *counts);
 
 #endif

@@ -99,7 +99,7 @@ static kp_status find_shape(srv_work *work, const srv_checked *checked, int64_t 
         return KP_OK;
     }
     const json_t *before = facts_of(work, dismissed, checked->knows_rows);
-    const json_t *now = facts_of(work, checked->result, checked->knows_rows);
+    const json_t *now = facts_of(work, checked->result->evidence, checked->knows_rows);
     KP_TRY_ALLOC(before && now, &work->error);
     *id = json_equal(before, now) ? *id : 0;
     return KP_OK;
@@ -107,7 +107,7 @@ static kp_status find_shape(srv_work *work, const srv_checked *checked, int64_t 
 
 static kp_status store_shape(const srv_findings *job, const srv_checked *checked) {
     srv_work *work = job->work;
-    const json_t *result = checked->result;
+    const json_t *result = checked->result->evidence;
     const json_t *largest = json_array_get(json_object_get(result, "groups"), 0);
     finding found = {0, "shape", "", key_by_field(work, result, largest), result};
     KP_TRY(find_shape(work, checked, &found.anomaly));
@@ -127,7 +127,7 @@ static kp_status store_record(const srv_findings *job, const srv_checked *checke
     }
     const char *identity =
         srv_dump(work, srv_hold(work, json_pack("[Oi]", own->example, copies)), JSON_SORT_KEYS);
-    json_t *evidence = srv_hold(work, json_copy(checked->result));
+    json_t *evidence = srv_hold(work, json_copy(checked->result->evidence));
     json_t *of_row = json_pack("{s[O] si sO}", "record_anomalies", own->entry, "anomalous_records",
                                1, "message", json_object_get(own->entry, "message"));
     KP_TRY_ALLOC(json_object_update_new(evidence, of_row) == 0 && identity, &work->error);
@@ -154,11 +154,10 @@ static kp_status close_findings(const srv_findings *job, const srv_checked *chec
 }
 
 kp_status srv_findings_store(const srv_findings *findings, const srv_checked *checked) {
-    const char *verdict = srv_text(checked->result, "result");
-    if (strcmp(verdict, "failed") != 0) {
+    const kp_verdict verdict = checked->result->verdict;
+    if (verdict != KP_VERDICT_FAILED) {
         /* An error, or a check of no rows, shows nothing to be mended. */
-        const bool is_mended =
-            strcmp(verdict, "passed") == 0 && srv_integer(checked->result, "records") > 0;
+        const bool is_mended = verdict == KP_VERDICT_PASSED && checked->result->records > 0;
         return is_mended ? close_findings(findings, checked, 0, "Resolved") : KP_OK;
     }
     KP_TRY(store_shape(findings, checked));

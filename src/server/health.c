@@ -1,26 +1,36 @@
 #include "server/health.h"
 
 #include "server/advice.h"
-#include "server/suites.h"
 
 #include <keyproof/catalog.h>
+
+typedef struct field_list {
+    srv_work *work;
+    json_t *fields;
+} field_list;
+
+static bool add_field(void *context, const char *name, const char *type) {
+    const field_list *list = context;
+    return json_array_append_new(list->fields,
+                                 json_pack("{sO sO}", "name", srv_message(list->work, name), "type",
+                                           srv_message(list->work, type))) == 0;
+}
 
 static kp_status read_fields(srv_work *work, const char *data, const kp_run_options *options,
                              json_t **fields) {
     *fields = srv_hold(work, json_array());
     KP_TRY_ALLOC(*fields && data, &work->error);
-    return kp_catalog_fields(data, options, srv_collect, *fields, &work->error);
+    return kp_catalog_each_field(data, options, add_field, &(field_list){work, *fields},
+                                 &work->error);
 }
 
-json_t *srv_cause_of_unread(const json_t *report) {
-    const json_t *results = json_object_get(report, "checks");
+json_t *srv_cause_of_unread(const srv_report *report) {
     json_t *cause = NULL;
-    for (size_t index = 0; index < json_array_size(results); index++) {
-        const json_t *result = json_array_get(results, index);
-        if (!kp_string_equal(srv_text(result, "result"), "error")) {
+    for (size_t index = 0; index < report->count; index++) {
+        if (report->results[index].verdict != KP_VERDICT_ERROR) {
             return NULL;
         }
-        cause = srv_flag(result, "unread", false) ? json_object_get(result, "message") : cause;
+        cause = report->results[index].is_unread ? report->results[index].cause : cause;
     }
     return cause;
 }
@@ -78,7 +88,7 @@ kp_status srv_health_examine(srv_work *work, int64_t container, const char *data
                        srv_hold(work, json_array())};
     const size_t count = json_array_size(job.checks);
     json_t *fields = NULL;
-    json_t *report = NULL;
+    srv_report report = {0};
     kp_status status = read_fields(work, data, options, &fields);
     const bool is_opened = status == KP_OK;
     /* The fault that a scan met may lie far from the start. These verdicts are dropped. */
@@ -87,7 +97,7 @@ kp_status srv_health_examine(srv_work *work, int64_t container, const char *data
     }
     KP_TRY(status == KP_ERROR_CANCELLED ? status : KP_OK);
     json_t *cause =
-        status != KP_OK ? srv_advice(work, work->error.message) : srv_cause_of_unread(report);
+        status != KP_OK ? srv_advice(work, work->error.message) : srv_cause_of_unread(&report);
     *health = srv_hold(work, json_pack("{sO sO sO* sb}", "fields", fields, "problems", job.problems,
                                        "error", cause, "is_opened", is_opened));
     KP_TRY_ALLOC(*health != NULL && (status == KP_OK || cause != NULL), &work->error);

@@ -2,10 +2,10 @@
 #ifndef KP_SERVER_HEALTH_H
 #define KP_SERVER_HEALTH_H
 
-#include "server/work.h"
+#include "server/suites.h"
 
 /* Why the container could not be read for any check of a report; else NULL. */
-json_t *srv_cause_of_unread(const json_t *report);
+json_t *srv_cause_of_unread(const srv_report *report);
 
 /* Reads `data`, the JSON of a container, which is 0 if it is not stored yet. `health` gets its
  * `fields`; its `error` if it can't be read, and `is_opened` unless even its start can't; and the

@@ -1,7 +1,5 @@
 #include "server/likeness.h"
 
-#include "server/suites.h"
-
 #include <math.h>
 #include <strings.h>
 
@@ -77,7 +75,7 @@ kp_status srv_likeness_begin(srv_work *work, int64_t container, const json_t *re
 
 /* The checks can't pass, so no doubt makes them read again. */
 static kp_status count_values(srv_work *work, const char *data, const kp_run_options *options,
-                              const srv_likeness *likeness, json_t **counts) {
+                              const srv_likeness *likeness, srv_report *counts) {
     json_t *definitions = srv_hold(work, json_array());
     for (size_t place = 0; place < KP_MIN(likeness->column_count, (size_t)MOST_WEIGHED); place++) {
         json_t *definition = json_pack("{ss s[O] s{ss si ss}}", "rule", "distinctCount", "fields",
@@ -85,25 +83,24 @@ static kp_status count_values(srv_work *work, const char *data, const kp_run_opt
                                        "comparison", "lt", "value", 0, "mode", "approximate");
         KP_TRY_ALLOC(json_array_append_new(definitions, definition) == 0, &work->error);
     }
-    json_t *report = NULL;
-    const kp_status status = srv_suite_run(work, data, definitions, options, &report);
-    *counts = json_object_get(report, "checks");
+    const kp_status status = srv_suite_run(work, data, definitions, options, counts);
     return status == KP_ERROR_CANCELLED ? status : KP_OK;
 }
 
 kp_status srv_likeness_weigh(srv_work *work, const char *data, const kp_run_options *options,
-                             json_t **counts, srv_likeness *likeness) {
-    KP_TRY(*counts == NULL ? count_values(work, data, options, likeness, counts) : KP_OK);
+                             srv_report *counts, srv_likeness *likeness) {
+    KP_TRY(counts->results == NULL ? count_values(work, data, options, likeness, counts) : KP_OK);
     double *weights = KP_NEW(&work->arena, double, likeness->column_count + 1);
     KP_TRY_ALLOC(weights, &work->error);
-    for (size_t index = 0; index < json_array_size(*counts); index++) {
-        const json_t *count = json_array_get(*counts, index);
-        const size_t place = place_of(likeness, name_at(json_object_get(count, "fields"), 0));
-        weights[place] = log((double)KP_MAX(srv_integer(count, "distinct_count"), 1));
+    for (size_t index = 0; index < counts->count; index++) {
+        const srv_result *count = &counts->results[index];
+        const size_t place =
+            place_of(likeness, name_at(json_object_get(count->evidence, "fields"), 0));
+        weights[place] = log((double)KP_MAX(count->distinct_count, 1));
         likeness->table_weight =
-            fmax(likeness->table_weight, log((double)KP_MAX(srv_integer(count, "records"), 1)));
+            fmax(likeness->table_weight, log((double)KP_MAX(count->records, 1)));
     }
-    likeness->weights = *counts != NULL ? weights : NULL;
+    likeness->weights = counts->results != NULL ? weights : NULL;
     return KP_OK;
 }
 

@@ -6,7 +6,7 @@
 #ifndef KP_SERVER_LIKENESS_H
 #define KP_SERVER_LIKENESS_H
 
-#include "server/work.h"
+#include "server/suites.h"
 
 /* Stands for the cell of a column that a row's scan did not have. */
 #define SRV_NO_CELL ((kp_text){NULL, SIZE_MAX})
@@ -25,9 +25,9 @@ typedef struct srv_likeness {
 KP_MUST_CHECK kp_status srv_likeness_begin(srv_work *work, int64_t container, const json_t *result,
                                            srv_likeness *likeness);
 
-/* Reads the data, unless `*counts`, which the checks of one container share, is set already. */
+/* Reads the data, unless `counts`, which the checks of one container share, has results already. */
 KP_MUST_CHECK kp_status srv_likeness_weigh(srv_work *work, const char *data,
-                                           const kp_run_options *options, json_t **counts,
+                                           const kp_run_options *options, srv_report *counts,
                                            srv_likeness *likeness);
 
 /* The first key in which the row has no NULL; else NULL. */

@@ -18,20 +18,19 @@ typedef struct container_scan {
     const char *data;
     srv_checked *checks;
     size_t check_count;
-    json_t *report;
+    srv_report report;
     int64_t records;
     json_t *health; /* NULL when it stays as it was */
 } container_scan;
 
-static void count(srv_tally *tally, const char *verdict) {
-    tally->passed += strcmp(verdict, "passed") == 0;
-    tally->failed += strcmp(verdict, "failed") == 0;
-    tally->unasserted += strcmp(verdict, "unasserted") == 0;
-    tally->in_error += strcmp(verdict, "error") == 0;
+static void count(srv_tally *tally, kp_verdict verdict) {
+    tally->passed += verdict == KP_VERDICT_PASSED;
+    tally->failed += verdict == KP_VERDICT_FAILED;
+    tally->unasserted += verdict == KP_VERDICT_UNASSERTED;
+    tally->in_error += verdict == KP_VERDICT_ERROR;
 }
 
-static kp_status add_notes(const container_scan *scan, const char *key, kp_notes *notes) {
-    const json_t *messages = json_object_get(scan->report, key);
+static kp_status add_notes(const container_scan *scan, const json_t *messages, kp_notes *notes) {
     for (size_t index = 0; index < json_array_size(messages); index++) {
         KP_TRY_ALLOC(kp_notes_add(notes, "%s: %s", scan->name,
                                   json_string_value(json_array_get(messages, index))),
@@ -92,9 +91,10 @@ static kp_status store(const container_scan *scan) {
         bool is_same = false;
         KP_TRY(is_unchanged(scan, own, &is_same));
         if (is_same) {
-            KP_TRY(srv_history_add(work, own->check, job->id, own->definition, own->result));
+            KP_TRY(
+                srv_history_add(work, own->check, job->id, own->definition, own->result->evidence));
             KP_TRY(srv_findings_store(&findings, own));
-            count(&job->tally, srv_text(own->result, "result"));
+            count(&job->tally, own->result->verdict);
         }
     }
     job->tally.analyzed++;
@@ -104,30 +104,16 @@ static kp_status store(const container_scan *scan) {
     return srv_job_report(job, NULL, 1, &work->error);
 }
 
-/* When the run as a whole fails, no check may be left with an older verdict. */
-static json_t *failed_report(const container_scan *scan) {
-    json_t *cause = srv_advice(scan->work, scan->work->error.message);
-    json_t *report = srv_hold(scan->work, json_pack("{s[O] s[]}", "errors", cause, "checks"));
-    for (size_t index = 0; index < scan->check_count; index++) {
-        json_t *result = json_pack("{ss sO s[] sb}", "result", "error", "message", cause,
-                                   "warnings", "unread", true);
-        if (json_array_append_new(json_object_get(report, "checks"), result) != 0) {
-            return NULL;
-        }
-    }
-    return report;
-}
-
 /* A database counts only the rows that a check looks at, so it may have to be asked for all. */
 static kp_status count_records(container_scan *scan) {
     json_t *fields = NULL;
     for (const srv_checked *own = scan->checks; own < scan->checks + scan->check_count; own++) {
-        if (srv_member(own->result, "records") == NULL) {
+        if (own->result->verdict == KP_VERDICT_ERROR) {
             continue;
         }
         const bool sees_all = srv_member(own->definition, "filter") == NULL &&
                               kp_string_equal(srv_text(own->definition, "nulls"), "value");
-        scan->records = srv_integer(own->result, sees_all ? "records" : "container_records");
+        scan->records = sees_all ? own->result->records : own->result->container_records;
         if (sees_all || scan->records > 0) {
             return KP_OK;
         }
@@ -139,10 +125,10 @@ static kp_status count_records(container_scan *scan) {
     kp_run_options options = scan->job->options;
     options.example_groups = 0;
     json_t *census = json_pack("[{ss sO}]", "rule", "notNull", "fields", fields);
-    json_t *report = NULL;
+    srv_report report;
     const kp_status status =
         srv_suite_run(scan->work, scan->data, srv_hold(scan->work, census), &options, &report);
-    scan->records = srv_integer(json_array_get(json_object_get(report, "checks"), 0), "records");
+    scan->records = status == KP_OK ? report.results->records : 0;
     return status == KP_ERROR_CANCELLED ? status : KP_OK;
 }
 
@@ -155,10 +141,11 @@ static kp_status run_checks(container_scan *scan, const json_t *found) {
     if (status == KP_ERROR_CANCELLED) {
         return status;
     }
-    scan->report = status == KP_OK ? scan->report : failed_report(scan);
-    json_t *counts = NULL;
+    /* When the run as a whole fails, no check may be left with an older verdict. */
+    KP_TRY(status == KP_OK ? KP_OK : srv_report_failure(work, scan->check_count, &scan->report));
+    srv_report counts = {0};
     scan->checks = KP_NEW(&work->arena, srv_checked, scan->check_count);
-    KP_TRY_ALLOC(scan->report && scan->checks, &work->error);
+    KP_TRY_ALLOC(scan->checks, &work->error);
     for (size_t index = 0; index < scan->check_count; index++) {
         scan->checks[index] = (srv_checked){
             .operation = scan->job->id,
@@ -166,10 +153,10 @@ static kp_status run_checks(container_scan *scan, const json_t *found) {
             .check = json_integer_value(json_array_get(json_object_get(found, "ids"), index)),
             .data = scan->data,
             .definition = json_array_get(definitions, index),
-            .result = json_array_get(json_object_get(scan->report, "checks"), index)};
+            .result = &scan->report.results[index]};
         KP_TRY(srv_failing_rows_follow(work, &scan->checks[index], options, &counts));
     }
-    json_t *cause = srv_cause_of_unread(scan->report);
+    json_t *cause = srv_cause_of_unread(&scan->report);
     if (cause != NULL) {
         scan->health = srv_hold(work, json_pack("{sO sb}", "error", cause, "is_opened", true));
         KP_TRY_ALLOC(scan->health, &work->error);
@@ -202,8 +189,8 @@ static kp_status scan_container(srv_job *job, srv_work *work, int64_t id) {
                            .data = srv_text(found, "data"),
                            .check_count = json_array_size(json_object_get(found, "ids"))};
     KP_TRY(run_checks(&scan, found));
-    KP_TRY(add_notes(&scan, "errors", &job->errors));
-    KP_TRY(add_notes(&scan, "warnings", &job->warnings));
+    KP_TRY(add_notes(&scan, scan.report.errors, &job->errors));
+    KP_TRY(add_notes(&scan, scan.report.warnings, &job->warnings));
     return SRV_ATOMICALLY(work, store(&scan));
 }
 

@@ -19,6 +19,7 @@ typedef struct surveyor {
     json_t *names_by_entry; /* of the containers so far */
     int64_t datastore;
     srv_survey *survey;
+    json_t *tables; /* each with its `name` and `container` */
 } surveyor;
 
 static kp_status describe(surveyor *job, const char *name, json_t *location) {
@@ -62,20 +63,24 @@ static const char *free_name(const surveyor *job, const json_t *table) {
     return name;
 }
 
-static kp_status describe_all(surveyor *job, const json_t *tables, bool known_ones) {
+static bool add_table(void *context, const kp_catalog_table *table) {
+    const surveyor *job = context;
+    if (table->error != NULL) {
+        return srv_add_advice(job->work, job->survey->warnings, table->error);
+    }
+    return json_array_append_new(job->tables,
+                                 json_pack("{ss s{ss* ss* ss* ss*}}", "name", table->name,
+                                           "container", "url", table->url, "path", table->path,
+                                           "format", table->format, "table", table->table)) == 0;
+}
+
+static kp_status describe_all(surveyor *job, bool known_ones) {
     srv_work *work = job->work;
-    for (size_t index = 0; index < json_array_size(tables); index++) {
-        const json_t *table = json_array_get(tables, index);
+    for (size_t index = 0; index < json_array_size(job->tables); index++) {
+        const json_t *table = json_array_get(job->tables, index);
         json_t *location = json_object_get(table, "container");
-        const char *known_name =
-            location != NULL ? srv_text(job->names_by_entry, entry_of(location)) : NULL;
+        const char *known_name = srv_text(job->names_by_entry, entry_of(location));
         if (known_ones != (known_name != NULL)) {
-            continue;
-        }
-        if (location == NULL) {
-            KP_TRY_ALLOC(json_array_append(job->survey->warnings,
-                                           srv_advice(work, srv_text(table, "error"))) == 0,
-                         &work->error);
             continue;
         }
         const char *name = known_ones ? known_name : free_name(job, table);
@@ -89,21 +94,21 @@ kp_status srv_survey_take(srv_work *work, int64_t datastore, const char *place,
                           const kp_run_options *options, srv_survey *survey) {
     *survey = (srv_survey){srv_hold(work, json_object()), srv_hold(work, json_array())};
     surveyor job = {.work = work, .options = options, .datastore = datastore, .survey = survey};
-    json_t *tables = srv_hold(work, json_array());
-    KP_TRY_ALLOC(survey->containers && survey->warnings && tables, &work->error);
+    job.tables = srv_hold(work, json_array());
+    KP_TRY_ALLOC(survey->containers && survey->warnings && job.tables, &work->error);
     json_t *parsed = srv_parse(work, place);
     (void)json_object_del(parsed, "shown_url");
     place = srv_dump(work, parsed, 0);
     KP_TRY_ALLOC(place, &work->error);
-    KP_TRY(kp_catalog_tables(place, options, srv_collect, tables, &work->error));
+    KP_TRY(kp_catalog_each_table(place, options, add_table, &job, &work->error));
     KP_TRY(srv_get_json(work,
                         KP_SQL("SELECT json_group_object(" ENTRY
                                ", name) FROM containers WHERE datastore = ?",
                                KP_NUMBER(datastore)),
                         &job.names_by_entry));
     /* Known files go first, so that a newcomer never takes over another's name and checks. */
-    KP_TRY(describe_all(&job, tables, true));
-    return describe_all(&job, tables, false);
+    KP_TRY(describe_all(&job, true));
+    return describe_all(&job, false);
 }
 
 static kp_status store_container(srv_work *work, int64_t datastore, const char *name,

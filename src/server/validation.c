@@ -1,5 +1,6 @@
 #include "server/validation.h"
 
+#include "server/values.h"
 #include <stdarg.h>
 #include <strings.h>
 

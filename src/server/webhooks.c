@@ -1,6 +1,7 @@
 #include "server/webhooks.h"
 
 #include "server/shapes.h"
+#include "server/values.h"
 
 #include <curl/curl.h>
 

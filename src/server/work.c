@@ -1,7 +1,5 @@
 #include "server/work.h"
 
-#include "base/json_out.h"
-
 #include <float.h>
 
 void srv_work_clear(srv_work *work) {
@@ -32,12 +30,6 @@ const char *srv_dump(srv_work *work, const json_t *value, size_t flags) {
     }
 }
 
-json_t *srv_message(srv_work *work, const char *message) {
-    kp_buffer json = {0};
-    kp_json_put_string(&json, message);
-    return srv_parse(work, kp_arena_take(&work->arena, &json));
-}
-
 kp_status srv_do(srv_work *work, kp_statement statement) {
     return kp_sql_do(work->store, statement, &work->error);
 }
@@ -57,8 +49,4 @@ kp_status srv_get_json(srv_work *work, kp_statement statement, json_t **value) {
     *value = text != NULL ? srv_parse(work, text) : NULL;
     KP_TRY_ALLOC(text == NULL || *value != NULL, &work->error);
     return KP_OK;
-}
-
-bool srv_collect(void *array, const char *json) {
-    return json_array_append_new(array, json_loads(json, JSON_ALLOW_NUL, NULL)) == 0;
 }

@@ -25,9 +25,6 @@ const char *srv_dump(srv_work *work, const json_t *value, size_t flags);
 /* NULL when out of memory. */
 json_t *srv_parse(srv_work *work, const char *text);
 
-/* Like json_string, for a message that may quote a name that is not UTF-8. */
-json_t *srv_message(srv_work *work, const char *message);
-
 /* NULL when the member is absent or null. */
 static inline json_t *srv_member(const json_t *object, const char *key) {
     json_t *member = json_object_get(object, key);
@@ -58,8 +55,5 @@ KP_MUST_CHECK kp_status srv_get_json(srv_work *work, kp_statement statement, jso
     (kp_store_begin((work)->store, &(work)->error) != KP_OK \
          ? (work)->error.status                             \
          : kp_store_end((work)->store, call, &(work)->error))
-
-/* Adds to a JSON array, as a kp_listing_fn or as the `on_result` of workflows. */
-bool srv_collect(void *array, const char *json);
 
 #endif

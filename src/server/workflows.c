@@ -6,12 +6,23 @@
 typedef struct caller {
     srv_work *work;
     kp_run_options run;
-    json_t *results;
+    KP_VECTOR(const char *) results; /* as JSON */
+    const char *error_code;          /* of the last, or NULL */
+    const char *error_message;
 } caller;
 
-static bool take_result(void *context, const char *json) {
-    const caller *call = context;
-    return srv_collect(call->results, json) && !call->work->server->is_stopping;
+static bool take_result(void *context, const kp_workflow_result *result) {
+    caller *call = context;
+    kp_arena *arena = &call->work->arena;
+    if (result->error_code != NULL) {
+        call->error_code = kp_arena_string(arena, result->error_code);
+        call->error_message = kp_arena_string(arena, result->error_message);
+        if (call->error_code == NULL || call->error_message == NULL) {
+            return false;
+        }
+    }
+    const char *json = kp_arena_string(arena, result->json);
+    return json != NULL && KP_PUSH(call->results, json) && !call->work->server->is_stopping;
 }
 
 static void take_log(void *context, kp_log_level level, const char *message) {
@@ -19,42 +30,51 @@ static void take_log(void *context, kp_log_level level, const char *message) {
 }
 
 static kp_workflow_options prepare(caller *call, srv_work *work) {
-    *call = (caller){work, srv_run_options(work->server), srv_hold(work, json_array())};
+    *call = (caller){.work = work, .run = srv_run_options(work->server)};
     /* A view's source is chosen by whoever deploys it on this machine, never through the API. */
     call->run.roots = NULL;
     return (kp_workflow_options){.size = sizeof(kp_workflow_options),
                                  .state = work->server->options.state,
                                  .run = &call->run,
-                                 .on_result = take_result,
+                                 .on_workflow = take_result,
                                  .on_log = take_log,
                                  .context = call};
+}
+
+static void answer_page(srv_request *request, const caller *call) {
+    const int64_t total = (int64_t)call->results.count;
+    const int64_t first = srv_page_offset(request);
+    srv_page_begin(request, total);
+    for (int64_t index = first;
+         index < KP_MIN(total, first + srv_integer(request->parameters, "size")); index++) {
+        srv_page_add(request, call->results.items[index]);
+    }
+    srv_page_end(request);
 }
 
 kp_status srv_list_workflows(srv_request *request) {
     caller call;
     const kp_workflow_options options = prepare(&call, &request->work);
-    KP_TRY(kp_workflows_list(&options, &request->work.error));
-    const int64_t total = (int64_t)json_array_size(call.results);
-    const int64_t first = srv_page_offset(request);
-    srv_page_begin(request, total);
-    for (int64_t index = first;
-         index < KP_MIN(total, first + srv_integer(request->parameters, "size")); index++) {
-        srv_page_add(request,
-                     srv_dump(&request->work, json_array_get(call.results, (size_t)index), 0));
+    const kp_status status = kp_workflows_list(&options, &request->work.error);
+    if (status == KP_OK) {
+        answer_page(request, &call);
     }
-    srv_page_end(request);
-    return KP_OK;
+    free((void *)call.results.items);
+    return status;
 }
 
 kp_status srv_run_workflow(srv_request *request) {
     caller call;
     const kp_workflow_options options = prepare(&call, &request->work);
     kp_outcome outcome = KP_OUTCOME_ERROR;
-    KP_TRY(kp_workflows_run(&options, srv_text(request->parameters, "name"),
-                            srv_text(request->body, "job_run_id"), &outcome, &request->work.error));
-    const json_t *result = json_array_get(call.results, 0);
-    const char *code = srv_text(json_object_get(result, "error"), "code");
-    const char *message = srv_text(json_object_get(result, "error"), "message");
+    const kp_status status =
+        kp_workflows_run(&options, srv_text(request->parameters, "name"),
+                         srv_text(request->body, "job_run_id"), &outcome, &request->work.error);
+    const char *result = call.results.count > 0 ? call.results.items[0] : NULL;
+    free((void *)call.results.items);
+    KP_TRY(status);
+    const char *code = call.error_code;
+    const char *message = call.error_message;
     if (kp_string_equal(code, "MISSING_JOB_RUN_ID")) {
         return srv_refuse_key(request, "job_run_id", "%s: %s", code, message);
     }
@@ -64,7 +84,7 @@ kp_status srv_run_workflow(srv_request *request) {
     if (kp_string_equal(code, "ALREADY_RUNNING")) {
         return srv_refuse(request, MHD_HTTP_CONFLICT, "%s", message);
     }
-    return srv_answer_json(request, MHD_HTTP_OK, result);
+    return srv_answer_text(request, MHD_HTTP_OK, result);
 }
 
 static kp_status take_record(void *request, const char *json, kp_error *error) {
@@ -105,5 +125,8 @@ kp_status srv_workflows_run_due(srv_work *work, bool *had_work) {
                           &due));
     caller call;
     const kp_workflow_options options = prepare(&call, work);
-    return due > 0 ? kp_workflows_run_due(&options, &(kp_outcome){0}, &work->error) : KP_OK;
+    const kp_status status =
+        due > 0 ? kp_workflows_run_due(&options, &(kp_outcome){0}, &work->error) : KP_OK;
+    free((void *)call.results.items);
+    return status;
 }

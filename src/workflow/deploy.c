@@ -10,7 +10,7 @@ typedef struct deployment {
     kp_session *session;
     kp_project project;
     kp_workflows wanted;
-    KP_VECTOR(const char *) results;
+    KP_VECTOR(kp_workflow_result) results;
     KP_VECTOR(kp_view) views;
 } deployment;
 
@@ -88,8 +88,9 @@ static kp_status add_result(deployment *job, const kp_workflow *workflow, const 
     kp_workflow_put(&json, workflow);
     kp_json_put_member(&json, "action", action);
     kp_buffer_add(&json, "}");
-    const char *result = kp_arena_take(&job->session->arena, &json);
-    KP_TRY_ALLOC(result != NULL && KP_PUSH(job->results, result), job->session->error);
+    const kp_workflow_result result = {kp_arena_take(&job->session->arena, &json), workflow->name,
+                                       workflow->cron, workflow->next_run, .action = action};
+    KP_TRY_ALLOC(result.json != NULL && KP_PUSH(job->results, result), job->session->error);
     return KP_OK;
 }
 
@@ -231,7 +232,7 @@ static kp_status deploy(deployment *job, const char *folder, bool is_dry_run) {
     }
     kp_session_warn(session, &session->warnings);
     for (size_t index = 0; index < job->results.count; index++) {
-        KP_TRY(kp_session_give(session, job->results.items[index]));
+        KP_TRY(kp_session_give_workflow(session, &job->results.items[index]));
     }
     return KP_OK;
 }
@@ -247,6 +248,6 @@ kp_status kp_workflows_deploy(const kp_workflow_options *options, const char *fo
     kp_project_free(&job.project);
     free(job.wanted.items);
     free(job.views.items);
-    free((void *)job.results.items);
+    free(job.results.items);
     return kp_session_end(&session, status);
 }

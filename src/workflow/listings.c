@@ -48,7 +48,13 @@ static kp_status list_workflows(kp_session *session) {
         put_result(&json, "last_result", &workflow->last);
         put_last_completed(&json, &workflow->last_completed);
         kp_buffer_add(&json, "}");
-        KP_TRY(kp_session_give(session, kp_arena_take(&session->arena, &json)));
+        const kp_workflow_result result = {kp_arena_take(&session->arena, &json),
+                                           workflow->name,
+                                           workflow->cron,
+                                           workflow->next_run,
+                                           .last_run = workflow->last.started,
+                                           .last_outcome = workflow->last_outcome};
+        KP_TRY(kp_session_give_workflow(session, &result));
     }
     return KP_OK;
 }

@@ -280,7 +280,10 @@ static kp_status perform(run *job, const char *name, kp_outcome *outcome) {
     free(job->findings.items);
     free(job->records.items);
     *outcome = KP_MAX(*outcome, job->outcome);
-    return job->is_skipped ? KP_OK : kp_session_give(session, job->result);
+    const kp_workflow_result result = {
+        job->result, name, .error_code = status != KP_OK ? job->error_code : NULL,
+        .error_message = status != KP_OK ? session->error->message : NULL};
+    return job->is_skipped ? KP_OK : kp_session_give_workflow(session, &result);
 }
 
 kp_status kp_workflows_run(const kp_workflow_options *options, const char *name,

@@ -8,13 +8,14 @@
 kp_status kp_session_begin(kp_session *session, const kp_workflow_options *options,
                            kp_error *error) {
     *session = (kp_session){.error = error};
-    if (options != NULL && options->size != sizeof *options) {
+    if (options != NULL && (options->size <= offsetof(kp_workflow_options, context) ||
+                            options->size > sizeof *options)) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "the options have an unknown size; start from the KP_WORKFLOW_OPTIONS_INIT "
                        "of this library's header or an earlier one");
     }
     if (options != NULL) {
-        session->options = *options;
+        memcpy(&session->options, options, options->size);
     }
     if (session->options.state == NULL) {
         session->options.state = KP_DEFAULT_STATE;
@@ -82,6 +83,16 @@ kp_status kp_session_give(const kp_session *session, const char *json) {
     KP_TRY_ALLOC(json, session->error);
     const kp_workflow_options *options = &session->options;
     return options->on_result == NULL || options->on_result(options->context, json)
+               ? KP_OK
+               : KP_FAIL(session->error, KP_ERROR_CANCELLED, "cancelled");
+}
+
+kp_status kp_session_give_workflow(const kp_session *session, const kp_workflow_result *result) {
+    const kp_workflow_options *options = &session->options;
+    if (options->on_workflow == NULL || result->json == NULL) {
+        return kp_session_give(session, result->json);
+    }
+    return options->on_workflow(options->context, result)
                ? KP_OK
                : KP_FAIL(session->error, KP_ERROR_CANCELLED, "cancelled");
 }

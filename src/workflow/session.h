@@ -36,8 +36,10 @@ KP_MUST_CHECK kp_status kp_session_find(kp_session *session, const char *name,
 /* Epoch milliseconds. */
 int64_t kp_session_now(const kp_session *session);
 
-/* Takes the NULL of a failed allocation too. */
+/* `json` may be the NULL of a failed allocation. */
 KP_MUST_CHECK kp_status kp_session_give(const kp_session *session, const char *json);
+KP_MUST_CHECK kp_status kp_session_give_workflow(const kp_session *session,
+                                                 const kp_workflow_result *result);
 
 KP_PRINTF(3, 4)
 void kp_session_log(const kp_session *session, kp_log_level level, const char *format, ...);

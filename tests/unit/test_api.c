@@ -1,7 +1,9 @@
 /* The public API, as a program that links the shared library sees it. */
 #include <keyproof/arrow.h>
 #include <keyproof/catalog.h>
+#include <keyproof/discover.h>
 #include <keyproof/keyproof.h>
+#include <keyproof/results.h>
 #include <keyproof/workflows.h>
 
 #include <ftw.h>
@@ -94,6 +96,163 @@ static void a_repeated_key_fails_in_both_formats(void **state) {
     assert_non_null(strstr(written(self, KP_FORMAT_JSON), message));
 }
 
+static uint64_t figure(const kp_result *result, kp_figure wanted) {
+    uint64_t value = 0;
+    assert_true(kp_result_figure(result, wanted, &value));
+    return value;
+}
+
+static void assert_cell(kp_cell cell, const char *name, const char *text) {
+    assert_string_equal(cell.name, name);
+    assert_int_equal(cell.size, strlen(text));
+    assert_memory_equal(cell.text, text, cell.size);
+}
+
+static void a_result_gives_its_check_and_its_groups(void **state) {
+    fixture *self = *state;
+    add(self, "{\"rule\": \"unique\", \"fields\": [\"sku\"], \"coverage\": 0.95, \"filter\": \"id "
+              "> 0\"}");
+    assert_int_equal(run(self, NULL), KP_OUTCOME_FAILED);
+    const kp_result *result = kp_report_result(self->report, 0);
+    assert_null(kp_report_result(self->report, 1));
+    assert_string_equal(kp_result_name(result), "unique:sku");
+    assert_string_equal(kp_result_rule(result), "unique");
+    assert_string_equal(kp_result_container(result), "orders");
+    assert_string_equal(kp_result_field(result, 0), "sku");
+    assert_null(kp_result_field(result, 1));
+    assert_string_equal(kp_result_filter(result), "id > 0");
+    assert_false(kp_result_only_warns(result));
+    uint64_t share[2];
+    assert_true(kp_result_coverage(result, &share[0], &share[1]));
+    assert_int_equal(share[0], 95);
+    assert_int_equal(share[1], 100);
+
+    assert_int_equal(kp_result_verdict(result), KP_VERDICT_FAILED);
+    assert_non_null(strstr(kp_result_message(result), "66.667% of 3 records"));
+    assert_int_equal(figure(result, KP_FIGURE_RECORDS), 3);
+    assert_int_equal(figure(result, KP_FIGURE_ANOMALOUS_RECORDS), 2);
+    assert_int_equal(figure(result, KP_FIGURE_DUPLICATE_GROUPS), 1);
+    assert_false(kp_result_figure(result, KP_FIGURE_DISTINCT_COUNT, share));
+    assert_false(kp_result_figure(result, (kp_figure)1000, share));
+
+    const kp_group *group = kp_result_group(result, 0);
+    kp_cell cell;
+    size_t column = 1;
+    assert_null(kp_result_group(result, 1));
+    assert_int_equal(kp_group_size(group), 2);
+    assert_true(kp_group_key(result, group, 0, &cell));
+    assert_cell(cell, "sku", "a");
+    assert_false(kp_group_key(result, group, 1, &cell));
+    assert_false(kp_group_differing(group, 1, &column));
+    assert_true(kp_group_differing(group, 0, &column));
+    assert_string_equal(kp_result_column(result, column), "id");
+    assert_null(kp_group_uncompared(group, 0));
+
+    const kp_row *row = kp_group_row(group, 1);
+    assert_null(kp_group_row(group, 2));
+    assert_string_equal(kp_row_path(row), "orders.csv");
+    assert_int_equal(kp_row_number(row), 3);
+    assert_int_equal(kp_row_line(row), 4);
+    assert_true(kp_row_cell(result, row, column, &cell));
+    assert_cell(cell, "id", "3");
+    assert_false(kp_row_cell(result, row, 2, &cell));
+    assert_false(kp_row_key(result, row, 0, &cell));
+    assert_false(kp_row_locator(row, 0, &cell));
+}
+
+static void each_rule_gives_its_own_findings_and_an_error_none(void **state) {
+    fixture *self = *state;
+    write_file("orders.csv", "id,sku\n1,\n2, b\n");
+    add(self, "{\"rule\": \"notNull\", \"fields\": [\"sku\"]}");
+    add(self, "{\"rule\": \"distinctCount\", \"fields\": [\"sku\"], \"properties\": "
+              "{\"comparison\": \"lte\", \"value\": 5}}");
+    add(self, UNIQUE("colour"));
+    assert_int_equal(run(self, NULL), KP_OUTCOME_ERROR);
+    const kp_result *result = kp_report_result(self->report, 0);
+    const kp_row *row = kp_result_row(result, 0);
+    kp_cell cell;
+    assert_null(kp_result_row(result, 1));
+    assert_string_equal(kp_row_message(row), "The field 'sku' is null");
+    assert_true(kp_row_key(result, row, 0, &cell));
+    assert_null(cell.text);
+
+    result = kp_report_result(self->report, 1);
+    assert_string_equal(kp_result_comparison(result), "lte");
+    assert_int_equal(figure(result, KP_FIGURE_THRESHOLD), 5);
+    assert_int_equal(figure(result, KP_FIGURE_DISTINCT_COUNT), 1);
+    assert_true(kp_result_is_exact(result));
+    assert_non_null(strstr(kp_result_warning(result, 0), "outer spaces"));
+    assert_string_equal(kp_result_warning(result, 0), kp_report_warning(self->report, 0));
+    assert_null(kp_result_warning(result, 1));
+
+    result = kp_report_result(self->report, 2);
+    uint64_t records = 1;
+    assert_int_equal(kp_result_verdict(result), KP_VERDICT_ERROR);
+    assert_false(kp_result_is_unread(result));
+    assert_false(kp_result_figure(result, KP_FIGURE_RECORDS, &records));
+    assert_int_equal(records, 0);
+    assert_null(kp_report_skipped(self->report, 0));
+}
+
+static void a_baseline_has_its_figures(void **state) {
+    fixture *self = *state;
+    add(self, UNIQUE("sku"));
+    kp_run_options options = KP_RUN_OPTIONS_INIT;
+    options.write_baseline = "known.jsonl";
+    (void)run(self, &options);
+    assert_int_equal(kp_report_written_baseline(self->report)->groups, 1);
+    write_file("orders.csv", "id,sku\n1,a\n2,a\n3,a\n");
+    options.baseline = options.write_baseline;
+    options.write_baseline = NULL;
+    assert_int_equal(run(self, &options), KP_OUTCOME_FAILED);
+    const kp_result *result = kp_report_result(self->report, 0);
+    assert_null(kp_report_written_baseline(self->report));
+    assert_int_equal(figure(result, KP_FIGURE_NEW_GROUPS), 1);
+    assert_int_equal(figure(result, KP_FIGURE_NEW_RECORDS), 3);
+    assert_int_equal(figure(result, KP_FIGURE_FIXED_GROUPS), 0);
+    assert_int_equal(kp_group_known_size(kp_result_group(result, 0)), 2);
+}
+
+enum { TRAIL_SIZE = 1000 };
+
+/* Notes each event, and ends the walk at a check's `message`. */
+static bool note_event(void *trail, kp_event event, const kp_cell *value) {
+    const size_t used = strlen(trail);
+    (void)snprintf((char *)trail + used, TRAIL_SIZE - used, "%s%c%.*s ",
+                   value->name != NULL ? value->name : "", "{[;$#?!"[event], (int)value -> size,
+                   value -> size > 0 ? value -> text : "");
+    return value->name == NULL || strcmp(value->name, "message") != 0;
+}
+
+static void a_walk_gives_the_keys_of_the_json_until_it_is_ended(void **state) {
+    fixture *self = *state;
+    char trail[TRAIL_SIZE] = "";
+    add(self, UNIQUE("id"));
+    assert_int_equal(run(self, NULL), KP_OUTCOME_PASSED);
+    assert_int_equal(
+        kp_result_walk(kp_report_result(self->report, 0), 0, note_event, trail, &self->error),
+        KP_ERROR_CANCELLED);
+    assert_string_equal(trail, "{ name$unique:id rule$unique container$orders fields[ $id ; "
+                               "filter!null coverage#1 severity$error result$passed message!null ");
+}
+
+static void a_discovery_gives_its_keys(void **state) {
+    fixture *self = *state;
+    kp_discovery *found = NULL;
+    char trail[TRAIL_SIZE] = "";
+    assert_int_equal(
+        kp_discovery_run("{\"path\": \"orders.csv\"}", "{}", NULL, &found, &self->error), KP_OK);
+    assert_string_equal(kp_discovery_summarize(found)->container, "orders");
+    assert_int_equal(kp_discovery_summarize(found)->records, 3);
+    assert_int_equal(kp_discovery_key(found, 0)->field_count, 1);
+    assert_string_equal(kp_discovery_key(found, 0)->fields[0], "id");
+    assert_null(kp_discovery_key(found, 1));
+    assert_null(kp_discovery_warning(found, 0));
+    assert_int_equal(kp_discovery_walk(found, note_event, trail, &self->error), KP_OK);
+    assert_non_null(strstr(trail, "max_fields#3 complete?true keys[ { fields[ $id ; "));
+    kp_discovery_free(found);
+}
+
 static void each_run_reads_the_data_afresh(void **state) {
     fixture *self = *state;
     add(self, UNIQUE("sku"));
@@ -163,6 +322,12 @@ static bool count_result(void *count, const char *json) {
     return json[0] == '{';
 }
 
+static bool count_failed(void *count, const kp_workflow_result *result) {
+    assert_string_equal(result->name, "dq-Order-uniqueness");
+    *(int *)count += strcmp(result->last_outcome, "failed") == 0 ? 10 : 0;
+    return true;
+}
+
 static void a_workflow_is_deployed_run_and_read(void **state) {
     fixture *self = *state;
     assert_int_equal(mkdir("views", 0700) | mkdir("rulesets", 0700), 0);
@@ -191,6 +356,12 @@ static void a_workflow_is_deployed_run_and_read(void **state) {
     assert_int_equal(kp_workflows_list(&options, &self->error), KP_OK);
     assert_int_equal(kp_workflows_records(&options, NULL, &self->error), KP_OK);
     assert_int_equal(results, 1 + 2);
+    options.on_workflow = count_failed;
+    assert_int_equal(kp_workflows_list(&options, &self->error), KP_OK);
+    assert_int_equal(results, 1 + 2 + 10);
+    options.size = offsetof(kp_workflow_options, on_workflow); /* as an earlier header has it */
+    assert_int_equal(kp_workflows_list(&options, &self->error), KP_OK);
+    assert_int_equal(results, 1 + 2 + 10 + 1);
 }
 
 static void a_suite_is_verified_without_a_verdict(void **state) {
@@ -273,6 +444,11 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_unique_key_passes),
         TEST(a_repeated_key_fails_in_both_formats),
+        TEST(a_result_gives_its_check_and_its_groups),
+        TEST(each_rule_gives_its_own_findings_and_an_error_none),
+        TEST(a_baseline_has_its_figures),
+        TEST(a_walk_gives_the_keys_of_the_json_until_it_is_ended),
+        TEST(a_discovery_gives_its_keys),
         TEST(each_run_reads_the_data_afresh),
         TEST(an_unknown_field_is_in_the_report_not_the_status),
         TEST(a_refused_check_leaves_the_suite_usable),

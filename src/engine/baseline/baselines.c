@@ -103,7 +103,7 @@ kp_status kp_baselines_save(kp_engine *engine, kp_error *error) {
         return KP_OK;
     }
     const kp_status status = replace_file(own, report, error);
-    report->written.is_done = status == KP_OK;
+    report->has_written = status == KP_OK;
     if (status == KP_OK || status == KP_ERROR_CANCELLED) {
         return status;
     }
