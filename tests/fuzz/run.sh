@@ -21,6 +21,8 @@ filter)
 text)
     printf '00Title\nid; b\n1; "x""\n;"\r\n; \n' >"$corpus/csv"
     printf '\1000[{"id": "\\""},\n{}]' >"$corpus/json"
+    printf '\1000%s' '{"id": {"a": [-0.10000000000000001e-3, NaN, "\ud83d\ude00\n",], "A": null}}' \
+        >"$corpus/values"
     ;;
 check_file)
     { printf 0 && cat examples/checks.yaml; } >"$corpus/yaml"

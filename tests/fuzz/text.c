@@ -1,13 +1,87 @@
 /* For libFuzzer: reads any bytes as CSV or JSON, with options from the first two. Small chunks and
- * portable code must give the rows, or the error, that one chunk and the best instructions do. */
+ * portable code must give the rows, or the error, that one chunk and the best instructions do.
+ * The JSON parser gets the whole input too, with Jansson as a witness. */
+#include "formats/json/paths.h"
+#include "formats/json/spelling.h"
+#include "formats/json/types.h"
+#include "formats/json/unwrap.h"
+#include "formats/json/values.h"
 #include "formats/text/tuning.h"
+#include "source/notation.h"
 
+#include <jansson.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 enum { MOST_COLUMNS = 8 };
+
+static void require(bool holds) {
+    if (!holds) {
+        abort();
+    }
+}
+
+/* The finder and the plain walk agree wherever there is no doubt. */
+static void find_paths(kp_text record, kp_arena *arena) {
+    const kp_json_path outer = {NULL, kp_text_of("id")};
+    const kp_json_path inner = {&outer, kp_text_of("a")};
+    kp_json_paths paths = {0};
+    kp_json_finder finder = {0};
+    const size_t step = kp_json_paths_add(&paths, &inner, true);
+    (void)kp_json_paths_add(&paths, &(kp_json_path){&outer, kp_text_of("1")}, false);
+    require(kp_json_find(&paths, record, &finder, arena) == KP_OK);
+    kp_text value = {0};
+    const kp_status status = kp_json_follow(record, &inner, arena, &value, &(kp_error){0});
+    require(finder.has_doubt == (status != KP_OK));
+    require(finder.has_doubt || kp_text_equal(value, finder.values[step]));
+    kp_json_finder_free(&finder);
+    kp_json_paths_free(&paths);
+}
+
+static void convert(kp_text value, kp_json_parser *parser) {
+    kp_arena arena = {0};
+    kp_buffer once = {0};
+    kp_buffer twice = {0};
+    kp_error error;
+    kp_json_add_spelling(&once, value);
+    require(kp_json_parse(parser, kp_buffer_text(&once)) == KP_OK);
+    kp_json_add_spelling(&twice, kp_buffer_text(&once));
+    require(kp_text_equal(kp_buffer_text(&once), kp_buffer_text(&twice)));
+    kp_text key = value;
+    require(kp_json_convert(&key, KP_JSON_KEY, &arena, &twice, &error) != KP_ERROR_MEMORY);
+    kp_json_shape shape = {0};
+    kp_type type;
+    require(kp_json_shape_add(&shape, value, &arena) && kp_json_shape_type(&shape, &arena, &type));
+    require(kp_json_read_value(&type, value, &arena, &(kp_value){0}, &error) != KP_ERROR_MEMORY);
+    find_paths(value, &arena);
+    kp_json_shape_free(&shape);
+    kp_buffer_free(&once);
+    kp_buffer_free(&twice);
+    kp_arena_free(&arena);
+}
+
+/* What Jansson takes is valid, and it takes what is exported as JSON. */
+static void parse(kp_text text) {
+    enum { FLAGS = JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL };
+    kp_json_parser parser = {0};
+    json_t *witness = json_loadb(text.data, text.size, FLAGS, NULL);
+    const bool is_valid = kp_json_parse(&parser, text) == KP_OK;
+    /* Jansson overlooks a zero byte after a number or a word. */
+    require(is_valid || witness == NULL || memchr(text.data, 0, text.size) != NULL);
+    json_decref(witness);
+    if (is_valid) {
+        convert(kp_text_trim(text), &parser);
+    }
+    kp_json_parser_free(&parser);
+    kp_buffer exported = {0};
+    kp_json_put_typed(&exported, KP_NOTATION_JSON, text);
+    witness = json_loadb(exported.data, exported.size, FLAGS, NULL);
+    require(witness != NULL);
+    json_decref(witness);
+    kp_buffer_free(&exported);
+}
 
 static void note_rows(kp_text_cursor *cursor, size_t width, kp_buffer *seen) {
     kp_batch batch;
@@ -35,7 +109,9 @@ static kp_buffer scan(const char *path, const kp_container *container, kp_text_t
     kp_error error = {0};
     kp_buffer seen = {0};
     kp_text_table *table = NULL;
-    if (kp_text_table_open_tuned(&source, container->format, tuning, &table, &error) == KP_OK) {
+    const kp_text_unwrap_fn unwrap = container->format == KP_INPUT_JSON ? kp_json_unwrap : NULL;
+    if (kp_text_table_open_tuned(&source, container->format, unwrap, tuning, &table, &error) ==
+        KP_OK) {
         size_t width = 0;
         (void)kp_text_table_columns(table, &width);
         width = KP_MIN(width, (size_t)MOST_COLUMNS);
@@ -67,6 +143,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
                                             .no_quote = bytes[0] & 2,
                                             .no_header = bytes[0] & 4,
                                             .skip_empty_rows = bytes[0] & 8}};
+    const kp_text text = {(const char *)bytes + 2, size - 2};
+    if (container.format == KP_INPUT_JSON && kp_text_valid_prefix(text) == text.size) {
+        parse(text);
+    }
     const kp_text_tuning usual = kp_text_default_tuning();
     kp_buffer whole = scan(path, &container, usual);
     kp_buffer pieces = scan(path, &container,

@@ -4,6 +4,7 @@
 #define KP_TESTS_TEXT_FIXTURE_H
 
 #include "base/workers.h"
+#include "formats/json/unwrap.h"
 #include "formats/text/tuning.h"
 
 #include <inttypes.h>
@@ -100,8 +101,9 @@ static inline void assert_mentions(const char *text, const char *part) {
 }
 
 static inline kp_status open_table(fixture *self) {
-    return kp_text_table_open_tuned(&self->source, self->container.format, self->tuning,
-                                    &self->table, &self->error);
+    return kp_text_table_open_tuned(&self->source, self->container.format,
+                                    self->container.format == KP_INPUT_JSON ? kp_json_unwrap : NULL,
+                                    self->tuning, &self->table, &self->error);
 }
 
 typedef struct seen_row {

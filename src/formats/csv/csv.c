@@ -126,7 +126,7 @@ kp_status kp_csv_open(kp_source *source, kp_error *error) {
     KP_TRY_ALLOC(state, error);
     source->methods = &methods;
     source->state = state;
-    KP_TRY(kp_text_table_open(source, KP_INPUT_CSV, &state->table, error));
+    KP_TRY(kp_text_table_open(source, KP_INPUT_CSV, NULL, &state->table, error));
 
     size_t count = 0;
     state->names = kp_text_table_columns(state->table, &count);

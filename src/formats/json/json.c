@@ -4,7 +4,7 @@
 
 #include "formats/json/read.h"
 #include "formats/json/schema.h"
-#include "formats/text/table.h"
+#include "formats/json/unwrap.h"
 #include "source/declared.h"
 #include "source/files.h"
 
@@ -194,7 +194,7 @@ kp_status kp_json_open(kp_source *source, kp_error *error) {
     KP_TRY_ALLOC(state, error);
     source->methods = &methods;
     source->state = state;
-    KP_TRY(kp_text_table_open(source, KP_INPUT_JSON, &state->table, error));
+    KP_TRY(kp_text_table_open(source, KP_INPUT_JSON, kp_json_unwrap, &state->table, error));
     KP_TRY(learn_names(source, &state->record, KP_JSON_FIRST_RECORDS, error));
     KP_TRY(add_columns(source, &state->record.names, error));
     return kp_declare_types(source, error);

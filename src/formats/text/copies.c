@@ -1,13 +1,11 @@
 #include "formats/text/copies.h"
 
-#include "formats/text/json_outline.h"
-#include "formats/text/json_records.h"
 #include "formats/workbook/workbook.h"
 #include "model/location.h"
 #include "source/files.h"
 #include "source/objects/download.h"
 
-enum { ROOM_FOR_A_PROLOGUE = 2 << 20 };
+enum { LONGEST_PROLOGUE = 2 << 20 };
 
 /* A copy that is under way. */
 typedef struct vetting {
@@ -17,7 +15,7 @@ typedef struct vetting {
 } vetting;
 
 /* Only rows that start this far from the end are split, so the end is never taken for a fault. */
-static kp_status split_start(const vetting *job, kp_text_file *file, kp_window *window,
+static kp_status split_start(const vetting *job, kp_text_file *file, kp_text_window *window,
                              kp_arena *arena, kp_error *error) {
     const kp_text_tuning *tuning = window->tuning;
     kp_prologue prologue;
@@ -47,7 +45,7 @@ static kp_status vet(void *context, kp_error *error) {
     const vetting *job = context;
     kp_text_file file = *job->file;
     file.size = file.spool->size - file.spool_offset;
-    kp_window window = {.tuning = &job->table->tuning};
+    kp_text_window window = {.tuning = &job->table->tuning};
     kp_arena arena = {0};
     const kp_status status = split_start(job, &file, &window, &arena, error);
     kp_arena_free(&arena);
@@ -90,44 +88,7 @@ static kp_status find_text(kp_text_table *table, size_t index, kp_error *error) 
     return KP_OK;
 }
 
-static kp_status find_records(kp_text_table *table, kp_window *window, const char *base,
-                              const char **records, kp_error *error) {
-    kp_json_outline outline = {.source = table->source, .base = base};
-    kp_status status = KP_OK;
-    for (size_t index = 0; status == KP_OK && index < table->file_count; index++) {
-        status = kp_json_outline_add(&outline, &table->files[index].text, window, error);
-    }
-    status = status == KP_OK ? kp_json_outline_conclude(&outline, records, error) : status;
-    kp_json_outline_free(&outline);
-    return status;
-}
-
-static kp_status copy_records(kp_text_table *table, kp_window *window, const char *records,
-                              kp_error *error) {
-    for (size_t index = 0; strcmp(records, KP_RECORDS_AT_TOP) != 0 && index < table->file_count;
-         index++) {
-        KP_TRY(
-            kp_json_records_copy(&table->files[index].text, records, window, &table->spool, error));
-    }
-    return KP_OK;
-}
-
-/* A path leaves open whether what is there is written by column, unless it ends in `.` or `*`. */
-static kp_status reach_records(kp_text_table *table, kp_window *window, const char *given,
-                               kp_error *error) {
-    if (given != NULL) {
-        KP_TRY(copy_records(table, window, given, error));
-        if (kp_ends_with(given, KP_RECORDS_AT_TOP) || kp_ends_with(given, KP_RECORDS_BY_COLUMN)) {
-            return KP_OK;
-        }
-    }
-    const char *found = NULL;
-    KP_TRY(find_records(table, window, given, &found, error));
-    return copy_records(table, window, found, error);
-}
-
-kp_status kp_copies_make(kp_text_table *table, const kp_header_clues *clues, kp_window *window,
-                         kp_error *error) {
+kp_status kp_copies_make(kp_text_table *table, const kp_header_clues *clues, kp_error *error) {
     const char *records = table->is_csv ? KP_RECORDS_AT_TOP : table->source->container->records;
     /* A document that holds the records may be of any size. */
     const bool has_rows_at_top = records == NULL || strcmp(records, KP_RECORDS_AT_TOP) == 0;
@@ -135,11 +96,11 @@ kp_status kp_copies_make(kp_text_table *table, const kp_header_clues *clues, kp_
         kp_table_file *file = &table->files[index];
         vetting job = {table, clues, &file->found};
         table->spool.vet = (kp_spool_vet){has_rows_at_top ? vet : NULL, &job,
-                                          table->tuning.longest_row + ROOM_FOR_A_PROLOGUE};
+                                          table->tuning.longest_row + LONGEST_PROLOGUE};
         const kp_status status = find_text(table, index, error);
         table->spool.vet = (kp_spool_vet){0};
         KP_TRY(status);
         file->text = file->found;
     }
-    return reach_records(table, window, records, error);
+    return KP_OK;
 }

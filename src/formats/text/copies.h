@@ -7,6 +7,6 @@
 
 /* Sets each file's `found` and `text`. `clues` have no columns. */
 KP_MUST_CHECK kp_status kp_copies_make(kp_text_table *table, const kp_header_clues *clues,
-                                       kp_window *window, kp_error *error);
+                                       kp_error *error);
 
 #endif

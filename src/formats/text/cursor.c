@@ -1,6 +1,16 @@
-/* Claiming chunks, and handing their rows out as batches. */
+/* Claiming chunks, and handing their rows out as batches.
+ *
+ * kp_text_cursor_next gives the next rows of the chunk in hand, and loads another when those run
+ * out. A chunk that fails still gives its rows before the fault.
+ *
+ * Invariants:
+ * - A chunk that is claimed is loaded in the same call, since later chunks wait for its turn.
+ * - A batch lies within one chunk, and so within one file. Its cells point into the window.
+ * - Quoting is undone in place, so a column is cut only once for a batch; see `first_use`.
+ *
+ * Threading: a cursor shares only the scan's counters, its failure and its list of cursors. */
 #include "base/workers.h"
-#include "formats/text/cells.h"
+#include "formats/text/csv_cells.h"
 #include "formats/text/scan.h"
 
 /* A close look at a cell goes through its whole row. */
@@ -63,7 +73,7 @@ static bool load_next_chunk(kp_text_cursor *cursor) {
     return true;
 }
 
-static kp_column json_column(const kp_window *window, const kp_split_row *rows, size_t count,
+static kp_column json_column(const kp_text_window *window, const kp_split_row *rows, size_t count,
                              const kp_column_cells *cells) {
     for (size_t i = 0; i < count; i++) {
         cells->texts[i] = (kp_text){window->passage + rows[i].start, rows[i].end - rows[i].start};
@@ -73,7 +83,7 @@ static kp_column json_column(const kp_window *window, const kp_split_row *rows, 
 
 static void note_if_odd(kp_text_cursor *cursor, size_t index, size_t row, kp_text cell) {
     const kp_text_scan *scan = cursor->scan;
-    const kp_window *window = &cursor->window;
+    const kp_text_window *window = &cursor->window;
     const kp_oddity oddity = kp_cell_oddity(
         &scan->table->sieve, window, &window->split.rows.items[cursor->batch_start + row], cell,
         kp_text_of(scan->table->columns.items[scan->columns[index]]));
@@ -130,7 +140,7 @@ static kp_column csv_column(kp_text_cursor *cursor, size_t index, const kp_split
         memset(cells->texts, 0, count * sizeof *cells->texts);
         memset(cells->valid, 0, (count + 63) / 64 * sizeof *cells->valid);
     } else {
-        kp_cells_take(&cursor->window, rows, count, position, cells->texts);
+        kp_csv_take_cells(&cursor->window, rows, count, position, cells->texts);
     }
     const bool has_nulls = position == KP_ABSENT || find_nulls(cursor, index, count, cells);
     return (kp_column){.texts = cells->texts, .valid = has_nulls ? cells->valid : NULL};

@@ -3,8 +3,8 @@
 #define KP_FORMATS_TEXT_FILE_H
 
 #include "base/vector.h"
+#include "formats/text/decompress.h"
 #include "formats/text/dialect.h"
-#include "formats/text/inflow.h"
 #include "io/roots.h"
 
 #include <time.h>

@@ -1,6 +1,14 @@
+/* The separator and the header are found by trial, with the same splitter that reads the rows.
+ *
+ * read_line splits a line and a sample below it by each likely separator, and keeps the best
+ * `reading`; is_better is the ranking. Unless the options say where the header is, or that line
+ * has a known column, look_below tries the next lines too. What it passes over is a title, which
+ * title.c then weighs.
+ *
+ * Trials are bounded by the constants below, and overwrite the walker's window. */
 #include "formats/text/header.h"
 
-#include "formats/text/cells.h"
+#include "formats/text/csv_cells.h"
 
 enum {
     OPENING_LINES = 20,
@@ -73,17 +81,18 @@ static void weigh_names(const kp_header_clues *clues, const kp_text *cells, read
     }
 }
 
-static void weigh_rows(const kp_window *window, bool ends_empty, reading *way) {
+static void weigh_rows(const kp_text_window *window, bool ends_empty, reading *way) {
     const kp_split *split = &window->split;
     const size_t count = KP_MIN(split->rows.count, (size_t)OPENING_LINES);
     bool all_alike = true;
     bool all_longer = true;
     bool all_shorter = ends_empty;
     for (const kp_split_row *row = split->rows.items + 1; row < split->rows.items + count; row++) {
-        const size_t cells = kp_cells_in(split, row);
+        const size_t cells = kp_csv_count_cells(split, row);
         all_alike &= cells == way->width;
         all_shorter &= cells + 1 == way->width;
-        all_longer &= cells == way->width + 1 && kp_cell_peek(window, row, way->width).size == 0;
+        all_longer &=
+            cells == way->width + 1 && kp_csv_peek_cell(window, row, way->width).size == 0;
     }
     way->is_regular = all_alike || all_longer || all_shorter;
     way->ends = all_alike || !way->is_regular ? KP_ENDS_ALIKE
@@ -92,7 +101,7 @@ static void weigh_rows(const kp_window *window, bool ends_empty, reading *way) {
 }
 
 /* Enough for the opening rows, even among blank lines. */
-static uint64_t end_of_sample(const kp_window *window) {
+static uint64_t end_of_sample(const kp_text_window *window) {
     const char *at = window->bytes.data;
     const char *const end = at + window->bytes.size;
     for (size_t lines = 0; at != NULL && lines < SAMPLE_LINES; lines++) {
@@ -106,7 +115,7 @@ static uint64_t end_of_sample(const kp_window *window) {
 /* Reads by the file's dialect. */
 static kp_status weigh(kp_walker *walk, const kp_header_clues *clues, uint64_t line_size,
                        reading *way) {
-    kp_window *window = walk->window;
+    kp_text_window *window = walk->window;
     kp_window_move(window, walk->file, walk->at);
     KP_TRY(kp_window_extend(window, walk->at + 4 * line_size + SAMPLE_BYTES, walk->error));
     KP_TRY(kp_window_split(window, walk->at, end_of_sample(window), walk->error));
@@ -114,12 +123,12 @@ static kp_status weigh(kp_walker *walk, const kp_header_clues *clues, uint64_t l
     if (window->split.rows.count == 0 || (first->start > 0 && !clues->options->no_header)) {
         return KP_OK;
     }
-    way->width = kp_cells_in(&window->split, first);
+    way->width = kp_csv_count_cells(&window->split, first);
     kp_text *cells = calloc(way->width + 1, sizeof *cells);
     KP_TRY_ALLOC(cells, walk->error);
     way->is_full = true;
     for (size_t position = 0; position < way->width; position++) {
-        kp_cells_take(window, first, 1, position, &cells[position]);
+        kp_csv_take_cells(window, first, 1, position, &cells[position]);
         way->is_full &= cells[position].size > 0;
     }
     weigh_rows(window, cells[way->width - 1].size == 0, way);

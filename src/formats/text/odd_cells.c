@@ -1,6 +1,6 @@
 #include "formats/text/odd_cells.h"
 
-#include "formats/text/cells.h"
+#include "formats/text/csv_cells.h"
 
 #include <ctype.h>
 
@@ -53,14 +53,15 @@ size_t kp_next_odd_cell(const kp_cell_sieve *sieve, const kp_text *cells, size_t
 }
 
 /* Most of its first cells are different names. */
-static bool is_header(const kp_name_index *names, const kp_window *window,
+static bool is_header(const kp_name_index *names, const kp_text_window *window,
                       const kp_split_row *row) {
-    const size_t count = KP_MIN(kp_cells_in(&window->split, row), (size_t)MOST_CELLS_WEIGHED);
+    const size_t count =
+        KP_MIN(kp_csv_count_cells(&window->split, row), (size_t)MOST_CELLS_WEIGHED);
     size_t places[MOST_CELLS_WEIGHED];
     size_t named = 0;
     for (size_t position = 0; position < count; position++) {
         places[named] =
-            kp_name_index_first(names, kp_cell_peek(window, row, position), KP_NAME_ALIKE);
+            kp_name_index_first(names, kp_csv_peek_cell(window, row, position), KP_NAME_ALIKE);
         size_t earlier = 0;
         while (places[earlier] != places[named]) {
             earlier++;
@@ -71,7 +72,7 @@ static bool is_header(const kp_name_index *names, const kp_window *window,
 }
 
 /* Its cells are all words, and the row beside it has a digit. */
-static bool stands_out(const kp_window *window, const kp_split_row *row) {
+static bool stands_out(const kp_text_window *window, const kp_split_row *row) {
     const kp_split *split = &window->split;
     const kp_split_row *beside = row > split->rows.items ? row - 1 : row + 1;
     if (beside > row && window->begin <= window->file->rows_begin) {
@@ -80,8 +81,8 @@ static bool stands_out(const kp_window *window, const kp_split_row *row) {
     size_t digits[2] = {0};
     for (size_t side = 0; side < 2 && beside < split->rows.items + split->rows.count; side++) {
         const kp_split_row *own = side == 0 ? row : beside;
-        for (size_t position = 0; position < kp_cells_in(split, own); position++) {
-            const kp_text cell = kp_cell_peek(window, own, position);
+        for (size_t position = 0; position < kp_csv_count_cells(split, own); position++) {
+            const kp_text cell = kp_csv_peek_cell(window, own, position);
             digits[side] += cell.size > 0 ? isdigit((unsigned char)cell.data[0]) != 0 : side == 0;
         }
     }
@@ -97,14 +98,14 @@ kp_oddity kp_null_oddity(kp_text cell) {
     return KP_ODDITY_COUNT;
 }
 
-kp_oddity kp_cell_oddity(const kp_cell_sieve *sieve, const kp_window *window,
+kp_oddity kp_cell_oddity(const kp_cell_sieve *sieve, const kp_text_window *window,
                          const kp_split_row *row, kp_text cell, kp_text name) {
     if (sieve->names == NULL || kp_null_oddity(cell) != KP_ODDITY_COUNT) {
         return kp_null_oddity(cell);
     }
-    const size_t count = kp_cells_in(&window->split, row);
+    const size_t count = kp_csv_count_cells(&window->split, row);
     size_t position = 0;
-    while (position < count && !kp_names_alike(kp_cell_peek(window, row, position), name)) {
+    while (position < count && !kp_names_alike(kp_csv_peek_cell(window, row, position), name)) {
         position++;
     }
     if (position == count) {

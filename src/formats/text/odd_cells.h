@@ -39,7 +39,7 @@ size_t kp_next_odd_cell(const kp_cell_sieve *sieve, const kp_text *cells, size_t
 kp_oddity kp_null_oddity(kp_text cell);
 
 /* KP_ODDITY_COUNT for a plain cell. It is of the column `name`, in this row of the window. */
-kp_oddity kp_cell_oddity(const kp_cell_sieve *sieve, const kp_window *window,
+kp_oddity kp_cell_oddity(const kp_cell_sieve *sieve, const kp_text_window *window,
                          const kp_split_row *row, kp_text cell, kp_text name);
 
 #endif

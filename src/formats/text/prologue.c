@@ -1,7 +1,17 @@
+/* Deciding how one file is read, before any scan, on the thread that opens the table.
+ *
+ * kp_prologue_begin cuts what is no text from both ends. For JSON, the first byte then tells the
+ * layout. For CSV, read_csv settles the dialect from the options and a `sep=` line, cuts the
+ * footer, and has header.c find the header.
+ *
+ * Invariants:
+ * - `rows_begin` is where a record starts, on `first_line`; nothing after `rows_end` is read.
+ * - The result depends only on the bytes and the clues, so another reading can repeat it.
+ * - A guess that could change a verdict is recorded in the kp_prologue, and doubts.c makes it a
+ *   doubt. Nothing here decides that a guess is safe. */
 #include "formats/text/prologue.h"
 
-#include "formats/text/cells.h"
-#include "formats/text/json_walker.h"
+#include "formats/text/csv_cells.h"
 #include "io/folder.h"
 
 #include <ctype.h>
@@ -69,20 +79,20 @@ kp_status kp_prologue_begin(kp_walker *walk) {
 /* ---- JSON ---- */
 
 static kp_status read_json(kp_walker *walk, kp_prologue *prologue) {
-    (void)kp_json_walker_peek(walk);
+    (void)kp_walker_pass_spaces(walk);
     prologue->is_empty = kp_walker_peek(walk) == KP_NO_BYTE;
     const bool is_array = kp_walker_peek(walk) == '[';
     walk->file->dialect.layout = is_array ? KP_LAYOUT_JSON_ARRAY : KP_LAYOUT_JSON_STREAM;
     if (is_array) {
         kp_walker_step(walk);
-        (void)kp_json_walker_peek(walk);
+        (void)kp_walker_pass_spaces(walk);
         if (kp_walker_peek(walk) == KP_NO_BYTE) {
             return kp_walker_refuse(walk, "the JSON array is never closed; get the whole file");
         }
     }
     if (is_array && kp_walker_peek(walk) == ']') {
         kp_walker_step(walk);
-        (void)kp_json_walker_peek(walk);
+        (void)kp_walker_pass_spaces(walk);
         if (kp_walker_peek(walk) != KP_NO_BYTE) {
             return kp_walker_refuse(walk, "text follows the end of the JSON array; remove it");
         }
@@ -145,7 +155,7 @@ static char take_separator_line(kp_walker *walk) {
 static kp_status read_first_record(kp_walker *walk, bool is_header, kp_arena *arena,
                                    kp_prologue *prologue) {
     kp_text_file *file = walk->file;
-    kp_window *window = walk->window;
+    kp_text_window *window = walk->window;
     kp_error *error = walk->error;
     kp_window_move(window, file, walk->at);
     KP_TRY(kp_window_extend(window, walk->at + window->tuning->overlap, error));
@@ -174,7 +184,7 @@ static kp_status read_first_record(kp_walker *walk, bool is_header, kp_arena *ar
                                       "--encoding, or its format with --input-format");
     }
     for (size_t position = 0; position < width; position++) {
-        kp_cells_take(window, window->split.rows.items, 1, position, &names[position]);
+        kp_csv_take_cells(window, window->split.rows.items, 1, position, &names[position]);
     }
     walk->at = KP_MIN(walk->at + window->split.size, file->rows_end);
     walk->line += window->split.lines;
@@ -311,7 +321,7 @@ static kp_status read_csv(kp_walker *walk, const kp_header_clues *clues, kp_aren
 }
 
 kp_status kp_prologue_read(kp_text_file *file, kp_input_format format, const kp_header_clues *clues,
-                           kp_window *window, kp_arena *arena, kp_prologue *prologue,
+                           kp_text_window *window, kp_arena *arena, kp_prologue *prologue,
                            kp_error *error) {
     kp_walker walk = {.file = file, .window = window, .line = 1, .error = error};
     *prologue = (kp_prologue){0};

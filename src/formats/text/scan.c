@@ -1,4 +1,9 @@
-/* The beginning and the end of a scan. */
+/* The beginning and the end of a scan.
+ *
+ * Cursors collect what they learn in the scan or in themselves. kp_text_scan_end, which runs when
+ * all have stopped, publishes it: the row map, `file_rows`, warnings and doubts. Only a scan that
+ * has loaded every chunk publishes, and a later one must count the same rows, or the file changed.
+ */
 #include "formats/text/scan.h"
 
 #include "formats/text/doubts.h"
@@ -75,7 +80,7 @@ typedef struct finding {
     kp_file_line first;
 } finding;
 
-static void gather(finding *found, kp_tally tally, const kp_text_file *file) {
+static void gather(finding *found, kp_line_tally tally, const kp_text_file *file) {
     if (found->count == 0) {
         found->first = (kp_file_line){file->name, kp_text_file_line(file, tally.first_line)};
     }

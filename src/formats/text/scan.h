@@ -63,6 +63,7 @@ struct kp_text_table {
     kp_source *source;
     kp_text_tuning tuning;
     bool is_csv;
+    kp_text_unwrap_fn unwrap; /* or NULL */
     kp_spool spool;
     kp_arena arena;
 
@@ -81,7 +82,7 @@ struct kp_text_table {
 
 typedef struct kp_file_totals {
     uint64_t rows;
-    kp_tally odd_lines[KP_ODD_LINE_COUNT];
+    kp_line_tally odd_lines[KP_ODD_LINE_COUNT];
 } kp_file_totals;
 
 struct kp_text_scan {
@@ -106,7 +107,7 @@ struct kp_text_scan {
     kp_row_map map; /* stays empty when the table has one */
 };
 
-/* Room for the cells of a batch, or of one of its columns. */
+/* Storage for the cells of a batch, or of one of its columns. */
 typedef struct kp_column_cells {
     kp_text *texts;
     uint64_t *valid;
@@ -121,7 +122,7 @@ typedef struct kp_odd_cell {
 struct kp_text_cursor {
     kp_text_scan *scan;
     kp_text_cursor *older;
-    kp_window window;
+    kp_text_window window;
     size_t overlap;
     kp_arena bookmarks;
 

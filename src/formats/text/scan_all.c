@@ -36,7 +36,7 @@ static extent extent_of(const kp_text_table *table, size_t file_index, size_t ch
 
 static kp_status read_and_guess(kp_text_cursor *cursor, extent chunk, uint64_t *guess,
                                 kp_error *error) {
-    kp_window *window = &cursor->window;
+    kp_text_window *window = &cursor->window;
     const uint64_t behind = KP_MIN(chunk.begin - chunk.file->rows_begin, (uint64_t)LOOK_BACK);
     kp_window_move(window, chunk.file, chunk.begin - behind);
     KP_TRY(kp_window_extend(window, chunk.end + cursor->overlap, error));
@@ -75,7 +75,7 @@ static void pass_turn(kp_text_scan *scan) {
     pthread_mutex_unlock(&scan->lock);
 }
 
-static void add_tally(kp_tally *total, kp_tally part, uint64_t first_line) {
+static void add_tally(kp_line_tally *total, kp_line_tally part, uint64_t first_line) {
     if (total->count == 0) {
         total->first_line = first_line + part.first_line;
     }
@@ -87,7 +87,7 @@ static void add_tally(kp_tally *total, kp_tally part, uint64_t first_line) {
 static kp_status settle(kp_text_cursor *cursor, extent chunk, uint64_t guess, size_t *row_count,
                         kp_error *error) {
     kp_text_scan *scan = cursor->scan;
-    kp_window *window = &cursor->window;
+    kp_text_window *window = &cursor->window;
     const kp_split *split = &window->split;
     if (chunk.begin == chunk.file->rows_begin) {
         scan->reached = (kp_place){.offset = chunk.begin, .line = chunk.file->first_line};

@@ -39,7 +39,7 @@ static bool choose(kp_text_cursor *cursor, const kp_chunk_map *map) {
 }
 
 static kp_status read_groups(kp_text_cursor *cursor, const kp_chunk_map *map, kp_error *error) {
-    kp_window *window = &cursor->window;
+    kp_text_window *window = &cursor->window;
     const kp_text_file *file = &cursor->scan->table->files[cursor->file].text;
     const uint32_t *groups = cursor->groups.items;
     size_t row_count = 0;
@@ -51,10 +51,10 @@ static kp_status read_groups(kp_text_cursor *cursor, const kp_chunk_map *map, kp
             end++;
         }
         KP_TRY(
-            kp_window_add_excerpt(window, group_offset(map, first), group_offset(map, end), error));
+            kp_window_add_range(window, group_offset(map, first), group_offset(map, end), error));
         row_count += KP_MIN(end * KP_GROUP_ROWS, (size_t)map->rows) - first * KP_GROUP_ROWS;
     }
-    KP_TRY(kp_window_split_excerpts(window, error));
+    KP_TRY(kp_window_split_ranges(window, error));
     if (window->split.stop != KP_STOP_DONE || window->split.rows.count != row_count) {
         return KP_FAIL_CHANGED(error, file->name);
     }

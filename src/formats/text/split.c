@@ -1,3 +1,8 @@
+/* What CSV and JSON share of splitting: the order of the passes, UTF-8, and guessing a start.
+ *
+ * A split reads only its passage and changes only its kp_split, so any thread may run one, and a
+ * split from a wrong guess can be thrown away. A fault of the data is no failure here: it is the
+ * split's `stop`, with the rows before it kept, and window_fault.c words it once it is certain. */
 #include "formats/text/split.h"
 
 enum { PROBE_SIZE = 1024, PROBES = 8 };

@@ -7,8 +7,8 @@
 
 typedef enum kp_ending {
     KP_MORE_FOLLOWS,
-    KP_FILE_ENDS,    /* with a line break, which the caller adds if the file has none */
-    KP_EXCERPT_ENDS, /* likewise, but a JSON array may go on */
+    KP_FILE_ENDS,  /* with a line break, which the caller adds if the file has none */
+    KP_RANGE_ENDS, /* likewise, but a JSON array may go on */
 } kp_ending;
 
 /* Text that starts where a record does. Only records that start before `limit` are wanted. */
@@ -53,10 +53,10 @@ typedef enum kp_odd_line {
     KP_ODD_LINE_COUNT,
 } kp_odd_line;
 
-typedef struct kp_tally {
+typedef struct kp_line_tally {
     uint64_t count;
     uint64_t first_line;
-} kp_tally;
+} kp_line_tally;
 
 /* A zeroed split is ready for use. */
 typedef struct kp_split {
@@ -64,7 +64,7 @@ typedef struct kp_split {
     KP_VECTOR(kp_split_row) rows; /* those before the stop */
     uint32_t size;                /* where the record after them starts */
     uint32_t lines;               /* line breaks before `size` */
-    kp_tally odd_lines[KP_ODD_LINE_COUNT];
+    kp_line_tally odd_lines[KP_ODD_LINE_COUNT];
 
     kp_stop stop;
     uint32_t fault_at;

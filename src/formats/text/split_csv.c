@@ -1,3 +1,13 @@
+/* CSV's marks as rows. A record is the marks up to a line break among them.
+ *
+ * Most records have the file's width and need no second look. The others go to judge(), which
+ * keeps, skips or refuses them, and counts the odd lines that deserve a warning or a doubt.
+ *
+ * Invariants:
+ * - `size` and `lines` move only past whole records, so another split can start there.
+ * - A row's cells are well formed, which csv_cells.c relies on.
+ * - Whatever a record's treatment depends on is in the record or the dialect: chosen rows are
+ *   split again out of context, and must come out the same. */
 #include "formats/text/split.h"
 
 #include <strings.h>
@@ -13,7 +23,7 @@ typedef struct record {
 
 typedef enum treatment { KEEP, SKIP, REFUSE } treatment;
 
-static void count_line(kp_tally *tally, uint32_t line) {
+static void count_line(kp_line_tally *tally, uint32_t line) {
     if (tally->count++ == 0) {
         tally->first_line = line;
     }

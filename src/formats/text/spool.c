@@ -14,7 +14,7 @@ enum { PIECE_SIZE = 128 * 1024, MOST_SWELLING = 100 };
 
 typedef struct transfer {
     kp_spool *spool;
-    kp_inflow *input;
+    kp_decompressor *input;
     const char *name;
     const char *encoding;
     iconv_t converter; /* only with an encoding */
@@ -53,12 +53,13 @@ static kp_status convert(transfer *copy, kp_error *error) {
     char **from = copy->pending > 0 ? &in : NULL;
     for (int cause = E2BIG; cause == E2BIG;) {
         char *out = copy->converted;
-        size_t room = sizeof copy->converted;
-        cause = iconv(copy->converter, from, &copy->pending, &out, &room) == (size_t)-1 ? errno : 0;
+        size_t capacity = sizeof copy->converted;
+        cause =
+            iconv(copy->converter, from, &copy->pending, &out, &capacity) == (size_t)-1 ? errno : 0;
         if (cause == EILSEQ) {
             return misencoded(copy, error);
         }
-        KP_TRY(kp_spool_append(copy->spool, copy->converted, sizeof copy->converted - room,
+        KP_TRY(kp_spool_append(copy->spool, copy->converted, sizeof copy->converted - capacity,
                                copy->name, error));
     }
     memmove(copy->raw, in, copy->pending);
@@ -69,7 +70,8 @@ static kp_status vet(transfer *copy, kp_error *error) {
     const kp_spool_vet *own = &copy->spool->vet;
     const uint64_t size = copy->spool->size - copy->start;
     if (own->look == NULL || size < copy->next_look ||
-        (copy->line_size < own->size / 2 && size / MOST_SWELLING < kp_inflow_taken(copy->input))) {
+        (copy->line_size < own->size / 2 &&
+         size / MOST_SWELLING < kp_decompressor_taken(copy->input))) {
         return KP_OK;
     }
     copy->next_look = 2 * size;
@@ -79,8 +81,8 @@ static kp_status vet(transfer *copy, kp_error *error) {
 static kp_status copy_all(transfer *copy, kp_error *error) {
     for (;;) {
         size_t got = 0;
-        KP_TRY(kp_inflow_read(copy->input, copy->raw + copy->pending,
-                              sizeof copy->raw - copy->pending, &got, error));
+        KP_TRY(kp_decompressor_read(copy->input, copy->raw + copy->pending,
+                                    sizeof copy->raw - copy->pending, &got, error));
         if (got == 0 && copy->pending > 0) {
             return misencoded(copy, error);
         }
@@ -121,13 +123,13 @@ kp_status kp_spool_add(kp_spool *spool, kp_stream input, const char *name, const
     copy->spool = spool;
     copy->start = spool->size;
     copy->next_look = spool->vet.size;
-    copy->input = kp_inflow_new(input, name);
+    copy->input = kp_decompressor_new(input, name);
     copy->name = name;
     copy->encoding = encoding;
     const kp_status status = copy->input == NULL ? KP_FAIL_MEMORY(error)
                              : encoding != NULL  ? convert_all(copy, error)
                                                  : copy_all(copy, error);
-    kp_inflow_free(copy->input);
+    kp_decompressor_free(copy->input);
     free(copy);
     return status;
 }
@@ -137,9 +139,10 @@ typedef struct open_file {
     const char *name;
 } open_file;
 
-static kp_status read_file(void *context, char *bytes, size_t room, size_t *got, kp_error *error) {
+static kp_status read_file(void *context, char *bytes, size_t capacity, size_t *got,
+                           kp_error *error) {
     const open_file *file = context;
-    const ssize_t size = TEMP_FAILURE_RETRY(read(file->descriptor, bytes, room));
+    const ssize_t size = TEMP_FAILURE_RETRY(read(file->descriptor, bytes, capacity));
     if (size < 0) {
         return KP_FAIL_ERRNO(error, "can't read %s", file->name);
     }

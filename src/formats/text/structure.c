@@ -1,6 +1,6 @@
 #include "formats/text/structure_variant.h"
 
-/* Room is reserved a slice at a time, so it follows what the text has and not what it could. */
+/* Capacity is reserved a slice at a time, so it follows what the text has and not what it could. */
 enum { SLICE_SIZE = 128 * KP_BLOCK_SIZE };
 
 #if defined(__x86_64__)

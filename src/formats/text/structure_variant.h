@@ -25,7 +25,8 @@ typedef struct kp_blocks {
     uint32_t size;
 } kp_blocks;
 
-/* Appends to the structure, whose vectors each have room for `blocks.size` + KP_BLOCK_SIZE more. */
+/* Appends to the structure, whose vectors each have capacity for `blocks.size` + KP_BLOCK_SIZE
+ * more. */
 typedef void kp_variant_fn(kp_structure *structure, const kp_dialect *dialect, kp_blocks blocks,
                            kp_carry *carry);
 

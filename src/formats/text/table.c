@@ -92,7 +92,7 @@ static kp_status add_columns(kp_text_table *table, kp_table_file *file, const kp
 }
 
 static kp_status add_file(kp_text_table *table, size_t index, const kp_header_clues *clues,
-                          kp_window *window, kp_arena *scratch, kp_prologue *prologue,
+                          kp_text_window *window, kp_arena *scratch, kp_prologue *prologue,
                           kp_error *error) {
     kp_table_file *file = &table->files[index];
     KP_TRY(kp_prologue_read(&file->text, table->is_csv ? KP_INPUT_CSV : KP_INPUT_JSON, clues,
@@ -130,7 +130,7 @@ static kp_status report_empty_files(const kp_text_table *table, const char *firs
     return KP_OK;
 }
 
-static kp_status add_files(kp_text_table *table, kp_window *window, kp_arena *scratch,
+static kp_status add_files(kp_text_table *table, kp_text_window *window, kp_arena *scratch,
                            kp_error *error) {
     kp_source *source = table->source;
     kp_csv_options options = source->container->csv;
@@ -144,7 +144,8 @@ static kp_status add_files(kp_text_table *table, kp_window *window, kp_arena *sc
         source->container->readings,
         {(const char **)source->setup.checked_fields, source->setup.checked_field_count},
         &table->names};
-    KP_TRY(kp_copies_make(table, &clues, window, error));
+    KP_TRY(kp_copies_make(table, &clues, error));
+    KP_TRY(table->unwrap != NULL ? table->unwrap(table, window, error) : KP_OK);
     const char *first_empty = NULL;
     size_t empty_count = 0;
     kp_prologue_tally tally = {0};
@@ -173,7 +174,7 @@ static kp_status fill(kp_text_table *table, kp_error *error) {
     if (!table->is_csv) {
         KP_TRY_ALLOC(KP_PUSH(table->columns, "record"), error);
     }
-    kp_window window = {.tuning = &table->tuning};
+    kp_text_window window = {.tuning = &table->tuning};
     kp_arena scratch = {0};
     const kp_status status = add_files(table, &window, &scratch, error);
     kp_window_free(&window);
@@ -183,7 +184,8 @@ static kp_status fill(kp_text_table *table, kp_error *error) {
     return status;
 }
 
-kp_status kp_text_table_open_tuned(kp_source *source, kp_input_format format, kp_text_tuning tuning,
+kp_status kp_text_table_open_tuned(kp_source *source, kp_input_format format,
+                                   kp_text_unwrap_fn unwrap, kp_text_tuning tuning,
                                    kp_text_table **table, kp_error *error) {
     *table = NULL;
     kp_text_table *made = malloc(sizeof *made);
@@ -191,6 +193,7 @@ kp_status kp_text_table_open_tuned(kp_source *source, kp_input_format format, kp
     *made = (kp_text_table){.source = source,
                             .tuning = tuning,
                             .is_csv = format != KP_INPUT_JSON,
+                            .unwrap = unwrap,
                             .spool = {.folder = source->setup.temp_dir, .descriptor = -1},
                             .file_count = source->file_count,
                             .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -203,13 +206,13 @@ kp_status kp_text_table_open_tuned(kp_source *source, kp_input_format format, kp
     return KP_OK;
 }
 
-kp_status kp_text_table_open(kp_source *source, kp_input_format format, kp_text_table **table,
-                             kp_error *error) {
+kp_status kp_text_table_open(kp_source *source, kp_input_format format, kp_text_unwrap_fn unwrap,
+                             kp_text_table **table, kp_error *error) {
     kp_text_tuning tuning = kp_text_default_tuning();
     /* Each thread may hold a row, with its structure and copies of its cells. */
-    const size_t room = kp_memory_for_reading(source->setup.memory_limit) / source->setup.threads;
-    tuning.longest_row = KP_MIN(tuning.longest_row, KP_MAX(room / 4, (size_t)LEAST_LONGEST_ROW));
-    return kp_text_table_open_tuned(source, format, tuning, table, error);
+    const size_t share = kp_memory_for_reading(source->setup.memory_limit) / source->setup.threads;
+    tuning.longest_row = KP_MIN(tuning.longest_row, KP_MAX(share / 4, (size_t)LEAST_LONGEST_ROW));
+    return kp_text_table_open_tuned(source, format, unwrap, tuning, table, error);
 }
 
 const char *const *kp_text_table_columns(const kp_text_table *table, size_t *count) {

@@ -1,11 +1,26 @@
-/* The text files of a source as one table of cells, read in parallel.
+/* The text files of a source as one table of cells, read in parallel. Start here.
  *
  * A CSV table has the columns of all its files, matched by name. A cell is valid UTF-8 with its
  * quoting undone, and NULL when it is empty, one of `null_values`, or missing from its file.
  * A JSON table has one column: the text of each record, which is valid UTF-8 but not yet parsed.
  *
- * Rows are pulled, so that DuckDB's threads can drive a scan as well as ours. A cursor waits for
- * another only while that one is inside kp_text_cursor_next. */
+ * Opening takes each file through
+ *     copies.c      in place, or copied to the spool if it is a stream, packed or not UTF-8
+ *     prologue.c    its dialect, its header (header.c, title.c), and the bytes that hold its rows
+ * and a scan takes each chunk of those bytes through
+ *     window.c      into memory
+ *     structure.c   the offsets of separators, line breaks and braces, by SIMD
+ *     split.c       rows, checked against the grammar (split_csv.c, split_json.c)
+ *     cursor.c      batches of cells (csv_cells.c)
+ *
+ * Call order: open; scan all rows; then scan all or chosen rows as often as needed; close. A scan
+ * is begin, a cursor for each thread, next until it gives no rows, and end; read.h does all that.
+ *
+ * Invariant: the rows, their lines and the first error don't depend on the threads, the size of a
+ * chunk or the instruction set. tests/fuzz/text.c and tests/unit/test_text_table.c hold it to that.
+ *
+ * Threading: a cursor waits for another only while that one is inside kp_text_cursor_next, so a
+ * thread may stop asking at any time. */
 #ifndef KP_FORMATS_TEXT_TABLE_H
 #define KP_FORMATS_TEXT_TABLE_H
 
@@ -16,9 +31,20 @@ typedef struct kp_text_table kp_text_table;
 typedef struct kp_text_scan kp_text_scan;
 typedef struct kp_text_cursor kp_text_cursor;
 
-/* Reads the headers of `source->files`. The table borrows the source. */
+struct kp_text_window;
+
+/* The values of a container's `records` that are no paths. */
+#define KP_RECORDS_AT_TOP "."
+#define KP_RECORDS_BY_COLUMN "*"
+
+/* May replace the text of the table's files by copies in which the records are at the top. */
+typedef kp_status (*kp_text_unwrap_fn)(kp_text_table *table, struct kp_text_window *window,
+                                       kp_error *error);
+
+/* Reads the headers of `source->files`. The table borrows the source. `unwrap` may be NULL. */
 KP_MUST_CHECK kp_status kp_text_table_open(kp_source *source, kp_input_format format,
-                                           kp_text_table **table, kp_error *error);
+                                           kp_text_unwrap_fn unwrap, kp_text_table **table,
+                                           kp_error *error);
 
 const char *const *kp_text_table_columns(const kp_text_table *table, size_t *count);
 

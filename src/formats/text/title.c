@@ -1,6 +1,6 @@
 #include "formats/text/title.h"
 
-#include "formats/text/cells.h"
+#include "formats/text/csv_cells.h"
 #include "formats/text/odd_cells.h"
 #include "source/names.h"
 
@@ -21,7 +21,7 @@ static bool is_number(kp_text cell) {
 
 /* Copies the cells of the line at the walker, and moves to the next that is not blank. */
 static kp_status take_line(kp_walker *walk, kp_arena *arena, line_cells *cells) {
-    kp_window *window = walk->window;
+    kp_text_window *window = walk->window;
     const uint64_t start = walk->at;
     kp_walker_pass_line(walk);
     *cells = (line_cells){0};
@@ -29,15 +29,15 @@ static kp_status take_line(kp_walker *walk, kp_arena *arena, line_cells *cells) 
         return KP_OK;
     }
     kp_window_move(window, walk->file, start);
-    KP_TRY(kp_window_add_excerpt(window, start, walk->at, walk->error));
-    KP_TRY(kp_window_split_excerpts(window, walk->error));
+    KP_TRY(kp_window_add_range(window, start, walk->at, walk->error));
+    KP_TRY(kp_window_split_ranges(window, walk->error));
     (void)kp_walker_pass_blank_lines(walk);
     const kp_split_row *row = window->split.rows.items;
-    cells->count = window->split.rows.count > 0 ? kp_cells_in(&window->split, row) : 0;
+    cells->count = window->split.rows.count > 0 ? kp_csv_count_cells(&window->split, row) : 0;
     cells->items = KP_NEW(arena, kp_text, cells->count);
     KP_TRY_ALLOC(cells->items, walk->error);
     for (size_t position = 0; position < cells->count; position++) {
-        const kp_text cell = kp_cell_peek(window, row, position);
+        const kp_text cell = kp_csv_peek_cell(window, row, position);
         cells->items[position] = (kp_text){kp_arena_text(arena, cell), cell.size};
         KP_TRY_ALLOC(cells->items[position].data, walk->error);
         cells->filled += cell.size > 0;

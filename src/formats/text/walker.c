@@ -33,6 +33,13 @@ void kp_walker_step(kp_walker *walk) {
     walk->at += kp_walker_sees(walk, "\r\n") ? 2 : 1;
 }
 
+int kp_walker_pass_spaces(kp_walker *walk) {
+    while (kp_is_json_space((char)kp_walker_peek(walk))) {
+        kp_walker_step(walk);
+    }
+    return kp_walker_peek(walk);
+}
+
 void kp_walker_pass_line(kp_walker *walk) {
     for (const uint64_t line = walk->line;
          walk->line == line && kp_walker_peek(walk) != KP_NO_BYTE;) {

@@ -9,7 +9,7 @@ enum { KP_WALKER_PAGE = 4096, KP_NO_BYTE = -1 };
 /* It ends at the file's `rows_end`. After a `failure`, it seems to be there. */
 typedef struct kp_walker {
     kp_text_file *file;
-    kp_window *window;
+    kp_text_window *window;
     uint64_t at;
     uint64_t line;
     kp_error failure;
@@ -41,6 +41,9 @@ void kp_walker_copy(kp_walker *walk, uint64_t begin, uint64_t end, kp_buffer *ou
 
 /* Passes one byte, or a CRLF. */
 void kp_walker_step(kp_walker *walk);
+
+/* Passes JSON's white space, and gives the next byte. */
+int kp_walker_pass_spaces(kp_walker *walk);
 
 /* Moves to the start of the next line. */
 void kp_walker_pass_line(kp_walker *walk);

@@ -1,13 +1,13 @@
 #include "formats/text/window.h"
 
-void kp_window_move(kp_window *window, const kp_text_file *file, uint64_t begin) {
+void kp_window_move(kp_text_window *window, const kp_text_file *file, uint64_t begin) {
     window->file = file;
     window->bytes.size = 0;
     window->begin = begin;
     window->end = begin;
 }
 
-static kp_status append(kp_window *window, uint64_t begin, uint64_t end, kp_error *error) {
+static kp_status append(kp_text_window *window, uint64_t begin, uint64_t end, kp_error *error) {
     kp_buffer *bytes = &window->bytes;
     const size_t size = end - begin;
     KP_TRY_ALLOC(kp_buffer_reserve(bytes, size + 1), error);
@@ -21,7 +21,7 @@ static kp_status append(kp_window *window, uint64_t begin, uint64_t end, kp_erro
     return KP_OK;
 }
 
-kp_status kp_window_extend(kp_window *window, uint64_t end, kp_error *error) {
+kp_status kp_window_extend(kp_text_window *window, uint64_t end, kp_error *error) {
     end = KP_MIN(end, window->file->rows_end);
     if (end <= window->end) {
         return KP_OK;
@@ -30,7 +30,7 @@ kp_status kp_window_extend(kp_window *window, uint64_t end, kp_error *error) {
     return kp_file_reader_verify(&window->reader, error);
 }
 
-static kp_status split_from(kp_window *window, size_t start, size_t limit, kp_ending ending,
+static kp_status split_from(kp_text_window *window, size_t start, size_t limit, kp_ending ending,
                             kp_error *error) {
     window->passage = window->bytes.data + start;
     const kp_passage passage = {{window->passage, window->bytes.size - start}, limit, ending};
@@ -40,12 +40,13 @@ static kp_status split_from(kp_window *window, size_t start, size_t limit, kp_en
     return KP_OK;
 }
 
-kp_status kp_window_split(kp_window *window, uint64_t start, uint64_t limit, kp_error *error) {
+kp_status kp_window_split(kp_text_window *window, uint64_t start, uint64_t limit, kp_error *error) {
     const kp_ending ending = window->end == window->file->rows_end ? KP_FILE_ENDS : KP_MORE_FOLLOWS;
     return split_from(window, start - window->begin, limit - start, ending, error);
 }
 
-kp_status kp_window_finish(kp_window *window, uint64_t start, uint64_t limit, kp_error *error) {
+kp_status kp_window_finish(kp_text_window *window, uint64_t start, uint64_t limit,
+                           kp_error *error) {
     kp_split *split = &window->split;
     while (split->stop == KP_STOP_NEEDS_MORE) {
         const uint64_t farthest = start + split->size + window->tuning->longest_row;
@@ -62,9 +63,10 @@ kp_status kp_window_finish(kp_window *window, uint64_t start, uint64_t limit, kp
     return KP_OK;
 }
 
-kp_status kp_window_add_excerpt(kp_window *window, uint64_t begin, uint64_t end, kp_error *error) {
+kp_status kp_window_add_range(kp_text_window *window, uint64_t begin, uint64_t end,
+                              kp_error *error) {
     kp_buffer *bytes = &window->bytes;
-    /* A lone CR must not join an LF that starts the next excerpt. */
+    /* A lone CR must not join an LF that starts the next range. */
     if (bytes->size > 0 && bytes->data[bytes->size - 1] == '\r') {
         kp_buffer_add_byte(bytes, '\n');
     }
@@ -72,12 +74,12 @@ kp_status kp_window_add_excerpt(kp_window *window, uint64_t begin, uint64_t end,
     return append(window, begin, end, error);
 }
 
-kp_status kp_window_split_excerpts(kp_window *window, kp_error *error) {
+kp_status kp_window_split_ranges(kp_text_window *window, kp_error *error) {
     KP_TRY(kp_file_reader_verify(&window->reader, error));
-    return split_from(window, 0, window->bytes.size, KP_EXCERPT_ENDS, error);
+    return split_from(window, 0, window->bytes.size, KP_RANGE_ENDS, error);
 }
 
-void kp_window_free(kp_window *window) {
+void kp_window_free(kp_text_window *window) {
     kp_file_reader_close(&window->reader);
     kp_buffer_free(&window->bytes);
     kp_split_free(&window->split);

@@ -11,7 +11,7 @@ static uint64_t breaks_before(const char *text, uint32_t offset) {
     return count;
 }
 
-static void describe_width(const kp_window *window, kp_error *error) {
+static void describe_width(const kp_text_window *window, kp_error *error) {
     const size_t cells = window->split.cells;
     const size_t width = window->file->dialect.width;
     if (window->file->dialect.has_trailer) {
@@ -53,7 +53,7 @@ static const char *fixed_words(kp_stop stop) {
     }
 }
 
-kp_status kp_window_fault(const kp_window *window, uint64_t line, kp_error *error) {
+kp_status kp_window_fault(const kp_text_window *window, uint64_t line, kp_error *error) {
     const kp_split *split = &window->split;
     switch (split->stop) {
     case KP_STOP_DONE:

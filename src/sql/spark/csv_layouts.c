@@ -140,7 +140,7 @@ static kp_status take_sample(void *context, const kp_text *cells, kp_error *erro
     kp_arena_reset(&job->scratch);
     KP_TRY(spool_sample(job, cells[HEX], &file, error));
     job->is_cut = kp_spark_number(cells[IS_CUT]) != 0;
-    kp_window window = {.tuning = &tuning};
+    kp_text_window window = {.tuning = &tuning};
     kp_prologue prologue;
     kp_status status =
         kp_prologue_read(&file, KP_INPUT_CSV, &clues, &window, &job->scratch, &prologue, error);

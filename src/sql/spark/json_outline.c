@@ -2,8 +2,7 @@
 #include "sql/spark/json_outline.h"
 
 #include "base/json_out.h"
-#include "formats/text/json_outline.h"
-#include "formats/text/json_records.h"
+#include "formats/json/outline.h"
 
 static void add_value_of(kp_type type, kp_buffer *json) {
     const bool is_object = type.kind == KP_TYPE_STRUCT;
@@ -35,7 +34,7 @@ kp_status kp_spark_verify_records(const char *records, const char *file, kp_erro
 static kp_status weigh(kp_source *source, const char *name, const char *json, kp_error *error) {
     KP_TRY_ALLOC(json, error);
     const kp_text_tuning tuning = kp_text_default_tuning();
-    kp_window window = {.tuning = &tuning};
+    kp_text_window window = {.tuning = &tuning};
     kp_spool spool = {.folder = source->setup.temp_dir, .descriptor = -1};
     kp_text_file file = {.path = name, .name = name, .size = strlen(json), .spool = &spool};
     kp_json_outline outline = {.source = source};

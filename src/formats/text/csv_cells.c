@@ -1,4 +1,4 @@
-#include "formats/text/cells.h"
+#include "formats/text/csv_cells.h"
 
 #include <limits.h>
 
@@ -26,7 +26,7 @@ static inline kp_text unquote(const kp_dialect *dialect, bool has_escapes, char 
     return (kp_text){text, kept};
 }
 
-size_t kp_cells_in(const kp_split *split, const kp_split_row *row) {
+size_t kp_csv_count_cells(const kp_split *split, const kp_split_row *row) {
     const uint32_t *ends = split->structure.record_ends.items;
     size_t low = 0;
     for (size_t high = split->structure.record_ends.count; low < high;) {
@@ -48,7 +48,7 @@ typedef struct cutter {
     bool is_spaced;
 } cutter;
 
-static cutter cutter_at(const kp_window *window, size_t position) {
+static cutter cutter_at(const kp_text_window *window, size_t position) {
     const kp_dialect *dialect = &window->file->dialect;
     return (cutter){window->passage, window->split.structure.marks.items + position,
                     position > 0 ? (uint32_t)kp_separator(dialect).size : 0,
@@ -78,7 +78,7 @@ static bool may_be_seam(char byte) {
     return byte == '\xef' || byte == '\x1a';
 }
 
-kp_text kp_cell_peek(const kp_window *window, const kp_split_row *row, size_t position) {
+kp_text kp_csv_peek_cell(const kp_text_window *window, const kp_split_row *row, size_t position) {
     const kp_dialect *dialect = &window->file->dialect;
     const kp_text cell = written_cell(cutter_at(window, position), row);
     return position == 0 || cell.data[0] == dialect->quote ? without_seam(dialect, cell, false)
@@ -86,8 +86,9 @@ kp_text kp_cell_peek(const kp_window *window, const kp_split_row *row, size_t po
 }
 
 /* Inlined with the usual cutters as constants, so that each gets a loop of its own. */
-__attribute__((always_inline)) static inline void
-take(const kp_window *window, cutter cut, const kp_split_row *rows, size_t count, kp_text *texts) {
+__attribute__((always_inline)) static inline void take(const kp_text_window *window, cutter cut,
+                                                       const kp_split_row *rows, size_t count,
+                                                       kp_text *texts) {
     const kp_dialect *dialect = &window->file->dialect;
     const int quote = dialect->quote != 0 ? dialect->quote : INT_MAX;
     const bool has_escapes = window->split.structure.has_escapes;
@@ -102,15 +103,15 @@ take(const kp_window *window, cutter cut, const kp_split_row *rows, size_t count
     }
 }
 
-void kp_cells_take(const kp_window *window, const kp_split_row *rows, size_t count, size_t position,
-                   kp_text *texts) {
+void kp_csv_take_cells(const kp_text_window *window, const kp_split_row *rows, size_t count,
+                       size_t position, kp_text *texts) {
     const cutter cut = cutter_at(window, position);
     if (position == 0) {
         take(window, (cutter){cut.bytes, cut.marks, 0, false}, rows, count, texts);
     } else if (window->file->dialect.pads_short_rows) {
         for (size_t i = 0; i < count; i++) {
             texts[i] = kp_text_of("");
-            take(window, cut, &rows[i], position < kp_cells_in(&window->split, &rows[i]),
+            take(window, cut, &rows[i], position < kp_csv_count_cells(&window->split, &rows[i]),
                  &texts[i]);
         }
     } else if (cut.separator_size == 1 && !cut.is_spaced) {

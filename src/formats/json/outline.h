@@ -1,7 +1,7 @@
 /* Where the records are, when nobody has said. A file that is one JSON object may be one record, a
  * wrapper round an array of them, or a table written by column. The checked fields tell. */
-#ifndef KP_FORMATS_TEXT_JSON_OUTLINE_H
-#define KP_FORMATS_TEXT_JSON_OUTLINE_H
+#ifndef KP_FORMATS_JSON_OUTLINE_H
+#define KP_FORMATS_JSON_OUTLINE_H
 
 #include "formats/text/window.h"
 
@@ -22,7 +22,7 @@ typedef struct kp_json_outline {
 } kp_json_outline;
 
 KP_MUST_CHECK kp_status kp_json_outline_add(kp_json_outline *outline, kp_text_file *file,
-                                            kp_window *window, kp_error *error);
+                                            kp_text_window *window, kp_error *error);
 
 /* Gives what `records` should be, and notes the other readings as doubts. */
 KP_MUST_CHECK kp_status kp_json_outline_conclude(const kp_json_outline *outline,

@@ -1,4 +1,4 @@
-#include "formats/text/json_walker.h"
+#include "formats/json/document.h"
 
 enum { LONGEST_NAME = 64 << 10 };
 
@@ -7,13 +7,6 @@ static bool refuse(kp_walker *walk) {
                              ? "the JSON is never closed; get the whole file if it was cut short"
                              : "this is not valid JSON; mend it");
     return false;
-}
-
-int kp_json_walker_peek(kp_walker *walk) {
-    while (kp_is_json_space((char)kp_walker_peek(walk))) {
-        kp_walker_step(walk);
-    }
-    return kp_walker_peek(walk);
 }
 
 static void pass_string(kp_walker *walk) {
@@ -35,8 +28,8 @@ static bool ends_scalar(int byte) {
     return byte == KP_NO_BYTE || kp_is_json_space((char)byte) || strchr(",:[]{}\"", byte) != NULL;
 }
 
-void kp_json_walker_pass(kp_walker *walk) {
-    const int first = kp_json_walker_peek(walk);
+void kp_json_document_pass(kp_walker *walk) {
+    const int first = kp_walker_pass_spaces(walk);
     if (first != '"' && first != '[' && first != '{') {
         (void)(ends_scalar(first) && refuse(walk));
         while (!ends_scalar(kp_walker_peek(walk))) {
@@ -80,7 +73,7 @@ static void unquote(kp_buffer *name) {
 }
 
 static bool take_name(kp_walker *walk, kp_buffer *name) {
-    if (kp_json_walker_peek(walk) != '"') {
+    if (kp_walker_pass_spaces(walk) != '"') {
         return refuse(walk);
     }
     const uint64_t start = walk->at;
@@ -91,26 +84,26 @@ static bool take_name(kp_walker *walk, kp_buffer *name) {
     if (name->failed) {
         walk->failure.status = KP_FAIL_MEMORY(&walk->failure);
     }
-    if (kp_json_walker_peek(walk) != ':') {
+    if (kp_walker_pass_spaces(walk) != ':') {
         return refuse(walk);
     }
     walk->at++;
     return true;
 }
 
-bool kp_json_walker_next(kp_walker *walk, kp_json_level *level) {
-    const int before = kp_json_walker_peek(walk);
+bool kp_json_document_next(kp_walker *walk, kp_json_level *level) {
+    const int before = kp_walker_pass_spaces(walk);
     if (level->closer == 0) {
         level->closer = before == '{' ? '}' : ']';
     } else if (before != ',' && before != level->closer) {
         return refuse(walk);
     }
     walk->at += before != level->closer;
-    if (kp_json_walker_peek(walk) == level->closer) {
+    if (kp_walker_pass_spaces(walk) == level->closer) {
         walk->at++;
         return false;
     }
     level->count++;
     return (level->closer == ']' || take_name(walk, &level->name)) &&
-           (kp_json_walker_peek(walk) != KP_NO_BYTE || refuse(walk));
+           (kp_walker_pass_spaces(walk) != KP_NO_BYTE || refuse(walk));
 }

@@ -1,7 +1,6 @@
-#include "formats/text/json_outline.h"
+#include "formats/json/outline.h"
 
-#include "formats/text/json_records.h"
-#include "formats/text/json_walker.h"
+#include "formats/json/document.h"
 #include "formats/text/prologue.h"
 #include "source/names.h"
 
@@ -76,17 +75,17 @@ static void weigh_object(outlining *job, size_t depth, bool *has);
 
 /* An array within it counts as its elements. */
 static void weigh_elements(outlining *job, size_t depth, bool *has) {
-    for (kp_json_level array = {0}; kp_json_walker_next(&job->walk, &array);) {
+    for (kp_json_level array = {0}; kp_json_document_next(&job->walk, &array);) {
         const int first = kp_walker_peek(&job->walk);
         if ((first == '{' || first == '[') && depth < DEEPEST) {
             (first == '{' ? weigh_object : weigh_elements)(job, depth + 1, has);
         } else {
-            kp_json_walker_pass(&job->walk);
+            kp_json_document_pass(&job->walk);
         }
     }
 }
 
-/* A page of Cognite's instances is left as it is, for formats/json/pages.c. */
+/* A page of Cognite's instances is left as it is, for pages.c. */
 static void weigh_array(outlining *job, size_t depth) {
     bool *has = has_at(job, depth);
     memset(has, 0, job->outline->source->setup.checked_field_count);
@@ -102,7 +101,7 @@ static void weigh_object(outlining *job, size_t depth, bool *has) {
     kp_json_outline *outline = job->outline;
     const size_t path_size = job->path.size;
     kp_json_level level = {0};
-    while (kp_json_walker_next(&job->walk, &level)) {
+    while (kp_json_document_next(&job->walk, &level)) {
         const int first = kp_walker_peek(&job->walk);
         const char *name = kp_buffer_string(&level.name);
         if (has != NULL) {
@@ -120,7 +119,7 @@ static void weigh_object(outlining *job, size_t depth, bool *has) {
             job->has_labels |= strspn(name, "-0123456789") < level.name.size;
         }
         if ((first != '{' && first != '[') || depth == DEEPEST) {
-            kp_json_walker_pass(&job->walk);
+            kp_json_document_pass(&job->walk);
             continue;
         }
         kp_buffer_add(&job->path, depth > 0 ? "." : "");
@@ -144,8 +143,8 @@ static void weigh_file(outlining *job) {
     kp_json_outline *outline = job->outline;
     kp_walker *walk = &job->walk;
     kp_json_level array = {0};
-    const bool is_array = kp_json_walker_peek(walk) == '[';
-    if (is_array ? !kp_json_walker_next(walk, &array) : kp_walker_peek(walk) == KP_NO_BYTE) {
+    const bool is_array = kp_walker_pass_spaces(walk) == '[';
+    if (is_array ? !kp_json_document_next(walk, &array) : kp_walker_peek(walk) == KP_NO_BYTE) {
         return;
     }
     if (kp_walker_peek(walk) != '{') {
@@ -156,8 +155,8 @@ static void weigh_file(outlining *job) {
     const size_t holder_count = outline->holders.count;
     weigh_object(job, 0, job->has);
     job->is_kept &= add_holder(job, KP_RECORDS_AT_TOP, job->has);
-    const bool is_list = is_array && kp_json_walker_next(walk, &array);
-    const bool is_lone = !is_list && !job->is_page && kp_json_walker_peek(walk) == KP_NO_BYTE;
+    const bool is_list = is_array && kp_json_document_next(walk, &array);
+    const bool is_lone = !is_list && !job->is_page && kp_walker_pass_spaces(walk) == KP_NO_BYTE;
     const bool is_numbered = job->has_nested_field && !job->has_scalar && !job->has_labels;
     /* Many files with an array each are more likely as many records. */
     const bool is_listed =
@@ -171,7 +170,7 @@ static void weigh_file(outlining *job) {
     outline->has_lines |= !is_list && !is_lone;
 }
 
-kp_status kp_json_outline_add(kp_json_outline *outline, kp_text_file *file, kp_window *window,
+kp_status kp_json_outline_add(kp_json_outline *outline, kp_text_file *file, kp_text_window *window,
                               kp_error *error) {
     const size_t count = outline->source->setup.checked_field_count;
     if (count == 0) {

@@ -1,8 +1,10 @@
-#include "formats/text/json_records.h"
+#include "formats/json/unwrap.h"
 
 #include "base/json_out.h"
-#include "formats/text/json_walker.h"
+#include "formats/json/document.h"
+#include "formats/json/outline.h"
 #include "formats/text/prologue.h"
+#include "formats/text/scan.h"
 #include "source/names.h"
 
 enum { FLUSH_SIZE = 128 << 10, DEEPEST = 200, MOST_COLUMNS = 10000 };
@@ -37,7 +39,7 @@ static kp_status reach_line(copying *job, uint64_t line) {
 static kp_status copy_value(copying *job, kp_walker *walk) {
     const uint64_t line = walk->line;
     uint64_t at = walk->at;
-    kp_json_walker_pass(walk);
+    kp_json_document_pass(walk);
     job->line += walk->line - line;
     for (; at < walk->at && walk->failure.status == KP_OK; at += FLUSH_SIZE) {
         kp_walker_copy(walk, at, KP_MIN(walk->at, at + FLUSH_SIZE), &job->out);
@@ -69,14 +71,14 @@ static kp_status copy_columns(copying *job);
 
 static kp_status copy_members(copying *job, const char *path, size_t depth, kp_json_level *level) {
     bool is_found = false;
-    while (kp_json_walker_next(&job->walk, level)) {
+    while (kp_json_document_next(&job->walk, level)) {
         const char *rest =
             level->closer == ']' ? path : path_below(path, kp_buffer_text(&level->name));
         is_found |= rest != NULL;
         if (rest != NULL) {
             KP_TRY(copy_within(job, rest, depth + 1));
         } else {
-            kp_json_walker_pass(&job->walk);
+            kp_json_document_pass(&job->walk);
         }
     }
     return is_found || level->closer == ']'
@@ -86,7 +88,7 @@ static kp_status copy_members(copying *job, const char *path, size_t depth, kp_j
 
 /* An array on the way stands for each of its elements. */
 static kp_status copy_within(copying *job, const char *path, size_t depth) {
-    const int first = kp_json_walker_peek(&job->walk);
+    const int first = kp_walker_pass_spaces(&job->walk);
     if ((first != '{' && first != '[') || depth > DEEPEST) {
         return refuse_path(job, "this is neither an object nor an array of them");
     }
@@ -131,14 +133,14 @@ static void drop_columns(columns *all) {
 
 /* The columns are the members that are lists or, if none is, objects. The rest describe them. */
 static kp_status find_columns(copying *job, kp_json_level *level, columns *found) {
-    for (int opener = '{'; kp_json_walker_next(&job->walk, level);) {
+    for (int opener = '{'; kp_json_document_next(&job->walk, level);) {
         const int first = kp_walker_peek(&job->walk);
         if (first == '[' && opener != first) {
             drop_columns(found);
             opener = first;
         }
         if (first != opener) {
-            kp_json_walker_pass(&job->walk);
+            kp_json_document_pass(&job->walk);
             continue;
         }
         if (found->count == MOST_COLUMNS) {
@@ -152,7 +154,7 @@ static kp_status find_columns(copying *job, kp_json_level *level, columns *found
         kp_buffer *label = &found->items[found->count - 1].label;
         kp_json_put_text(label, name);
         KP_TRY_ALLOC(!label->failed, job->error);
-        kp_json_walker_pass(&job->walk);
+        kp_json_document_pass(&job->walk);
     }
     return found->count > 0 || level->count == 0
                ? KP_OK
@@ -163,7 +165,7 @@ static kp_status find_columns(copying *job, kp_json_level *level, columns *found
 static kp_status copy_rows(copying *job, columns all) {
     for (bool has_row = all.count > 0; has_row;) {
         for (column *own = all.items; own < all.items + all.count; own++) {
-            const bool has_value = kp_json_walker_next(&own->walk, &own->level);
+            const bool has_value = kp_json_document_next(&own->walk, &own->level);
             KP_TRY(kp_walker_outcome(&own->walk, KP_OK));
             has_row = own == all.items ? has_value : has_row;
             if (has_value != has_row ||
@@ -198,9 +200,9 @@ static kp_status copy_columns(copying *job) {
 
 static kp_status copy_documents(copying *job) {
     KP_TRY(kp_prologue_begin(&job->walk));
-    const bool is_empty = kp_json_walker_peek(&job->walk) == KP_NO_BYTE;
+    const bool is_empty = kp_walker_pass_spaces(&job->walk) == KP_NO_BYTE;
     const uint64_t start = job->spool->size;
-    while (kp_json_walker_peek(&job->walk) != KP_NO_BYTE) {
+    while (kp_walker_pass_spaces(&job->walk) != KP_NO_BYTE) {
         KP_TRY(copy_within(job, job->records, 0));
     }
     /* A table of no rows is not an empty file. */
@@ -209,8 +211,9 @@ static kp_status copy_documents(copying *job) {
     return kp_file_reader_verify(&job->walk.window->reader, job->error);
 }
 
-kp_status kp_json_records_copy(kp_text_file *file, const char *records, kp_window *window,
-                               kp_spool *spool, kp_error *error) {
+/* Makes `file` the copy. */
+static kp_status copy_file(kp_text_file *file, const char *records, kp_text_window *window,
+                           kp_spool *spool, kp_error *error) {
     const uint64_t start = spool->size;
     copying job = {.walk = {.file = file, .window = window, .line = 1, .error = error},
                    .records = records,
@@ -223,4 +226,39 @@ kp_status kp_json_records_copy(kp_text_file *file, const char *records, kp_windo
     *file =
         (kp_text_file){file->path, file->name, spool->size - start, spool, .spool_offset = start};
     return status;
+}
+
+static kp_status find_records(kp_text_table *table, kp_text_window *window, const char *base,
+                              const char **records, kp_error *error) {
+    kp_json_outline outline = {.source = table->source, .base = base};
+    kp_status status = KP_OK;
+    for (size_t index = 0; status == KP_OK && index < table->file_count; index++) {
+        status = kp_json_outline_add(&outline, &table->files[index].text, window, error);
+    }
+    status = status == KP_OK ? kp_json_outline_conclude(&outline, records, error) : status;
+    kp_json_outline_free(&outline);
+    return status;
+}
+
+static kp_status copy_records(kp_text_table *table, kp_text_window *window, const char *records,
+                              kp_error *error) {
+    for (size_t index = 0; strcmp(records, KP_RECORDS_AT_TOP) != 0 && index < table->file_count;
+         index++) {
+        KP_TRY(copy_file(&table->files[index].text, records, window, &table->spool, error));
+    }
+    return KP_OK;
+}
+
+/* A path leaves open whether what is there is written by column, unless it ends in `.` or `*`. */
+kp_status kp_json_unwrap(kp_text_table *table, kp_text_window *window, kp_error *error) {
+    const char *given = table->source->container->records;
+    if (given != NULL) {
+        KP_TRY(copy_records(table, window, given, error));
+        if (kp_ends_with(given, KP_RECORDS_AT_TOP) || kp_ends_with(given, KP_RECORDS_BY_COLUMN)) {
+            return KP_OK;
+        }
+    }
+    const char *found = NULL;
+    KP_TRY(find_records(table, window, given, &found, error));
+    return copy_records(table, window, found, error);
 }

@@ -1,16 +1,13 @@
 /* Walking a JSON document that may be larger than memory. Only its outline is checked here, as in
- * split_json.c: the records are parsed later. At a fault the walker's `failure` is set, and every
- * later step finds nothing. */
-#ifndef KP_FORMATS_TEXT_JSON_WALKER_H
-#define KP_FORMATS_TEXT_JSON_WALKER_H
+ * text/split_json.c: the records are parsed later. At a fault the walker's `failure` is set, and
+ * every later step finds nothing. */
+#ifndef KP_FORMATS_JSON_DOCUMENT_H
+#define KP_FORMATS_JSON_DOCUMENT_H
 
 #include "formats/text/walker.h"
 
-/* Passes white space, and gives the next byte. */
-int kp_json_walker_peek(kp_walker *walk);
-
 /* Passes the value at the walker. */
-void kp_json_walker_pass(kp_walker *walk);
+void kp_json_document_pass(kp_walker *walk);
 
 /* Within an object or an array. It starts zeroed, with the walker at the opening bracket. */
 typedef struct kp_json_level {
@@ -21,6 +18,6 @@ typedef struct kp_json_level {
 
 /* Moves to the next value, which the caller then passes or enters. At the end it passes the closing
  * bracket, and gives false. */
-bool kp_json_walker_next(kp_walker *walk, kp_json_level *level);
+bool kp_json_document_next(kp_walker *walk, kp_json_level *level);
 
 #endif
