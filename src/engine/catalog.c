@@ -69,7 +69,7 @@ static kp_status list_database(catalog *job) {
         const kp_catalog_table table = {.name = names.items[index],
                                         .url = place->url,
                                         .path = place->url == NULL ? place->paths[0] : NULL,
-                                        .format = place->url == NULL ? "sqlite" : NULL,
+                                        .format = job->work.source->remote->dialect->format,
                                         .table = names.items[index]};
         KP_TRY(go_on(job, job->take_table(job->context, &table)));
     }
@@ -100,8 +100,8 @@ static void add_type(kp_source *source, const kp_field *field, kp_buffer *out) {
         kp_buffer_add(out, field->declared->name);
     } else if (source->format == KP_INPUT_JSON) { /* a filter's type would cost a whole read */
         kp_buffer_add(out, "json");
-    } else if (source->format == KP_INPUT_SQLITE) { /* likewise */
-        kp_buffer_add(out, "any");
+    } else if (source->remote != NULL && source->remote->dialect->dynamic_type != NULL) {
+        kp_buffer_add(out, source->remote->dialect->dynamic_type);
     } else if (source->format == KP_INPUT_CSV || source->format == KP_INPUT_RDF ||
                source->format == KP_INPUT_XLSX) {
         kp_buffer_add(out, "string");

@@ -177,7 +177,7 @@ static kp_status try_other_reading(kp_work *work, const kp_work *doubted, const 
         .now = first->now,
         .report = calloc(1, sizeof(kp_report)),
         .progress = {.tell = first->progress.tell, .context = first->progress.context},
-        .spark_session = first->spark_session};
+        .session = first->session};
     KP_TRY_ALLOC(engine.report, error);
     engine.options.example_groups = 0;
     engine.options.failed_rows = engine.options.baseline = engine.options.write_baseline = NULL;

@@ -8,7 +8,6 @@
 #include "engine/missing_tables.h"
 #include "engine/work.h"
 #include "model/suite.h"
-#include "sql/spark/session.h"
 
 enum { MEMORY_OF_A_THREAD = 64 * KP_MB, MEMORY_OF_A_CHECK = 16 << 10, CHECKS_IN_THE_MARGIN = 2048 };
 
@@ -78,11 +77,13 @@ static kp_status run_containers(kp_engine *engine, const kp_suite *suite, work_f
 
 static kp_status run_plan(kp_engine *engine, const kp_suite *suite, work_fn perform,
                           kp_error *error) {
-    kp_spark_session *session = NULL;
-    engine->spark_session = &session;
+    kp_shared_session session = {0};
+    engine->session = &session;
     const kp_status status = run_containers(engine, suite, perform, error);
-    engine->spark_session = NULL;
-    kp_spark_session_close(session);
+    engine->session = NULL;
+    if (session.close != NULL) {
+        session.close(session.state);
+    }
     return status;
 }
 

@@ -31,9 +31,9 @@ typedef struct kp_engine {
     int64_t now;            /* in microseconds */
     kp_report *report;
     kp_progress progress;
-    size_t constant_bytes;                   /* see kp_input */
-    struct kp_spark_session **spark_session; /* see kp_source_setup */
-    struct kp_baselines *baselines;          /* or NULL */
+    size_t constant_bytes;          /* see kp_input */
+    kp_shared_session *session;     /* see kp_source_setup */
+    struct kp_baselines *baselines; /* or NULL */
 } kp_engine;
 
 /* A worker's own part of a task. */

@@ -66,24 +66,16 @@ static kp_status poll(void *progress, kp_error *error) {
 
 kp_status kp_work_connect(kp_work *work, kp_error *error) {
     const kp_run_options *options = &work->engine->options;
-    const kp_source_setup setup = {options->threads,
-                                   options->temp_dir,
-                                   &work->engine->report->warnings,
-                                   work->fields.items,
-                                   work->fields.count,
-                                   options->memory_limit,
-                                   options->roots,
-                                   options->spark,
-                                   poll,
-                                   &work->engine->progress,
-                                   work->engine->spark_session,
-                                   &work->doubts,
-                                   work->first_reading,
-                                   &work->lacks_table};
+    const kp_source_setup setup = {
+        options->threads,        options->temp_dir,     &work->engine->report->warnings,
+        work->fields.items,      work->fields.count,    options->memory_limit,
+        options->roots,          options->spark,        poll,
+        &work->engine->progress, work->engine->session, &work->doubts,
+        work->first_reading,     &work->lacks_table};
     if (work->container->format == KP_INPUT_ARROW) {
         return kp_source_make(work->container, &setup, kp_arrow_open, &work->source, error);
     }
-    return (kp_is_remote(work->container, &setup) ? kp_remote_open : kp_source_open)(
+    return (kp_dialect_for(work->container, &setup) != NULL ? kp_remote_open : kp_source_open)(
         work->container, &setup, &work->source, error);
 }
 

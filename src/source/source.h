@@ -14,6 +14,12 @@
 #include "value/row_set.h"
 #include "value/value.h"
 
+/* A dialect's connection that outlives a source. Zeroed until one is made. */
+typedef struct kp_shared_session {
+    void *state;
+    void (*close)(void *state);
+} kp_shared_session;
+
 /* What the sources of one run share. */
 typedef struct kp_source_setup {
     size_t threads; /* at least 1 */
@@ -27,8 +33,8 @@ typedef struct kp_source_setup {
     /* Fails when the run is cancelled. For a source that waits on something. */
     kp_status (*poll)(void *context, kp_error *error);
     void *poll_context;
-    struct kp_spark_session **spark_session; /* where a run keeps it; NULL: each source has one */
-    kp_doubts *doubts;                       /* or NULL */
+    kp_shared_session *session; /* where a run keeps it; NULL: each source has one */
+    kp_doubts *doubts;          /* or NULL */
     /* The same data, open under another reading, whose copies of streams serve again; or NULL. */
     const struct kp_source *first_reading;
     bool *lacks_table; /* set when the open fails because a database has no such table; or NULL */

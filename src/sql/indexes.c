@@ -28,17 +28,11 @@ static kp_status take_column(void *context, const kp_text *cells, kp_error *erro
     return KP_OK;
 }
 
-/* SQLite wants a name for the index, and none for the table's schema. */
 static const char *statement_for(kp_source *source, kp_strings columns) {
-    const char *table = source->container->table;
     kp_buffer sql = {0};
     kp_buffer_add(&sql, "CREATE INDEX ");
-    if (source->format == KP_INPUT_SQLITE) {
-        const char *name = kp_arena_printf(&source->arena, "%s_by_%s", table, columns.items[0]);
-        sql.failed |= name == NULL;
-        kp_buffer_add_quoted(&sql, kp_text_of(name != NULL ? name : ""), '"');
-        kp_buffer_add(&sql, " ON ");
-        kp_buffer_add_quoted(&sql, kp_text_of(table), '"');
+    if (source->remote->dialect->add_index_target != NULL) {
+        source->remote->dialect->add_index_target(source, columns.items[0], &sql);
     } else {
         kp_buffer_printf(&sql, "ON %s", source->remote->from);
     }

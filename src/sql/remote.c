@@ -4,10 +4,7 @@
 #include "source/declared.h"
 #include "source/names.h"
 #include "sql/excerpt.h"
-#include "sql/postgres/postgres.h"
 #include "sql/reading.h"
-#include "sql/spark/spark.h"
-#include "sql/sqlite.h"
 
 enum { MOST_TABLES_NAMED = 12 };
 
@@ -63,7 +60,7 @@ static kp_status find_arrays(kp_source *source, const kp_field *field, bool *has
 
 static void close_remote(kp_source *source) {
     kp_remote *remote = source->remote;
-    if (remote->dialect != NULL) {
+    if (source->state != NULL) {
         remote->dialect->close(source);
     }
     kp_excerpt_free(remote->excerpt);
@@ -244,20 +241,14 @@ static kp_status open_table(kp_source *source, kp_error *error) {
     source->remote = remote;
     source->methods = &methods;
     source->format = container->format;
-    KP_TRY(source->format == KP_INPUT_POSTGRES ? kp_postgres_open(source, error)
-           : source->format == KP_INPUT_SQLITE ? kp_sqlite_open(source, error)
-                                               : kp_spark_open(source, error));
+    remote->dialect = kp_dialect_for(container, &source->setup);
+    KP_TRY(remote->dialect->open(source, error));
     files[KP_STREAMED] = files[KP_EXCERPT] = remote->label;
     source->files = files;
     source->file_count = 2;
     source->columns = remote->shown.items;
     source->column_count = remote->shown.count;
     return remote->from != NULL ? declare_types(source, error) : KP_OK;
-}
-
-bool kp_is_remote(const kp_container *container, const kp_source_setup *setup) {
-    return kp_is_database(container) || container->format == KP_INPUT_CATALOG ||
-           setup->spark != NULL;
 }
 
 kp_status kp_remote_open(const kp_container *container, const kp_source_setup *setup,

@@ -52,11 +52,15 @@ typedef struct kp_failing_sql {
     const char *from;  /* a FROM and a WHERE */
 } kp_failing_sql;
 
+/* A new dialect is a folder of sql/, and a line of sql/dialects.c. */
 typedef struct kp_dialect_methods {
     const char *name;
+    bool (*serves)(const kp_container *container, const kp_source_setup *setup);
+    /* Sets the source's `state`, and fills in its `remote`. */
+    kp_status (*open)(kp_source *source, kp_error *error);
     kp_status (*query)(kp_source *source, const char *sql, kp_cells_fn take, void *context,
                        kp_error *error);
-    void (*close)(kp_source *source); /* even after a failed open */
+    void (*close)(kp_source *source); /* once it has a `state`, even after a failed open */
 
     /* NULL if nothing streams: an obstacle then ends its check in error. */
     kp_status (*stream)(kp_source *source, const kp_row_stream *stream, kp_error *error);
@@ -70,6 +74,11 @@ typedef struct kp_dialect_methods {
 
     /* The rest may each be NULL. */
 
+    const char *format;       /* a container's `format`, where a path does not tell the dialect */
+    const char *dynamic_type; /* what the catalog calls columns whose values each have a type */
+
+    /* What follows CREATE INDEX up to the columns, where that is not ON and the table. */
+    void (*add_index_target)(kp_source *source, const char *first_column, kp_buffer *sql);
     /* Whether the array that add_key gave has an element twice. */
     void (*add_repeats)(const char *key, kp_buffer *sql);
     /* Sets `field.type`, where that takes a query. Called once for a column that a filter names. */
@@ -112,10 +121,12 @@ typedef struct kp_remote {
     struct kp_excerpt *excerpt;
 } kp_remote;
 
-/* Whether the container is in a database, or the run is on Spark. */
-bool kp_is_remote(const kp_container *container, const kp_source_setup *setup);
+/* NULL when the container is files that are read here. */
+const kp_dialect_methods *kp_dialect_for(const kp_container *container,
+                                         const kp_source_setup *setup);
 
-/* As kp_source_open. A database without a table is opened with no `from` and no columns. */
+/* As kp_source_open, for a container that has a dialect. A database without a table is opened with
+ * no `from` and no columns. */
 KP_MUST_CHECK kp_status kp_remote_open(const kp_container *container, const kp_source_setup *setup,
                                        kp_source **source, kp_error *error);
 

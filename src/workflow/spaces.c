@@ -2,6 +2,7 @@
 
 #include "model/near_miss.h"
 #include "source/files.h"
+#include "sql/remote.h"
 
 /* A brace is escaped too, since two of them would start a variable. */
 static void add_literal(kp_buffer *sql, const char *text) {
@@ -86,9 +87,9 @@ kp_status kp_verify_spaces(const kp_view *view, kp_source *source, kp_report *re
     for (size_t index = 0; index < report->results.count; index++) {
         has_records |= report->results.items[index].records > 0;
     }
-    /* Spark gives no rows to look at. */
+    const bool gives_rows = source->remote == NULL || source->remote->dialect->stream != NULL;
     if (listed.count == 0 || (listed.count == 1 && has_records) || source->identity.space == NULL ||
-        source->setup.spark != NULL || source->container->format == KP_INPUT_CATALOG) {
+        !gives_rows) {
         return KP_OK;
     }
     const size_t threads = source->setup.threads;

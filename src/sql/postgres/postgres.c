@@ -161,20 +161,28 @@ static void add_same(const char *one, const char *other, kp_buffer *sql) {
     kp_buffer_printf(sql, "ARRAY[%s] = ARRAY[%s]", one, other);
 }
 
-static const kp_dialect_methods dialect = {.name = "PostgreSQL",
-                                           .query = kp_postgres_read,
-                                           .close = kp_postgres_close,
-                                           .stream = kp_postgres_stream,
-                                           .add_key = kp_postgres_add_key,
-                                           .add_condition = kp_postgres_add_condition,
-                                           .add_same = add_same,
-                                           .find_arrays = kp_postgres_find_arrays};
-
-kp_status kp_postgres_open(kp_source *source, kp_error *error) {
+static kp_status open_source(kp_source *source, kp_error *error) {
     source->state = KP_NEW(&source->arena, kp_postgres, 1);
     KP_TRY_ALLOC(source->state, error);
-    source->remote->dialect = &dialect;
     source->remote->tables_sql = TABLES_SQL;
     KP_TRY(kp_postgres_connect(source, error));
     return source->container->table != NULL ? open_table(source, error) : KP_OK;
 }
+
+static bool serves(const kp_container *container, const kp_source_setup *setup) {
+    (void)setup;
+    return container->format == KP_INPUT_POSTGRES;
+}
+
+const kp_dialect_methods kp_postgres_dialect = {
+    .name = "PostgreSQL",
+    .serves = serves,
+    .open = open_source,
+    .query = kp_postgres_read,
+    .close = kp_postgres_close,
+    .stream = kp_postgres_stream,
+    .add_key = kp_postgres_add_key,
+    .add_condition = kp_postgres_add_condition,
+    .add_same = add_same,
+    .find_arrays = kp_postgres_find_arrays,
+};

@@ -4,7 +4,6 @@
 
 #include "sql/remote.h"
 
-/* Fills in the source's `remote`, starting with its `dialect`. */
-KP_MUST_CHECK kp_status kp_postgres_open(kp_source *source, kp_error *error);
+extern const kp_dialect_methods kp_postgres_dialect;
 
 #endif

@@ -82,19 +82,24 @@ static void add_repeats(const char *key, kp_buffer *sql) {
     kp_buffer_printf(sql, "(size(array_distinct(%s)) < size(%s))", key, key);
 }
 
-static const kp_dialect_methods dialect = {.name = "Spark",
-                                           .query = kp_spark_query,
-                                           .close = close_table,
-                                           .add_key = kp_spark_add_key,
-                                           .add_condition = kp_spark_add_condition,
-                                           .add_same = add_same,
-                                           .add_repeats = add_repeats,
-                                           .verify_column = kp_spark_verify_column,
-                                           .survey = kp_spark_survey,
-                                           .find_member = kp_spark_find_member,
-                                           .write_failed_rows = kp_spark_write_failed_rows};
+static void close_session(void *session) {
+    kp_spark_session_close(session);
+}
 
-kp_status kp_spark_open(kp_source *source, kp_error *error) {
+static kp_status join_session(const kp_source_setup *setup, kp_spark_table *table,
+                              kp_error *error) {
+    kp_spark_session *session = setup->session != NULL ? setup->session->state : NULL;
+    const kp_status status = kp_spark_session_open(setup, &session, error);
+    if (setup->session != NULL) {
+        *setup->session = (kp_shared_session){session, close_session};
+    } else {
+        table->own_session = session;
+    }
+    table->session = status == KP_OK ? session : NULL;
+    return status;
+}
+
+static kp_status open_source(kp_source *source, kp_error *error) {
     const kp_source_setup *setup = &source->setup;
     if (setup->spark == NULL) {
         return KP_FAIL(error, KP_ERROR_USAGE,
@@ -108,12 +113,28 @@ kp_status kp_spark_open(kp_source *source, kp_error *error) {
     }
     kp_spark_table *table = source->state = KP_NEW(&source->arena, kp_spark_table, 1);
     KP_TRY_ALLOC(table, error);
-    source->remote->dialect = &dialect;
-    kp_spark_session **session =
-        setup->spark_session != NULL ? setup->spark_session : &table->own_session;
-    KP_TRY(kp_spark_session_open(setup, session, error));
-    table->session = *session;
+    KP_TRY(join_session(setup, table, error));
     KP_TRY(kp_spark_pin(source, KP_PINS_ALWAYS, error));
     return source->format == KP_INPUT_CATALOG ? open_catalog_table(source, error)
                                               : open_files(source, error);
 }
+
+static bool serves(const kp_container *container, const kp_source_setup *setup) {
+    return container->format == KP_INPUT_CATALOG || setup->spark != NULL;
+}
+
+const kp_dialect_methods kp_spark_dialect = {
+    .name = "Spark",
+    .serves = serves,
+    .open = open_source,
+    .query = kp_spark_query,
+    .close = close_table,
+    .add_key = kp_spark_add_key,
+    .add_condition = kp_spark_add_condition,
+    .add_same = add_same,
+    .add_repeats = add_repeats,
+    .verify_column = kp_spark_verify_column,
+    .survey = kp_spark_survey,
+    .find_member = kp_spark_find_member,
+    .write_failed_rows = kp_spark_write_failed_rows,
+};

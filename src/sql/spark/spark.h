@@ -3,7 +3,6 @@
 
 #include "sql/remote.h"
 
-/* Fills in the source's `remote`, starting with its `dialect`. */
-KP_MUST_CHECK kp_status kp_spark_open(kp_source *source, kp_error *error);
+extern const kp_dialect_methods kp_spark_dialect;
 
 #endif

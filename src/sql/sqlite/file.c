@@ -9,11 +9,11 @@
  * A shared lock keeps a writer from removing them meanwhile, and from the checkpoint that it makes
  * as it closes. Only its other checkpoints can spoil the last two ways, and they write to the file.
  */
-#include "sql/sqlite_file.h"
+#include "sql/sqlite/file.h"
 
 #include "base/buffer.h"
 #include "formats/text/file.h"
-#include "sql/sqlite_pinned.h"
+#include "sql/sqlite/pinned.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Any column may hold values of any type, so values are compared by their text, as JSON's are. */
-#include "sql/sqlite.h"
+#include "sql/sqlite/sqlite.h"
 
-#include "sql/sqlite_file.h"
+#include "sql/sqlite/file.h"
 #include "value/real_text.h"
 
 #include <inttypes.h>
@@ -221,12 +221,6 @@ static void close_database(kp_source *source) {
     free((void *)state->declarations.items);
 }
 
-static const kp_dialect_methods dialect = {.name = "SQLite",
-                                           .query = query,
-                                           .close = close_database,
-                                           .stream = stream_rows,
-                                           .learn_type = learn_type};
-
 /* SQLite's printf, which quotes with %Q and %w, into the source's arena. */
 static const char *sql_with(kp_source *source, const char *format, const char *text) {
     char *made = sqlite3_mprintf(format, text, text, text);
@@ -330,11 +324,10 @@ static kp_status open_table(kp_source *source, kp_error *error) {
     return find_locators(source, table, error);
 }
 
-kp_status kp_sqlite_open(kp_source *source, kp_error *error) {
+static kp_status open_source(kp_source *source, kp_error *error) {
     sqlite_state *state = source->state = KP_NEW(&source->arena, sqlite_state, 1);
     const char *path = source->container->paths[0];
     KP_TRY_ALLOC(state, error);
-    source->remote->dialect = &dialect;
     source->remote->tables_sql =
         sql_with(source, "SELECT name FROM " TABLES " ORDER BY name", NULL);
     KP_TRY_ALLOC(source->remote->tables_sql, error);
@@ -346,3 +339,31 @@ kp_status kp_sqlite_open(kp_source *source, kp_error *error) {
     sqlite3_progress_handler(state->file.database, STEPS_BETWEEN_POLLS, is_cancelled, source);
     return source->container->table != NULL ? open_table(source, error) : KP_OK;
 }
+
+/* It wants a name for the index, and none for the table's schema. */
+static void add_index_target(kp_source *source, const char *first_column, kp_buffer *sql) {
+    const char *table = source->container->table;
+    const char *name = kp_arena_printf(&source->arena, "%s_by_%s", table, first_column);
+    sql->failed |= name == NULL;
+    kp_buffer_add_quoted(sql, kp_text_of(name != NULL ? name : ""), '"');
+    kp_buffer_add(sql, " ON ");
+    kp_buffer_add_quoted(sql, kp_text_of(table), '"');
+}
+
+static bool serves(const kp_container *container, const kp_source_setup *setup) {
+    (void)setup;
+    return container->format == KP_INPUT_SQLITE;
+}
+
+const kp_dialect_methods kp_sqlite_dialect = {
+    .name = "SQLite",
+    .serves = serves,
+    .open = open_source,
+    .query = query,
+    .close = close_database,
+    .stream = stream_rows,
+    .learn_type = learn_type,
+    .format = "sqlite",
+    .dynamic_type = "any",
+    .add_index_target = add_index_target,
+};

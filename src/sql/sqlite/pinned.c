@@ -1,6 +1,6 @@
 /* SQLite opens its files by name, and takes no descriptor. Its own VFS would follow the pin's path
  * back to the folder's name, and would wait for ever on a pipe. */
-#include "sql/sqlite_pinned.h"
+#include "sql/sqlite/pinned.h"
 
 #include "io/roots.h"
 
