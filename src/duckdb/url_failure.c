@@ -1,6 +1,6 @@
 #include "duckdb/url_failure.h"
 
-#include "base/buffer.h"
+#include "io/url.h"
 
 #include <stdio.h>
 
@@ -11,19 +11,6 @@ static const char *find(kp_text text, const char *word) {
 bool kp_is_url_failure(kp_text message) {
     return find(message, "http://") != NULL || find(message, "https://") != NULL ||
            find(message, "HTTP ") != NULL || find(message, "ETag on reading") != NULL;
-}
-
-/* Leaves out each URL's user, password and query. */
-static void add_without_secrets(kp_buffer *out, const char *at) {
-    for (const char *mark; (mark = strstr(at, "://")) != NULL;) {
-        const char *host = mark + strlen("://");
-        kp_buffer_append(out, at, (size_t)(host - at));
-        const char *user_end = memrchr(host, '@', strcspn(host, "/?'\" "));
-        host = user_end != NULL ? user_end + 1 : host;
-        kp_buffer_append(out, host, strcspn(host, "?'\" "));
-        at = host + strcspn(host, "'\" ");
-    }
-    kp_buffer_add(out, at);
 }
 
 static bool tells_status(const char *message, int http_status) {
@@ -91,7 +78,7 @@ kp_status kp_url_failure(kp_text message, kp_error *error) {
     kp_buffer_append(&whole, message.data,
                      answer != NULL ? (size_t)(answer - message.data) : message.size);
     if (kp_buffer_string(&whole) != NULL) {
-        add_without_secrets(&shown, whole.data);
+        kp_url_add_masked(&shown, whole.data);
     }
     const kp_status status = !whole.failed && kp_buffer_string(&shown) != NULL
                                  ? explain(shown.data, error)

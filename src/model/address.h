@@ -1,8 +1,8 @@
-/* From a URL as a user wrote it to the one that is asked for, and the one that is shown. */
+/* From a URL as a user wrote it to the one that is asked for. */
 #ifndef KP_MODEL_ADDRESS_H
 #define KP_MODEL_ADDRESS_H
 
-#include "base/arena.h"
+#include "io/url.h"
 
 static inline bool kp_is_s3(const char *path) {
     return strncmp(path, "s3://", strlen("s3://")) == 0;
@@ -14,8 +14,5 @@ KP_MUST_CHECK kp_status kp_address_of(const char *url, kp_arena *arena, const ch
 
 /* Refuses an S3 or a web URL whose secrets can't be told from the rest. Other paths pass. */
 KP_MUST_CHECK kp_status kp_address_vet(const char *path, kp_arena *arena, kp_error *error);
-
-/* An address, or a path that was vetted, without any secret. NULL when out of memory. */
-const char *kp_address_shown(const char *address, kp_arena *arena);
 
 #endif

@@ -335,7 +335,7 @@ static bool list_unread(const kp_data_index *index, const kp_paths *definitions,
             continue;
         }
         const char *file = identity_of(entry->path, index->arena);
-        const char *shown = kp_address_shown(entry->path, index->arena);
+        const char *shown = kp_url_shown(entry->path, index->arena);
         if (file == NULL || shown == NULL ||
             (kp_text_index_find(defining, kp_text_of(file)) == KP_NOT_INDEXED &&
              !KP_PUSH(*unread, shown))) {

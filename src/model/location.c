@@ -13,15 +13,6 @@ static const char *after_user(const char *authority) {
     return *end == '@' ? end + 1 : authority;
 }
 
-const char *kp_url_shown(const char *url, kp_arena *arena) {
-    const char *authority = strstr(url, "://") + 3;
-    const char *host = after_user(authority);
-    const bool has_user = host != authority;
-    return kp_arena_printf(arena, "%.*s%.*s%s%.*s", (int)(authority - url), url,
-                           has_user ? (int)strcspn(authority, ":@?") : 0, authority,
-                           has_user ? "@" : "", (int)strcspn(host, "?"), host);
-}
-
 /* libpq lets a parameter, maybe percent-encoded, overrule the host and the port. */
 static bool may_name_server(const char *query) {
     for (const char *at = query; *at != '\0'; at += 1 + strcspn(at + 1, "&")) {
@@ -149,7 +140,7 @@ static kp_status read_paths(const kp_reader *reader, const kp_node *list, kp_con
 }
 
 static kp_status name_after_data(const kp_reader *reader, kp_container *container) {
-    const char *path = kp_address_shown(container->paths[0], reader->arena);
+    const char *path = kp_url_shown(container->paths[0], reader->arena);
     KP_TRY_ALLOC(path, reader->error);
     container->name = container->table != NULL ? container->table
                       : container->path_count > 1

@@ -35,7 +35,7 @@ static void put_paths(kp_writer *writer, const kp_container *container) {
     open_term(writer, "Data");
     for (size_t i = 0; i < container->path_count && i < MOST_PATHS; i++) {
         kp_arena arena = {0};
-        const char *path = kp_address_shown(container->paths[i], &arena);
+        const char *path = kp_url_shown(container->paths[i], &arena);
         path = path != NULL ? path : "a URL";
         kp_put(writer, i > 0 ? ", " : "");
         kp_html_put_name(writer, strcmp(path, "-") == 0 ? "standard input" : path);

@@ -80,7 +80,7 @@ static kp_status survey_place(srv_request *request, change *wanted) {
     KP_TRY(srv_blame(request, url != NULL ? "url" : "path",
                      srv_survey_take(work, request->id, given, &options, &wanted->survey)));
     if (url != NULL) {
-        const char *shown = kp_is_url(url) ? kp_url_shown(url, &work->arena) : url;
+        const char *shown = kp_url_shown(url, &work->arena);
         KP_TRY_ALLOC(json_object_set_new(place, "shown_url", json_string(shown)) == 0,
                      &work->error);
     }

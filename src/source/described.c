@@ -92,7 +92,7 @@ static kp_status doubt_files(kp_source *source, const kp_container *container, k
             other.format = source->format;
         }
     }
-    const char *first = kp_address_shown(paths.items[own], &source->arena);
+    const char *first = kp_url_shown(paths.items[own], &source->arena);
     const char *others =
         paths.count > own + 1
             ? kp_arena_printf(&source->arena, " (the first of %zu)", paths.count - own)

@@ -323,7 +323,7 @@ static kp_status refuse_repeats(const listing *list) {
     qsort(sorted, count, sizeof *sorted, kp_string_order);
     for (size_t index = 1; index < count; index++) {
         if (strcmp(sorted[index - 1].real, sorted[index].real) == 0) {
-            const char *name = kp_address_shown(sorted[index].given, arena);
+            const char *name = kp_url_shown(sorted[index].given, arena);
             KP_TRY_ALLOC(name, list->error);
             return KP_FAIL(list->error, KP_ERROR_USAGE,
                            "%s is in the data twice; name each file once", name);
@@ -398,7 +398,7 @@ static kp_status publish(const listing *list) {
     KP_TRY_ALLOC(files && addresses && source->file_rows, list->error);
     for (size_t index = 0; index < count; index++) {
         addresses[index] = list->files.items[index];
-        files[index] = kp_address_shown(addresses[index], &source->arena);
+        files[index] = kp_url_shown(addresses[index], &source->arena);
         KP_TRY_ALLOC(files[index], list->error);
     }
     source->files = files;

@@ -168,7 +168,7 @@ static const char *name_shown(kp_source *source, const char *resolved, const cha
     const size_t size = strlen(resolved);
     return strncmp(name, resolved, size) == 0 && name[size] == '/'
                ? kp_arena_printf(&source->arena, "%s%s", source->title, name + size)
-               : kp_address_shown(name, &source->arena);
+               : kp_url_shown(name, &source->arena);
 }
 
 /* A table with no rows has its folder for a file. */

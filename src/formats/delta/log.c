@@ -88,7 +88,7 @@ kp_status kp_delta_find(kp_source *source, kp_delta_table *table, kp_error *erro
     if (!is_asked || table->folder != NULL) {
         return KP_OK;
     }
-    path = kp_address_shown(path, &source->arena);
+    path = kp_url_shown(path, &source->arena);
     KP_TRY_ALLOC(path, error);
     return KP_FAIL(error, KP_ERROR_USAGE,
                    "%s is not a Delta table; name the folder, on disk or in s3://, whose "
