@@ -3,7 +3,7 @@
 #include "engine/failures.h"
 #include "engine/run.h"
 #include "engine/work.h"
-#include "model/suite.h"
+#include "suite/suite.h"
 
 #include <keyproof/arrow.h>
 

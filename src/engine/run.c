@@ -7,7 +7,7 @@
 #include "engine/failed_rows.h"
 #include "engine/missing_tables.h"
 #include "engine/work.h"
-#include "model/suite.h"
+#include "suite/suite.h"
 
 enum { MEMORY_OF_A_THREAD = 64 * KP_MB, MEMORY_OF_A_CHECK = 16 << 10, CHECKS_IN_THE_MARGIN = 2048 };
 

@@ -6,7 +6,7 @@
 #ifndef KP_IMPORT_IMPORT_H
 #define KP_IMPORT_IMPORT_H
 
-#include "model/suite_state.h"
+#include "import/suite_state.h"
 
 typedef struct kp_unrun {
     const char *kind;

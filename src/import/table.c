@@ -1,9 +1,9 @@
 #include "import/table.h"
 
 #include "import/reading.h"
+#include "import/suite_state.h"
 #include "model/caseless.h"
 #include "model/paths.h"
-#include "model/suite_state.h"
 
 #include <strings.h>
 

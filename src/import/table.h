@@ -2,8 +2,8 @@
 #ifndef KP_IMPORT_TABLE_H
 #define KP_IMPORT_TABLE_H
 
+#include "import/finder.h"
 #include "model/description.h"
-#include "model/finder.h"
 
 enum { KP_MOST_TABLE_NAMES = 4 };
 

@@ -1,4 +1,4 @@
-#include "base/braces.h"
+#include "io/braces.h"
 #include "model/definition.h"
 #include "model/location.h"
 #include "model/spark_type.h"

@@ -1,6 +1,6 @@
 #include "source/described.h"
 
-#include "base/braces.h"
+#include "io/braces.h"
 #include "model/address.h"
 #include "model/description.h"
 #include "model/paths.h"

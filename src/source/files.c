@@ -1,7 +1,7 @@
 #include "source/files.h"
 
-#include "base/braces.h"
 #include "duckdb/url_failure.h"
+#include "io/braces.h"
 #include "model/address.h"
 #include "model/location.h"
 #include "model/paths.h"

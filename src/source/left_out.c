@@ -1,8 +1,8 @@
 #include "source/left_out.h"
 
-#include "base/braces.h"
 #include "formats/text/decompress.h"
 #include "formats/text/dialect.h"
+#include "io/braces.h"
 #include "model/location.h"
 #include "model/paths.h"
 

@@ -1,7 +1,7 @@
 /* For libFuzzer: reads any bytes as a check file, whose kind the first one chooses, and plans it.
  */
 #include "model/result.h"
-#include "model/suite.h"
+#include "suite/suite.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include "formats/arrow/arrow.h"
 
 #include "formats/arrow/table.h"
-#include "model/suite_arrow.h"
+#include "suite/arrow.h"
 
 static void close_table(kp_source *source) {
     kp_arrow_table *table = source->state;

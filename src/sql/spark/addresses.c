@@ -1,6 +1,6 @@
 #include "sql/spark/addresses.h"
 
-#include "base/braces.h"
+#include "io/braces.h"
 #include "model/paths.h"
 #include "source/left_out.h"
 

@@ -1,6 +1,6 @@
 #include "sql/spark/files.h"
 
-#include "base/braces.h"
+#include "io/braces.h"
 #include "model/location.h"
 #include "source/files.h"
 #include "source/partitions.h"

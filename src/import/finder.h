@@ -1,8 +1,8 @@
 /* Finds the data of tables by their names, for one plan, and tells of those that have none. */
-#ifndef KP_MODEL_FINDER_H
-#define KP_MODEL_FINDER_H
+#ifndef KP_IMPORT_FINDER_H
+#define KP_IMPORT_FINDER_H
 
-#include "model/data_index.h"
+#include "import/data_index.h"
 #include "model/result.h"
 
 typedef struct kp_finder {

@@ -1,4 +1,4 @@
-#include "base/braces.h"
+#include "io/braces.h"
 
 #include <limits.h>
 

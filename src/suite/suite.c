@@ -1,5 +1,5 @@
-#include "model/suite_arrow.h"
-#include "model/suite_state.h"
+#include "import/suite_state.h"
+#include "suite/arrow.h"
 
 const char *kp_version(void) {
     return KEYPROOF_VERSION;

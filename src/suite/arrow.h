@@ -1,7 +1,7 @@
 /* The batches of an Arrow stream. A stream can be read only once, and a run reads its data several
  * times, so the suite holds them all. */
-#ifndef KP_MODEL_SUITE_ARROW_H
-#define KP_MODEL_SUITE_ARROW_H
+#ifndef KP_SUITE_ARROW_H
+#define KP_SUITE_ARROW_H
 
 #include "base/arrow_abi.h"
 #include "base/vector.h"

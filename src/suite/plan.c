@@ -1,9 +1,9 @@
 /* Chooses the checks of one run, and the container of each. */
+#include "import/suite_state.h"
 #include "model/choice.h"
 #include "model/location.h"
 #include "model/paths.h"
-#include "model/suite.h"
-#include "model/suite_state.h"
+#include "suite/suite.h"
 
 typedef struct planner {
     const kp_suite *suite;

@@ -1,6 +1,6 @@
-/* What a suite holds. Only this folder looks inside. */
-#ifndef KP_MODEL_SUITE_STATE_H
-#define KP_MODEL_SUITE_STATE_H
+/* What a suite holds. Only this folder and suite/ look inside. */
+#ifndef KP_IMPORT_SUITE_STATE_H
+#define KP_IMPORT_SUITE_STATE_H
 
 #include "base/notes.h"
 #include "import/table.h"

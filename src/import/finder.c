@@ -1,8 +1,8 @@
-#include "model/finder.h"
+#include "import/finder.h"
 
+#include "import/suite_state.h"
 #include "model/caseless.h"
 #include "model/description.h"
-#include "model/suite_state.h"
 
 #include <strings.h>
 

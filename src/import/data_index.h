@@ -1,7 +1,7 @@
 /* The files and folders of a run's DATA, by name: its paths, what its patterns match, and what lies
  * directly in those that are folders. Each is listed once, however many tables are sought. */
-#ifndef KP_MODEL_DATA_INDEX_H
-#define KP_MODEL_DATA_INDEX_H
+#ifndef KP_IMPORT_DATA_INDEX_H
+#define KP_IMPORT_DATA_INDEX_H
 
 #include "base/notes.h"
 #include "base/text_index.h"

@@ -1,6 +1,6 @@
 /* From a suite to the work of one run. */
-#ifndef KP_MODEL_SUITE_H
-#define KP_MODEL_SUITE_H
+#ifndef KP_SUITE_SUITE_H
+#define KP_SUITE_SUITE_H
 
 #include "model/result.h"
 

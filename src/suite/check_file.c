@@ -1,10 +1,10 @@
 /* Check files: `containers` with `checks`, or one bare check, or a list of them. Other tools'
  * definitions are told apart here, and read in imported/. */
 #include "import/dbt.h"
+#include "import/suite_state.h"
 #include "io/file_text.h"
 #include "model/paths.h"
 #include "model/rule_set.h"
-#include "model/suite_state.h"
 
 #include <unistd.h>
 

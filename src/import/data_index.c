@@ -1,6 +1,6 @@
-#include "model/data_index.h"
+#include "import/data_index.h"
 
-#include "base/braces.h"
+#include "io/braces.h"
 #include "model/address.h"
 #include "model/caseless.h"
 #include "model/location.h"

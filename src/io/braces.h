@@ -1,6 +1,6 @@
 /* A pattern's braces, as a shell expands them. */
-#ifndef KP_BASE_BRACES_H
-#define KP_BASE_BRACES_H
+#ifndef KP_IO_BRACES_H
+#define KP_IO_BRACES_H
 
 #include "io/folder.h"
 

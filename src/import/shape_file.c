@@ -1,6 +1,6 @@
 /* SHACL files among a suite's check files. */
+#include "import/suite_state.h"
 #include "model/rule_set.h"
-#include "model/suite_state.h"
 
 /* On tables, a shape's class names its table, and is a tag to choose it by. */
 static kp_status add_constraint(kp_suite *suite, const kp_constraint *constraint, kp_error *error) {

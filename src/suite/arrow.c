@@ -1,6 +1,6 @@
-#include "model/suite_arrow.h"
+#include "suite/arrow.h"
 
-#include "model/suite_state.h"
+#include "import/suite_state.h"
 
 #include <errno.h>
 #include <keyproof/arrow.h>
