@@ -1,7 +1,7 @@
 #include "engine/pushdown.h"
 
 #include "engine/pushdown_sql.h"
-#include "sql/excerpt.h"
+#include "sql/row_cache.h"
 #include "value/parse.h"
 
 static kp_status verify_columns(const kp_task *task, kp_error *error) {
@@ -88,7 +88,7 @@ static kp_status take_row(void *context, const kp_text *cells, kp_error *error) 
     uint64_t group[2];
     kp_row_id row = 0;
     KP_TRY(read_pair(task, cells, group, error));
-    KP_TRY(kp_excerpt_add(task->own.source, cells + 2, &row, error));
+    KP_TRY(kp_row_cache_add(task->own.source, cells + 2, &row, error));
     if (task->pushed->row_count++ == 0) {
         task->pushed->first_row = row;
     }

@@ -12,7 +12,7 @@ typedef struct kp_pushed {
     const char *kept;    /* whether a row counts */
     const char *fails;   /* whether it fails on its own; NULL when rows are grouped */
     const char **keys;   /* one for each field */
-    kp_row_id first_row; /* of those that it added to the excerpt */
+    kp_row_id first_row; /* of those that it added to the row cache */
     uint64_t row_count;
 } kp_pushed;
 

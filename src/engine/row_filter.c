@@ -162,7 +162,7 @@ kp_status kp_row_filter_open(kp_engine *engine, kp_source *source, const char *t
                              .poll = poll,
                              .context = made,
                              .constant_bytes = &engine->constant_bytes};
-    made->input.survey = source->remote != NULL ? source->remote->dialect->survey : NULL;
+    made->input.profile = source->remote != NULL ? source->remote->dialect->profile : NULL;
     return prepare(made, error);
 }
 
@@ -245,7 +245,7 @@ void kp_row_filter_close(kp_row_filter *filter) {
     }
     kp_row_filter_rest(filter);
     free((void *)filter->input.columns.items);
-    free((void *)filter->input.surveys.items);
+    free((void *)filter->input.profiles.items);
     kp_arena_free(&filter->arena);
     free(filter);
 }

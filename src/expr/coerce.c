@@ -1,7 +1,7 @@
 /* Conversions of one value. Those of several to one type are in unify.c. */
 #include "expr/coerce.h"
 
-#include "expr/cells.h"
+#include "expr/cell_types.h"
 #include "expr/values/cast.h"
 
 static kp_status add_cast(kp_resolver *resolver, kp_expr **expr, kp_type type, kp_cast_mode mode) {

@@ -4,10 +4,10 @@
 
 #include "source/source.h"
 
-struct kp_survey;
+struct kp_profile;
 
-/* Fills in the survey of its `field`, without handing out the cells. */
-typedef kp_status (*kp_survey_fn)(kp_source *source, struct kp_survey *survey, kp_error *error);
+/* Fills in the profile of its `field`, without handing out the cells. */
+typedef kp_status (*kp_profile_fn)(kp_source *source, struct kp_profile *profile, kp_error *error);
 
 typedef struct kp_input {
     kp_source *source;
@@ -18,12 +18,12 @@ typedef struct kp_input {
     kp_status (*poll)(void *context, kp_error *error);
     void *context;
     size_t *constant_bytes; /* those of all filters on the container, which are held together */
-    kp_survey_fn survey;    /* NULL when cells are read to survey them */
+    kp_profile_fn profile;  /* NULL when cells are read to profile them */
 
     /* The columns that the filter names. A column's `slot` is its place here, in the row being
      * filtered and in every {{_qualytics_self}}. */
     KP_VECTOR(const kp_field *) columns;
-    KP_VECTOR(struct kp_survey *) surveys;
+    KP_VECTOR(struct kp_profile *) profiles;
 } kp_input;
 
 /* Finds a column, and adds it to `columns` if it is new. Fails as `find_typed` does. */

@@ -35,13 +35,13 @@ typedef struct kp_bound {
 
 typedef enum kp_frame_kind { KP_FRAME_DEFAULT, KP_FRAME_ROWS, KP_FRAME_RANGE } kp_frame_kind;
 
-typedef struct kp_window {
+typedef struct kp_window_spec {
     kp_exprs partition;
     kp_sort_keys order;
     kp_frame_kind frame;
     kp_bound first;
     kp_bound last;
-} kp_window;
+} kp_window_spec;
 
 typedef enum kp_table_kind { KP_TABLE_SELF, KP_TABLE_QUERY, KP_TABLE_JOIN } kp_table_kind;
 

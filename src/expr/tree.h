@@ -80,7 +80,7 @@ struct kp_expr {
     bool is_distinct;
     bool ignores_nulls;
     kp_expr *condition; /* FILTER (WHERE ...) */
-    struct kp_window *window;
+    struct kp_window_spec *window;
 
     struct kp_query *query;
     kp_subquery_use use;

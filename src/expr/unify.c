@@ -1,5 +1,5 @@
 /* The type that several values have in common. */
-#include "expr/cells.h"
+#include "expr/cell_types.h"
 #include "expr/values/order.h"
 
 #include <strings.h>

@@ -29,7 +29,7 @@ static void put_policy(kp_writer *writer) {
 /* The gravest standing speaks for the report. */
 static kp_standing overall_standing(const kp_report *report) {
     const kp_outcome outcome = kp_report_outcome(report);
-    const kp_tally tally = kp_tally_of(report);
+    const kp_standing_counts tally = kp_count_standings(report);
     if (outcome != KP_OUTCOME_PASSED) {
         return outcome == KP_OUTCOME_FAILED ? KP_STANDING_FAILED : KP_STANDING_BROKEN;
     }
@@ -41,7 +41,7 @@ static kp_standing overall_standing(const kp_report *report) {
 
 static void put_verdict(kp_writer *writer, const kp_report *report) {
     const kp_standing standing = overall_standing(report);
-    const size_t count = kp_tally_of(report).of[standing];
+    const size_t count = kp_count_standings(report).of[standing];
     const size_t total = report->results.count;
     if (count == 0) {
         kp_put(writer, "The run ended in an error");
@@ -94,7 +94,7 @@ static void put_head(kp_writer *writer, const kp_report *report) {
 }
 
 static void put_tally(kp_writer *writer, const kp_report *report) {
-    const kp_tally tally = kp_tally_of(report);
+    const kp_standing_counts tally = kp_count_standings(report);
     kp_put(writer, "<ul class=\"tally\">");
     for (size_t standing = 0; standing < KP_STANDINGS; standing++) {
         if (tally.of[standing] > 0 && tally.of[standing] < report->results.count) {

@@ -106,7 +106,7 @@ static void put_run_error(kp_writer *writer, size_t number, const char *cause) {
 }
 
 static void open_suite(kp_writer *writer, const kp_report *report, size_t run_errors) {
-    const kp_tally tally = kp_tally_of(report);
+    const kp_standing_counts tally = kp_count_standings(report);
     char counts[128];
     (void)snprintf(counts, sizeof counts, "tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
                    report->results.count + report->skipped.count + run_errors,

@@ -26,8 +26,8 @@ kp_standing kp_standing_of(const kp_result *result) {
     return KP_STANDING_BROKEN;
 }
 
-kp_tally kp_tally_of(const kp_report *report) {
-    kp_tally tally = {0};
+kp_standing_counts kp_count_standings(const kp_report *report) {
+    kp_standing_counts tally = {0};
     for (size_t i = 0; i < report->results.count; i++) {
         tally.of[kp_standing_of(&report->results.items[i])]++;
     }

@@ -21,12 +21,12 @@ typedef struct kp_standing_words {
 
 extern const kp_standing_words kp_standings[KP_STANDINGS];
 
-typedef struct kp_tally {
+typedef struct kp_standing_counts {
     size_t of[KP_STANDINGS];
-} kp_tally;
+} kp_standing_counts;
 
 kp_standing kp_standing_of(const kp_result *result);
-kp_tally kp_tally_of(const kp_report *report);
+kp_standing_counts kp_count_standings(const kp_report *report);
 
 /* Such as "<=". */
 const char *kp_comparison_sign(kp_comparison comparison);

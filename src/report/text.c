@@ -80,7 +80,7 @@ static void put_note(kp_writer *writer, kp_style style, const char *label, const
 }
 
 static void put_summary(kp_writer *writer, const kp_report *report, size_t run_errors) {
-    const kp_tally tally = kp_tally_of(report);
+    const kp_standing_counts tally = kp_count_standings(report);
     kp_put_counted(writer, report->results.count, "check");
     const char *separator = ": ";
     for (size_t kind = 0; kind < KP_STANDINGS; kind++) {

@@ -57,21 +57,21 @@ static kp_status set_status(srv_request *request, int64_t id, const char *status
     return write_status(request, id, status);
 }
 
-static kp_status change(srv_request *request, int64_t id, const json_t *wish) {
+static kp_status change(srv_request *request, int64_t id, const json_t *arguments) {
     srv_work *work = &request->work;
-    const json_t *assignees = srv_member(wish, "assignee_ids");
-    const char *tags = srv_dump(work, srv_named_list(work, json_object_get(wish, "tags")), 0);
+    const json_t *assignees = srv_member(arguments, "assignee_ids");
+    const char *tags = srv_dump(work, srv_named_list(work, json_object_get(arguments, "tags")), 0);
     const char *assignee_ids = assignees != NULL ? srv_dump(work, assignees, 0) : "[]";
     KP_TRY_ALLOC(tags && assignee_ids, &work->error);
-    KP_TRY(srv_need_version(request, &srv_anomalies, id, wish));
-    KP_TRY(set_status(request, id, srv_text(wish, "status")));
+    KP_TRY(srv_need_version(request, &srv_anomalies, id, arguments));
+    KP_TRY(set_status(request, id, srv_text(arguments, "status")));
     return srv_do(work,
                   KP_SQL("UPDATE anomalies SET description = iif(?, ?, description), "
                          "tags = iif(?, ?, tags), assignees = iif(?, ?, assignees) WHERE id = ?",
-                         KP_NUMBER(json_object_get(wish, "description") != NULL),
-                         KP_TEXT(srv_text(wish, "description")),
-                         KP_NUMBER(json_object_get(wish, "tags") != NULL), KP_TEXT(tags),
-                         KP_NUMBER(json_object_get(wish, "assignee_ids") != NULL),
+                         KP_NUMBER(json_object_get(arguments, "description") != NULL),
+                         KP_TEXT(srv_text(arguments, "description")),
+                         KP_NUMBER(json_object_get(arguments, "tags") != NULL), KP_TEXT(tags),
+                         KP_NUMBER(json_object_get(arguments, "assignee_ids") != NULL),
                          KP_TEXT(assignee_ids), KP_NUMBER(id)));
 }
 
@@ -80,8 +80,8 @@ kp_status srv_update_anomaly(srv_request *request) {
     return srv_get_anomaly(request);
 }
 
-static kp_status change_one(srv_request *request, const json_t *wish) {
-    return change(request, srv_integer(wish, "id"), wish);
+static kp_status change_one(srv_request *request, const json_t *arguments) {
+    return change(request, srv_integer(arguments, "id"), arguments);
 }
 
 kp_status srv_update_anomalies(srv_request *request) {
@@ -89,9 +89,9 @@ kp_status srv_update_anomalies(srv_request *request) {
 }
 
 /* Why `status` is not for this anomaly; else NULL. */
-static kp_status find_obstacle(srv_work *work, const json_t *wish, const char *status,
+static kp_status find_obstacle(srv_work *work, const json_t *arguments, const char *status,
                                const char **reason) {
-    const int64_t id = srv_integer(wish, "id");
+    const int64_t id = srv_integer(arguments, "id");
     int64_t twin = 0;
     KP_TRY(find_twin(work, id, status, &twin));
     return srv_get_text(
@@ -100,7 +100,7 @@ static kp_status find_obstacle(srv_work *work, const json_t *wish, const char *s
                "CASE ?2 WHEN 'Active' THEN is_open WHEN 'Acknowledged' THEN status <> 'Active' "
                "ELSE NOT is_open END THEN 'unfit' WHEN ?3 THEN 'open_twin' ELSE '' END "
                "FROM anomalies WHERE id = ?4), 'missing'), '')",
-               KP_NUMBER(srv_integer(wish, "version")), KP_TEXT(status), KP_NUMBER(twin),
+               KP_NUMBER(srv_integer(arguments, "version")), KP_TEXT(status), KP_NUMBER(twin),
                KP_NUMBER(id)),
         reason);
 }
@@ -111,38 +111,38 @@ kp_status srv_triage_anomalies(srv_request *request) {
     const char *status = srv_text(request->body, "status");
     const char *given = srv_dump(work, json_object_get(request->body, "anomalies"), 0);
     json_t *skipped = srv_hold(work, json_array());
-    json_t *wishes = NULL;
+    json_t *targets = NULL;
     KP_TRY_ALLOC(given && skipped, &work->error);
     KP_TRY(srv_get_json(work,
                         KP_SQL("SELECT json_group_array(json(value)) FROM (SELECT value FROM "
                                "json_each(?) ORDER BY json_extract(value, '$.id') DESC)",
                                KP_TEXT(given)),
-                        &wishes));
-    for (size_t index = 0; index < json_array_size(wishes); index++) {
-        const json_t *wish = json_array_get(wishes, index);
+                        &targets));
+    for (size_t index = 0; index < json_array_size(targets); index++) {
+        const json_t *arguments = json_array_get(targets, index);
         const char *reason = NULL;
-        KP_TRY(find_obstacle(work, wish, status, &reason));
+        KP_TRY(find_obstacle(work, arguments, status, &reason));
         if (reason == NULL) {
-            KP_TRY(write_status(request, srv_integer(wish, "id"), status));
+            KP_TRY(write_status(request, srv_integer(arguments, "id"), status));
         } else {
             json_t *skip =
-                json_pack("{sO ss}", "id", json_object_get(wish, "id"), "reason", reason);
+                json_pack("{sO ss}", "id", json_object_get(arguments, "id"), "reason", reason);
             KP_TRY_ALLOC(json_array_append_new(skipped, skip) == 0, &work->error);
         }
     }
-    const json_int_t changed = (json_int_t)(json_array_size(wishes) - json_array_size(skipped));
+    const json_int_t changed = (json_int_t)(json_array_size(targets) - json_array_size(skipped));
     return srv_answer_json(
         request, MHD_HTTP_OK,
         srv_hold(work, json_pack("{sI sO}", "changed", changed, "skipped", skipped)));
 }
 
-static kp_status remove_anomaly(srv_request *request, const json_t *wish) {
-    const int64_t id = srv_integer(wish, "id");
-    const char *status = srv_text(wish, "status");
-    if (!srv_flag(wish, "archive", false)) {
-        return srv_delete_item(request, &srv_anomalies, wish);
+static kp_status remove_anomaly(srv_request *request, const json_t *arguments) {
+    const int64_t id = srv_integer(arguments, "id");
+    const char *status = srv_text(arguments, "status");
+    if (!srv_flag(arguments, "archive", false)) {
+        return srv_delete_item(request, &srv_anomalies, arguments);
     }
-    KP_TRY(srv_need_version(request, &srv_anomalies, id, wish));
+    KP_TRY(srv_need_version(request, &srv_anomalies, id, arguments));
     request->answer.code = MHD_HTTP_NO_CONTENT;
     return set_status(request, id, status != NULL ? status : "Resolved");
 }

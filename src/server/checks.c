@@ -171,20 +171,21 @@ kp_status srv_validate_check(srv_request *request) {
     return srv_answer_json(request, MHD_HTTP_OK, report.results->evidence);
 }
 
-static kp_status remove_check(srv_request *request, const json_t *wish) {
+static kp_status remove_check(srv_request *request, const json_t *arguments) {
     srv_work *work = &request->work;
-    const int64_t id = srv_integer(wish, "id");
-    const char *status = srv_text(wish, "status") != NULL ? srv_text(wish, "status") : "Discarded";
-    if (!srv_flag(wish, "archive", false)) {
-        return srv_delete_item(request, &srv_checks, wish);
+    const int64_t id = srv_integer(arguments, "id");
+    const char *status =
+        srv_text(arguments, "status") != NULL ? srv_text(arguments, "status") : "Discarded";
+    if (!srv_flag(arguments, "archive", false)) {
+        return srv_delete_item(request, &srv_checks, arguments);
     }
-    KP_TRY(srv_need_version(request, &srv_checks, id, wish));
+    KP_TRY(srv_need_version(request, &srv_checks, id, arguments));
     request->answer.code = MHD_HTTP_NO_CONTENT;
     KP_TRY(srv_do(work, KP_SQL("UPDATE checks SET archived_from = iif(is_open, status, "
                                "archived_from), status = ?, updated = ? WHERE id = ?",
                                KP_TEXT(status), KP_NUMBER(srv_now()), KP_NUMBER(id))));
-    return srv_flag(wish, "delete_anomalies", true) ? archive_anomalies(request, id, status)
-                                                    : KP_OK;
+    return srv_flag(arguments, "delete_anomalies", true) ? archive_anomalies(request, id, status)
+                                                         : KP_OK;
 }
 
 kp_status srv_delete_check(srv_request *request) {

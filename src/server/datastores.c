@@ -7,7 +7,7 @@
 
 typedef struct change {
     const char *place; /* NULL when it stays */
-    srv_survey survey;
+    srv_inventory inventory;
     const char *webhook_host;
 } change;
 
@@ -60,7 +60,7 @@ static kp_status restore_url(srv_request *request, const char **url) {
     return KP_OK;
 }
 
-static kp_status survey_place(srv_request *request, change *wanted) {
+static kp_status inventory_place(srv_request *request, change *wanted) {
     srv_work *work = &request->work;
     const kp_run_options options = srv_run_options(work->server);
     const char *path = srv_text(request->body, "path");
@@ -78,7 +78,7 @@ static kp_status survey_place(srv_request *request, change *wanted) {
     const char *given = srv_dump(work, place, 0);
     KP_TRY_ALLOC(given, &work->error);
     KP_TRY(srv_blame(request, url != NULL ? "url" : "path",
-                     srv_survey_take(work, request->id, given, &options, &wanted->survey)));
+                     srv_inventory_take(work, request->id, given, &options, &wanted->inventory)));
     if (url != NULL) {
         const char *shown = kp_url_shown(url, &work->arena);
         KP_TRY_ALLOC(json_object_set_new(place, "shown_url", json_string(shown)) == 0,
@@ -136,7 +136,7 @@ static kp_status store(srv_request *request, const change *wanted) {
         KP_TRY(store_webhook(request, id, wanted->webhook_host));
     }
     if (wanted->place != NULL) {
-        KP_TRY(srv_survey_store(work, id, &wanted->survey));
+        KP_TRY(srv_inventory_store(work, id, &wanted->inventory));
     }
     return srv_answer_item(request, &srv_datastores, id);
 }
@@ -151,7 +151,7 @@ static kp_status save(srv_request *request) {
             srv_blame(request, "webhook_url", srv_webhook_host(work, url, &wanted.webhook_host)));
     }
     if (request->id == 0 || names_place(request)) {
-        KP_TRY(survey_place(request, &wanted));
+        KP_TRY(inventory_place(request, &wanted));
     }
     return SRV_ATOMICALLY(work, store(request, &wanted));
 }

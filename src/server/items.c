@@ -161,8 +161,8 @@ kp_status srv_need_item(srv_request *request, const srv_kind *kind, int64_t id) 
 }
 
 kp_status srv_need_version(srv_request *request, const srv_kind *kind, int64_t id,
-                           const json_t *wish) {
-    const int64_t seen = srv_integer(wish, "version");
+                           const json_t *arguments) {
+    const int64_t seen = srv_integer(arguments, "version");
     const char *version = "";
     KP_TRY(need(request, kind, "version", id, &version));
     if (seen == 0 || seen == strtoll(version, NULL, 10)) {
@@ -191,9 +191,9 @@ kp_status srv_need_reference(srv_request *request, const srv_kind *kind, const c
                                 kind->noun, id, kind->table);
 }
 
-kp_status srv_delete_item(srv_request *request, const srv_kind *kind, const json_t *wish) {
-    const int64_t id = srv_integer(wish, "id");
-    KP_TRY(srv_need_version(request, kind, id, wish));
+kp_status srv_delete_item(srv_request *request, const srv_kind *kind, const json_t *arguments) {
+    const int64_t id = srv_integer(arguments, "id");
+    KP_TRY(srv_need_version(request, kind, id, arguments));
     const char *sql =
         kp_arena_printf(&request->work.arena, "DELETE FROM %s WHERE id = ?", kind->table);
     request->answer.code = MHD_HTTP_NO_CONTENT;

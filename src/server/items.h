@@ -48,17 +48,17 @@ KP_MUST_CHECK kp_status srv_refuse_missing(srv_request *request, const srv_kind 
 KP_MUST_CHECK kp_status srv_need_item(srv_request *request, const srv_kind *kind, int64_t id);
 KP_MUST_CHECK kp_status srv_answer_item(srv_request *request, const srv_kind *kind, int64_t id);
 
-/* Answers 404; or 409 if `wish` has a `version`, and the item's is another. */
+/* Answers 404; or 409 if `arguments` has a `version`, and the item's is another. */
 KP_MUST_CHECK kp_status srv_need_version(srv_request *request, const srv_kind *kind, int64_t id,
-                                         const json_t *wish);
+                                         const json_t *arguments);
 
 /* Answers 422 when the body's `key` is not the id of such an item. */
 KP_MUST_CHECK kp_status srv_need_reference(srv_request *request, const srv_kind *kind,
                                            const char *key);
 
-/* Of the `id` in `wish`. Answers 204, or as srv_need_version does. */
+/* Of the `id` in `arguments`. Answers 204, or as srv_need_version does. */
 KP_MUST_CHECK kp_status srv_delete_item(srv_request *request, const srv_kind *kind,
-                                        const json_t *wish);
+                                        const json_t *arguments);
 
 /* [{"name": ...}] for a list of names, as the API returns fields and tags. NULL when out of memory.
  */

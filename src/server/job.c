@@ -52,11 +52,11 @@ static bool goes_on(void *context, const char *step, double fraction) {
     return false;
 }
 
-/* `survey` is NULL when it could not be taken, for the job's first error. */
-static kp_status store_sync(srv_job *job, const char *place, const srv_survey *survey) {
+/* `inventory` is NULL when it could not be taken, for the job's first error. */
+static kp_status store_sync(srv_job *job, const char *place, const srv_inventory *inventory) {
     int64_t is_same = 0;
     job->tally.containers = job->tally.analyzed =
-        survey != NULL ? (int64_t)json_object_size(survey->containers) : 0;
+        inventory != NULL ? (int64_t)json_object_size(inventory->containers) : 0;
     KP_TRY(srv_job_report(job, NULL, 1, &job->work->error));
     KP_TRY(srv_get_number(job->work,
                           KP_SQL("SELECT place = ? FROM datastores WHERE id = ?", KP_TEXT(place),
@@ -66,15 +66,16 @@ static kp_status store_sync(srv_job *job, const char *place, const srv_survey *s
     if (!is_same) {
         return KP_OK;
     }
-    return survey != NULL
-               ? srv_survey_store(job->work, job->datastore, survey)
-               : srv_survey_store_failure(job->work, job->datastore, job->errors.items[0]);
+    return inventory != NULL
+               ? srv_inventory_store(job->work, job->datastore, inventory)
+               : srv_inventory_store_failure(job->work, job->datastore, job->errors.items[0]);
 }
 
 static kp_status run_sync(srv_job *job, const char *place) {
     srv_work *work = job->work;
-    srv_survey survey;
-    const kp_status status = srv_survey_take(work, job->datastore, place, &job->options, &survey);
+    srv_inventory inventory;
+    const kp_status status =
+        srv_inventory_take(work, job->datastore, place, &job->options, &inventory);
     if (status == KP_ERROR_CANCELLED) {
         return status;
     }
@@ -83,12 +84,12 @@ static kp_status run_sync(srv_job *job, const char *place) {
         KP_TRY_ALLOC(cause != NULL && kp_notes_add(&job->errors, "%s", cause), &work->error);
         return SRV_ATOMICALLY(work, store_sync(job, place, NULL));
     }
-    for (size_t index = 0; index < json_array_size(survey.warnings); index++) {
+    for (size_t index = 0; index < json_array_size(inventory.warnings); index++) {
         KP_TRY_ALLOC(kp_notes_add(&job->warnings, "%s",
-                                  json_string_value(json_array_get(survey.warnings, index))),
+                                  json_string_value(json_array_get(inventory.warnings, index))),
                      &work->error);
     }
-    return SRV_ATOMICALLY(work, store_sync(job, place, &survey));
+    return SRV_ATOMICALLY(work, store_sync(job, place, &inventory));
 }
 
 static const char *join_notes(srv_job *job, const char *cause) {

@@ -13,16 +13,16 @@
     "coalesce(json_extract(location, '$.table'), substr(" PATH ", length(rtrim(" PATH \
     ", replace(" PATH ", '/', ''))) + 1))"
 
-typedef struct surveyor {
+typedef struct lister {
     srv_work *work;
     const kp_run_options *options;
     json_t *names_by_entry; /* of the containers so far */
     int64_t datastore;
-    srv_survey *survey;
+    srv_inventory *inventory;
     json_t *tables; /* each with its `name` and `container` */
-} surveyor;
+} lister;
 
-static kp_status describe(surveyor *job, const char *name, json_t *location) {
+static kp_status describe(lister *job, const char *name, json_t *location) {
     srv_work *work = job->work;
     const kp_run_options *options = job->options;
     if (!options->progress(options->progress_context, name, 0)) {
@@ -42,7 +42,7 @@ static kp_status describe(surveyor *job, const char *name, json_t *location) {
     KP_TRY(srv_health_examine(work, srv_integer(known, "id"), srv_dump(work, data, 0), options,
                               &health));
     KP_TRY_ALLOC(json_object_set(health, "location", location) == 0 &&
-                     json_object_set(job->survey->containers, name, health) == 0,
+                     json_object_set(job->inventory->containers, name, health) == 0,
                  &work->error);
     return KP_OK;
 }
@@ -53,9 +53,9 @@ static const char *entry_of(const json_t *location) {
 }
 
 /* Of orders.csv and orders.parquet, the second goes by its whole file name. */
-static const char *free_name(const surveyor *job, const json_t *table) {
+static const char *free_name(const lister *job, const json_t *table) {
     const char *name = srv_text(table, "name");
-    for (size_t tries = 1; json_object_get(job->survey->containers, name) != NULL; tries++) {
+    for (size_t tries = 1; json_object_get(job->inventory->containers, name) != NULL; tries++) {
         name = tries == 1
                    ? entry_of(json_object_get(table, "container"))
                    : kp_arena_printf(&job->work->arena, "%s (%zu)", srv_text(table, "name"), tries);
@@ -64,9 +64,9 @@ static const char *free_name(const surveyor *job, const json_t *table) {
 }
 
 static bool add_table(void *context, const kp_catalog_table *table) {
-    const surveyor *job = context;
+    const lister *job = context;
     if (table->error != NULL) {
-        return srv_add_advice(job->work, job->survey->warnings, table->error);
+        return srv_add_advice(job->work, job->inventory->warnings, table->error);
     }
     return json_array_append_new(job->tables,
                                  json_pack("{ss s{ss* ss* ss* ss*}}", "name", table->name,
@@ -74,7 +74,7 @@ static bool add_table(void *context, const kp_catalog_table *table) {
                                            "format", table->format, "table", table->table)) == 0;
 }
 
-static kp_status describe_all(surveyor *job, bool known_ones) {
+static kp_status describe_all(lister *job, bool known_ones) {
     srv_work *work = job->work;
     for (size_t index = 0; index < json_array_size(job->tables); index++) {
         const json_t *table = json_array_get(job->tables, index);
@@ -90,12 +90,12 @@ static kp_status describe_all(surveyor *job, bool known_ones) {
     return KP_OK;
 }
 
-kp_status srv_survey_take(srv_work *work, int64_t datastore, const char *place,
-                          const kp_run_options *options, srv_survey *survey) {
-    *survey = (srv_survey){srv_hold(work, json_object()), srv_hold(work, json_array())};
-    surveyor job = {.work = work, .options = options, .datastore = datastore, .survey = survey};
+kp_status srv_inventory_take(srv_work *work, int64_t datastore, const char *place,
+                             const kp_run_options *options, srv_inventory *inventory) {
+    *inventory = (srv_inventory){srv_hold(work, json_object()), srv_hold(work, json_array())};
+    lister job = {.work = work, .options = options, .datastore = datastore, .inventory = inventory};
     job.tables = srv_hold(work, json_array());
-    KP_TRY_ALLOC(survey->containers && survey->warnings && job.tables, &work->error);
+    KP_TRY_ALLOC(inventory->containers && inventory->warnings && job.tables, &work->error);
     json_t *parsed = srv_parse(work, place);
     (void)json_object_del(parsed, "shown_url");
     place = srv_dump(work, parsed, 0);
@@ -153,8 +153,8 @@ static kp_status settle_missing(srv_work *work, int64_t datastore) {
             KP_NUMBER(datastore)));
 }
 
-kp_status srv_survey_store(srv_work *work, int64_t datastore, const srv_survey *survey) {
-    const char *warnings = srv_dump(work, survey->warnings, 0);
+kp_status srv_inventory_store(srv_work *work, int64_t datastore, const srv_inventory *inventory) {
+    const char *warnings = srv_dump(work, inventory->warnings, 0);
     KP_TRY_ALLOC(warnings, &work->error);
     KP_TRY(
         srv_do(work, KP_SQL("UPDATE containers SET status = 'Missing', error = 'the last sync "
@@ -163,7 +163,7 @@ kp_status srv_survey_store(srv_work *work, int64_t datastore, const srv_survey *
                             KP_NUMBER(datastore))));
     const char *name = NULL;
     const json_t *found = NULL;
-    json_object_foreach(survey->containers, name, found) {
+    json_object_foreach(inventory->containers, name, found) {
         KP_TRY(store_container(work, datastore, name, found));
     }
     KP_TRY(settle_missing(work, datastore));
@@ -174,7 +174,7 @@ kp_status srv_survey_store(srv_work *work, int64_t datastore, const srv_survey *
                KP_TEXT(warnings), KP_NUMBER(srv_now()), KP_NUMBER(datastore)));
 }
 
-kp_status srv_survey_store_failure(srv_work *work, int64_t datastore, const char *cause) {
+kp_status srv_inventory_store_failure(srv_work *work, int64_t datastore, const char *cause) {
     KP_TRY(srv_do(work, KP_SQL("UPDATE containers SET status = 'Unreadable', error = ? "
                                "WHERE datastore = ? AND status <> 'Missing'",
                                KP_TEXT(cause), KP_NUMBER(datastore))));

@@ -5,21 +5,21 @@
 
 #include "server/work.h"
 
-typedef struct srv_survey {
+typedef struct srv_inventory {
     json_t *containers; /* by name, each its health and its `location` */
     json_t *warnings;
-} srv_survey;
+} srv_inventory;
 
 /* `place` is JSON. `datastore` is 0 for a new one. */
-KP_MUST_CHECK kp_status srv_survey_take(srv_work *work, int64_t datastore, const char *place,
-                                        const kp_run_options *options, srv_survey *survey);
+KP_MUST_CHECK kp_status srv_inventory_take(srv_work *work, int64_t datastore, const char *place,
+                                           const kp_run_options *options, srv_inventory *inventory);
 
 /* A container that is gone is dropped, or marked as missing if it has checks or read options. */
-KP_MUST_CHECK kp_status srv_survey_store(srv_work *work, int64_t datastore,
-                                         const srv_survey *survey);
+KP_MUST_CHECK kp_status srv_inventory_store(srv_work *work, int64_t datastore,
+                                            const srv_inventory *inventory);
 
 /* For a datastore whose folder or database could not be listed. */
-KP_MUST_CHECK kp_status srv_survey_store_failure(srv_work *work, int64_t datastore,
-                                                 const char *cause);
+KP_MUST_CHECK kp_status srv_inventory_store_failure(srv_work *work, int64_t datastore,
+                                                    const char *cause);
 
 #endif

@@ -1,7 +1,7 @@
 #include "sql/reading.h"
 
-#include "sql/cells.h"
-#include "sql/excerpt.h"
+#include "sql/conversion.h"
+#include "sql/row_cache.h"
 
 enum { BATCH_BYTES = 4 << 20 };
 
@@ -76,7 +76,7 @@ static kp_status read_file(reading *job, size_t file, const kp_row_stream *strea
                        source->remote->label, dialect->name);
     }
     job->file = file;
-    KP_TRY((file == KP_STREAMED ? dialect->stream : kp_excerpt_read)(source, stream, error));
+    KP_TRY((file == KP_STREAMED ? dialect->stream : kp_row_cache_read)(source, stream, error));
     return job->count > 0 ? hand_on(job, error) : KP_OK;
 }
 
@@ -94,7 +94,7 @@ static kp_status read_files(reading *job, const kp_remote_column **columns, kp_e
                                          : remote->expected_rows;
     KP_TRY(read_file(job, KP_STREAMED, &stream, error));
     if (read->rows != NULL) {
-        KP_TRY(read_file(job, KP_EXCERPT, &stream, error));
+        KP_TRY(read_file(job, KP_CACHED, &stream, error));
     } else if (!remote->is_counted) {
         remote->is_counted = true;
         job->expected = source->file_rows[KP_STREAMED] = job->given;

@@ -3,8 +3,8 @@
 #include "duckdb/types.h"
 #include "source/declared.h"
 #include "source/names.h"
-#include "sql/excerpt.h"
 #include "sql/reading.h"
+#include "sql/row_cache.h"
 
 enum { MOST_TABLES_NAMED = 12 };
 
@@ -63,7 +63,7 @@ static void close_remote(kp_source *source) {
     if (source->state != NULL) {
         remote->dialect->close(source);
     }
-    kp_excerpt_free(remote->excerpt);
+    kp_row_cache_free(remote->cache);
     free((void *)remote->columns.items);
     free((void *)remote->shown.items);
     free((void *)remote->names.items);
@@ -243,7 +243,7 @@ static kp_status open_table(kp_source *source, kp_error *error) {
     source->format = container->format;
     remote->dialect = kp_dialect_for(container, &source->setup);
     KP_TRY(remote->dialect->open(source, error));
-    files[KP_STREAMED] = files[KP_EXCERPT] = remote->label;
+    files[KP_STREAMED] = files[KP_CACHED] = remote->label;
     source->files = files;
     source->file_count = 2;
     source->columns = remote->shown.items;

@@ -1,6 +1,6 @@
 /* A table in another SQL engine, as a source. Checks are counted there when they can be.
  *
- * It has two files. KP_STREAMED is the table itself, for checks that must run here. KP_EXCERPT
+ * It has two files. KP_STREAMED is the table itself, for checks that must run here. KP_CACHED
  * holds the rows that came back from checks that ran there, so that both kinds are explained alike.
  */
 #ifndef KP_SQL_REMOTE_H
@@ -10,7 +10,7 @@
 #include "expr/input.h"
 #include "expr/tree.h"
 
-enum { KP_STREAMED, KP_EXCERPT };
+enum { KP_STREAMED, KP_CACHED };
 
 /* Its SQL calls the table `t`. Values travel as text: equal ones as the same text, unless they are
  * integers, floats or of a declared type, which are parsed. */
@@ -87,7 +87,7 @@ typedef struct kp_dialect_methods {
      * check or its filter uses the column there. */
     kp_status (*verify_column)(kp_source *source, const kp_remote_column *column, kp_error *error);
     /* For columns of cells. */
-    kp_survey_fn survey;
+    kp_profile_fn profile;
     /* Finds or adds the column for a dotted path below `column`. */
     kp_status (*find_member)(kp_source *source, const kp_remote_column *column, kp_text path,
                              const kp_field **field, kp_error *error);
@@ -118,7 +118,7 @@ typedef struct kp_remote {
     const char *indexes_sql; /* lists (index, column) in order; NULL when there can be no index */
 
     bool is_counted; /* KP_STREAMED has been read whole */
-    struct kp_excerpt *excerpt;
+    struct kp_row_cache *cache;
 } kp_remote;
 
 /* NULL when the container is files that are read here. */

@@ -8,7 +8,7 @@ typedef struct duplicated_value {
 } duplicated_value;
 
 typedef struct gathering {
-    kp_survey *survey;
+    kp_validation *validation;
     kp_findings *findings;
     KP_VECTOR(duplicated_value) values; /* those to report, in order */
     kp_row_set rows;
@@ -26,7 +26,7 @@ static int order_values(const void *left, const void *right) {
 }
 
 static bool choose_values(gathering *job) {
-    const kp_work *work = &job->survey->work;
+    const kp_work *work = &job->validation->work;
     for (const kp_task *task = work->tasks.items; task < work->tasks.items + work->tasks.count;
          task++) {
         for (size_t index = 0; index < task->groups->largest.count; index++) {
@@ -42,7 +42,7 @@ static bool choose_values(gathering *job) {
 }
 
 static bool choose_rows(gathering *job) {
-    const kp_source *source = job->survey->work.source;
+    const kp_source *source = job->validation->work.source;
     if (!kp_row_set_init(&job->rows, source->file_rows, source->file_count) ||
         !kp_row_set_init(&job->expanded_rows, source->file_rows, source->file_count)) {
         return false;
@@ -72,7 +72,7 @@ static bool add_value(gathering *job, const duplicated_value *value) {
     const kp_found_group *group = value->group;
     kp_finding finding = {.type = group->count > KP_MOST_INSTANCES ? KP_VALUE_OVERFLOW
                                                                    : KP_SINGLE_VIOLATION,
-                          .rule = (size_t)(value->task - job->survey->work.tasks.items),
+                          .rule = (size_t)(value->task - job->validation->work.tasks.items),
                           .value = kp_instance_value(&job->instances, value->task, group),
                           .count = group->count};
     bool added = finding.value != NULL;
@@ -88,7 +88,7 @@ static bool add_value(gathering *job, const duplicated_value *value) {
 }
 
 static bool add_summary(gathering *job, size_t rule) {
-    const kp_task *task = &job->survey->work.tasks.items[rule];
+    const kp_task *task = &job->validation->work.tasks.items[rule];
     kp_finding finding = {.rule = rule, .count = task->groups->total_groups};
     finding.type = finding.count == 0 ? KP_PASS : KP_GLOBAL_OVERFLOW;
     for (size_t index = 0; index < job->values.count; index++) {
@@ -106,14 +106,15 @@ static kp_status gather(gathering *job, kp_error *error) {
     for (size_t index = 0; index < job->values.count; index++) {
         KP_TRY_ALLOC(add_value(job, &job->values.items[index]), error);
     }
-    for (size_t rule = 0; rule < job->survey->view->rule_count; rule++) {
+    for (size_t rule = 0; rule < job->validation->view->rule_count; rule++) {
         KP_TRY_ALLOC(add_summary(job, rule), error);
     }
     return KP_OK;
 }
 
-kp_status kp_findings_gather(kp_survey *survey, kp_findings *findings, kp_error *error) {
-    gathering job = {.survey = survey, .findings = findings, .instances.survey = survey};
+kp_status kp_findings_gather(kp_validation *validation, kp_findings *findings, kp_error *error) {
+    gathering job = {
+        .validation = validation, .findings = findings, .instances.validation = validation};
     const kp_status status = gather(&job, error);
     kp_instances_free(&job.instances);
     kp_row_set_free(&job.rows);

@@ -2,7 +2,7 @@
 #ifndef KP_WORKFLOW_FINDINGS_H
 #define KP_WORKFLOW_FINDINGS_H
 
-#include "workflow/survey.h"
+#include "workflow/validation.h"
 
 enum { KP_MOST_VALUES = 100, KP_MOST_INSTANCES = 100 };
 
@@ -34,9 +34,9 @@ typedef struct kp_finding {
 
 typedef KP_VECTOR(kp_finding) kp_findings;
 
-/* Fetches instances for a survey that has counted with both limits as its options. All texts go in
- * the report's arena. */
-KP_MUST_CHECK kp_status kp_findings_gather(kp_survey *survey, kp_findings *findings,
+/* Fetches instances for a validation that has counted with both limits as its options. All texts go
+ * in the report's arena. */
+KP_MUST_CHECK kp_status kp_findings_gather(kp_validation *validation, kp_findings *findings,
                                            kp_error *error);
 
 #endif

@@ -28,7 +28,7 @@ static bool knows_values(const kp_task *task) {
 
 static kp_status read_rows(kp_instances *instances, const kp_row_set *rows, bool with_content,
                            kp_error *error) {
-    const kp_survey *survey = instances->survey;
+    const kp_validation *validation = instances->validation;
     kp_fetch *fetch = &instances->fetch;
     kp_source *source = fetch->source;
     if (with_content) {
@@ -36,9 +36,9 @@ static kp_status read_rows(kp_instances *instances, const kp_row_set *rows, bool
     }
     bool selected = kp_fetch_select(fetch, source->identity.id, KP_FORM_DISPLAY) &&
                     kp_fetch_select(fetch, source->identity.space, KP_FORM_DISPLAY) &&
-                    kp_fetch_select(fetch, survey->time, KP_FORM_DISPLAY);
-    for (size_t rule = 0; rule < survey->work.tasks.count; rule++) {
-        const kp_task *task = &survey->work.tasks.items[rule];
+                    kp_fetch_select(fetch, validation->time, KP_FORM_DISPLAY);
+    for (size_t rule = 0; rule < validation->work.tasks.count; rule++) {
+        const kp_task *task = &validation->work.tasks.items[rule];
         const bool is_wanted = task->groups->total_groups > 0 && !knows_values(task);
         for (size_t part = 0; is_wanted && part < task->own.shape.part_count; part++) {
             selected = selected && kp_fetch_select(fetch, task->own.fields[part], KP_FORM_WRITTEN);
@@ -94,12 +94,12 @@ static bool has_zero_byte(kp_text text) {
 
 static kp_status describe(const kp_instances *instances, const kp_fetched_row *row,
                           kp_instance *instance, kp_error *error) {
-    const kp_survey *survey = instances->survey;
+    const kp_validation *validation = instances->validation;
     const kp_source *source = instances->fetch.source;
     const kp_identity *identity = &source->identity;
     const kp_text id = shown(instances, row, identity->id);
     const kp_text space = shown(instances, row, identity->space);
-    const kp_text time = shown(instances, row, survey->time);
+    const kp_text time = shown(instances, row, validation->time);
     if (id.size == 0 || has_zero_byte(id) || has_zero_byte(space)) {
         kp_error_set(error, KP_ERROR_DATA,
                      "a duplicate has no usable '%s', so no record can name it; fill it in",
@@ -107,8 +107,8 @@ static kp_status describe(const kp_instances *instances, const kp_fetched_row *r
         return refuse_row(source, row, error);
     }
     *instance = (kp_instance){
-        .focus_node = kp_focus_node(identity, id, space, &survey->engine.report->arena),
-        .space = space.data != NULL ? space.data : survey->view->space,
+        .focus_node = kp_focus_node(identity, id, space, &validation->engine.report->arena),
+        .space = space.data != NULL ? space.data : validation->view->space,
         .external_id = identity->default_space != NULL ? id.data : kp_local_name(id.data),
         .row_count = 1,
         .lacks_time = time.size == 0};
@@ -117,7 +117,7 @@ static kp_status describe(const kp_instances *instances, const kp_fetched_row *r
         kp_error_set(error, KP_ERROR_DATA,
                      "'%s' is '%.100s'; write epoch milliseconds, or a timestamp such as "
                      "2026-01-31T08:00:00Z",
-                     survey->time->name, time.data);
+                     validation->time->name, time.data);
         return refuse_row(source, row, error);
     }
     return KP_OK;
@@ -152,7 +152,7 @@ static bool any_lacks_time(const kp_instances *instances, const kp_row_set *name
     for (size_t index = 0; index < instances->fetch.rows.count; index++) {
         const kp_fetched_row *row = &instances->fetch.rows.items[index];
         if (kp_row_set_has(named, row->id) &&
-            shown(instances, row, instances->survey->time).size == 0) {
+            shown(instances, row, instances->validation->time).size == 0) {
             return true;
         }
     }
@@ -161,10 +161,10 @@ static bool any_lacks_time(const kp_instances *instances, const kp_row_set *name
 
 kp_status kp_instances_fetch(kp_instances *instances, const kp_row_set *rows,
                              const kp_row_set *named, kp_error *error) {
-    const kp_work *work = &instances->survey->work;
+    const kp_work *work = &instances->validation->work;
     kp_fetch *fetch = &instances->fetch;
     *fetch = (kp_fetch){.engine = work->engine, .source = work->source};
-    bool with_content = instances->survey->time == NULL && kp_row_set_count(named) > 0;
+    bool with_content = instances->validation->time == NULL && kp_row_set_count(named) > 0;
     KP_TRY(read_rows(instances, rows, with_content, error));
     if (!with_content && any_lacks_time(instances, named)) {
         with_content = true;

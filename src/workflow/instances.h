@@ -5,9 +5,9 @@
 #include "engine/fetch.h"
 #include "workflow/findings.h"
 
-/* Set `survey` in a zeroed one, and free it even after a failure. */
+/* Set `validation` in a zeroed one, and free it even after a failure. */
 typedef struct kp_instances {
-    const kp_survey *survey;
+    const kp_validation *validation;
     kp_fetch fetch;
     kp_instance **by_row; /* as the fetch orders its rows */
 } kp_instances;

@@ -164,11 +164,11 @@ static const char *body(const making *job, const kp_record *record, const char *
     return kp_arena_take(job->arena, &json);
 }
 
-bool kp_record_make(const kp_survey *survey, const kp_finding *finding, const char *job_run_id,
-                    kp_record *record) {
-    kp_report *report = survey->engine.report;
-    const kp_view_rule *rule = &survey->view->rules[finding->rule];
-    const making job = {survey->view, rule, &report->results.items[finding->rule], finding,
+bool kp_record_make(const kp_validation *validation, const kp_finding *finding,
+                    const char *job_run_id, kp_record *record) {
+    kp_report *report = validation->engine.report;
+    const kp_view_rule *rule = &validation->view->rules[finding->rule];
+    const making job = {validation->view, rule, &report->results.items[finding->rule], finding,
                         &report->arena};
     const kp_instance *instance = finding->instance;
     const bool goes_by_content = instance != NULL && instance->lacks_time;

@@ -9,7 +9,7 @@
 extern const char *const kp_summary_names[KP_SINGLE_VIOLATION];
 
 /* The texts go in the report's arena. False when out of memory. */
-KP_MUST_CHECK bool kp_record_make(const kp_survey *survey, const kp_finding *finding,
+KP_MUST_CHECK bool kp_record_make(const kp_validation *validation, const kp_finding *finding,
                                   const char *job_run_id, kp_record *record);
 
 /* How many different values the rule's instances have. */

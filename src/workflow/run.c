@@ -20,7 +20,7 @@ typedef struct run {
     const char *error_code; /* for a failure of the step in hand */
     kp_workflow workflow;
     kp_stored_run stored;
-    kp_survey survey;
+    kp_validation validation;
     kp_findings findings;
     KP_VECTOR(kp_record) records;
     tally *tallies; /* by rule */
@@ -94,19 +94,19 @@ static kp_status start(run *job) {
 static kp_status investigate(run *job) {
     kp_session *session = job->session;
     job->error_code = "INVALID_DEFINITION";
-    KP_TRY(kp_survey_begin(&job->survey, session->store, &job->workflow, session->options.run,
-                           session->error));
-    kp_run_options *options = &job->survey.engine.options;
+    KP_TRY(kp_validation_begin(&job->validation, session->store, &job->workflow,
+                               session->options.run, session->error));
+    kp_run_options *options = &job->validation.engine.options;
     options->example_groups = KP_MOST_VALUES;
     options->example_rows = KP_MOST_INSTANCES;
     options->failed_rows = NULL;
     /* A run has no such option, and this holds back the engine's advice to use it. */
-    kp_report *report = job->survey.engine.report;
+    kp_report *report = job->validation.engine.report;
     for (size_t rule = 0; rule < report->results.count; rule++) {
         report->results.items[rule].check.fail_on_empty = true;
     }
     job->error_code = "SOURCE_ERROR";
-    KP_TRY(kp_survey_count(&job->survey, session->error));
+    KP_TRY(kp_validation_count(&job->validation, session->error));
     for (size_t rule = 0; rule < report->results.count; rule++) {
         const kp_result *result = &report->results.items[rule];
         KP_TRY_ALLOC(result->records > 0 ||
@@ -116,19 +116,19 @@ static kp_status investigate(run *job) {
                                       result->check.name, job->workflow.file),
                      session->error);
     }
-    return kp_findings_gather(&job->survey, &job->findings, session->error);
+    return kp_findings_gather(&job->validation, &job->findings, session->error);
 }
 
 /* Every finding stands. None is posted before all are decided, so that only earlier runs suppress.
  */
 static kp_status choose_records(run *job) {
     kp_session *session = job->session;
-    job->tallies = KP_NEW(&session->arena, tally, job->survey.view->rule_count);
+    job->tallies = KP_NEW(&session->arena, tally, job->validation.view->rule_count);
     KP_TRY_ALLOC(job->tallies, session->error);
     for (size_t index = 0; index < job->findings.count; index++) {
         const kp_finding *finding = &job->findings.items[index];
         kp_record record;
-        KP_TRY_ALLOC(kp_record_make(&job->survey, finding, job->stored.job_run_id, &record),
+        KP_TRY_ALLOC(kp_record_make(&job->validation, finding, job->stored.job_run_id, &record),
                      session->error);
         KP_TRY(kp_store_add_standing(session->store, &job->stored, &record, session->error));
         bool is_repeat = false;
@@ -147,10 +147,10 @@ static kp_status choose_records(run *job) {
 }
 
 static void put_rule_result(const run *job, size_t rule, kp_buffer *json) {
-    const kp_result *result = &job->survey.engine.report->results.items[rule];
+    const kp_result *result = &job->validation.engine.report->results.items[rule];
     kp_buffer_add(json, rule > 0 ? ", {" : "{");
     kp_json_put_member(json, "ruleId", result->check.name);
-    kp_json_put_member(json, "property", job->survey.view->rules[rule].property);
+    kp_json_put_member(json, "property", job->validation.view->rules[rule].property);
     kp_buffer_add(json, ", \"result\": {");
     kp_json_put_count(json, "returnedBuckets", kp_different_values(result));
     kp_json_put_count(json, "violatingBuckets", result->duplicate_groups);
@@ -170,7 +170,7 @@ static const char *result_json(const run *job, const char *name) {
     kp_json_put_count(&json, "recordsSuppressed",
                       has_failed ? 0 : job->findings.count - job->records.count);
     kp_buffer_add(&json, ", \"globalRuleResults\": [");
-    for (size_t rule = 0; !has_failed && rule < job->survey.view->rule_count; rule++) {
+    for (size_t rule = 0; !has_failed && rule < job->validation.view->rule_count; rule++) {
         put_rule_result(job, rule, &json);
     }
     kp_buffer_add(&json, "]");
@@ -232,8 +232,8 @@ static kp_status attempt(run *job, const char *name) {
 }
 
 static void log_outcomes(const run *job) {
-    for (size_t rule = 0; rule < job->survey.view->rule_count; rule++) {
-        const kp_result *result = &job->survey.engine.report->results.items[rule];
+    for (size_t rule = 0; rule < job->validation.view->rule_count; rule++) {
+        const kp_result *result = &job->validation.engine.report->results.items[rule];
         const tally *own = &job->tallies[rule];
         kp_session_log(job->session, KP_LOG_INFO,
                        "[aggregate_uniqueness] outcome ruleId=%s returnedBuckets=%" PRIu64
@@ -264,7 +264,7 @@ static void note_failure(run *job, const char *name, kp_status status) {
 static kp_status perform(run *job, const char *name, kp_outcome *outcome) {
     kp_session *session = job->session;
     const kp_status status = attempt(job, name);
-    kp_report *report = job->survey.engine.report; /* NULL when the run never began */
+    kp_report *report = job->validation.engine.report; /* NULL when the run never began */
     if (report != NULL) {
         kp_session_warn(session, &report->warnings);
     }
@@ -276,7 +276,7 @@ static kp_status perform(run *job, const char *name, kp_outcome *outcome) {
     if (session->store != NULL) {
         kp_store_unlock(session->store);
     }
-    kp_survey_free(&job->survey);
+    kp_validation_free(&job->validation);
     free(job->findings.items);
     free(job->records.items);
     *outcome = KP_MAX(*outcome, job->outcome);

@@ -1,5 +1,5 @@
 /* The arithmetic operators, and the functions that stand for them. */
-#include "expr/cells.h"
+#include "expr/cell_types.h"
 #include "expr/coerce.h"
 #include "expr/functions/families.h"
 #include "expr/functions/operands.h"

@@ -1,5 +1,5 @@
 /* Integers as bits, and in other bases. */
-#include "expr/cells.h"
+#include "expr/cell_types.h"
 #include "expr/functions/families.h"
 #include "expr/functions/operands.h"
 #include "value/integer.h"

@@ -1,6 +1,6 @@
 #include "expr/functions/operands.h"
 
-#include "expr/cells.h"
+#include "expr/cell_types.h"
 
 kp_status kp_type_cell_operands(kp_resolver *resolver, kp_expr *call) {
     for (size_t index = 0; index < call->count; index++) {

@@ -2,7 +2,7 @@
  * an array of them in place of the first argument: not empty, without NULLs, and in the order of
  * the rows, on which rounding depends. Any other gets the exact total, as a decimal, and a count.
  */
-#include "expr/cells.h"
+#include "expr/cell_types.h"
 #include "expr/functions/families.h"
 #include "expr/query.h"
 #include "expr/values/order.h"

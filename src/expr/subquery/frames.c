@@ -7,7 +7,7 @@
 
 static const int64_t MICROSECONDS_IN_DAY = INT64_C(86400000000);
 
-static kp_status convert_range_offset(kp_resolver *resolver, const kp_window *window,
+static kp_status convert_range_offset(kp_resolver *resolver, const kp_window_spec *window,
                                       kp_expr **offset) {
     if (window->order.count != 1) {
         return KP_REJECT(
@@ -37,7 +37,8 @@ static kp_status convert_range_offset(kp_resolver *resolver, const kp_window *wi
                      kp_type_name(resolver->arena, key), kp_type_name(resolver->arena, given));
 }
 
-static kp_status resolve_bound(kp_resolver *resolver, const kp_window *window, kp_bound *bound) {
+static kp_status resolve_bound(kp_resolver *resolver, const kp_window_spec *window,
+                               kp_bound *bound) {
     if (bound->kind != KP_PRECEDING && bound->kind != KP_FOLLOWING) {
         return KP_OK;
     }
@@ -56,7 +57,7 @@ static kp_status resolve_bound(kp_resolver *resolver, const kp_window *window, k
 }
 
 /* Spark only compares two offsets. A frame such as CURRENT ROW AND 1 PRECEDING is just empty. */
-static bool is_backwards(const kp_window *window) {
+static bool is_backwards(const kp_window_spec *window) {
     const kp_bound *first = &window->first;
     const kp_bound *last = &window->last;
     if (first->offset == NULL || last->offset == NULL) {
@@ -71,7 +72,7 @@ static bool is_backwards(const kp_window *window) {
 }
 
 static kp_status resolve_frame(kp_resolver *resolver, const kp_expr *call) {
-    kp_window *window = call->window;
+    kp_window_spec *window = call->window;
     const bool is_ordered = window->order.count > 0;
     if (window->frame == KP_FRAME_DEFAULT) {
         window->frame = is_ordered ? KP_FRAME_RANGE : KP_FRAME_ROWS;
@@ -92,7 +93,7 @@ static kp_status resolve_frame(kp_resolver *resolver, const kp_expr *call) {
 
 /* A ranking may spell out the frame that it has anyway. */
 static bool takes_frame(const kp_expr *call) {
-    const kp_window *window = call->window;
+    const kp_window_spec *window = call->window;
     if ((call->function->flags & KP_AGGREGATE) != 0 || kp_expr_calls(call, "nth_value")) {
         return true;
     }
@@ -102,7 +103,7 @@ static bool takes_frame(const kp_expr *call) {
 }
 
 kp_status kp_resolve_window(kp_resolver *resolver, const kp_expr *call) {
-    const kp_window *window = call->window;
+    const kp_window_spec *window = call->window;
     for (size_t index = 0; index < window->partition.count; index++) {
         KP_TRY(kp_resolve(resolver, window->partition.items[index]));
         KP_TRY(kp_require_key(resolver, window->partition.items[index], "PARTITION BY"));

@@ -8,7 +8,7 @@
  * for ROWS, and for RANGE of the type of the key, in days for a date. */
 KP_MUST_CHECK kp_status kp_resolve_window(kp_resolver *resolver, const kp_expr *call);
 
-static inline bool kp_frame_is_whole(const kp_window *window) {
+static inline bool kp_frame_is_whole(const kp_window_spec *window) {
     return window->first.kind == KP_UNBOUNDED_PRECEDING &&
            window->last.kind == KP_UNBOUNDED_FOLLOWING;
 }

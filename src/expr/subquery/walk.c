@@ -141,8 +141,8 @@ static void *copy_of(kp_arena *arena, const void *items, size_t count, size_t it
     return copy != NULL && count > 0 ? memcpy(copy, items, count * item_size) : copy;
 }
 
-static kp_window *copy_window(kp_arena *arena, const kp_window *window) {
-    kp_window copy = *window;
+static kp_window_spec *copy_window(kp_arena *arena, const kp_window_spec *window) {
+    kp_window_spec copy = *window;
     copy.partition.items =
         copy_of(arena, copy.partition.items, copy.partition.count, sizeof(kp_expr *));
     copy.order.items = copy_of(arena, copy.order.items, copy.order.count, sizeof(kp_sort_key));

@@ -91,7 +91,7 @@ static const char *join_operator(const part *own) {
     return NULL;
 }
 
-static void write_tuple_match(kp_writer *writer, const kp_expr *in, const char *each,
+static void write_tuple_match(kp_query_writer *writer, const kp_expr *in, const char *each,
                               const char *after) {
     kp_write(writer, "EXISTS (SELECT 1 FROM ");
     kp_write_query(writer, in->query, KP_AS_KEYS);
@@ -106,7 +106,7 @@ static void write_tuple_match(kp_writer *writer, const kp_expr *in, const char *
 
 /* For NOT IN, a NULL on either side matches anything. That takes a loop over all pairs, so it is
  * only tried for the rows that have one. */
-static void write_tuple_in(kp_writer *writer, const kp_expr *in, bool is_negated) {
+static void write_tuple_in(kp_query_writer *writer, const kp_expr *in, bool is_negated) {
     kp_write(writer, "(");
     write_tuple_match(writer, in, "", ")");
     for (int side = 0; is_negated && side < 2; side++) {
@@ -124,14 +124,14 @@ static void write_tuple_in(kp_writer *writer, const kp_expr *in, bool is_negated
     kp_write(writer, ")");
 }
 
-static void write_in(kp_writer *writer, const kp_expr *in) {
+static void write_in(kp_query_writer *writer, const kp_expr *in) {
     kp_dialect_key(writer, in->args[0]);
     kp_write(writer, " IN ");
     kp_write_query(writer, in->query, KP_AS_KEYS);
 }
 
 /* Spark makes a join of IN, and of NOT IN, so neither is ever NULL: each is false instead. */
-void kp_write_subquery(kp_writer *writer, const kp_expr *subquery, bool is_negated) {
+void kp_write_subquery(kp_query_writer *writer, const kp_expr *subquery, bool is_negated) {
     if (subquery->use == KP_SUBQUERY_SCALAR) {
         kp_write_query(writer, subquery->query, KP_AS_VALUES);
     } else if (subquery->use == KP_SUBQUERY_EXISTS) {
@@ -147,7 +147,7 @@ void kp_write_subquery(kp_writer *writer, const kp_expr *subquery, bool is_negat
 }
 
 /* Writes a part that is a join of its own, if it is one. */
-static bool write_join(kp_writer *writer, const part *own) {
+static bool write_join(kp_query_writer *writer, const part *own) {
     const char *sign = join_operator(own);
     const bool is_negated = kp_expr_calls(own->expr, "not");
     const kp_expr *inner = is_negated ? own->expr->args[0] : own->expr;
@@ -176,7 +176,7 @@ static bool goes_with(const part *own, const part *first) {
 }
 
 /* The parts that go with the first, each after those before it that need no other tables. */
-static void write_chain(kp_writer *writer, const parts *all, part first) {
+static void write_chain(kp_query_writer *writer, const parts *all, part first) {
     size_t last = all->count - 1;
     while (!goes_with(&all->items[last], &first)) {
         last--;
@@ -200,7 +200,7 @@ static void write_chain(kp_writer *writer, const parts *all, part first) {
     kp_write(writer, is_guarded ? " END" : "");
 }
 
-void kp_write_condition(kp_writer *writer, const kp_expr *condition) {
+void kp_write_condition(kp_query_writer *writer, const kp_expr *condition) {
     parts all = {0};
     writer->sql.failed |= !split(condition, &all);
     kp_write(writer, "TRUE");

@@ -4,11 +4,11 @@
 
 #include <inttypes.h>
 
-static void write_alias(kp_writer *writer, size_t table, size_t slot) {
+static void write_alias(kp_query_writer *writer, size_t table, size_t slot) {
     kp_buffer_printf(&writer->sql, " AS t%zu_c%zu, ", table, slot);
 }
 
-static void write_table(kp_writer *writer, const kp_table *table) {
+static void write_table(kp_query_writer *writer, const kp_table *table) {
     static const char *const joins[] = {
         [KP_JOIN_INNER] = " JOIN ",       [KP_JOIN_LEFT] = " LEFT JOIN ",
         [KP_JOIN_RIGHT] = " RIGHT JOIN ", [KP_JOIN_FULL] = " FULL JOIN ",
@@ -33,7 +33,7 @@ static void write_table(kp_writer *writer, const kp_table *table) {
     }
 }
 
-static void write_table_row(kp_writer *writer, const kp_table *table) {
+static void write_table_row(kp_query_writer *writer, const kp_table *table) {
     if (table == NULL) {
         kp_write(writer, "CAST(0 AS BIGINT)");
     } else if (table->kind != KP_TABLE_JOIN) {
@@ -51,7 +51,7 @@ static void write_table_row(kp_writer *writer, const kp_table *table) {
     }
 }
 
-void kp_write_row(kp_writer *writer, const kp_stage *stage) {
+void kp_write_row(kp_query_writer *writer, const kp_stage *stage) {
     const kp_query *query = writer->query;
     if (stage == NULL && query->distinct.exists) {
         kp_buffer_printf(&writer->sql, "t%zu_r", query->distinct.number);
@@ -62,7 +62,7 @@ void kp_write_row(kp_writer *writer, const kp_stage *stage) {
     }
 }
 
-static void write_groups(kp_writer *writer, const kp_stage *stage) {
+static void write_groups(kp_query_writer *writer, const kp_stage *stage) {
     kp_write(writer, "(SELECT ");
     for (size_t index = 0; index < stage->keys.count; index++) {
         kp_dialect_key(writer, stage->keys.items[index]);
@@ -83,7 +83,8 @@ static void write_groups(kp_writer *writer, const kp_stage *stage) {
 }
 
 /* WHERE on the tables, or HAVING on the groups. Later clauses may count on it not to fail. */
-static void write_kept(kp_writer *writer, const kp_expr *condition, bool of_groups, bool fences) {
+static void write_kept(kp_query_writer *writer, const kp_expr *condition, bool of_groups,
+                       bool fences) {
     kp_write(writer, condition != NULL ? "(SELECT * FROM " : "");
     if (of_groups) {
         write_groups(writer, &writer->query->grouping);
@@ -100,7 +101,7 @@ static void write_kept(kp_writer *writer, const kp_expr *condition, bool of_grou
     }
 }
 
-void kp_write_input(kp_writer *writer, const kp_stage *stage) {
+void kp_write_input(kp_query_writer *writer, const kp_stage *stage) {
     const kp_query *query = writer->query;
     if (kp_writer_stopped(writer)) {
         return;
@@ -116,7 +117,7 @@ void kp_write_input(kp_writer *writer, const kp_stage *stage) {
     }
 }
 
-void kp_write_sort_keys(kp_writer *writer, kp_sort_keys keys) {
+void kp_write_sort_keys(kp_query_writer *writer, kp_sort_keys keys) {
     for (size_t index = 0; index < keys.count; index++) {
         const kp_sort_key *key = &keys.items[index];
         kp_dialect_key(writer, key->expr);
@@ -126,7 +127,7 @@ void kp_write_sort_keys(kp_writer *writer, kp_sort_keys keys) {
 }
 
 /* The order of a derived table shows in the ties of the query around it. */
-static void write_result_row(kp_writer *writer, const kp_query *query) {
+static void write_result_row(kp_query_writer *writer, const kp_query *query) {
     if (query->order.count == 0) {
         kp_write_row(writer, NULL);
         return;
@@ -143,7 +144,7 @@ static void write_result_row(kp_writer *writer, const kp_query *query) {
     kp_write(writer, ")");
 }
 
-static void write_limit(kp_writer *writer, const kp_query *query) {
+static void write_limit(kp_query_writer *writer, const kp_query *query) {
     kp_write(writer, " ORDER BY ");
     kp_write_sort_keys(writer, query->order);
     kp_write_row(writer, NULL);
@@ -155,7 +156,7 @@ static void write_limit(kp_writer *writer, const kp_query *query) {
     }
 }
 
-void kp_write_query(kp_writer *writer, const kp_query *query, kp_output_form form) {
+void kp_write_query(kp_query_writer *writer, const kp_query *query, kp_output_form form) {
     const kp_query *outer = writer->query;
     writer->query = query;
     kp_write(writer, "(SELECT ");
@@ -183,7 +184,7 @@ void kp_write_query(kp_writer *writer, const kp_query *query, kp_output_form for
     writer->query = outer;
 }
 
-void kp_write_filter(kp_writer *writer, const kp_expr *filter) {
+void kp_write_filter(kp_query_writer *writer, const kp_expr *filter) {
     kp_write(writer, "SELECT t0_r FROM ");
     kp_dialect_self(writer, 0);
     kp_write(writer, " WHERE ");

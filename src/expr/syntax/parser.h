@@ -110,7 +110,7 @@ KP_MUST_CHECK kp_status kp_parse_call(kp_parser *parser, kp_expr **expr);
 KP_MUST_CHECK kp_status kp_parse_selected(kp_parser *parser, kp_expr **expr);
 
 /* windows.c */
-KP_MUST_CHECK kp_status kp_parse_window(kp_parser *parser, kp_window **window);
+KP_MUST_CHECK kp_status kp_parse_window(kp_parser *parser, kp_window_spec **window);
 KP_MUST_CHECK kp_status kp_parse_sort_keys(kp_parser *parser, kp_sort_keys *keys);
 
 /* queries.c and tables.c. A query is read with its parentheses. */

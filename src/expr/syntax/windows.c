@@ -38,7 +38,7 @@ static kp_status parse_bound(kp_parser *parser, kp_bound *bound) {
     return KP_OK;
 }
 
-static kp_status parse_frame(kp_parser *parser, kp_window *window) {
+static kp_status parse_frame(kp_parser *parser, kp_window_spec *window) {
     window->frame = kp_is(kp_take(parser), "rows") ? KP_FRAME_ROWS : KP_FRAME_RANGE;
     window->last.kind = KP_CURRENT_ROW;
     if (!kp_accept(parser, "between")) {
@@ -49,8 +49,8 @@ static kp_status parse_frame(kp_parser *parser, kp_window *window) {
     return parse_bound(parser, &window->last);
 }
 
-kp_status kp_parse_window(kp_parser *parser, kp_window **window) {
-    *window = KP_NEW(parser->arena, kp_window, 1);
+kp_status kp_parse_window(kp_parser *parser, kp_window_spec **window) {
+    *window = KP_NEW(parser->arena, kp_window_spec, 1);
     KP_TRY_ALLOC(*window, parser->error);
     if (!kp_accept(parser, "(") || (kp_is_name(parser->next) && kp_is(kp_peek(parser, 1), ")"))) {
         return KP_MISTAKE_HERE(parser, "named windows are not supported; write the window out, as "

@@ -1,7 +1,7 @@
 #include "sql/spark/condition.h"
 
 #include "expr/function.h"
-#include "sql/spark/cells.h"
+#include "sql/spark/cell_casts.h"
 #include "value/decimal.h"
 #include "value/real_text.h"
 

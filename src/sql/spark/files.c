@@ -43,7 +43,7 @@ static kp_status list_here(kp_source *source, kp_spark_files *files, kp_input_fo
     KP_TRY(kp_files_list(source, format, error));
     files->count = source->file_count;
     files->names = (const char **)source->files;
-    source->file_rows = KP_NEW(&source->arena, uint64_t, KP_EXCERPT + 1);
+    source->file_rows = KP_NEW(&source->arena, uint64_t, KP_CACHED + 1);
     KP_TRY_ALLOC(source->file_rows, error);
     if (files->names[0][0] != '/') {
         const char *here = kp_spark_path("", &source->arena);

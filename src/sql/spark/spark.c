@@ -5,7 +5,7 @@
 #include "sql/spark/failed_rows.h"
 #include "sql/spark/keys.h"
 #include "sql/spark/parts.h"
-#include "sql/spark/survey.h"
+#include "sql/spark/profile.h"
 
 static kp_status open_catalog_table(kp_source *source, kp_error *error) {
     const char *name = source->container->table;
@@ -134,7 +134,7 @@ const kp_dialect_methods kp_spark_dialect = {
     .add_same = add_same,
     .add_repeats = add_repeats,
     .verify_column = kp_spark_verify_column,
-    .survey = kp_spark_survey,
+    .profile = kp_spark_profile,
     .find_member = kp_spark_find_member,
     .write_failed_rows = kp_spark_write_failed_rows,
 };

@@ -135,7 +135,7 @@ static const char *write_bound(kp_spark_writer *writer, kp_bound bound) {
 
 static const char *write_window(kp_spark_writer *writer, const kp_expr *call, const char *order) {
     kp_spark_sql *sql = writer->sql;
-    const kp_window *window = call->window;
+    const kp_window_spec *window = call->window;
     const bool ranks = strstr(call->name, "rank") != NULL || kp_expr_calls(call, "cume_dist");
     const bool counts_rows = kp_expr_calls(call, "row_number") || kp_expr_calls(call, "ntile") ||
                              kp_expr_calls(call, "lag") || kp_expr_calls(call, "lead");

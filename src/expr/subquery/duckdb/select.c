@@ -1,6 +1,6 @@
 /* Running a filter in a DuckDB of its own, which has no way to any file. */
-#include "expr/subquery/duckdb/islands.h"
 #include "expr/subquery/duckdb/load.h"
+#include "expr/subquery/duckdb/udfs.h"
 
 #include <time.h>
 
@@ -13,8 +13,8 @@ typedef struct selecting {
     kp_input *input;
     const kp_expr *filter;
     kp_database database;
-    kp_islands islands;
-    kp_writer writer;
+    kp_udfs udfs;
+    kp_query_writer writer;
     duckdb_prepared_statement statement;
     duckdb_pending_result pending;
     duckdb_result result;
@@ -51,7 +51,7 @@ static kp_status explain(selecting *own, const char *message) {
     if (message == NULL || strstr(message, "Out of Memory") != NULL) {
         return KP_FAIL_MEMORY(error);
     }
-    if (kp_islands_explain(&own->islands, message, own->place, error)) {
+    if (kp_udfs_explain(&own->udfs, message, own->place, error)) {
         return error->status;
     }
     if (strstr(message, "More than one row") != NULL) {
@@ -124,7 +124,7 @@ static kp_status select_rows(selecting *own, kp_row_set *kept) {
     KP_TRY(
         kp_database_open(&own->database, source->setup.threads, source->setup.memory_limit, error));
     KP_TRY(kp_database_run(&own->database, SETTINGS, error));
-    KP_TRY_ALLOC(kp_islands_register(&own->islands, own->database.connection), error);
+    KP_TRY_ALLOC(kp_udfs_register(&own->udfs, own->database.connection), error);
     KP_TRY(kp_load_container(own->input, own->filter, &own->database, error));
     KP_TRY(execute(own, sql));
     KP_TRY_ALLOC(kp_row_set_init(kept, source->file_rows, source->file_count), error);
@@ -136,9 +136,9 @@ kp_status kp_subquery_select(kp_input *input, const kp_expr *filter, kp_row_set 
                              kp_failure_place *place, kp_error *error) {
     selecting own = {.input = input,
                      .filter = filter,
-                     .islands.input = input,
-                     .islands.lock = PTHREAD_MUTEX_INITIALIZER,
-                     .writer.islands = &own.islands,
+                     .udfs.input = input,
+                     .udfs.lock = PTHREAD_MUTEX_INITIALIZER,
+                     .writer.udfs = &own.udfs,
                      .place = place,
                      .error = error};
     *place = (kp_failure_place){.row = KP_NO_ROW};
@@ -147,9 +147,9 @@ kp_status kp_subquery_select(kp_input *input, const kp_expr *filter, kp_row_set 
     duckdb_destroy_pending(&own.pending);
     duckdb_destroy_prepare(&own.statement);
     kp_database_close(&own.database);
-    kp_islands_free(&own.islands);
+    kp_udfs_free(&own.udfs);
     kp_buffer_free(&own.writer.sql);
-    /* The node that failed may be an island's copy, so those must outlive this call. */
+    /* The node that failed may be a UDF's copy, so those must outlive this call. */
     kp_arena_adopt(&input->source->arena, &own.writer.arena);
     return status;
 }

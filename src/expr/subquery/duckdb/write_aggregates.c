@@ -1,9 +1,10 @@
 #include "expr/subquery/duckdb/write_aggregates.h"
 
-#include "expr/subquery/duckdb/islands.h"
+#include "expr/subquery/duckdb/udfs.h"
 
 /* DuckDB computes the arguments for every row, and Spark only for those that pass FILTER. */
-static void write_argument(kp_writer *writer, const kp_expr *call, size_t index, bool as_key) {
+static void write_argument(kp_query_writer *writer, const kp_expr *call, size_t index,
+                           bool as_key) {
     if (call->condition != NULL) {
         kp_write(writer, "CASE WHEN ");
         kp_dialect_value(writer, call->condition);
@@ -14,7 +15,8 @@ static void write_argument(kp_writer *writer, const kp_expr *call, size_t index,
 }
 
 /* Closes the call, for the rows in which the arguments from `first_needed` on are not NULL. */
-static void write_end(kp_writer *writer, kp_gathering how, size_t first_needed, size_t count) {
+static void write_end(kp_query_writer *writer, kp_gathering how, size_t first_needed,
+                      size_t count) {
     kp_buffer_printf(&writer->sql, ") FILTER (WHERE %s", how.guard != NULL ? how.guard : "TRUE");
     if (how.call->condition != NULL) {
         kp_write(writer, " AND ");
@@ -32,7 +34,7 @@ static void write_end(kp_writer *writer, kp_gathering how, size_t first_needed, 
 }
 
 /* One that skips NULLs by itself. */
-static void write_plain(kp_writer *writer, kp_gathering how, const char *name) {
+static void write_plain(kp_query_writer *writer, kp_gathering how, const char *name) {
     kp_buffer_printf(&writer->sql, "%s(%s", name, how.call->is_distinct ? "DISTINCT " : "");
     write_argument(writer, how.call, 0, false);
     kp_write(writer, ")");
@@ -41,7 +43,7 @@ static void write_plain(kp_writer *writer, kp_gathering how, const char *name) {
     }
 }
 
-static void write_count(kp_writer *writer, kp_gathering how) {
+static void write_count(kp_query_writer *writer, kp_gathering how) {
     const kp_expr *call = how.call;
     if (call->count == 1) {
         write_plain(writer, how, "count");
@@ -57,7 +59,7 @@ static void write_count(kp_writer *writer, kp_gathering how) {
 
 /* first, last, min_by and max_by each take the value from the row that comes first in some order.
  */
-static void write_pick(kp_writer *writer, kp_gathering how) {
+static void write_pick(kp_query_writer *writer, kp_gathering how) {
     const kp_expr *call = how.call;
     const bool backwards = !kp_expr_calls(call, "first");
     kp_write(writer, "arg_min_null(");
@@ -81,7 +83,7 @@ static void write_pick(kp_writer *writer, kp_gathering how) {
     write_end(writer, how, call->count - 1, call->count == 2 || call->ignores_nulls);
 }
 
-static void write_every_value(kp_writer *writer, kp_gathering how) {
+static void write_every_value(kp_query_writer *writer, kp_gathering how) {
     const kp_expr *call = how.call;
     kp_write(writer, call->is_distinct ? "list(DISTINCT " : "list(");
     const size_t start = writer->sql.size;
@@ -101,8 +103,8 @@ static void write_every_value(kp_writer *writer, kp_gathering how) {
     write_end(writer, how, 0, 1);
 }
 
-/* An island for the call's body, with inputs of these types in place of its first arguments. */
-static void begin_finish(kp_writer *writer, const kp_expr *call, const kp_type *types,
+/* A UDF for the call's body, with inputs of these types in place of its first arguments. */
+static void begin_finish(kp_query_writer *writer, const kp_expr *call, const kp_type *types,
                          size_t count) {
     kp_expr *finish =
         kp_expr_new(&writer->arena, KP_EXPR_CALL, call->span, KP_MAX(count, call->count));
@@ -122,11 +124,11 @@ static void begin_finish(kp_writer *writer, const kp_expr *call, const kp_type *
     finish->type = call->type;
     finish->function = call->function;
     finish->body = call->body;
-    kp_island_begin(writer, (kp_island){finish, .inputs = {finish->args, count}});
+    kp_udf_begin(writer, (kp_udf){finish, .inputs = {finish->args, count}});
     kp_write(writer, ", ");
 }
 
-static void write_finished(kp_writer *writer, kp_gathering how) {
+static void write_finished(kp_query_writer *writer, kp_gathering how) {
     static const kp_type real = {.kind = KP_TYPE_DOUBLE};
     const kp_expr *call = how.call;
     if (kp_needs_every_value(call)) {
@@ -144,7 +146,7 @@ static void write_finished(kp_writer *writer, kp_gathering how) {
     kp_write(writer, ")");
 }
 
-void kp_write_aggregate(kp_writer *writer, kp_gathering how) {
+void kp_write_aggregate(kp_query_writer *writer, kp_gathering how) {
     static const char *const same_in_duckdb[] = {"min", "max", "bool_and", "bool_or"};
     for (size_t index = 0; index < KP_COUNT(same_in_duckdb); index++) {
         if (kp_expr_calls(how.call, same_in_duckdb[index])) {
@@ -165,6 +167,6 @@ void kp_write_aggregate(kp_writer *writer, kp_gathering how) {
     }
 }
 
-void kp_dialect_aggregate(kp_writer *writer, const kp_expr *call) {
+void kp_dialect_aggregate(kp_query_writer *writer, const kp_expr *call) {
     kp_write_aggregate(writer, (kp_gathering){call, .stage = &writer->query->grouping});
 }

@@ -17,9 +17,10 @@ typedef struct kp_gathering {
     const char *guard; /* SQL that must also be true of a row; or NULL */
 } kp_gathering;
 
-void kp_write_aggregate(kp_writer *writer, kp_gathering how);
+void kp_write_aggregate(kp_query_writer *writer, kp_gathering how);
 
 /* " OVER (...)", with the ties broken unless `keeps_ties` or the frame is a RANGE. */
-void kp_write_over(kp_writer *writer, const kp_window *window, bool has_frame, bool keeps_ties);
+void kp_write_over(kp_query_writer *writer, const kp_window_spec *window, bool has_frame,
+                   bool keeps_ties);
 
 #endif

@@ -1,21 +1,21 @@
-/* Values in DuckDB's SQL. All but columns and subqueries are islands, even literals, so nothing
+/* Values in DuckDB's SQL. All but columns and subqueries are UDFs, even literals, so nothing
  * that a user wrote is ever in the text. */
-#include "expr/subquery/duckdb/islands.h"
+#include "expr/subquery/duckdb/udfs.h"
 
-void kp_dialect_self(kp_writer *writer, size_t number) {
+void kp_dialect_self(kp_query_writer *writer, size_t number) {
     kp_buffer_printf(&writer->sql, "(SELECT COLUMNS('.+') AS 't%zu_\\0' FROM container)", number);
 }
 
-void kp_dialect_begin_order(kp_writer *writer) {
+void kp_dialect_begin_order(kp_query_writer *writer) {
     kp_write(writer, "create_sort_key(");
 }
 
-void kp_dialect_end_key(kp_writer *writer, bool descends, bool nulls_first) {
+void kp_dialect_end_key(kp_query_writer *writer, bool descends, bool nulls_first) {
     kp_buffer_printf(&writer->sql, ", '%s NULLS %s'", descends ? "DESC" : "ASC",
                      nulls_first ? "FIRST" : "LAST");
 }
 
-void kp_dialect_fence(kp_writer *writer) {
+void kp_dialect_fence(kp_query_writer *writer) {
     kp_write(writer, " OFFSET 0");
 }
 
@@ -66,7 +66,7 @@ static bool negates_arguments(const kp_expr *expr, bool is_negated) {
     return is_negated && (kp_expr_calls(expr, "and") || kp_expr_calls(expr, "or"));
 }
 
-/* Makes a copy of the tree that has the island's inputs for its columns. */
+/* Makes a copy of the tree that has the UDF's inputs for its columns. */
 static bool cut(void *context, kp_expr **place) {
     cutting *own = context;
     const kp_expr *expr = *place;
@@ -86,7 +86,7 @@ static bool cut(void *context, kp_expr **place) {
 
 /* The table of the container that all the columns are from, in the query being written; or else
  * SIZE_MAX. The id of a row further out would make each of them a correlation of its own. */
-static size_t only_table(const kp_writer *writer, kp_exprs inputs) {
+static size_t only_table(const kp_query_writer *writer, kp_exprs inputs) {
     size_t table = SIZE_MAX;
     for (size_t index = 0; index < inputs.count; index++) {
         const kp_expr *input = inputs.items[index];
@@ -101,7 +101,7 @@ static size_t only_table(const kp_writer *writer, kp_exprs inputs) {
     return is_here ? table : SIZE_MAX;
 }
 
-static void write_input(kp_writer *writer, const kp_expr *input, bool is_negated) {
+static void write_input(kp_query_writer *writer, const kp_expr *input, bool is_negated) {
     if (kp_is_subquery(input)) {
         kp_write_subquery(writer, input, is_negated);
     } else {
@@ -109,14 +109,14 @@ static void write_input(kp_writer *writer, const kp_expr *input, bool is_negated
     }
 }
 
-static void write_island(kp_writer *writer, const kp_expr *expr, bool is_key) {
+static void write_udf(kp_query_writer *writer, const kp_expr *expr, bool is_key) {
     cutting own = {.arena = &writer->arena};
     if (kp_writer_stopped(writer)) {
         return;
     }
     if (cut(&own, (kp_expr **)&expr)) {
         const size_t table = only_table(writer, own.inputs);
-        kp_island_begin(writer, (kp_island){expr, own.inputs, is_key, table != SIZE_MAX});
+        kp_udf_begin(writer, (kp_udf){expr, own.inputs, is_key, table != SIZE_MAX});
         for (size_t slot = 0; slot < own.inputs.count; slot++) {
             kp_write(writer, ", ");
             write_input(writer, own.inputs.items[slot], own.negations.data[slot] != 0);
@@ -131,19 +131,19 @@ static void write_island(kp_writer *writer, const kp_expr *expr, bool is_key) {
     kp_buffer_free(&own.negations);
 }
 
-void kp_dialect_value(kp_writer *writer, const kp_expr *expr) {
+void kp_dialect_value(kp_query_writer *writer, const kp_expr *expr) {
     if (expr->kind == KP_EXPR_COLUMN || kp_is_subquery(expr)) {
         kp_write(writer, kp_is_subquery(expr) ? "(" : "");
         write_input(writer, expr, false);
         kp_write(writer, kp_is_subquery(expr) ? ")" : "");
     } else {
-        write_island(writer, expr, false);
+        write_udf(writer, expr, false);
     }
 }
 
-void kp_dialect_key(kp_writer *writer, const kp_expr *expr) {
+void kp_dialect_key(kp_query_writer *writer, const kp_expr *expr) {
     if (kp_type_holds(expr->type, KP_TYPE_DOUBLE) || kp_type_holds(expr->type, KP_TYPE_FLOAT)) {
-        write_island(writer, expr, true);
+        write_udf(writer, expr, true);
     } else {
         kp_dialect_value(writer, expr);
     }

@@ -1,7 +1,7 @@
 /* Window functions in DuckDB's SQL. An aggregate that needs every value in turn would get a list
  * for each row: so over whole partitions it is computed once for each and joined, and over frames
  * that move, these must be short. */
-#include "expr/subquery/duckdb/islands.h"
+#include "expr/subquery/duckdb/udfs.h"
 #include "expr/subquery/duckdb/write_aggregates.h"
 #include "expr/subquery/frames.h"
 
@@ -9,7 +9,7 @@
 
 enum { MOST_LISTED_ROWS = 5000 };
 
-static void write_bound(kp_writer *writer, const kp_bound *bound) {
+static void write_bound(kp_query_writer *writer, const kp_bound *bound) {
     static const char *const words[] = {
         [KP_UNBOUNDED_PRECEDING] = "UNBOUNDED PRECEDING",
         [KP_PRECEDING] = " PRECEDING",
@@ -23,7 +23,8 @@ static void write_bound(kp_writer *writer, const kp_bound *bound) {
     kp_write(writer, words[bound->kind]);
 }
 
-void kp_write_over(kp_writer *writer, const kp_window *window, bool has_frame, bool keeps_ties) {
+void kp_write_over(kp_query_writer *writer, const kp_window_spec *window, bool has_frame,
+                   bool keeps_ties) {
     kp_write(writer, " OVER (");
     for (size_t index = 0; index < window->partition.count; index++) {
         kp_write(writer, index == 0 ? "PARTITION BY " : ", ");
@@ -50,7 +51,7 @@ void kp_write_over(kp_writer *writer, const kp_window *window, bool has_frame, b
     kp_write(writer, ")");
 }
 
-static void write_neighbour(kp_writer *writer, const kp_expr *call) {
+static void write_neighbour(kp_query_writer *writer, const kp_expr *call) {
     const int64_t offset = call->count > 1 ? call->args[1]->value.integer : 1;
     kp_write(writer, kp_expr_calls(call, "lag") == (offset >= 0) ? "lag(" : "lead(");
     kp_dialect_value(writer, call->args[0]);
@@ -63,7 +64,7 @@ static void write_neighbour(kp_writer *writer, const kp_expr *call) {
     kp_write_over(writer, call->window, false, false);
 }
 
-static void write_nth_value(kp_writer *writer, const kp_expr *call) {
+static void write_nth_value(kp_query_writer *writer, const kp_expr *call) {
     kp_write(writer, "nth_value(");
     kp_dialect_value(writer, call->args[0]);
     kp_buffer_printf(&writer->sql, ", %" PRId64 " ORDER BY ", call->args[1]->value.integer);
@@ -73,7 +74,7 @@ static void write_nth_value(kp_writer *writer, const kp_expr *call) {
     kp_write_over(writer, call->window, true, false);
 }
 
-static void write_call(kp_writer *writer, const kp_expr *call, size_t slot) {
+static void write_call(kp_query_writer *writer, const kp_expr *call, size_t slot) {
     const kp_stage *stage = &writer->query->windowing;
     if ((call->function->flags & KP_AGGREGATE) != 0) {
         char guard[64];
@@ -108,7 +109,7 @@ static kp_status require_short(kp_evaluation *run, const kp_expr *call, const kp
     return KP_OK;
 }
 
-static void write_length_check(kp_writer *writer, const kp_expr *call, size_t slot) {
+static void write_length_check(kp_query_writer *writer, const kp_expr *call, size_t slot) {
     kp_expr *check = kp_expr_new(&writer->arena, KP_EXPR_CALL, call->span, 1);
     kp_expr *length = kp_expr_column(&writer->arena, &(kp_expr){.type = KP_TYPE(BIGINT)}, 0, 0);
     if (check == NULL || length == NULL) {
@@ -121,7 +122,7 @@ static void write_length_check(kp_writer *writer, const kp_expr *call, size_t sl
     check->function = call->function;
     check->body = require_short;
     kp_write(writer, ", ");
-    kp_island_begin(writer, (kp_island){check, .inputs = {check->args, 1}});
+    kp_udf_begin(writer, (kp_udf){check, .inputs = {check->args, 1}});
     kp_write(writer, ", count(*)");
     kp_write_over(writer, call->window, true, false);
     kp_buffer_printf(&writer->sql, ") AS t%zu_short%zu", writer->query->windowing.number, slot);
@@ -131,7 +132,7 @@ static bool is_joined(const kp_expr *call) {
     return kp_needs_every_value(call) && kp_frame_is_whole(call->window);
 }
 
-static void write_partition_join(kp_writer *writer, const kp_expr *call, size_t slot) {
+static void write_partition_join(kp_query_writer *writer, const kp_expr *call, size_t slot) {
     const kp_stage *stage = &writer->query->windowing;
     const kp_exprs keys = call->window->partition;
     kp_write(writer, " JOIN (SELECT ");
@@ -154,7 +155,7 @@ static void write_partition_join(kp_writer *writer, const kp_expr *call, size_t 
     }
 }
 
-void kp_dialect_windows(kp_writer *writer) {
+void kp_dialect_windows(kp_query_writer *writer) {
     const kp_stage *stage = &writer->query->windowing;
     kp_expr *const *calls = stage->calls.items;
     kp_write(writer, "(SELECT *");

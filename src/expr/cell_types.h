@@ -1,6 +1,6 @@
 /* CSV has no types, so a cell takes one from its use, or else from all the cells of its column. */
-#ifndef KP_EXPR_CELLS_H
-#define KP_EXPR_CELLS_H
+#ifndef KP_EXPR_CELL_TYPES_H
+#define KP_EXPR_CELL_TYPES_H
 
 #include "expr/coerce.h"
 
@@ -27,7 +27,7 @@ KP_MUST_CHECK kp_status kp_cells_own_type(kp_resolver *resolver, const kp_expr *
 KP_MUST_CHECK kp_status kp_cells_merge(kp_resolver *resolver, kp_type a, kp_type b, kp_type *type);
 
 /* Does the work of kp_unify where cells meet only exact numbers, or only dates written as strings.
- * Neither needs a survey. Leaves `type` alone otherwise. */
+ * Neither needs a profile. Leaves `type` alone otherwise. */
 KP_MUST_CHECK kp_status kp_cells_unify_by_use(kp_resolver *resolver, kp_purpose purpose,
                                               kp_expr **exprs, size_t count, kp_type *type);
 

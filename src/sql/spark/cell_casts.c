@@ -1,4 +1,4 @@
-#include "sql/spark/cells.h"
+#include "sql/spark/cell_casts.h"
 
 #include "sql/spark/numerals.h"
 

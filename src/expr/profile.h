@@ -1,13 +1,13 @@
 /* What all the cells of a CSV column look like. It costs a read of the column, so it is made only
  * where a filter's own words don't tell the type. */
-#ifndef KP_EXPR_SURVEY_H
-#define KP_EXPR_SURVEY_H
+#ifndef KP_EXPR_PROFILE_H
+#define KP_EXPR_PROFILE_H
 
 #include "expr/input.h"
 
 enum { KP_FEW_WORDS = 3 };
 
-typedef struct kp_survey {
+typedef struct kp_profile {
     const kp_field *field;
     uint64_t numbers;
     uint64_t comma_numbers;
@@ -25,12 +25,12 @@ typedef struct kp_survey {
     bool has_exponents;
     bool has_specials; /* NaN or an infinity */
     bool has_times;
-} kp_survey;
+} kp_profile;
 
-/* The survey of a column, which is made once and lives in `arena`. */
-KP_MUST_CHECK kp_status kp_survey_column(kp_input *input, const char *name, kp_arena *arena,
-                                         const kp_survey **survey, kp_error *error);
+/* The profile of a column, which is made once and lives in `arena`. */
+KP_MUST_CHECK kp_status kp_profile_column(kp_input *input, const char *name, kp_arena *arena,
+                                          const kp_profile **profile, kp_error *error);
 
-void kp_survey_add(kp_survey *total, const kp_survey *part);
+void kp_profile_add(kp_profile *total, const kp_profile *part);
 
 #endif

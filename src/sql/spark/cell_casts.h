@@ -1,6 +1,6 @@
 /* SQL that gives CSV cells a type in a filter, as expr/values/cell_cast.c does. */
-#ifndef KP_SQL_SPARK_CELLS_H
-#define KP_SQL_SPARK_CELLS_H
+#ifndef KP_SQL_SPARK_CELL_CASTS_H
+#define KP_SQL_SPARK_CELL_CASTS_H
 
 #include "expr/tree.h"
 #include "sql/spark/sql.h"

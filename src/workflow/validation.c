@@ -1,4 +1,4 @@
-#include "workflow/survey.h"
+#include "workflow/validation.h"
 
 #include "engine/examples.h"
 #include "engine/failed_rows.h"
@@ -9,37 +9,38 @@
 #include "workflow/session.h"
 #include "workflow/spaces.h"
 
-kp_status kp_survey_begin(kp_survey *survey, kp_store *store, const kp_workflow *workflow,
-                          const kp_run_options *options, kp_error *error) {
-    KP_TRY(kp_engine_start(&survey->engine, options, error));
-    survey->engine.orders_by_key = true;
-    kp_report *report = survey->engine.report;
+kp_status kp_validation_begin(kp_validation *validation, kp_store *store,
+                              const kp_workflow *workflow, const kp_run_options *options,
+                              kp_error *error) {
+    KP_TRY(kp_engine_start(&validation->engine, options, error));
+    validation->engine.orders_by_key = true;
+    kp_report *report = validation->engine.report;
     kp_view *view = KP_NEW(&report->arena, kp_view, 1);
     KP_TRY_ALLOC(view, error);
     const kp_reader reader = {workflow->file, &report->arena, error};
     KP_TRY(kp_view_read(&reader, workflow->definition, store, &report->warnings, &report->skipped,
                         view));
-    survey->view = view;
-    survey->work = (kp_work){.engine = &survey->engine, .container = &view->source};
+    validation->view = view;
+    validation->work = (kp_work){.engine = &validation->engine, .container = &view->source};
     for (size_t index = 0; index < view->rule_count; index++) {
         kp_result result = {.check = view->rules[index].constraint.check,
                             .container = &view->source};
         result.check.only_warns = false;
-        result.check.fail_on_empty = survey->engine.options.fail_on_empty;
+        result.check.fail_on_empty = validation->engine.options.fail_on_empty;
         KP_TRY_ALLOC(KP_PUSH(report->results, result), error);
     }
     return KP_OK;
 }
 
-static kp_status open_instances(kp_survey *survey, kp_error *error) {
-    kp_work *work = &survey->work;
+static kp_status open_instances(kp_validation *validation, kp_error *error) {
+    kp_work *work = &validation->work;
     KP_TRY(kp_work_open(work, error));
     if (!kp_source_has_pages(work->source)) {
         return KP_OK;
     }
-    const kp_view *view = survey->view;
-    const char *name =
-        kp_arena_printf(&survey->engine.report->arena, "%s/%s", view->external_id, view->version);
+    const kp_view *view = validation->view;
+    const char *name = kp_arena_printf(&validation->engine.report->arena, "%s/%s",
+                                       view->external_id, view->version);
     KP_TRY_ALLOC(name, error);
     kp_source *pages = work->source;
     const kp_status status = kp_pages_open(pages, view->space, name, &work->source, error);
@@ -74,9 +75,9 @@ static kp_status find_id(const kp_view *view, kp_source *source, kp_error *error
     return status;
 }
 
-static kp_status keep_to_spaces(kp_survey *survey, kp_error *error) {
-    const kp_view *view = survey->view;
-    kp_source *source = survey->work.source;
+static kp_status keep_to_spaces(kp_validation *validation, kp_error *error) {
+    const kp_view *view = validation->view;
+    kp_source *source = validation->work.source;
     KP_TRY(
         find_optional(source, view->space_column, "space", NULL, &source->identity.space, error));
     if (source->identity.space == NULL) {
@@ -89,7 +90,7 @@ static kp_status keep_to_spaces(kp_survey *survey, kp_error *error) {
                        "{space: site}'",
                        kp_source_name(source), view->space);
     }
-    kp_report *report = survey->engine.report;
+    kp_report *report = validation->engine.report;
     const char *filter = kp_space_filter(view, source, &report->arena);
     KP_TRY_ALLOC(filter, error);
     for (size_t index = 0; index < report->results.count; index++) {
@@ -98,51 +99,53 @@ static kp_status keep_to_spaces(kp_survey *survey, kp_error *error) {
     return KP_OK;
 }
 
-static kp_status find_space_and_time(kp_survey *survey, const kp_row_set *rows, kp_error *error) {
-    const kp_view *view = survey->view;
-    kp_source *source = survey->work.source;
+static kp_status find_space_and_time(kp_validation *validation, const kp_row_set *rows,
+                                     kp_error *error) {
+    const kp_view *view = validation->view;
+    kp_source *source = validation->work.source;
     KP_TRY(
         find_optional(source, view->space_column, "space", rows, &source->identity.space, error));
-    return find_optional(source, view->time_column, "lastUpdatedTime", rows, &survey->time, error);
+    return find_optional(source, view->time_column, "lastUpdatedTime", rows, &validation->time,
+                         error);
 }
 
-kp_status kp_survey_count(kp_survey *survey, kp_error *error) {
-    kp_work *work = &survey->work;
-    KP_TRY(open_instances(survey, error));
-    KP_TRY(find_id(survey->view, work->source, error));
-    if (survey->view->instance_spaces.count > 0) {
-        KP_TRY(keep_to_spaces(survey, error));
+kp_status kp_validation_count(kp_validation *validation, kp_error *error) {
+    kp_work *work = &validation->work;
+    KP_TRY(open_instances(validation, error));
+    KP_TRY(find_id(validation->view, work->source, error));
+    if (validation->view->instance_spaces.count > 0) {
+        KP_TRY(keep_to_spaces(validation, error));
     }
     KP_TRY(kp_work_judge(work, error));
-    const kp_notes *errors = &survey->engine.report->errors;
+    const kp_notes *errors = &validation->engine.report->errors;
     if (errors->count > 0) {
         return KP_FAIL(error, KP_ERROR_DATA, "%s", errors->items[0]);
     }
-    KP_TRY(kp_verify_spaces(survey->view, work->source, survey->engine.report, error));
+    KP_TRY(kp_verify_spaces(validation->view, work->source, validation->engine.report, error));
     kp_row_set rows;
     const kp_status status = kp_found_rows(work->tasks.items, work->tasks.count, &rows)
-                                 ? find_space_and_time(survey, &rows, error)
+                                 ? find_space_and_time(validation, &rows, error)
                                  : KP_FAIL_MEMORY(error);
     kp_row_set_free(&rows);
     return status;
 }
 
-void kp_survey_free(kp_survey *survey) {
-    kp_work_free(&survey->work);
-    kp_report_free(survey->engine.report);
+void kp_validation_free(kp_validation *validation) {
+    kp_work_free(&validation->work);
+    kp_report_free(validation->engine.report);
 }
 
 /* By rule id, or by the view's name, which is their class. */
-static kp_status keep_chosen(kp_survey *survey, kp_error *error) {
-    const char *const *only = survey->engine.options.only;
-    kp_report *report = survey->engine.report;
+static kp_status keep_chosen(kp_validation *validation, kp_error *error) {
+    const char *const *only = validation->engine.options.only;
+    kp_report *report = validation->engine.report;
     const size_t count = report->results.count;
     kp_check *checks = KP_NEW(&report->arena, kp_check, count);
     KP_TRY_ALLOC(checks, error);
     report->results.count = 0;
     for (size_t index = 0; index < count; index++) {
         checks[index] = report->results.items[index].check;
-        checks[index].tags = &survey->view->external_id;
+        checks[index].tags = &validation->view->external_id;
         checks[index].tag_count = 1;
         if (kp_is_chosen(&checks[index], only)) {
             report->results.items[report->results.count++] = report->results.items[index];
@@ -155,31 +158,31 @@ static kp_status keep_chosen(kp_survey *survey, kp_error *error) {
                : KP_FAIL(error, KP_ERROR_USAGE, "no check to run: no name or tag was chosen");
 }
 
-static kp_status check(kp_session *session, const char *name, kp_survey *survey) {
+static kp_status check(kp_session *session, const char *name, kp_validation *validation) {
     kp_error *error = session->error;
     kp_workflow workflow;
     KP_TRY(kp_session_refresh(session));
     KP_TRY(kp_session_find(session, name, &workflow));
-    KP_TRY(kp_survey_begin(survey, session->store, &workflow, session->options.run, error));
-    KP_TRY(keep_chosen(survey, error));
-    const char *failed_rows = survey->engine.options.failed_rows;
+    KP_TRY(kp_validation_begin(validation, session->store, &workflow, session->options.run, error));
+    KP_TRY(keep_chosen(validation, error));
+    const char *failed_rows = validation->engine.options.failed_rows;
     if (failed_rows != NULL) {
-        KP_TRY(kp_failed_rows_validate(failed_rows, survey->engine.report, error));
+        KP_TRY(kp_failed_rows_validate(failed_rows, validation->engine.report, error));
     }
-    KP_TRY(kp_survey_count(survey, error));
-    return kp_work_explain(&survey->work, error);
+    KP_TRY(kp_validation_count(validation, error));
+    return kp_work_explain(&validation->work, error);
 }
 
 kp_status kp_workflows_check(const kp_workflow_options *options, const char *name,
                              kp_report **report, kp_error *error) {
     kp_session session;
-    kp_survey survey = {0};
+    kp_validation validation = {0};
     kp_status status = kp_session_begin(&session, options, error);
     if (status == KP_OK) {
-        status = check(&session, name, &survey);
+        status = check(&session, name, &validation);
     }
-    *report = status == KP_OK ? survey.engine.report : NULL;
-    survey.engine.report = status == KP_OK ? NULL : survey.engine.report;
-    kp_survey_free(&survey);
+    *report = status == KP_OK ? validation.engine.report : NULL;
+    validation.engine.report = status == KP_OK ? NULL : validation.engine.report;
+    kp_validation_free(&validation);
     return kp_session_end(&session, status);
 }

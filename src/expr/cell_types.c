@@ -1,79 +1,81 @@
-#include "expr/cells.h"
+#include "expr/cell_types.h"
 
-#include "expr/survey.h"
+#include "expr/profile.h"
 #include "expr/values/cell_shape.h"
 
 typedef enum content { TEXT, NUMBERS, MOMENTS, LOCAL_DATES } content;
 
-/* What the surveys of some columns say together. */
+/* What the profiles of some columns say together. */
 typedef struct finding {
-    kp_survey total;
+    kp_profile total;
     content content;     /* of the first column that holds more than text */
     const char *column;  /* that one */
     bool any_is_text;    /* some column has cells, and holds only text */
     bool any_is_unmixed; /* some column has nothing but numbers, or nothing but ISO dates */
 } finding;
 
-static uint64_t cell_count(const kp_survey *survey) {
-    return survey->numbers + survey->comma_numbers + survey->moments + survey->local_dates +
-           survey->words;
+static uint64_t cell_count(const kp_profile *profile) {
+    return profile->numbers + profile->comma_numbers + profile->moments + profile->local_dates +
+           profile->words;
 }
 
 /* Words such as N/A don't make a column text, however often they stand in for a value. */
-static content content_of(const kp_survey *survey) {
-    const uint64_t numbers = survey->numbers + survey->comma_numbers;
-    const uint64_t words = survey->different_words > KP_FEW_WORDS ? survey->words : 0;
-    const uint64_t most = KP_MAX(numbers, KP_MAX(survey->moments, survey->local_dates));
+static content content_of(const kp_profile *profile) {
+    const uint64_t numbers = profile->numbers + profile->comma_numbers;
+    const uint64_t words = profile->different_words > KP_FEW_WORDS ? profile->words : 0;
+    const uint64_t most = KP_MAX(numbers, KP_MAX(profile->moments, profile->local_dates));
     if (most <= words) {
         return TEXT;
     }
-    return most == numbers ? NUMBERS : most == survey->moments ? MOMENTS : LOCAL_DATES;
+    return most == numbers ? NUMBERS : most == profile->moments ? MOMENTS : LOCAL_DATES;
 }
 
-static kp_status survey_cells(kp_resolver *resolver, kp_type cells, finding *found) {
+static kp_status profile_cells(kp_resolver *resolver, kp_type cells, finding *found) {
     *found = (finding){0};
     for (size_t index = 0; index < cells.member_count; index++) {
         const char *name = cells.members[index].name;
-        const kp_survey *survey = NULL;
-        KP_TRY(kp_survey_column(resolver->input, name, resolver->arena, &survey, resolver->error));
-        kp_survey_add(&found->total, survey);
-        const content held = content_of(survey);
+        const kp_profile *profile = NULL;
+        KP_TRY(
+            kp_profile_column(resolver->input, name, resolver->arena, &profile, resolver->error));
+        kp_profile_add(&found->total, profile);
+        const content held = content_of(profile);
         if (found->content == TEXT) {
             found->content = held;
             found->column = name;
         }
-        found->any_is_text |= held == TEXT && cell_count(survey) > 0;
+        found->any_is_text |= held == TEXT && cell_count(profile) > 0;
         found->any_is_unmixed |=
-            held != TEXT && KP_MAX(survey->numbers, survey->moments) == cell_count(survey);
+            held != TEXT && KP_MAX(profile->numbers, profile->moments) == cell_count(profile);
     }
     return KP_OK;
 }
 
-static bool is_too_wide(const kp_survey *survey) {
-    return survey->whole_digits + survey->scale > KP_MOST_PRECISION;
+static bool is_too_wide(const kp_profile *profile) {
+    return profile->whole_digits + profile->scale > KP_MOST_PRECISION;
 }
 
 /* Exact where that can be, so that one 1e3 among long ids doesn't make neighbours equal. */
-static kp_type compared_type(const kp_survey *survey) {
-    if (survey->has_specials || is_too_wide(survey)) {
+static kp_type compared_type(const kp_profile *profile) {
+    if (profile->has_specials || is_too_wide(profile)) {
         return KP_TYPE(DOUBLE);
     }
-    const int precision = (int)KP_MAX(survey->whole_digits + survey->scale, 1);
-    return survey->needs_decimal ? kp_decimal_type(precision, (int)survey->scale) : KP_TYPE(BIGINT);
+    const int precision = (int)KP_MAX(profile->whole_digits + profile->scale, 1);
+    return profile->needs_decimal ? kp_decimal_type(precision, (int)profile->scale)
+                                  : KP_TYPE(BIGINT);
 }
 
 /* Exponents suggest a range in which products of decimals would overflow or vanish. */
-static kp_type number_type(const kp_survey *survey) {
-    return survey->has_exponents ? KP_TYPE(DOUBLE) : compared_type(survey);
+static kp_type number_type(const kp_profile *profile) {
+    return profile->has_exponents ? KP_TYPE(DOUBLE) : compared_type(profile);
 }
 
-static kp_type moment_type(const kp_survey *survey) {
-    return survey->has_times ? KP_TYPE(TIMESTAMP) : KP_TYPE(DATE);
+static kp_type moment_type(const kp_profile *profile) {
+    return profile->has_times ? KP_TYPE(TIMESTAMP) : KP_TYPE(DATE);
 }
 
 kp_status kp_cells_number_type(kp_resolver *resolver, kp_type cells, kp_type *type) {
     finding found;
-    KP_TRY(survey_cells(resolver, cells, &found));
+    KP_TRY(profile_cells(resolver, cells, &found));
     *type = number_type(&found.total);
     return KP_OK;
 }
@@ -83,7 +85,7 @@ kp_status kp_cells_are_absent(kp_resolver *resolver, const kp_expr *expr, bool *
     /* Anything else, such as coalesce, may add values of its own. */
     if (expr->type.kind == KP_TYPE_CELL && expr->kind == KP_EXPR_COLUMN && expr->table == 0) {
         finding found;
-        KP_TRY(survey_cells(resolver, expr->type, &found));
+        KP_TRY(profile_cells(resolver, expr->type, &found));
         *are_absent = cell_count(&found.total) == 0 && !found.total.has_specials;
     }
     return KP_OK;
@@ -94,7 +96,7 @@ kp_status kp_cells_to_operand(kp_resolver *resolver, kp_expr **expr) {
         return KP_OK;
     }
     finding found;
-    KP_TRY(survey_cells(resolver, (*expr)->type, &found));
+    KP_TRY(profile_cells(resolver, (*expr)->type, &found));
     const bool is_dated = found.content == MOMENTS || found.content == LOCAL_DATES;
     return kp_convert(resolver, expr,
                       is_dated ? moment_type(&found.total) : number_type(&found.total));
@@ -115,7 +117,7 @@ kp_status kp_cells_type_beside(kp_resolver *resolver, kp_type cells, kp_type oth
         *type = KP_TYPE(TIMESTAMP);
     } else if (other.kind == KP_TYPE_DATE) {
         finding found;
-        KP_TRY(survey_cells(resolver, cells, &found));
+        KP_TRY(profile_cells(resolver, cells, &found));
         *type = moment_type(&found.total);
     } else if (kp_is_floating(other)) {
         *type = KP_TYPE(DOUBLE);
@@ -140,7 +142,7 @@ kp_status kp_cells_own_type(kp_resolver *resolver, const kp_expr *call, kp_type 
         return KP_OK;
     }
     finding found;
-    KP_TRY(survey_cells(resolver, cells, &found));
+    KP_TRY(profile_cells(resolver, cells, &found));
     if (found.content == TEXT || (equates && equates_as_text(&found))) {
         return KP_OK;
     }

@@ -1,10 +1,10 @@
-#include "expr/subquery/duckdb/islands.h"
+#include "expr/subquery/duckdb/udfs.h"
 
 #include <stdio.h>
 
 /* What one of DuckDB's threads borrows for a call. */
-typedef struct kp_island_lane {
-    struct kp_island_lane *next;
+typedef struct kp_udf_lane {
+    struct kp_udf_lane *next;
     kp_evaluation run;
     kp_arena columns;
     kp_buffer packed;
@@ -12,29 +12,29 @@ typedef struct kp_island_lane {
 } lane;
 
 /* DuckDB tries constants ahead and forgives their failures, so all are kept, each with a label. */
-typedef struct kp_island_failure {
-    struct kp_island_failure *earlier;
+typedef struct kp_udf_failure {
+    struct kp_udf_failure *earlier;
     size_t number;
     char label[48];
     kp_failure_place place;
     kp_error error;
 } failure;
 
-void kp_island_begin(kp_writer *writer, kp_island island) {
-    kp_buffer_printf(&writer->sql, "kp_island%d(%zu", (int)kp_carrier_of(&island.expr->type),
-                     writer->islands->all.count);
-    writer->sql.failed |= !KP_PUSH(writer->islands->all, island);
+void kp_udf_begin(kp_query_writer *writer, kp_udf udf) {
+    kp_buffer_printf(&writer->sql, "kp_udf%d(%zu", (int)kp_carrier_of(&udf.expr->type),
+                     writer->udfs->all.count);
+    writer->sql.failed |= !KP_PUSH(writer->udfs->all, udf);
 }
 
-static kp_status compute(const kp_island *island, lane *own, duckdb_data_chunk input,
+static kp_status compute(const kp_udf *udf, lane *own, duckdb_data_chunk input,
                          duckdb_vector output) {
     const size_t count = duckdb_data_chunk_get_size(input);
     kp_arena_reset(&own->columns);
-    kp_column *columns = KP_NEW(&own->columns, kp_column, island->inputs.count);
+    kp_column *columns = KP_NEW(&own->columns, kp_column, udf->inputs.count);
     KP_TRY_ALLOC(columns, &own->error);
-    for (size_t index = 0; index < island->inputs.count; index++) {
+    for (size_t index = 0; index < udf->inputs.count; index++) {
         KP_TRY_ALLOC(kp_carried_column(duckdb_data_chunk_get_vector(input, 1 + index), count,
-                                       &island->inputs.items[index]->type, &own->columns,
+                                       &udf->inputs.items[index]->type, &own->columns,
                                        &columns[index]),
                      &own->error);
     }
@@ -44,96 +44,96 @@ static kp_status compute(const kp_island *island, lane *own, duckdb_data_chunk i
     for (size_t row = 0; row < count; row++) {
         kp_evaluation_move_to(run, row);
         kp_value value = {0};
-        KP_TRY(kp_evaluate(run, island->expr, &value));
-        bytes += kp_size_in_full(&island->expr->type, &value);
+        KP_TRY(kp_evaluate(run, udf->expr, &value));
+        bytes += kp_size_in_full(&udf->expr->type, &value);
         if (bytes > run->arena.most) {
             return KP_DECLINE(
-                run, island->expr,
+                run, udf->expr,
                 "beside a subquery, the values of %d rows are held at once, and these need more "
                 "memory than the limit allows; make them shorter, or raise --memory-limit",
                 KP_BATCH_ROWS);
         }
         KP_TRY_ALLOC(
-            kp_carry(output, run->row, &island->expr->type, &value, island->is_key, &own->packed),
+            kp_carry(output, run->row, &udf->expr->type, &value, udf->is_key, &own->packed),
             &own->error);
     }
     return KP_OK;
 }
 
-static kp_row_id row_of(const kp_island *island, duckdb_data_chunk input, size_t row) {
-    if (!island->has_row) {
+static kp_row_id row_of(const kp_udf *udf, duckdb_data_chunk input, size_t row) {
+    if (!udf->has_row) {
         return KP_NO_ROW;
     }
-    duckdb_vector ids = duckdb_data_chunk_get_vector(input, 1 + island->inputs.count);
+    duckdb_vector ids = duckdb_data_chunk_get_vector(input, 1 + udf->inputs.count);
     return duckdb_validity_row_is_valid(duckdb_vector_get_validity(ids), row)
                ? ((const kp_row_id *)duckdb_vector_get_data(ids))[row]
                : KP_NO_ROW;
 }
 
 /* Returns the message for DuckDB. The lock is held. */
-static const char *keep_failure(kp_islands *islands, const lane *own, kp_row_id row) {
+static const char *keep_failure(kp_udfs *udfs, const lane *own, kp_row_id row) {
     failure *kept = own->error.status != KP_ERROR_MEMORY ? malloc(sizeof *kept) : NULL;
     if (kept == NULL) {
         return "Out of Memory";
     }
-    *kept = (failure){.earlier = islands->failures,
-                      .number = islands->failures != NULL ? islands->failures->number + 1 : 0,
+    *kept = (failure){.earlier = udfs->failures,
+                      .number = udfs->failures != NULL ? udfs->failures->number + 1 : 0,
                       .place = {own->run.failed, row},
                       .error = own->error};
-    (void)snprintf(kept->label, sizeof kept->label, "island failure %zu.", kept->number);
-    islands->failures = kept;
+    (void)snprintf(kept->label, sizeof kept->label, "udf failure %zu.", kept->number);
+    udfs->failures = kept;
     return kept->label;
 }
 
-static lane *borrow_lane(kp_islands *islands) {
-    pthread_mutex_lock(&islands->lock);
-    lane *own = islands->idle;
-    islands->idle = own != NULL ? own->next : NULL;
-    pthread_mutex_unlock(&islands->lock);
+static lane *borrow_lane(kp_udfs *udfs) {
+    pthread_mutex_lock(&udfs->lock);
+    lane *own = udfs->idle;
+    udfs->idle = own != NULL ? own->next : NULL;
+    pthread_mutex_unlock(&udfs->lock);
     if (own == NULL && (own = calloc(1, sizeof *own)) != NULL) {
-        kp_evaluation_start(&own->run, islands->input, &own->error);
+        kp_evaluation_start(&own->run, udfs->input, &own->error);
     }
     return own;
 }
 
-static void call_island(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
+static void call_udf(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
     if (duckdb_data_chunk_get_size(input) == 0) {
         return;
     }
-    kp_islands *islands = duckdb_scalar_function_get_extra_info(info);
+    kp_udfs *udfs = duckdb_scalar_function_get_extra_info(info);
     const int32_t *numbers = duckdb_vector_get_data(duckdb_data_chunk_get_vector(input, 0));
-    const kp_island *island = &islands->all.items[numbers[0]];
-    lane *own = borrow_lane(islands);
+    const kp_udf *udf = &udfs->all.items[numbers[0]];
+    lane *own = borrow_lane(udfs);
     if (own == NULL) {
         duckdb_scalar_function_set_error(info, "Out of Memory");
         return;
     }
     own->run.row = 0;
-    const kp_status status = compute(island, own, input, output);
-    pthread_mutex_lock(&islands->lock);
+    const kp_status status = compute(udf, own, input, output);
+    pthread_mutex_lock(&udfs->lock);
     if (status != KP_OK) {
-        duckdb_scalar_function_set_error(
-            info, keep_failure(islands, own, row_of(island, input, own->run.row)));
+        duckdb_scalar_function_set_error(info,
+                                         keep_failure(udfs, own, row_of(udf, input, own->run.row)));
     }
-    own->next = islands->idle;
-    islands->idle = own;
-    pthread_mutex_unlock(&islands->lock);
+    own->next = udfs->idle;
+    udfs->idle = own;
+    pthread_mutex_unlock(&udfs->lock);
 }
 
-bool kp_islands_register(kp_islands *islands, duckdb_connection connection) {
+bool kp_udfs_register(kp_udfs *udfs, duckdb_connection connection) {
     duckdb_state state = DuckDBSuccess;
     duckdb_logical_type any = duckdb_create_logical_type(DUCKDB_TYPE_ANY);
     for (int carrier = 0; state == DuckDBSuccess && carrier < KP_CARRIER_COUNT; carrier++) {
         char name[32];
-        (void)snprintf(name, sizeof name, "kp_island%d", carrier);
+        (void)snprintf(name, sizeof name, "kp_udf%d", carrier);
         duckdb_logical_type result = kp_carrier_type((kp_carrier)carrier);
         duckdb_scalar_function function = duckdb_create_scalar_function();
         duckdb_scalar_function_set_name(function, name);
         duckdb_scalar_function_set_varargs(function, any);
         duckdb_scalar_function_set_return_type(function, result);
         duckdb_scalar_function_set_special_handling(function);
-        duckdb_scalar_function_set_extra_info(function, islands, NULL);
-        duckdb_scalar_function_set_function(function, call_island);
+        duckdb_scalar_function_set_extra_info(function, udfs, NULL);
+        duckdb_scalar_function_set_function(function, call_udf);
         state = duckdb_register_scalar_function(connection, function);
         duckdb_destroy_scalar_function(&function);
         duckdb_destroy_logical_type(&result);
@@ -142,9 +142,9 @@ bool kp_islands_register(kp_islands *islands, duckdb_connection connection) {
     return state == DuckDBSuccess;
 }
 
-bool kp_islands_explain(const kp_islands *islands, const char *message, kp_failure_place *place,
-                        kp_error *error) {
-    for (const failure *kept = islands->failures; kept != NULL; kept = kept->earlier) {
+bool kp_udfs_explain(const kp_udfs *udfs, const char *message, kp_failure_place *place,
+                     kp_error *error) {
+    for (const failure *kept = udfs->failures; kept != NULL; kept = kept->earlier) {
         if (strstr(message, kept->label) != NULL) {
             *place = kept->place;
             *error = kept->error;
@@ -154,20 +154,20 @@ bool kp_islands_explain(const kp_islands *islands, const char *message, kp_failu
     return false;
 }
 
-void kp_islands_free(kp_islands *islands) {
-    while (islands->idle != NULL) {
-        lane *own = islands->idle;
-        islands->idle = own->next;
+void kp_udfs_free(kp_udfs *udfs) {
+    while (udfs->idle != NULL) {
+        lane *own = udfs->idle;
+        udfs->idle = own->next;
         kp_evaluation_free(&own->run);
         kp_arena_free(&own->columns);
         kp_buffer_free(&own->packed);
         free(own);
     }
-    while (islands->failures != NULL) {
-        failure *kept = islands->failures;
-        islands->failures = kept->earlier;
+    while (udfs->failures != NULL) {
+        failure *kept = udfs->failures;
+        udfs->failures = kept->earlier;
         free(kept);
     }
-    free(islands->all.items);
-    pthread_mutex_destroy(&islands->lock);
+    free(udfs->all.items);
+    pthread_mutex_destroy(&udfs->lock);
 }

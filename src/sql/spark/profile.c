@@ -1,7 +1,7 @@
-#include "sql/spark/survey.h"
+#include "sql/spark/profile.h"
 
 #include "expr/values/cell_shape.h"
-#include "sql/spark/cells.h"
+#include "sql/spark/cell_casts.h"
 #include "sql/spark/numerals.h"
 #include "sql/spark/table.h"
 
@@ -12,47 +12,47 @@ enum { KIND, CELLS, WHOLE_DIGITS, SCALE, IS_NO_BIGINT, HAS_EXPONENT, LONGEST };
 
 static kp_status take_kind(void *context, const kp_text *cells, kp_error *error) {
     (void)error;
-    kp_survey *survey = context;
+    kp_profile *profile = context;
     const uint64_t count = (uint64_t)kp_spark_number(cells[CELLS]);
     switch (kp_spark_number(cells[KIND])) {
     case NUMBER:
-        survey->numbers = count;
-        survey->whole_digits = KP_MAX(kp_spark_number(cells[WHOLE_DIGITS]), 0);
-        survey->scale = KP_MAX(kp_spark_number(cells[SCALE]), 0);
-        survey->needs_decimal = kp_spark_number(cells[IS_NO_BIGINT]) != 0;
-        survey->has_exponents = kp_spark_number(cells[HAS_EXPONENT]) != 0;
+        profile->numbers = count;
+        profile->whole_digits = KP_MAX(kp_spark_number(cells[WHOLE_DIGITS]), 0);
+        profile->scale = KP_MAX(kp_spark_number(cells[SCALE]), 0);
+        profile->needs_decimal = kp_spark_number(cells[IS_NO_BIGINT]) != 0;
+        profile->has_exponents = kp_spark_number(cells[HAS_EXPONENT]) != 0;
         break;
     case MOMENT:
-        survey->moments = count;
-        survey->has_times = kp_spark_number(cells[LONGEST]) > KP_ISO_DATE_SIZE;
+        profile->moments = count;
+        profile->has_times = kp_spark_number(cells[LONGEST]) > KP_ISO_DATE_SIZE;
         break;
     case LOCAL_DATE:
-        survey->local_dates = count;
+        profile->local_dates = count;
         break;
     case COMMA_NUMBER:
-        survey->comma_numbers = count;
+        profile->comma_numbers = count;
         break;
     case SPECIAL:
-        survey->has_specials = true;
+        profile->has_specials = true;
         break;
     default:
-        survey->words = count;
+        profile->words = count;
     }
     return KP_OK;
 }
 
 static kp_status take_word(void *context, const kp_text *cells, kp_error *error) {
     (void)error;
-    kp_survey *survey = context;
-    if (survey->different_words < KP_COUNT(survey->word_hashes)) {
-        survey->word_hashes[survey->different_words++] = XXH3_64bits(cells->data, cells->size);
+    kp_profile *profile = context;
+    if (profile->different_words < KP_COUNT(profile->word_hashes)) {
+        profile->word_hashes[profile->different_words++] = XXH3_64bits(cells->data, cells->size);
     }
     return KP_OK;
 }
 
-kp_status kp_spark_survey(kp_source *source, kp_survey *survey, kp_error *error) {
+kp_status kp_spark_profile(kp_source *source, kp_profile *profile, kp_error *error) {
     kp_spark_sql *sql = kp_spark_sql_of(source);
-    const char *cell = kp_remote_column_of(survey->field)->sql;
+    const char *cell = kp_remote_column_of(profile->field)->sql;
     const char *kinds = kp_sparkf(
         sql,
         "(SELECT *, CASE WHEN %s THEN %d WHEN %s IS NOT NULL THEN %d WHEN %s THEN %d WHEN %s THEN "
@@ -72,9 +72,9 @@ kp_status kp_spark_survey(kp_source *source, kp_survey *survey, kp_error *error)
         "'[eE]')), max(octet_length(text)) FROM %s GROUP BY kind",
         NUMBER, kp_sparkf(sql, "greatest(%s, 0)", number.whole_digits), NUMBER,
         kp_sparkf(sql, "greatest(%s, 0)", number.written_scale), kinds);
-    KP_TRY(kp_spark_query(source, counts, take_kind, survey, error));
+    KP_TRY(kp_spark_query(source, counts, take_kind, profile, error));
     const char *words =
         kp_sparkf(sql, "SELECT DISTINCT md5(cell) FROM %s WHERE kind = %d LIMIT %zu", kinds, WORD,
-                  KP_COUNT(survey->word_hashes));
-    return survey->words > 0 ? kp_spark_query(source, words, take_word, survey, error) : KP_OK;
+                  KP_COUNT(profile->word_hashes));
+    return profile->words > 0 ? kp_spark_query(source, words, take_word, profile, error) : KP_OK;
 }

@@ -1,6 +1,6 @@
 /* A column of text from a remote engine, in the form that a read asks for. */
-#ifndef KP_SQL_CELLS_H
-#define KP_SQL_CELLS_H
+#ifndef KP_SQL_CONVERSION_H
+#define KP_SQL_CONVERSION_H
 
 #include "source/source.h"
 

@@ -1,4 +1,4 @@
-#include "sql/cells.h"
+#include "sql/conversion.h"
 
 #include "formats/json/types.h"
 #include "formats/json/values.h"
