@@ -1,3 +1,9 @@
+/* Tasks find only the ids of rows. Once all are judged, this unites the ids that the report shows,
+ * reads those rows with every column, and builds each result's groups and rows from them.
+ *
+ * No verdict depends on it. If the read fails on the data or on memory, it is tried again with the
+ * columns in parts (examples_in_parts.h). What a result points to is in the report's arena, since
+ * the report outlives the source. */
 #include "engine/examples.h"
 
 #include "engine/examples_in_parts.h"

@@ -1,3 +1,11 @@
+/* Call order, for each task: choose -> run -> mark_failures.
+ *
+ * Running takes two queries. The rule's own gives the counts. If rows fail, a second fetches those
+ * that are wanted into the source's row cache, where they get ids like the rows of any file. So
+ * examples, baselines and failed rows need not know where the counting was done.
+ *
+ * SQL is sent only if it means exactly what the local engine would compute; whatever keeps it from
+ * that is an obstacle, and the table is then streamed. All is on the caller's thread. */
 #include "engine/pushdown.h"
 
 #include "engine/pushdown_sql.h"

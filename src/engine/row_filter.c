@@ -1,3 +1,11 @@
+/* Call order: open -> answer -> (select -> apply to each batch -> outcome)... -> rest -> close.
+ *
+ * A filter with subqueries is answered for all rows ahead of the reads, and then only looked up.
+ * Any other is evaluated on each batch, once for all the tasks that share it.
+ *
+ * Only kp_row_filter_apply runs on the workers, each in its own lane. A row for which the filter
+ * fails is noted there, and the outcome is that of the earliest such row, so the error is the same
+ * with any number of threads. A read's counts mean nothing until the outcome is KP_OK. */
 #include "engine/row_filter.h"
 
 #include "engine/task.h"

@@ -1,3 +1,13 @@
+/* A run, from a suite to a report. Start here to read the engine:
+ *
+ *     run.c       plans a result for each check, and takes the containers one after another
+ *     work.c      opens a container, and makes a task of each of its checks
+ *     pushdown.c  has a database count for a task, where that is exact
+ *     scan.c      reads for the other tasks, and hands the batches to their rules (rules/)
+ *     doubts.c    holds each pass to the other readings of the data
+ *     examples.c  fetches the rows that the report shows
+ *
+ * All of this is on the caller's thread; only a source's read has workers. */
 #include "engine/run.h"
 
 #include "base/clock.h"
