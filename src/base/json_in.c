@@ -46,13 +46,9 @@ int32_t kp_json_take_escape(kp_text *rest) {
     return character;
 }
 
-static void add_utf8(kp_buffer *out, int32_t character) {
-    kp_add_character(out, character);
-}
-
 void kp_json_add_character(kp_buffer *out, int32_t character) {
     if (character >= ' ' && character != '"' && character != '\\') {
-        add_utf8(out, character);
+        kp_add_character(out, character);
         return;
     }
     const char *meaning = memchr(meanings, character, sizeof meanings - 1);
@@ -73,7 +69,7 @@ void kp_json_add_content(kp_buffer *out, kp_text string) {
         if (character < 0) { /* only in text that another engine has vouched for */
             break;
         }
-        add_utf8(out, character);
+        kp_add_character(out, character);
     }
     kp_buffer_append(out, rest.data, rest.size);
 }
