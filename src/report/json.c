@@ -23,6 +23,22 @@ static void break_line(kp_buffer *out, size_t depth) {
     kp_buffer_append(out, "\n          ", 1 + 2 * KP_MIN(depth, (size_t)MOST_INDENTS));
 }
 
+/* Nearly all are our own, and need no escapes. */
+static void put_name(kp_buffer *out, const char *name) {
+    size_t size = 0;
+    while (name[size] >= '_' && name[size] <= 'z') {
+        size++;
+    }
+    if (name[size] == '\0') {
+        kp_buffer_add_byte(out, '"');
+        kp_buffer_append(out, name, size);
+        kp_buffer_add(out, "\": ");
+    } else {
+        kp_json_put_string(out, name);
+        kp_buffer_add(out, ": ");
+    }
+}
+
 static bool print(void *context, kp_event event, const kp_cell *value) {
     printer *job = context;
     kp_buffer *out = &job->writer->pending;
@@ -44,8 +60,7 @@ static bool print(void *context, kp_event event, const kp_cell *value) {
         break_line(out, job->depth);
     }
     if (value->name != NULL) {
-        kp_json_put_string(out, value->name);
-        kp_buffer_add(out, ": ");
+        put_name(out, value->name);
     }
     if (event == KP_EVENT_OBJECT || event == KP_EVENT_ARRAY) {
         kp_buffer_add_byte(out, event == KP_EVENT_OBJECT ? '{' : '[');
