@@ -33,6 +33,14 @@ size_t kp_text_valid_prefix(kp_text text) {
     const uint8_t *bytes = (const uint8_t *)text.data;
     size_t at = 0;
     while (at < text.size) {
+        uint64_t word = UINT64_MAX;
+        if (text.size - at >= sizeof word) {
+            memcpy(&word, bytes + at, sizeof word);
+        }
+        if ((word & UINT64_C(0x8080808080808080)) == 0) {
+            at += sizeof word;
+            continue;
+        }
         int32_t code_point = 0;
         const size_t size =
             bytes[at] < 0x80

@@ -65,10 +65,9 @@ static kp_status choose_fields(discoverer *job) {
         if (found == KP_ERROR_MEMORY) {
             return found;
         }
-        const char *obstacle = found != KP_OK           ? job->error->message
-                               : name[0] == '\0'        ? "it has no name"
-                               : field->refusal != NULL ? field->refusal
-                                                        : field->blur;
+        const char *obstacle = found != KP_OK    ? job->error->message
+                               : name[0] == '\0' ? "it has no name"
+                                                 : field->refusal;
         KP_TRY_ALLOC(obstacle == NULL
                          ? KP_PUSH(job->fields, field)
                          : kp_notes_add(source->setup.warnings, "the field '%s' is left out: %s",

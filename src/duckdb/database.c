@@ -34,6 +34,7 @@ kp_status kp_database_failure(const char *message, kp_error *error) {
 
 kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_limit,
                            kp_error *error) {
+    database->turn = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     KP_TRY(kp_library_load(&kp_library_duckdb, "DuckDB", error));
     kp_arena arena = {0};
     const char *const settings[][2] = {
@@ -61,28 +62,9 @@ kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_
     return status;
 }
 
-kp_status kp_database_verify_width(size_t column_count, kp_error *error) {
-    enum { MOST_COLUMNS = 10000 };
-    return column_count <= MOST_COLUMNS
-               ? KP_OK
-               : KP_FAIL(error, KP_ERROR_DATA,
-                         "Parquet is read and written up to %d columns at "
-                         "once, and this takes %zu; use CSV for so wide a table",
-                         MOST_COLUMNS, column_count);
-}
-
 void kp_database_close(kp_database *database) {
     duckdb_disconnect(&database->connection);
     duckdb_close(&database->instance);
-}
-
-void kp_database_use_utc(kp_database *database) {
-    if (!database->is_in_utc) {
-        /* This fails only in a DuckDB without ICU, which knows nothing but UTC. */
-        (void)duckdb_query(database->connection, "SET TimeZone = 'UTC'; SET Calendar = 'gregorian'",
-                           NULL);
-        database->is_in_utc = true;
-    }
 }
 
 static kp_status take_rows(duckdb_data_chunk chunk, kp_result_row_fn take_row, void *context,

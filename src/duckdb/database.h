@@ -5,14 +5,14 @@
 #include "base/arena.h"
 
 #include <duckdb.h>
+#include <pthread.h>
 
 typedef struct kp_database {
     duckdb_database instance;
     duckdb_connection connection;
-    /* What our functions within DuckDB work on; each is registered when first needed. */
-    struct kp_feed_run *feed;
-    bool has_feed_functions;
-    bool is_in_utc;
+    pthread_mutex_t turn; /* for threads that share the connection, and for `lost` */
+    kp_error
+        lost; /* why an object could not be read; DuckDB forgets an ETag once it has seen another */
     bool reaches_urls;
     bool reaches_s3;
 } kp_database;
@@ -22,13 +22,7 @@ typedef struct kp_database {
 KP_MUST_CHECK kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_limit,
                                          kp_error *error);
 
-/* Refuses a query of very many columns: DuckDB's time grows with the square of their number. */
-KP_MUST_CHECK kp_status kp_database_verify_width(size_t column_count, kp_error *error);
-
 void kp_database_close(kp_database *database);
-
-/* Makes zoned timestamps print and convert the same on every machine. */
-void kp_database_use_utc(kp_database *database);
 
 /* Runs a statement. A NULL `sql` is a failed buffer's, and gives KP_ERROR_MEMORY. */
 KP_MUST_CHECK kp_status kp_database_run(kp_database *database, const char *sql, kp_error *error);

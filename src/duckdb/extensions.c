@@ -49,7 +49,7 @@ kp_status kp_extension_load(kp_database *database, const char *name, const char 
     const char *file =
         folder != NULL ? kp_arena_printf(&arena, "%s/%s.duckdb_extension", folder, name) : name;
     kp_buffer sql = {.failed = file == NULL};
-    /* Data could otherwise choose the next one, as a Delta log does that names a URL. */
+    /* Data could otherwise choose the next one, by its type or its name. */
     kp_buffer_add(&sql, "SET autoload_known_extensions = false; LOAD ");
     kp_sql_add_string(&sql, kp_text_of(file != NULL ? file : ""));
     const kp_status status = kp_database_run(database, kp_buffer_string(&sql), error);

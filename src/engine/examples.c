@@ -169,10 +169,6 @@ static bool names_row(const kp_source *source, const kp_field *field) {
             field == source->remote->locators.items[0]);
 }
 
-static bool is_inexact(const kp_field *field) {
-    return field->blur != NULL || field->refusal != NULL;
-}
-
 static bool differ(const kp_group *group, size_t column) {
     for (size_t index = 1; index < group->row_count; index++) {
         if (!kp_text_equal(group->rows[index].cells[column], group->rows->cells[column])) {
@@ -183,7 +179,7 @@ static bool differ(const kp_group *group, size_t column) {
 }
 
 static bool only_looks_alike(const fetch *job, const kp_group *group, size_t column) {
-    return is_inexact(job->rows.selections.items[column].field) &&
+    return job->rows.selections.items[column].field->refusal != NULL &&
            group->rows->cells[column].data != NULL && !differ(group, column);
 }
 
@@ -302,7 +298,7 @@ static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const 
     }
     for (size_t index = 0; index < job->column_count; index++) {
         const kp_field *field = job->rows.selections.items[index].field;
-        KP_TRY_ALLOC(!is_inexact(field) ||
+        KP_TRY_ALLOC(field->refusal == NULL ||
                          kp_notes_add(job->source->setup.warnings,
                                       "examples can't show the field '%s' exactly, so rows that "
                                       "look alike in it may differ",

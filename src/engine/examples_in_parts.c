@@ -1,10 +1,6 @@
 #include "engine/examples_in_parts.h"
 
 #include "base/memory.h"
-#include "duckdb/database.h"
-
-/* DuckDB finds each member of a wide record by a pass over them all. */
-enum { MOST_COLUMNS_ADDED = 2000 };
 
 typedef struct widening {
     kp_fetch *fetch;
@@ -130,23 +126,17 @@ static kp_status widen_rows(widening *job, size_t more, bool *fits, kp_error *er
     return KP_OK;
 }
 
-static kp_status set_threads(kp_source *source, size_t threads, kp_error *error) {
+static void set_frugal(kp_source *source, bool is_frugal) {
     for (; source != NULL; source = source->inner) {
-        if (source->database != NULL) {
-            KP_TRY(kp_database_run(source->database,
-                                   kp_arena_printf(&source->arena, "SET threads = %zu", threads),
-                                   error));
-        }
+        source->is_frugal = is_frugal;
     }
-    return KP_OK;
 }
 
-/* One thread holds the pages of one row group. */
 static kp_status add_parts(widening *job, size_t count, kp_error *error) {
-    kp_source *source = job->fetch->source;
-    KP_TRY(set_threads(source, 1, error));
-    KP_TRY(add_part(job, 0, count, error));
-    return set_threads(source, source->setup.threads, error);
+    set_frugal(job->fetch->source, true);
+    const kp_status status = add_part(job, 0, count, error);
+    set_frugal(job->fetch->source, false);
+    return status;
 }
 
 static bool is_selected(const kp_selections *selections, const kp_field *field) {
@@ -198,11 +188,6 @@ kp_status kp_examples_add_columns(kp_fetch *fetch, const kp_row_set *rows, size_
         if (!is_selected(&fetch->selections, source->columns[column])) {
             wanted[count++] = (kp_selection){source->columns[column], KP_FORM_DISPLAY};
         }
-    }
-    if (count > MOST_COLUMNS_ADDED) {
-        count = MOST_COLUMNS_ADDED;
-        kp_error_set(&job.cause, KP_ERROR_DATA, "of so wide a table, the first %zu are read",
-                     count);
     }
     bool fits = false;
     KP_TRY(count > 0 ? widen_rows(&job, count, &fits, error) : KP_OK);

@@ -3,23 +3,29 @@
 
 #include "engine/failures.h"
 #include "engine/pushdown.h"
+#include "formats/csv/write.h"
+#include "formats/json/write.h"
+#include "formats/parquet/write.h"
 #include "io/output_file.h"
 #include "sql/remote.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #define PLACEHOLDER "{container}"
 
 typedef struct output_format {
     const char *ending;
     kp_form form;
-    kp_status (*write)(const kp_export *rows, const char *path, kp_error *error);
+    kp_status (*write)(const kp_sink_rows *rows, int descriptor, kp_error *error);
 } output_format;
 
 static const output_format *format_of(const char *path) {
     static const output_format formats[] = {
-        {".csv", KP_FORM_DISPLAY, kp_export_csv},
-        {".jsonl", KP_FORM_WRITTEN, kp_export_json},
-        {".ndjson", KP_FORM_WRITTEN, kp_export_json},
-        {".parquet", KP_FORM_DISPLAY, kp_export_parquet},
+        {".csv", KP_FORM_DISPLAY, kp_csv_write},
+        {".jsonl", KP_FORM_WRITTEN, kp_json_write},
+        {".ndjson", KP_FORM_WRITTEN, kp_json_write},
+        {".parquet", KP_FORM_STORED, kp_parquet_write},
     };
     for (size_t index = 0; index < KP_COUNT(formats); index++) {
         if (kp_ends_with(path, formats[index].ending)) {
@@ -78,6 +84,16 @@ kp_status kp_failed_rows_validate(const char *pattern, const kp_report *report, 
     return status;
 }
 
+static kp_status write_file(const output_format *format, const kp_sink_rows *rows, const char *path,
+                            kp_error *error) {
+    const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        return KP_FAIL_WRITE(error);
+    }
+    const kp_status status = format->write(rows, descriptor, error);
+    return close(descriptor) != 0 && status == KP_OK ? KP_FAIL_WRITE(error) : status;
+}
+
 kp_status kp_failed_rows_write(kp_task *tasks, size_t count, kp_error *error) {
     kp_source *source = tasks->own.source;
     const char *path =
@@ -93,10 +109,10 @@ kp_status kp_failed_rows_write(kp_task *tasks, size_t count, kp_error *error) {
     KP_TRY(kp_output_file_begin(&file, path, error));
     const output_format *format = format_of(tasks->engine->options.failed_rows);
     kp_failures *failures = NULL;
-    kp_export rows;
+    kp_sink_rows rows;
     kp_status status = kp_failures_read(tasks, count, format->form, &failures, &rows, error);
     if (status == KP_OK) {
-        status = format->write(&rows, file.draft, error);
+        status = write_file(format, &rows, file.draft, error);
     }
     kp_failures_free(failures);
     if (status != KP_OK) {

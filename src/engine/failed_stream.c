@@ -3,7 +3,9 @@
 #include "engine/failures.h"
 #include "engine/run.h"
 #include "engine/work.h"
+#include "formats/arrow/write.h"
 #include "suite/suite.h"
+#include "value/column.h"
 
 #include <keyproof/arrow.h>
 
@@ -38,20 +40,27 @@ static kp_status find_container(const kp_report *report, const char *name,
                          name != NULL ? name : "");
 }
 
-static kp_status give_each(const kp_export *rows, receiver to, kp_arena *arena, kp_error *error) {
-    kp_cell *cells = KP_NEW(arena, kp_cell, rows->column_count);
-    KP_TRY_ALLOC(cells, error);
+static kp_status give_each(const kp_sink_rows *rows, receiver to, kp_workspace *space,
+                           kp_error *error) {
+    const size_t count = rows->row.member_count;
     for (;;) {
-        const kp_text *texts = NULL;
-        KP_TRY(rows->next(rows->context, &texts, error));
-        if (texts == NULL) {
+        const kp_value *values = NULL;
+        KP_TRY(rows->next(rows->context, &values, error));
+        if (values == NULL) {
             return KP_OK;
         }
-        for (size_t index = 0; index < rows->column_count; index++) {
+        kp_arena_reset(&space->arena);
+        kp_cell *cells = KP_NEW(&space->arena, kp_cell, count);
+        KP_TRY_ALLOC(cells, error);
+        for (size_t index = 0; index < count; index++) {
+            const kp_text text = kp_sink_text(rows, values, index, &space->scratch);
             cells[index] =
-                (kp_cell){rows->columns[index].name, texts[index].data, texts[index].size};
+                (kp_cell){rows->row.members[index].name,
+                          text.data != NULL ? kp_arena_text(&space->arena, text) : NULL, text.size};
+            KP_TRY_ALLOC(!space->scratch.failed && (cells[index].text != NULL || text.data == NULL),
+                         error);
         }
-        if (!to.take(to.context, cells, rows->column_count)) {
+        if (!to.take(to.context, cells, count)) {
             return KP_FAIL(error, KP_ERROR_CANCELLED, "cancelled");
         }
     }
@@ -73,13 +82,16 @@ static kp_status stream_failures(kp_work *work, receiver to, kp_error *error) {
         }
     }
     kp_failures *failures = NULL;
-    kp_export rows;
-    kp_status status = kp_failures_read(work->tasks.items, work->tasks.count, KP_FORM_DISPLAY,
+    kp_sink_rows rows;
+    kp_workspace space = {0};
+    kp_status status = kp_failures_read(work->tasks.items, work->tasks.count,
+                                        to.stream != NULL ? KP_FORM_STORED : KP_FORM_DISPLAY,
                                         &failures, &rows, error);
     if (status == KP_OK) {
-        status = to.stream != NULL ? kp_export_arrow(&rows, to.stream, error)
-                                   : give_each(&rows, to, &work->source->arena, error);
+        status = to.stream != NULL ? kp_arrow_write(&rows, to.stream, error)
+                                   : give_each(&rows, to, &space, error);
     }
+    kp_workspace_free(&space);
     kp_failures_free(failures);
     return status;
 }

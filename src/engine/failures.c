@@ -1,23 +1,20 @@
 #include "engine/failures.h"
 
 #include "base/memory.h"
-#include "duckdb/types.h"
 #include "kernel/sorter.h"
+#include "source/notation.h"
+#include "value/convert.h"
+#include "value/packed.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 
 enum { CHECK, GROUP, FILE_NAME, ROW, LINE };
 enum { ROWS_BETWEEN_POLLS = 1 << 14 };
-
-static const uint32_t NULL_CELL = UINT32_MAX;
 
 typedef struct lane {
     alignas(KP_CACHE_LINE) kp_keys keys;
     kp_buffer key;
     kp_buffer payload;
-    uint64_t rows;
-    uint64_t bytes;
 } lane;
 
 /* A task that has failed rows. */
@@ -35,18 +32,20 @@ struct kp_failures {
     kp_selections selections; /* the source's columns, then the keys */
     kp_row_set rows;
     lane *lanes;
-    kp_sorter *sorter;  /* by the number of the part, and then by its key */
-    size_t number_size; /* in bytes */
-    size_t own_columns; /* before the data's: up to ROW, or to LINE */
+    kp_sorter *sorter;        /* by the number of the part, and then by its key */
+    size_t number_size;       /* in bytes */
+    _Atomic(unsigned) *needs; /* of the timestamps in each of the data's columns */
+    size_t own_columns;       /* before the data's: up to ROW, or to LINE */
 
     size_t current;
     uint64_t taken;
     uint64_t group;
-    kp_buffer key;     /* of the row in hand */
-    bool is_known;     /* that key is, to a baseline */
-    kp_buffer payload; /* of the row in hand */
-    kp_text *cells;
-    char numbers[3][24];
+    kp_buffer key;      /* of the row in hand */
+    bool is_known;      /* that key is, to a baseline */
+    kp_buffer payload;  /* of the row in hand */
+    kp_workspace space; /* likewise */
+    kp_value *cells;
+    kp_conversion *conversions; /* of the data's cells, to what the sink takes */
     const char **files;
 };
 
@@ -86,7 +85,10 @@ static bool plan(kp_failures *job, kp_task *tasks, size_t count, kp_form form) {
     const kp_source *source = job->source;
     bool planned = true;
     for (size_t index = 0; planned && index < source->column_count; index++) {
-        planned = KP_PUSH(job->selections, (kp_selection){source->columns[index], form});
+        const kp_field *column = source->columns[index];
+        const bool is_text = form == KP_FORM_STORED && column->stored_type == NULL;
+        planned =
+            KP_PUSH(job->selections, (kp_selection){column, is_text ? KP_FORM_DISPLAY : form});
     }
     for (kp_task *task = tasks; planned && task < tasks + count; task++) {
         planned = task->suspects.words == NULL || kp_failing_records(task->result) == 0 ||
@@ -100,7 +102,14 @@ static bool plan(kp_failures *job, kp_task *tasks, size_t count, kp_form form) {
                           .bytes = kp_memory_for_keys(source->setup.memory_limit) / threads};
     job->sorter = kp_sorter_new(threads, room);
     job->lanes = kp_workers_alloc(threads, sizeof(lane));
-    return planned && job->sorter != NULL && job->lanes != NULL;
+    job->needs = KP_NEW(&job->arena, _Atomic(unsigned), source->column_count);
+    return planned && job->needs != NULL && job->sorter != NULL && job->lanes != NULL;
+}
+
+static const kp_type *type_read(const kp_failures *job, size_t column) {
+    static const kp_type text = {.kind = KP_TYPE_STRING};
+    const kp_selection selection = job->selections.items[column];
+    return selection.form == KP_FORM_STORED ? selection.field->stored_type : &text;
 }
 
 static kp_text pack_cells(const kp_failures *job, const kp_batch *batch, size_t row,
@@ -109,35 +118,37 @@ static kp_text pack_cells(const kp_failures *job, const kp_batch *batch, size_t 
     out->size = 0;
     kp_buffer_append(out, &line, job->own_columns > LINE ? sizeof line : 0);
     for (size_t index = 0; index < job->source->column_count; index++) {
-        const kp_column *column = &batch->columns[index];
-        const bool is_null = kp_column_is_null(column, row);
-        const uint32_t size = is_null ? NULL_CELL : (uint32_t)column->texts[row].size;
-        kp_buffer_append(out, &size, sizeof size);
-        kp_buffer_append(out, is_null ? "" : column->texts[row].data, is_null ? 0 : size);
+        const kp_type *type = type_read(job, index);
+        const kp_value value = kp_column_value(&batch->columns[index], type, row);
+        const unsigned needs = kp_timestamp_needs(type, value);
+        if ((needs & ~job->needs[index]) != 0) {
+            job->needs[index] |= needs;
+        }
+        kp_pack(out, type, &value, false);
     }
     return kp_buffer_text(out);
 }
 
-static kp_text number_text(char *room, uint64_t number) {
-    return (kp_text){room, (size_t)sprintf(room, "%" PRIu64, number)};
+static kp_value number_cell(uint64_t number) {
+    return (kp_value){.integer = (int64_t)number, .is_null = number == 0};
 }
 
-static void unpack_cells(kp_failures *job) {
+static kp_status unpack_cells(kp_failures *job, kp_error *error) {
     const char *at = kp_buffer_text(&job->payload).data;
     if (job->own_columns > LINE) {
         uint64_t line = 0;
         memcpy(&line, at, sizeof line);
         at += sizeof line;
-        job->cells[LINE] = line > 0 ? number_text(job->numbers[2], line) : (kp_text){0};
+        job->cells[LINE] = number_cell(line);
     }
-    kp_text *cells = job->cells + job->own_columns;
+    kp_arena_reset(&job->space.arena);
+    kp_value *cells = job->cells + job->own_columns;
     for (size_t index = 0; index < job->source->column_count; index++) {
-        uint32_t size = 0;
-        memcpy(&size, at, sizeof size);
-        at += sizeof size;
-        cells[index] = size == NULL_CELL ? (kp_text){0} : (kp_text){at, size};
-        at += cells[index].size;
+        KP_TRY_ALLOC(kp_unpack(&at, type_read(job, index), &job->space.arena, &cells[index]),
+                     error);
+        KP_TRY(kp_convert_value(&job->conversions[index], &cells[index], &job->space, error));
     }
+    return KP_OK;
 }
 
 static kp_status sort_rows(kp_failures *job, const part *next, size_t worker, const kp_batch *batch,
@@ -159,8 +170,6 @@ static kp_status sort_rows(kp_failures *job, const part *next, size_t worker, co
         KP_TRY_SPILL(key.data != NULL && !own->key.failed && !own->payload.failed &&
                          kp_sorter_add(job->sorter, worker, failed),
                      next->task->room.spill, error);
-        own->rows++;
-        own->bytes += failed.payload.size;
     }
     return KP_OK;
 }
@@ -204,14 +213,11 @@ static kp_status take_least(kp_failures *job, part *own, bool *is_failure, kp_er
                   (!starts_group ||
                    kp_text_equal(kp_sorter_least(job->sorter).key, kp_buffer_text(&job->key)));
     job->group += starts_group && *is_failure;
-    job->cells[CHECK] = kp_text_of(own->task->result->check.name);
-    job->cells[GROUP] = has_key ? number_text(job->numbers[0], job->group) : (kp_text){0};
-    job->cells[FILE_NAME] = kp_text_of(job->files[kp_row_file(least.row)]);
-    job->cells[ROW] = job->source->remote == NULL
-                          ? number_text(job->numbers[1], kp_row_in_file(least.row) + 1)
-                          : (kp_text){0};
-    unpack_cells(job);
-    return KP_OK;
+    job->cells[CHECK].text = kp_text_of(own->task->result->check.name);
+    job->cells[GROUP] = number_cell(has_key ? job->group : 0);
+    job->cells[FILE_NAME].text = kp_text_of(job->files[kp_row_file(least.row)]);
+    job->cells[ROW] = number_cell(job->source->remote == NULL ? kp_row_in_file(least.row) + 1 : 0);
+    return *is_failure ? unpack_cells(job, error) : KP_OK;
 }
 
 /* Of the least row; SIZE_MAX after the last. */
@@ -224,7 +230,7 @@ static size_t next_part(const kp_failures *job) {
     return key.data != NULL ? number : SIZE_MAX;
 }
 
-static kp_status give_next(void *context, const kp_text **cells, kp_error *error) {
+static kp_status give_next(void *context, const kp_value **cells, kp_error *error) {
     kp_failures *job = context;
     *cells = NULL;
     while (*cells == NULL && job->current < job->parts.count) {
@@ -289,49 +295,47 @@ static const char *free_name(kp_text_index *taken, const char *own, kp_arena *ar
     return NULL;
 }
 
-static bool describe(kp_failures *job, kp_export *stream) {
-    static const kp_sql_type bigint = {.id = DUCKDB_TYPE_BIGINT};
+static bool describe(kp_failures *job, kp_sink_rows *stream) {
+    static const char *const own_names[] = {"_check", "_group", "_file", "_row", "_line"};
     const kp_source *source = job->source;
     const size_t count = job->own_columns + source->column_count;
-    kp_field *columns = KP_NEW(&job->arena, kp_field, count);
-    job->cells = KP_NEW(&job->arena, kp_text, count);
+    kp_type *types = KP_NEW(&job->arena, kp_type, count);
+    kp_notation *notations = KP_NEW(&job->arena, kp_notation, count);
+    job->cells = KP_NEW(&job->arena, kp_value, count);
+    job->conversions = KP_NEW(&job->arena, kp_conversion, source->column_count);
     job->files = KP_NEW(&job->arena, const char *, source->file_count);
-    if (columns == NULL || job->cells == NULL || job->files == NULL) {
-        return false;
-    }
-    columns[CHECK].name = "_check";
-    columns[GROUP] = (kp_field){"_group", .notation = KP_NOTATION_EXACT, .stored_type = &bigint};
-    columns[FILE_NAME].name = "_file";
-    columns[ROW] = (kp_field){"_row", .notation = KP_NOTATION_EXACT, .stored_type = &bigint};
-    if (job->own_columns > LINE) {
-        columns[LINE] = (kp_field){"_line", .notation = KP_NOTATION_EXACT, .stored_type = &bigint};
-    }
-    bool described = true;
+    bool described = types && notations && job->cells && job->conversions && job->files;
     kp_text_index taken = {0};
     for (size_t index = 0; described && index < count; index++) {
-        columns[index] =
-            index < job->own_columns ? columns[index] : *source->columns[index - job->own_columns];
-        const char *own = columns[index].name[0] != '\0' ? columns[index].name : "_unnamed";
-        columns[index].name = free_name(&taken, own, &job->arena);
-        described = columns[index].name != NULL;
+        const char *name = NULL;
+        if (index < job->own_columns) {
+            name = own_names[index];
+            types[index] = index == CHECK || index == FILE_NAME ? KP_TYPE(STRING) : KP_TYPE(BIGINT);
+            notations[index] = kp_notation_of(types[index]);
+        } else {
+            const size_t column = index - job->own_columns;
+            name = source->columns[column]->name;
+            notations[index] = source->columns[column]->notation;
+            described = kp_type_for_sinks(type_read(job, column), job->needs[column], &job->arena,
+                                          &types[index]) &&
+                        kp_conversion_plan(type_read(job, column), &types[index], 0, &job->arena,
+                                           &job->conversions[column]);
+        }
+        types[index].name = free_name(&taken, name[0] != '\0' ? name : "_unnamed", &job->arena);
+        described = described && types[index].name != NULL;
     }
     kp_text_index_free(&taken);
     for (size_t file = 0; described && file < source->file_count; file++) {
         job->files[file] = valid_name(source->files[file], &job->arena);
         described = job->files[file] != NULL;
     }
-    uint64_t rows = 1;
-    uint64_t bytes = 0;
-    for (size_t worker = 0; worker < source->setup.threads; worker++) {
-        rows += job->lanes[worker].rows;
-        bytes += job->lanes[worker].bytes;
-    }
-    *stream = (kp_export){columns, count, bytes / rows, &source->setup, give_next, job};
+    *stream = (kp_sink_rows){
+        {KP_TYPE_STRUCT, .members = types, .member_count = count}, notations, give_next, job};
     return described;
 }
 
 kp_status kp_failures_read(kp_task *tasks, size_t count, kp_form form, kp_failures **failures,
-                           kp_export *stream, kp_error *error) {
+                           kp_sink_rows *stream, kp_error *error) {
     kp_failures *job = *failures = calloc(1, sizeof *job);
     KP_TRY_ALLOC(job, error);
     kp_source *source = tasks->own.source;
@@ -368,6 +372,7 @@ void kp_failures_free(kp_failures *failures) {
     kp_row_set_free(&failures->rows);
     kp_buffer_free(&failures->key);
     kp_buffer_free(&failures->payload);
+    kp_workspace_free(&failures->space);
     kp_arena_free(&failures->arena);
     free(failures);
 }

@@ -4,15 +4,15 @@
 #ifndef KP_ENGINE_FAILURES_H
 #define KP_ENGINE_FAILURES_H
 
-#include "engine/export.h"
 #include "engine/task.h"
+#include "source/sink.h"
 
 typedef struct kp_failures kp_failures;
 
 /* Reads the rows, and makes `stream` give them with their cells in that form. Free `failures` even
  * after an error. */
 KP_MUST_CHECK kp_status kp_failures_read(kp_task *tasks, size_t count, kp_form form,
-                                         kp_failures **failures, kp_export *stream,
+                                         kp_failures **failures, kp_sink_rows *stream,
                                          kp_error *error);
 
 /* Accepts NULL. */

@@ -1,7 +1,6 @@
 #include "engine/task.h"
 
 #include "base/random.h"
-#include "duckdb/types.h"
 #include "source/files.h"
 #include "source/notation.h"
 
@@ -11,7 +10,7 @@ static kp_status doubt_bytes(const kp_task *task, kp_source *source, const kp_fi
     const kp_container *first = source->container;
     const bool may_be_text = field->declared == NULL && source->remote == NULL &&
                              field->stored_type != NULL &&
-                             field->stored_type->id == DUCKDB_TYPE_BLOB;
+                             field->stored_type->kind == KP_TYPE_BINARY;
     KP_TRY_ALLOC(kp_result_warn(task->result, task->engine->report,
                                 "the field '%s' is not text, so it is not normalised; declare "
                                 "it a string with --type if it holds text",
@@ -202,13 +201,4 @@ void kp_task_free(kp_task *task) {
     task->groups = NULL;
     task->chosen = NULL;
     task->reading = 0;
-}
-
-const char *kp_task_blur(const kp_task *task) {
-    for (size_t index = 0; index < task->own.shape.part_count; index++) {
-        if (task->own.fields[index]->blur != NULL) {
-            return task->own.fields[index]->blur;
-        }
-    }
-    return NULL;
 }

@@ -149,7 +149,4 @@ void kp_task_rest(kp_task *task);
 /* Frees what a read made. */
 void kp_task_free(kp_task *task);
 
-/* The first of its own fields' `blur`s, or NULL. */
-const char *kp_task_blur(const kp_task *task);
-
 #endif

@@ -17,35 +17,41 @@ static int take_digit_count(const char **at) {
 }
 
 /* Reads "", "(10)" or "(10, 2)". */
-static bool parse_precision(const char *at, kp_declared_type *type) {
-    type->type.precision = KP_DEFAULT_PRECISION;
+static bool parse_precision(const char *at, kp_type *type) {
+    type->precision = KP_DEFAULT_PRECISION;
     if (*at != '(') {
         return *at == '\0';
     }
     at++;
-    type->type.precision = take_digit_count(&at);
+    type->precision = take_digit_count(&at);
     if (*at == ',') {
         at++;
-        type->type.scale = take_digit_count(&at);
+        type->scale = take_digit_count(&at);
     }
-    return strcmp(at, ")") == 0 && type->type.precision >= 1 && type->type.scale >= 0 &&
-           type->type.scale <= type->type.precision;
+    return strcmp(at, ")") == 0 && type->precision >= 1 && type->scale >= 0 &&
+           type->scale <= type->precision;
+}
+
+bool kp_spark_type_parse(const char *name, kp_type *type) {
+    const size_t size = strcspn(name, " (");
+    const char *rest = name + size + strspn(name + size, " ");
+    *type = KP_TYPE(STRING);
+    return kp_type_kind_named((kp_text){name, size}, &type->kind) &&
+           (type->kind == KP_TYPE_DECIMAL ? parse_precision(rest, type) : *rest == '\0');
 }
 
 kp_status kp_spark_type_read(const kp_reader *reader, const kp_node *entry,
                              kp_declared_type *type) {
     *type = (kp_declared_type){.field = entry->key, .name = ""};
     KP_TRY(kp_node_text(reader, entry, &type->name));
-    const size_t size = strcspn(type->name, " (");
-    const char *rest = type->name + size + strspn(type->name + size, " ");
-    const bool is_declarable =
-        kp_type_kind_named((kp_text){type->name, size}, &type->type.kind) &&
-        (type->type.kind <= KP_TYPE_DATE || type->type.kind == KP_TYPE_TIMESTAMP);
-    if (!is_declarable || (type->type.kind != KP_TYPE_DECIMAL && *rest != '\0')) {
+    const bool is_type = kp_spark_type_parse(type->name, &type->type);
+    const kp_type_kind kind = type->type.kind;
+    if (kind != KP_TYPE_DECIMAL &&
+        (!is_type || (kind > KP_TYPE_DATE && kind != KP_TYPE_TIMESTAMP))) {
         return kp_refuse_unknown(reader, entry->line, "type", type->name, declarable,
                                  KP_COUNT(declarable));
     }
-    if (type->type.kind == KP_TYPE_DECIMAL && !parse_precision(rest, type)) {
+    if (!is_type) {
         return KP_REFUSE(reader, entry,
                          "'%.200s' is no decimal type; write \"decimal(10,2)\", in quotes, with "
                          "1 to 38 digits and no more decimals than digits",

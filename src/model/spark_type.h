@@ -5,6 +5,10 @@
 #include "model/container.h"
 #include "model/document.h"
 
+/* Any type that is one word, or a decimal. When only a decimal's digits are wrong, `kind` is set.
+ */
+bool kp_spark_type_parse(const char *name, kp_type *type);
+
 /* From an entry of `types`, such as `amount: decimal(10, 2)`. */
 KP_MUST_CHECK kp_status kp_spark_type_read(const kp_reader *reader, const kp_node *entry,
                                            kp_declared_type *type);

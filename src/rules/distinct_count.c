@@ -80,7 +80,7 @@ static kp_status count_exactly(kp_task *task, kp_error *error) {
 
 static kp_status begin(kp_task *task, kp_error *error) {
     task->own.shape.nulls = KP_NULLS_SKIP_ANY;
-    if (task->result->check.count_mode == KP_COUNT_EXACT || kp_task_blur(task) != NULL) {
+    if (task->result->check.count_mode == KP_COUNT_EXACT) {
         return count_exactly(task, error);
     }
     /* An estimate must be the same on every run. */

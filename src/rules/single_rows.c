@@ -57,10 +57,6 @@ kp_status kp_single_rows_advance(kp_task *task, kp_error *error) {
     }
     kp_first_rows_settle(&task->failing);
     task->is_done = true;
-    if (task->steps->form == KP_FORM_KEY && result->anomalous_records > 0 &&
-        kp_task_blur(task) != NULL) {
-        return KP_FAIL(error, KP_ERROR_DATA, "%s", kp_task_blur(task));
-    }
     return task->engine->options.failed_rows != NULL ? mark_failures(task, error) : KP_OK;
 }
 

@@ -65,10 +65,6 @@ kp_status kp_task_advance_grouping(kp_task *task, kp_error *error) {
     task->is_done = task->chosen == NULL;
     task->groups = kp_duplicates_groups(task->duplicates);
     task->result->records = kp_duplicates_rows(task->duplicates);
-    /* Keys that differ even when blurred are different, but equal ones prove nothing. */
-    if (task->is_done && task->groups->total_groups > 0 && kp_task_blur(task) != NULL) {
-        return KP_FAIL(error, KP_ERROR_DATA, "%s", kp_task_blur(task));
-    }
     return KP_OK;
 }
 

@@ -1,17 +1,18 @@
 #include "source/declared.h"
 
 #include "base/vector.h"
+#include "value/key.h"
 
 enum { SHOWN_BYTES = 80 };
 
+kp_type kp_declared_key_type(const kp_declared_type *type) {
+    return type->type.kind == KP_TYPE_TIMESTAMP ? kp_wide_timestamp_type(KP_TYPE_TIMESTAMP)
+                                                : type->type;
+}
+
 kp_kind kp_declared_kind(const kp_declared_type *type) {
-    if (type->type.kind == KP_TYPE_STRING) {
-        return KP_KIND_TEXT;
-    }
-    const bool is_wide =
-        type->type.kind == KP_TYPE_TIMESTAMP ||
-        (type->type.kind == KP_TYPE_DECIMAL && type->type.precision > KP_NARROW_PRECISION);
-    return is_wide ? KP_KIND_BYTES : KP_KIND_FIXED;
+    const kp_type key = kp_declared_key_type(type);
+    return kp_key_kind(&key);
 }
 
 void kp_declare_field(kp_field *field, const kp_declared_type *type) {
@@ -99,7 +100,10 @@ size_t kp_declared_convert(const kp_declared_type *type, kp_form form, kp_column
         }
         (form == KP_FORM_KEY ? store_key : store_value)(type, value, row, cells);
     }
-    *column = (kp_column){cells->numbers, cells->texts, cells->values, column->valid};
+    *column = (kp_column){.numbers = cells->numbers,
+                          .texts = cells->texts,
+                          .values = cells->values,
+                          .valid = column->valid};
     return count;
 }
 

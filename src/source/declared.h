@@ -5,6 +5,8 @@
 #include "source/source.h"
 #include "value/parse.h"
 
+/* As keys, timestamps keep their nanoseconds. */
+kp_type kp_declared_key_type(const kp_declared_type *type);
 kp_kind kp_declared_kind(const kp_declared_type *type);
 
 /* Sets the field's `declared`, `kind` and `type`. */
@@ -27,9 +29,9 @@ static inline bool kp_declared_parse(const kp_declared_type *declared, kp_text t
     return (declared->is_lax ? kp_parse_lax : kp_parse)(&declared->type, text, value);
 }
 
-/* Examples show the text as it is. */
+/* Examples and failed rows show the data as it is. */
 static inline bool kp_form_is_typed(kp_form form) {
-    return form != KP_FORM_DISPLAY && form != KP_FORM_WRITTEN;
+    return form == KP_FORM_KEY || form == KP_FORM_PRESENCE || form == KP_FORM_VALUE;
 }
 
 kp_text kp_without_leading_spaces(kp_text text);

@@ -360,21 +360,6 @@ static kp_status choose_format(const listing *list, kp_input_format *format) {
     return KP_OK;
 }
 
-/* DuckDB takes such a name for a pattern, and the backslash for a slash: it would read another
- * file. */
-static kp_status refuse_misread_names(const listing *list) {
-    for (size_t index = 0; index < list->files.count; index++) {
-        const char *path = list->files.items[index];
-        if (!kp_is_url(path) && strchr(path, '\\') != NULL && strpbrk(path, "*?[") != NULL) {
-            return KP_FAIL(list->error, KP_ERROR_USAGE,
-                           "the path %s has both a backslash and one of * ? [, so it can't be read "
-                           "as Parquet; rename it",
-                           path);
-        }
-    }
-    return KP_OK;
-}
-
 static kp_status publish(const listing *list) {
     kp_source *source = list->source;
     const size_t count = list->files.count;
@@ -435,7 +420,7 @@ static kp_status list_files(listing *list, kp_input_format *format) {
         }
         KP_TRY(publish(list));
     }
-    return *format == KP_INPUT_PARQUET ? refuse_misread_names(list) : KP_OK;
+    return KP_OK;
 }
 
 kp_status kp_files_list(kp_source *source, kp_input_format *format, kp_error *error) {

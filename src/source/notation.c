@@ -12,15 +12,18 @@
 /* Of a number without an exponent that is surely a double; and where common parsers give up. */
 enum { LONGEST_PLAIN_NUMBER = 100, DEEPEST = 2048 };
 
+kp_notation kp_notation_of(kp_type type) {
+    return kp_is_floating(type)                                  ? KP_NOTATION_REAL
+           : kp_is_number(type) || type.kind == KP_TYPE_DURATION ? KP_NOTATION_EXACT
+           : type.kind == KP_TYPE_BOOLEAN                        ? KP_NOTATION_BOOLEAN
+           : kp_is_collection(type)                              ? KP_NOTATION_JSON
+                                                                 : KP_NOTATION_TEXT;
+}
+
 kp_notation kp_value_notation(const kp_field *field) {
-    if (field->declared == NULL || field->notation == KP_NOTATION_JSON) {
-        return field->notation;
-    }
-    const kp_type type = field->declared->type;
-    return kp_is_floating(type)           ? KP_NOTATION_REAL
-           : kp_is_number(type)           ? KP_NOTATION_EXACT
-           : type.kind == KP_TYPE_BOOLEAN ? KP_NOTATION_BOOLEAN
-                                          : KP_NOTATION_TEXT;
+    return field->declared == NULL || field->notation == KP_NOTATION_JSON
+               ? field->notation
+               : kp_notation_of(field->declared->type);
 }
 
 /* CSV may spell a number as +007. or .5, and JSON may not. */

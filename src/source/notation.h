@@ -4,6 +4,8 @@
 
 #include "source/source.h"
 
+kp_notation kp_notation_of(kp_type type);
+
 /* The field's own, or that of its declared type. */
 kp_notation kp_value_notation(const kp_field *field);
 

@@ -34,19 +34,19 @@ kp_status kp_source_keep_own_types(kp_source *source, kp_error *error) {
 }
 
 static kp_status open_files(kp_source *source, kp_error *error) {
-    kp_delta_table delta;
+    const char *delta = NULL;
     KP_TRY(kp_delta_find(source, &delta, error));
-    KP_TRY(delta.folder == NULL ? kp_files_list(source, &source->format, error) : KP_OK);
+    KP_TRY(delta == NULL ? kp_files_list(source, &source->format, error) : KP_OK);
     if (source->container->sheet != NULL && source->format != KP_INPUT_XLSX) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "only a workbook has sheets; leave the sheet out, or for a workbook under "
                        "another name give --input-format xlsx (`format` in a check file)");
     }
-    if (delta.folder != NULL || source->format == KP_INPUT_PARQUET) {
+    if (delta != NULL || source->format == KP_INPUT_PARQUET) {
         KP_TRY(kp_source_keep_own_types(source, error));
     }
-    if (delta.folder != NULL) {
-        return kp_delta_open(source, &delta, error);
+    if (delta != NULL) {
+        return kp_delta_open(source, delta, error);
     }
     return source->format == KP_INPUT_RDF ? kp_rdf_open(source, error)
                                           : kp_partitions_open(source, open_format, error);

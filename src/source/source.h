@@ -54,12 +54,11 @@ typedef struct kp_field {
     const char *name; /* as the data spells it */
     kp_kind kind;     /* of KP_FORM_KEY */
     bool is_array;
-    const char *refusal;  /* why it can't be read as a key, with the remedy; or NULL */
-    const char *blur;     /* likewise, when different values may be read as equal; or NULL */
-    kp_type type;         /* of KP_FORM_VALUE; set by `find_typed` */
-    kp_notation notation; /* as the data has it, whatever is declared */
-    const kp_declared_type *declared;      /* or NULL */
-    const struct kp_sql_type *stored_type; /* NULL for text */
+    const char *refusal;              /* why it can't be read as a key, with the remedy; or NULL */
+    kp_type type;                     /* of KP_FORM_VALUE; set by `find_typed` */
+    kp_notation notation;             /* as the data has it, whatever is declared */
+    const kp_declared_type *declared; /* or NULL */
+    const kp_type *stored_type;       /* of KP_FORM_STORED; NULL for text */
 } kp_field;
 
 typedef enum kp_form {
@@ -68,6 +67,7 @@ typedef enum kp_form {
     KP_FORM_DISPLAY,  /* for people: `texts`, valid UTF-8 */
     KP_FORM_WRITTEN,  /* likewise, but JSON stays JSON, and a nested value becomes it */
     KP_FORM_VALUE,    /* for filters: the field's `type`, stored as value/value.h says */
+    KP_FORM_STORED,   /* for sinks: likewise its `stored_type`, if it has one */
 } kp_form;
 
 typedef struct kp_selection {
@@ -134,6 +134,8 @@ struct kp_source {
     kp_arena arena;     /* lives as long as the source */
     struct kp_text_table *text_table; /* for CSV, JSON and workbooks; else NULL */
     struct kp_database *database;     /* NULL until something needs it */
+
+    bool is_frugal; /* reads take one thread, where each would hold pages of its own */
 
     const char *const *files;     /* "-" for standard input */
     const char *const *addresses; /* where each is read from: a URL here may hold a secret */

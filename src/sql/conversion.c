@@ -3,6 +3,7 @@
 #include "formats/json/types.h"
 #include "formats/json/values.h"
 #include "source/declared.h"
+#include "value/column.h"
 
 /* The length of the number at `at` without the zeros that end its fraction, but for the first. */
 static size_t without_last_zeros(const char *at, size_t size) {
@@ -95,6 +96,27 @@ static kp_status parse(kp_selection selection, size_t count, kp_arena *arena, kp
                    column->texts[row].data, field->name);
 }
 
+/* A database sends its values as text. */
+static kp_status read_stored(const kp_field *field, size_t count, kp_arena *arena,
+                             kp_column *column, kp_error *error) {
+    const kp_type *type = field->stored_type;
+    kp_column_builder values;
+    KP_TRY_ALLOC(kp_column_begin(&values, type, count, arena), error);
+    for (size_t row = 0; row < count; row++) {
+        kp_value value = KP_NULL_VALUE;
+        if (column->texts[row].data != NULL &&
+            !kp_parse_printed(type, column->texts[row], &value)) {
+            return KP_FAIL(error, KP_ERROR_DATA,
+                           "the value '%.80s' of the column '%s' doesn't fit its type; write .csv "
+                           "or .jsonl instead",
+                           column->texts[row].data, field->name);
+        }
+        kp_column_put(&values, type, row, value);
+    }
+    *column = values.column;
+    return KP_OK;
+}
+
 kp_status kp_cells_convert(kp_selection selection, kp_text *texts, size_t count, kp_arena *arena,
                            kp_column *column, kp_error *error) {
     const kp_field *field = selection.field;
@@ -109,6 +131,9 @@ kp_status kp_cells_convert(kp_selection selection, kp_text *texts, size_t count,
         valid->words[row / 64] |= (uint64_t)(texts[row].data != NULL) << (row % 64);
     }
     *column = (kp_column){.texts = texts, .valid = valid->words};
+    if (form == KP_FORM_STORED) {
+        return read_stored(field, count, arena, column, error);
+    }
     if (form == KP_FORM_VALUE && kp_is_collection(field->type)) {
         return read_collections(field, count, arena, column, error);
     }

@@ -1,8 +1,8 @@
 #include "sql/remote.h"
 
-#include "duckdb/types.h"
 #include "source/declared.h"
 #include "source/names.h"
+#include "source/notation.h"
 #include "sql/reading.h"
 #include "sql/row_cache.h"
 
@@ -77,50 +77,27 @@ static const kp_source_methods methods = {.find = find_field,
                                           .close = close_remote,
                                           .find_arrays = find_arrays};
 
-/* As which type failed rows are written to Parquet. */
-static duckdb_type stored_id(kp_type_kind kind) {
-    static const duckdb_type ids[] = {[KP_TYPE_STRING] = DUCKDB_TYPE_VARCHAR,
-                                      [KP_TYPE_BOOLEAN] = DUCKDB_TYPE_BOOLEAN,
-                                      [KP_TYPE_TINYINT] = DUCKDB_TYPE_TINYINT,
-                                      [KP_TYPE_SMALLINT] = DUCKDB_TYPE_SMALLINT,
-                                      [KP_TYPE_INT] = DUCKDB_TYPE_INTEGER,
-                                      [KP_TYPE_BIGINT] = DUCKDB_TYPE_BIGINT,
-                                      [KP_TYPE_FLOAT] = DUCKDB_TYPE_FLOAT,
-                                      [KP_TYPE_DOUBLE] = DUCKDB_TYPE_DOUBLE,
-                                      [KP_TYPE_DECIMAL] = DUCKDB_TYPE_DECIMAL,
-                                      [KP_TYPE_DATE] = DUCKDB_TYPE_DATE,
-                                      [KP_TYPE_TIMESTAMP_NTZ] = DUCKDB_TYPE_TIMESTAMP,
-                                      [KP_TYPE_TIMESTAMP] = DUCKDB_TYPE_TIMESTAMP_TZ};
-    return kind < KP_COUNT(ids) ? ids[kind] : DUCKDB_TYPE_VARCHAR;
-}
-
-static kp_notation notation_of(kp_type type) {
-    return kp_is_floating(type)           ? KP_NOTATION_REAL
-           : kp_is_number(type)           ? KP_NOTATION_EXACT
-           : type.kind == KP_TYPE_BOOLEAN ? KP_NOTATION_BOOLEAN
-           : kp_is_collection(type)       ? KP_NOTATION_JSON
-                                          : KP_NOTATION_TEXT;
-}
-
 kp_remote_column *kp_remote_add_column(kp_source *source, const char *name, kp_type type,
                                        bool is_shown) {
     kp_remote *remote = source->remote;
     kp_remote_column *column = KP_NEW(&source->arena, kp_remote_column, 1);
-    kp_sql_type *stored = KP_NEW(&source->arena, kp_sql_type, 1);
+    kp_type *stored = KP_NEW(&source->arena, kp_type, 1);
     if (name == NULL || column == NULL || stored == NULL) {
         return NULL;
     }
-    *stored =
-        (kp_sql_type){.id = stored_id(type.kind), .precision = type.precision, .scale = type.scale};
+    *stored = type;
+    stored->is_utc = type.kind == KP_TYPE_TIMESTAMP;
     column->index = remote->columns.count;
-    column->field = (kp_field){.name = name,
-                               .kind = kp_is_integral(type) || kp_is_floating(type) ? KP_KIND_FIXED
-                                       : type.kind == KP_TYPE_BINARY                ? KP_KIND_BYTES
-                                                                                    : KP_KIND_TEXT,
-                               .is_array = type.kind == KP_TYPE_ARRAY,
-                               .type = type,
-                               .notation = notation_of(type),
-                               .stored_type = stored};
+    column->field = (kp_field){
+        .name = name,
+        .kind = kp_is_integral(type) || kp_is_floating(type) ? KP_KIND_FIXED
+                : type.kind == KP_TYPE_BINARY                ? KP_KIND_BYTES
+                                                             : KP_KIND_TEXT,
+        .is_array = type.kind == KP_TYPE_ARRAY,
+        .type = type,
+        .notation = kp_notation_of(type),
+        .stored_type =
+            type.kind >= KP_TYPE_BOOLEAN && type.kind <= KP_TYPE_TIMESTAMP ? stored : NULL};
     const bool is_added =
         KP_PUSH(remote->columns, column) &&
         (!is_shown || (KP_PUSH(remote->shown, &column->field) && KP_PUSH(remote->names, name)));

@@ -34,13 +34,23 @@ typedef enum kp_kind {
     KP_KIND_BYTES, /* `texts`: anything else */
 } kp_kind;
 
-/* What a column holds for a NULL row is undefined. */
+/* What a column holds for a NULL row is undefined. A column that came from a dictionary has its
+ * values in full as well, so a reader may ignore the codes. */
 typedef struct kp_column {
     const int64_t *numbers;
     const kp_text *texts;
-    const struct kp_value *values; /* only for filters: see value/value.h */
+    const struct kp_value *values; /* see value/value.h */
     const uint64_t *valid; /* bit i is clear when row i is NULL; may be NULL when no row is */
+    const uint32_t *codes; /* each row's entry in `dictionary`; NULL when there is none */
+    const struct kp_column_dictionary *dictionary;
 } kp_column;
+
+/* It may list a value twice, so only equal codes prove anything. */
+typedef struct kp_column_dictionary {
+    kp_column entries; /* none is NULL */
+    size_t count;
+    size_t longest; /* of its texts, in bytes */
+} kp_column_dictionary;
 
 static inline bool kp_column_is_null(const kp_column *column, size_t row) {
     return column->valid != NULL && (column->valid[row / 64] >> (row % 64) & 1) == 0;

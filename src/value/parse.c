@@ -215,17 +215,20 @@ static bool read_boolean(kp_text text, kp_int128 *value) {
 
 /* ---- Dates and times ---- */
 
+typedef enum calendar_reach { TO_9999, ANY_YEAR_AD, ANY_YEAR_BC } calendar_reach;
+
 /* As days since 1970, in the Gregorian calendar. */
-static bool take_date(kp_text *text, kp_int128 *days) {
+static bool take_date(kp_text *text, calendar_reach reach, kp_int128 *days) {
     int year = 0;
     int month = 0;
     int day = 0;
-    if (!take_field(text, 4, 4, 9999, &year) || !kp_take_byte(text, '-') ||
-        !take_field(text, 1, 2, 12, &month) || !kp_take_byte(text, '-') ||
-        !take_field(text, 1, 2, 31, &day) || year == 0 || month == 0 || day == 0) {
+    if (!take_field(text, 4, reach == TO_9999 ? 4 : 7, INT32_MAX, &year) ||
+        !kp_take_byte(text, '-') || !take_field(text, 1, 2, 12, &month) ||
+        !kp_take_byte(text, '-') || !take_field(text, 1, 2, 31, &day) || year == 0 || month == 0 ||
+        day == 0) {
         return false;
     }
-    const kp_date date = {year, month, day};
+    const kp_date date = {reach == ANY_YEAR_BC ? 1 - year : year, month, day};
     *days = kp_days_of(date);
     return kp_date_exists(date);
 }
@@ -272,12 +275,12 @@ static bool read_zone(kp_text text, int *seconds) {
 }
 
 /* As nanoseconds since 1970, which for most years need more than 64 bits. */
-static bool read_timestamp(kp_text text, kp_int128 *value) {
+static bool read_timestamp(kp_text text, calendar_reach reach, kp_int128 *value) {
     kp_int128 days = 0;
     kp_int128 nanoseconds = 0;
     int seconds = 0;
     int zone = 0;
-    if (!take_date(&text, &days)) {
+    if (!take_date(&text, reach, &days)) {
         return false;
     }
     if (text.size > 0 && !((kp_take_byte(&text, 'T') || kp_take_byte(&text, ' ')) &&
@@ -300,9 +303,9 @@ bool kp_parse(const kp_type *type, kp_text text, kp_int128 *value) {
     case KP_TYPE_DECIMAL:
         return read_decimal(text, type, value);
     case KP_TYPE_DATE:
-        return take_date(&text, value) && text.size == 0;
+        return take_date(&text, TO_9999, value) && text.size == 0;
     case KP_TYPE_TIMESTAMP:
-        return read_timestamp(text, value);
+        return read_timestamp(text, TO_9999, value);
     default:
         return read_integer(text, highest_of(type->kind), value);
     }
@@ -311,6 +314,27 @@ bool kp_parse(const kp_type *type, kp_text text, kp_int128 *value) {
 bool kp_parse_lax(const kp_type *type, kp_text text, kp_int128 *value) {
     char plain[LONGEST_LAX_NUMBER];
     return kp_parse(type, text.size <= sizeof plain ? without_symbols(text, plain) : text, value);
+}
+
+bool kp_parse_printed(const kp_type *type, kp_text text, kp_value *value) {
+    static const kp_text before_christ = {" BC", 3};
+    kp_int128 number = 0;
+    bool is_read = true;
+    if (!kp_is_datetime(*type)) {
+        is_read = kp_parse(type, text, &number);
+    } else if (kp_is_word(text, "infinity") || kp_is_word(text, "-infinity")) {
+        number = text.data[0] == '-' ? -kp_infinity(type) : kp_infinity(type);
+    } else {
+        const bool is_early =
+            text.size > before_christ.size && memcmp(text.data + text.size - before_christ.size,
+                                                     before_christ.data, before_christ.size) == 0;
+        text.size -= is_early ? before_christ.size : 0;
+        is_read = read_timestamp(text, is_early ? ANY_YEAR_BC : ANY_YEAR_AD, &number);
+        number /= type->kind == KP_TYPE_DATE ? KP_MICROS_PER_DAY * 1000 : 1000;
+        is_read = is_read && number == (int64_t)number;
+    }
+    *value = kp_value_of_number(type, number);
+    return is_read;
 }
 
 void kp_parse_describe(const kp_type *type, kp_buffer *words) {

@@ -26,7 +26,7 @@ static bool stands_for(kp_digits digits, double size, kp_type_kind kind) {
 }
 
 /* No two numbers of DBL_DIG digits are the same normal double, so fewer need not be tried. */
-static kp_digits padded_digits(double size, kp_type_kind kind) {
+static kp_digits padded_digits(double size, kp_type_kind kind, bool is_least) {
     const bool is_float = kind == KP_TYPE_FLOAT;
     if (!is_float && size >= 1e-3 && size < 1e14) {
         const int scale = DBL_DIG - 1 - (int)floor(log10(size));
@@ -37,25 +37,37 @@ static kp_digits padded_digits(double size, kp_type_kind kind) {
     }
     int count = is_float ? FLT_DIG : DBL_DIG;
     if (size < (is_float ? FLT_MIN : DBL_MIN)) {
-        count = 2; /* Java writes two digits in any case */
+        count = is_least ? 1 : 2; /* Java writes two digits in any case */
     }
     kp_digits digits = printed_digits(size, count);
     while (!stands_for(digits, size, kind)) {
-        digits = printed_digits(size, ++count);
+        /* The gap above a power of two is twice that below, so the farther number may serve. */
+        digits.unscaled++;
+        if (!is_least || !stands_for(digits, size, kind)) {
+            digits = printed_digits(size, ++count);
+        }
     }
     return digits;
 }
 
-kp_digits kp_real_digits(double value, kp_type_kind kind) {
+static kp_digits digits_of(double value, kp_type_kind kind, bool is_least) {
     if (value == 0) {
         return (kp_digits){0};
     }
-    kp_digits digits = padded_digits(fabs(value), kind);
+    kp_digits digits = padded_digits(fabs(value), kind, is_least);
     for (; digits.unscaled % 10 == 0; digits.scale--) {
         digits.unscaled /= 10;
     }
     digits.unscaled *= value < 0 ? -1 : 1;
     return digits;
+}
+
+kp_digits kp_real_digits(double value, kp_type_kind kind) {
+    return digits_of(value, kind, false);
+}
+
+kp_digits kp_real_least_digits(double value, kp_type_kind kind) {
+    return digits_of(value, kind, true);
 }
 
 void kp_real_add_text(kp_buffer *out, double value, kp_type_kind kind) {

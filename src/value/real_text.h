@@ -12,6 +12,9 @@ typedef struct kp_digits {
 /* The fewest digits that stand for a finite value of `kind`, KP_TYPE_FLOAT or KP_TYPE_DOUBLE. */
 kp_digits kp_real_digits(double value, kp_type_kind kind);
 
+/* Likewise, without the digit more that Java gives a few values. */
+kp_digits kp_real_least_digits(double value, kp_type_kind kind);
+
 /* As in 1.0, 0.001, 1.0E7, -Infinity and NaN. */
 void kp_real_add_text(kp_buffer *out, double value, kp_type_kind kind);
 

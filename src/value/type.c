@@ -43,10 +43,10 @@ bool kp_type_kind_named(kp_text word, kp_type_kind *kind) {
 }
 
 bool kp_type_equal(kp_type a, kp_type b) {
-    if (a.kind != b.kind) {
+    if (a.kind != b.kind || a.unit != b.unit || a.is_unsigned != b.is_unsigned) {
         return false;
     }
-    if (a.kind == KP_TYPE_DECIMAL) {
+    if (a.kind == KP_TYPE_DECIMAL || kp_is_timestamp(a)) {
         return a.precision == b.precision && a.scale == b.scale;
     }
     if (kp_is_interval(a)) {
@@ -69,6 +69,15 @@ bool kp_type_holds(kp_type type, kp_type_kind kind) {
         }
     }
     return type.kind == kind;
+}
+
+bool kp_type_any(kp_type type, bool (*test)(kp_type type)) {
+    for (size_t index = 0; kp_is_collection(type) && index < type.member_count; index++) {
+        if (kp_type_any(type.members[index], test)) {
+            return true;
+        }
+    }
+    return test(type);
 }
 
 static void add_collection_name(kp_buffer *out, kp_type type) {
@@ -95,9 +104,12 @@ void kp_type_add_name(kp_buffer *out, kp_type type) {
         }
     } else if (type.kind == KP_TYPE_DECIMAL) {
         kp_buffer_printf(out, "decimal(%d,%d)", type.precision, type.scale);
-    } else if (type.kind == KP_TYPE_OPAQUE) {
-        kp_buffer_add(out, "a type that Spark lacks");
+    } else if (type.kind >= KP_TYPE_OPAQUE) {
+        static const char *const others[] = {
+            "a type that Spark lacks", "time", "duration", "interval", "uuid", "geometry"};
+        kp_buffer_add(out, others[type.kind - KP_TYPE_OPAQUE]);
     } else {
+        kp_buffer_add(out, type.is_unsigned ? "unsigned " : "");
         size_t index = 0;
         while (names[index].kind != (kp_is_string(type) ? KP_TYPE_STRING : type.kind)) {
             index++;

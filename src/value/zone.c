@@ -105,7 +105,11 @@ void kp_zone_close(kp_zone *zone) {
     *zone = (kp_zone){0};
 }
 
-static int64_t offset_of_local(const kp_zone_rules *rules, int64_t seconds) {
+int64_t kp_zone_offset_of_local(const kp_zone *zone, int64_t seconds) {
+    if (!zone->is_region) {
+        return zone->offset;
+    }
+    const kp_zone_rules *rules = &zone->rules;
     const int64_t before = kp_zone_rules_offset(rules, seconds - DAY_SECONDS);
     const int64_t after = kp_zone_rules_offset(rules, seconds + DAY_SECONDS);
     const bool is_after = kp_zone_rules_offset(rules, seconds - before) != before &&
@@ -122,7 +126,7 @@ bool kp_zone_shift(const kp_zone *zone, kp_zone_way way, kp_int128 *time) {
         if (seconds < -DAY_SECONDS) {
             return false;
         }
-        offset = is_local ? offset_of_local(&zone->rules, seconds)
+        offset = is_local ? kp_zone_offset_of_local(zone, seconds)
                           : kp_zone_rules_offset(&zone->rules, seconds);
     }
     *time += (is_local ? -offset : offset) * KP_MICROS_PER_SECOND;

@@ -18,6 +18,9 @@ typedef struct kp_zone {
 bool kp_zone_open(kp_text id, kp_zone *zone);
 void kp_zone_close(kp_zone *zone);
 
+/* In seconds east of UTC, when the clock on the wall shows so many seconds since 1970. */
+int64_t kp_zone_offset_of_local(const kp_zone *zone, int64_t seconds);
+
 typedef enum kp_zone_way { KP_TO_LOCAL, KP_TO_UTC } kp_zone_way;
 
 /* Moves a time in microseconds. A local time that was skipped or came twice takes the offset

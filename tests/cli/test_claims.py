@@ -34,17 +34,15 @@ def test_rows_with_different_primary_keys_are_not_identical(keyproof, shown, tmp
 
 
 def test_field_that_is_read_inexactly_is_not_said_to_agree(keyproof, shown, write_parquet):
-    times = [NANOSECONDS, NANOSECONDS + 1, 0, NANOSECONDS, None, None]
-    write_parquet(
-        "a.parquet", {"k": [1, 1, 2, 2, 3, 3], "at": pa.array(times, pa.timestamp("ns", "UTC"))}
-    )
-    groups = keyproof.check("a.parquet", "--unique=k").only["groups"]
+    write_parquet("d/a.parquet", {"k": [1, 2, 3], "at": [7, 0, None]})
+    write_parquet("d/b.parquet", {"k": [1, 2, 3], "at": ["7", "7", None]})
+    groups = keyproof.check("d", "--unique=k").only["groups"]
     assert [(group["differing_fields"], group.get("uncompared_fields")) for group in groups] == [
         ([], ["at"]),
         (["at"], None),
         ([], None),
     ]
-    for report in shown("a.parquet", "--unique=k", "--examples=1").values():
+    for report in shown("d", "--unique=k", "--examples=1").values():
         assert "ot compared in " in report
         assert "identical" not in report
         assert "the same in" not in report

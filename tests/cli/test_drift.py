@@ -85,21 +85,28 @@ def test_suggested_type_finds_the_duplicate(keyproof, write_parquet, first, seco
 
 
 @pytest.mark.parametrize("nested", [False, True])
-def test_nanoseconds_are_cut_in_all_files_or_none(keyproof, write_parquet, nested):
+def test_nanoseconds_match_with_a_zone_and_without(keyproof, write_parquet, nested):
     for name, zone in [("a", None), ("b", "UTC")]:
         kind = pa.timestamp("ns", zone)
         column = (
             pa.array([[NANOSECONDS]], pa.list_(kind)) if nested else pa.array([NANOSECONDS], kind)
         )
         write_parquet(f"d/{name}.parquet", {"at": column})
-    assert keyproof.check("d", "--unique", "at").status == 2
+    assert keyproof.check("d", "--unique", "at").status == 1
     declared = "at=string" if nested else "at=timestamp"
     assert keyproof.check("d", "--unique", "at", "--type", declared).status == 1
 
 
-def test_unreadable_other_column_keeps_the_verdict_and_examples(keyproof, write_parquet):
+def test_nanoseconds_and_distant_years_share_a_column(keyproof, write_parquet):
     write_parquet("d/a.parquet", {"id": [1], "end": pa.array([NANOSECONDS], pa.timestamp("ns"))})
     write_parquet("d/b.parquet", {"id": [1], "end": [datetime(9999, 12, 31)]})
+    run = keyproof.check("d", "--unique", "id", "--unique", "end")
+    assert run.checks[0]["groups"][0]["differing_fields"] == ["end"]
+    assert (run.checks[1]["result"], run.report["warnings"]) == ("passed", [])
+
+
+def test_unreadable_other_column_keeps_the_verdict_and_examples(keyproof, write_parquet):
+    write_parquet("d/a.parquet", {"id": [1, 1], "end": pa.array([b"\xff", b""]).view(pa.string())})
     run = keyproof.check("d", "--unique", "id")
     assert run.status == 1
     assert len(run.only["groups"][0]["rows"]) == 2
@@ -107,10 +114,11 @@ def test_unreadable_other_column_keeps_the_verdict_and_examples(keyproof, write_
     assert "leave out some fields" in run.report["warnings"][0]
 
 
-def test_examples_warn_of_a_column_that_is_cut(keyproof, write_parquet):
+def test_examples_tell_nanoseconds_apart(keyproof, write_parquet):
     times = pa.array([NANOSECONDS, NANOSECONDS + 1], pa.timestamp("ns", "UTC"))
     write_parquet("a.parquet", {"id": [1, 1], "at": times})
-    assert "'at' exactly" in keyproof.check("a.parquet", "--unique", "id").report["warnings"][0]
+    run = keyproof.check("a.parquet", "--unique", "id")
+    assert (run.only["groups"][0]["differing_fields"], run.report["warnings"]) == (["at"], [])
 
 
 def test_not_null_minds_a_declared_type(keyproof, write, write_parquet):

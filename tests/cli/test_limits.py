@@ -174,8 +174,11 @@ def test_failed_rows_number_the_names_that_repeat(keyproof, write):
     assert header == "_check,_group,_file,_row,id,a,A_1,a_1_1,a_2,_row_1"
 
 
-def test_very_wide_failed_rows_go_to_csv_only(keyproof, write):
+def test_very_wide_failed_rows_are_written_and_read(keyproof, write):
     write("t.csv", ",".join(f"c{n}" for n in range(10_001)) + "\n" + ("1," * 10_000 + "1\n") * 2)
     assert keyproof.check("t.csv", "--unique=c1", "--failed-rows=f.csv").status == 1
     run = keyproof.check("t.csv", "--unique=c1", "--failed-rows=f.parquet")
-    assert "up to 10000 columns" in run.report["errors"][0]
+    assert (run.status, run.report["errors"]) == (1, [])
+    again = keyproof.check("f.parquet", "--unique=c10000")
+    assert again.only["groups"][0]["differing_fields"] == ["_row"]
+    assert again.report["warnings"] == []

@@ -57,6 +57,10 @@ DIFFERENT = {
         )
         for precision, scale in [(4, 1), (9, 2), (18, 6), (19, 0), (38, 0), (38, 37)]
     },
+    "decimal(40,2)": (pa.decimal256(40, 2), decimals(40, 2)),
+    "decimal(76,0)": (pa.decimal256(76, 0), decimals(76, 0)),
+    "time-ns": (pa.time64("ns"), times(10**9)),
+    "zoned-ns": (pa.timestamp("ns", "UTC"), ticks(10**9)),
     "date": (pa.date32(), [-719_162, -1, 0, 1, 2_932_896]),
     "time-ms": (pa.time32("ms"), times(10**3)),
     "time-us": (pa.time64("us"), times(10**6)),
@@ -237,68 +241,36 @@ def test_a_column_with_a_dot_in_its_name_comes_before_a_path(keyproof, write_par
     assert keyproof.check("t.parquet", "--unique", "a.b").only["result"] == "passed"
 
 
-@pytest.mark.parametrize("wrap", ["bare", "list", "struct"])
-def test_decimals_wider_than_38_digits_are_refused(keyproof, write_parquet, wrap):
-    values = pa.array([Decimal(10**45), Decimal(10**45 + 1)], pa.decimal256(50, 0))
-    column = {
-        "bare": values,
-        "list": pa.ListArray.from_arrays([0, 1, 2], values),
-        "struct": pa.StructArray.from_arrays([values], ["v"]),
-    }[wrap]
-    write_parquet("t.parquet", {"balance": column, "id": [1, 2]})
-    run = keyproof.check("t.parquet", "--unique", "balance", "--unique", "id")
-    assert_refused(run, "balance", "38")
-    assert run.checks[1]["result"] == "passed"
-
-
-# The types whose nanoseconds DuckDB cuts, and the options that write them.
-CUT = {
+# The nanoseconds that many readers cut, and the options that write them.
+NANOSECONDS = {
     "zoned": (pa.timestamp("ns", "UTC"), {}),
     "time": (pa.time64("ns"), {}),
     "int96": (pa.timestamp("ns"), {"use_deprecated_int96_timestamps": True}),
 }
 
 
-@pytest.mark.parametrize("name", CUT)
-def test_cut_nanoseconds_pass_when_their_microseconds_differ(keyproof, write_parquet, name):
-    arrow_type, options = CUT[name]
-    write_parquet("t.parquet", {"seen_at": pa.array([1, 1001, 2999], arrow_type)}, **options)
-    run = keyproof.check("t.parquet", "--primary-key", "seen_at")
-    assert (run.status, [result["records"] for result in run.checks]) == (0, [3, 3])
-
-
-@pytest.mark.parametrize("name", CUT)
-@pytest.mark.parametrize(
-    "check",
-    [
-        ("--unique", "seen_at"),
-        ("--unique", "site,seen_at"),
-        ("--unique", "event"),
-        ("--unique", "event.seen_at"),
-        ("--unique", "all_seen_at", "--elements"),
-        ("--distinct-count", "seen_at = 3"),
-    ],
-    ids=" ".join,
-)
-def test_cut_nanoseconds_are_refused_when_they_look_equal(keyproof, write_parquet, name, check):
-    arrow_type, options = CUT[name]
-    values = pa.array([1, 2, 5000], arrow_type)
+@pytest.mark.parametrize("name", NANOSECONDS)
+def test_nanoseconds_count_wherever_they_are(keyproof, write_parquet, name):
+    arrow_type, options = NANOSECONDS[name]
+    values = pa.array([1, 2, 5000, 2], arrow_type)
     columns = {
-        "seen_at": values,
-        "site": [1, 1, 1],
-        "event": pa.StructArray.from_arrays([values], ["seen_at"]),
-        "all_seen_at": pa.ListArray.from_arrays([0, 3, 3, 3], values),
+        "at": values,
+        "site": [1, 1, 1, 1],
+        "event": pa.StructArray.from_arrays([values], ["at"]),
+        "all": pa.ListArray.from_arrays([0, 3, 3, 3, 4], values),
     }
     write_parquet("t.parquet", columns, **options)
-    field = check[1].removesuffix(" = 3").split(",")[-1]
-    assert_refused(keyproof.check("t.parquet", *check), field, "nanosecond")
+    keys = [f"--unique={key}" for key in ("at", "site,at", "event", "event.at")]
+    *uniques, distinct = keyproof.check("t.parquet", *keys, "--distinct-count", "at = 3").checks
+    assert [group_rows(result) for result in uniques] == [[[2, 4]]] * 4
+    assert distinct["distinct_count"] == 3
+    assert keyproof.check("t.parquet", "--unique", "all", "--elements").status == 0
 
 
-def test_cut_nanoseconds_compare_as_microseconds_on_request(keyproof, write_parquet):
-    column = pa.array([1, 2, 5000], pa.timestamp("ns", "UTC"))
-    write_parquet("t.parquet", {"seen_at": column})
-    run = keyproof.check("t.parquet", "--unique", "seen_at", "--type", "seen_at=timestamp")
-    assert group_rows(run.only) == [[1, 2]]
+def test_a_declared_timestamp_keeps_its_nanoseconds(keyproof, write_parquet):
+    write_parquet("t.parquet", {"at": pa.array([1, 2, 5000, 2], pa.timestamp("ns", "UTC"))})
+    run = keyproof.check("t.parquet", "--unique", "at", "--type", "at=timestamp")
+    assert group_rows(run.only) == [[2, 4]]
 
 
 # In each pair of columns the first values are equal, and all the others differ.
@@ -311,6 +283,30 @@ WIDENED = {
     "decimal scales": (
         pa.array([Decimal("1.5"), Decimal("0.1")], pa.decimal128(4, 1)),
         pa.array([Decimal("1.500"), Decimal("0.101")], pa.decimal128(20, 3)),
+    ),
+    "decimals of 58 digits together": (
+        pa.array([Decimal(-7), Decimal(10**37)], pa.decimal128(38, 0)),
+        pa.array([Decimal(-7), Decimal("1e-20")], pa.decimal128(38, 20)),
+    ),
+    "int64, decimal of 50 digits": (
+        pa.array([-128, 2**63 - 1]),
+        pa.array([Decimal("-128.00"), Decimal(10**45)], pa.decimal256(50, 2)),
+    ),
+    "duration units": (pa.array([5, 6], pa.duration("s")), pa.array([5000, 6], pa.duration("ms"))),
+    "durations in lists": (
+        pa.array([[5], [6]], pa.list_(pa.duration("us"))),
+        pa.array([[5000], [6]], pa.list_(pa.duration("ns"))),
+    ),
+    "time units": (pa.array([5, 6], pa.time32("ms")), pa.array([5 * 10**6, 6], pa.time64("ns"))),
+    "date, nanoseconds": (
+        pa.array([1, 2_932_896], pa.date32()),
+        pa.array([86_400 * 10**9, 1], pa.timestamp("ns")),
+    ),
+    "struct members": (
+        pa.array([{"a": 1, "b": None}, {"a": 2, "b": "x"}]),
+        pa.array([{"c": None, "A": 1.0}, {"c": "x", "A": 2.0}]).cast(
+            pa.struct({"c": pa.string(), "A": pa.int8()})
+        ),
     ),
     "int64, decimal": (
         pa.array([7, 2**63 - 1]),
@@ -346,10 +342,7 @@ def test_types_widen_across_files(keyproof, write_parquet, name, files):
         (pa.array([7]), pa.array(["7"])),
         (pa.array([1]), pa.array([True])),
         (pa.array([7]), pa.array([[7]])),
-        (
-            pa.array([Decimal(0)], pa.decimal128(38, 0)),
-            pa.array([Decimal("1e-20")], pa.decimal128(38, 20)),
-        ),
+        (pa.array([7], pa.duration("ms")), pa.array([7])),
     ],
     ids=lambda column: str(column.type),
 )
@@ -379,6 +372,11 @@ EXPORTED = {
     "nanos": pa.array([-(10**18) - 1] * 11, pa.timestamp("ns")),
     "zoned": pa.array([-(10**15) * 9 - 1] * 11, pa.timestamp("us", "UTC")),
     "exact": pa.array([Decimal("0." + "9" * 38)] * 11, pa.decimal128(38, 38)),
+    "wide": pa.array(
+        [Decimal(2), Decimal("-" + "9" * 38 + ".01"), *[None] * 9], pa.decimal256(40, 2)
+    ),
+    "zoned-nanos": pa.array([-1999] * 11, pa.timestamp("ns", "UTC")),
+    "time-nanos": pa.array([1999] * 11, pa.time64("ns")),
     "unsigned": pa.array([2**64 - 1] * 11, pa.uint64()),
 }
 

@@ -1,16 +1,16 @@
-"""Delta tables, of which only the current rows count."""
+"""Delta tables that the deltalake package wrote and changed, on a disk and in S3."""
 
-import csv
 import datetime
-import json
+import random
 from decimal import Decimal
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from delta_logs import Log, column
 from deltalake import DeltaTable, write_deltalake
 
-pytestmark = [pytest.mark.integration, pytest.mark.usefixtures("extensions")]
+pytestmark = pytest.mark.integration
 pytest_plugins = ["object_store"]
 
 
@@ -53,7 +53,7 @@ def test_only_current_rows_count(keyproof, orders, request, place):
     assert "is a Delta table" in part.stderr
 
 
-def test_types_compare_as_in_parquet(keyproof, write_parquet, extensions, tmp_path):
+def test_types_compare_as_in_parquet(keyproof, write_parquet, tmp_path):
     moment = datetime.datetime(2026, 1, 1, tzinfo=datetime.timezone.utc)
     columns = {
         "filename": ["a", "a", None],
@@ -75,73 +75,6 @@ def test_types_compare_as_in_parquet(keyproof, write_parquet, extensions, tmp_pa
     assert answers("it's #1 100%/t") == answers("t.parquet")
 
 
-def test_deletion_vectors(keyproof, tmp_path):
-    log = Log(tmp_path / "t", [column("id", "string"), column("n")])
-    ids = [f"id-{n % 29_000}" for n in range(30_000)]
-    log.add("a.parquet", {"id": ids, "n": range(30_000)}, deleted=[*range(998), 15_000, 29_999])
-    log.add("b.parquet", {"id": ["id-998", "id-999"], "n": [-1, -2]}, deleted=[0, 1])
-    run = keyproof.check("t", "--unique", "id", "--failed-rows", "rows.csv")
-    assert counts(run.only) == (29_000, 2, 1)
-    with open(tmp_path / "rows.csv") as rows:
-        assert [row["n"] for row in csv.DictReader(rows)] == ["998", "29998"]
-
-
-@pytest.mark.parametrize("mode", ["name", "id"])
-def test_column_mapping(keyproof, tmp_path, mode):
-    """Two columns have swapped names since they were written."""
-    log = Log(tmp_path / "t", [column("a", "long", "b", 1), column("b", "long", "a", 2)], (), mode)
-    numbered = [pa.field(n, pa.int64(), metadata={"PARQUET:field_id": i}) for n, i in ["a2", "b1"]]
-    log.add("a.parquet", pa.table({"a": [1, 2], "b": [7, 7]}, schema=pa.schema(numbered)))
-    run = keyproof.check("t", "--unique", "a", "--unique", "b")
-    assert [[group["key"] for group in result["groups"]] for result in run.checks] == [[["7"]], []]
-
-
-@pytest.mark.parametrize("has_checkpoint", [False, True])
-def test_mapped_partitions_are_refused(keyproof, tmp_path, has_checkpoint):
-    """The extension reads the day as NULL, so the filter would hide the duplicates."""
-    columns = [column("id", "long", "col-1", 1), column("day", "long", "col-2", 2)]
-    log = Log(tmp_path / "t", columns, ["day"], "name")
-    log.add("a.parquet", {"col-1": [1, 1]}, partition={"col-2": "5"})
-    if has_checkpoint:
-        DeltaTable(log.folder).create_checkpoint()
-        (log.folder / f"_delta_log/{0:020}.json").unlink()
-    run = keyproof.check("t", "--unique", "id", "--filter", "day = 5")
-    assert run.status == 2
-    assert "both partitions and column mapping" in run.stderr
-
-
-def test_an_empty_table_asserts_nothing(keyproof, tmp_path):
-    Log(tmp_path / "t", [column("id")])
-    assert keyproof.check("t", "--unique", "id").only["result"] == "unasserted"
-
-
-@pytest.mark.parametrize("fault", ["lost file", "lost commit", "cut commit", "unknown feature"])
-def test_a_table_that_cannot_be_read_whole_is_an_error(keyproof, tmp_path, fault):
-    log = Log(tmp_path / "t", [column("id")])
-    for name in "abc":
-        log.add(f"{name}.parquet", {"id": [ord(name)]})
-    if fault == "lost file":
-        (log.folder / "b.parquet").unlink()
-    elif fault == "lost commit":
-        (log.folder / f"_delta_log/{2:020}.json").unlink()
-    elif fault == "cut commit":
-        (log.folder / f"_delta_log/{3:020}.json").write_text('{"add": {"path": "c.par')
-    else:
-        features = {"readerFeatures": ["future"], "writerFeatures": ["future"]}
-        log.commit({"protocol": {"minReaderVersion": 3, "minWriterVersion": 7} | features})
-    run = keyproof.check("t", "--unique", "id")
-    assert run.status == 2
-    assert "can't read the Delta table t" in run.stderr
-
-
-def test_a_path_is_not_decoded_into_another_tables(keyproof, tmp_path):
-    Log(tmp_path / "A", [column("id")]).add("a.parquet", {"id": [1, 2]})
-    Log(tmp_path / "%41", [column("id")]).add("a.parquet", {"id": [1, 1]})
-    run = keyproof.check("%41", "--unique", "id")
-    assert run.status == 2
-    assert "rename the folder" in run.stderr
-
-
 def test_a_public_table_needs_no_keys(keyproof, bucket, tmp_path, monkeypatch):
     log = Log(tmp_path / "t", [column("id")])
     log.add("a.parquet", {"id": [1, 1, 1]}, deleted=[1])
@@ -151,11 +84,58 @@ def test_a_public_table_needs_no_keys(keyproof, bucket, tmp_path, monkeypatch):
     assert counts(keyproof.check(url, "--unique", "id").only) == (2, 2, 1)
 
 
-def test_under_roots_a_log_may_not_lead_outside(extensions, server, orders, tmp_path):
-    orders.rename(tmp_path / "data/orders")
-    log = Log(tmp_path / "data/clone", [column("id")])
-    log.add("a.parquet", {"id": [1]})
-    log.add("../../outside.parquet", {"id": [1, 1]})
-    server.add_datastore()
-    assert server.container("orders")["status"] == "Available"
-    assert "outside its table" in json.dumps(server.container("clone"))
+@pytest.mark.parametrize("seed", range(3))
+def test_random_changes_leave_the_rows_that_deltalake_reads(keyproof, tmp_path, seed):
+    rng, folder = random.Random(seed), tmp_path / "t"
+    moment = datetime.datetime(2026, 1, 1, 2, 3, 4, 5, tzinfo=datetime.timezone.utc)
+    choices = {
+        "word": ["a b", "50%", "%41", "é/=:+#?", None],
+        "day": [datetime.date(1969, 12, 31), datetime.date(2026, 1, 1), None],
+        "at": [moment, moment.replace(microsecond=0)],
+        "local": [moment.replace(tzinfo=None), None],
+        "price": [Decimal("1.50"), Decimal("20.00")],
+        "share": [0.1, -1e20],
+        "is_paid": [True, False, None],
+    }
+    schema = pa.schema({"id": pa.int64()} | {n: pa.array(v).type for n, v in choices.items()})
+    parts = list(choices)[seed::3]
+    for step in range(8):
+        rows = [
+            {"id": rng.randrange(12)} | {name: rng.choice(v) for name, v in choices.items()}
+            for _ in range(8)
+        ]
+        write_deltalake(
+            folder, pa.Table.from_pylist(rows, schema), mode="append", partition_by=parts
+        )
+        table = DeltaTable(folder)
+        table.delete(f"id = {rng.randrange(12)}")
+        table.update({"id": "id + 1"}, predicate=f"id = {rng.randrange(12)}")
+        if step == 3:
+            table.optimize.compact()
+        if step == 5:
+            table.create_checkpoint()
+    pq.write_table(DeltaTable(folder).to_pyarrow_table(), tmp_path / "t.parquet")
+    checks = [word for name in choices for word in ("--unique", f"id,{name}")]
+
+    def answers(data):
+        results = keyproof.check(data, *checks, "--examples", 100).checks
+        return [(counts(r), sorted(str(group["key"]) for group in r["groups"])) for r in results]
+
+    assert answers("t") == answers("t.parquet")
+
+
+def test_a_log_in_s3_may_not_name_a_file_on_the_disk(keyproof, bucket, tmp_path):
+    log = Log(tmp_path / "t", [column("id")])
+    log.add("a.parquet", {"id": [1]}, path=(log.folder / "a.parquet").as_uri())
+    run = keyproof.check(bucket.upload(log.folder), "--unique", "id")
+    assert run.status == 2
+    assert "it is in S3, but its log names a file in file://" in run.stderr
+
+
+def test_a_shallow_clone_in_s3_reads_the_files_of_its_origin(keyproof, bucket, tmp_path):
+    origin = Log(tmp_path / "origin", [column("id")])
+    added = origin.add("a b.parquet", {"id": [1, 1]})
+    url = bucket.upload(origin.folder).replace("s3://", "s3a://")
+    clone = Log(tmp_path / "clone", [column("id")])
+    clone.commit({"add": added | {"path": f"{url}/a%20b.parquet"}})
+    assert counts(keyproof.check(bucket.upload(clone.folder), "--unique", "id").only) == (2, 2, 1)

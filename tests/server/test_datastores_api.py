@@ -167,8 +167,8 @@ def test_lost_files_name_is_no_pattern(server, write):
     assert server.scan()["result"] == "failure"
 
 
-def test_parquet_name_that_duckdb_would_misread_is_refused(server, write_parquet):
+def test_parquet_name_with_a_backslash_is_no_pattern(server, write_parquet):
     write_parquet("data/a\\[b].parquet", {"own": [1]})
     write_parquet("data/a/[b].parquet", {"other": [1]})
     server.add_datastore()
-    assert "rename it" in server.container("a\\[b]")["error"]
+    assert [field["name"] for field in server.container("a\\[b]")["fields"]] == ["own"]

@@ -39,11 +39,11 @@ def test_swapped_file_or_folder_leaks_nothing(server, kind):
     assert_swaps_leak_nothing(server, make, ["t", f"t/b.{kind}"], reads, gate=f"t/a.{kind}")
 
 
-def test_parquet_swapped_just_before_duckdb_opens_it_leaks_nothing(server, write_parquet):
+def test_parquet_swapped_just_before_it_is_opened_leaks_nothing(server, write_parquet):
     first, last = (write_parquet(f"data/t/{name}.parquet", {"id": [1]}) for name in "ab")
     outside = write_parquet("outside.parquet", {OUTSIDE: [1]})
-    with exchanger(server, first, outside) as exchange:
-        read_with_one_swap(server.add_datastore, last, exchange)
+    with exchanger(server, last, outside) as exchange:
+        read_with_one_swap(server.add_datastore, first, exchange)
     assert server.container("t")["fields"] == []
     assert "outside the data roots" in str(server.container("t"))
 

@@ -1,19 +1,44 @@
 #include "engine/baseline/key_text.h"
 
 #include "base/json_out.h"
-#include "engine/baseline/scalar_text.h"
+#include "source/declared.h"
+#include "value/key.h"
 #include "value/nested.h"
+#include "value/print.h"
 
 typedef struct member {
     kp_text name;
     kp_text item;
-    const kp_sql_type *type;
+    const kp_type *type;
     const json_t *parsed; /* in place of `item` */
 } member;
 
 typedef KP_VECTOR(member) members;
 
-static bool add_item(kp_buffer *out, kp_text item, const kp_sql_type *type);
+static bool add_item(kp_buffer *out, kp_text item, const kp_type *type);
+
+/* Any but a string. Only the mark of bytes, \x, needs an escape. */
+static void add_scalar(kp_buffer *out, const kp_type *type, kp_text key) {
+    kp_buffer_add(out,
+                  type->kind == KP_TYPE_BINARY || type->kind == KP_TYPE_GEOMETRY ? "\"\\" : "\"");
+    kp_print_scalar(out, type, kp_value_of_key(type, key), KP_STYLE_CANONICAL);
+    kp_buffer_add_byte(out, '"');
+}
+
+/* A database sends all but integers and floats as its own text. SQLite's columns have no stored
+ * type, whatever a filter has learnt of them. */
+static void add_remote(kp_buffer *out, const kp_field *field, kp_text text) {
+    static const kp_text utc = {"+00", 3};
+    const kp_type_kind kind =
+        field->stored_type != NULL ? field->stored_type->kind : KP_TYPE_STRING;
+    if (kind == KP_TYPE_DECIMAL && memchr(text.data, '.', text.size) != NULL) {
+        text = kp_without_last_zeros(text);
+    } else if (kind == KP_TYPE_TIMESTAMP && text.size > utc.size &&
+               kp_text_equal((kp_text){text.data + text.size - utc.size, utc.size}, utc)) {
+        text.size -= utc.size;
+    }
+    kp_json_put_text(out, text);
+}
 
 static int order_members(const void *a, const void *b) {
     return kp_text_order(&((const member *)a)->name, &((const member *)b)->name);
@@ -40,7 +65,7 @@ static bool add_object(kp_buffer *out, members list) {
 }
 
 /* NULL members are left out, as they are from JSON's keys. Without a type, it is one of those. */
-static bool add_record(kp_buffer *out, kp_text body, const kp_sql_type *type) {
+static bool add_record(kp_buffer *out, kp_text body, const kp_type *type) {
     members list = {0};
     for (size_t index = 0; body.size > 0 && !out->failed; index++) {
         member next = {.item = kp_item_take(&body)};
@@ -56,7 +81,7 @@ static bool add_record(kp_buffer *out, kp_text body, const kp_sql_type *type) {
     return add_object(out, list);
 }
 
-static bool add_pair(kp_buffer *out, kp_text entry, const kp_sql_type *map) {
+static bool add_pair(kp_buffer *out, kp_text entry, const kp_type *map) {
     kp_text body = kp_item_body(entry);
     kp_buffer_add_byte(out, '[');
     bool is_spelled = add_item(out, kp_item_take(&body), &map->members[0]);
@@ -67,12 +92,12 @@ static bool add_pair(kp_buffer *out, kp_text entry, const kp_sql_type *map) {
 }
 
 /* An array, or a map as an array of pairs. */
-static bool add_array(kp_buffer *out, kp_text body, const kp_sql_type *type) {
+static bool add_array(kp_buffer *out, kp_text body, const kp_type *type) {
     bool is_spelled = true;
     kp_buffer_add_byte(out, '[');
     while (is_spelled && body.size > 0) {
         const kp_text item = kp_item_take(&body);
-        is_spelled = type != NULL && type->id == DUCKDB_TYPE_MAP
+        is_spelled = type != NULL && type->kind == KP_TYPE_MAP
                          ? add_pair(out, item, type)
                          : add_item(out, item, type != NULL ? type->members : NULL);
         kp_buffer_add(out, body.size > 0 ? ", " : "");
@@ -81,16 +106,16 @@ static bool add_array(kp_buffer *out, kp_text body, const kp_sql_type *type) {
     return is_spelled;
 }
 
-static bool add_item(kp_buffer *out, kp_text item, const kp_sql_type *type) {
+static bool add_item(kp_buffer *out, kp_text item, const kp_type *type) {
     const kp_item_tag tag = kp_item_tag_of(item);
     const kp_text body = kp_item_body(item);
     if (kp_holds_items(tag)) {
-        return tag == KP_ITEM_ARRAY || (type != NULL && type->id == DUCKDB_TYPE_MAP)
+        return tag == KP_ITEM_ARRAY || (type != NULL && type->kind == KP_TYPE_MAP)
                    ? add_array(out, body, type)
                    : add_record(out, body, type);
     }
     if (tag == KP_ITEM_BYTES) {
-        kp_scalar_text_add_stored(out, type, body);
+        add_scalar(out, type != NULL ? type : &KP_TYPE(BINARY), body);
     } else {
         kp_json_put_text(out, tag == KP_ITEM_TEXT ? body : (kp_text){0});
     }
@@ -100,18 +125,20 @@ static bool add_item(kp_buffer *out, kp_text item, const kp_sql_type *type) {
 static bool add_part(kp_buffer *out, const kp_source *source, const kp_field *field,
                      kp_text bytes) {
     if (kp_is_nested(bytes) && field->kind == KP_KIND_TEXT) {
-        const kp_sql_type *type = field->stored_type;
+        const kp_type *type = field->stored_type;
         return add_item(out, kp_nested_item(bytes),
                         type != NULL && type->member_count > 0 ? type : NULL);
     }
-    if (bytes.data != NULL && field->declared != NULL) {
-        kp_scalar_text_add_declared(out, field->declared, bytes);
-    } else if (bytes.data != NULL && source->remote != NULL) {
-        kp_scalar_text_add_remote(out, field, bytes);
-    } else if (bytes.data != NULL && field->kind != KP_KIND_TEXT) {
-        kp_scalar_text_add_stored(out, field->stored_type, bytes);
-    } else {
+    if (bytes.data != NULL && field->declared == NULL && source->remote != NULL &&
+        field->kind != KP_KIND_FIXED) {
+        add_remote(out, field, bytes);
+    } else if (bytes.data == NULL || field->kind == KP_KIND_TEXT) {
         kp_json_put_text(out, bytes);
+    } else {
+        const kp_type type = field->declared != NULL  ? kp_declared_key_type(field->declared)
+                             : source->remote != NULL ? field->type
+                                                      : *field->stored_type;
+        add_scalar(out, &type, bytes);
     }
     return true;
 }

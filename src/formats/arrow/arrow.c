@@ -5,14 +5,14 @@
 
 static void close_table(kp_source *source) {
     kp_arrow_table *table = source->state;
-    free((void *)table->fields.items);
+    kp_typed_fields_free(&table->fields);
 }
 
 static kp_status count_rows(kp_source *source, kp_arrow_table *table, kp_error *error) {
     table->starts = KP_NEW(&source->arena, kp_row_id, table->chunk_count + 1);
     KP_TRY_ALLOC(table->starts, error);
     for (size_t index = 0; index < table->chunk_count; index++) {
-        if (!kp_arrow_type_describes(&table->type, &table->chunks[index])) {
+        if (!kp_arrow_node_describes(&table->root, &table->chunks[index])) {
             return KP_FAIL(error, KP_ERROR_DATA,
                            "batch %zu of %s does not fit the stream's schema; give all batches the "
                            "same columns and types",
@@ -31,8 +31,8 @@ static kp_status count_rows(kp_source *source, kp_arrow_table *table, kp_error *
 }
 
 kp_status kp_arrow_open(kp_source *source, kp_error *error) {
-    static const kp_source_methods methods = {.find = kp_arrow_find,
-                                              .find_typed = kp_arrow_find_typed,
+    static const kp_source_methods methods = {.find = kp_typed_find,
+                                              .find_typed = kp_typed_find_typed,
                                               .read = kp_arrow_read,
                                               .close = close_table};
     const kp_arrow_data *data = source->container->arrow;
@@ -43,7 +43,8 @@ kp_status kp_arrow_open(kp_source *source, kp_error *error) {
     source->format = KP_INPUT_ARROW;
     table->chunks = data->chunks.items;
     table->chunk_count = data->chunks.count;
-    KP_TRY(kp_arrow_type_read(&data->schema, &source->arena, &table->type, error));
+    KP_TRY(kp_arrow_node_read(&data->schema, &source->arena, &table->root, error));
     KP_TRY(count_rows(source, table, error));
-    return kp_arrow_fields_init(source, error);
+    table->schema = (kp_schema){&table->root.type, 0, KP_NO_FILE};
+    return kp_typed_fields_init(source, &table->schema, 1, error);
 }

@@ -37,13 +37,13 @@ static kp_status hand_on(const scan *run, size_t worker, kp_arrow_reader *reader
     const kp_read *read = run->read;
     const size_t chunk = chunk_of(table, *at);
     end = KP_MIN(end, table->starts[chunk + 1]);
-    kp_arena_reset(&reader->arena);
-    kp_column *columns = KP_NEW(&reader->arena, kp_column, read->selection_count);
+    kp_arena_reset(&reader->space.arena);
+    kp_column *columns = KP_NEW(&reader->space.arena, kp_column, read->selection_count);
     KP_TRY_ALLOC(columns, error);
     kp_batch batch = {
         .count = KP_MIN(end - *at, (size_t)KP_BATCH_ROWS), .first_row = *at, .columns = columns};
     if (read->rows != NULL) {
-        kp_row_id *chosen = kp_arena_aligned(&reader->arena, batch.count * sizeof *chosen);
+        kp_row_id *chosen = kp_arena_aligned(&reader->space.arena, batch.count * sizeof *chosen);
         KP_TRY_ALLOC(chosen, error);
         size_t count = 0;
         for (kp_row_id row = *at; row < end && count < batch.count;
@@ -55,7 +55,7 @@ static kp_status hand_on(const scan *run, size_t worker, kp_arrow_reader *reader
     }
     batch.share = (double)batch.count * run->share_of_row;
     *at = kp_batch_row(&batch, batch.count - 1) + 1;
-    const kp_arrow_rows rows = {run->source->container, &table->type, &table->chunks[chunk],
+    const kp_arrow_rows rows = {run->source, &table->root, &table->chunks[chunk],
                                 table->starts[chunk], &batch};
     for (size_t index = 0; index < read->selection_count; index++) {
         KP_TRY(kp_arrow_column(reader, &rows, read->selections[index], &columns[index], error));
@@ -83,8 +83,7 @@ static kp_status work(void *context, size_t worker, kp_error *error) {
     if (status != KP_OK) {
         run->next_span = run->row_count;
     }
-    kp_arena_free(&reader.arena);
-    kp_buffer_free(&reader.scratch);
+    kp_workspace_free(&reader.space);
     return status;
 }
 

@@ -1,10 +1,22 @@
-/* One version of a Delta table as a source, read by DuckDB's delta extension. Its files are the
- * table's data files, and a file's rows are those that are not deleted. */
+/* The latest version of a Delta table as a source: its log says which Parquet files, and which of
+ * their rows, count. The rules are those of PROTOCOL.md in delta-io/delta.
+ *
+ *   log.c              which checkpoint and commits make up the version
+ *   actions.c          the actions in those files
+ *   snapshot.c         what is left when the actions are replayed
+ *   schema.c           the columns, and a file's partition values
+ *   deletion_vector.c  a file's deleted rows
+ *   roaring.c          the bitmaps that hold those
+ *   storage.c          where the log's paths lead, and the bytes there */
 #ifndef KP_FORMATS_DELTA_DELTA_H
 #define KP_FORMATS_DELTA_DELTA_H
 
-#include "formats/delta/log.h"
+#include "source/source.h"
 
-KP_MUST_CHECK kp_status kp_delta_open(kp_source *source, kp_delta_table *table, kp_error *error);
+/* The folder of the table that the source's container names: a path or an address, with no slash at
+ * its end. NULL for other data. */
+KP_MUST_CHECK kp_status kp_delta_find(kp_source *source, const char **folder, kp_error *error);
+
+KP_MUST_CHECK kp_status kp_delta_open(kp_source *source, const char *folder, kp_error *error);
 
 #endif

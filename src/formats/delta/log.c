@@ -1,233 +1,192 @@
 #include "formats/delta/log.h"
 
-#include "duckdb/database.h"
 #include "model/address.h"
-#include "model/location.h"
-#include "model/paths.h"
 #include "source/objects/listing.h"
 
-#include <jansson.h>
+#include <inttypes.h>
 #include <unistd.h>
 
-enum { VERSION_DIGITS = 20, VECTOR_ID_SIZE = 20 };
+#define DIGITS "0123456789"
 
-static bool any_entry(const char *name, bool is_folder) {
-    (void)name;
-    (void)is_folder;
-    return true;
+enum { VERSION_DIGITS = 20, PART_DIGITS = 10 };
+
+typedef enum entry_kind { COMMIT, CHECKPOINT, CHECKSUM, OTHER } entry_kind;
+
+typedef struct entry {
+    const char *address;
+    entry_kind kind;
+    uint64_t version;
+    uint64_t part; /* of a checkpoint, from 1 */
+    uint64_t part_count;
+} entry;
+
+typedef struct listing {
+    KP_VECTOR(entry) entries; /* by version */
+    const char *pointer;      /* _last_checkpoint, or NULL */
+} listing;
+
+static bool take_word(const char **rest, const char *word) {
+    const bool is_there = strncmp(*rest, word, strlen(word)) == 0;
+    *rest += is_there ? strlen(word) : 0;
+    return is_there;
 }
 
-static bool is_commit(const char *name, bool is_folder) {
-    return !is_folder && strspn(name, "0123456789") == VERSION_DIGITS &&
-           (strcmp(name + VERSION_DIGITS, ".json") == 0 ||
-            (strncmp(name + VERSION_DIGITS, ".checkpoint.", strlen(".checkpoint.")) == 0 &&
-             (kp_ends_with(name, ".parquet") || kp_ends_with(name, ".json"))));
+/* With the dot after it. */
+static bool take_number(const char **rest, size_t digits, uint64_t *number) {
+    if (strspn(*rest, DIGITS) != digits || (*rest)[digits] != '.') {
+        return false;
+    }
+    *number = strtoull(*rest, NULL, 10);
+    *rest += digits + 1;
+    return *number <= INT64_MAX;
 }
 
-static kp_status list_commits(kp_source *source, const char *log, kp_paths *commits,
-                              kp_error *error) {
+/* N.json, N.crc, N.checkpoint.parquet, N.checkpoint.PART.PARTS.parquet, or for version 2,
+ * N.checkpoint.UUID.json or .parquet. A compacted file only repeats commits. */
+static entry entry_at(const char *address) {
+    const char *rest = kp_base_name(address);
+    entry found = {.address = address, .kind = OTHER, .part = 1, .part_count = 1};
+    if (!take_number(&rest, VERSION_DIGITS, &found.version)) {
+        return found;
+    }
+    if (!take_word(&rest, "checkpoint.")) {
+        found.kind = strcmp(rest, "json") == 0  ? COMMIT
+                     : strcmp(rest, "crc") == 0 ? CHECKSUM
+                                                : OTHER;
+        return found;
+    }
+    bool is_named = false;
+    if (take_number(&rest, PART_DIGITS, &found.part)) {
+        found.part_count =
+            take_number(&rest, PART_DIGITS, &found.part_count) ? found.part_count : 0;
+    } else if (rest[strspn(rest, DIGITS "abcdefABCDEF-")] == '.') {
+        rest = strchr(rest, '.') + 1;
+        is_named = true;
+    }
+    const bool has_ending = strcmp(rest, "parquet") == 0 || (is_named && strcmp(rest, "json") == 0);
+    found.kind =
+        has_ending && found.part >= 1 && found.part <= found.part_count ? CHECKPOINT : OTHER;
+    return found;
+}
+
+/* The parts of a checkpoint end up together, and in order. */
+static int entry_order(const void *first, const void *second) {
+    const entry *a = first;
+    const entry *b = second;
+    return a->version != b->version         ? KP_ORDER(a->version, b->version)
+           : a->part_count != b->part_count ? KP_ORDER(a->part_count, b->part_count)
+                                            : strcmp(a->address, b->address);
+}
+
+static bool is_log_file(const char *name, bool is_folder) {
+    return !is_folder && (entry_at(name).kind != OTHER || strcmp(name, "_last_checkpoint") == 0);
+}
+
+static kp_status list_files(kp_delta_storage *storage, kp_paths *files, kp_error *error) {
+    kp_source *source = storage->source;
+    const char *log = kp_arena_printf(&storage->arena, "%s/_delta_log/", storage->folder);
+    KP_TRY_ALLOC(log, error);
     if (!kp_is_s3(log)) {
         return access(log, F_OK) != 0 ? KP_OK
-                                      : kp_folder_list(log, is_commit, source->setup.roots,
-                                                       &source->arena, commits, error);
+                                      : kp_folder_list(log, is_log_file, source->setup.roots,
+                                                       &storage->arena, files, error);
     }
     kp_paths objects = {0};
     kp_status status = kp_objects_list(source, log, &objects, error);
-    if (status == KP_OK && !kp_objects_below(&objects, log, is_commit, commits)) {
+    if (status == KP_OK && !kp_objects_below(&objects, log, is_log_file, files)) {
         status = KP_FAIL_MEMORY(error);
     }
     free((void *)objects.items);
     return status;
 }
 
-static kp_status find_version(kp_source *source, const char *path, kp_delta_table *table,
-                              kp_error *error) {
-    kp_text plain = kp_text_of(path);
-    while (plain.size > 1 && path[plain.size - 1] == '/') {
-        plain.size--;
-    }
-    const char *folder = kp_arena_text(&source->arena, plain);
-    const char *log = kp_arena_printf(&source->arena, "%.*s/_delta_log/", (int)plain.size, path);
-    KP_TRY_ALLOC(folder != NULL && log != NULL, error);
-    kp_paths commits = {0};
-    kp_status status = list_commits(source, log, &commits, error);
-    if (status == KP_OK && commits.count > 0) {
-        const char *last = strrchr(commits.items[commits.count - 1], '/') + 1;
-        const char **kept = KP_NEW(&source->arena, const char *, commits.count);
-        for (size_t index = 0; kept != NULL && index < commits.count; index++) {
-            kept[index] = commits.items[index];
-        }
-        *table = (kp_delta_table){
-            folder, kp_number_in((kp_text){last, VERSION_DIGITS}), {kept, commits.count}};
-        status = kept != NULL ? KP_OK : KP_FAIL_MEMORY(error);
-    }
-    free((void *)commits.items);
-    return status;
-}
-
-kp_status kp_delta_find(kp_source *source, kp_delta_table *table, kp_error *error) {
-    const kp_container *container = source->container;
-    const bool is_asked = container->format == KP_INPUT_DELTA;
-    *table = (kp_delta_table){0};
-    if (is_asked && container->path_count != 1) {
-        return KP_FAIL(error, KP_ERROR_USAGE,
-                       "a Delta table is checked alone; name only its folder");
-    }
-    if (!is_asked && (container->format != KP_INPUT_BY_NAME || container->path_count != 1)) {
-        return KP_OK;
-    }
-    const char *path = container->paths[0];
-    KP_TRY(kp_roots_admit(source->setup.roots, path, error));
-    KP_TRY(kp_is_url(path) ? kp_address_of(path, &source->arena, &path, error) : KP_OK);
-    /* Listing a bucket takes a right that reading one object doesn't. */
-    const bool may_be_table =
-        is_asked || (kp_format_by_name(path) == KP_INPUT_BY_NAME && strpbrk(path, "*?[{") == NULL);
-    if (!kp_is_url(path) || (kp_is_s3(path) && may_be_table)) {
-        KP_TRY(find_version(source, path, table, error));
-    }
-    if (!is_asked || table->folder != NULL) {
-        return KP_OK;
-    }
-    path = kp_url_shown(path, &source->arena);
-    KP_TRY_ALLOC(path, error);
-    return KP_FAIL(error, KP_ERROR_USAGE,
-                   "%s is not a Delta table; name the folder, on disk or in s3://, whose "
-                   "_delta_log holds the commits",
-                   path);
-}
-
-/* Whether a URI reference stays below its base, even when it is decoded twice. */
-static bool stays_below(kp_text path) {
-    static const char *const escapes[] = {"..", "%2e", "%252e", "%2f.", "%252f."};
-    const char *colon = memchr(path.data, ':', path.size);
-    bool stays = path.size > 0 && path.data[0] != '/' && path.data[0] != ' ' &&
-                 (colon == NULL || memchr(path.data, '=', (size_t)(colon - path.data)) != NULL);
-    for (size_t at = 0; stays && at < path.size; at++) {
-        stays = (unsigned char)path.data[at] >= ' ' && path.data[at] != '\\';
-        for (size_t index = 0; stays && index < KP_COUNT(escapes); index++) {
-            const size_t size = strlen(escapes[index]);
-            stays = size > path.size - at || strncasecmp(path.data + at, escapes[index], size) != 0;
-        }
-    }
-    return stays;
-}
-
-static kp_text text_at(const json_t *object, const char *key) {
-    const json_t *value = json_object_get(object, key);
-    return (kp_text){json_string_value(value), json_string_length(value)};
-}
-
-static bool vector_stays_below(const json_t *vector) {
-    const kp_text storage = text_at(vector, "storageType");
-    const kp_text place = text_at(vector, "pathOrInlineDv");
-    if (place.data == NULL || kp_text_equal(storage, kp_text_of("i"))) { /* inline */
-        return true;
-    }
-    return kp_text_equal(storage, kp_text_of("u")) &&
-           (place.size <= VECTOR_ID_SIZE ||
-            stays_below((kp_text){place.data, place.size - VECTOR_ID_SIZE}));
-}
-
-/* Takes the action, which is NULL when it is not JSON. */
-static kp_status admit_action(const char *file, json_t *action, kp_error *error) {
-    if (action == NULL) {
-        return KP_FAIL(error, KP_ERROR_DATA, "%s is not a whole Delta commit; restore it", file);
-    }
-    const json_t *add = json_object_get(action, "add");
-    const kp_text data = text_at(add, "path");
-    const kp_text sidecar = text_at(json_object_get(action, "sidecar"), "path");
-    const bool stays = (data.data == NULL || stays_below(data)) &&
-                       (sidecar.data == NULL || stays_below(sidecar)) &&
-                       vector_stays_below(json_object_get(add, "deletionVector"));
-    json_decref(action);
-    return stays ? KP_OK
-                 : KP_FAIL(error, KP_ERROR_USAGE,
-                           "%s names a file outside its table, which may be outside the data "
-                           "roots; copy the table whole, as a deep clone does",
-                           file);
-}
-
-static kp_status admit_commit(const char *file, kp_error *error) {
-    FILE *stream = fopen(file, "re");
-    if (stream == NULL) {
-        return KP_FAIL_ERRNO(error, "can't read %s", file);
-    }
-    kp_status status = KP_OK;
-    const size_t flags = JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL;
-    for (char next; status == KP_OK && fscanf(stream, " %c", &next) == 1;) {
-        (void)ungetc(next, stream);
-        status = admit_action(file, json_loadf(stream, flags, NULL), error);
-    }
-    if (status == KP_OK && ferror(stream)) {
-        status = KP_FAIL_ERRNO(error, "can't read %s", file);
-    }
-    (void)fclose(stream);
-    return status;
-}
-
-static kp_status admit_row(void *file, const kp_text *cells, kp_error *error) {
-    return admit_action(file, json_loadb(cells[0].data, cells[0].size, 0, NULL), error);
-}
-
-static kp_status admit_checkpoint(kp_source *source, const char *file, kp_error *error) {
-    kp_buffer sql = {0};
-    kp_buffer_add(&sql, "SELECT to_json(json_transform(to_json(kp_actions), '{"
-                        "\"sidecar\": {\"path\": \"VARCHAR\"}, "
-                        "\"add\": {\"path\": \"VARCHAR\", \"deletionVector\": \"JSON\"}}'"
-                        "))::VARCHAR FROM read_parquet(");
-    kp_sql_add_path(&sql, file, true);
-    kp_buffer_add(&sql, ", hive_partitioning = false) AS kp_actions");
-    const kp_status status =
-        kp_database_query(source->database, kp_buffer_string(&sql), admit_row, (void *)file, error);
-    kp_buffer_free(&sql);
-    return status;
-}
-
-/* Of the log, the mirror gets only what is vetted. The rest are hints, which a reader can lack. */
-static kp_status admit_file(kp_source *source, kp_delta_mirror *mirror, const char *file,
-                            const char *place, kp_error *error) {
-    KP_TRY_ALLOC(place, error);
-    KP_TRY(kp_source_poll(source, error));
-    if (strncasecmp(place + strlen(mirror->folder), "/_delta_log/", strlen("/_delta_log/")) != 0) {
-        return kp_delta_mirror_link(source, mirror, file, place, error);
-    }
-    const bool is_json = kp_ends_with(file, ".json");
-    if (kp_base_name(file)[0] == '.' || !(is_json || kp_ends_with(file, ".parquet"))) {
-        return KP_OK;
-    }
-    KP_TRY(kp_delta_mirror_copy(source, file, place, error));
-    return is_json ? admit_commit(place, error) : admit_checkpoint(source, place, error);
-}
-
-/* NULL when out of memory. */
-static const char *mirrored(const kp_delta_table *table, const kp_delta_mirror *mirror,
-                            const char *file, kp_arena *arena) {
-    return kp_arena_printf(arena, "%s%s", mirror->folder, file + strlen(table->folder));
-}
-
-kp_status kp_delta_admit(kp_source *source, kp_delta_table *table, kp_delta_mirror *mirror,
-                         kp_error *error) {
-    if (source->setup.roots == NULL) {
-        return KP_OK;
-    }
-    KP_TRY(kp_source_need_database(source, error));
-    KP_TRY(kp_delta_mirror_make(source, mirror, error));
-    kp_arena arena = {0};
+static kp_status list_entries(kp_delta_storage *storage, listing *log, kp_error *error) {
     kp_paths files = {0};
-    kp_status status =
-        kp_folder_list(table->folder, any_entry, source->setup.roots, &arena, &files, error);
+    kp_status status = list_files(storage, &files, error);
+    log->entries.count = 0;
     for (size_t index = 0; status == KP_OK && index < files.count; index++) {
-        const char *file = files.items[index];
-        status = admit_file(source, mirror, file, mirrored(table, mirror, file, &arena), error);
+        const entry found = entry_at(files.items[index]);
+        if (found.kind == OTHER) {
+            log->pointer = found.address;
+        } else if (!KP_PUSH(log->entries, found)) {
+            status = KP_FAIL_MEMORY(error);
+        }
     }
     free((void *)files.items);
-    kp_arena_free(&arena);
-    KP_TRY(status);
-    for (size_t index = 0; index < table->commits.count; index++) {
-        const char **commit = &table->commits.items[index];
-        *commit = mirrored(table, mirror, *commit, &source->arena);
-        KP_TRY_ALLOC(*commit, error);
+    KP_SORT(log->entries, entry_order);
+    return status;
+}
+
+kp_status kp_delta_has_log(kp_delta_storage *storage, bool *has_log, kp_error *error) {
+    listing log = {0};
+    const kp_status status = list_entries(storage, &log, error);
+    *has_log = log.entries.count > 0;
+    free(log.entries.items);
+    return status;
+}
+
+static uint64_t last_listed(const listing *log) {
+    return log->entries.count > 0 ? log->entries.items[log->entries.count - 1].version : 0;
+}
+
+/* A checksum, a part of a checkpoint and _last_checkpoint each show that their version exists, so
+ * the loss of the last commits doesn't pass for an older table. */
+static kp_status find_latest(kp_delta_storage *storage, listing *log, uint64_t *latest,
+                             kp_error *error) {
+    KP_TRY(list_entries(storage, log, error));
+    json_int_t pointed = 0;
+    /* It is only a hint, which writers replace in place, so it may be unreadable. */
+    if (log->pointer != NULL && kp_delta_storage_open(storage, log->pointer, error) == KP_OK) {
+        json_t *pointer = json_loadf(storage->stream, JSON_DISABLE_EOF_CHECK, NULL);
+        pointed = KP_MAX(json_integer_value(json_object_get(pointer, "version")), 0);
+        json_decref(pointer);
     }
-    table->folder = mirror->folder;
+    /* A writer may have committed since the listing. */
+    KP_TRY((uint64_t)pointed > last_listed(log) ? list_entries(storage, log, error) : KP_OK);
+    *latest = KP_MAX((uint64_t)pointed, last_listed(log));
     return KP_OK;
+}
+
+/* Whether the entry at this place is the last part of a checkpoint that has all of them. */
+static bool ends_checkpoint(const listing *log, size_t place) {
+    const entry *last = &log->entries.items[place];
+    if (last->kind != CHECKPOINT || last->part != last->part_count || last->part > place + 1) {
+        return false;
+    }
+    const entry *first = last - (last->part - 1);
+    return first->version == last->version && first->part_count == last->part_count;
+}
+
+static kp_status choose(kp_delta_storage *storage, listing *log, kp_delta_segment *segment,
+                        kp_error *error) {
+    uint64_t latest = 0;
+    KP_TRY(find_latest(storage, log, &latest, error));
+    const entry *entries = log->entries.items;
+    size_t end = log->entries.count;
+    while (end > 0 && !ends_checkpoint(log, end - 1)) {
+        end--;
+    }
+    for (size_t place = end > 0 ? end - entries[end - 1].part : 0; place < end; place++) {
+        KP_TRY_ALLOC(KP_PUSH(segment->checkpoint, entries[place].address), error);
+    }
+    uint64_t next = end > 0 ? entries[end - 1].version + 1 : 0;
+    for (size_t place = end; place < log->entries.count; place++) {
+        if (entries[place].kind == COMMIT && entries[place].version == next) {
+            KP_TRY_ALLOC(KP_PUSH(segment->commits, entries[place].address), error);
+            next++;
+        }
+    }
+    return next > latest ? KP_OK
+                         : KP_DELTA_DAMAGED(error,
+                                            "its log lacks the commit %020" PRIu64
+                                            ".json, and has no whole checkpoint from there on",
+                                            next);
+}
+
+kp_status kp_delta_segment_find(kp_delta_storage *storage, kp_delta_segment *segment,
+                                kp_error *error) {
+    listing log = {0};
+    const kp_status status = choose(storage, &log, segment, error);
+    free(log.entries.items);
+    return status;
 }

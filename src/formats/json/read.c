@@ -122,9 +122,10 @@ static kp_column *make_columns(const reading *job, size_t count, kp_arena *arena
     kp_column *columns = KP_NEW(arena, kp_column, job->read->selection_count);
     for (size_t index = 0; columns != NULL && index < job->read->selection_count; index++) {
         const size_t value_count = is_inferred(&job->plans[index]) ? count : 0;
-        const kp_column made = {
-            KP_NEW(arena, int64_t, value_count), kp_arena_aligned(arena, count * sizeof(kp_text)),
-            KP_NEW(arena, kp_value, value_count), KP_NEW(arena, uint64_t, (count + 63) / 64)};
+        const kp_column made = {.numbers = KP_NEW(arena, int64_t, value_count),
+                                .texts = kp_arena_aligned(arena, count * sizeof(kp_text)),
+                                .values = KP_NEW(arena, kp_value, value_count),
+                                .valid = KP_NEW(arena, uint64_t, (count + 63) / 64)};
         if (!made.numbers || !made.texts || !made.values || !made.valid) {
             return NULL;
         }

@@ -10,10 +10,10 @@
 #include "source/held.h"
 #include "source/names.h"
 #include "source/objects/access.h"
-#include "source/objects/download.h"
-#include "source/pins.h"
+#include "source/objects/object.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { GRAPH_BYTES_FOR_A_BYTE = 6 };
 
@@ -327,10 +327,17 @@ static kp_status download_text(kp_source *source, size_t file, kp_arena *arena, 
 
 static kp_status read_text(kp_source *source, size_t file, kp_arena *arena, kp_text *text,
                            kp_error *error) {
-    kp_pins pins = {.roots = source->setup.roots};
-    const char *place = NULL;
-    KP_TRY(kp_pins_add(&pins, source->files[file], &place, error));
-    return kp_pins_release(&pins, kp_file_text(place, 0, arena, text, error), error);
+    if (source->setup.roots == NULL) {
+        return kp_file_text(source->files[file], 0, arena, text, error);
+    }
+    kp_pin pin;
+    KP_TRY(kp_roots_pin_file(source->setup.roots, source->files[file], &pin, error));
+    const kp_status status = kp_file_text(pin.path, 0, arena, text, error);
+    close(pin.descriptor);
+    if (status != KP_OK) {
+        kp_error_rename(error, pin.path, source->files[file]);
+    }
+    return status;
 }
 
 static kp_status read_file(kp_source *source, size_t file, kp_graph *graph, kp_error *error) {

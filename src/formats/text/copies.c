@@ -3,7 +3,7 @@
 #include "formats/workbook/workbook.h"
 #include "model/location.h"
 #include "source/files.h"
-#include "source/objects/download.h"
+#include "source/objects/object.h"
 
 enum { LONGEST_PROLOGUE = 2 << 20 };
 

@@ -1,7 +1,7 @@
 #include "formats/workbook/sheet.h"
 
+#include "duckdb/database.h"
 #include "duckdb/extensions.h"
-#include "duckdb/types.h"
 
 #include <inttypes.h>
 
@@ -189,16 +189,17 @@ kp_status kp_sheet_styles(const kp_sheet *sheet, size_t width, uint64_t row, kp_
                           kp_error *error) {
     kp_buffer sql = {0};
     add_range(&sql, sheet, width, row, row);
-    kp_buffer_add_byte(&sql, ')');
-    kp_arena arena = {0};
-    kp_sql_type types = {0};
-    const kp_status status = kp_sql_type_of_query(sheet->source->database, kp_buffer_string(&sql),
-                                                  &arena, &types, error);
-    for (size_t column = 0; status == KP_OK && column < width; column++) {
-        styles[column] =
-            column < types.member_count ? style_of(types.members[column].id) : KP_CELL_AS_STORED;
+    kp_buffer_add(&sql, ") LIMIT 0");
+    duckdb_result result = {0};
+    kp_status status = kp_buffer_string(&sql) != NULL ? KP_OK : KP_FAIL_MEMORY(error);
+    if (status == KP_OK &&
+        duckdb_query(sheet->source->database->connection, sql.data, &result) != DuckDBSuccess) {
+        status = kp_database_failure(duckdb_result_error(&result), error);
     }
-    kp_arena_free(&arena);
+    for (size_t column = 0; status == KP_OK && column < width; column++) {
+        styles[column] = style_of(duckdb_column_type(&result, column));
+    }
+    duckdb_destroy_result(&result);
     kp_buffer_free(&sql);
     return blame_workbook(sheet, status, error);
 }

@@ -4,7 +4,7 @@
 #include "formats/workbook/sheet.h"
 #include "model/location.h"
 #include "source/files.h"
-#include "source/objects/download.h"
+#include "source/objects/object.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

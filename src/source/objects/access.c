@@ -43,8 +43,7 @@ static kp_status add_endpoint(kp_buffer *sql, kp_error *error) {
     return KP_OK;
 }
 
-/* There is a secret even without keys: with none, Delta's reader would ask the machine's metadata
- * service for some. */
+/* There is a secret even without keys, since it also holds the region and the endpoint. */
 static kp_status add_secret(kp_buffer *sql, kp_error *error) {
     const char *key = variable("AWS_ACCESS_KEY_ID", NULL);
     const char *secret = variable("AWS_SECRET_ACCESS_KEY", NULL);

@@ -1,6 +1,6 @@
 #include "expr/subquery/duckdb/carriers.h"
 
-#include "expr/subquery/duckdb/packed.h"
+#include "value/packed.h"
 
 static const struct {
     const char *name;

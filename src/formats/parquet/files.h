@@ -1,0 +1,31 @@
+/* The state of a Parquet source: what its footers said. It doesn't change once the source is open.
+ */
+#ifndef KP_FORMATS_PARQUET_FILES_H
+#define KP_FORMATS_PARQUET_FILES_H
+
+#include "formats/parquet/parquet.h"
+#include "formats/parquet/schema.h"
+#include "formats/text/file.h"
+#include "source/typed_fields.h"
+
+typedef struct kp_file_facts {
+    kp_input input;
+    size_t schema;
+    uint64_t data_end;
+    kp_calendar calendar;
+} kp_file_facts;
+
+typedef struct kp_parquet_files {
+    kp_typed_fields fields;
+    kp_file_facts *facts;            /* one for each of the source's files */
+    kp_row_groups groups;            /* of all files, in order */
+    KP_VECTOR(kp_schema) schemas;    /* the different ones */
+    KP_VECTOR(kp_schema_node) roots; /* of those */
+    const kp_parquet_table *table;   /* or NULL */
+    kp_spool spool;                  /* for pipes, since Parquet is read from its end */
+} kp_parquet_files;
+
+/* The source's method. */
+kp_status kp_parquet_read(kp_source *source, const kp_read *read, kp_error *error);
+
+#endif

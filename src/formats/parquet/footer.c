@@ -1,0 +1,309 @@
+#include "formats/parquet/footer.h"
+
+#include "base/memory.h"
+#include "formats/parquet/format.h"
+#include "value/batch.h"
+#include "value/take.h"
+
+#include <inttypes.h>
+
+enum { MAGIC_SIZE = 4, TAIL_SIZE = 8, LEAST_FILE = MAGIC_SIZE + TAIL_SIZE, SEARCH_SIZE = 64 << 10 };
+
+#define FAIL_NOT_WHOLE(error, what)                    \
+    KP_FAIL(error, KP_ERROR_DATA,                      \
+            "is not a whole Parquet file, since " what \
+            "; copy or write it again, or if it is text, give --input-format")
+#define FAIL_ENCRYPTED(error)                                                                \
+    KP_FAIL(error, KP_ERROR_DATA,                                                            \
+            "is encrypted, with Parquet's modular encryption; check a decrypted copy, or a " \
+            "DataFrame of it")
+
+/* What the footer's entries add up to. */
+typedef struct totals {
+    uint64_t end; /* of the last bytes that it points at */
+    uint64_t chunk_bytes;
+    bool is_elsewhere; /* a chunk is in another file */
+    bool is_encrypted;
+} totals;
+
+/* Any offset or size is below 2^62, so sums of two can't wrap. */
+static uint64_t take_size(kp_cursor *in, kp_thrift_field *field) {
+    const uint64_t size = (uint64_t)kp_thrift_number(in, field);
+    in->failed |= size >> 62 != 0;
+    return in->failed ? 0 : size;
+}
+
+static void read_chunk_metadata(kp_cursor *in, kp_chunk *chunk, totals *sum) {
+    enum {
+        TYPE = 1,
+        CODEC = 4,
+        VALUES,
+        SIZE = 7,
+        DATA = 9,
+        DICTIONARY = 11,
+        BLOOM = 14,
+        BLOOM_SIZE
+    };
+    uint64_t dictionary = 0;
+    uint64_t bloom_end = 0;
+    for (kp_thrift_field field = {0}; kp_thrift_next(in, &field);) {
+        switch (field.id) {
+        case TYPE:
+        case CODEC:
+            *(field.id == TYPE ? &chunk->physical : &chunk->codec) = kp_thrift_number(in, &field);
+            break;
+        case VALUES:
+        case SIZE:
+            *(field.id == SIZE ? &chunk->size : &chunk->slots) = take_size(in, &field);
+            break;
+        case DATA:
+            chunk->start = take_size(in, &field);
+            break;
+        case DICTIONARY:
+            dictionary = (uint64_t)kp_thrift_number(in, &field);
+            break;
+        case BLOOM:
+        case BLOOM_SIZE:
+            bloom_end += (uint64_t)kp_thrift_number(in, &field);
+            break;
+        default:
+            break;
+        }
+    }
+    /* Writers put 0 for an offset that they don't have. */
+    if (dictionary >= MAGIC_SIZE && dictionary >> 62 == 0 &&
+        (dictionary < chunk->start || chunk->start == 0)) {
+        chunk->start = dictionary;
+    }
+    sum->end = KP_MAX(sum->end, KP_MAX(chunk->start + chunk->size, bloom_end));
+    in->failed |= __builtin_add_overflow(sum->chunk_bytes, chunk->size, &sum->chunk_bytes);
+}
+
+static kp_chunk read_chunk(kp_cursor *in, totals *sum) {
+    enum { PATH = 1, METADATA = 3, OFFSETS, OFFSETS_SIZE, BOUNDS, BOUNDS_SIZE, CRYPTO };
+    kp_chunk chunk = {.physical = -1, .codec = -1};
+    uint64_t bounds_end = 0;
+    for (kp_thrift_field field = {0}; kp_thrift_next(in, &field);) {
+        if (field.id == METADATA && kp_thrift_enter(&field)) {
+            read_chunk_metadata(in, &chunk, sum);
+        } else if (field.id == OFFSETS || field.id == OFFSETS_SIZE) {
+            *(field.id == OFFSETS ? &chunk.index_start : &chunk.index_size) = take_size(in, &field);
+        } else if (field.id == BOUNDS || field.id == BOUNDS_SIZE) {
+            bounds_end += take_size(in, &field);
+        }
+        sum->is_elsewhere |= field.id == PATH && kp_thrift_bytes(in, &field).size > 0;
+        sum->is_encrypted |= field.id == CRYPTO;
+    }
+    sum->end = KP_MAX(sum->end, KP_MAX(chunk.index_start + chunk.index_size, bounds_end));
+    return chunk;
+}
+
+/* Keeps the first `*count` chunks, and sets it to how many there are. Gives the rows. */
+static uint64_t read_row_group(kp_cursor *in, kp_chunk *chunks, size_t *count, totals *sum) {
+    enum { COLUMNS = 1, ROWS = 3 };
+    const size_t wanted = *count;
+    uint64_t rows = UINT64_MAX;
+    *count = 0;
+    for (kp_thrift_field field = {0}; kp_thrift_next(in, &field);) {
+        rows = field.id == ROWS ? take_size(in, &field) : rows;
+        for (size_t left = field.id == COLUMNS ? kp_thrift_structs(in, &field) : 0;
+             left > 0 && !in->failed; left--) {
+            const kp_chunk chunk = read_chunk(in, sum);
+            if (++*count <= wanted) {
+                chunks[*count - 1] = chunk;
+            }
+        }
+    }
+    in->failed |= rows == UINT64_MAX;
+    return in->failed ? 0 : rows;
+}
+
+bool kp_row_group_chunks(kp_text entry, kp_chunk *chunks, size_t count) {
+    kp_cursor in = kp_cursor_of(entry);
+    size_t found = count;
+    (void)read_row_group(&in, chunks, &found, &(totals){0});
+    return !in.failed && found == count;
+}
+
+static kp_text since(const uint8_t *start, const kp_cursor *in) {
+    return (kp_text){(const char *)start, (size_t)(in->at - start)};
+}
+
+static kp_status add_row_group(kp_cursor *in, kp_footer *footer, totals *sum, kp_row_groups *groups,
+                               kp_error *error) {
+    const uint8_t *start = in->at;
+    size_t count = 0;
+    const uint64_t rows = read_row_group(in, NULL, &count, sum);
+    if (rows == 0) {
+        return KP_OK;
+    }
+    in->failed |= footer->chunk_count != SIZE_MAX && footer->chunk_count != count;
+    footer->chunk_count = count;
+    const uint64_t offset = footer->data_end + (uint64_t)((const char *)start - footer->bytes.data);
+    KP_TRY_ALLOC(KP_PUSH(*groups, (kp_row_group){0, footer->rows, rows, offset, since(start, in)}),
+                 error);
+    footer->rows += rows;
+    return footer->rows >> KP_ROW_BITS == 0
+               ? KP_OK
+               : KP_FAIL(error, KP_ERROR_DATA, "claims more than 2^%d rows; check it in parts",
+                         KP_ROW_BITS);
+}
+
+/* Spark wrote dates in Java's old calendar until 3.0, and INT96 until 3.1; since then it says so.
+ */
+static void read_key_value(kp_cursor *in, kp_footer *footer) {
+    kp_text pair[2] = {{"", 0}, {"", 0}};
+    for (kp_thrift_field field = {0}; kp_thrift_next(in, &field);) {
+        if (field.id == 1 || field.id == 2) {
+            pair[field.id - 1] = kp_thrift_bytes(in, &field);
+        }
+    }
+    kp_text key = pair[0];
+    kp_calendar *calendar = &footer->calendar;
+    footer->arrow_schema = kp_is_word(key, "ARROW:schema") ? pair[1] : footer->arrow_schema;
+    footer->geo = kp_is_word(key, "geo") ? pair[1] : footer->geo;
+    if (!kp_take_word(&key, "org.apache.spark.")) {
+        return;
+    }
+    footer->is_from_spark = true;
+    int64_t major = 0;
+    int64_t minor = 0;
+    kp_text version = pair[1];
+    const bool has_version = kp_is_word(key, "version") && kp_take_number(&version, 1, 4, &major) &&
+                             kp_take_byte(&version, '.') && kp_take_number(&version, 1, 4, &minor);
+    calendar->is_hybrid |= kp_is_word(key, "legacyDateTime") || (has_version && major < 3);
+    calendar->is_hybrid_in_int96 |= kp_is_word(key, "legacyINT96") ||
+                                    (has_version && (major < 3 || (major == 3 && minor == 0)));
+    calendar->zone = kp_is_word(key, "timeZone") ? pair[1] : calendar->zone;
+}
+
+static kp_status read_metadata(kp_footer *footer, totals *sum, kp_row_groups *groups,
+                               kp_error *error) {
+    enum { SCHEMA = 2, ROWS, ROW_GROUPS, KEY_VALUES, ENCRYPTION = 8 };
+    kp_cursor in = kp_cursor_of(kp_buffer_text(&footer->bytes));
+    uint64_t claimed = UINT64_MAX;
+    bool has_groups = false;
+    for (kp_thrift_field field = {0}; kp_thrift_next(&in, &field);) {
+        claimed = field.id == ROWS ? take_size(&in, &field) : claimed;
+        sum->is_encrypted |= field.id == ENCRYPTION;
+        has_groups |= field.id == ROW_GROUPS && field.type == KP_THRIFT_LIST;
+        const bool is_list = field.id == SCHEMA || field.id == ROW_GROUPS || field.id == KEY_VALUES;
+        const size_t count = is_list ? kp_thrift_structs(&in, &field) : 0;
+        const uint8_t *start = in.at;
+        for (size_t index = 0; index < count && !in.failed; index++) {
+            if (field.id == ROW_GROUPS) {
+                KP_TRY(add_row_group(&in, footer, sum, groups, error));
+            } else if (field.id == KEY_VALUES) {
+                read_key_value(&in, footer);
+            } else {
+                kp_thrift_skip_struct(&in);
+                footer->schema = since(start, &in);
+                footer->element_count = count;
+            }
+        }
+    }
+    if (sum->is_encrypted && !in.failed) {
+        return FAIL_ENCRYPTED(error);
+    }
+    if (in.failed || footer->element_count == 0 || !has_groups || claimed == UINT64_MAX) {
+        return FAIL_NOT_WHOLE(error, "its footer is malformed");
+    }
+    if (sum->is_elsewhere) {
+        return KP_FAIL(error, KP_ERROR_DATA,
+                       "is a summary of other files, and holds no rows; name their folder");
+    }
+    /* Early versions of parquet-rs left the total at 0. */
+    if (claimed != footer->rows && claimed != 0) {
+        return KP_FAIL_DAMAGED(error,
+                               "has %" PRIu64 " rows by its footer, but by its row groups %" PRIu64,
+                               claimed, footer->rows);
+    }
+    return sum->chunk_bytes <= footer->data_end
+               ? KP_OK
+               : FAIL_NOT_WHOLE(error, "its footer lists more bytes than it has");
+}
+
+/* Where `cat` has put another file before this one, the footer's offsets lead into that other, and
+ * leave as many bytes unclaimed as it has. So this file's start lies within the first `unclaimed`:
+ * at their end, or else just after the other's own ending. */
+static kp_status refuse_joined(kp_input_reader *reader, const kp_input *input, uint64_t unclaimed,
+                               kp_error *error) {
+    enum { SEAM_SIZE = 2 * MAGIC_SIZE };
+    char *block = malloc(SEARCH_SIZE);
+    KP_TRY_ALLOC(block, error);
+    kp_status status = KP_OK;
+    const uint64_t end = unclaimed + MAGIC_SIZE;
+    for (uint64_t at = 0; status == KP_OK && at + SEAM_SIZE < end; at += SEARCH_SIZE - SEAM_SIZE) {
+        const size_t size = (size_t)KP_MIN(end - at, (uint64_t)SEARCH_SIZE);
+        status = kp_read_at(reader, input, at, block, size, error);
+        if (status == KP_OK &&
+            (memmem(block, size, KP_PARQUET_MAGIC KP_PARQUET_MAGIC, SEAM_SIZE) != NULL ||
+             (at + size == end &&
+              memcmp(block + size - MAGIC_SIZE, KP_PARQUET_MAGIC, MAGIC_SIZE) == 0))) {
+            status =
+                KP_FAIL(error, KP_ERROR_DATA,
+                        "is several Parquet files joined end to end, and its footer lists only the "
+                        "rows of the last; check the files that it was made from");
+        }
+    }
+    free(block);
+    return status;
+}
+
+static kp_status load(kp_input_reader *reader, const kp_input *input, size_t most_bytes,
+                      kp_footer *footer, kp_error *error) {
+    kp_buffer *bytes = &footer->bytes;
+    if (input->size < LEAST_FILE) {
+        return FAIL_NOT_WHOLE(error, "is too short to have a footer");
+    }
+    const size_t guess =
+        (size_t)KP_MIN(input->size, KP_MIN(input->least_read, (size_t)SEARCH_SIZE));
+    KP_TRY_ALLOC(kp_buffer_reserve(bytes, guess), error);
+    KP_TRY(kp_read_at(reader, input, input->size - guess, bytes->data, guess, error));
+    kp_cursor tail = kp_cursor_of((kp_text){bytes->data + guess - TAIL_SIZE, TAIL_SIZE});
+    const size_t size = kp_cursor_fixed(&tail, sizeof(uint32_t));
+    if (memcmp(tail.at, "PARE", MAGIC_SIZE) == 0) {
+        return FAIL_ENCRYPTED(error);
+    }
+    if (memcmp(tail.at, KP_PARQUET_MAGIC, MAGIC_SIZE) != 0 || size > input->size - LEAST_FILE) {
+        return FAIL_NOT_WHOLE(error, "it does not end in a footer");
+    }
+    if (size > most_bytes) {
+        return KP_FAIL_LIMIT(error, "a footer this large", "");
+    }
+    footer->data_end = input->size - TAIL_SIZE - size;
+    if (size <= guess - TAIL_SIZE) {
+        memmove(bytes->data, bytes->data + guess - TAIL_SIZE - size, size);
+    } else {
+        KP_TRY_ALLOC(kp_buffer_reserve(bytes, size), error);
+        KP_TRY(kp_read_at(reader, input, footer->data_end, bytes->data, size, error));
+    }
+    bytes->size = size;
+    return KP_OK;
+}
+
+/* A message goes on from the file's name. */
+static kp_status read_footer(kp_input_reader *reader, const kp_input *input, size_t most_bytes,
+                             kp_footer *footer, kp_row_groups *groups, kp_error *error) {
+    footer->bytes.size = 0;
+    *footer = (kp_footer){.bytes = footer->bytes, .chunk_count = SIZE_MAX};
+    KP_TRY(load(reader, input, most_bytes, footer, error));
+    totals sum = {.end = MAGIC_SIZE};
+    KP_TRY(read_metadata(footer, &sum, groups, error));
+    if (sum.end > footer->data_end) {
+        return FAIL_NOT_WHOLE(error, "its footer points past its data");
+    }
+    return sum.end < footer->data_end
+               ? refuse_joined(reader, input, footer->data_end - sum.end, error)
+               : KP_OK;
+}
+
+kp_status kp_footer_read(kp_input_reader *reader, const kp_input *input, size_t most_bytes,
+                         kp_footer *footer, kp_row_groups *groups, kp_error *error) {
+    const kp_status status = read_footer(reader, input, most_bytes, footer, groups, error);
+    if (status == KP_ERROR_DATA) {
+        KP_TRY(kp_input_verify(input, error));
+        kp_error_prefix(error, "%s ", input->name);
+    }
+    return status;
+}

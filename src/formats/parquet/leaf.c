@@ -1,0 +1,300 @@
+#include "formats/parquet/leaf.h"
+
+#include "formats/parquet/logical.h"
+
+enum { REPETITION, DEFINITION };
+
+kp_status kp_leaf_open(kp_leaf *leaf, kp_page_reader *shared, const kp_schema_node *node,
+                       const kp_chunk *chunk, kp_leaf_use use, kp_error *error) {
+    leaf->node = node;
+    leaf->use = use;
+    leaf->chunk = *chunk;
+    leaf->slots_left = chunk->slots;
+    leaf->page_slots = 0;
+    leaf->has_jumped = leaf->has_dictionary = false;
+    leaf->index = (kp_cursor){0};
+    kp_chunk_pages_open(&leaf->pages, shared, chunk);
+    return chunk->physical == node->physical
+               ? KP_OK
+               : KP_FAIL_DAMAGED(error, "the footer gives it two types");
+}
+
+static kp_status decode(const kp_leaf *leaf, kp_decoder *decoder, size_t count, size_t room,
+                        kp_arena *arena, kp_column_builder *values, kp_error *error) {
+    const kp_page_reader *shared = leaf->pages.shared;
+    KP_TRY(kp_decoder_take(decoder, count, room, arena, values, error));
+    return kp_apply_logical_type(decoder, shared->calendar, &shared->zone, count, room, arena,
+                                 values, error);
+}
+
+static kp_status load_dictionary(kp_leaf *leaf, const kp_page *page, kp_error *error) {
+    const kp_schema_node *node = leaf->node;
+    const size_t count = (size_t)page->slots;
+    if (leaf->has_dictionary || count > 8 * page->size ||
+        (page->encoding != KP_ENCODING_PLAIN && page->encoding != KP_ENCODING_PLAIN_DICTIONARY)) {
+        return KP_FAIL_DAMAGED(error, "its dictionary is malformed");
+    }
+    leaf->has_dictionary = true;
+    /* Even so that its checksum is verified. */
+    KP_TRY(kp_chunk_pages_load(&leaf->pages, page, false, &leaf->dictionary_page, error));
+    if (leaf->use == KP_LEAF_LEVELS) {
+        return KP_OK;
+    }
+    const size_t entry_bytes =
+        sizeof(kp_text) + (kp_storage_of(node->type) == KP_IN_VALUES ? sizeof(kp_value) : 0);
+    KP_TRY(kp_allowance_hold(leaf->pages.shared->allowance, &leaf->dictionary_bytes,
+                             count * entry_bytes, error));
+    kp_arena_reset(&leaf->dictionary_arena);
+    kp_decoder decoder;
+    kp_column_builder entries;
+    KP_TRY(kp_decoder_begin(&decoder, node, KP_ENCODING_PLAIN,
+                            (kp_text){leaf->dictionary_page.data, (size_t)page->size}, count,
+                            error));
+    KP_TRY(decode(leaf, &decoder, count, count, &leaf->dictionary_arena, &entries, error));
+    size_t longest = 0;
+    for (size_t at = 0; entries.texts != NULL && at < count; at++) {
+        longest = KP_MAX(longest, entries.texts[at].size);
+    }
+    leaf->dictionary = (kp_column_dictionary){entries.column, count, longest};
+    return KP_OK;
+}
+
+static kp_runs take_levels(const kp_page *page, size_t which, uint32_t highest, kp_cursor *in) {
+    const unsigned width = highest > 0 ? 32 - (unsigned)__builtin_clz(highest) : 0;
+    if (page->kind == KP_PAGE_DATA_V2 || highest == 0) {
+        return kp_runs_of(kp_cursor_take(in, page->level_sizes[which]), width);
+    }
+    if (page->level_encodings[which] == KP_ENCODING_BIT_PACKED) {
+        return kp_runs_of_bits(kp_cursor_take(in, (page->slots * width + 7) / 8), width, true);
+    }
+    in->failed |= page->level_encodings[which] != KP_ENCODING_RLE;
+    return kp_runs_of(kp_cursor_take(in, kp_cursor_fixed(in, 4)), width);
+}
+
+static kp_status load_data(kp_leaf *leaf, const kp_page *page, kp_error *error) {
+    const bool levels_only = leaf->use == KP_LEAF_LEVELS;
+    KP_TRY(kp_chunk_pages_load(&leaf->pages, page, levels_only, &leaf->page, error));
+    kp_cursor in = kp_cursor_of((kp_text){
+        leaf->page.data,
+        (size_t)(levels_only && page->kind == KP_PAGE_DATA_V2 ? page->packed_size : page->size)});
+    leaf->levels[REPETITION] = take_levels(page, REPETITION, leaf->node->repetition, &in);
+    leaf->levels[DEFINITION] = take_levels(page, DEFINITION, leaf->node->definition, &in);
+    if (in.failed) {
+        return KP_FAIL_DAMAGED(error, "a page's levels are malformed");
+    }
+    leaf->page_slots = page->slots;
+    kp_decoder *decoder = &leaf->decoder;
+    *decoder = (kp_decoder){0};
+    if (levels_only) {
+        return KP_OK;
+    }
+    KP_TRY(kp_decoder_begin(decoder, leaf->node, page->encoding,
+                            kp_cursor_take(&in, kp_cursor_left(&in)), page->slots, error));
+    if (page->encoding == KP_ENCODING_DELTA_BYTE_ARRAY) {
+        KP_TRY(kp_page_buffer_fit(&leaf->previous, decoder->longest, leaf->pages.shared->allowance,
+                                  error));
+        decoder->previous = leaf->previous.data;
+    } else if (kp_decodes_codes(decoder)) {
+        if (!leaf->has_dictionary) {
+            return KP_FAIL_DAMAGED(error, "its dictionary is missing");
+        }
+        decoder->longest = leaf->dictionary.longest;
+    }
+    return KP_OK;
+}
+
+static bool has_pages(const kp_leaf *leaf) {
+    return leaf->slots_left > 0 &&
+           (!leaf->has_jumped || leaf->pages.next < leaf->chunk.start + leaf->chunk.size);
+}
+
+/* Reads headers up to the next data page's. */
+static kp_status next_data_page(kp_leaf *leaf, kp_page *page, kp_error *error) {
+    do {
+        KP_TRY(kp_chunk_pages_next(&leaf->pages, page, error));
+        KP_TRY(page->kind == KP_PAGE_DICTIONARY ? load_dictionary(leaf, page, error) : KP_OK);
+    } while (page->kind == KP_PAGE_DICTIONARY || page->kind == KP_PAGE_INDEX);
+    if (page->slots > leaf->slots_left) {
+        return KP_FAIL_ROWS(error);
+    }
+    leaf->slots_left -= page->slots;
+    return KP_OK;
+}
+
+static kp_status load_index(kp_leaf *leaf, kp_error *error) {
+    kp_page_reader *shared = leaf->pages.shared;
+    const size_t size = (size_t)leaf->chunk.index_size;
+    KP_TRY(kp_page_buffer_fit(&leaf->index_bytes, size, shared->allowance, error));
+    KP_TRY(kp_read_at(&shared->reader, shared->input, leaf->chunk.index_start,
+                      leaf->index_bytes.data, size, error));
+    leaf->index = kp_cursor_of((kp_text){leaf->index_bytes.data, size});
+    kp_thrift_field field = {0};
+    leaf->indexed_pages = kp_thrift_next(&leaf->index, &field) && field.id == 1
+                              ? kp_thrift_structs(&leaf->index, &field)
+                              : 0;
+    return KP_OK;
+}
+
+/* The pages that an offset index lists each start with a row. */
+static kp_status jump(kp_leaf *leaf, uint64_t *row, uint64_t wanted, kp_error *error) {
+    enum { OFFSET = 1, FIRST_ROW = 3 };
+    KP_TRY(leaf->index.at == NULL ? load_index(leaf, error) : KP_OK);
+    if (leaf->pages.next == leaf->chunk.start) {
+        kp_page page;
+        KP_TRY(kp_chunk_pages_next(&leaf->pages, &page, error));
+        KP_TRY(page.kind == KP_PAGE_DICTIONARY ? load_dictionary(leaf, &page, error) : KP_OK);
+        leaf->pages.next = leaf->has_dictionary ? leaf->pages.next : leaf->chunk.start;
+    }
+    for (kp_cursor in = leaf->index; leaf->indexed_pages > 0;
+         leaf->index = in, leaf->indexed_pages--) {
+        uint64_t numbers[FIRST_ROW + 1] = {0};
+        for (kp_thrift_field field = {0}; kp_thrift_next(&in, &field);) {
+            numbers[field.id >= OFFSET && field.id <= FIRST_ROW ? field.id : 0] =
+                (uint64_t)kp_thrift_number(&in, &field);
+        }
+        if (in.failed || numbers[FIRST_ROW] > wanted) {
+            break;
+        }
+        if (numbers[FIRST_ROW] > *row && numbers[OFFSET] >= leaf->pages.next) {
+            *row = numbers[FIRST_ROW];
+            leaf->pages.next = numbers[OFFSET];
+            leaf->page_slots = 0;
+            leaf->has_jumped = true;
+        }
+    }
+    return KP_OK;
+}
+
+kp_status kp_leaf_seek(kp_leaf *leaf, uint64_t *row, uint64_t wanted, kp_error *error) {
+    const bool is_flat = leaf->node->repetition == 0;
+    if (wanted == *row || (is_flat && wanted - *row < leaf->page_slots)) {
+        return KP_OK;
+    }
+    if (leaf->use == KP_LEAF_SHOWN && leaf->chunk.index_size > 0) {
+        KP_TRY(jump(leaf, row, wanted, error));
+    }
+    /* Where a slot is a row, the headers tell which page has it. */
+    while (is_flat && wanted - *row >= leaf->page_slots && has_pages(leaf)) {
+        kp_page page;
+        *row += leaf->page_slots;
+        KP_TRY(next_data_page(leaf, &page, error));
+        leaf->page_slots = page.slots;
+        KP_TRY(wanted - *row < page.slots ? load_data(leaf, &page, error) : KP_OK);
+    }
+    return !is_flat || wanted - *row < leaf->page_slots ? KP_OK : KP_FAIL_ROWS(error);
+}
+
+kp_status kp_leaf_ready(kp_leaf *leaf, size_t most_bytes, size_t *count, kp_error *error) {
+    while (leaf->page_slots == 0 && has_pages(leaf)) {
+        kp_page page;
+        KP_TRY(next_data_page(leaf, &page, error));
+        KP_TRY(page.slots > 0 ? load_data(leaf, &page, error) : KP_OK);
+    }
+    const size_t most =
+        KP_MIN(most_bytes / (leaf->decoder.longest + sizeof(kp_value)) + 1, KP_BATCH_ROWS);
+    *count = (size_t)KP_MIN(leaf->page_slots, most);
+    return KP_OK;
+}
+
+/* Leaves `levels` NULL when they are all `usual`. */
+static kp_status read_levels(kp_runs *runs, uint32_t highest, uint32_t usual, size_t count,
+                             kp_arena *arena, const uint32_t **levels, kp_error *error) {
+    if (highest == 0 || kp_runs_take_all(runs, usual, count)) {
+        return KP_OK;
+    }
+    uint32_t *numbers = kp_arena_aligned(arena, count * sizeof *numbers);
+    KP_TRY_ALLOC(numbers, error);
+    kp_runs_take(runs, numbers, count);
+    uint32_t most = 0;
+    for (size_t at = 0; at < (runs->in.failed ? 0 : count); at++) {
+        most = KP_MAX(most, numbers[at]);
+    }
+    *levels = numbers;
+    return runs->in.failed || most > highest
+               ? KP_FAIL_DAMAGED(error, "a page's levels are malformed")
+               : KP_OK;
+}
+
+/* Moves the values that are there to their slots, from the last. A NULL gets zeros. */
+#define SPREAD(cells)                                                              \
+    for (size_t slot = count, next = present; (cells) != NULL && slot-- > next;) { \
+        if (definitions[slot] == highest) {                                        \
+            (cells)[slot] = (cells)[--next];                                       \
+        } else {                                                                   \
+            memset(&(cells)[slot], 0, sizeof *(cells));                            \
+        }                                                                          \
+    }
+
+static kp_status look_up(kp_leaf *leaf, const uint32_t *definitions, size_t present, size_t count,
+                         kp_arena *arena, kp_column_builder *values, kp_error *error) {
+    const uint32_t highest = leaf->node->definition;
+    uint32_t *codes = kp_arena_aligned(arena, count * sizeof *codes);
+    KP_TRY_ALLOC(codes && kp_column_reserve(values, kp_storage_of(leaf->node->type), count, arena),
+                 error);
+    kp_runs *runs = &leaf->decoder.runs;
+    kp_runs_take(runs, codes, present);
+    uint32_t most = 0;
+    for (size_t at = 0; at < (runs->in.failed ? 0 : present); at++) {
+        most = KP_MAX(most, codes[at]);
+    }
+    if (runs->in.failed || most >= leaf->dictionary.count) {
+        return KP_FAIL_VALUES(error);
+    }
+    SPREAD(codes)
+    kp_column_gather(values, &leaf->dictionary.entries, codes, count);
+    values->column.codes = codes;
+    values->column.dictionary = &leaf->dictionary;
+    return KP_OK;
+}
+
+static kp_status read_values(kp_leaf *leaf, const uint32_t *definitions, size_t present,
+                             size_t count, kp_arena *arena, kp_column_builder *values,
+                             kp_error *error) {
+    const uint32_t highest = leaf->node->definition;
+    if (kp_decodes_codes(&leaf->decoder) && present > 0) {
+        return look_up(leaf, definitions, present, count, arena, values, error);
+    }
+    KP_TRY(decode(leaf, &leaf->decoder, present, count, arena, values, error));
+    SPREAD(values->numbers)
+    SPREAD(values->texts)
+    SPREAD(values->values)
+    return KP_OK;
+}
+
+kp_status kp_leaf_take(kp_leaf *leaf, size_t count, kp_arena *arena, kp_slots *slots,
+                       kp_error *error) {
+    const uint32_t highest = leaf->node->definition;
+    *slots = (kp_slots){0};
+    leaf->page_slots -= count;
+    KP_TRY(read_levels(&leaf->levels[REPETITION], leaf->node->repetition, 0, count, arena,
+                       &slots->repetitions, error));
+    KP_TRY(read_levels(&leaf->levels[DEFINITION], highest, highest, count, arena,
+                       &slots->definitions, error));
+    const uint32_t *definitions = slots->definitions;
+    kp_mask *valid = definitions != NULL ? KP_NEW(arena, kp_mask, 1) : NULL;
+    KP_TRY_ALLOC(definitions == NULL || valid != NULL, error);
+    for (size_t first = 0; valid != NULL && first < count; first += 64) {
+        uint64_t word = 0;
+        for (size_t slot = KP_MIN(first + 64, count); slot-- > first;) {
+            word = word << 1 | (definitions[slot] == highest);
+        }
+        valid->words[first / 64] = word;
+    }
+    const size_t present = valid != NULL ? kp_mask_count(valid) : count;
+    kp_column_builder values = {0};
+    if (leaf->use != KP_LEAF_LEVELS) {
+        KP_TRY(read_values(leaf, definitions, present, count, arena, &values, error));
+    }
+    slots->values = values.column;
+    slots->values.valid = present < count ? valid->words : NULL;
+    return KP_OK;
+}
+
+void kp_leaf_free(kp_leaf *leaf) {
+    free(leaf->pages.ahead.data);
+    free(leaf->page.data);
+    free(leaf->previous.data);
+    free(leaf->dictionary_page.data);
+    free(leaf->index_bytes.data);
+    kp_arena_free(&leaf->dictionary_arena);
+}

@@ -1,0 +1,73 @@
+/* One leaf's chunk in one row group, as slots: a value or a NULL, with its levels.
+ *
+ * Call order: open; then any of seek, and ready followed by take or pass; free. A leaf may be
+ * opened again for another chunk, and keeps its buffers. One thread at a time.
+ *
+ * What take gives points into the page, so it lasts until ready is next called with the page used
+ * up. A dictionary's values last until the leaf is opened again. */
+#ifndef KP_FORMATS_PARQUET_LEAF_H
+#define KP_FORMATS_PARQUET_LEAF_H
+
+#include "formats/parquet/encodings.h"
+#include "formats/parquet/pages.h"
+
+typedef enum kp_leaf_use {
+    KP_LEAF_LEVELS, /* values are not decoded */
+    KP_LEAF_SHOWN,  /* no verdict rests on them, so the offset index may be trusted to find them */
+    KP_LEAF_VALUES,
+} kp_leaf_use;
+
+typedef struct kp_leaf {
+    const kp_schema_node *node;
+    kp_leaf_use use;
+    kp_chunk chunk;
+    kp_chunk_pages pages;
+    uint64_t slots_left; /* in pages to come, as the footer counts them */
+    bool has_jumped;     /* by the index, so that is too many */
+    uint64_t page_slots; /* left in this page */
+    kp_runs levels[2];   /* of repetition, then of definition */
+    kp_decoder decoder;
+    kp_page_buffer page;
+    kp_page_buffer previous;
+
+    kp_column_dictionary dictionary;
+    bool has_dictionary;
+    kp_page_buffer dictionary_page;
+    kp_arena dictionary_arena;
+    size_t dictionary_bytes;
+
+    kp_page_buffer index_bytes;
+    kp_cursor index; /* the pages that it lists from here on; no `at` until it is read */
+    size_t indexed_pages;
+} kp_leaf;
+
+typedef struct kp_slots {
+    const uint32_t *repetitions; /* NULL when all are 0 */
+    const uint32_t *definitions; /* NULL when all values are there */
+    kp_column values;            /* one for each slot */
+} kp_slots;
+
+/* Takes a zeroed one, or one that was used before. */
+KP_MUST_CHECK kp_status kp_leaf_open(kp_leaf *leaf, kp_page_reader *shared,
+                                     const kp_schema_node *node, const kp_chunk *chunk,
+                                     kp_leaf_use use, kp_error *error);
+
+/* Passes over whole pages that end before the row `wanted`, without reading them. `*row` is the one
+ * that the next slot starts, before and after. */
+KP_MUST_CHECK kp_status kp_leaf_seek(kp_leaf *leaf, uint64_t *row, uint64_t wanted,
+                                     kp_error *error);
+
+/* Sets `count` to the slots that can be taken at once, and that make about `most_bytes` at most if
+ * their texts are copied; 0 at the end of the chunk. */
+KP_MUST_CHECK kp_status kp_leaf_ready(kp_leaf *leaf, size_t most_bytes, size_t *count,
+                                      kp_error *error);
+
+KP_MUST_CHECK kp_status kp_leaf_take(kp_leaf *leaf, size_t count, kp_arena *arena, kp_slots *slots,
+                                     kp_error *error);
+
+void kp_leaf_free(kp_leaf *leaf);
+
+#define KP_FAIL_ROWS(error) \
+    KP_FAIL_DAMAGED(error, "its pages don't hold the rows that the footer says")
+
+#endif

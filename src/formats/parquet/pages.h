@@ -1,0 +1,78 @@
+/* The pages of one column chunk, from its bytes to verified and unpacked ones. */
+#ifndef KP_FORMATS_PARQUET_PAGES_H
+#define KP_FORMATS_PARQUET_PAGES_H
+
+#include "formats/parquet/codecs.h"
+#include "formats/parquet/footer.h"
+
+#include <stdatomic.h>
+
+/* The bytes that the threads of one read may hold in pages and dictionaries. A header's sizes are
+ * taken from it before anything is allocated, so no small file can ask for more. */
+typedef struct kp_allowance {
+    atomic_size_t used;
+    size_t most;
+} kp_allowance;
+
+/* Changes what `*held` says that its owner has of the allowance. */
+KP_MUST_CHECK kp_status kp_allowance_hold(kp_allowance *allowance, size_t *held, size_t size,
+                                          kp_error *error);
+
+/* It only grows, and has KP_PAGE_PADDING. Release it with free(data). */
+typedef struct kp_page_buffer {
+    char *data;
+    size_t capacity;
+} kp_page_buffer;
+
+/* What the chunks that one thread reads share. */
+typedef struct kp_page_reader {
+    const kp_input *input;
+    uint64_t data_end;
+    kp_input_reader reader;
+    kp_codecs codecs;
+    kp_page_buffer packed;
+    kp_allowance *allowance;
+    const kp_calendar *calendar; /* of the file */
+    kp_zone zone;                /* of that */
+} kp_page_reader;
+
+/* The contents are lost when it grows. */
+KP_MUST_CHECK kp_status kp_page_buffer_fit(kp_page_buffer *buffer, size_t size,
+                                           kp_allowance *allowance, kp_error *error);
+
+typedef struct kp_page {
+    int64_t kind;
+    int64_t encoding;
+    int64_t level_encodings[2]; /* of repetition, then of definition */
+    uint64_t level_sizes[2];    /* likewise; only in version 2, where levels are never packed */
+    uint64_t slots;             /* or a dictionary's entries */
+    uint64_t start;             /* of its bytes, after the header */
+    uint64_t packed_size;
+    uint64_t size;
+    bool is_packed;
+    bool has_checksum;
+    uint32_t checksum;
+} kp_page;
+
+typedef struct kp_chunk_pages {
+    kp_page_reader *shared;
+    int64_t codec;
+    uint64_t next; /* the next header's offset */
+    uint64_t end;
+    kp_page_buffer ahead; /* bytes that were read with a header */
+    uint64_t ahead_start;
+    size_t ahead_size;
+} kp_chunk_pages;
+
+/* Takes a zeroed one, or one that was used before. Free `ahead.data` at the end. */
+void kp_chunk_pages_open(kp_chunk_pages *pages, kp_page_reader *shared, const kp_chunk *chunk);
+
+/* Reads the next header, and moves past its page. */
+KP_MUST_CHECK kp_status kp_chunk_pages_next(kp_chunk_pages *pages, kp_page *page, kp_error *error);
+
+/* Puts the page's `size` bytes in the buffer. With `levels_only`, the values may be left out. */
+KP_MUST_CHECK kp_status kp_chunk_pages_load(kp_chunk_pages *pages, const kp_page *page,
+                                            bool levels_only, kp_page_buffer *buffer,
+                                            kp_error *error);
+
+#endif

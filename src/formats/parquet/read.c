@@ -1,0 +1,416 @@
+/* Workers take row groups in turn. Each has a reader for every field that the read selects, however
+ * many forms it asks for, and keeps those readers' buffers from group to group.
+ *
+ * A batch never crosses a page of a flat column, so its texts point into pages. It ends sooner when
+ * its values would swell past the worker's share of memory.
+ *
+ * Rows have two numbers: "stored" counts all the rows of a file, and "live" those that its table
+ * has not deleted, as row ids do. */
+#include "base/memory.h"
+#include "base/workers.h"
+#include "formats/parquet/column.h"
+#include "formats/parquet/files.h"
+#include "source/declared.h"
+#include "source/typed_forms.h"
+
+enum { MOST_BATCH_BYTES = 64 * KP_MB };
+
+/* A field that is read. */
+typedef struct wanted_field {
+    const kp_typed_field *field;
+    kp_leaf_use use;
+} wanted_field;
+
+typedef struct scan {
+    kp_source *source;
+    const kp_parquet_files *files;
+    const kp_read *read;
+    KP_VECTOR(wanted_field) fields;
+    size_t *places; /* of each typed field in `fields`, from 1 */
+    double share_of_row;
+    size_t worker_bytes; /* for a batch's values in all their forms */
+    kp_allowance allowance;
+    atomic_size_t next_group;
+} scan;
+
+/* A field within the file in hand. */
+typedef struct feed {
+    const kp_schema_node *node; /* NULL when its value is `constant` */
+    kp_value constant;
+    kp_conversion widening;
+    kp_column_reader reader;
+    kp_column_builder values; /* of the batch */
+} feed;
+
+typedef struct worker {
+    scan *run;
+    size_t number;
+    size_t file; /* that the next four are for; or KP_NO_FILE */
+    kp_page_reader pages;
+    kp_parquet_file listed;
+    feed *feeds;
+    kp_arena plans;
+    KP_VECTOR(kp_chunk) chunks;
+    kp_page_buffer entry;
+    kp_workspace space;
+    const kp_row_group *group;
+    const wanted_field *at_fault; /* or NULL */
+    uint32_t picks[KP_BATCH_ROWS];
+    kp_row_id ids[KP_BATCH_ROWS];
+} worker;
+
+/* ---- A file's columns ---- */
+
+static kp_value partition_value(const worker *own, size_t column) {
+    size_t place = 0;
+    for (size_t earlier = 0; earlier < column; earlier++) {
+        place += own->run->files->table->is_partition[earlier];
+    }
+    return own->listed.partition_values[place];
+}
+
+static bool plan_feed(worker *own, const kp_typed_field *field, feed *made) {
+    const kp_parquet_files *files = own->run->files;
+    const kp_parquet_table *table = files->table;
+    const size_t schema = files->facts[own->file].schema;
+    const kp_place *place = &field->places[table != NULL ? 0 : schema];
+    const unsigned options = table != NULL && table->matches_ids ? KP_MATCH_IDS : 0;
+    const bool is_partition =
+        table != NULL && table->is_partition != NULL && table->is_partition[place->path[0]];
+    const kp_schema_node *node =
+        place->type != NULL && !is_partition ? &files->roots.items[schema] : NULL;
+    const kp_type *listed = table != NULL ? &table->schema : NULL;
+    for (size_t level = 0; node != NULL && level < place->depth; level++) {
+        size_t member = place->path[level];
+        if (listed != NULL) {
+            listed = &listed->members[member];
+            member = node->type->kind == KP_TYPE_STRUCT
+                         ? kp_stored_member(node->type, listed, member, options)
+                         : SIZE_MAX;
+        }
+        node = member < node->type->member_count ? &node->members[member] : NULL;
+    }
+    made->node = node != NULL && node->leaf_count > 0 ? node : NULL;
+    made->constant = is_partition ? partition_value(own, place->path[0]) : KP_NULL_VALUE;
+    return kp_conversion_plan(made->node != NULL ? node->type : &field->stored, &field->stored,
+                              options, &own->plans, &made->widening);
+}
+
+static kp_status switch_file(worker *own, size_t file, kp_error *error) {
+    const scan *run = own->run;
+    const kp_file_facts *facts = &run->files->facts[file];
+    kp_page_reader *pages = &own->pages;
+    own->file = file;
+    pages->input = &facts->input;
+    pages->data_end = facts->data_end;
+    pages->calendar = &facts->calendar;
+    kp_zone_close(&pages->zone);
+    const kp_text zone = facts->calendar.zone;
+    if (zone.data != NULL && (facts->calendar.is_hybrid || facts->calendar.is_hybrid_in_int96) &&
+        !kp_zone_open(zone, &pages->zone)) {
+        return KP_FAIL(error, KP_ERROR_DATA,
+                       "Spark wrote it in its legacy calendar and in a time zone that is unknown "
+                       "here; install or update tzdata");
+    }
+    kp_arena_reset(&own->plans);
+    for (size_t index = 0; index < run->fields.count; index++) {
+        KP_TRY_ALLOC(plan_feed(own, run->fields.items[index].field, &own->feeds[index]), error);
+    }
+    return KP_OK;
+}
+
+static kp_status open_group(worker *own, kp_error *error) {
+    scan *run = own->run;
+    const kp_row_group *group = own->group;
+    KP_TRY(own->file != group->file ? switch_file(own, group->file, error) : KP_OK);
+    kp_text entry = group->entry;
+    if (entry.data == NULL) {
+        KP_TRY(kp_page_buffer_fit(&own->entry, entry.size, &run->allowance, error));
+        KP_TRY(kp_read_at(&own->pages.reader, own->pages.input, group->offset, own->entry.data,
+                          entry.size, error));
+        entry.data = own->entry.data;
+    }
+    const size_t count = run->files->roots.items[run->files->facts[group->file].schema].leaf_count;
+    KP_TRY_ALLOC(KP_RESERVE(own->chunks, count), error);
+    if (!kp_row_group_chunks(entry, own->chunks.items, count)) {
+        return KP_FAIL_CHANGED(error, own->pages.input->name);
+    }
+    /* Printing bytes makes four of each, and a consumer may copy them again. */
+    const size_t most_bytes =
+        KP_MIN(run->worker_bytes / 16, MOST_BATCH_BYTES) / run->read->selection_count;
+    for (size_t index = 0; index < run->fields.count; index++) {
+        feed *next = &own->feeds[index];
+        own->at_fault = &run->fields.items[index];
+        if (next->node != NULL) {
+            KP_TRY(kp_column_reader_open(&next->reader, &own->pages, next->node, own->chunks.items,
+                                         own->at_fault->use, most_bytes, error));
+        }
+    }
+    return KP_OK;
+}
+
+/* ---- Which rows ---- */
+
+static size_t deleted_before(const kp_parquet_file *listed, uint64_t stored) {
+    size_t low = 0;
+    for (size_t high = listed->deleted_count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (listed->deleted[middle] < stored) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+/* The first stored row from `from` on that the read wants; `end` or more when there is none before
+ * that. `*deleted` counts the deleted rows before `from`, and then before the result. */
+static uint64_t next_wanted(const worker *own, uint64_t from, uint64_t end, size_t *deleted) {
+    const kp_row_set *rows = own->run->read->rows;
+    const size_t file = own->group->file;
+    uint64_t live = from - *deleted;
+    if (rows != NULL) {
+        const kp_row_id id =
+            kp_row_set_next(rows, kp_row_id_of(file, live), kp_row_id_of(file, end - *deleted));
+        if (id == KP_NO_ROW) {
+            return end;
+        }
+        live = kp_row_in_file(id);
+    }
+    while (*deleted < own->listed.deleted_count &&
+           own->listed.deleted[*deleted] <= live + *deleted) {
+        ++*deleted;
+    }
+    return live + *deleted;
+}
+
+/* Lists the wanted among `span` stored rows from `first`, which is one of them. */
+static void pick_rows(worker *own, uint64_t first, size_t span, kp_batch *batch) {
+    size_t deleted = deleted_before(&own->listed, first);
+    *batch = (kp_batch){span, .first_row = kp_row_id_of(own->file, first - deleted)};
+    if (own->run->read->rows == NULL && deleted_before(&own->listed, first + span) == deleted) {
+        return;
+    }
+    batch->count = 0;
+    batch->rows = own->ids;
+    for (uint64_t row = first; row < first + span;
+         row = next_wanted(own, row + 1, first + span, &deleted)) {
+        own->picks[batch->count] = (uint32_t)(row - first);
+        own->ids[batch->count++] = kp_row_id_of(own->file, row - deleted);
+    }
+}
+
+static size_t place_of(const worker *own, const kp_batch *batch, size_t index) {
+    return batch->rows != NULL ? own->picks[index] : index;
+}
+
+/* ---- A batch ---- */
+
+static bool is_flat(const feed *own) {
+    return own->node != NULL && own->reader.is_flat;
+}
+
+/* All but the flat columns, row by row, so that the batch can end at any row. */
+static kp_status assemble_rows(worker *own, uint64_t first, kp_batch *batch, kp_error *error) {
+    const scan *run = own->run;
+    kp_arena *arena = &own->space.arena;
+    size_t *others = kp_arena_aligned(arena, run->fields.count * sizeof *others);
+    KP_TRY_ALLOC(others, error);
+    size_t count = 0;
+    for (size_t index = 0; index < run->fields.count; index++) {
+        feed *next = &own->feeds[index];
+        others[count] = index;
+        count += !is_flat(next);
+        KP_TRY_ALLOC(is_flat(next) ||
+                         kp_column_begin(&next->values, next->widening.from, batch->count, arena),
+                     error);
+    }
+    const size_t most_bytes = kp_arena_size(arena) + KP_MIN(run->worker_bytes / 16, KP_MB);
+    for (size_t row = 0; count > 0 && row < batch->count; row++) {
+        for (const size_t *index = others; index < others + count; index++) {
+            feed *next = &own->feeds[*index];
+            kp_value value = next->constant;
+            own->at_fault = &run->fields.items[*index];
+            if (next->node != NULL) {
+                KP_TRY(kp_column_reader_assemble(&next->reader, first + place_of(own, batch, row),
+                                                 arena, &value, error));
+            }
+            kp_column_put(&next->values, next->widening.from, row, value);
+        }
+        batch->count = kp_arena_size(arena) > most_bytes ? row + 1 : batch->count;
+    }
+    return KP_OK;
+}
+
+/* Decodes a batch from the wanted stored row `*at`, and moves `at` past it. */
+static kp_status decode_batch(worker *own, uint64_t *at, kp_batch *batch, kp_error *error) {
+    const scan *run = own->run;
+    const uint64_t first = *at - own->group->first_row;
+    const size_t fitting =
+        run->worker_bytes / 8 / sizeof(kp_value) / run->read->selection_count + 1;
+    size_t span = (size_t)KP_MIN(own->group->rows - first, KP_MIN(fitting, KP_BATCH_ROWS));
+    for (size_t index = 0; index < run->fields.count; index++) {
+        own->at_fault = &run->fields.items[index];
+        KP_TRY(is_flat(&own->feeds[index])
+                   ? kp_column_reader_ready(&own->feeds[index].reader, first, &span, error)
+                   : KP_OK);
+    }
+    pick_rows(own, *at, span, batch);
+    KP_TRY(assemble_rows(own, first, batch, error));
+    span = place_of(own, batch, batch->count - 1) + 1;
+    *at += span;
+    for (size_t index = 0; index < run->fields.count; index++) {
+        feed *next = &own->feeds[index];
+        own->at_fault = &run->fields.items[index];
+        if (is_flat(next)) {
+            KP_TRY(kp_column_reader_take(&next->reader, span, &own->space.arena,
+                                         &next->values.column, error));
+            KP_TRY_ALLOC(span == batch->count ||
+                             kp_column_pick(&next->values.column, next->node->type, own->picks,
+                                            batch->count, &own->space.arena),
+                         error);
+        }
+        if (next->node != NULL && first + span == own->group->rows) {
+            KP_TRY(kp_column_reader_finish(&next->reader, error));
+        }
+    }
+    return KP_OK;
+}
+
+static kp_status make_forms(worker *own, kp_batch *batch, kp_error *error) {
+    const scan *run = own->run;
+    const kp_read *read = run->read;
+    kp_column *columns =
+        kp_arena_aligned(&own->space.arena, read->selection_count * sizeof *columns);
+    KP_TRY_ALLOC(columns, error);
+    for (size_t index = 0; index < read->selection_count; index++) {
+        const kp_selection selection = read->selections[index];
+        const feed *from =
+            &own->feeds[run->places[((const kp_typed_field *)selection.field)->number] - 1];
+        columns[index] = from->values.column;
+        KP_TRY(kp_typed_form(run->source, selection, &from->widening, batch, &columns[index],
+                             &own->space, error));
+    }
+    batch->columns = columns;
+    batch->share = (double)batch->count * run->share_of_row;
+    return KP_OK;
+}
+
+static kp_status explain(const worker *own, kp_status status, bool is_in_file, kp_error *error) {
+    if (status == KP_ERROR_MEMORY && (own->space.arena.is_over || own->space.scratch.is_over)) {
+        return KP_FAIL_LIMIT(error, "reading values this long", ", or use fewer --threads");
+    }
+    if (status == KP_ERROR_DATA && is_in_file) {
+        if (own->at_fault != NULL) {
+            kp_error_prefix(error, "in the column '%s', ", own->at_fault->field->field.name);
+        }
+        kp_error_prefix(error, "can't read %s: ", own->pages.input->name);
+    }
+    return status;
+}
+
+static kp_status read_group(worker *own, const kp_row_group *group, kp_error *error) {
+    const scan *run = own->run;
+    const kp_parquet_table *table = run->files->table;
+    const uint64_t end = group->first_row + group->rows;
+    own->group = group;
+    own->listed = table != NULL ? table->files[group->file] : (kp_parquet_file){0};
+    own->at_fault = NULL;
+    bool is_open = false;
+    for (uint64_t at = group->first_row; at < end && run->next_group != SIZE_MAX;) {
+        at = next_wanted(own, at, end, &(size_t){deleted_before(&own->listed, at)});
+        if (at >= end) {
+            break;
+        }
+        KP_TRY(is_open ? KP_OK : explain(own, open_group(own, error), true, error));
+        is_open = true;
+        kp_arena_reset(&own->space.arena);
+        kp_batch batch;
+        KP_TRY(explain(own, decode_batch(own, &at, &batch, error), true, error));
+        KP_TRY(explain(own, make_forms(own, &batch, error), false, error));
+        KP_TRY(run->read->consume(run->read->context, own->number, &batch, error));
+    }
+    return KP_OK;
+}
+
+static void free_worker(worker *own) {
+    for (size_t index = 0; own->feeds != NULL && index < own->run->fields.count; index++) {
+        kp_column_reader_free(&own->feeds[index].reader);
+    }
+    kp_input_reader_close(&own->pages.reader);
+    kp_codecs_free(&own->pages.codecs);
+    kp_zone_close(&own->pages.zone);
+    kp_arena_free(&own->plans);
+    kp_workspace_free(&own->space);
+    free(own->pages.packed.data);
+    free(own->entry.data);
+    free(own->chunks.items);
+    free(own->feeds);
+}
+
+static kp_status work(void *context, size_t number, kp_error *error) {
+    scan *run = context;
+    worker own = {
+        run,
+        number,
+        KP_NO_FILE,
+        .pages.allowance = &run->allowance,
+        .feeds = calloc(run->fields.count, sizeof(feed)),
+        .space = {.arena.most = run->worker_bytes, .scratch.most = run->worker_bytes / 2}};
+    kp_status status = own.feeds != NULL ? KP_OK : KP_FAIL_MEMORY(error);
+    for (size_t group = run->next_group; status == KP_OK && group < run->files->groups.count;) {
+        if (atomic_compare_exchange_weak(&run->next_group, &group, group + 1)) {
+            status = read_group(&own, &run->files->groups.items[group], error);
+        }
+    }
+    if (status != KP_OK) {
+        run->next_group = SIZE_MAX;
+    }
+    free_worker(&own);
+    return status;
+}
+
+static bool list_fields(scan *run) {
+    for (size_t index = 0; index < run->read->selection_count; index++) {
+        const kp_selection selection = run->read->selections[index];
+        const kp_typed_field *field = (const kp_typed_field *)selection.field;
+        size_t *place = &run->places[field->number];
+        if (*place == 0 && !KP_PUSH(run->fields, (wanted_field){field, KP_LEAF_LEVELS})) {
+            return false;
+        }
+        *place = *place != 0 ? *place : run->fields.count;
+        const kp_leaf_use use = !kp_form_needs_values(run->source, selection) ? KP_LEAF_LEVELS
+                                : kp_form_is_typed(selection.form)            ? KP_LEAF_VALUES
+                                                                              : KP_LEAF_SHOWN;
+        run->fields.items[*place - 1].use = KP_MAX(run->fields.items[*place - 1].use, use);
+    }
+    return true;
+}
+
+kp_status kp_parquet_read(kp_source *source, const kp_read *read, kp_error *error) {
+    const kp_parquet_files *files = source->state;
+    const uint64_t rows =
+        read->rows != NULL ? kp_row_set_count(read->rows) : kp_source_rows(source);
+    const size_t threads =
+        source->is_frugal ? 1 : KP_MAX(KP_MIN(source->setup.threads, files->groups.count), 1);
+    const size_t memory = kp_memory_for_reading(source->setup.memory_limit);
+    scan run = {source,
+                files,
+                read,
+                .places = calloc(files->fields.all.count, sizeof(size_t)),
+                .share_of_row = 1 / (double)KP_MAX(rows, 1),
+                .worker_bytes = memory / 2 / threads,
+                .allowance.most = memory};
+    const kp_status status = run.places != NULL && list_fields(&run)
+                                 ? kp_workers_run(threads, work, &run, error)
+                                 : KP_FAIL_MEMORY(error);
+    free(run.places);
+    free(run.fields.items);
+    /* A change explains any fault that was found. */
+    for (size_t file = 0; file < source->file_count && files->facts[file].input.methods != NULL;
+         file++) {
+        KP_TRY(kp_input_verify(&files->facts[file].input, error));
+    }
+    return status;
+}

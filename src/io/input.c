@@ -1,0 +1,94 @@
+/* Files are read with pread and never mapped: a mapped file that shrinks kills the process. */
+#include "io/input.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { LEAST_FILE_READ = 8 << 10 };
+
+static kp_status read_descriptor(const kp_input *input, kp_input_handle handle, uint64_t offset,
+                                 char *bytes, size_t size, kp_error *error) {
+    for (size_t done = 0; done < size;) {
+        const ssize_t got = TEMP_FAILURE_RETRY(
+            pread(handle.descriptor, bytes + done, size - done, (off_t)(offset + done)));
+        if (got == 0) {
+            return KP_FAIL_CHANGED(error, input->name);
+        }
+        if (got < 0) {
+            return KP_FAIL_ERRNO(error, "can't read %s", input->name);
+        }
+        done += (size_t)got;
+    }
+    return KP_OK;
+}
+
+static bool is_unchanged(const kp_input *input, const struct stat *state) {
+    return (uint64_t)state->st_size == input->size && state->st_ino == input->identity &&
+           state->st_mtim.tv_sec == input->modified.tv_sec &&
+           state->st_mtim.tv_nsec == input->modified.tv_nsec;
+}
+
+static kp_status open_file(const kp_input *input, kp_input_handle *handle, kp_error *error) {
+    int descriptor = -1;
+    KP_TRY(kp_roots_open(input->owner, input->path, &descriptor, error));
+    struct stat state;
+    if (fstat(descriptor, &state) != 0 || !is_unchanged(input, &state)) {
+        close(descriptor);
+        return KP_FAIL_CHANGED(error, input->name);
+    }
+    handle->descriptor = descriptor;
+    return KP_OK;
+}
+
+static void close_file(kp_input_handle handle) {
+    close(handle.descriptor);
+}
+
+static kp_status verify_file(const kp_input *input, kp_error *error) {
+    struct stat state;
+    return stat(input->path, &state) == 0 && is_unchanged(input, &state)
+               ? KP_OK
+               : KP_FAIL_CHANGED(error, input->name);
+}
+
+kp_input kp_input_of_file(const char *path, const char *name, kp_roots roots,
+                          const struct stat *state) {
+    static const kp_input_methods methods = {open_file, read_descriptor, close_file, verify_file};
+    return (kp_input){&methods,        name,  path,          (uint64_t)state->st_size,
+                      LEAST_FILE_READ, roots, state->st_ino, state->st_mtim};
+}
+
+static kp_status read_part(const kp_input *input, kp_input_handle handle, uint64_t offset,
+                           char *bytes, size_t size, kp_error *error) {
+    handle.descriptor = *(const int *)input->owner;
+    return read_descriptor(input, handle, input->identity + offset, bytes, size, error);
+}
+
+kp_input kp_input_of_part(const int *descriptor, uint64_t offset, uint64_t size, const char *name) {
+    static const kp_input_methods methods = {.read_at = read_part};
+    return (kp_input){
+        &methods,          name, .size = size, .least_read = LEAST_FILE_READ, .owner = descriptor,
+        .identity = offset};
+}
+
+kp_status kp_input_verify(const kp_input *input, kp_error *error) {
+    return input->methods->verify != NULL ? input->methods->verify(input, error) : KP_OK;
+}
+
+kp_status kp_read_at(kp_input_reader *reader, const kp_input *input, uint64_t offset, char *bytes,
+                     size_t size, kp_error *error) {
+    if (reader->input != input) {
+        kp_input_reader_close(reader);
+        KP_TRY(input->methods->open != NULL ? input->methods->open(input, &reader->handle, error)
+                                            : KP_OK);
+        reader->input = input;
+    }
+    return input->methods->read_at(input, reader->handle, offset, bytes, size, error);
+}
+
+void kp_input_reader_close(kp_input_reader *reader) {
+    if (reader->input != NULL && reader->input->methods->close != NULL) {
+        reader->input->methods->close(reader->handle);
+    }
+    reader->input = NULL;
+}

@@ -1,0 +1,64 @@
+/* Bytes that can be read at any offset, more than once, and from several threads: a file, a part of
+ * a temporary file, or an object on a server. */
+#ifndef KP_IO_INPUT_H
+#define KP_IO_INPUT_H
+
+#include "io/roots.h"
+
+#include <sys/stat.h>
+
+typedef struct kp_input kp_input;
+
+/* One thread's hold on an input. */
+typedef union kp_input_handle {
+    int descriptor;
+    void *pointer;
+} kp_input_handle;
+
+/* `open` and `close` may be NULL. */
+typedef struct kp_input_methods {
+    kp_status (*open)(const kp_input *input, kp_input_handle *handle, kp_error *error);
+    /* Exactly `size` bytes, which lie within the input. */
+    kp_status (*read_at)(const kp_input *input, kp_input_handle handle, uint64_t offset,
+                         char *bytes, size_t size, kp_error *error);
+    void (*close)(kp_input_handle handle);
+    /* Fails when the bytes may not be those that were there at first. May be NULL. */
+    kp_status (*verify)(const kp_input *input, kp_error *error);
+} kp_input_methods;
+
+/* It holds nothing open, so a source may have millions. */
+struct kp_input {
+    const kp_input_methods *methods;
+    const char *name; /* for messages */
+    const char *path;
+    uint64_t size;
+    size_t least_read; /* the bytes that cost little more than one byte does */
+
+    const void *owner; /* a file's roots, or what else the methods need */
+    uint64_t identity; /* a file's inode, or where a part starts */
+    struct timespec modified;
+};
+
+/* A regular file, as it is now. */
+kp_input kp_input_of_file(const char *path, const char *name, kp_roots roots,
+                          const struct stat *state);
+
+/* `size` bytes from `offset` in an open file that nobody else changes. */
+kp_input kp_input_of_part(const int *descriptor, uint64_t offset, uint64_t size, const char *name);
+
+/* Call it after reading, and before trusting what was read. */
+KP_MUST_CHECK kp_status kp_input_verify(const kp_input *input, kp_error *error);
+
+/* Keeps only the input that it last read open. A zeroed reader is ready for use. */
+typedef struct kp_input_reader {
+    const kp_input *input;
+    kp_input_handle handle;
+} kp_input_reader;
+
+/* Reads exactly `size` bytes. An input that has fewer has changed, which is an error. */
+KP_MUST_CHECK kp_status kp_read_at(kp_input_reader *reader, const kp_input *input, uint64_t offset,
+                                   char *bytes, size_t size, kp_error *error);
+
+void kp_input_reader_close(kp_input_reader *reader);
+
+#endif

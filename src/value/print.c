@@ -1,0 +1,96 @@
+#include "value/print.h"
+
+#include "value/take.h"
+
+static void add_quoted(kp_buffer *out, kp_text text) {
+    kp_buffer_add_byte(out, '\'');
+    for (size_t at = 0; at < text.size; at++) {
+        kp_buffer_append(out, "\\", text.data[at] == '\'' || text.data[at] == '\\');
+        kp_buffer_add_byte(out, text.data[at]);
+    }
+    kp_buffer_add_byte(out, '\'');
+}
+
+/* With the short escapes, which the reports' JSON doesn't use. */
+static void add_json_string(kp_buffer *out, kp_text text) {
+    static const char escaped[] = "\"\\\b\f\n\r\t";
+    kp_buffer_add_byte(out, '"');
+    for (size_t at = 0; at < text.size; at++) {
+        const char *found = memchr(escaped, text.data[at], sizeof escaped - 1);
+        if (found != NULL) {
+            kp_buffer_append(out, (char[]){'\\', "\"\\bfnrt"[found - escaped]}, 2);
+        } else if ((unsigned char)text.data[at] < ' ') {
+            kp_buffer_printf(out, "\\u%04X", (unsigned)text.data[at]);
+        } else {
+            kp_buffer_add_byte(out, text.data[at]);
+        }
+    }
+    kp_buffer_add_byte(out, '"');
+}
+
+static bool is_unclear(kp_text text) {
+    bool unclear =
+        text.size == 0 || kp_text_trim(text).size < text.size || kp_is_word(text, "null");
+    for (size_t at = 0; !unclear && at < text.size; at++) {
+        unclear = kp_is_one_of(text.data[at], "\"'(),:=[]{}");
+    }
+    return unclear;
+}
+
+/* Adds the value's display, in quotes where a collection of this style needs them. */
+static void add_as_text(kp_buffer *out, const kp_type *type, kp_value value, kp_style style) {
+    kp_buffer printed = {.most = out->most};
+    if (!kp_is_string(*type) || value.is_null) {
+        kp_print(&printed, type, value, KP_STYLE_DISPLAY);
+        value.text = kp_buffer_text(&printed);
+    }
+    if (style == KP_STYLE_JSON) {
+        add_json_string(out, value.text);
+    } else if (is_unclear(value.text)) {
+        add_quoted(out, value.text);
+    } else {
+        kp_buffer_append(out, value.text.data, value.text.size);
+    }
+    out->failed |= printed.failed;
+    out->is_over |= printed.is_over;
+    kp_buffer_free(&printed);
+}
+
+static void add_item(kp_buffer *out, const kp_type *type, kp_value value, kp_style style) {
+    const bool is_bare = value.is_null || kp_is_collection(*type) || kp_is_number(*type) ||
+                         type->kind == KP_TYPE_BOOLEAN || type->kind == KP_TYPE_DURATION;
+    (is_bare ? kp_print : add_as_text)(out, type, value, style);
+}
+
+void kp_print(kp_buffer *out, const kp_type *type, kp_value value, kp_style style) {
+    const bool is_json = style == KP_STYLE_JSON;
+    if (value.is_null) {
+        kp_buffer_add(out, is_json ? "null" : "NULL");
+        return;
+    }
+    if (!kp_is_collection(*type)) {
+        kp_print_scalar(out, type, value, style);
+        return;
+    }
+    kp_buffer_add(out, type->kind == KP_TYPE_ARRAY ? "[" : "{");
+    for (size_t index = 0; index < value.count && !out->failed; index++) {
+        kp_buffer_add(out, index == 0 ? "" : is_json ? "," : ", ");
+        if (type->kind == KP_TYPE_STRUCT) {
+            (is_json ? add_json_string : add_quoted)(out, kp_text_of(type->members[index].name));
+            kp_buffer_add(out, is_json ? ":" : ": ");
+        } else if (type->kind == KP_TYPE_MAP) {
+            (is_json ? add_as_text : add_item)(out, type->members, value.items[index++], style);
+            kp_buffer_add(out, is_json ? ":" : "=");
+        }
+        add_item(out, &type->members[index % type->member_count], value.items[index], style);
+    }
+    kp_buffer_add(out, type->kind == KP_TYPE_ARRAY ? "]" : "}");
+}
+
+kp_text kp_printed(const kp_type *type, kp_value value, kp_style style, kp_workspace *space) {
+    kp_buffer *out = &space->scratch;
+    out->size = 0;
+    kp_print(out, type, value, style);
+    return (kp_text){out->failed ? NULL : kp_arena_text(&space->arena, kp_buffer_text(out)),
+                     out->size};
+}
