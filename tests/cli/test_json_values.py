@@ -168,3 +168,10 @@ def test_a_member_in_doubt_is_refused(keyproof, write, width, members, cause):
     write("t.jsonl", json.dumps(dict.fromkeys(names, 1)) + f"\n{{{members}}}")
     run = keyproof("check", "t.jsonl", "--unique", ",".join(names))
     assert f"row 2, field 'c1': {cause}" in run.stderr
+
+
+def test_more_names_than_the_memory_holds_are_refused(keyproof, write):
+    write("t.jsonl", json.dumps({f"c{n}": n for n in range(50_000)}))
+    assert keyproof("check", "t.jsonl", "--unique=c0", "--memory-limit=100MB").status == 0
+    run = keyproof("check", "t.jsonl", "--unique=c0", "--memory-limit=16MB")
+    assert "so many different names needs more memory" in run.stderr

@@ -124,6 +124,7 @@ static kp_buffer scan(const char *path, const kp_container *container, kp_text_t
     kp_buffer_add(&seen, error.message);
     kp_text_table_close(table);
     kp_notes_free(&warnings);
+    kp_arena_free(&source.arena);
     return seen;
 }
 

@@ -1,5 +1,6 @@
 #include "formats/json/schema.h"
 
+#include "base/memory.h"
 #include "formats/json/records.h"
 #include "formats/json/types.h"
 #include "source/files.h"
@@ -7,6 +8,9 @@
 #include <stdatomic.h>
 
 enum { FIRST_RECORDS = 1000 };
+
+/* About what a name takes in a worker's list, and as a column that is read. */
+enum { BYTES_OF_A_SIGHTING = 128, BYTES_OF_A_COLUMN = 1024 };
 
 /* ---- Names ---- */
 
@@ -53,6 +57,12 @@ static bool note_names(name_lane *own, kp_json_lane *lane, kp_row_id row) {
     return true;
 }
 
+static kp_status verify_fit(const kp_source *source, size_t bytes, kp_error *error) {
+    return bytes <= kp_memory_for_reading(source->setup.memory_limit)
+               ? KP_OK
+               : KP_FAIL_LIMIT(error, "JSON with so many different names", "");
+}
+
 static kp_status list_batch(void *context, kp_json_lane *lane, kp_text_rows *rows,
                             kp_error *error) {
     listing *job = context;
@@ -71,7 +81,8 @@ static kp_status list_batch(void *context, kp_json_lane *lane, kp_text_rows *row
         job->records_left -= count;
         rows->is_enough = job->records_left == 0;
     }
-    return KP_OK;
+    const size_t bytes = job->lanes[rows->worker].seen.count * BYTES_OF_A_SIGHTING;
+    return verify_fit(lane->source, bytes * lane->source->setup.threads, error);
 }
 
 static int order_sightings(const void *left, const void *right) {
@@ -112,8 +123,10 @@ kp_status kp_json_list_names(kp_source *source, const kp_json_path *path, kp_jso
     kp_status status = job.step != SIZE_MAX && job.lanes != NULL
                            ? kp_json_scan_run(source, &scan, &job, error)
                            : KP_FAIL_MEMORY(error);
-    if (status == KP_OK && !merge_names(source, job.lanes, names)) {
-        status = KP_FAIL_MEMORY(error);
+    if (status == KP_OK) {
+        status = merge_names(source, job.lanes, names)
+                     ? verify_fit(source, names->list.count * BYTES_OF_A_COLUMN, error)
+                     : KP_FAIL_MEMORY(error);
     }
     for (size_t worker = 0; job.lanes != NULL && worker < source->setup.threads; worker++) {
         free(job.lanes[worker].seen.items);
