@@ -11,6 +11,10 @@ def write_csv(write, write_parquet):
     return write("a.csv", "id\n" + "".join(f"{number}\n" for number in IDS))
 
 
+def write_json(write, write_parquet):
+    return write("a.jsonl", "".join(f'{{"id": {number}}}\n' for number in IDS))
+
+
 def heavy_libraries_of(keyproof, *arguments):
     run = keyproof.check(*arguments, "--unique=id", env={"LD_DEBUG": "files"})
     assert (run.status, run.only["anomalous_records"]) == (1, 2)
@@ -19,7 +23,7 @@ def heavy_libraries_of(keyproof, *arguments):
     return loaded & {"duckdb", "pq", "curl", "microhttpd", "gnutls", "crypto"}
 
 
-@pytest.mark.parametrize("write_input", [write_csv])
+@pytest.mark.parametrize("write_input", [write_csv, write_json])
 def test_a_filter_and_examples_load_nothing_heavy(keyproof, write, write_parquet, write_input):
     path = write_input(write, write_parquet)
     assert heavy_libraries_of(keyproof, path, "--filter=id < 2", "--examples=5") == set()

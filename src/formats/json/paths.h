@@ -22,8 +22,8 @@ KP_MUST_CHECK kp_status kp_json_follow(kp_text record, const kp_json_path *path,
 typedef struct kp_json_step kp_json_step;
 typedef KP_VECTOR(kp_json_step) kp_json_paths;
 
-/* Gives the path's last step, or 0 for NULL, or SIZE_MAX when out of memory. Doubts are noted only
- * along strict paths. The names must not move. */
+/* Gives the path's last step, or 0 for NULL, or SIZE_MAX when out of memory, after which the tree
+ * can only be freed. Doubts are noted only along strict paths. The names must not move. */
 size_t kp_json_paths_add(kp_json_paths *paths, const kp_json_path *path, bool is_strict);
 
 void kp_json_paths_free(kp_json_paths *paths);

@@ -216,9 +216,8 @@ static bool plan_column(const reading *job, size_t index, const kp_json_path *pa
         .declared = is_typed ? selection.field->declared : NULL,
         .is_in_file = needs_every_file ? KP_NEW(arena, atomic_bool, source->file_count) : NULL};
     plan->outer_step = kp_json_paths_add(paths, outer, is_typed);
-    plan->step = kp_json_paths_add(paths, path, is_typed);
-    return plan->outer_step != SIZE_MAX && plan->step != SIZE_MAX &&
-           needs_every_file == (plan->is_in_file != NULL);
+    plan->step = plan->outer_step != SIZE_MAX ? kp_json_paths_add(paths, path, is_typed) : SIZE_MAX;
+    return plan->step != SIZE_MAX && needs_every_file == (plan->is_in_file != NULL);
 }
 
 static kp_status doubt_if_missing(const kp_source *source, const column_plan *plan,
