@@ -2,10 +2,9 @@
  */
 #include "model/result.h"
 #include "suite/suite.h"
+#include "target.h"
 
 #include <unistd.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     static const char *const endings[] = {"yaml", "json", "ttl", "RuleSetVersion.yaml"};

@@ -2,6 +2,7 @@
 #include "expr/evaluate.h"
 #include "expr/resolve.h"
 #include "expr/syntax/parse.h"
+#include "target.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Fuzzes one target, starting from the project's samples. What it learns and finds stays in the folder.
-# Usage: tests/fuzz/run.sh filter|text|check_file [SECONDS] [BUILD_FOLDER]
+# Usage: tests/fuzz/run.sh filter|text|check_file|parquet|unpack [SECONDS] [BUILD_FOLDER]
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-target=${1:?name a target: filter, text or check_file}
+target=${1:?name a target: filter, text, check_file, parquet or unpack}
 build=${3:-build/fuzz}
 corpus=$build/corpus-$target
+longest=1000
 scripts/install-packages build test fuzz
 cmake -S . -B "$build" -DCMAKE_C_COMPILER=clang \
     -DKEYPROOF_SANITIZE="fuzzer-no-link;address;undefined" >/dev/null
@@ -29,6 +30,10 @@ check_file)
     printf '1[{"rule": "unique", "fields": ["id"], "coverage": 0.5}]' >"$corpus/json"
     { printf 2 && cat examples/plant/rulesets/pump_rules.ttl; } >"$corpus/turtle"
     ;;
+parquet | unpack)
+    python3 -B tests/fuzz/seeds.py "$target" "$corpus"
+    longest=2500
+    ;;
 esac
-"$build/fuzz_$target" -max_total_time="${2:-60}" -max_len=1000 -timeout=60 -rss_limit_mb=4096 \
-    -artifact_prefix="$build/" "$corpus"
+"$build/fuzz_$target" -max_total_time="${2:-60}" -max_len="$longest" -timeout=60 \
+    -rss_limit_mb=4096 -artifact_prefix="$build/" "$corpus"

@@ -8,20 +8,13 @@
 #include "formats/json/values.h"
 #include "formats/text/tuning.h"
 #include "source/notation.h"
+#include "target.h"
 
 #include <jansson.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
-
 enum { MOST_COLUMNS = 8 };
-
-static void require(bool holds) {
-    if (!holds) {
-        abort();
-    }
-}
 
 /* The finder and the plain walk agree wherever there is no doubt. */
 static void find_paths(kp_text record, kp_arena *arena) {
