@@ -110,6 +110,7 @@ typedef struct kp_run_options {
     bool failed_row_lines;    /* failed rows have `_line` too, where they start in a text file */
     /* `roots` are as realpath gave them, so one that becomes a link holds nothing. */
     bool roots_are_resolved;
+    bool keeps_misread_cells; /* for kp_result_misread */
 } kp_run_options;
 
 #define KP_RUN_OPTIONS_INIT \

@@ -97,6 +97,12 @@ KP_API bool kp_result_is_exact(const kp_result *result);
 /* Whether its error is that the data could not be read. */
 KP_API bool kp_result_is_unread(const kp_result *result);
 
+/* For a caller that knows rows by cells that the first release showed it. That one cut some
+ * nanoseconds, rounded decimals of over 38 digits and ignored Spark's legacy calendar. With
+ * `keeps_misread_cells`, and data that has such a type, this is the result with the cells of then;
+ * else it is NULL. */
+KP_API const kp_result *kp_result_misread(const kp_result *result);
+
 /* Those of the container, when there are groups or rows. */
 KP_API const char *kp_result_column(const kp_result *result, size_t index);
 

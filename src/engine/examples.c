@@ -321,7 +321,7 @@ static kp_status try_fetch(kp_task *tasks, size_t count, bool in_parts, kp_error
     return status;
 }
 
-kp_status kp_examples_fetch(kp_task *tasks, size_t count, kp_error *error) {
+static kp_status fetch_examples(kp_task *tasks, size_t count, kp_error *error) {
     size_t wanted = 0;
     for (const kp_task *task = tasks; task < tasks + count; task++) {
         wanted += groups_shown(task) + rows_shown(task, task->failing.rows.count);
@@ -330,4 +330,21 @@ kp_status kp_examples_fetch(kp_task *tasks, size_t count, kp_error *error) {
     return status == KP_ERROR_DATA || status == KP_ERROR_MEMORY
                ? try_fetch(tasks, count, true, error)
                : status;
+}
+
+kp_status kp_examples_fetch(kp_task *tasks, size_t count, kp_error *error) {
+    kp_source *reader = kp_innermost(tasks->own.source);
+    if (reader->was_misread && tasks->engine->options.keeps_misread_cells) {
+        reader->misreads = true;
+        const kp_status status = fetch_examples(tasks, count, error);
+        reader->misreads = false;
+        KP_TRY(status);
+        for (kp_task *task = tasks; task < tasks + count; task++) {
+            kp_result *copy = KP_NEW(&tasks->engine->report->arena, kp_result, 1);
+            KP_TRY_ALLOC(copy, error);
+            *copy = *task->result;
+            task->result->misread = copy;
+        }
+    }
+    return fetch_examples(tasks, count, error);
 }

@@ -126,16 +126,10 @@ static kp_status widen_rows(widening *job, size_t more, bool *fits, kp_error *er
     return KP_OK;
 }
 
-static void set_frugal(kp_source *source, bool is_frugal) {
-    for (; source != NULL; source = source->inner) {
-        source->is_frugal = is_frugal;
-    }
-}
-
 static kp_status add_parts(widening *job, size_t count, kp_error *error) {
-    set_frugal(job->fetch->source, true);
+    kp_innermost(job->fetch->source)->is_frugal = true;
     const kp_status status = add_part(job, 0, count, error);
-    set_frugal(job->fetch->source, false);
+    kp_innermost(job->fetch->source)->is_frugal = false;
     return status;
 }
 

@@ -102,6 +102,10 @@ bool kp_result_is_unread(const kp_result *result) {
     return result->is_unread;
 }
 
+const kp_result *kp_result_misread(const kp_result *result) {
+    return result->misread;
+}
+
 const char *kp_result_column(const kp_result *result, size_t index) {
     return index < result->column_count ? result->columns[index] : NULL;
 }

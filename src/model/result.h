@@ -88,6 +88,7 @@ struct kp_result {
     size_t group_count;
     const kp_row *failing_rows; /* the first that fail on their own */
     size_t failing_row_count;
+    const kp_result *misread;
 };
 
 static inline const kp_rule *kp_rule_of(const kp_result *result) {

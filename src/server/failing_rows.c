@@ -1,11 +1,14 @@
 #include "server/failing_rows.h"
 
+#include <math.h>
+
 enum { MOST_FOLLOWED = 200, MOST_OPEN = 10, MOST_SEARCHED = 1000000 };
 enum { FILE_CELL = 2, ROW_CELL, LINE_CELL, FIRST_DATA_CELL }; /* of a failed row */
 
 typedef struct row {
     json_t *entry;
     const kp_text *cells;
+    const kp_text *misread; /* those that the first release would have stored; or NULL */
     struct anomaly *owner;
     bool is_met; /* again, by the search */
 } row;
@@ -91,8 +94,11 @@ static kp_status load_anomalies(follower *job) {
     return KP_OK;
 }
 
-static double score(const follower *job, const anomaly *old, const kp_text *cells) {
-    return srv_likeness_score(&job->likeness, old->own.cells, cells);
+static double score(const follower *job, const anomaly *old, const row *now) {
+    const double exact = srv_likeness_score(&job->likeness, old->own.cells, now->cells);
+    return now->misread != NULL
+               ? fmax(exact, srv_likeness_score(&job->likeness, old->own.cells, now->misread))
+               : exact;
 }
 
 /* The most alike are paired first. */
@@ -104,7 +110,7 @@ static void pair(const follower *job) {
         for (anomaly *old = job->anomalies; old < job->anomalies + job->anomaly_count; old++) {
             for (size_t index = 0; old->taken == 0 && index < job->rows.count; index++) {
                 const row *now = &job->rows.items[index];
-                const double likeness = now->owner == NULL ? score(job, old, now->cells) : 0;
+                const double likeness = now->owner == NULL ? score(job, old, now) : 0;
                 if (likeness > best) {
                     best = likeness;
                     taker = old;
@@ -192,7 +198,7 @@ static bool consider(void *context, const kp_cell *found, size_t count) {
     }
     const anomaly *keeper = NULL;
     for (anomaly *old = job->anomalies; old < job->anomalies + job->anomaly_count; old++) {
-        const double likeness = is_sought(old) ? score(job, old, job->cells) : 0;
+        const double likeness = is_sought(old) ? score(job, old, &(row){.cells = job->cells}) : 0;
         old->as_good = likeness > old->best ? 0 : old->as_good;
         if (likeness > 0 && likeness >= old->best && old->as_good++ < MOST_OPEN) {
             old->best = likeness;
@@ -243,7 +249,7 @@ static srv_fate fate_of(const follower *job, const anomaly *old, bool is_complet
         return SRV_UNKNOWN;
     }
     for (const row *now = job->rows.items; now < job->rows.items + job->rows.count; now++) {
-        if (now->owner != NULL && score(job, old, now->cells) > 0 &&
+        if (now->owner != NULL && score(job, old, now) > 0 &&
             now->owner->operation != old->operation) {
             return SRV_COVERED;
         }
@@ -291,6 +297,15 @@ static kp_status follow(follower *job, const kp_run_options *options, srv_report
         KP_TRY_ALLOC(
             add_row(job, json_array_get(json_object_get(result, "record_anomalies"), index)),
             &work->error);
+    }
+    const json_t *misread = job->checked->result->misread;
+    for (size_t index = 0; misread != NULL && index < job->shown; index++) {
+        row then;
+        KP_TRY_ALLOC(read_row(job, json_object_get(misread, "columns"),
+                              json_array_get(json_object_get(misread, "record_anomalies"), index),
+                              &then),
+                     &work->error);
+        job->rows.items[index].misread = then.cells;
     }
     KP_TRY(load_anomalies(job));
     bool is_complete = false;

@@ -100,8 +100,11 @@ static kp_status find_shape(srv_work *work, const srv_checked *checked, int64_t 
     }
     const json_t *before = facts_of(work, dismissed, checked->knows_rows);
     const json_t *now = facts_of(work, checked->result->evidence, checked->knows_rows);
-    KP_TRY_ALLOC(before && now, &work->error);
-    *id = json_equal(before, now) ? *id : 0;
+    const json_t *misread = checked->result->misread != NULL
+                                ? facts_of(work, checked->result->misread, checked->knows_rows)
+                                : now;
+    KP_TRY_ALLOC(before && now && misread, &work->error);
+    *id = json_equal(before, now) || json_equal(before, misread) ? *id : 0;
     return KP_OK;
 }
 

@@ -60,6 +60,7 @@ kp_run_options srv_run_options(srv_server *server) {
     options.example_rows = ROWS_KEPT;
     options.roots = server->options.roots;
     options.roots_are_resolved = true;
+    options.keeps_misread_cells = true;
     options.progress = goes_on;
     options.progress_context = server;
     return options;

@@ -44,10 +44,16 @@ static int64_t figure_of(const kp_result *result, kp_figure figure) {
     return (int64_t)value;
 }
 
+static bool build(const kp_result *result, srv_builder *builder) {
+    return result == NULL || kp_result_walk(result, KP_WRITE_WHOLE_ROWS, srv_build, builder,
+                                            &builder->work->error) == KP_OK;
+}
+
 static bool keep_result(srv_work *work, const kp_result *result, json_t *of_read,
                         srv_result *kept) {
     srv_builder evidence = {.work = work};
-    if (kp_result_walk(result, KP_WRITE_WHOLE_ROWS, srv_build, &evidence, &work->error) != KP_OK) {
+    srv_builder misread = {.work = work};
+    if (!build(result, &evidence) || !build(kp_result_misread(result), &misread)) {
         return false;
     }
     const bool has_cause =
@@ -59,7 +65,8 @@ static bool keep_result(srv_work *work, const kp_result *result, json_t *of_read
                          .anomalous_records = figure_of(result, KP_FIGURE_ANOMALOUS_RECORDS),
                          .container_records = figure_of(result, KP_FIGURE_CONTAINER_RECORDS),
                          .distinct_count = figure_of(result, KP_FIGURE_DISTINCT_COUNT),
-                         .evidence = evidence.root};
+                         .evidence = evidence.root,
+                         .misread = misread.root};
     return json_object_set(kept->evidence, "warnings",
                            srv_warnings_of_check(work, result, of_read)) == 0 &&
            (!has_cause || json_object_set(kept->evidence, "message", kept->cause) == 0);

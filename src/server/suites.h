@@ -15,6 +15,7 @@ typedef struct srv_result {
     int64_t container_records;
     int64_t distinct_count;
     json_t *evidence; /* its entry in the JSON report, with whole rows */
+    json_t *misread;  /* likewise as the first release had it, and may have stored it; or NULL */
 } srv_result;
 
 typedef struct srv_report {

@@ -6,6 +6,7 @@
 #include "value/number_text.h"
 #include "value/parse.h"
 #include "value/take.h"
+#include "value/variant.h"
 
 #include <math.h>
 
@@ -16,7 +17,7 @@ kp_notation kp_notation_of(kp_type type) {
     return kp_is_floating(type)                                  ? KP_NOTATION_REAL
            : kp_is_number(type) || type.kind == KP_TYPE_DURATION ? KP_NOTATION_EXACT
            : type.kind == KP_TYPE_BOOLEAN                        ? KP_NOTATION_BOOLEAN
-           : kp_is_collection(type)                              ? KP_NOTATION_JSON
+           : kp_is_collection(type) && !kp_is_variant(&type)     ? KP_NOTATION_JSON
                                                                  : KP_NOTATION_TEXT;
 }
 

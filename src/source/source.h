@@ -135,7 +135,9 @@ struct kp_source {
     struct kp_text_table *text_table; /* for CSV, JSON and workbooks; else NULL */
     struct kp_database *database;     /* NULL until something needs it */
 
-    bool is_frugal; /* reads take one thread, where each would hold pages of its own */
+    bool was_misread; /* by the first release, in some cells: see value/misread.h */
+    bool misreads;    /* reads show those cells as it did */
+    bool is_frugal;   /* reads take one thread, where each would hold pages of its own */
 
     const char *const *files;     /* "-" for standard input */
     const char *const *addresses; /* where each is read from: a URL here may hold a secret */
@@ -160,6 +162,11 @@ KP_MUST_CHECK kp_status kp_source_keep_own_types(kp_source *source, kp_error *er
 
 /* The checked field that is alike the name, or NULL. */
 const char *kp_checked_field(const kp_source_setup *setup, kp_text name);
+
+/* The one that reads the files. */
+static inline kp_source *kp_innermost(kp_source *source) {
+    return source->inner != NULL ? kp_innermost(source->inner) : source;
+}
 
 /* The sum of `file_rows`. */
 uint64_t kp_source_rows(const kp_source *source);

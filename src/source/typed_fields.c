@@ -4,6 +4,7 @@
 #include "source/files.h"
 #include "source/notation.h"
 #include "value/key.h"
+#include "value/misread.h"
 #include "value/widen.h"
 
 static void add_type_and_file(kp_buffer *text, const kp_source *source, const kp_typed_field *field,
@@ -68,6 +69,8 @@ static bool settle(kp_source *source, kp_typed_field *field) {
     }
     shown->kind = kp_key_kind(&field->stored);
     shown->notation = kp_notation_of(field->stored);
+    source->was_misread |= kp_type_any(field->stored, kp_was_misread) ||
+                           (field->stored.kind == KP_TYPE_DURATION && fields->schema_count > 1);
     shown->is_array = field->stored.kind == KP_TYPE_ARRAY;
     const char *incomparable = find_incomparable(&field->stored);
     if (incomparable != NULL) {

@@ -2,6 +2,7 @@
 
 #include "source/declared.h"
 #include "value/key.h"
+#include "value/misread.h"
 #include "value/print.h"
 
 #include <inttypes.h>
@@ -12,6 +13,7 @@ typedef struct job {
     size_t count;
     size_t row; /* the one at fault */
     kp_workspace *space;
+    bool misreads;
 } job;
 
 static bool has_null_texts(const kp_source *source, const kp_field *field) {
@@ -39,15 +41,18 @@ static bool clear_null_texts(const job *work, const kp_container *container) {
 }
 
 static bool print(const job *work, kp_style style) {
-    const kp_type *type = &work->field->stored;
-    if (type->kind == KP_TYPE_STRING) {
+    kp_type type = work->field->stored;
+    if (type.kind == KP_TYPE_STRING) {
         return true;
+    }
+    if (work->misreads && !kp_misread(&type, work->column, work->count, &work->space->arena)) {
+        return false;
     }
     kp_text *texts = KP_NEW(&work->space->arena, kp_text, work->count);
     for (size_t row = 0; texts != NULL && row < work->count; row++) {
         if (!kp_column_is_null(work->column, row)) {
             texts[row] =
-                kp_printed(type, kp_column_value(work->column, type, row), style, work->space);
+                kp_printed(&type, kp_column_value(work->column, &type, row), style, work->space);
             texts = texts[row].data != NULL ? texts : NULL;
         }
     }
@@ -104,7 +109,7 @@ static kp_status make_form(job *work, const kp_source *source, kp_form form, kp_
                                        &space->scratch),
                      error);
     } else if (form == KP_FORM_DISPLAY || form == KP_FORM_WRITTEN) {
-        const bool is_json = form == KP_FORM_WRITTEN && kp_is_collection(field->stored);
+        const bool is_json = form == KP_FORM_WRITTEN && field->field.notation == KP_NOTATION_JSON;
         KP_TRY_ALLOC(print(work, is_json ? KP_STYLE_JSON : KP_STYLE_DISPLAY), error);
     }
     return KP_OK;
@@ -116,8 +121,12 @@ kp_status kp_typed_form(const kp_source *source, kp_selection selection,
     if (!kp_form_needs_values(source, selection)) {
         return KP_OK;
     }
-    job work = {(const kp_typed_field *)selection.field, column, batch->count, .space = space};
-    kp_status status = widening != NULL ? convert(&work, widening, error) : KP_OK;
+    job work = {(const kp_typed_field *)selection.field, column, batch->count, .space = space,
+                .misreads = source->misreads};
+    /* The first release took a duration for its number, in any unit. */
+    const bool widens =
+        widening != NULL && !(work.misreads && work.field->stored.kind == KP_TYPE_DURATION);
+    kp_status status = widens ? convert(&work, widening, error) : KP_OK;
     status = status == KP_OK ? make_form(&work, source, selection.form, error) : status;
     return status == KP_ERROR_DATA ? kp_place_fault(source, kp_batch_row(batch, work.row),
                                                     selection.field, status, error)

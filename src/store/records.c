@@ -36,12 +36,13 @@ kp_status kp_store_has_reported(kp_store *store, const kp_workflow *workflow,
     int64_t found = 0;
     KP_TRY(kp_sql_number(
         store,
-        KP_SQL("SELECT iif(?1 IS NULL, last_updated >= ?2, content_hash IS ?1) FROM records "
+        KP_SQL("SELECT iif(?1 IS NULL, last_updated >= ?2, content_hash IN (?1, ?8)) "
+               "FROM records "
                "WHERE focus_node = ?3 AND workflow = ?4 AND stream = ?5 AND rule_set_id = ?6 "
                "AND rule_set_version = ?7 ORDER BY run DESC LIMIT 1",
                KP_TEXT(record->content_hash), KP_NUMBER(updated), KP_TEXT(record->focus_node),
                KP_NUMBER(workflow->id), KP_TEXT(workflow->stream), KP_TEXT(record->rule_set_id),
-               KP_TEXT(record->rule_set_version)),
+               KP_TEXT(record->rule_set_version), KP_TEXT(record->first_hash)),
         &found, error));
     *has = found != 0;
     return KP_OK;

@@ -20,6 +20,7 @@ typedef struct kp_record {
     const char *focus_node;           /* NULL for a summary */
     const char *dimensions;           /* a JSON array */
     const char *content_hash;         /* of an instance that has no time; else NULL */
+    const char *first_hash;           /* likewise, as the first release made it */
     const char *body;                 /* the JSON object, without its two times */
 } kp_record;
 

@@ -1,8 +1,9 @@
 #include "value/print.h"
 
 #include "value/take.h"
+#include "value/variant.h"
 
-static void add_quoted(kp_buffer *out, kp_text text) {
+void kp_print_quoted(kp_buffer *out, kp_text text) {
     kp_buffer_add_byte(out, '\'');
     for (size_t at = 0; at < text.size; at++) {
         kp_buffer_append(out, "\\", text.data[at] == '\'' || text.data[at] == '\\');
@@ -47,7 +48,7 @@ static void add_as_text(kp_buffer *out, const kp_type *type, kp_value value, kp_
     if (style == KP_STYLE_JSON) {
         add_json_string(out, value.text);
     } else if (is_unclear(value.text)) {
-        add_quoted(out, value.text);
+        kp_print_quoted(out, value.text);
     } else {
         kp_buffer_append(out, value.text.data, value.text.size);
     }
@@ -56,9 +57,10 @@ static void add_as_text(kp_buffer *out, const kp_type *type, kp_value value, kp_
     kp_buffer_free(&printed);
 }
 
-static void add_item(kp_buffer *out, const kp_type *type, kp_value value, kp_style style) {
-    const bool is_bare = value.is_null || kp_is_collection(*type) || kp_is_number(*type) ||
-                         type->kind == KP_TYPE_BOOLEAN || type->kind == KP_TYPE_DURATION;
+void kp_print_item(kp_buffer *out, const kp_type *type, kp_value value, kp_style style) {
+    const bool is_bare = value.is_null || (kp_is_collection(*type) && !kp_is_variant(type)) ||
+                         kp_is_number(*type) || type->kind == KP_TYPE_BOOLEAN ||
+                         type->kind == KP_TYPE_DURATION;
     (is_bare ? kp_print : add_as_text)(out, type, value, style);
 }
 
@@ -72,17 +74,22 @@ void kp_print(kp_buffer *out, const kp_type *type, kp_value value, kp_style styl
         kp_print_scalar(out, type, value, style);
         return;
     }
+    if (kp_is_variant(type) && !is_json && kp_variant_add_text(out, type, value)) {
+        return;
+    }
     kp_buffer_add(out, type->kind == KP_TYPE_ARRAY ? "[" : "{");
     for (size_t index = 0; index < value.count && !out->failed; index++) {
         kp_buffer_add(out, index == 0 ? "" : is_json ? "," : ", ");
         if (type->kind == KP_TYPE_STRUCT) {
-            (is_json ? add_json_string : add_quoted)(out, kp_text_of(type->members[index].name));
+            (is_json ? add_json_string : kp_print_quoted)(out,
+                                                          kp_text_of(type->members[index].name));
             kp_buffer_add(out, is_json ? ":" : ": ");
         } else if (type->kind == KP_TYPE_MAP) {
-            (is_json ? add_as_text : add_item)(out, type->members, value.items[index++], style);
+            (is_json ? add_as_text : kp_print_item)(out, type->members, value.items[index++],
+                                                    style);
             kp_buffer_add(out, is_json ? ":" : "=");
         }
-        add_item(out, &type->members[index % type->member_count], value.items[index], style);
+        kp_print_item(out, &type->members[index % type->member_count], value.items[index], style);
     }
     kp_buffer_add(out, type->kind == KP_TYPE_ARRAY ? "]" : "}");
 }

@@ -16,6 +16,10 @@ typedef enum kp_style {
 
 void kp_print(kp_buffer *out, const kp_type *type, kp_value value, kp_style style);
 
+/* As a part of a collection, where text may need quotes; and in those quotes. */
+void kp_print_item(kp_buffer *out, const kp_type *type, kp_value value, kp_style style);
+void kp_print_quoted(kp_buffer *out, kp_text text);
+
 /* The text lies in the workspace, and has no `data` when out of memory. */
 kp_text kp_printed(const kp_type *type, kp_value value, kp_style style, kp_workspace *space);
 

@@ -45,18 +45,8 @@ static void add_real(kp_buffer *out, double real, kp_type_kind kind, kp_style st
         return;
     }
     const kp_digits digits = kp_real_least_digits(fabs(real), is_json ? KP_TYPE_DOUBLE : kind);
-    int exponent = -digits.scale;
-    for (int64_t rest = digits.unscaled; rest >= 10; rest /= 10) {
-        exponent++;
-    }
-    if (exponent < (is_json ? -6 : -4) || exponent > (is_json ? 20 : 15)) {
-        kp_decimal_add_text(out, digits.unscaled, digits.scale + exponent);
-        kp_buffer_printf(out, is_json ? "e%d" : "e%+03d", exponent);
-    } else if (digits.scale > 0) {
-        kp_decimal_add_text(out, digits.unscaled, digits.scale);
-    } else {
-        kp_decimal_add_text(out, digits.unscaled * kp_power_of_ten(1 - digits.scale), 1);
-    }
+    char text[KP_REAL_SIZE];
+    kp_buffer_append(out, text, (size_t)(kp_digits_put(text, digits, is_json) - text));
 }
 
 static void add_decimal(kp_buffer *out, const kp_type *type, kp_value value, kp_style style) {

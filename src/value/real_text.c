@@ -1,5 +1,6 @@
 #include "value/real_text.h"
 
+#include "base/vector.h"
 #include "value/decimal.h"
 
 #include <float.h>
@@ -68,6 +69,31 @@ kp_digits kp_real_digits(double value, kp_type_kind kind) {
 
 kp_digits kp_real_least_digits(double value, kp_type_kind kind) {
     return digits_of(value, kind, true);
+}
+
+char *kp_digits_put(char *out, kp_digits digits, bool is_json) {
+    char text[KP_REAL_SIZE];
+    char *end = text + sizeof text;
+    char *first = end;
+    for (int64_t rest = digits.unscaled; first == end || rest > 0; rest /= 10) {
+        *--first = (char)('0' + rest % 10);
+    }
+    const int point = (int)(end - first) - digits.scale;
+    while (end - first > 1 && end[-1] == '0') {
+        end--;
+    }
+    const int count = (int)(end - first);
+    if (point < (is_json ? -5 : -3) || point > (is_json ? 21 : 16)) {
+        return out + snprintf(out, KP_REAL_SIZE - 1, is_json ? "%c%s%.*se%d" : "%c%s%.*se%+03d",
+                              *first, count > 1 ? "." : "", count - 1, first + 1, point - 1);
+    }
+    for (int place = KP_MIN(point - 1, 0); place < KP_MAX(count, point + 1); place++) {
+        if (place == point) {
+            *out++ = '.';
+        }
+        *out++ = (char)(place >= 0 && place < count ? first[place] : '0');
+    }
+    return out;
 }
 
 void kp_real_add_text(kp_buffer *out, double value, kp_type_kind kind) {

@@ -1,4 +1,5 @@
-/* Floats and doubles as Java writes them. Spark also rounds them by way of these digits. */
+/* The digits of floats and doubles, and how Java writes them. Spark also rounds them by way of
+ * these digits. */
 #ifndef KP_VALUE_REAL_TEXT_H
 #define KP_VALUE_REAL_TEXT_H
 
@@ -14,6 +15,12 @@ kp_digits kp_real_digits(double value, kp_type_kind kind);
 
 /* Likewise, without the digit more that Java gives a few values. */
 kp_digits kp_real_least_digits(double value, kp_type_kind kind);
+
+enum { KP_REAL_SIZE = 32 };
+
+/* Writes digits that have no sign as JSON does, or else as 1.0, 0.0001 and 1e+16. Gives their end.
+ */
+char *kp_digits_put(char *out, kp_digits digits, bool is_json);
 
 /* As in 1.0, 0.001, 1.0E7, -Infinity and NaN. */
 void kp_real_add_text(kp_buffer *out, double value, kp_type_kind kind);

@@ -21,7 +21,8 @@ typedef struct kp_instance {
     size_t row_count;
     int64_t updated; /* epoch milliseconds */
     bool lacks_time;
-    uint64_t content; /* a hash of its rows, when it lacks a time */
+    uint64_t content;         /* a hash of its rows, when it lacks a time */
+    uint64_t misread_content; /* likewise of the cells that the first release saw */
 } kp_instance;
 
 typedef struct kp_finding {

@@ -26,6 +26,14 @@ static bool knows_values(const kp_task *task) {
     return knows;
 }
 
+static bool select_content(kp_fetch *fetch) {
+    bool selected = true;
+    for (size_t index = 0; selected && index < fetch->source->column_count; index++) {
+        selected = kp_fetch_select(fetch, fetch->source->columns[index], KP_FORM_WRITTEN);
+    }
+    return selected;
+}
+
 static kp_status read_rows(kp_instances *instances, const kp_row_set *rows, bool with_content,
                            kp_error *error) {
     const kp_validation *validation = instances->validation;
@@ -44,11 +52,24 @@ static kp_status read_rows(kp_instances *instances, const kp_row_set *rows, bool
             selected = selected && kp_fetch_select(fetch, task->own.fields[part], KP_FORM_WRITTEN);
         }
     }
-    for (size_t index = 0; with_content && index < source->column_count; index++) {
-        selected = selected && kp_fetch_select(fetch, source->columns[index], KP_FORM_WRITTEN);
-    }
-    KP_TRY_ALLOC(selected, error);
+    KP_TRY_ALLOC(selected && (!with_content || select_content(fetch)), error);
     return kp_fetch_read(fetch, rows, error);
+}
+
+/* See value/misread.h. */
+static kp_status read_misread_rows(kp_instances *instances, const kp_row_set *rows,
+                                   kp_error *error) {
+    kp_source *source = instances->fetch.source;
+    kp_source *reader = kp_innermost(source);
+    if (!reader->was_misread) {
+        return KP_OK;
+    }
+    instances->misread = (kp_fetch){.engine = instances->fetch.engine, .source = source};
+    KP_TRY_ALLOC(select_content(&instances->misread), error);
+    reader->misreads = true;
+    const kp_status status = kp_fetch_read(&instances->misread, rows, error);
+    reader->misreads = false;
+    return status;
 }
 
 /* The order of the columns, and columns that are NULL here, make no difference. */
@@ -144,6 +165,7 @@ static void merge(kp_instances *instances, named_row *rows, size_t count) {
             first->instance.row_count++;
             first->instance.lacks_time |= row->instance.lacks_time;
             first->instance.content += row->instance.content;
+            first->instance.misread_content += row->instance.misread_content;
         }
     }
 }
@@ -170,6 +192,8 @@ kp_status kp_instances_fetch(kp_instances *instances, const kp_row_set *rows,
         with_content = true;
         KP_TRY(read_rows(instances, rows, true, error));
     }
+    const kp_fetch *misread = &instances->misread;
+    KP_TRY(with_content ? read_misread_rows(instances, rows, error) : KP_OK);
     kp_arena *arena = &work->engine->report->arena;
     named_row *found = KP_NEW(arena, named_row, fetch->rows.count);
     instances->by_row = KP_NEW(arena, kp_instance *, fetch->rows.count);
@@ -180,6 +204,9 @@ kp_status kp_instances_fetch(kp_instances *instances, const kp_row_set *rows,
         if (kp_row_set_has(named, row->id)) {
             KP_TRY(describe(instances, row, &found[count].instance, error));
             found[count].instance.content = with_content ? hash_content(fetch, row) : 0;
+            found[count].instance.misread_content =
+                misread->rows.count > 0 ? hash_content(misread, &misread->rows.items[place])
+                                        : found[count].instance.content;
             found[count++].place = place;
         }
     }
@@ -211,4 +238,5 @@ const char *kp_instance_value(const kp_instances *instances, const kp_task *task
 
 void kp_instances_free(kp_instances *instances) {
     kp_fetch_free(&instances->fetch);
+    kp_fetch_free(&instances->misread);
 }

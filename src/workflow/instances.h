@@ -9,6 +9,7 @@
 typedef struct kp_instances {
     const kp_validation *validation;
     kp_fetch fetch;
+    kp_fetch misread;     /* the same rows, if the first release misread their source */
     kp_instance **by_row; /* as the fetch orders its rows */
 } kp_instances;
 

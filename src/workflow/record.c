@@ -184,9 +184,12 @@ bool kp_record_make(const kp_validation *validation, const kp_finding *finding,
         .focus_node = instance != NULL ? instance->focus_node : NULL,
         .dimensions = kp_arena_take(job.arena, &dimensions),
         .content_hash =
-            goes_by_content ? kp_arena_printf(job.arena, "%016" PRIx64, instance->content) : NULL};
+            goes_by_content ? kp_arena_printf(job.arena, "2:%016" PRIx64, instance->content) : NULL,
+        .first_hash = goes_by_content
+                          ? kp_arena_printf(job.arena, "%016" PRIx64, instance->misread_content)
+                          : NULL};
     if (record->external_id != NULL && record->dimensions != NULL &&
-        (record->content_hash != NULL || !goes_by_content)) {
+        ((record->content_hash != NULL && record->first_hash != NULL) || !goes_by_content)) {
         record->body = body(&job, record, job_run_id);
     }
     return record->body != NULL;

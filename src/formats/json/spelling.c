@@ -8,25 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A real is written without an exponent when its point lies between these places. */
-enum { LEAST_POINT = -5, MOST_POINT = 21 };
-
-/* Java's digits may be one too many: for the least doubles, and at some powers of two. */
-static kp_digits shortest_digits(double size) {
-    const kp_digits digits = kp_real_digits(size, KP_TYPE_DOUBLE);
-    if (size >= DBL_MIN && frexp(size, &(int){0}) != 0.5) {
-        return digits;
-    }
-    const bool rounds_up = digits.unscaled % 10 >= 5;
-    for (int attempt = 0; attempt < 2 && digits.unscaled >= 10; attempt++) {
-        const kp_digits fewer = {digits.unscaled / 10 + (rounds_up != attempt), digits.scale - 1};
-        if (kp_decimal_to_real(fewer.unscaled, fewer.scale, KP_TYPE_DOUBLE) == size) {
-            return fewer;
-        }
-    }
-    return digits;
-}
-
 enum { GAP_BITS = 72, FIVES_AT_ONCE = 22, LARGEST_SCALE = 280 };
 
 static int bit_count(kp_int128 number) {
@@ -50,9 +31,9 @@ static bool is_near(kp_int128 a, kp_int128 b) {
     return (a > b ? a - b : b - a) < (kp_int128)1 << (GAP_BITS - 12);
 }
 
-/* Programs mostly print doubles with 16 or 17 digits, and shortest_digits is slow for those. Here
- * the number is an integer, in units such that its last digit is worth 2^shift and neighbouring
- * doubles are `gap` apart. The gap is not exact, so this gives up near any tie. */
+/* Programs mostly print doubles with 16 or 17 digits, and kp_real_least_digits is slow for those.
+ * Here the number is an integer, in units such that its last digit is worth 2^shift and
+ * neighbouring doubles are `gap` apart. The gap is not exact, so this gives up near any tie. */
 static bool shorten_quickly(const kp_exact *exact, kp_digits *shortest) {
     const size_t count = KP_MAX(exact->count, (size_t)DBL_DECIMAL_DIG);
     const int64_t scale = (int64_t)(count - exact->count) - exact->exponent;
@@ -85,32 +66,7 @@ static bool shorten_quickly(const kp_exact *exact, kp_digits *shortest) {
     return false;
 }
 
-static char *put_digits(char *out, kp_digits digits) {
-    char text[KP_JSON_REAL_SIZE];
-    char *end = text + sizeof text;
-    char *first = end;
-    for (int64_t rest = digits.unscaled; first == end || rest > 0; rest /= 10) {
-        *--first = (char)('0' + rest % 10);
-    }
-    const int point = (int)(end - first) - digits.scale;
-    while (end - first > 1 && end[-1] == '0') {
-        end--;
-    }
-    const int count = (int)(end - first);
-    if (point < LEAST_POINT || point > MOST_POINT) {
-        return out + snprintf(out, KP_JSON_REAL_SIZE - 1, "%c%s%.*se%d", *first,
-                              count > 1 ? "." : "", count - 1, first + 1, point - 1);
-    }
-    for (int place = KP_MIN(point - 1, 0); place < KP_MAX(count, point + 1); place++) {
-        if (place == point) {
-            *out++ = '.';
-        }
-        *out++ = (char)(place >= 0 && place < count ? first[place] : '0');
-    }
-    return out;
-}
-
-kp_text kp_json_spell_word(kp_text word, char space[static KP_JSON_REAL_SIZE]) {
+kp_text kp_json_spell_word(kp_text word, char space[static KP_REAL_SIZE]) {
     size_t at = word.data[0] == '-';
     while (at < word.size && word.data[at] >= '0' && word.data[at] <= '9') {
         at++;
@@ -128,10 +84,11 @@ kp_text kp_json_spell_word(kp_text word, char space[static KP_JSON_REAL_SIZE]) {
         if (isinf(size)) {
             return word;
         }
-        digits = shortest_digits(size);
+        digits = kp_real_least_digits(size, KP_TYPE_DOUBLE);
     }
     space[0] = '-';
-    return (kp_text){space, (size_t)(put_digits(space + exact.is_negative, digits) - space)};
+    return (kp_text){space,
+                     (size_t)(kp_digits_put(space + exact.is_negative, digits, true) - space)};
 }
 
 static void add_string(kp_buffer *out, kp_text rest) {
@@ -156,7 +113,7 @@ void kp_json_add_spelling(kp_buffer *out, kp_text value) {
             add_string(out, token);
             continue;
         }
-        char space[KP_JSON_REAL_SIZE];
+        char space[KP_REAL_SIZE];
         token = kp_json_spell_word(token, space);
         kp_buffer_append(out, token.data, token.size);
     }

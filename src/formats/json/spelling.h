@@ -9,11 +9,10 @@
 #define KP_FORMATS_JSON_SPELLING_H
 
 #include "base/json_in.h"
-
-enum { KP_JSON_REAL_SIZE = 32 };
+#include "value/real_text.h"
 
 /* For a number or a word. The result is the word itself, a constant, or in `space`. */
-kp_text kp_json_spell_word(kp_text word, char space[static KP_JSON_REAL_SIZE]);
+kp_text kp_json_spell_word(kp_text word, char space[static KP_REAL_SIZE]);
 
 /* For any valid value. */
 void kp_json_add_spelling(kp_buffer *out, kp_text value);

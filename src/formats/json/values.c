@@ -105,7 +105,7 @@ typedef struct conversion {
 
 /* A long fraction that rounds to an integer is that integer, as a short one is. */
 static void add_word(const conversion *job, kp_text written) {
-    char space[KP_JSON_REAL_SIZE];
+    char space[KP_REAL_SIZE];
     kp_text word = job->respells ? kp_json_spell_word(written, space) : written;
     if (!may_hide_integer(word) ||
         !(kp_json_add_integer(job->out, written) || kp_json_add_integer(job->out, word))) {

@@ -3,6 +3,8 @@
  * work for a slot grows with its depth alone. */
 #include "formats/parquet/column.h"
 
+#include "value/variant.h"
+
 enum { WINDOW_SLOTS = 512 };
 
 /* A leaf with a window of slots that are taken but not yet used. */
@@ -37,6 +39,7 @@ static kp_status open_leaves(kp_column_reader *reader, kp_page_reader *shared,
 kp_status kp_column_reader_open(kp_column_reader *reader, kp_page_reader *shared,
                                 const kp_schema_node *node, const kp_chunk *chunks, kp_leaf_use use,
                                 size_t most_bytes, kp_error *error) {
+    use = kp_is_variant(node->type) ? KP_LEAF_VALUES : use; /* its levels miss its own null */
     reader->node = node;
     reader->is_flat = !kp_is_collection(*node->type);
     reader->row = 0;
@@ -176,6 +179,7 @@ static kp_status assemble_struct(const assembly *job, const kp_schema_node *node
         KP_TRY(assemble(job, &node->members[index], repetition, &items[index]));
     }
     *value = (kp_value){.items = items, .count = count};
+    value->is_null = kp_is_variant(node->type) && kp_variant_is_null(node->type, *value);
     return KP_OK;
 }
 

@@ -110,6 +110,7 @@ static kp_status add_file(opening *job, size_t file, size_t first_group, kp_erro
         KP_MIN(schema->first_file_with_rows, footer->rows > 0 ? file : KP_NO_FILE);
     facts->data_end = footer->data_end;
     facts->calendar = footer->calendar;
+    source->was_misread |= footer->calendar.is_hybrid || footer->calendar.is_hybrid_in_int96;
     if (footer->calendar.zone.data != NULL) {
         facts->calendar.zone.data = kp_arena_text(&source->arena, footer->calendar.zone);
         KP_TRY_ALLOC(facts->calendar.zone.data, error);

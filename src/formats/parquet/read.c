@@ -103,7 +103,8 @@ static kp_status switch_file(worker *own, size_t file, kp_error *error) {
     own->file = file;
     pages->input = &facts->input;
     pages->data_end = facts->data_end;
-    pages->calendar = &facts->calendar;
+    static const kp_calendar proleptic;
+    pages->calendar = run->source->misreads ? &proleptic : &facts->calendar;
     kp_zone_close(&pages->zone);
     const kp_text zone = facts->calendar.zone;
     if (zone.data != NULL && (facts->calendar.is_hybrid || facts->calendar.is_hybrid_in_int96) &&

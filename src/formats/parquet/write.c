@@ -3,6 +3,7 @@
 #include "formats/parquet/write.h"
 
 #include "formats/parquet/annotation.h"
+#include "value/variant.h"
 
 #include <isa-l/crc.h>
 #include <zstd.h>
@@ -68,7 +69,7 @@ static bool add_node(writer *own, const kp_type *type, const char *name, bool is
     const size_t depth = own->depth;
     const bool is_struct = type->kind == KP_TYPE_STRUCT;
     const bool is_map = type->kind == KP_TYPE_MAP;
-    const bool is_variant = kp_string_equal(type->incomparable, KP_VARIANT);
+    const bool is_variant = kp_is_variant(type);
     made->type = type;
     made->element = !kp_is_collection(*type)
                         ? kp_element_of(type)
