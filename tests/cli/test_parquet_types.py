@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import duckdb
+
 INSTANT = 1_700_000_000
 LONG = "a shared start, longer than any inlined prefix "
 POINT = pa.struct({"x": pa.string(), "y": pa.string()})
@@ -225,6 +227,45 @@ def test_int96_timestamps_from_spark_which_has_no_nanoseconds(keyproof, write_pa
     table = pa.table({"k": column}, metadata={"org.apache.spark.version": "3.5.1"})
     write_parquet("t.parquet", table, use_deprecated_int96_timestamps=True)
     assert group_rows(keyproof.check("t.parquet", "--unique", "k").only) == [[2, 6]]
+
+
+def test_legacy_calendar_is_taken_from_the_footer(keyproof, write_parquet):
+    """Julian 0001-01-01, 1000-02-29 and 1582-10-04, and the first Gregorian day."""
+    footers = {
+        "2.4.8": ({}, [-719_164, -354_221, -141_428, -141_427]),
+        "3.5.1": ({"legacyDateTime": ""}, [-719_164, -354_221, -141_428, -141_427]),
+        "3.0.0": ({}, [-719_162, -354_226, -141_438, -141_427]),
+    }
+    for version, (keys, days) in footers.items():
+        marks = {f"org.apache.spark.{key}": v for key, v in (keys | {"version": version}).items()}
+        table = pa.table({"day": pa.array(days, pa.date32())}, metadata=marks)
+        write_parquet(f"d/{version}.parquet", table)
+    groups = keyproof.check("d", "--unique", "day").only["groups"]
+    assert [(*group["key"], group["count"]) for group in groups] == [
+        (day, 3) for day in ("0001-01-01", "1000-03-01", "1582-10-04", "1582-10-15")
+    ]
+
+
+def test_variants_are_shown_and_kept_but_are_no_keys(keyproof, tmp_path):
+    values = "({'b': [1, 2], 'a': 'x, y'}::variant), (7::variant), (NULL)"
+    duckdb.execute(f"COPY (SELECT 1 AS k, v FROM (VALUES {values}) t(v)) TO '{tmp_path}/t.parquet'")
+    run = keyproof.check("t.parquet", "--unique=k", "--failed-rows=out.parquet")
+    shown = [row["values"]["v"] for row in run.only["groups"][0]["rows"]]
+    assert shown == ["{'a': 'x, y', 'b': [1, 2]}", "7", None]
+    assert duckdb.sql(f"SELECT v::VARCHAR FROM '{tmp_path}/out.parquet'").fetchall() == [
+        (text,) for text in shown
+    ]
+    assert keyproof.check("t.parquet", "--not-null=v").only["anomalous_records"] == 1
+    assert_refused(keyproof.check("t.parquet", "--unique=v"), "a variant has no defined equality")
+
+
+def test_geometry_compares_by_its_bytes(keyproof, tmp_path):
+    values = "('POINT (1 2)'), ('POLYGON ((0 0, 1 1, 0 1.5, 0 0))'), ('POINT (1 2)')"
+    duckdb.execute(
+        f"COPY (SELECT g::geometry g FROM (VALUES {values}) t(g)) TO '{tmp_path}/t.parquet'"
+    )
+    (group,) = keyproof.check("t.parquet", "--unique=g").only["groups"]
+    assert (group["key"], group["count"]) == (["POINT (1 2)"], 2)
 
 
 def test_dotted_paths_reach_into_structs(keyproof, write_parquet):

@@ -62,3 +62,23 @@ def test_a_dataframe_keeps_the_values_that_its_session_reads(session, package, w
     assert [check.anomalous_records for check in report.checks] == [2, 0]
     assert "2020-01-01 01:00:00+00" in report.render("text")
     assert any("T01:00:00.000000Z" in part.read_text() for part in failed.glob("part-*"))
+
+
+@pytest.mark.parametrize("session", ["classic"], indirect=True)
+@pytest.mark.parametrize(
+    ("zone", "kind"), [("America/Los_Angeles", "INT96"), ("Europe/Paris", "TIMESTAMP_MILLIS")]
+)
+def test_files_in_both_calendars_have_the_same_values(session, keyproof, tmp_path, zone, kind):
+    """Spark writes each date and time once in each calendar, so each must be there twice."""
+    moments = """SELECT day, timestamp(day) + make_dt_interval(0, 7, 5, 0.25) AS at FROM (
+        SELECT date_add(DATE '0001-01-01', int(id * 719)) AS day FROM range(0, 1000, 1, 1))
+        WHERE day NOT BETWEEN '1582-10-05' AND '1582-10-14'"""
+    writer = session.newSession()
+    writer.conf.set(ZONE, zone)
+    writer.conf.set("spark.sql.parquet.outputTimestampType", kind)
+    for mode in ("LEGACY", "CORRECTED"):
+        for values in ("datetime", "int96"):
+            writer.conf.set(f"spark.sql.parquet.{values}RebaseModeInWrite", mode)
+        writer.sql(moments).write.parquet(str(tmp_path / "both" / mode))
+    results = keyproof.check("both", "--unique=day", "--unique=at").checks
+    assert [(own["records"], own["anomalous_records"]) for own in results] == [(2000, 2000)] * 2

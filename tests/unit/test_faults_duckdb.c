@@ -49,13 +49,6 @@ WRAP(ssize_t, pread, (int file, void *bytes, size_t size, off_t at), (file, byte
 /* Past this many calls, the sweep takes ever longer steps: they are then a loop's. */
 enum { CALLS_SWEPT = 1500 };
 
-/* DuckDB starts slowly under AddressSanitizer, so there its runs get a sample of the faults. */
-#ifdef __SANITIZE_ADDRESS__
-enum { DUCKDB_STEP = 7 };
-#else
-enum { DUCKDB_STEP = 1 };
-#endif
-
 static void write_file(const char *path, const char *text) {
     FILE *file = fopen(path, "we");
     assert_non_null(file);
@@ -63,11 +56,11 @@ static void write_file(const char *path, const char *text) {
     assert_int_equal(fclose(file), 0);
 }
 
-static const char *text_in(const char *path, kp_arena *arena) {
+static kp_text text_in(const char *path, kp_arena *arena) {
     kp_error error;
     kp_text text;
     assert_int_equal(kp_file_text(path, 0, arena, &text, &error), KP_OK);
-    return text.data;
+    return text;
 }
 
 static void make_data(const char *sql) {
@@ -104,26 +97,25 @@ static bool run_checks(const char *rows) {
     return run_with(options);
 }
 
-static void sweep(scenario run, const char *rows, long step) {
+static void sweep(scenario run, const char *rows) {
     kp_arena kept = {0};
     write_file(rows, "old");
     assert_true(run(rows));
-    const char *wanted_report = text_in("report.json", &kept);
-    const char *wanted_rows = text_in(rows, &kept);
+    const char *wanted_report = text_in("report.json", &kept).data;
+    const kp_text wanted_rows = text_in(rows, &kept);
     bool has_failed = true;
-    for (long call = 1; has_failed; call += call < CALLS_SWEPT ? step : call / 50) {
+    for (long call = 1; has_failed; call += call < CALLS_SWEPT ? 1 : call / 50) {
         write_file("report.json", "old");
         write_file(rows, "old");
         calls_until_fault = call;
         const bool is_done = run(rows);
         has_failed = atomic_exchange(&calls_until_fault, 0) <= 0;
         kp_arena arena = {0};
-        const char *report = text_in("report.json", &arena);
-        const char *written = text_in(rows, &arena);
-        const bool has_fewer_examples = strstr(report, "examples show only") != NULL;
-        if ((!is_done && !has_failed) ||
-            (strcmp(report, is_done ? wanted_report : "old") != 0 && !has_fewer_examples) ||
-            (strcmp(written, wanted_rows) != 0 && (is_done || strcmp(written, "old") != 0))) {
+        const char *report = text_in("report.json", &arena).data;
+        const kp_text written = text_in(rows, &arena);
+        if ((!is_done && !has_failed) || strcmp(report, is_done ? wanted_report : "old") != 0 ||
+            (!kp_text_equal(written, wanted_rows) &&
+             (is_done || strcmp(written.data, "old") != 0))) {
             fail_msg("call %ld gave %s", call, report);
         }
         kp_arena_free(&arena);
@@ -143,7 +135,7 @@ static void packed_csv_in_partitions(void **state) {
     assert_int_equal(mkdir("day=1", 0700), 0);
     make_data("COPY " FEW_ROWS " TO 'day=1/t.csv.gz'");
     write_file("checks.yaml", CHECKS_ON("day=1"));
-    sweep(run_checks, "rows.jsonl", 1);
+    sweep(run_checks, "rows.jsonl");
 }
 
 static void csv_that_spills(void **state) {
@@ -153,21 +145,22 @@ static void csv_that_spills(void **state) {
         "TO 'big.csv'");
     write_file("checks.yaml", "containers: {t: {path: big.csv}}\n"
                               "checks: [{rule: unique, container: t, fields: [k]}]");
-    sweep(run_checks, "rows.csv", 1);
+    sweep(run_checks, "rows.csv");
 }
 
 static void parquet(void **state) {
     (void)state;
-    make_data("COPY " FEW_ROWS " TO 't.parquet'");
+    make_data("COPY (SELECT *, [{'m': map([k], [n])}] AS nested, 1.5::DECIMAL(30, 2) AS wide, "
+              "{'a': [k]}::VARIANT AS any_value FROM " FEW_ROWS ") TO 't.parquet'");
     write_file("checks.yaml", CHECKS_ON("t.parquet"));
-    sweep(run_checks, "rows.csv", DUCKDB_STEP);
+    sweep(run_checks, "rows.parquet");
 }
 
 static void json(void **state) {
     (void)state;
     make_data("COPY " FEW_ROWS " TO 't.json'");
     write_file("checks.yaml", CHECKS_ON("t.json"));
-    sweep(run_checks, "rows.parquet", DUCKDB_STEP);
+    sweep(run_checks, "rows.csv");
 }
 
 /* The baseline that it writes takes the place of the rows. */
@@ -191,7 +184,7 @@ static void baselines(void **state) {
                "{\"container\": \"t\", \"check\": \"once\", \"key\": [\"a\"], \"count\": 2}\n"
                "{\"container\": \"t\", \"check\": \"once\", \"key\": [\"b\"], \"count\": 2}\n"
                "{\"end\": true}\n");
-    sweep(run_baselines, "written.jsonl", 1);
+    sweep(run_baselines, "written.jsonl");
 }
 
 static bool keep_record(void *last, const char *json) {
@@ -224,7 +217,7 @@ static void workflow(void **state) {
     write_file("views/v.yaml", "view: {space: s, external_id: T, version: 1}\n"
                                "source: {path: ../t.ttl}\nindexes: [k]\n"
                                "shacl_rules: {ruleset_references: {externalId: r, version: 1}}");
-    sweep(run_workflow, "unused", 1);
+    sweep(run_workflow, "unused");
 }
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
