@@ -20,7 +20,7 @@ pytest = .deps/venv-test/bin/pytest --quiet --numprocesses $(JOBS)
 asan_in_python = ASAN_OPTIONS=detect_leaks=0 \
 	LD_PRELOAD="$$(cc -print-file-name=libasan.so) libstdc++.so.6"
 
-.PHONY: all demo serve test test-release test-asan test-tsan test-neon test-integration test-spark \
+.PHONY: all demo serve test test-asan test-tsan test-neon test-integration test-spark \
 	test-package test-tools lint docs bench install package clean
 .NOTPARALLEL:
 
@@ -35,13 +35,11 @@ serve: all
 	@scripts/install-packages serve
 	@scripts/serve-example $(BUILD)/keyproof $(BUILD)/example $(LISTEN)
 
-test: test-release test-asan test-tsan test-neon
-
 test-tools:
 	@scripts/install-packages build python test
 	@scripts/make-venv .deps/venv-test -r scripts/requirements-test.txt
 
-test-release: test-tools
+test: test-tools
 	@$(call build,$(BUILD),-DKEYPROOF_TESTS=ON)
 	$(ctest) $(BUILD)
 	KEYPROOF=$(BUILD)/keyproof $(pytest)
@@ -59,7 +57,8 @@ test-tsan: test-tools
 	$(ctest) $(BUILD)/tsan --exclude-regex duckdb
 	KEYPROOF=$(BUILD)/tsan/keyproof $(pytest) tests/server/test_threads.py tests/server/test_webhooks.py
 
-test-neon: test-tools
+test-neon:
+	@scripts/install-packages build cross
 	tests/unit/cross/run.sh $(BUILD)/neon
 
 test-integration: all
