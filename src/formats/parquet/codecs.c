@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <isa-l/igzip_lib.h>
 #include <lz4.h>
+#include <lz4frame.h>
 #include <stdlib.h>
 #include <zstd.h>
 
@@ -33,6 +34,13 @@ static bool inflate_all(struct inflate_state *state, kp_text packed, char *out, 
 static size_t unpack_lz4(kp_text packed, char *out, size_t size) {
     const int made = LZ4_decompress_safe(packed.data, out, (int)packed.size, (int)size);
     return made >= 0 ? (size_t)made : SIZE_MAX;
+}
+
+/* Early versions of parquet-rs took the codec LZ4 to mean LZ4's own framing. */
+static bool unpack_lz4_frame(LZ4F_dctx *state, kp_text packed, char *out, size_t size) {
+    size_t made = size;
+    LZ4F_resetDecompressionContext(state);
+    return LZ4F_decompress(state, out, &made, packed.data, &packed.size, NULL) == 0 && made == size;
 }
 
 /* Hadoop's framing: a block's size, then its pieces, each after its own packed size. Other writers
@@ -79,9 +87,14 @@ kp_status kp_page_unpack(kp_codecs *codecs, int64_t codec, kp_text packed, char 
         is_whole = ZSTD_decompressDCtx(codecs->zstd, out, size, packed.data, packed.size) == size;
         break;
     case KP_CODEC_LZO:
+        is_whole = unpack_blocks(kp_lzo_unpack, packed, out, size);
+        break;
     case KP_CODEC_LZ4:
-        is_whole =
-            unpack_blocks(codec == KP_CODEC_LZ4 ? unpack_lz4 : kp_lzo_unpack, packed, out, size);
+        KP_TRY_ALLOC(codecs->lz4 != NULL ||
+                         !LZ4F_isError(LZ4F_createDecompressionContext(&codecs->lz4, LZ4F_VERSION)),
+                     error);
+        is_whole = unpack_blocks(unpack_lz4, packed, out, size) ||
+                   unpack_lz4_frame(codecs->lz4, packed, out, size);
         break;
     case KP_CODEC_LZ4_RAW:
         is_whole = unpack_lz4(packed, out, size) == size;
@@ -96,5 +109,6 @@ kp_status kp_page_unpack(kp_codecs *codecs, int64_t codec, kp_text packed, char 
 
 void kp_codecs_free(kp_codecs *codecs) {
     ZSTD_freeDCtx(codecs->zstd);
+    (void)LZ4F_freeDecompressionContext(codecs->lz4);
     free(codecs->inflate);
 }

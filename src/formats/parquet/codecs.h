@@ -12,6 +12,7 @@ enum { KP_PAGE_PADDING = 80 };
 /* What one thread keeps from page to page. A zeroed one is ready. */
 typedef struct kp_codecs {
     struct ZSTD_DCtx_s *zstd;
+    struct LZ4F_dctx_s *lz4;
     struct inflate_state *inflate;
 } kp_codecs;
 

@@ -33,7 +33,10 @@ static kp_status open_leaves(kp_column_reader *reader, kp_page_reader *shared,
     }
     cursor *own = &reader->cursors.items[place];
     own->count = own->at = 0;
-    return kp_leaf_open(&own->leaf, shared, node, &chunks[node->first_leaf], use, error);
+    const kp_chunk *chunk = &chunks[node->first_leaf];
+    return chunk->slots == chunk->rows || (chunk->slots > chunk->rows && node->repetition > 0)
+               ? kp_leaf_open(&own->leaf, shared, node, chunk, use, error)
+               : KP_FAIL_ROWS(error);
 }
 
 kp_status kp_column_reader_open(kp_column_reader *reader, kp_page_reader *shared,
@@ -91,7 +94,10 @@ static kp_status pass_row(const kp_column_reader *reader, cursor *own, kp_error 
     KP_TRY(expect(reader, own, 0, error));
     do {
         own->at++;
-        KP_TRY(own->leaf.node->repetition > 0 ? peek(reader, own, error) : KP_OK);
+        if (own->at == own->count && own->leaf.node->repetition > 0) {
+            kp_leaf_pass_runs(&own->leaf);
+            KP_TRY(refill(reader, own, error));
+        }
     } while (repetition_of(own) > 0);
     return KP_OK;
 }

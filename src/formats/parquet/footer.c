@@ -20,9 +20,9 @@ enum { MAGIC_SIZE = 4, TAIL_SIZE = 8, LEAST_FILE = MAGIC_SIZE + TAIL_SIZE, SEARC
 
 /* What the footer's entries add up to. */
 typedef struct totals {
-    uint64_t end; /* of the last bytes that it points at */
-    uint64_t chunk_bytes;
-    bool is_elsewhere; /* a chunk is in another file */
+    uint64_t end;          /* of the last bytes that it points at */
+    uint64_t listed_bytes; /* of chunks and offset indexes, so that none is read over and over */
+    bool names_files;      /* as a summary does, though some files name themselves */
     bool is_encrypted;
 } totals;
 
@@ -76,7 +76,6 @@ static void read_chunk_metadata(kp_cursor *in, kp_chunk *chunk, totals *sum) {
         chunk->start = dictionary;
     }
     sum->end = KP_MAX(sum->end, KP_MAX(chunk->start + chunk->size, bloom_end));
-    in->failed |= __builtin_add_overflow(sum->chunk_bytes, chunk->size, &sum->chunk_bytes);
 }
 
 static kp_chunk read_chunk(kp_cursor *in, totals *sum) {
@@ -91,10 +90,12 @@ static kp_chunk read_chunk(kp_cursor *in, totals *sum) {
         } else if (field.id == BOUNDS || field.id == BOUNDS_SIZE) {
             bounds_end += take_size(in, &field);
         }
-        sum->is_elsewhere |= field.id == PATH && kp_thrift_bytes(in, &field).size > 0;
+        sum->names_files |= field.id == PATH && kp_thrift_bytes(in, &field).size > 0;
         sum->is_encrypted |= field.id == CRYPTO;
     }
     sum->end = KP_MAX(sum->end, KP_MAX(chunk.index_start + chunk.index_size, bounds_end));
+    in->failed |= __builtin_add_overflow(sum->listed_bytes, chunk.size + chunk.index_size,
+                                         &sum->listed_bytes);
     return chunk;
 }
 
@@ -103,25 +104,30 @@ static uint64_t read_row_group(kp_cursor *in, kp_chunk *chunks, size_t *count, t
     enum { COLUMNS = 1, ROWS = 3 };
     const size_t wanted = *count;
     uint64_t rows = UINT64_MAX;
+    bool has_slots = false;
     *count = 0;
     for (kp_thrift_field field = {0}; kp_thrift_next(in, &field);) {
         rows = field.id == ROWS ? take_size(in, &field) : rows;
         for (size_t left = field.id == COLUMNS ? kp_thrift_structs(in, &field) : 0;
              left > 0 && !in->failed; left--) {
             const kp_chunk chunk = read_chunk(in, sum);
+            has_slots |= chunk.slots > 0;
             if (++*count <= wanted) {
                 chunks[*count - 1] = chunk;
             }
         }
     }
-    in->failed |= rows == UINT64_MAX;
+    in->failed |= rows == UINT64_MAX || (rows == 0 && has_slots);
     return in->failed ? 0 : rows;
 }
 
 bool kp_row_group_chunks(kp_text entry, kp_chunk *chunks, size_t count) {
     kp_cursor in = kp_cursor_of(entry);
     size_t found = count;
-    (void)read_row_group(&in, chunks, &found, &(totals){0});
+    const uint64_t rows = read_row_group(&in, chunks, &found, &(totals){0});
+    for (size_t index = 0; index < count; index++) {
+        chunks[index].rows = rows;
+    }
     return !in.failed && found == count;
 }
 
@@ -208,7 +214,7 @@ static kp_status read_metadata(kp_footer *footer, totals *sum, kp_row_groups *gr
     if (in.failed || footer->element_count == 0 || !has_groups || claimed == UINT64_MAX) {
         return FAIL_NOT_WHOLE(error, "its footer is malformed");
     }
-    if (sum->is_elsewhere) {
+    if (sum->names_files && footer->data_end == MAGIC_SIZE) {
         return KP_FAIL(error, KP_ERROR_DATA,
                        "is a summary of other files, and holds no rows; name their folder");
     }
@@ -218,36 +224,56 @@ static kp_status read_metadata(kp_footer *footer, totals *sum, kp_row_groups *gr
                                "has %" PRIu64 " rows by its footer, but by its row groups %" PRIu64,
                                claimed, footer->rows);
     }
-    return sum->chunk_bytes <= footer->data_end
+    return sum->listed_bytes <= footer->data_end
                ? KP_OK
                : FAIL_NOT_WHOLE(error, "its footer lists more bytes than it has");
 }
 
-/* Where `cat` has put another file before this one, the footer's offsets lead into that other, and
- * leave as many bytes unclaimed as it has. So this file's start lies within the first `unclaimed`:
- * at their end, or else just after the other's own ending. */
-static kp_status refuse_joined(kp_input_reader *reader, const kp_input *input, uint64_t unclaimed,
-                               kp_error *error) {
-    enum { SEAM_SIZE = 2 * MAGIC_SIZE };
-    char *block = malloc(SEARCH_SIZE);
-    KP_TRY_ALLOC(block, error);
-    kp_status status = KP_OK;
-    const uint64_t end = unclaimed + MAGIC_SIZE;
-    for (uint64_t at = 0; status == KP_OK && at + SEAM_SIZE < end; at += SEARCH_SIZE - SEAM_SIZE) {
-        const size_t size = (size_t)KP_MIN(end - at, (uint64_t)SEARCH_SIZE);
-        status = kp_read_at(reader, input, at, block, size, error);
-        if (status == KP_OK &&
-            (memmem(block, size, KP_PARQUET_MAGIC KP_PARQUET_MAGIC, SEAM_SIZE) != NULL ||
-             (at + size == end &&
-              memcmp(block + size - MAGIC_SIZE, KP_PARQUET_MAGIC, MAGIC_SIZE) == 0))) {
-            status =
-                KP_FAIL(error, KP_ERROR_DATA,
-                        "is several Parquet files joined end to end, and its footer lists only the "
-                        "rows of the last; check the files that it was made from");
+/* Whether a file starts at this magic, at `offset`, rather than a value having its letters: either
+ * a footer's size and magic come before it, or a page's header after it. */
+static bool starts_file(kp_text block, const char *magic, uint64_t offset) {
+    enum { FIRST_I32 = 1 << 4 | KP_THRIFT_I32 };
+    if (magic - block.data >= TAIL_SIZE) {
+        kp_cursor tail = kp_cursor_of((kp_text){magic - TAIL_SIZE, TAIL_SIZE});
+        if (kp_cursor_fixed(&tail, sizeof(uint32_t)) < offset &&
+            memcmp(tail.at, magic, MAGIC_SIZE) == 0) {
+            return true;
         }
     }
-    free(block);
-    return status;
+    const uint8_t *head = (const uint8_t *)magic + MAGIC_SIZE;
+    return block.data + block.size - magic >= MAGIC_SIZE + 3 && head[0] == FIRST_I32 &&
+           head[1] <= 2 * KP_PAGE_DATA_V2 && head[2] == FIRST_I32;
+}
+
+/* Where `cat` has put another file before this one, the footer's offsets lead into that other, and
+ * leave as many bytes unclaimed as it has. So this file starts just after the first `unclaimed`,
+ * or within them if it has unclaimed bytes of its own. */
+static kp_status refuse_joined(kp_input_reader *reader, const kp_input *input, uint64_t unclaimed,
+                               kp_error *error) {
+    char *bytes = malloc(SEARCH_SIZE);
+    KP_TRY_ALLOC(bytes, error);
+    kp_status status = KP_OK;
+    bool is_joined = false;
+    for (uint64_t at = 0; status == KP_OK && !is_joined && at <= unclaimed;
+         at += SEARCH_SIZE - 2 * TAIL_SIZE) {
+        const kp_text block = {bytes,
+                               (size_t)KP_MIN(unclaimed + TAIL_SIZE - at, (uint64_t)SEARCH_SIZE)};
+        status = kp_read_at(reader, input, at, bytes, block.size, error);
+        for (const char *magic = bytes; status == KP_OK && !is_joined && magic != NULL;) {
+            magic = memmem(magic + 1, (size_t)(bytes + block.size - magic) - 1, KP_PARQUET_MAGIC,
+                           MAGIC_SIZE);
+            const uint64_t offset = magic != NULL ? at + (uint64_t)(magic - bytes) : UINT64_MAX;
+            is_joined =
+                offset == unclaimed || (offset < unclaimed && starts_file(block, magic, offset));
+        }
+    }
+    free(bytes);
+    return is_joined
+               ? KP_FAIL(
+                     error, KP_ERROR_DATA,
+                     "is several Parquet files joined end to end, and its footer lists only the "
+                     "rows of the last; check the files that it was made from")
+               : status;
 }
 
 static kp_status load(kp_input_reader *reader, const kp_input *input, size_t most_bytes,

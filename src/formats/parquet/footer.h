@@ -45,6 +45,7 @@ KP_MUST_CHECK kp_status kp_footer_read(kp_input_reader *reader, const kp_input *
 typedef struct kp_chunk {
     int64_t physical;
     int64_t codec;
+    uint64_t rows;  /* of its row group */
     uint64_t slots; /* its values and its NULLs */
     uint64_t start;
     uint64_t size;

@@ -6,6 +6,9 @@
 
 #define KP_PARQUET_MAGIC "PAR1"
 
+/* Our own limit, in elements on the way to a leaf. So a level fits in a byte. */
+enum { KP_DEEPEST_SCHEMA = 250 };
+
 typedef enum kp_physical_type {
     KP_PHYSICAL_BOOLEAN,
     KP_PHYSICAL_INT32,

@@ -3,6 +3,7 @@
 #include "formats/parquet/logical.h"
 
 enum { REPETITION, DEFINITION };
+enum { CHEAP_READ = 64 << 10 };
 
 kp_status kp_leaf_open(kp_leaf *leaf, kp_page_reader *shared, const kp_schema_node *node,
                        const kp_chunk *chunk, kp_leaf_use use, kp_error *error) {
@@ -170,7 +171,9 @@ kp_status kp_leaf_seek(kp_leaf *leaf, uint64_t *row, uint64_t wanted, kp_error *
     if (wanted == *row || (is_flat && wanted - *row < leaf->page_slots)) {
         return KP_OK;
     }
-    if (leaf->use == KP_LEAF_SHOWN && leaf->chunk.index_size > 0) {
+    /* Nothing verifies the index, so it serves only where the headers can't, or cost too much. */
+    if (leaf->use == KP_LEAF_SHOWN && leaf->chunk.index_size > 0 &&
+        (!is_flat || leaf->pages.shared->input->least_read > CHEAP_READ)) {
         KP_TRY(jump(leaf, row, wanted, error));
     }
     /* Where a slot is a row, the headers tell which page has it. */
@@ -194,6 +197,19 @@ kp_status kp_leaf_ready(kp_leaf *leaf, size_t most_bytes, size_t *count, kp_erro
         KP_MIN(most_bytes / (leaf->decoder.longest + sizeof(kp_value)) + 1, KP_BATCH_ROWS);
     *count = (size_t)KP_MIN(leaf->page_slots, most);
     return KP_OK;
+}
+
+void kp_leaf_pass_runs(kp_leaf *leaf) {
+    kp_runs *repetitions = &leaf->levels[REPETITION];
+    kp_runs *definitions = &leaf->levels[DEFINITION];
+    if (leaf->use == KP_LEAF_LEVELS && repetitions->bits == NULL && definitions->bits == NULL &&
+        repetitions->repeated > 0) {
+        const uint64_t count =
+            KP_MIN(leaf->page_slots, KP_MIN(repetitions->left, definitions->left));
+        repetitions->left -= count;
+        definitions->left -= count;
+        leaf->page_slots -= count;
+    }
 }
 
 /* Leaves `levels` NULL when they are all `usual`. */

@@ -65,6 +65,10 @@ KP_MUST_CHECK kp_status kp_leaf_ready(kp_leaf *leaf, size_t most_bytes, size_t *
 KP_MUST_CHECK kp_status kp_leaf_take(kp_leaf *leaf, size_t count, kp_arena *arena, kp_slots *slots,
                                      kp_error *error);
 
+/* Where only levels are read, passes at once over the slots that the runs in hand add to the row.
+ */
+void kp_leaf_pass_runs(kp_leaf *leaf);
+
 void kp_leaf_free(kp_leaf *leaf);
 
 #define KP_FAIL_ROWS(error) \

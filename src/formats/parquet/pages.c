@@ -112,6 +112,8 @@ kp_status kp_chunk_pages_next(kp_chunk_pages *pages, kp_page *page, kp_error *er
         if (!in.failed && is_sound &&
             page->packed_size <= left - (bytes.size - kp_cursor_left(&in))) {
             page->start = pages->next + bytes.size - kp_cursor_left(&in);
+            /* Until 3.0, Arrow packed pages of version 2 and said that it had not. */
+            page->is_packed |= page->size != page->packed_size;
             page->is_packed &= pages->codec != KP_CODEC_NONE;
             pages->next = page->start + page->packed_size;
             return KP_OK;

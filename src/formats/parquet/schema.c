@@ -4,8 +4,6 @@
 #include "formats/parquet/hints.h"
 #include "value/take.h"
 
-enum { DEEPEST = 250 };
-
 /* A signature is this, the elements, the leaves' duration units, and the names of geometries. */
 typedef struct signature_head {
     size_t is_from_spark;
@@ -160,9 +158,9 @@ static kp_schema_node node_at(const builder *job, levels at, const kp_type *type
 
 /* The next element, whatever its repetition, which `at` has counted. */
 static kp_status build_value(builder *job, levels at, kp_type *type, kp_schema_node *node) {
-    if (at.depth > DEEPEST) {
+    if (at.depth > KP_DEEPEST_SCHEMA) {
         return KP_FAIL(job->error, KP_ERROR_DATA,
-                       "a column is nested more than %d deep; flatten it", DEEPEST / 2);
+                       "a column is nested more than %d deep; flatten it", KP_DEEPEST_SCHEMA / 2);
     }
     const kp_element *element = job->next++;
     *node = node_at(job, at, type);

@@ -170,7 +170,7 @@ static void add_slot(writer *own, node *leaf, unsigned repetition, unsigned defi
     add_level(&leaf->levels[1], definition);
     leaf->slots++;
     own->held += sizeof(int64_t);
-    own->fault = definition > UINT8_MAX ? "a value is nested too deep" : own->fault;
+    own->fault = leaf->depth > KP_DEEPEST_SCHEMA ? "its type is nested too deep" : own->fault;
 }
 
 static void add_absent(writer *own, node *at, unsigned repetition, unsigned definition) {
