@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import duckdb
+
 from bench.workloads import OUT_OF_MEMORY, Check, Question, Workload
 
 READ_CSV = "read_csv(?, all_varchar = true, types = {'amount': 'DOUBLE'})"

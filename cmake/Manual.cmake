@@ -3,6 +3,7 @@
 file(GLOB manual_sources CONFIGURE_DEPENDS scripts/manual/*.c)
 add_executable(write_manual ${manual_sources} src/cli/flags.c src/cli/help.c)
 target_include_directories(write_manual PRIVATE src)
+target_link_libraries(write_manual PRIVATE keyproof_static)
 target_compile_definitions(write_manual PRIVATE KEYPROOF_VERSION="${PROJECT_VERSION}")
 
 set(manual_folder ${PROJECT_BINARY_DIR}/manual)

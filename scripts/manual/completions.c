@@ -15,7 +15,7 @@ static void write_bash_command(cli_command command, FILE *out) {
     for (const cli_flag *flag = cli_flags; flag < cli_flags + FLAG_COUNT; flag++) {
         if (cli_flag_suits(flag, command) && flag->value != NULL && !takes_path(flag)) {
             (void)fprintf(out, "        %s) words='%s' ;;\n", flag->name,
-                          flag->choices != NULL ? flag->choices : "");
+                          cli_flag_choices(flag).text);
         }
     }
     (void)fputs("        *) [[ $current == -* ]] && words='", out);
@@ -52,15 +52,15 @@ void write_bash_completion(FILE *out) {
 static void write_zsh_flag(const cli_flag *flag, FILE *out) {
     (void)fprintf(out, "        \"%s%s%s[", flag->repeats ? "*" : "", flag->name,
                   flag->value != NULL ? "=" : "");
-    write_escaped(flag->help, "\\\"$`[]", out);
+    write_escaped(cli_flag_help(flag).text, "\\\"$`[]", out);
     if (flag->value == NULL) {
         (void)fputs("]\" \\\n", out);
         return;
     }
     (void)fputs("]:", out);
     write_escaped(flag->value, ":", out);
-    if (flag->choices != NULL) {
-        (void)fprintf(out, ":(%s)\" \\\n", flag->choices);
+    if (cli_flag_choices(flag).text[0] != '\0') {
+        (void)fprintf(out, ":(%s)\" \\\n", cli_flag_choices(flag).text);
     } else {
         (void)fprintf(out, ":%s\" \\\n", takes_path(flag) ? "_files" : " ");
     }
@@ -104,10 +104,10 @@ static void write_fish_flag(const cli_flag *flag, cli_command command, FILE *out
     if (flag->value != NULL) {
         (void)fputs(takes_path(flag) ? " -r" : " -x", out);
     }
-    if (flag->choices != NULL) {
-        (void)fprintf(out, " -a '%s'", flag->choices);
+    if (cli_flag_choices(flag).text[0] != '\0') {
+        (void)fprintf(out, " -a '%s'", cli_flag_choices(flag).text);
     }
-    end_fish_line(flag->help, out);
+    end_fish_line(cli_flag_help(flag).text, out);
 }
 
 void write_fish_completion(FILE *out) {

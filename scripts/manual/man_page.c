@@ -34,7 +34,7 @@ static void write_flag(const cli_flag *flag, FILE *out) {
     if (flag->value != NULL) {
         write_line(" \\fI", flag->value, "\\fR", out);
     }
-    write_line("\n", flag->help, "\n", out);
+    write_line("\n", cli_flag_help(flag).text, "\n", out);
 }
 
 static void write_command(cli_command command, FILE *out) {

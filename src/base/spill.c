@@ -38,14 +38,14 @@ kp_spill *kp_spill_new(const char *folder, size_t workers) {
     return spill;
 }
 
-uint64_t kp_spill_offset(kp_room room) {
-    const file *own = &room.spill->files[room.worker];
+uint64_t kp_spill_offset(kp_budget budget) {
+    const file *own = &budget.spill->files[budget.worker];
     return own->size + own->pending.size;
 }
 
-bool kp_spill_flush(kp_room room) {
-    kp_spill *spill = room.spill;
-    file *own = &spill->files[room.worker];
+bool kp_spill_flush(kp_budget budget) {
+    kp_spill *spill = budget.spill;
+    file *own = &spill->files[budget.worker];
     if (own->descriptor < 0) {
         own->descriptor = kp_temp_file_open(spill->folder);
     }
@@ -58,18 +58,18 @@ bool kp_spill_flush(kp_room room) {
     return spill->failure == 0 && !own->pending.failed;
 }
 
-bool kp_spill_write(kp_room room, const void *bytes, size_t size) {
-    kp_buffer *pending = &room.spill->files[room.worker].pending;
+bool kp_spill_write(kp_budget budget, const void *bytes, size_t size) {
+    kp_buffer *pending = &budget.spill->files[budget.worker].pending;
     kp_buffer_append(pending, bytes, size);
-    return pending->size < WRITE_SIZE ? !pending->failed : kp_spill_flush(room);
+    return pending->size < WRITE_SIZE ? !pending->failed : kp_spill_flush(budget);
 }
 
-bool kp_spill_read(kp_room room, uint64_t offset, void *bytes, size_t size) {
+bool kp_spill_read(kp_budget budget, uint64_t offset, void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
-        const ssize_t got = pread(room.spill->files[room.worker].descriptor, (char *)bytes + done,
-                                  size - done, (off_t)(offset + done));
+        const ssize_t got = pread(budget.spill->files[budget.worker].descriptor,
+                                  (char *)bytes + done, size - done, (off_t)(offset + done));
         if (got == 0 || (got < 0 && errno != EINTR)) {
-            room.spill->failure = got == 0 ? EIO : errno;
+            budget.spill->failure = got == 0 ? EIO : errno;
             return false;
         }
         done += got > 0 ? (size_t)got : 0;

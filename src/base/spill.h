@@ -10,21 +10,21 @@
 typedef struct kp_spill kp_spill;
 
 /* What one worker's part of a structure may hold in memory, and where the rest goes. */
-typedef struct kp_room {
+typedef struct kp_budget {
     kp_spill *spill;
     size_t worker;
     size_t bytes;
-} kp_room;
+} kp_budget;
 
 /* NULL when out of memory. */
 kp_spill *kp_spill_new(const char *folder, size_t workers);
 
 /* Where the worker's next byte goes. */
-uint64_t kp_spill_offset(kp_room room);
+uint64_t kp_spill_offset(kp_budget budget);
 
-KP_MUST_CHECK bool kp_spill_write(kp_room room, const void *bytes, size_t size);
-KP_MUST_CHECK bool kp_spill_flush(kp_room room);
-KP_MUST_CHECK bool kp_spill_read(kp_room room, uint64_t offset, void *bytes, size_t size);
+KP_MUST_CHECK bool kp_spill_write(kp_budget budget, const void *bytes, size_t size);
+KP_MUST_CHECK bool kp_spill_flush(kp_budget budget);
+KP_MUST_CHECK bool kp_spill_read(kp_budget budget, uint64_t offset, void *bytes, size_t size);
 
 /* Fails with the fault of a file, if one has had any, and else for lack of memory. */
 KP_MUST_CHECK kp_status kp_spill_fail(const kp_spill *spill, kp_error *error);

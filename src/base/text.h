@@ -57,4 +57,19 @@ bool kp_is_named_like_a_key(const char *name);
 /* The name that `typed` is most likely a slip for, or NULL when none is close. */
 const char *kp_nearest_name(const char *typed, const char *const *names, size_t count);
 
+/* Of the byte-order marks and Ctrl-Zs with which a line starts where files were joined. */
+static inline size_t kp_seam_size(kp_text line) {
+    size_t size = 0;
+    while (size < line.size) {
+        if (line.size - size >= 3 && memcmp(line.data + size, "\xef\xbb\xbf", 3) == 0) {
+            size += 3;
+        } else if (line.data[size] == '\x1a') {
+            size++;
+        } else {
+            break;
+        }
+    }
+    return size;
+}
+
 #endif

@@ -1,5 +1,7 @@
 #include "cli/flags.h"
 
+#include "source/file_sink.h"
+
 #include <stddef.h>
 
 enum {
@@ -78,10 +80,8 @@ const cli_flag cli_flags[FLAG_COUNT] = {
                     .key = "sheet"},
     [FLAG_RECORDS] = {"--records", "A.B", "the member of a JSON file that holds the records",
                       .section = SECTION_INPUT, .key = "records"},
-    [FLAG_INPUT_FORMAT] = {"--input-format", "FORMAT",
-                           "csv, json, parquet, turtle, xlsx, delta or sqlite",
-                           .section = SECTION_INPUT, .key = "format",
-                           .choices = "csv json jsonl parquet turtle xlsx delta sqlite"},
+    [FLAG_INPUT_FORMAT] = {"--input-format", "FORMAT", "", .section = SECTION_INPUT,
+                           .key = "format", .formats = kp_format_names},
     [FLAG_EXCLUDE] = {"--exclude", "GLOB", "leave out these files of a folder or a pattern",
                       .section = SECTION_INPUT, .key = "exclude", .repeats = true},
     [FLAG_ALLOW_MISSING_COLUMNS] = {"--allow-missing-columns", NULL,
@@ -168,9 +168,8 @@ const cli_flag cli_flags[FLAG_COUNT] = {
                      .section = SECTION_OUTPUT, .short_name = "-o"},
     [FLAG_EXAMPLES] = {"--examples", "N", "show the N largest groups (10); 0 is fastest",
                        .section = SECTION_OUTPUT, .commands = CHECK},
-    [FLAG_FAILED_ROWS] = {"--failed-rows", "FILE",
-                          "save all failing rows: .csv, .jsonl or .parquet",
-                          .section = SECTION_OUTPUT},
+    [FLAG_FAILED_ROWS] = {"--failed-rows", "FILE", "save all failing rows: ",
+                          .formats = kp_sink_endings, .section = SECTION_OUTPUT},
 
     [FLAG_STATE] = {"--state", "FILE", "the state file (.keyproof/state.db)",
                     .section = SECTION_OTHER, .commands = ALL & ~(CHECK | DISCOVER)},
@@ -204,4 +203,21 @@ const cli_flag cli_flags[FLAG_COUNT] = {
 bool cli_flag_suits(const cli_flag *flag, cli_command command) {
     const unsigned usual = CHECK | DUPLICATES | (flag->section == SECTION_INPUT ? DISCOVER : 0);
     return ((flag->commands != 0 ? flag->commands : usual) >> command & 1) != 0;
+}
+
+kp_format_phrase cli_flag_help(const cli_flag *flag) {
+    kp_format_phrase help;
+    (void)snprintf(help.text, sizeof help.text, "%s%.200s", flag->help,
+                   flag->formats != NULL ? kp_any_of_formats(flag->formats()).text : "");
+    return help;
+}
+
+kp_format_phrase cli_flag_choices(const cli_flag *flag) {
+    if (flag->formats == kp_format_names) {
+        return kp_join_formats(kp_format_names(), " ", " ");
+    }
+    kp_format_phrase choices;
+    (void)snprintf(choices.text, sizeof choices.text, "%s",
+                   flag->choices != NULL ? flag->choices : "");
+    return choices;
 }

@@ -2,6 +2,8 @@
 #ifndef KP_CLI_FLAGS_H
 #define KP_CLI_FLAGS_H
 
+#include "model/input_format.h"
+
 #include <stdbool.h>
 
 typedef enum cli_command {
@@ -126,9 +128,15 @@ typedef struct cli_flag {
     unsigned commands; /* a bit for each that takes it; 0 for those that take checks, or DATA */
     bool repeats;
     const char *choices; /* words that a shell offers for the value, between spaces; or NULL */
+    kp_format_words (*formats)(void); /* that end its help; or NULL */
 } cli_flag;
 
 extern const cli_flag cli_flags[FLAG_COUNT];
+
+kp_format_phrase cli_flag_help(const cli_flag *flag);
+
+/* Its `choices`, or the formats that it takes by name. Empty when it has none. */
+kp_format_phrase cli_flag_choices(const cli_flag *flag);
 
 bool cli_flag_suits(const cli_flag *flag, cli_command command);
 

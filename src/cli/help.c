@@ -1,6 +1,6 @@
 #include "cli/help.h"
 
-enum { FLAG_WIDTH = 28 };
+enum { FLAG_WIDTH = 28, LINE_WIDTH = 80 };
 
 static const char overview[] =
     "keyproof proves that a key is unique, or shows exactly which rows break it.\n"
@@ -126,7 +126,18 @@ static void write_flag(const cli_flag *flag, FILE *stream) {
     const int used =
         fprintf(stream, "  %s%s%s %s", has_short ? flag->short_name : "", has_short ? ", " : "",
                 flag->name, flag->value != NULL ? flag->value : "");
-    (void)fprintf(stream, "%*s%s\n", FLAG_WIDTH - used, "", flag->help);
+    const kp_format_phrase help = cli_flag_help(flag);
+    for (const char *rest = help.text; *rest != '\0'; rest += *rest == ' ') {
+        int size = (int)strlen(rest);
+        while (size > 0 &&
+               (size > LINE_WIDTH - FLAG_WIDTH || (rest[size] != ' ' && rest[size] != '\0'))) {
+            size--;
+        }
+        size = size > 0 ? size : (int)strlen(rest);
+        (void)fprintf(stream, "%*s%.*s\n", FLAG_WIDTH - (rest == help.text ? used : 0), "", size,
+                      rest);
+        rest += size;
+    }
 }
 
 void cli_write_help(cli_command command, FILE *stream) {

@@ -108,7 +108,7 @@ static kp_status load_sample(discoverer *job) {
 static bool may_have_title(const kp_source *source) {
     const kp_csv_options *csv = &source->container->csv;
     return !csv->no_header && !csv->has_skip && kp_source_has_column(source, "_c1") &&
-           (source->format == KP_INPUT_CSV || source->format == KP_INPUT_XLSX);
+           kp_format_has(source->format, KP_HAS_HEADER);
 }
 
 static bool warn(discoverer *job) {
@@ -214,7 +214,7 @@ static kp_status discover(discoverer *job, const char *container_json, const cha
     KP_TRY(kp_parse_json(&reader, kp_text_of(search_json), &search));
     KP_TRY(read_search(job, &reader, &search));
     KP_TRY(kp_engine_start(&job->engine, options, job->error));
-    if (job->engine.options.spark != NULL || job->container.format == KP_INPUT_CATALOG) {
+    if (job->engine.options.spark != NULL || kp_format_has(job->container.format, KP_IS_CATALOG)) {
         return KP_FAIL(
             job->error, KP_ERROR_USAGE,
             "keys are found by the local engine, not on Spark; name files or a database");

@@ -92,7 +92,7 @@ static kp_status bind_task(kp_trials *trials, proof *job, size_t index, kp_error
     job->tasks[index] = (kp_task){work->engine,
                                   &job->results[index],
                                   {.source = work->source},
-                                  .room = {.spill = work->spill, .bytes = bytes}};
+                                  .budget = {.spill = work->spill, .bytes = bytes}};
     return kp_task_bind(&job->tasks[index], error);
 }
 

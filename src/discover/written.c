@@ -88,8 +88,8 @@ static bool add_container(json_t *file, const kp_container *container, const cha
     return is_added &&
            json_object_set_new(keys, kp_is_database(container) ? "url" : "path",
                                paths_of(container, way, arena)) == 0 &&
-           (container->format != KP_INPUT_SQLITE ||
-            json_object_set_new(keys, "format", json_string("sqlite")) == 0) &&
+           (!kp_is_database(container) || container->format->names[0] == NULL ||
+            json_object_set_new(keys, "format", json_string(container->format->names[0])) == 0) &&
            escape_variables(keys);
 }
 

@@ -140,28 +140,6 @@ uint64_t kp_number_in(kp_text cell) {
     return number;
 }
 
-bool kp_database_add_function(kp_database *database, const char *name,
-                              duckdb_scalar_function_t body, duckdb_type result, bool has_effects,
-                              void *context) {
-    duckdb_logical_type any = duckdb_create_logical_type(DUCKDB_TYPE_ANY);
-    duckdb_logical_type returned = duckdb_create_logical_type(result);
-    duckdb_scalar_function function = duckdb_create_scalar_function();
-    duckdb_scalar_function_set_name(function, name);
-    duckdb_scalar_function_set_varargs(function, any);
-    duckdb_scalar_function_set_return_type(function, returned);
-    duckdb_scalar_function_set_extra_info(function, context, NULL);
-    duckdb_scalar_function_set_function(function, body);
-    if (has_effects) {
-        duckdb_scalar_function_set_special_handling(function);
-        duckdb_scalar_function_set_volatile(function);
-    }
-    const duckdb_state state = duckdb_register_scalar_function(database->connection, function);
-    duckdb_destroy_scalar_function(&function);
-    duckdb_destroy_logical_type(&returned);
-    duckdb_destroy_logical_type(&any);
-    return state == DuckDBSuccess;
-}
-
 void kp_sql_add_string(kp_buffer *sql, kp_text text) {
     if (text.size == 0 || memchr(text.data, '\0', text.size) == NULL) {
         kp_buffer_add_quoted(sql, text, '\'');
@@ -175,18 +153,14 @@ void kp_sql_add_string(kp_buffer *sql, kp_text text) {
     kp_buffer_add(sql, "'))");
 }
 
-void kp_sql_add_name(kp_buffer *sql, const char *name) {
-    kp_buffer_add_quoted(sql, kp_text_of(name), '"');
-}
-
-void kp_sql_add_path(kp_buffer *sql, const char *path, bool read) {
-    if (read && kp_is_url(path)) {
+void kp_sql_add_path(kp_buffer *sql, const char *path) {
+    if (kp_is_url(path)) {
         kp_sql_add_string(sql, kp_text_of(path));
         return;
     }
     kp_buffer_add(sql, path[0] == '/' ? "'" : "'./");
     for (const char *byte = path; *byte != '\0'; byte++) {
-        if (read && strchr("*?[", *byte) != NULL) {
+        if (strchr("*?[", *byte) != NULL) {
             kp_buffer_printf(sql, "[%c]", *byte);
         } else {
             kp_buffer_append(sql, *byte == '\'' ? "''" : byte, *byte == '\'' ? 2 : 1);

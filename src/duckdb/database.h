@@ -46,12 +46,6 @@ KP_MUST_CHECK kp_status kp_database_stream(kp_database *database, const char *sq
 /* A cell that holds only digits, or 0 for NULL. */
 uint64_t kp_number_in(kp_text cell);
 
-/* Adds a function of any arguments. One that `has_effects` sees every row, NULLs too. False when
- * out of memory. */
-KP_MUST_CHECK bool kp_database_add_function(kp_database *database, const char *name,
-                                            duckdb_scalar_function_t body, duckdb_type result,
-                                            bool has_effects, void *context);
-
 /* Fills `error` from a message of DuckDB's, and returns its status. */
 KP_MUST_CHECK kp_status kp_database_failure(const char *message, kp_error *error);
 
@@ -62,10 +56,8 @@ static inline kp_text kp_text_of_duckdb(const duckdb_string_t *string) {
 }
 
 void kp_sql_add_string(kp_buffer *sql, kp_text text);
-void kp_sql_add_name(kp_buffer *sql, const char *name);
 
-/* A string that DuckDB takes as this file: not as a home folder, nor as a pattern when it is to be
- * `read`, nor as a URL when it is to be written. */
-void kp_sql_add_path(kp_buffer *sql, const char *path, bool read);
+/* A string that DuckDB takes as this file: not as a home folder, nor as a pattern. */
+void kp_sql_add_path(kp_buffer *sql, const char *path);
 
 #endif

@@ -3,6 +3,7 @@
 #include "model/definition.h"
 #include "model/paths.h"
 #include "source/left_out.h"
+#include "source/table_formats.h"
 #include "sql/remote.h"
 
 #include <keyproof/catalog.h>
@@ -24,8 +25,7 @@ static kp_status go_on(const catalog *job, bool is_taken) {
 }
 
 static bool may_be_data(const char *name, bool is_folder) {
-    return kp_is_visible(name, is_folder) &&
-           (is_folder || kp_format_by_name(name) != KP_INPUT_BY_NAME);
+    return kp_is_visible(name, is_folder) && (is_folder || kp_format_by_name(name) != NULL);
 }
 
 /* A folder that can't be listed may hold data, so it is not known to lack it. */
@@ -35,7 +35,7 @@ static bool lacks_data(catalog *job, const char *folder) {
     const kp_status status = kp_folder_list(folder, may_be_data, job->engine.options.roots,
                                             &job->arena, &files, &unknown);
     free((void *)files.items);
-    return status == KP_OK && files.count == 0;
+    return status == KP_OK && files.count == 0 && !kp_is_table_folder(folder);
 }
 
 static kp_status give_entry(catalog *job, const char *entry) {
@@ -98,12 +98,12 @@ static void add_type(kp_source *source, const kp_field *field, kp_buffer *out) {
     kp_error unnamed;
     if (field->declared != NULL) {
         kp_buffer_add(out, field->declared->name);
-    } else if (source->format == KP_INPUT_JSON) { /* a filter's type would cost a whole read */
+    } else if (kp_format_has(source->format,
+                             KP_HAS_RECORDS)) { /* a filter's type would cost a whole read */
         kp_buffer_add(out, "json");
     } else if (source->remote != NULL && source->remote->dialect->dynamic_type != NULL) {
         kp_buffer_add(out, source->remote->dialect->dynamic_type);
-    } else if (source->format == KP_INPUT_CSV || source->format == KP_INPUT_RDF ||
-               source->format == KP_INPUT_XLSX) {
+    } else if (kp_format_has(source->format, KP_HAS_HEADER | KP_IS_GRAPH)) {
         kp_buffer_add(out, "string");
     } else if (source->remote != NULL ||
                source->methods->find_typed(source, field->name, &field, &unnamed) == KP_OK) {

@@ -21,7 +21,7 @@ static bool is_among(kp_text name, const kp_field *const *fields, size_t count) 
 
 /* A filter reads the whole column of a member. */
 static bool filters_by(const kp_row_filter *filter, const char *field) {
-    const kp_input *input = filter != NULL ? kp_row_filter_input(filter) : NULL;
+    const kp_expr_input *input = filter != NULL ? kp_row_filter_input(filter) : NULL;
     if (input == NULL || field == NULL) {
         return false;
     }

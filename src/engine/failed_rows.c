@@ -3,10 +3,8 @@
 
 #include "engine/failures.h"
 #include "engine/pushdown.h"
-#include "formats/csv/write.h"
-#include "formats/json/write.h"
-#include "formats/parquet/write.h"
 #include "io/output_file.h"
+#include "source/file_sink.h"
 #include "sql/remote.h"
 
 #include <fcntl.h>
@@ -14,22 +12,10 @@
 
 #define PLACEHOLDER "{container}"
 
-typedef struct output_format {
-    const char *ending;
-    kp_form form;
-    kp_status (*write)(const kp_sink_rows *rows, int descriptor, kp_error *error);
-} output_format;
-
-static const output_format *format_of(const char *path) {
-    static const output_format formats[] = {
-        {".csv", KP_FORM_DISPLAY, kp_csv_write},
-        {".jsonl", KP_FORM_WRITTEN, kp_json_write},
-        {".ndjson", KP_FORM_WRITTEN, kp_json_write},
-        {".parquet", KP_FORM_STORED, kp_parquet_write},
-    };
-    for (size_t index = 0; index < KP_COUNT(formats); index++) {
-        if (kp_ends_with(path, formats[index].ending)) {
-            return &formats[index];
+static const kp_file_sink *sink_for(const char *path) {
+    for (const kp_input_format *const *format = kp_input_formats; *format != NULL; format++) {
+        if ((*format)->sink != NULL && kp_has_ending(path, (*format)->sink->endings)) {
+            return (*format)->sink;
         }
     }
     return NULL;
@@ -70,11 +56,11 @@ static kp_status refuse_shared_paths(const char *pattern, const kp_report *repor
 }
 
 kp_status kp_failed_rows_validate(const char *pattern, const kp_report *report, kp_error *error) {
-    if (format_of(pattern) == NULL) {
-        return KP_FAIL(error, KP_ERROR_USAGE,
-                       "can't tell what format the failed rows in %s should have; end the name in "
-                       ".csv, .jsonl or .parquet",
-                       pattern);
+    if (sink_for(pattern) == NULL) {
+        return KP_FAIL(
+            error, KP_ERROR_USAGE,
+            "can't tell what format the failed rows in %s should have; end the name in %s", pattern,
+            kp_any_of_formats(kp_sink_endings()).text);
     }
     kp_arena arena = {0};
     kp_text_index owners = {0};
@@ -84,13 +70,13 @@ kp_status kp_failed_rows_validate(const char *pattern, const kp_report *report, 
     return status;
 }
 
-static kp_status write_file(const output_format *format, const kp_sink_rows *rows, const char *path,
+static kp_status write_file(const kp_file_sink *sink, const kp_sink_rows *rows, const char *path,
                             kp_error *error) {
     const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
     if (descriptor < 0) {
         return KP_FAIL_WRITE(error);
     }
-    const kp_status status = format->write(rows, descriptor, error);
+    const kp_status status = sink->write(rows, descriptor, error);
     return close(descriptor) != 0 && status == KP_OK ? KP_FAIL_WRITE(error) : status;
 }
 
@@ -107,12 +93,12 @@ kp_status kp_failed_rows_write(kp_task *tasks, size_t count, kp_error *error) {
     }
     kp_output_file file;
     KP_TRY(kp_output_file_begin(&file, path, error));
-    const output_format *format = format_of(tasks->engine->options.failed_rows);
+    const kp_file_sink *sink = sink_for(tasks->engine->options.failed_rows);
     kp_failures *failures = NULL;
     kp_sink_rows rows;
-    kp_status status = kp_failures_read(tasks, count, format->form, &failures, &rows, error);
+    kp_status status = kp_failures_read(tasks, count, sink->form, &failures, &rows, error);
     if (status == KP_OK) {
-        status = write_file(format, &rows, file.draft, error);
+        status = write_file(sink, &rows, file.draft, error);
     }
     kp_failures_free(failures);
     if (status != KP_OK) {

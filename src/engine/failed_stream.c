@@ -67,7 +67,8 @@ static kp_status give_each(const kp_sink_rows *rows, receiver to, kp_workspace *
 }
 
 static kp_status stream_failures(kp_work *work, receiver to, kp_error *error) {
-    if (work->engine->options.spark != NULL || work->container->format == KP_INPUT_CATALOG) {
+    if (work->engine->options.spark != NULL ||
+        kp_format_has(work->container->format, KP_IS_CATALOG)) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "the rows of %s stay in Spark; have it write them with failed_rows, as in "
                        "failed_rows='failed.parquet'",

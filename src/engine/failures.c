@@ -98,9 +98,9 @@ static bool plan(kp_failures *job, kp_task *tasks, size_t count, kp_form form) {
     while (job->parts.count > (size_t)1 << 8 * job->number_size) {
         job->number_size++;
     }
-    const kp_room room = {.spill = tasks->room.spill,
-                          .bytes = kp_memory_for_keys(source->setup.memory_limit) / threads};
-    job->sorter = kp_sorter_new(threads, room);
+    const kp_budget budget = {.spill = tasks->budget.spill,
+                              .bytes = kp_memory_for_keys(source->setup.memory_limit) / threads};
+    job->sorter = kp_sorter_new(threads, budget);
     job->lanes = kp_workers_alloc(threads, sizeof(lane));
     job->needs = KP_NEW(&job->arena, _Atomic(unsigned), source->column_count);
     return planned && job->needs != NULL && job->sorter != NULL && job->lanes != NULL;
@@ -169,7 +169,7 @@ static kp_status sort_rows(kp_failures *job, const part *next, size_t worker, co
                                       pack_cells(job, batch, row, &own->payload)};
         KP_TRY_SPILL(key.data != NULL && !own->key.failed && !own->payload.failed &&
                          kp_sorter_add(job->sorter, worker, failed),
-                     next->task->room.spill, error);
+                     next->task->budget.spill, error);
     }
     return KP_OK;
 }
@@ -204,7 +204,7 @@ static kp_status take_least(kp_failures *job, part *own, bool *is_failure, kp_er
     keep(&job->key, least.key);
     keep(&job->payload, least.payload);
     KP_TRY_SPILL(!job->key.failed && !job->payload.failed && kp_sorter_drop(job->sorter),
-                 own->task->room.spill, error);
+                 own->task->budget.spill, error);
     if (starts_group) {
         const kp_row_set *new_groups = &own->task->new_groups;
         job->is_known = new_groups->words != NULL && !kp_row_set_has(new_groups, least.row);
@@ -350,7 +350,7 @@ kp_status kp_failures_read(kp_task *tasks, size_t count, kp_form form, kp_failur
                               job};
         KP_TRY(source->methods->read(source, &read, error));
     }
-    KP_TRY_SPILL(kp_sorter_start(job->sorter), tasks->room.spill, error);
+    KP_TRY_SPILL(kp_sorter_start(job->sorter), tasks->budget.spill, error);
     KP_TRY_ALLOC(describe(job, stream), error);
     return KP_OK;
 }

@@ -9,7 +9,7 @@ static kp_status ignore(void *context, size_t worker, const kp_batch *batch, kp_
 }
 
 /* False unless the expression is a column, or a member of the structs in one. */
-static bool add_path(const kp_input *input, const kp_expr *expr, kp_buffer *path) {
+static bool add_path(const kp_expr_input *input, const kp_expr *expr, kp_buffer *path) {
     if (expr->kind == KP_EXPR_COLUMN && expr->table == 0) {
         kp_buffer_add(path, input->columns.items[expr->slot]->name);
         return true;
@@ -22,7 +22,7 @@ static bool add_path(const kp_input *input, const kp_expr *expr, kp_buffer *path
     return true;
 }
 
-static kp_status seek(const kp_input *input, const char *path, kp_error *error) {
+static kp_status seek(const kp_expr_input *input, const char *path, kp_error *error) {
     kp_source *source = input->source;
     const kp_field *field = NULL;
     KP_TRY(source->methods->find(source, path, &field, error));
@@ -30,11 +30,12 @@ static kp_status seek(const kp_input *input, const char *path, kp_error *error) 
         return source->remote->dialect->verify_column(source, kp_remote_column_of(field), error);
     }
     const kp_read read = {&(kp_selection){field, KP_FORM_PRESENCE}, 1, .consume = ignore};
-    return source->format == KP_INPUT_JSON ? input->read(input->context, "Reading", &read, error)
-                                           : KP_OK;
+    return kp_format_has(source->format, KP_HAS_RECORDS)
+               ? input->read(input->context, "Reading", &read, error)
+               : KP_OK;
 }
 
-static kp_status seek_within(const kp_input *input, const kp_expr *expr, kp_text_index *seen,
+static kp_status seek_within(const kp_expr_input *input, const kp_expr *expr, kp_text_index *seen,
                              kp_error *error) {
     kp_buffer written = {0};
     if (expr->kind == KP_EXPR_FIELD && add_path(input, expr, &written)) {
@@ -52,9 +53,9 @@ static kp_status seek_within(const kp_input *input, const kp_expr *expr, kp_text
 }
 
 kp_status kp_filter_seek_members(const kp_row_filter *filter, kp_error *error) {
-    const kp_input *input = kp_row_filter_input(filter);
+    const kp_expr_input *input = kp_row_filter_input(filter);
     const kp_source *source = input->source;
-    if ((source->format != KP_INPUT_JSON && source->format != KP_INPUT_PARQUET) ||
+    if (!kp_format_has(source->format, KP_HAS_RECORDS | KP_HAS_OWN_TYPES) ||
         (source->remote == NULL && source->file_count == 1) ||
         source->container->allow_missing_columns) {
         return KP_OK;

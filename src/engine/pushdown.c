@@ -15,7 +15,8 @@
 static kp_status verify_columns(const kp_task *task, kp_error *error) {
     kp_source *source = task->own.source;
     const kp_dialect_methods *dialect = source->remote->dialect;
-    const kp_input *input = task->own.filter != NULL ? kp_row_filter_input(task->own.filter) : NULL;
+    const kp_expr_input *input =
+        task->own.filter != NULL ? kp_row_filter_input(task->own.filter) : NULL;
     for (size_t index = 0; index < task->own.shape.part_count; index++) {
         KP_TRY(dialect->verify_column(source, kp_remote_column_of(task->own.fields[index]), error));
     }

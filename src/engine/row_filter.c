@@ -30,7 +30,7 @@ typedef struct lane {
 struct kp_row_filter {
     kp_engine *engine;
     const char *text;
-    kp_input input;
+    kp_expr_input input;
     kp_arena arena;
     kp_expr *tree;
     bool has_subqueries;
@@ -136,7 +136,7 @@ static kp_status prepare(kp_row_filter *filter, kp_error *error) {
     return KP_OK;
 }
 
-const kp_input *kp_row_filter_input(const kp_row_filter *filter) {
+const kp_expr_input *kp_row_filter_input(const kp_row_filter *filter) {
     return &filter->input;
 }
 
@@ -164,12 +164,12 @@ kp_status kp_row_filter_open(kp_engine *engine, kp_source *source, const char *t
     KP_TRY_ALLOC(made, error);
     made->engine = engine;
     made->text = text;
-    made->input = (kp_input){.source = source,
-                             .now = engine->now,
-                             .read = read_and_show,
-                             .poll = poll,
-                             .context = made,
-                             .constant_bytes = &engine->constant_bytes};
+    made->input = (kp_expr_input){.source = source,
+                                  .now = engine->now,
+                                  .read = read_and_show,
+                                  .poll = poll,
+                                  .context = made,
+                                  .constant_bytes = &engine->constant_bytes};
     made->input.profile = source->remote != NULL ? source->remote->dialect->profile : NULL;
     return prepare(made, error);
 }

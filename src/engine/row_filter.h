@@ -15,7 +15,7 @@ KP_MUST_CHECK kp_status kp_row_filter_open(struct kp_engine *engine, kp_source *
                                            const char *text, kp_row_filter **filter,
                                            kp_error *error);
 
-const kp_input *kp_row_filter_input(const kp_row_filter *filter);
+const kp_expr_input *kp_row_filter_input(const kp_row_filter *filter);
 const kp_expr *kp_row_filter_tree(const kp_row_filter *filter);
 
 /* Runs its subqueries, unless it has; all that follows needs them. */

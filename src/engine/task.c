@@ -41,7 +41,8 @@ static kp_status bind_input(kp_task *task, size_t place, uint64_t seed, kp_error
     const kp_check *check = &task->result->check;
     kp_task_input *input = kp_task_input_at(task, place);
     kp_source *source = input->source;
-    const bool has_predicates = check->predicates != NULL && source->format == KP_INPUT_RDF;
+    const bool has_predicates =
+        check->predicates != NULL && kp_format_has(source->format, KP_IS_GRAPH);
     const char *const *names = place > 0        ? check->others[place - 1].fields
                                : has_predicates ? check->predicates
                                                 : check->fields;

@@ -31,7 +31,7 @@ typedef struct kp_engine {
     int64_t now;            /* in microseconds */
     kp_report *report;
     kp_progress progress;
-    size_t constant_bytes;          /* see kp_input */
+    size_t constant_bytes;          /* see kp_expr_input */
     kp_shared_session *session;     /* see kp_source_setup */
     struct kp_baselines *baselines; /* or NULL */
 } kp_engine;
@@ -91,7 +91,7 @@ struct kp_task {
     kp_task_input *others; /* inputs 1 and on: one for each of the check's `others` */
     const kp_rule_steps *steps;
     const kp_field *message_field; /* or NULL */
-    kp_room room;                  /* for each thread */
+    kp_budget budget;              /* for each thread */
 
     struct kp_pushed *pushed; /* NULL unless it runs in the source's own engine */
     kp_found_groups counted;  /* there, or by a kernel that has been freed */

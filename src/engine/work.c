@@ -9,7 +9,6 @@
 #include "engine/missing_tables.h"
 #include "engine/pushdown.h"
 #include "engine/scan.h"
-#include "formats/arrow/arrow.h"
 #include "sql/remote.h"
 
 enum { LEAST_FOR_A_TASK = 3 * KP_MB }; /* in each thread, however much it spills */
@@ -72,8 +71,9 @@ kp_status kp_work_connect(kp_work *work, kp_error *error) {
         options->roots,          options->spark,        poll,
         &work->engine->progress, work->engine->session, &work->doubts,
         work->first_reading,     &work->lacks_table};
-    if (work->container->format == KP_INPUT_ARROW) {
-        return kp_source_make(work->container, &setup, kp_arrow_open, &work->source, error);
+    if (kp_format_has(work->container->format, KP_IS_IN_MEMORY)) {
+        return kp_source_make(work->container, &setup, work->container->format->open, &work->source,
+                              error);
     }
     return (kp_dialect_for(work->container, &setup) != NULL ? kp_remote_open : kp_source_open)(
         work->container, &setup, &work->source, error);
@@ -118,20 +118,20 @@ static kp_status open_other(kp_work *other, kp_error *error) {
 /* How many tasks may share a read of the data. */
 static size_t most_at_once(const kp_work *work) {
     const kp_run_options *options = &work->engine->options;
-    const size_t room = kp_memory_for_reading(options->memory_limit) / options->threads;
-    return KP_MAX(room / LEAST_FOR_A_TASK, 1);
+    const size_t budget = kp_memory_for_reading(options->memory_limit) / options->threads;
+    return KP_MAX(budget / LEAST_FOR_A_TASK, 1);
 }
 
-static kp_room room_for_each(const kp_work *work) {
+static kp_budget budget_for_each(const kp_work *work) {
     const kp_run_options *options = &work->engine->options;
     size_t sharers = 0;
     for (size_t index = 0; index < work->tasks.count; index++) {
         sharers += work->tasks.items[index].result->check.rule->steps->form == KP_FORM_KEY;
     }
     sharers = KP_MIN(sharers, most_at_once(work));
-    return (kp_room){.spill = work->spill,
-                     .bytes = kp_memory_for_keys(options->memory_limit) / options->threads /
-                              KP_MAX(sharers, 1)};
+    return (kp_budget){.spill = work->spill,
+                       .bytes = kp_memory_for_keys(options->memory_limit) / options->threads /
+                                KP_MAX(sharers, 1)};
 }
 
 static kp_status open_filter(kp_work *work, const char *text, kp_task_input *input,
@@ -167,9 +167,9 @@ static kp_status open_others(kp_work *work, kp_task *task, kp_error *error) {
     return KP_OK;
 }
 
-static kp_status bind_task(kp_work *work, kp_task *task, kp_room room, kp_error *error) {
+static kp_status bind_task(kp_work *work, kp_task *task, kp_budget budget, kp_error *error) {
     task->own.source = work->source;
-    task->room = room;
+    task->budget = budget;
     KP_TRY(open_others(work, task, error));
     KP_TRY(kp_task_bind(task, error));
     KP_TRY(open_filter(work, task->result->check.filter, &task->own, error));
@@ -195,9 +195,9 @@ static kp_status answer_subqueries(kp_task *task, kp_error *error) {
 
 kp_status kp_work_verify(kp_work *work, kp_error *error) {
     KP_TRY(kp_work_open(work, error));
-    const kp_room room = room_for_each(work);
+    const kp_budget budget = budget_for_each(work);
     for (size_t index = 0; index < work->tasks.count; index++) {
-        KP_TRY(bind_task(work, &work->tasks.items[index], room, error));
+        KP_TRY(bind_task(work, &work->tasks.items[index], budget, error));
         KP_TRY(answer_subqueries(&work->tasks.items[index], error));
     }
     return KP_OK;
@@ -224,9 +224,9 @@ static kp_status take_turn(kp_work *work, size_t first, size_t count, kp_error *
 }
 
 kp_status kp_work_judge(kp_work *work, kp_error *error) {
-    const kp_room room = room_for_each(work);
+    const kp_budget budget = budget_for_each(work);
     for (size_t index = 0; index < work->tasks.count; index++) {
-        if (bind_task(work, &work->tasks.items[index], room, error) != KP_OK) {
+        if (bind_task(work, &work->tasks.items[index], budget, error) != KP_OK) {
             KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
         }
     }

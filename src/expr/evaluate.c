@@ -14,7 +14,7 @@ enum {
     MILLISECONDS_BETWEEN_CHECKS = 20
 };
 
-void kp_evaluation_start(kp_evaluation *run, const kp_input *input, kp_error *error) {
+void kp_evaluation_start(kp_evaluation *run, const kp_expr_input *input, kp_error *error) {
     const kp_source_setup *setup = &input->source->setup;
     const size_t most = kp_memory_for_values(setup->memory_limit, setup->threads);
     *run = (kp_evaluation){.error = error,

@@ -33,7 +33,7 @@ typedef struct kp_evaluation {
     kp_error *error;
     const kp_expr *failed; /* where the last failure arose */
 
-    const kp_input *input;
+    const kp_expr_input *input;
     const kp_value *newest_items;
     uint64_t steps;     /* since the last check of the time */
     int64_t next_check; /* in milliseconds of the wall clock */
@@ -42,7 +42,7 @@ typedef struct kp_evaluation {
     bool holds_much;    /* see kp_evaluation_shrink */
 } kp_evaluation;
 
-void kp_evaluation_start(kp_evaluation *run, const kp_input *input, kp_error *error);
+void kp_evaluation_start(kp_evaluation *run, const kp_expr_input *input, kp_error *error);
 
 /* Forgets the values of the row before, and the time that it took. */
 static inline void kp_evaluation_move_to(kp_evaluation *run, size_t row) {

@@ -1,6 +1,6 @@
 #include "expr/input.h"
 
-kp_status kp_input_column(kp_input *input, const char *name, size_t *slot, kp_error *error) {
+kp_status kp_input_column(kp_expr_input *input, const char *name, size_t *slot, kp_error *error) {
     const kp_field *field = NULL;
     KP_TRY(input->source->methods->find_typed(input->source, name, &field, error));
     for (*slot = 0; *slot < input->columns.count; ++*slot) {

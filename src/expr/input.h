@@ -9,7 +9,7 @@ struct kp_profile;
 /* Fills in the profile of its `field`, without handing out the cells. */
 typedef kp_status (*kp_profile_fn)(kp_source *source, struct kp_profile *profile, kp_error *error);
 
-typedef struct kp_input {
+typedef struct kp_expr_input {
     kp_source *source;
     int64_t now; /* in microseconds; one value for a whole run */
     /* The source's `read`, with progress shown as `activity`, and a way to cancel. */
@@ -24,10 +24,10 @@ typedef struct kp_input {
      * filtered and in every {{_qualytics_self}}. */
     KP_VECTOR(const kp_field *) columns;
     KP_VECTOR(struct kp_profile *) profiles;
-} kp_input;
+} kp_expr_input;
 
 /* Finds a column, and adds it to `columns` if it is new. Fails as `find_typed` does. */
-KP_MUST_CHECK kp_status kp_input_column(kp_input *input, const char *name, size_t *slot,
+KP_MUST_CHECK kp_status kp_input_column(kp_expr_input *input, const char *name, size_t *slot,
                                         kp_error *error);
 
 #endif

@@ -81,7 +81,7 @@ void kp_profile_add(kp_profile *total, const kp_profile *part) {
     total->has_times |= part->has_times;
 }
 
-static kp_status read_column(kp_input *input, kp_profile *profile, kp_error *error) {
+static kp_status read_column(kp_expr_input *input, kp_profile *profile, kp_error *error) {
     const size_t threads = input->source->setup.threads;
     lane *lanes = kp_workers_alloc(threads, sizeof *lanes);
     KP_TRY_ALLOC(lanes, error);
@@ -95,7 +95,7 @@ static kp_status read_column(kp_input *input, kp_profile *profile, kp_error *err
     return status;
 }
 
-kp_status kp_profile_column(kp_input *input, const char *name, kp_arena *arena,
+kp_status kp_profile_column(kp_expr_input *input, const char *name, kp_arena *arena,
                             const kp_profile **profile, kp_error *error) {
     size_t slot = 0;
     KP_TRY(kp_input_column(input, name, &slot, error));

@@ -28,7 +28,7 @@ typedef struct kp_profile {
 } kp_profile;
 
 /* The profile of a column, which is made once and lives in `arena`. */
-KP_MUST_CHECK kp_status kp_profile_column(kp_input *input, const char *name, kp_arena *arena,
+KP_MUST_CHECK kp_status kp_profile_column(kp_expr_input *input, const char *name, kp_arena *arena,
                                           const kp_profile **profile, kp_error *error);
 
 void kp_profile_add(kp_profile *total, const kp_profile *part);

@@ -19,7 +19,7 @@ typedef struct kp_scope {
 /* A zeroed one is ready once its first four members are set. */
 struct kp_resolver {
     const char *text;
-    kp_input *input;
+    kp_expr_input *input;
     kp_arena *arena;
     kp_error *error;
     const kp_scope *scope;

@@ -192,11 +192,11 @@ static void mark_declared(kp_data_index *index, const char *name) {
 static bool is_all_rdf(const kp_data_index *index) {
     bool has_rdf = false;
     for (size_t i = 0; i < index->entries.count; i++) {
-        const kp_input_format format = kp_format_by_name(index->entries.items[i].path);
-        if (format != KP_INPUT_RDF && format != KP_INPUT_BY_NAME) {
+        const kp_input_format *format = kp_format_by_name(index->entries.items[i].path);
+        if (!kp_format_has(format, KP_IS_GRAPH) && format != NULL) {
             return false;
         }
-        has_rdf |= format == KP_INPUT_RDF;
+        has_rdf |= kp_format_has(format, KP_IS_GRAPH);
     }
     return has_rdf;
 }
@@ -283,7 +283,7 @@ static int stop_at_data(const char *path, const struct stat *facts, int kind, st
     if (first == '.' || (first == '_' && strchr(path + place->base, '=') == NULL)) {
         return kind == FTW_D ? FTW_SKIP_SUBTREE : FTW_CONTINUE;
     }
-    return kind == FTW_F && kp_format_by_name(path) != KP_INPUT_BY_NAME ? FTW_STOP : FTW_CONTINUE;
+    return kind == FTW_F && kp_format_by_name(path) != NULL ? FTW_STOP : FTW_CONTINUE;
 }
 
 /* A folder that DATA names is told of by its entries. */

@@ -58,8 +58,7 @@ static kp_status read_container(const kp_reader *reader, const kp_node *resource
     const char *format = kp_text_at(resource, "format");
     const kp_node *name = kp_dialect_get(dialect, "table");
     const bool needs_format =
-        kp_format_by_name(paths.items->text) == KP_INPUT_BY_NAME &&
-        kp_is_any_of(format, KP_WORDS("csv", "json", "jsonl", "parquet", "xlsx", "sqlite"));
+        kp_format_by_name(paths.items->text) == NULL && kp_format_called(format) != NULL;
     kp_add_option(&map, "format", needs_format ? format : NULL);
     kp_add_option(&map, "table", name != NULL ? name->text : NULL);
     return kp_import_container(reader, resource, &map, &table->own);

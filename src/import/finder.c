@@ -108,7 +108,7 @@ kp_status kp_finder_in_data(kp_finder *finder, const char *name, const kp_contai
     KP_TRY_ALLOC(table, finder->error);
     *table = *finder->suite->data;
     table->name = name;
-    if (kp_has_tables(table) || table->format == KP_INPUT_ARROW) {
+    if (kp_has_tables(table) || kp_format_has(table->format, KP_IS_IN_MEMORY)) {
         *found = pick_table(table) ? table : NULL;
     } else {
         KP_TRY(pick_files(finder, table));
@@ -128,7 +128,8 @@ kp_status kp_finder_miss(kp_finder *finder, const char *table, const kp_check *c
     finder->misses_several |= strcmp(finder->first_missing, table) != 0;
     /* The name of Arrow data picks its checks. */
     const kp_container *data = finder->suite->data;
-    if (check->skip_missing_tables || (data != NULL && data->format == KP_INPUT_ARROW)) {
+    if (check->skip_missing_tables ||
+        (data != NULL && kp_format_has(data->format, KP_IS_IN_MEMORY))) {
         return kp_report_skip_missing(report, table, check, finder->error);
     }
     const size_t before = report->errors.count;

@@ -25,7 +25,7 @@ KP_MUST_CHECK kp_status kp_finder_start(kp_finder *finder, const kp_suite *suite
 
 /* Whether its tables are known to a catalog, and not by the names of files. */
 static inline bool kp_has_tables(const kp_container *data) {
-    return kp_is_database(data) || data->format == KP_INPUT_CATALOG;
+    return kp_format_has(data->format, KP_IS_DATABASE | KP_IS_CATALOG);
 }
 
 /* The part of DATA that has this name, or NULL. The same pointer for the same name. */

@@ -4,16 +4,14 @@
 
 #include <strings.h>
 
-/* KP_INPUT_BY_NAME for a folder or a stream. */
-static kp_input_format likely_format(const kp_container *container) {
-    return container->format != KP_INPUT_BY_NAME ? container->format
-                                                 : kp_format_by_name(container->paths[0]);
+/* NULL for a folder or a stream. */
+static const kp_input_format *likely_format(const kp_container *container) {
+    return container->format != NULL ? container->format : kp_format_by_name(container->paths[0]);
 }
 
 bool kp_may_be_text(const kp_container *container) {
-    const kp_input_format format = likely_format(container);
-    return format == KP_INPUT_BY_NAME || format == KP_INPUT_CSV || format == KP_INPUT_JSON ||
-           format == KP_INPUT_XLSX;
+    const kp_input_format *format = likely_format(container);
+    return format == NULL || kp_format_has(format, KP_HAS_HEADER | KP_HAS_RECORDS);
 }
 
 bool kp_declares_type(const kp_container *container, const char *field) {
@@ -47,17 +45,17 @@ static void take_csv_options(kp_csv_options *own, const kp_csv_options *given) {
 
 /* Data that was exported to another format has no use for the options of this one. */
 static void take_dialect(kp_container *own, const kp_container *dialect) {
-    const kp_input_format format = likely_format(own);
-    if (format != KP_INPUT_JSON) {
+    const kp_input_format *format = likely_format(own);
+    if (!kp_format_has(format, KP_HAS_RECORDS)) {
         take_csv_options(&own->csv, &dialect->csv);
     }
-    if (own->encoding == NULL && format != KP_INPUT_XLSX) {
+    if (own->encoding == NULL && !kp_format_has(format, KP_HAS_SHEETS)) {
         own->encoding = dialect->encoding;
     }
-    if (own->records == NULL && (format == KP_INPUT_JSON || format == KP_INPUT_BY_NAME)) {
+    if (own->records == NULL && (kp_format_has(format, KP_HAS_RECORDS) || format == NULL)) {
         own->records = dialect->records;
     }
-    if (own->sheet == NULL && (format == KP_INPUT_XLSX || format == KP_INPUT_BY_NAME)) {
+    if (own->sheet == NULL && (kp_format_has(format, KP_HAS_SHEETS) || format == NULL)) {
         own->sheet = dialect->sheet;
     }
 }
@@ -90,7 +88,8 @@ static bool take_null_values(kp_container *own, kp_strings given, kp_arena *aren
     for (size_t i = 0; i < given.count; i++) {
         values[own->null_value_count++] = given.items[i];
     }
-    if (!kp_strings_have(given, "") && kp_may_be_text(own) && likely_format(own) != KP_INPUT_JSON) {
+    if (!kp_strings_have(given, "") && kp_may_be_text(own) &&
+        !kp_format_has(likely_format(own), KP_HAS_RECORDS)) {
         values[own->null_value_count++] = "";
     }
     return true;
@@ -112,8 +111,8 @@ static bool take_description(kp_container *own, const kp_description *given, kp_
 
 const kp_container *kp_described_reading(const kp_container *container,
                                          const kp_described_table *table, kp_arena *arena) {
-    const bool takes_types =
-        table->type_count > 0 && !kp_has_tables(container) && container->format != KP_INPUT_ARROW;
+    const bool takes_types = table->type_count > 0 && !kp_has_tables(container) &&
+                             !kp_format_has(container->format, KP_IS_IN_MEMORY);
     const bool takes_dialect = table->dialect != NULL && kp_may_be_text(container);
     const bool takes_nulls = table->null_values.items != NULL;
     if (!takes_types && !takes_dialect && !takes_nulls) {

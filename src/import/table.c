@@ -41,8 +41,9 @@ static kp_status find_named(kp_finder *finder, const char *name, const kp_contai
     const bool is_named_so =
         !kp_has_tables(data) && data->path_count == 1 && strcasecmp(data->name, name) == 0;
     *found = is_named_so ? data : NULL;
-    return is_named_so || data->format == KP_INPUT_ARROW ? KP_OK
-                                                         : kp_finder_in_data(finder, name, found);
+    return is_named_so || kp_format_has(data->format, KP_IS_IN_MEMORY)
+               ? KP_OK
+               : kp_finder_in_data(finder, name, found);
 }
 
 static bool is_known_as(const kp_described_table *table, const char *name) {
@@ -80,7 +81,7 @@ static kp_status find_data(const kp_table_matcher *matcher, const kp_described_t
     bool may = false;
     KP_TRY(may_take_all(matcher, table, &may));
     match->found = may && table->is_nameless ? data : NULL;
-    if (table->qualified != NULL && (data == NULL || data->format != KP_INPUT_SQLITE)) {
+    if (table->qualified != NULL && (data == NULL || data->format != &kp_sqlite_format)) {
         KP_TRY(find_named(finder, table->qualified, &match->found));
     }
     match->identity = table->qualified != NULL                           ? table->qualified
@@ -161,7 +162,7 @@ static bool describe_schemas(const kp_table_matcher *matcher, const kp_described
     const kp_suite *suite = matcher->finder->suite;
     const kp_container *data = suite->data;
     if (model->tool != KP_TOOL_DBT || model->qualified != NULL || data == NULL ||
-        data->format != KP_INPUT_POSTGRES || data->table != NULL ||
+        data->format != &kp_postgres_format || data->table != NULL ||
         match->to_read->description != NULL) {
         return true;
     }

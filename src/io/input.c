@@ -24,20 +24,24 @@ static kp_status read_descriptor(const kp_input *input, kp_input_handle handle, 
 
 static bool is_unchanged(const kp_input *input, const struct stat *state) {
     return (uint64_t)state->st_size == input->size && state->st_ino == input->identity &&
-           state->st_mtim.tv_sec == input->modified.tv_sec &&
-           state->st_mtim.tv_nsec == input->modified.tv_nsec;
+           kp_is_same_time(state->st_mtim, input->modified);
+}
+
+static kp_status verify_descriptor(const kp_input *input, kp_input_handle handle, kp_error *error) {
+    struct stat state;
+    if (fstat(handle.descriptor, &state) != 0) {
+        return KP_FAIL_ERRNO(error, "can't read %s", input->name);
+    }
+    return is_unchanged(input, &state) ? KP_OK : KP_FAIL_CHANGED(error, input->name);
 }
 
 static kp_status open_file(const kp_input *input, kp_input_handle *handle, kp_error *error) {
-    int descriptor = -1;
-    KP_TRY(kp_roots_open(input->owner, input->path, &descriptor, error));
-    struct stat state;
-    if (fstat(descriptor, &state) != 0 || !is_unchanged(input, &state)) {
-        close(descriptor);
-        return KP_FAIL_CHANGED(error, input->name);
+    KP_TRY(kp_roots_open(input->owner, input->path, &handle->descriptor, error));
+    const kp_status status = verify_descriptor(input, *handle, error);
+    if (status != KP_OK) {
+        close(handle->descriptor);
     }
-    handle->descriptor = descriptor;
-    return KP_OK;
+    return status;
 }
 
 static void close_file(kp_input_handle handle) {
@@ -53,7 +57,8 @@ static kp_status verify_file(const kp_input *input, kp_error *error) {
 
 kp_input kp_input_of_file(const char *path, const char *name, kp_roots roots,
                           const struct stat *state) {
-    static const kp_input_methods methods = {open_file, read_descriptor, close_file, verify_file};
+    static const kp_input_methods methods = {open_file, read_descriptor, close_file, verify_file,
+                                             verify_descriptor};
     return (kp_input){&methods,        name,  path,          (uint64_t)state->st_size,
                       LEAST_FILE_READ, roots, state->st_ino, state->st_mtim};
 }
@@ -84,6 +89,13 @@ kp_status kp_read_at(kp_input_reader *reader, const kp_input *input, uint64_t of
         reader->input = input;
     }
     return input->methods->read_at(input, reader->handle, offset, bytes, size, error);
+}
+
+kp_status kp_input_reader_verify(const kp_input_reader *reader, kp_error *error) {
+    const kp_input *input = reader->input;
+    return input != NULL && input->methods->verify_open != NULL
+               ? input->methods->verify_open(input, reader->handle, error)
+               : KP_OK;
 }
 
 void kp_input_reader_close(kp_input_reader *reader) {

@@ -24,6 +24,8 @@ typedef struct kp_input_methods {
     void (*close)(kp_input_handle handle);
     /* Fails when the bytes may not be those that were there at first. May be NULL. */
     kp_status (*verify)(const kp_input *input, kp_error *error);
+    /* Likewise for the bytes that a handle reads, and cheap enough to follow each read. */
+    kp_status (*verify_open)(const kp_input *input, kp_input_handle handle, kp_error *error);
 } kp_input_methods;
 
 /* It holds nothing open, so a source may have millions. */
@@ -38,6 +40,10 @@ struct kp_input {
     uint64_t identity; /* a file's inode, or where a part starts */
     struct timespec modified;
 };
+
+static inline bool kp_is_same_time(struct timespec a, struct timespec b) {
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
 
 /* A regular file, as it is now. */
 kp_input kp_input_of_file(const char *path, const char *name, kp_roots roots,
@@ -58,6 +64,9 @@ typedef struct kp_input_reader {
 /* Reads exactly `size` bytes. An input that has fewer has changed, which is an error. */
 KP_MUST_CHECK kp_status kp_read_at(kp_input_reader *reader, const kp_input *input, uint64_t offset,
                                    char *bytes, size_t size, kp_error *error);
+
+/* Fails when the file that it has open has changed. Call it before trusting what was read. */
+KP_MUST_CHECK kp_status kp_input_reader_verify(const kp_input_reader *reader, kp_error *error);
 
 void kp_input_reader_close(kp_input_reader *reader);
 

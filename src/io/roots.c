@@ -1,6 +1,5 @@
 #include "io/roots.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -114,7 +113,7 @@ static kp_status descend(char *resolved, bool is_folder, const char *path, kp_pi
     return KP_OK;
 }
 
-kp_status kp_roots_pin_file(kp_roots roots, const char *path, kp_pin *pin, kp_error *error) {
+static kp_status pin_file(kp_roots roots, const char *path, kp_pin *pin, kp_error *error) {
     char resolved[PATH_MAX];
     KP_TRY(resolve(roots, path, resolved, error));
     return descend(resolved, false, path, pin, error);
@@ -148,7 +147,7 @@ kp_status kp_roots_open(kp_roots roots, const char *path, int *descriptor, kp_er
         *descriptor = open(path, O_RDONLY | O_CLOEXEC);
     } else {
         kp_pin pin;
-        KP_TRY(kp_roots_pin_file(roots, path, &pin, error));
+        KP_TRY(pin_file(roots, path, &pin, error));
         *descriptor = reopen(pin, O_RDONLY | O_CLOEXEC);
     }
     return *descriptor >= 0 ? KP_OK : KP_FAIL_ERRNO(error, "can't read %s", path);
@@ -168,20 +167,4 @@ kp_status kp_roots_open_stream(kp_roots roots, const char *path, FILE **stream, 
 int kp_open_plain(const char *path, int flags) {
     const int held = hold(AT_FDCWD, path, false);
     return held >= 0 ? reopen(pin_of(held), flags & ~(O_NOFOLLOW | O_CREAT)) : -1;
-}
-
-void kp_error_rename(kp_error *error, const char *stand_in, const char *path) {
-    const size_t size = strlen(stand_in);
-    size_t done = 0;
-    for (const char *found; (found = strstr(error->message + done, stand_in)) != NULL;) {
-        const size_t at = (size_t)(found - error->message);
-        done = at + size;
-        /* A digit after it makes it another descriptor's. */
-        if (!isdigit((unsigned char)found[size])) {
-            const kp_error before = *error;
-            kp_error_set(error, before.status, "%.*s%s%s", (int)at, before.message, path,
-                         before.message + done);
-            done = strnlen(error->message, at + strlen(path));
-        }
-    }
 }

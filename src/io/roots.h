@@ -31,9 +31,7 @@ kp_roots kp_roots_resolve(kp_roots given, kp_arena *arena);
  * answer is only good for a message: a read must go through a pin. */
 KP_MUST_CHECK kp_status kp_roots_admit(kp_roots roots, const char *path, kp_error *error);
 
-/* These three need roots. Close the pin's descriptor after a success. */
-KP_MUST_CHECK kp_status kp_roots_pin_file(kp_roots roots, const char *path, kp_pin *pin,
-                                          kp_error *error);
+/* These two need roots. Close the pin's descriptor after a success. */
 KP_MUST_CHECK kp_status kp_roots_pin_folder(kp_roots roots, const char *path, kp_pin *pin,
                                             kp_error *error);
 /* The folder that the file is really in, and its name there. */
@@ -50,8 +48,5 @@ KP_MUST_CHECK kp_status kp_roots_open_stream(kp_roots roots, const char *path, F
 
 /* As open(), but only of a plain file whose last name is no link. It never waits on a pipe. */
 int kp_open_plain(const char *path, int flags);
-
-/* Makes a message that names `stand_in`, such as a pin's path, name `path` in its place. */
-void kp_error_rename(kp_error *error, const char *stand_in, const char *path);
 
 #endif

@@ -1,3 +1,10 @@
+/* Add, finish, and then grouping.c reads the blocks and the segments. One thread adds; after the
+ * finish, any may read.
+ *
+ * Invariants: a key's candidates all lie in the partition of its fingerprint, and their counts sum
+ * to its rows. A row is counted into an earlier candidate only when `row_limit` lower rows of its
+ * key are stored, so a group's first rows are never lost. `recent` points into the arena, and so
+ * goes with each spill. */
 #include "kernel/candidates.h"
 
 enum {
@@ -53,24 +60,24 @@ static bool add_row(kp_candidates *candidates, uint64_t fingerprint, kp_row_id r
 }
 
 static bool spill(kp_candidates *candidates) {
-    kp_candidate_segment segment = {{kp_spill_offset(candidates->room)}};
+    kp_candidate_segment segment = {{kp_spill_offset(candidates->budget)}};
     bool spilled = true;
     for (size_t partition = 0; partition < KP_PARTITIONS; partition++) {
         for (const kp_candidate_block *block = candidates->blocks[partition];
              spilled && block != NULL; block = block->older) {
-            spilled = kp_spill_write(candidates->room, block->bytes, block->used);
+            spilled = kp_spill_write(candidates->budget, block->bytes, block->used);
         }
         candidates->blocks[partition] = NULL;
-        segment.offsets[partition + 1] = kp_spill_offset(candidates->room);
+        segment.offsets[partition + 1] = kp_spill_offset(candidates->budget);
     }
     candidates->recent = NULL;
     candidates->held = 0;
     kp_arena_reset(&candidates->arena);
-    return spilled && kp_spill_flush(candidates->room) && KP_PUSH(candidates->segments, segment);
+    return spilled && kp_spill_flush(candidates->budget) && KP_PUSH(candidates->segments, segment);
 }
 
-static bool keep_within_room(kp_candidates *candidates) {
-    return candidates->held < KP_MAX(candidates->room.bytes, (size_t)LEAST_SEGMENT) ||
+static bool keep_within_budget(kp_candidates *candidates) {
+    return candidates->held < KP_MAX(candidates->budget.bytes, (size_t)LEAST_SEGMENT) ||
            spill(candidates);
 }
 
@@ -81,7 +88,7 @@ bool kp_candidates_add(kp_candidates *candidates, kp_text key, kp_row_id row) {
     candidates->rows++;
     return candidates->recent != NULL && key.data != NULL && key.size <= UINT32_MAX &&
            add_row(candidates, kp_key_hash(candidates->shape, key), row, key) &&
-           keep_within_room(candidates);
+           keep_within_budget(candidates);
 }
 
 bool kp_candidates_add_late(kp_candidates *candidates, kp_text key, kp_row_id row, uint64_t count) {
@@ -93,7 +100,7 @@ bool kp_candidates_add_late(kp_candidates *candidates, kp_text key, kp_row_id ro
         stored->count = (uint32_t)KP_MIN(count, UINT32_MAX);
         count -= stored->count;
     }
-    return keep_within_room(candidates);
+    return keep_within_budget(candidates);
 }
 
 bool kp_candidates_finish(kp_candidates *candidates) {

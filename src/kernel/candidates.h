@@ -35,7 +35,7 @@ typedef struct kp_candidate_segment {
 /* One for each thread. Set the members above the gap in a zeroed one. */
 typedef struct kp_candidates {
     size_t row_limit; /* how many of a group's first rows are wanted */
-    kp_room room;
+    kp_budget budget;
     const kp_key_shape *shape;
 
     kp_candidate_block *blocks[KP_PARTITIONS];

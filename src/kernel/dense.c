@@ -1,3 +1,11 @@
+/* Take, from any threads; finish, on one; and if a key repeats, keep_repeats for a second read.
+ *
+ * Invariants: the window never moves once it is placed, and different keys have different places. A
+ * key with a NULL is never inside. After the finish, `repeated` has exactly the places that were
+ * marked twice, in one lane or in two.
+ *
+ * Threading: the first take places the window under a lock. A worker marks only its own lane's
+ * pages, and sets bits of the shared `repeated` atomically. */
 #include "kernel/dense.h"
 
 #include "base/wide.h"

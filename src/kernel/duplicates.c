@@ -1,3 +1,15 @@
+/* The stages of the search, each of which kp_duplicates_advance ends:
+ *
+ *     FIRST_READ             a row goes to one of: the dense bitmap, the frequent table, the runs
+ *     READING_DENSE_REPEATS  only if a bit was set twice: those rows go to the last two
+ *     CONFIRMING             the keys of rows whose fingerprints repeat are grouped by their bytes
+ *
+ * Invariants: equal keys have equal fingerprints, so they meet in one partition. Fingerprints alone
+ * make a group only while `confirms` is false. Exactly `candidate_count` rows must come back, or
+ * the data has changed.
+ *
+ * Threading: a worker adds only to its own lane. No add may overlap an advance, which starts its
+ * own workers; they share out the partitions and read all lanes. */
 #include "kernel/duplicates.h"
 
 #include "base/memory.h"
@@ -57,9 +69,10 @@ kp_duplicates *kp_duplicates_new(const kp_duplicates_setup *setup) {
     const bool has_shortcuts =
         (setup->rereadable_rows == 0 ||
          (duplicates->dense =
-              kp_dense_new(setup->rereadable_rows, setup->threads, setup->room.bytes / 2))) &&
+              kp_dense_new(setup->rereadable_rows, setup->threads, setup->budget.bytes / 2))) &&
         (setup->log_folder == NULL ||
-         (duplicates->log = kp_key_log_new(setup->log_folder, setup->threads, setup->room.bytes)));
+         (duplicates->log =
+              kp_key_log_new(setup->log_folder, setup->threads, setup->budget.bytes)));
     if (duplicates->lanes == NULL || duplicates->runs == NULL || duplicates->candidates == NULL ||
         !has_shortcuts) {
         kp_duplicates_free(duplicates);
@@ -70,8 +83,8 @@ kp_duplicates *kp_duplicates_new(const kp_duplicates_setup *setup) {
     duplicates->groups.limit = setup->group_limit;
     for (size_t worker = 0; worker < setup->threads; worker++) {
         lane *own = &duplicates->lanes[worker];
-        own->runs.room = (kp_room){setup->room.spill, worker, setup->room.bytes};
-        own->candidates.room = own->runs.room;
+        own->runs.budget = (kp_budget){setup->budget.spill, worker, setup->budget.bytes};
+        own->candidates.budget = own->runs.budget;
         own->candidates.shape = setup->shape;
         own->candidates.row_limit = own->frequent.row_limit = duplicates->setup.row_limit;
         duplicates->runs[worker] = &own->runs;
@@ -123,7 +136,7 @@ static bool add_keys(kp_duplicates *duplicates, size_t worker, kp_keys *keys,
 
 kp_status kp_duplicates_add(kp_duplicates *duplicates, size_t worker, kp_keys *keys,
                             const kp_batch *batch, kp_error *error) {
-    KP_TRY_SPILL(add_keys(duplicates, worker, keys, batch), duplicates->setup.room.spill, error);
+    KP_TRY_SPILL(add_keys(duplicates, worker, keys, batch), duplicates->setup.budget.spill, error);
     return KP_OK;
 }
 
@@ -154,7 +167,7 @@ static kp_status search_job(void *context, size_t worker, kp_error *error) {
         searched = kp_repeats_search(&search, partition);
     }
     kp_repeat_search_free(&search);
-    return searched ? KP_OK : kp_spill_fail(duplicates->setup.room.spill, error);
+    return searched ? KP_OK : kp_spill_fail(duplicates->setup.budget.spill, error);
 }
 
 static kp_status confirm_job(void *context, size_t worker, kp_error *error) {
@@ -169,7 +182,7 @@ static kp_status confirm_job(void *context, size_t worker, kp_error *error) {
         grouped = kp_grouping_run(&grouping, partition);
     }
     kp_grouping_free(&grouping);
-    return grouped ? KP_OK : kp_spill_fail(duplicates->setup.room.spill, error);
+    return grouped ? KP_OK : kp_spill_fail(duplicates->setup.budget.spill, error);
 }
 
 /* Runs a job over all partitions, and gathers the groups that it finds. */
@@ -231,13 +244,13 @@ static bool look_up_rows(kp_duplicates *duplicates) {
 }
 
 /* The rows of the groups that are kept can't spill. */
-static kp_status verify_room_to_list(const kp_duplicates *duplicates, kp_error *error) {
+static kp_status verify_listing_fits(const kp_duplicates *duplicates, kp_error *error) {
     const kp_duplicates_setup *setup = &duplicates->setup;
     const uint64_t rows = duplicates->groups.total_rows;
     const double listed =
         KP_MIN((double)setup->group_limit * (double)setup->row_limit, (double)rows);
     if (listed > LEAST_LISTED &&
-        listed * BYTES_TO_LIST_A_ROW > (double)(setup->room.bytes * setup->threads)) {
+        listed * BYTES_TO_LIST_A_ROW > (double)(setup->budget.bytes * setup->threads)) {
         return KP_FAIL_LIMIT(error, "listing so many duplicates",
                              ", or save them with 'keyproof check --failed-rows'");
     }
@@ -278,7 +291,7 @@ static kp_status suspect_all_job(void *context, size_t worker, kp_error *error) 
 static kp_status search(kp_duplicates *duplicates, const uint64_t *file_rows, size_t file_count,
                         kp_error *error) {
     const kp_duplicates_setup *setup = &duplicates->setup;
-    KP_TRY_SPILL(gather_runs(duplicates), setup->room.spill, error);
+    KP_TRY_SPILL(gather_runs(duplicates), setup->budget.spill, error);
     kp_row_set *suspects = suspects_of(duplicates);
     KP_TRY_ALLOC(suspects == NULL || kp_row_set_init(suspects, file_rows, file_count), error);
     if (suspects == &duplicates->own_suspects && mostly_repeats(duplicates)) {
@@ -287,8 +300,8 @@ static kp_status search(kp_duplicates *duplicates, const uint64_t *file_rows, si
         KP_TRY(run_job(duplicates, search_job, duplicates->rows,
                        duplicates->confirms ? 0 : setup->group_limit, error));
     }
-    KP_TRY(verify_room_to_list(duplicates, error));
-    KP_TRY_SPILL(duplicates->confirms || look_up_rows(duplicates), setup->room.spill, error);
+    KP_TRY(verify_listing_fits(duplicates, error));
+    KP_TRY_SPILL(duplicates->confirms || look_up_rows(duplicates), setup->budget.spill, error);
     for (size_t worker = 0; worker < setup->threads; worker++) {
         kp_runs_free(&duplicates->lanes[worker].runs);
     }
@@ -326,7 +339,7 @@ static kp_status confirm(kp_duplicates *duplicates, kp_error *error) {
         rows += next->candidates.rows;
         KP_TRY_SPILL(kp_frequent_hand_over(&next->frequent, &next->candidates) &&
                          kp_candidates_finish(&next->candidates),
-                     duplicates->setup.room.spill, error);
+                     duplicates->setup.budget.spill, error);
     }
     if (rows != duplicates->candidate_count) {
         return KP_FAIL_CHANGED(error, "the data");

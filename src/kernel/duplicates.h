@@ -6,7 +6,7 @@
  *
  * Different fingerprints prove different keys, so data without duplicates is read once. So are keys
  * whose fingerprints lose nothing. Other rows whose fingerprints repeat are grouped by their bytes.
- * The result never depends on the seed, the threads, the room or the shortcuts that are taken:
+ * The result never depends on the seed, the threads, the budget or the shortcuts that are taken:
  * dense.h, frequent.h and key_log.h. */
 #ifndef KP_KERNEL_DUPLICATES_H
 #define KP_KERNEL_DUPLICATES_H
@@ -20,7 +20,7 @@ typedef struct kp_duplicates kp_duplicates;
 
 typedef struct kp_duplicates_setup {
     size_t threads;
-    kp_room room;       /* `bytes` is for each thread */
+    kp_budget budget;   /* `bytes` is for each thread */
     size_t group_limit; /* how many of the largest groups to keep */
     size_t row_limit;   /* how many of each one's first rows */
     /* If it `is_ordered`, ties between groups go by their keys, and not by their first rows. */

@@ -1,3 +1,11 @@
+/* A hash table of one partition's keys, filled from every thread's finished candidates, reported,
+ * and emptied for the next pass.
+ *
+ * Invariants: keys are equal only if their bytes are. Equal keys share a fingerprint, and so a
+ * pass. The table is about a third full at most, so a probe ends. A key read from disk is copied
+ * before `loaded` is used again.
+ *
+ * Threading: the candidates are only read, so threads may take different partitions at once. */
 #include "kernel/grouping.h"
 
 enum { FIRST_SLOTS = 256, LEAST_PASS = 1 << 20, PASS_SHIFT = 32, COST_OF_GROUPING = 3 };
@@ -105,7 +113,7 @@ static bool group_store(kp_grouping *grouping, const kp_candidates *store, pass 
         const uint64_t *offsets = store->segments.items[index].offsets + current.partition;
         const size_t size = offsets[1] - offsets[0];
         grouped = kp_buffer_reserve(&grouping->loaded, size) &&
-                  kp_spill_read(store->room, offsets[0], grouping->loaded.data, size) &&
+                  kp_spill_read(store->budget, offsets[0], grouping->loaded.data, size) &&
                   group_all(grouping, current, (kp_text){grouping->loaded.data, size}, false);
     }
     return grouped;
@@ -159,7 +167,7 @@ bool kp_grouping_run(kp_grouping *grouping, size_t partition) {
             spilled += offsets[1] - offsets[0];
         }
     }
-    const size_t allowed = KP_MAX(grouping->stores[0]->room.bytes, (size_t)LEAST_PASS);
+    const size_t allowed = KP_MAX(grouping->stores[0]->budget.bytes, (size_t)LEAST_PASS);
     pass current = {.partition = partition};
     while (spilled * COST_OF_GROUPING / (current.mask + 1) > allowed) {
         current.mask = current.mask * 2 + 1;

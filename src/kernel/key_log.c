@@ -1,3 +1,11 @@
+/* Add during the first read; replay after the search, once for each worker.
+ *
+ * Invariants: a block is a whole batch of consecutive rows, and has the key of each row that can
+ * become a candidate. A row leaves `missing` only with its key added. A lane whose write fails
+ * stops logging, and one whose flush fails replays nothing.
+ *
+ * Threading: a worker writes only its own lane and file. Races for `watched` and `last_row` change
+ * what is logged, and never a result. */
 #include "kernel/key_log.h"
 
 #include "base/wide.h"
@@ -70,8 +78,8 @@ KP_WIDE static bool sees_repeat(const kp_key_log *log, const kp_keys *keys) {
 
 /* False when the log is full, or would be before the read is done. */
 static bool write_block(kp_key_log *log, size_t worker, kp_keys *keys, const kp_batch *batch) {
-    const kp_room room = {log->files, worker, 0};
-    const uint64_t offset = kp_spill_offset(room);
+    const kp_budget budget = {log->files, worker, 0};
+    const uint64_t offset = kp_spill_offset(budget);
     uint32_t ends[KP_BATCH_ROWS];
     uint64_t size = 0;
     for (size_t row = 0; row < batch->count; row++) {
@@ -79,14 +87,14 @@ static bool write_block(kp_key_log *log, size_t worker, kp_keys *keys, const kp_
             const kp_text key = kp_keys_encode(keys, row);
             size += key.size;
             if (key.data == NULL || size > UINT32_MAX ||
-                !kp_spill_write(room, key.data, key.size)) {
+                !kp_spill_write(budget, key.data, key.size)) {
                 return false;
             }
         }
         ends[row] = (uint32_t)size;
     }
     const block made = {batch->first_row, offset, (uint32_t)size, (uint32_t)batch->count};
-    return kp_spill_write(room, ends, batch->count * sizeof *ends) &&
+    return kp_spill_write(budget, ends, batch->count * sizeof *ends) &&
            KP_PUSH(log->lanes[worker].blocks, made) && offset + size < log->most_bytes &&
            (batch->share == 0 ||
             (double)size < batch->share * (double)log->most_bytes * (double)log->threads);
@@ -109,7 +117,7 @@ void kp_key_log_add(kp_key_log *log, size_t worker, kp_keys *keys, const kp_batc
 }
 
 typedef struct replay {
-    kp_room room;
+    kp_budget budget;
     kp_candidates *candidates;
     kp_row_set *missing;
     kp_buffer bytes;
@@ -118,17 +126,17 @@ typedef struct replay {
 
 static kp_status fetch(replay *job, uint64_t offset, size_t size) {
     KP_TRY_SPILL(kp_buffer_reserve(&job->bytes, size) &&
-                     kp_spill_read(job->room, offset, job->bytes.data, size),
-                 job->room.spill, job->error);
+                     kp_spill_read(job->budget, offset, job->bytes.data, size),
+                 job->budget.spill, job->error);
     return KP_OK;
 }
 
 static kp_status replay_block(replay *job, const block *logged, const kp_mask *rows) {
     uint32_t ends[KP_BATCH_ROWS];
     const bool is_whole = kp_mask_count(rows) > MOST_FETCHED_SINGLY;
-    KP_TRY_SPILL(
-        kp_spill_read(job->room, logged->offset + logged->size, ends, logged->count * sizeof *ends),
-        job->room.spill, job->error);
+    KP_TRY_SPILL(kp_spill_read(job->budget, logged->offset + logged->size, ends,
+                               logged->count * sizeof *ends),
+                 job->budget.spill, job->error);
     if (is_whole) {
         KP_TRY(fetch(job, logged->offset, logged->size));
     }
@@ -141,7 +149,7 @@ static kp_status replay_block(replay *job, const block *logged, const kp_mask *r
             }
             const kp_text key = {job->bytes.data + (is_whole ? start : 0), ends[row] - start};
             KP_TRY_SPILL(kp_candidates_add(job->candidates, key, logged->first_row + row),
-                         job->candidates->room.spill, job->error);
+                         job->candidates->budget.spill, job->error);
         }
         kp_row_set_remove(job->missing, logged->first_row + word * 64, rows->words[word]);
     }
@@ -152,7 +160,7 @@ kp_status kp_key_log_replay(kp_key_log *log, size_t worker, const kp_row_set *wa
                             kp_row_set *missing, kp_candidates *candidates, kp_error *error) {
     const lane *own = &log->lanes[worker];
     replay job = {{log->files, worker, 0}, candidates, missing, .error = error};
-    const bool is_sound = own->blocks.count > 0 && kp_spill_flush(job.room);
+    const bool is_sound = own->blocks.count > 0 && kp_spill_flush(job.budget);
     kp_status status = KP_OK;
     for (size_t index = 0; is_sound && status == KP_OK && index < own->blocks.count; index++) {
         const block *logged = &own->blocks.items[index];

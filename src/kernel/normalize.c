@@ -83,28 +83,29 @@ static kp_text map(kp_text text, unsigned options) {
     /* Folding and composing together at most triple the units of UTF-16, of which the text has no
      * more than it has bytes, and each unit gives three bytes at most. */
     enum { GROWTH = 3, MOST_SIZE = INT32_MAX / (3 * GROWTH) - 1 };
-    const int32_t room = GROWTH * (int32_t)KP_MIN(text.size, (size_t)MOST_SIZE) + 1;
-    char *mapped = text.size <= MOST_SIZE ? malloc((size_t)room * 5 + 1) : NULL;
+    const int32_t capacity = GROWTH * (int32_t)KP_MIN(text.size, (size_t)MOST_SIZE) + 1;
+    char *mapped = text.size <= MOST_SIZE ? malloc((size_t)capacity * 5 + 1) : NULL;
     if (mapped == NULL) {
         return (kp_text){0};
     }
     /* The steps go to and fro between the start, which ends as the result, and this. */
     UChar *start = (UChar *)(void *)mapped;
-    UChar *end = start + (3 * (size_t)room + 1) / 2;
+    UChar *end = start + (3 * (size_t)capacity + 1) / 2;
     const bool folds = (options & KP_NORMALIZE_CASEFOLD) != 0;
     const bool composes = (options & KP_NORMALIZE_NFC) != 0;
     UErrorCode status = U_ZERO_ERROR;
     int32_t size = 0;
-    (void)u_strFromUTF8(folds == composes ? end : start, room, &size, text.data, (int32_t)text.size,
-                        &status);
+    (void)u_strFromUTF8(folds == composes ? end : start, capacity, &size, text.data,
+                        (int32_t)text.size, &status);
     if (folds) {
-        size = u_strFoldCase(composes ? start : end, room, composes ? end : start, size,
+        size = u_strFoldCase(composes ? start : end, capacity, composes ? end : start, size,
                              U_FOLD_CASE_DEFAULT, &status);
     }
     if (composes) {
-        size = unorm2_normalize(unorm2_getNFCInstance(&status), start, size, end, room, &status);
+        size =
+            unorm2_normalize(unorm2_getNFCInstance(&status), start, size, end, capacity, &status);
     }
-    (void)u_strToUTF8(mapped, 3 * room, &size, end, size, &status);
+    (void)u_strToUTF8(mapped, 3 * capacity, &size, end, size, &status);
     if (U_FAILURE(status)) {
         free(mapped);
         return (kp_text){0};

@@ -5,7 +5,11 @@
  *      and sets a bit in `suspected`. Every second occurrence is a suspect.
  *   2. The fingerprints whose `suspected` bit is set, first occurrences too, are tallied.
  *
- * The two bitmaps use different bits of the fingerprint, so their false alarms are independent. */
+ * The two bitmaps use different bits of the fingerprint, so their false alarms are independent.
+ * An alarm only costs time: the table compares whole fingerprints, and no repeat can miss it.
+ *
+ * Search once the runs are finished. A search only reads them, so threads may take different
+ * partitions at once, each with its own kp_repeat_search. */
 #include "kernel/repeats.h"
 
 #include "base/wide.h"
@@ -21,7 +25,7 @@ enum {
     LINES_PREFETCHED = 20,
 };
 
-struct kp_tally {
+struct kp_repeat_count {
     uint64_t fingerprint;
     /* While `count` is 1, only where the row is among the slices, if they stay: looking its id up
      * would miss the cache. */
@@ -78,8 +82,8 @@ KP_WIDE static size_t mark_suspects(kp_repeat_search *search) {
     return total;
 }
 
-static inline struct kp_tally *find_tally(struct kp_tally *tallies, size_t slots,
-                                          uint64_t fingerprint) {
+static inline struct kp_repeat_count *find_tally(struct kp_repeat_count *tallies, size_t slots,
+                                                 uint64_t fingerprint) {
     /* Suspects agree in their low bits more often than chance. */
     size_t slot = fingerprint * UINT64_C(0x9e3779b97f4a7c15) >> 24;
     while (tallies[slot &= slots - 1].count != 0 && tallies[slot].fingerprint != fingerprint) {
@@ -89,12 +93,12 @@ static inline struct kp_tally *find_tally(struct kp_tally *tallies, size_t slots
 }
 
 static bool grow_tallies(kp_repeat_search *search, size_t slots) {
-    struct kp_tally *grown = calloc(slots, sizeof *grown);
+    struct kp_repeat_count *grown = calloc(slots, sizeof *grown);
     if (grown == NULL) {
         return false;
     }
     for (size_t slot = 0; slot < search->tallies.capacity; slot++) {
-        const struct kp_tally *tally = &search->tallies.items[slot];
+        const struct kp_repeat_count *tally = &search->tallies.items[slot];
         if (tally->count != 0) {
             *find_tally(grown, slots, tally->fingerprint) = *tally;
         }
@@ -118,10 +122,10 @@ static bool tally_row(kp_repeat_search *search, size_t number, size_t index) {
         !grow_tallies(search, KP_MAX(slots * 2, (size_t)FIRST_TALLIES))) {
         return false;
     }
-    struct kp_tally *tally =
+    struct kp_repeat_count *tally =
         find_tally(search->tallies.items, search->tallies.capacity, fingerprint);
     if (tally->count == 0) {
-        *tally = (struct kp_tally){
+        *tally = (struct kp_repeat_count){
             fingerprint, is_whole ? number * KP_RUN_ROWS + index : row_in(&slices[number], index),
             1};
         search->tallies.count++;
@@ -170,7 +174,7 @@ KP_WIDE static bool tally_suspected(kp_repeat_search *search) {
 /* Leaves the table empty. */
 static bool report_tallies(kp_repeat_search *search) {
     for (size_t slot = 0; slot < search->tallies.capacity; slot++) {
-        struct kp_tally *tally = &search->tallies.items[slot];
+        struct kp_repeat_count *tally = &search->tallies.items[slot];
         if (tally->count > 1) {
             kp_found_group group = {.count = tally->count,
                                     .first_row = tally->first_row,

@@ -17,7 +17,7 @@ typedef struct kp_repeat_search {
     KP_VECTOR(uint64_t) suspected;
     KP_VECTOR(uint64_t) suspects;
     KP_VECTOR(uint16_t) matches;
-    KP_VECTOR(struct kp_tally) tallies;
+    KP_VECTOR(struct kp_repeat_count) tallies;
 } kp_repeat_search;
 
 /* False on failure: see kp_spill_fail. */

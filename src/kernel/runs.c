@@ -1,3 +1,10 @@
+/* Add fills the open run, which is sealed when a batch would overflow it; sealed runs spill when
+ * they outgrow the budget. After the finish, slices.c reads them. One thread adds; then any may
+ * read.
+ *
+ * Invariants: a position counts every row that has passed, kept or not, and is below KP_RUN_ROWS.
+ * Sealing keeps the order of a partition's rows. After the finish, either all runs have spilled or
+ * none has. Their `starts` and stretches always stay in memory. */
 #include "kernel/runs.h"
 
 #include "base/wide.h"
@@ -27,16 +34,16 @@ static bool spill_partition(const kp_runs *runs, kp_run_segment *segment, size_t
     bool spilled = true;
     for (const kp_run *run = first; spilled && run < end; run++) {
         segment->rows[partition] += (uint32_t)kp_run_count(run, partition);
-        spilled = kp_spill_write(runs->room, run->fingerprints + run->starts[partition],
+        spilled = kp_spill_write(runs->budget, run->fingerprints + run->starts[partition],
                                  kp_run_count(run, partition) * sizeof(uint64_t));
     }
     for (const kp_run *run = first; spilled && run < end; run++) {
-        spilled = kp_spill_write(runs->room, run->positions + run->starts[partition],
+        spilled = kp_spill_write(runs->budget, run->positions + run->starts[partition],
                                  kp_run_count(run, partition) * sizeof(uint16_t));
     }
-    spilled = spilled && kp_spill_write(runs->room, &(uint64_t){0},
+    spilled = spilled && kp_spill_write(runs->budget, &(uint64_t){0},
                                         -segment->rows[partition] % 4 * sizeof(uint16_t));
-    segment->offsets[partition + 1] = kp_spill_offset(runs->room);
+    segment->offsets[partition + 1] = kp_spill_offset(runs->budget);
     return spilled;
 }
 
@@ -45,7 +52,7 @@ static bool spill(kp_runs *runs) {
     while (spilled && runs->spilled_count < runs->sealed.count) {
         const size_t count = KP_MIN(runs->sealed.count - runs->spilled_count, (size_t)SEGMENT_RUNS);
         kp_run_segment segment = {runs->spilled_count, count,
-                                  .offsets = {kp_spill_offset(runs->room)}};
+                                  .offsets = {kp_spill_offset(runs->budget)}};
         for (size_t partition = 0; spilled && partition < KP_PARTITIONS; partition++) {
             spilled = spill_partition(runs, &segment, partition);
         }
@@ -54,11 +61,11 @@ static bool spill(kp_runs *runs) {
     }
     runs->held = 0;
     kp_arena_reset(&runs->bulk);
-    return spilled && kp_spill_flush(runs->room);
+    return spilled && kp_spill_flush(runs->budget);
 }
 
 static bool is_full(const kp_runs *runs) {
-    return runs->held > runs->room.bytes ||
+    return runs->held > runs->budget.bytes ||
            (runs->spilled_count > 0 && runs->sealed.count - runs->spilled_count == SEGMENT_RUNS);
 }
 

@@ -53,9 +53,9 @@ typedef struct kp_run_segment {
     uint64_t offsets[KP_PARTITIONS + 1];
 } kp_run_segment;
 
-/* Set `room` in a zeroed one. */
+/* Set `budget` in a zeroed one. */
 typedef struct kp_runs {
-    kp_room room;
+    kp_budget budget;
     KP_VECTOR(kp_run) sealed;
     size_t spilled_count; /* the first of those */
     KP_VECTOR(kp_run_segment) segments;

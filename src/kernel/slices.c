@@ -14,7 +14,7 @@ static bool load(kp_slices *slices, const kp_runs *store, const kp_run_segment *
     const size_t words = words_in(segment, partition);
     uint64_t *fingerprints = slices->loaded.items + slices->loaded.count;
     slices->loaded.count += words;
-    if (!kp_spill_read(store->room, segment->offsets[partition], fingerprints,
+    if (!kp_spill_read(store->budget, segment->offsets[partition], fingerprints,
                        words * sizeof(uint64_t))) {
         return false;
     }
@@ -73,7 +73,7 @@ bool kp_slices_first(kp_slices *slices, size_t partition) {
             slices->rows += kp_run_count(&store->sealed.items[index], partition);
         }
     }
-    const size_t allowed = KP_MAX(largest, slices->stores[0]->room.bytes / 4 / sizeof(uint64_t));
+    const size_t allowed = KP_MAX(largest, slices->stores[0]->budget.bytes / 4 / sizeof(uint64_t));
     slices->partition = partition;
     slices->next_store = 0;
     slices->next_segment = 0;

@@ -1,3 +1,11 @@
+/* An external merge sort. A lane gathers records until its budget is spent, and spills them as a
+ * sorted run. kp_sorter_start puts a cursor for each run in a heap, whose top is the least row.
+ *
+ * Invariants: no run is empty. A cursor's `least` may point into its `loaded`, so it lasts only
+ * until the cursor advances. Records are padded to their alignment, on disk too.
+ *
+ * Threading: a worker adds only to its own lane. One thread starts and takes, after the last add.
+ */
 #include "kernel/sorter.h"
 
 #include "base/arena.h"
@@ -27,7 +35,7 @@ typedef struct extent {
 } extent;
 
 typedef struct lane {
-    alignas(KP_CACHE_LINE) kp_room room;
+    alignas(KP_CACHE_LINE) kp_budget budget;
     size_t held;
     size_t largest; /* of its records */
     kp_arena arena;
@@ -78,28 +86,28 @@ static int order_entries(const void *left, const void *right) {
     return order != 0 ? order : KP_ORDER(a->whole->row, b->whole->row);
 }
 
-kp_sorter *kp_sorter_new(size_t workers, kp_room room) {
+kp_sorter *kp_sorter_new(size_t workers, kp_budget budget) {
     kp_sorter *sorter = kp_workers_alloc(1, sizeof *sorter + workers * sizeof(lane));
     for (size_t worker = 0; sorter != NULL && worker < workers; worker++) {
-        sorter->lanes[sorter->workers++].room =
-            (kp_room){room.spill, worker, KP_MAX(room.bytes, (size_t)LEAST_RUN)};
+        sorter->lanes[sorter->workers++].budget =
+            (kp_budget){budget.spill, worker, KP_MAX(budget.bytes, (size_t)LEAST_RUN)};
     }
     return sorter;
 }
 
 static bool spill(lane *own) {
     KP_SORT(own->entries, order_entries);
-    const uint64_t begin = kp_spill_offset(own->room);
+    const uint64_t begin = kp_spill_offset(own->budget);
     bool spilled = true;
     for (size_t index = 0; spilled && index < own->entries.count; index++) {
         const record *stored = own->entries.items[index].whole;
-        spilled = kp_spill_write(own->room, stored, size_of(stored));
+        spilled = kp_spill_write(own->budget, stored, size_of(stored));
     }
     own->entries.count = 0;
     own->held = 0;
     kp_arena_free(&own->arena);
-    return spilled && kp_spill_flush(own->room) &&
-           KP_PUSH(own->spilled, (extent){begin, kp_spill_offset(own->room)});
+    return spilled && kp_spill_flush(own->budget) &&
+           KP_PUSH(own->spilled, (extent){begin, kp_spill_offset(own->budget)});
 }
 
 bool kp_sorter_add(kp_sorter *sorter, size_t worker, kp_sorted_row row) {
@@ -116,7 +124,7 @@ bool kp_sorter_add(kp_sorter *sorter, size_t worker, kp_sorted_row row) {
     memcpy(stored->bytes + row.key.size, row.payload.data, row.payload.size);
     own->largest = KP_MAX(own->largest, size);
     own->held += size + 3 * sizeof(entry); /* qsort makes a copy */
-    return KP_PUSH(own->entries, entry_of(stored)) && (own->held < own->room.bytes || spill(own));
+    return KP_PUSH(own->entries, entry_of(stored)) && (own->held < own->budget.bytes || spill(own));
 }
 
 /* Makes sure that `size` bytes from `next` on are loaded. */
@@ -134,7 +142,7 @@ static bool load(const kp_sorter *sorter, cursor *run, size_t size) {
     loaded->size = left;
     run->next = 0;
     if (!kp_buffer_reserve(loaded, more) ||
-        !kp_spill_read(run->owner->room, run->unread.begin, loaded->data + left, more)) {
+        !kp_spill_read(run->owner->budget, run->unread.begin, loaded->data + left, more)) {
         return false;
     }
     loaded->size += more;
@@ -189,7 +197,7 @@ static bool add_cursors(kp_sorter *sorter, const lane *own, size_t count) {
 }
 
 static bool start_merge(kp_sorter *sorter) {
-    const size_t share = sorter->lanes->room.bytes / 2 / (sorter->heap.count + 1);
+    const size_t share = sorter->lanes->budget.bytes / 2 / (sorter->heap.count + 1);
     sorter->read_size = KP_MIN(KP_MAX(share, (size_t)LEAST_READ), (size_t)MOST_READ);
     bool started = true;
     for (size_t index = 0; started && index < sorter->heap.count; index++) {
@@ -204,19 +212,19 @@ static bool start_merge(kp_sorter *sorter) {
 
 /* A merge holds a whole record of each run, so runs of long records are first merged into fewer. */
 static bool merge_ahead(kp_sorter *sorter, lane *own) {
-    const size_t most = KP_MAX(own->room.bytes / (own->largest + 1), (size_t)LEAST_MERGED);
+    const size_t most = KP_MAX(own->budget.bytes / (own->largest + 1), (size_t)LEAST_MERGED);
     bool merged = true;
     while (merged && own->spilled.count > most) {
-        const uint64_t begin = kp_spill_offset(own->room);
+        const uint64_t begin = kp_spill_offset(own->budget);
         merged = add_cursors(sorter, own, most) && start_merge(sorter);
         while (merged && sorter->heap.count > 0) {
             const record *least = sorter->heap.items->least.whole;
-            merged = kp_spill_write(own->room, least, size_of(least)) && kp_sorter_drop(sorter);
+            merged = kp_spill_write(own->budget, least, size_of(least)) && kp_sorter_drop(sorter);
         }
         own->spilled.count -= most;
         memmove(own->spilled.items, own->spilled.items + most, own->spilled.count * sizeof(extent));
-        own->spilled.items[own->spilled.count++] = (extent){begin, kp_spill_offset(own->room)};
-        merged = merged && kp_spill_flush(own->room);
+        own->spilled.items[own->spilled.count++] = (extent){begin, kp_spill_offset(own->budget)};
+        merged = merged && kp_spill_flush(own->budget);
     }
     return merged;
 }

@@ -17,8 +17,8 @@ typedef struct kp_sorted_row {
     kp_text payload;
 } kp_sorted_row;
 
-/* `room.bytes` is for each worker. NULL when out of memory. */
-kp_sorter *kp_sorter_new(size_t workers, kp_room room);
+/* `budget.bytes` is for each worker. NULL when out of memory. */
+kp_sorter *kp_sorter_new(size_t workers, kp_budget budget);
 
 KP_MUST_CHECK bool kp_sorter_add(kp_sorter *sorter, size_t worker, kp_sorted_row row);
 KP_MUST_CHECK bool kp_sorter_start(kp_sorter *sorter);

@@ -88,14 +88,10 @@ static kp_status expand_variables(const kp_reader *reader, kp_node *node, int le
 
 static kp_status read_format(const kp_reader *reader, const kp_node *node,
                              kp_container *container) {
-    static const char *const names[] = {"csv",    "jsonl", "json",  "parquet",
-                                        "turtle", "xlsx",  "delta", "sqlite"};
-    static const kp_input_format formats[] = {KP_INPUT_CSV,     KP_INPUT_JSON,  KP_INPUT_JSON,
-                                              KP_INPUT_PARQUET, KP_INPUT_RDF,   KP_INPUT_XLSX,
-                                              KP_INPUT_DELTA,   KP_INPUT_SQLITE};
+    const kp_format_words names = kp_format_names();
     size_t index = 0;
-    KP_TRY(kp_node_choice(reader, node, names, KP_COUNT(names), &index));
-    container->format = node != NULL ? formats[index] : KP_INPUT_BY_NAME;
+    KP_TRY(kp_node_choice(reader, node, names.items, names.count, &index));
+    container->format = node != NULL ? kp_format_called(names.items[index]) : NULL;
     return KP_OK;
 }
 

@@ -2,21 +2,8 @@
 #ifndef KP_MODEL_CONTAINER_H
 #define KP_MODEL_CONTAINER_H
 
+#include "model/input_format.h"
 #include "value/type.h"
-
-typedef enum kp_input_format {
-    KP_INPUT_BY_NAME, /* each file's name tells */
-    KP_INPUT_CSV,
-    KP_INPUT_JSON, /* JSON Lines, or one array of objects */
-    KP_INPUT_PARQUET,
-    KP_INPUT_RDF, /* Turtle or N-Triples */
-    KP_INPUT_XLSX,
-    KP_INPUT_DELTA,
-    KP_INPUT_ARROW,
-    KP_INPUT_POSTGRES,
-    KP_INPUT_SQLITE,
-    KP_INPUT_CATALOG, /* a table that Spark knows by name */
-} kp_input_format;
 
 /* An entry of `types`: the column's text is compared as this Spark type. */
 typedef struct kp_declared_type {
@@ -58,9 +45,9 @@ typedef struct kp_container {
     const char *url;             /* PostgreSQL's, which may hold a password; its path never does */
     const char *table;           /* or NULL */
     const char *sheet;           /* or NULL */
-    struct kp_arrow_data *arrow; /* for KP_INPUT_ARROW */
-    kp_input_format format;
-    const char *encoding; /* an iconv name; NULL for UTF-8 */
+    struct kp_arrow_data *arrow; /* for kp_arrow_format */
+    const kp_input_format *format; /* NULL when each file's name tells */
+    const char *encoding;          /* an iconv name; NULL for UTF-8 */
     kp_csv_options csv;
     const char *records; /* the dotted path to a JSON document's array of records; or NULL */
     kp_strings excluded; /* patterns of the files to leave out */
@@ -85,7 +72,7 @@ static inline kp_container kp_with_reading(const kp_container *container, unsign
 bool kp_is_excluded(const kp_container *container, const char *path, size_t base_size);
 
 static inline bool kp_is_database(const kp_container *container) {
-    return container->format == KP_INPUT_POSTGRES || container->format == KP_INPUT_SQLITE;
+    return kp_format_has(container->format, KP_IS_DATABASE);
 }
 
 #endif

@@ -76,7 +76,7 @@ static kp_status take_postgres(const kp_reader *reader, const kp_node *node, con
                          "the database's URL has password= before its parameters; write it as "
                          "postgresql://USER@HOST/DATABASE?password=..., with %%40 for @");
     }
-    container->format = KP_INPUT_POSTGRES;
+    container->format = &kp_postgres_format;
     container->url = *path;
     *path = kp_url_shown(*path, reader->arena);
     return KP_OK;
@@ -94,7 +94,7 @@ static kp_status take_path(const kp_reader *reader, const kp_node *node, const c
         return take_postgres(reader, node, path, container);
     }
     if (starts_with(*path, "sqlite:///")) {
-        container->format = KP_INPUT_SQLITE;
+        container->format = &kp_sqlite_format;
         *path += strlen("sqlite:///");
     }
     bool is_known = !kp_is_url(*path) && strstr(*path, "password=") == NULL;
@@ -110,12 +110,10 @@ static kp_status take_path(const kp_reader *reader, const kp_node *node, const c
     if (kp_address_vet(*path, reader->arena, &fault) != KP_OK) {
         return KP_REFUSE(reader, node, "%s", fault.message);
     }
-    if (container->format == KP_INPUT_BY_NAME &&
-        (kp_ends_with(*path, ".sqlite") || kp_ends_with(*path, ".sqlite3") ||
-         kp_ends_with(*path, ".db"))) {
-        container->format = KP_INPUT_SQLITE;
+    if (container->format == NULL && kp_has_ending(*path, kp_sqlite_format.endings)) {
+        container->format = &kp_sqlite_format;
     }
-    if (container->format == KP_INPUT_SQLITE && kp_is_url(*path)) {
+    if (container->format == &kp_sqlite_format && kp_is_url(*path)) {
         return KP_REFUSE(reader, node, "a SQLite database is read from a disk; download it first");
     }
     *path = reader->file != NULL ? kp_path_beside(reader->file, *path, reader->arena) : *path;
@@ -128,7 +126,7 @@ static kp_status read_paths(const kp_reader *reader, const kp_node *list, kp_con
     KP_TRY_ALLOC(paths, reader->error);
     container->paths = paths;
     if (kp_node_length(list) == 0) {
-        container->format = KP_INPUT_CATALOG;
+        container->format = &kp_catalog_format;
         paths[0] = container->table;
     }
     for (size_t index = 0; index < kp_node_length(list); index++) {
@@ -167,7 +165,7 @@ kp_status kp_location_read(const kp_reader *reader, const kp_node *map, kp_conta
         return KP_REFUSE(reader, list, "a database is checked alone; leave out the other data");
     }
     if (container->table != NULL && !kp_is_database(container) &&
-        container->format != KP_INPUT_CATALOG) {
+        !kp_format_has(container->format, KP_IS_CATALOG)) {
         return KP_REFUSE(reader, map,
                          "only a database has tables; leave the table out, or for SQLite under "
                          "another name give --input-format sqlite (`format` in a check file)");

@@ -36,16 +36,22 @@ bool kp_is_folder(const char *path) {
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
+static kp_text without_ending(kp_text name, const char *ending) {
+    const size_t size = ending != NULL ? strlen(ending) : name.size;
+    if (name.size > size && is_called((kp_text){name.data + name.size - size, size}, ending)) {
+        name.size -= size;
+    }
+    return name;
+}
+
 kp_text kp_without_endings(kp_text name) {
-    static const char *const endings[] = {
-        ".gz", ".zst",  ".csv", ".tsv", ".txt", ".json",   ".jsonl", ".ndjson", ".parquet",
-        ".pq", ".parq", ".tab", ".ttl", ".nt",  ".snappy", ".xlsx",  ".xlsm"};
-    for (size_t i = 0; i < KP_COUNT(endings); i++) {
-        const size_t size = strlen(endings[i]);
-        if (name.size > size &&
-            is_called((kp_text){name.data + name.size - size, size}, endings[i])) {
-            name.size -= size;
+    name = without_ending(without_ending(name, ".gz"), ".zst");
+    for (const kp_input_format *const *format = kp_input_formats; *format != NULL; format++) {
+        for (const char *const *at = (*format)->endings;
+             *at != NULL && !kp_format_has(*format, KP_IS_DATABASE); at++) {
+            name = without_ending(name, *at);
         }
+        name = without_ending(name, (*format)->other_ending);
     }
     return name;
 }
@@ -81,29 +87,4 @@ const char *kp_path_beside(const char *file, const char *path, kp_arena *arena) 
     }
     kp_buffer_add(&pattern, path);
     return kp_arena_take(arena, &pattern);
-}
-
-kp_input_format kp_format_by_name(const char *path) {
-    static const struct {
-        const char *ending;
-        kp_input_format format;
-    } endings[] = {
-        {".csv", KP_INPUT_CSV},         {".tsv", KP_INPUT_CSV},      {".tab", KP_INPUT_CSV},
-        {".json", KP_INPUT_JSON},       {".jsonl", KP_INPUT_JSON},   {".ndjson", KP_INPUT_JSON},
-        {".parquet", KP_INPUT_PARQUET}, {".parq", KP_INPUT_PARQUET}, {".pq", KP_INPUT_PARQUET},
-        {".ttl", KP_INPUT_RDF},         {".nt", KP_INPUT_RDF},       {".xlsx", KP_INPUT_XLSX},
-        {".xlsm", KP_INPUT_XLSX},
-    };
-    size_t size = strlen(path);
-    if (kp_ends_with(path, ".gz") || kp_ends_with(path, ".zst")) {
-        size = (size_t)(strrchr(path, '.') - path);
-    }
-    for (size_t index = 0; index < KP_COUNT(endings); index++) {
-        const size_t ending = strlen(endings[index].ending);
-        if (size >= ending &&
-            strncasecmp(path + size - ending, endings[index].ending, ending) == 0) {
-            return endings[index].format;
-        }
-    }
-    return KP_INPUT_BY_NAME;
 }

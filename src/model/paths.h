@@ -11,9 +11,6 @@ kp_text kp_without_endings(kp_text name);
 /* "orders" for data/orders.csv.gz, data/orders/ and a glob within that folder. */
 kp_text kp_path_table_name(const char *path);
 
-/* KP_INPUT_BY_NAME when its ending tells none. */
-kp_input_format kp_format_by_name(const char *path);
-
 /* `path`, as written in `file`, from the working directory. NULL when out of memory. */
 const char *kp_path_beside(const char *file, const char *path, kp_arena *arena);
 

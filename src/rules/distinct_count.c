@@ -90,7 +90,7 @@ static kp_status begin(kp_task *task, kp_error *error) {
         kp_workers_alloc_in(&task->lane_arena, task->engine->options.threads, sizeof(sketch_lane));
     KP_TRY_ALLOC(task->state, error);
     for (size_t worker = 0; worker < task->engine->options.threads; worker++) {
-        sketch_of(task, worker)->most_bytes = task->room.bytes;
+        sketch_of(task, worker)->most_bytes = task->budget.bytes;
     }
     return KP_OK;
 }

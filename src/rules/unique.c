@@ -8,18 +8,17 @@ enum { LEAST_DENSE_ROWS = 10000 };
 
 kp_status kp_task_begin_grouping(kp_task *task, kp_duplicates_setup setup, kp_error *error) {
     const kp_source *source = task->own.source;
-    const bool is_columnar = source->format == KP_INPUT_PARQUET || source->format == KP_INPUT_ARROW;
+    const bool is_columnar = kp_format_has(source->format, KP_HAS_OWN_TYPES);
     const uint64_t rows = kp_source_rows(source);
     setup.shape = &task->own.shape;
     setup.threads = task->engine->options.threads;
-    setup.room = task->room;
+    setup.budget = task->budget;
     if (is_columnar && task->own.filter == NULL && task->own.targets.words == NULL &&
         rows >= LEAST_DENSE_ROWS) {
         setup.rereadable_rows = rows;
     }
     /* The others can go straight to a row. */
-    if (source->format == KP_INPUT_PARQUET || source->format == KP_INPUT_DELTA ||
-        source->remote != NULL) {
+    if (kp_format_has(source->format, KP_HAS_PAGES) || source->remote != NULL) {
         setup.log_folder = source->setup.temp_dir;
     }
     task->duplicates = kp_duplicates_new(&setup);

@@ -87,8 +87,7 @@ static kp_status doubt_files(kp_source *source, const kp_container *container, k
     other.paths = paths.items;
     other.path_count = paths.count;
     for (size_t i = own; i < paths.count; i++) {
-        if (kp_format_by_name(paths.items[i]) == KP_INPUT_BY_NAME &&
-            !kp_is_folder(paths.items[i])) {
+        if (kp_format_by_name(paths.items[i]) == NULL && !kp_is_folder(paths.items[i])) {
             other.format = source->format;
         }
     }
@@ -189,13 +188,13 @@ static kp_status doubt_order(kp_source *source, const kp_container *container, k
 
 kp_status kp_described_apply(kp_source *source, const kp_container *container, kp_error *error) {
     const kp_description *description = container->description;
-    const bool has_header = source->format == KP_INPUT_CSV || source->format == KP_INPUT_XLSX;
+    const bool has_header = kp_format_has(source->format, KP_HAS_HEADER);
     if (description->is_by_position) {
         KP_TRY(go_by_position(source, error));
     } else if (has_header) {
         KP_TRY(doubt_order(source, container, error));
     }
-    if (source->remote != NULL && source->format == KP_INPUT_CSV &&
+    if (source->remote != NULL && kp_format_has(source->format, KP_HAS_DELIMITERS) &&
         (description->is_seed || description->skips_spaces)) {
         KP_TRY(
             kp_doubts_add(source->setup.doubts, (kp_doubt){0}, error,

@@ -8,19 +8,13 @@
 #include "source/left_out.h"
 #include "source/objects/access.h"
 #include "source/objects/listing.h"
-#include "source/stream_log.h"
+#include "source/spark_stream_log.h"
 #include "source/table_formats.h"
 
 #include <glob.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static const char *const format_names[] = {[KP_INPUT_CSV] = "CSV",
-                                           [KP_INPUT_JSON] = "JSON",
-                                           [KP_INPUT_PARQUET] = "Parquet",
-                                           [KP_INPUT_RDF] = "RDF",
-                                           [KP_INPUT_XLSX] = "a workbook"};
 
 typedef struct listing {
     kp_source *source;
@@ -68,7 +62,7 @@ static bool is_hidden_folder(kp_text name) {
 /* `pattern` is NULL for the files whose names tell their format. */
 static kp_status add_found(listing *list, const char *path, const char *below,
                            const char *pattern) {
-    const bool has_format = kp_format_by_name(path) != KP_INPUT_BY_NAME;
+    const bool has_format = kp_format_by_name(path) != NULL;
     if (pattern != NULL && !kp_path_end_matches(pattern, below)) {
         return KP_OK;
     }
@@ -76,8 +70,7 @@ static kp_status add_found(listing *list, const char *path, const char *below,
         return add_file(list, path, true);
     }
     return add_file(list, path,
-                    pattern == NULL && !has_format &&
-                        list->source->container->format == KP_INPUT_BY_NAME);
+                    pattern == NULL && !has_format && list->source->container->format == NULL);
 }
 
 /* The first `shown_size` bytes of the folder's path may hide nothing. */
@@ -105,9 +98,9 @@ static kp_status add_folder(listing *list, const char *folder) {
     return list->matched > before
                ? KP_OK
                : KP_FAIL(list->error, KP_ERROR_USAGE,
-                         "the folder %s has no Parquet, CSV, JSON, .xlsx or RDF files; if their "
-                         "names don't tell, give --input-format",
-                         folder);
+                         "the folder %s has no %s files; if their names don't tell, give "
+                         "--input-format",
+                         folder, kp_any_of_formats(kp_file_format_titles()).text);
 }
 
 /* A match that is a folder ends in a slash. `rest` is what follows the pattern's `**`, or NULL. */
@@ -131,7 +124,7 @@ static kp_status add_match(listing *list, const char *match, const char *rest) {
                    ? add_below(list, path, is_spelt_out ? plain.size : (size_t)(name - path), NULL)
                    : KP_OK;
     }
-    return kp_is_visible(name, false) || kp_format_by_name(name) != KP_INPUT_BY_NAME
+    return kp_is_visible(name, false) || kp_format_by_name(name) != NULL
                ? add_file(list, path, false)
                : KP_OK;
 }
@@ -332,28 +325,29 @@ static kp_status refuse_repeats(const listing *list) {
     return KP_OK;
 }
 
-static kp_status choose_format(const listing *list, kp_input_format *format) {
+static kp_status choose_format(const listing *list, const kp_input_format **format) {
     *format = list->source->container->format;
-    if (*format != KP_INPUT_BY_NAME) {
+    if (*format != NULL) {
         return KP_OK;
     }
     for (size_t index = 0; index < list->files.count; index++) {
         const char *path = list->source->files[index];
-        kp_input_format own = kp_format_by_name(path);
+        const kp_input_format *own = kp_format_by_name(path);
         struct stat facts;
-        if (own == KP_INPUT_BY_NAME && strcmp(path, "-") != 0 && !kp_ends_with(path, ".txt") &&
+        if (own == NULL && strcmp(path, "-") != 0 &&
+            !kp_ends_with(path, kp_input_formats[0]->other_ending) &&
             (kp_is_url(path) || (stat(path, &facts) == 0 && S_ISREG(facts.st_mode)))) {
             return KP_FAIL(list->error, KP_ERROR_USAGE,
-                           "the name of %s doesn't tell its format; give --input-format csv, "
-                           "jsonl, json, parquet, xlsx or turtle (`format` in a check file)",
-                           path);
+                           "the name of %s doesn't tell its format; give --input-format %s "
+                           "(`format` in a check file)",
+                           path, kp_any_of_formats(kp_format_names()).text);
         }
-        own = own != KP_INPUT_BY_NAME ? own : KP_INPUT_CSV;
+        own = own != NULL ? own : kp_input_formats[0];
         if (index > 0 && own != *format) {
             return KP_FAIL(list->error, KP_ERROR_USAGE,
                            "%s is %s but %s is %s, and one container has one format; choose with "
                            "a pattern or --exclude, or check them apart",
-                           list->source->files[0], format_names[*format], path, format_names[own]);
+                           list->source->files[0], (*format)->title, path, own->title);
         }
         *format = own;
     }
@@ -404,7 +398,7 @@ static void forget_named(listing *list) {
     list->left_out.count = kept;
 }
 
-static kp_status list_files(listing *list, kp_input_format *format) {
+static kp_status list_files(listing *list, const kp_input_format **format) {
     kp_source *source = list->source;
     for (size_t index = 0; index < source->container->path_count; index++) {
         const char *path = source->container->paths[index];
@@ -423,20 +417,12 @@ static kp_status list_files(listing *list, kp_input_format *format) {
     return KP_OK;
 }
 
-kp_status kp_files_list(kp_source *source, kp_input_format *format, kp_error *error) {
+kp_status kp_files_list(kp_source *source, const kp_input_format **format, kp_error *error) {
     listing list = {.source = source, .error = error};
     const kp_status status = list_files(&list, format);
     free((void *)list.files.items);
     free((void *)list.left_out.items);
     return status;
-}
-
-kp_status kp_file_open(const kp_source *source, size_t file, int *descriptor, kp_error *error) {
-    if (strcmp(source->addresses[file], "-") != 0) {
-        return kp_roots_open(source->setup.roots, source->addresses[file], descriptor, error);
-    }
-    *descriptor = dup(STDIN_FILENO);
-    return *descriptor >= 0 ? KP_OK : KP_FAIL_ERRNO(error, "can't read standard input");
 }
 
 kp_status kp_doubt_missing_column(const kp_source *source, const char *column, const char *file,

@@ -6,7 +6,8 @@
 
 /* Fills the source's `files` and `addresses`, and makes room for its `file_rows`. There is at least
  * one. */
-KP_MUST_CHECK kp_status kp_files_list(kp_source *source, kp_input_format *format, kp_error *error);
+KP_MUST_CHECK kp_status kp_files_list(kp_source *source, const kp_input_format **format,
+                                      kp_error *error);
 
 /* For a column that a check reads, and that a file with rows lacks. */
 KP_MUST_CHECK kp_status kp_doubt_missing_column(const kp_source *source, const char *column,
@@ -23,9 +24,5 @@ static inline const char *kp_source_name(const kp_source *source) {
            : source->file_count == 1 ? kp_file_name(source, 0)
                                      : source->container->name;
 }
-
-/* Opens one of the source's files that is not a URL. Close the descriptor after a success. */
-KP_MUST_CHECK kp_status kp_file_open(const kp_source *source, size_t file, int *descriptor,
-                                     kp_error *error);
 
 #endif

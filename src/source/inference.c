@@ -238,7 +238,7 @@ static kp_status read_columns(inference *job, kp_error *error) {
     kp_source *source = job->source;
     for (size_t i = 0; i < job->columns.count; i++) {
         findings *column = &job->columns.items[i];
-        if (column->is_exact && source->format == KP_INPUT_JSON) {
+        if (column->is_exact && kp_format_has(source->format, KP_HAS_RECORDS)) {
             column->declared = column->field->declared;
         }
         if (column->declared != NULL) {
@@ -290,7 +290,7 @@ kp_status kp_infer_reading(kp_source *source, const kp_container **inferred, kp_
     if (description == NULL) {
         return KP_OK;
     }
-    const bool is_csv = source->format == KP_INPUT_CSV;
+    const bool is_csv = kp_format_has(source->format, KP_HAS_DELIMITERS);
     inference job = {source, is_csv && description->is_seed, is_csv && description->skips_spaces,
                      .looking = PTHREAD_MUTEX_INITIALIZER};
     const kp_status status = infer(&job, inferred, error);

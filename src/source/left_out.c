@@ -1,8 +1,7 @@
 #include "source/left_out.h"
 
-#include "formats/text/decompress.h"
-#include "formats/text/dialect.h"
 #include "io/braces.h"
+#include "io/decompress.h"
 #include "model/location.h"
 #include "model/paths.h"
 
@@ -17,7 +16,7 @@ static bool fits(const char *pattern, const char *name) {
 
 bool kp_is_visible(const char *name, bool is_folder) {
     const bool is_excel_lock =
-        strncmp(name, "~$", 2) == 0 && kp_format_by_name(name) == KP_INPUT_XLSX;
+        strncmp(name, "~$", 2) == 0 && kp_format_has(kp_format_by_name(name), KP_HAS_SHEETS);
     return name[0] != '.' && !is_excel_lock &&
            (name[0] != '_' || (is_folder && strchr(name, '=') != NULL));
 }
@@ -123,12 +122,11 @@ static bool holds_data(const kp_source *source, const char *name, kp_text start)
                       : names_field(source, (kp_text){text, strcspn(text, "\r\n")});
 }
 
-bool kp_looks_like_data(const kp_source *source, const char *path, kp_input_format format) {
+bool kp_looks_like_data(const kp_source *source, const char *path, const kp_input_format *format) {
     const char *name = kp_base_name(path);
-    const kp_input_format own = kp_format_by_name(name);
-    if (own != KP_INPUT_BY_NAME
-            ? own != format
-            : is_companion(name) || (name[0] == '_' && !has_data_ending(name))) {
+    const kp_input_format *own = kp_format_by_name(name);
+    if (own != NULL ? own != format
+                    : is_companion(name) || (name[0] == '_' && !has_data_ending(name))) {
         return false;
     }
     kp_error refusal;
@@ -143,11 +141,11 @@ bool kp_looks_like_data(const kp_source *source, const char *path, kp_input_form
     if (size <= 0) {
         return size < 0 && (has_data_ending(name) || is_plain_name(name));
     }
-    return (own != KP_INPUT_BY_NAME && own != KP_INPUT_JSON) ||
+    return (own != NULL && !kp_format_has(own, KP_HAS_RECORDS)) ||
            holds_data(source, name, (kp_text){start, (size_t)size});
 }
 
-kp_status kp_left_out_weigh(kp_source *source, kp_input_format format, kp_paths *left_out,
+kp_status kp_left_out_weigh(kp_source *source, const kp_input_format *format, kp_paths *left_out,
                             kp_error *error) {
     size_t count = 0;
     for (size_t index = 0; index < left_out->count; index++) {
@@ -161,7 +159,7 @@ kp_status kp_left_out_weigh(kp_source *source, kp_input_format format, kp_paths 
     const char *first = left_out->items[0];
     const char *others =
         count > 1 ? kp_arena_printf(&source->arena, " (the first of %zu such files)", count) : "";
-    const char *cause = kp_format_by_name(first) == KP_INPUT_BY_NAME
+    const char *cause = kp_format_by_name(first) == NULL
                             ? "its name tells no format"
                             : "names that start with _ are a writer's own";
     const char *pattern = kp_literal_pattern(first, &source->arena);

@@ -12,11 +12,11 @@ bool kp_is_visible(const char *name, bool is_folder);
 bool kp_is_scratch_folder(kp_text name);
 
 /* Whether the file may be more of a table in this format. */
-bool kp_looks_like_data(const kp_source *source, const char *path, kp_input_format format);
+bool kp_looks_like_data(const kp_source *source, const char *path, const kp_input_format *format);
 
 /* Of the files that were left out of a table in this format, keeps those that look like data. They
  * are a doubt, unless the container is that other reading. */
-KP_MUST_CHECK kp_status kp_left_out_weigh(kp_source *source, kp_input_format format,
+KP_MUST_CHECK kp_status kp_left_out_weigh(kp_source *source, const kp_input_format *format,
                                           kp_paths *left_out, kp_error *error);
 
 #endif

@@ -41,7 +41,7 @@ static uint64_t hash_alike(kp_text name, uint64_t seed) {
     return hash;
 }
 
-const kp_collation kp_alike_collation = {hash_alike, kp_names_alike};
+static const kp_collation alike_collation = {hash_alike, kp_names_alike};
 
 typedef struct kp_indexed_name {
     kp_text text;
@@ -50,7 +50,7 @@ typedef struct kp_indexed_name {
 } indexed_name;
 
 bool kp_name_index_add(kp_name_index *index, kp_text name) {
-    index->firsts[KP_NAME_ALIKE].collation = &kp_alike_collation;
+    index->firsts[KP_NAME_ALIKE].collation = &alike_collation;
     const size_t at = index->names.count;
     size_t *firsts[] = {kp_text_index_at(&index->firsts[KP_NAME_EXACT], name),
                         kp_text_index_at(&index->firsts[KP_NAME_ALIKE], name)};

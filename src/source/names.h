@@ -26,9 +26,6 @@ KP_MUST_CHECK kp_status kp_names_match_alone(const char *wanted, const char *con
 KP_MUST_CHECK kp_status kp_names_match_head(kp_text *head, const char *const *names, size_t count,
                                             const char *place, size_t *index, kp_error *error);
 
-/* For a kp_text_index in which names that are alike are one. */
-extern const kp_collation kp_alike_collation;
-
 typedef enum kp_likeness { KP_NAME_EXACT, KP_NAME_ALIKE, KP_LIKENESS_COUNT } kp_likeness;
 
 /* Names, numbered from 0 as they are added, for many lookups: each takes constant time, where the

@@ -1,27 +1,11 @@
 #include "source/source.h"
 
 #include "duckdb/database.h"
-#include "formats/csv/csv.h"
-#include "formats/delta/delta.h"
-#include "formats/json/json.h"
-#include "formats/parquet/parquet.h"
-#include "formats/rdf/rdf.h"
 #include "source/described.h"
 #include "source/files.h"
 #include "source/inference.h"
 #include "source/names.h"
 #include "source/partitions.h"
-
-static kp_status open_format(kp_source *source, kp_error *error) {
-    switch (source->format) {
-    case KP_INPUT_PARQUET:
-        return kp_parquet_open(source, error);
-    case KP_INPUT_JSON:
-        return kp_json_open(source, error);
-    default:
-        return kp_csv_open(source, error);
-    }
-}
 
 kp_status kp_source_keep_own_types(kp_source *source, kp_error *error) {
     kp_container *copy = KP_NEW(&source->arena, kp_container, 1);
@@ -34,22 +18,23 @@ kp_status kp_source_keep_own_types(kp_source *source, kp_error *error) {
 }
 
 static kp_status open_files(kp_source *source, kp_error *error) {
-    const char *delta = NULL;
-    KP_TRY(kp_delta_find(source, &delta, error));
-    KP_TRY(delta == NULL ? kp_files_list(source, &source->format, error) : KP_OK);
-    if (source->container->sheet != NULL && source->format != KP_INPUT_XLSX) {
+    for (const kp_input_format *const *at = kp_input_formats; *at != NULL && source->title == NULL;
+         at++) {
+        KP_TRY((*at)->find_table != NULL ? (*at)->find_table(source, error) : KP_OK);
+        source->format = *at;
+    }
+    KP_TRY(source->title == NULL ? kp_files_list(source, &source->format, error) : KP_OK);
+    const kp_input_format *format = source->format;
+    if (source->container->sheet != NULL && !kp_format_has(format, KP_HAS_SHEETS)) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "only a workbook has sheets; leave the sheet out, or for a workbook under "
                        "another name give --input-format xlsx (`format` in a check file)");
     }
-    if (delta != NULL || source->format == KP_INPUT_PARQUET) {
-        KP_TRY(kp_source_keep_own_types(source, error));
-    }
-    if (delta != NULL) {
-        return kp_delta_open(source, delta, error);
-    }
-    return source->format == KP_INPUT_RDF ? kp_rdf_open(source, error)
-                                          : kp_partitions_open(source, open_format, error);
+    KP_TRY(kp_format_has(format, KP_HAS_OWN_TYPES) ? kp_source_keep_own_types(source, error)
+                                                   : KP_OK);
+    return kp_format_has(format, KP_HAS_PARTITIONS)
+               ? kp_partitions_open(source, format->open, error)
+               : format->open(source, error);
 }
 
 kp_status kp_source_open(const kp_container *container, const kp_source_setup *setup,
@@ -86,6 +71,7 @@ kp_status kp_source_make(const kp_container *container, const kp_source_setup *s
     KP_TRY_ALLOC(*source, error);
     (*source)->container = container;
     (*source)->setup = *setup;
+    (*source)->format = container->format;
     kp_status status = open(*source, error);
     if (status == KP_OK && container->description != NULL) {
         status = kp_described_apply(*source, container, error);

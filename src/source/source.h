@@ -126,7 +126,7 @@ struct kp_source {
     void *state; /* the format's own */
     const kp_container *container;
     kp_source_setup setup;
-    kp_input_format format;
+    const kp_input_format *format;
     kp_identity identity;
     struct kp_remote *remote; /* for a table in another engine; else NULL */
     kp_source *inner;         /* the one that it wraps, or NULL */

@@ -9,29 +9,31 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-typedef struct table_format {
-    const char *name;
-    const char *folder; /* its own, within a table */
-    const char *sign;   /* in the name of a file there; NULL when the folder is enough */
-    const char *remedy;
-} table_format;
-
 static const char export_rows[] = "export its current rows to Parquet, and check those";
 
-static const table_format formats[] = {
-    {"a Delta", "/_delta_log/", NULL,
-     "to check its current rows, name that folder alone, with --input-format delta"},
+/* Those that no format reads. */
+static const kp_table_layout unread[] = {
     {"a Hudi", "/.hoodie/", NULL, export_rows},
     {"an Iceberg", "/metadata/", ".metadata.json", export_rows},
 };
 
-static kp_status refuse(kp_text folder, const table_format *format, kp_error *error) {
+/* NULL after the last. */
+static const kp_table_layout *layout_at(size_t index) {
+    for (const kp_input_format *const *format = kp_input_formats; *format != NULL; format++) {
+        if ((*format)->layout != NULL && index-- == 0) {
+            return (*format)->layout;
+        }
+    }
+    return index < KP_COUNT(unread) ? &unread[index] : NULL;
+}
+
+static kp_status refuse(kp_text folder, const kp_table_layout *format, kp_error *error) {
     return KP_FAIL(error, KP_ERROR_DATA,
                    "%.*s is %s table, whose files also hold replaced and deleted rows; %s",
                    (int)folder.size, folder.data, format->name, format->remedy);
 }
 
-static bool is_table(const char *folder, const table_format *format) {
+static bool is_table(const char *folder, const kp_table_layout *format) {
     char path[PATH_MAX + 32];
     (void)snprintf(path, sizeof path, "%s%s", folder, format->folder);
     if (format->sign == NULL) {
@@ -50,6 +52,14 @@ static bool is_table(const char *folder, const table_format *format) {
     return found;
 }
 
+bool kp_is_table_folder(const char *folder) {
+    bool is_found = false;
+    for (const kp_input_format *const *format = kp_input_formats; *format != NULL; format++) {
+        is_found |= (*format)->layout != NULL && is_table(folder, (*format)->layout);
+    }
+    return is_found;
+}
+
 static kp_status look_above(const char *file, kp_error *error) {
     char folder[PATH_MAX];
     if (kp_is_url(file) || realpath(file, folder) == NULL) {
@@ -57,9 +67,9 @@ static kp_status look_above(const char *file, kp_error *error) {
     }
     for (char *slash = strrchr(folder, '/'); slash != folder; slash = strrchr(folder, '/')) {
         *slash = '\0';
-        for (size_t index = 0; index < KP_COUNT(formats); index++) {
-            if (is_table(folder, &formats[index])) {
-                return refuse(kp_text_of(folder), &formats[index], error);
+        for (size_t index = 0; layout_at(index) != NULL; index++) {
+            if (is_table(folder, layout_at(index))) {
+                return refuse(kp_text_of(folder), layout_at(index), error);
             }
         }
     }
@@ -85,7 +95,7 @@ kp_status kp_refuse_table_formats(const kp_source *source, kp_error *error) {
 }
 
 /* The table that the object is a sign of; no `data` when it is none. */
-static kp_text table_of(const char *object, const table_format *format) {
+static kp_text table_of(const char *object, const kp_table_layout *format) {
     const char *last = NULL;
     for (const char *at = object; (at = strstr(at, format->folder)) != NULL; at++) {
         last = at;
@@ -97,7 +107,8 @@ static kp_text table_of(const char *object, const table_format *format) {
 
 kp_status kp_refuse_listed_tables(const kp_paths *objects, const char *const *files,
                                   size_t file_count, kp_error *error) {
-    for (const table_format *format = formats; format < formats + KP_COUNT(formats); format++) {
+    for (size_t place = 0; layout_at(place) != NULL; place++) {
+        const kp_table_layout *format = layout_at(place);
         kp_text last = {0};
         for (size_t index = 0; index < objects->count; index++) {
             const kp_text table = table_of(objects->items[index], format);
@@ -118,7 +129,7 @@ kp_status kp_refuse_listed_tables(const kp_paths *objects, const char *const *fi
 /* Keys are often good for one prefix only, and a folder that can't be listed is passed over as it
  * is on a disk. */
 static kp_status look_in_bucket(kp_source *source, const char *address, size_t folder_size,
-                                const table_format *format, kp_error *error) {
+                                const kp_table_layout *format, kp_error *error) {
     const char *start =
         kp_arena_printf(&source->arena, "%.*s%s", (int)folder_size, address, format->folder);
     KP_TRY_ALLOC(start, error);
@@ -136,8 +147,8 @@ static kp_status look_in_bucket(kp_source *source, const char *address, size_t f
 kp_status kp_refuse_tables_above(kp_source *source, const char *address, kp_error *error) {
     const size_t plain_size = strcspn(address, "*?[{\\");
     for (size_t at = strlen("s3://"); at < plain_size; at++) {
-        for (size_t index = 0; address[at] == '/' && index < KP_COUNT(formats); index++) {
-            KP_TRY(look_in_bucket(source, address, at, &formats[index], error));
+        for (size_t index = 0; address[at] == '/' && layout_at(index) != NULL; index++) {
+            KP_TRY(look_in_bucket(source, address, at, layout_at(index), error));
         }
     }
     return KP_OK;

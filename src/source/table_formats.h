@@ -6,6 +6,9 @@
 #include "io/folder.h"
 #include "source/source.h"
 
+/* Whether a local folder is such a table, of a format that can be read. */
+bool kp_is_table_folder(const char *folder);
+
 /* Fails when the source's local files lie in such a table. One file that is named by itself may. */
 KP_MUST_CHECK kp_status kp_refuse_table_formats(const kp_source *source, kp_error *error);
 

@@ -68,7 +68,7 @@ typedef struct kp_dialect_methods {
     /* NULL if everything streams. A key is normalised as the check says. */
     kp_obstacle (*add_key)(kp_source *source, const kp_remote_column *column, const kp_check *check,
                            kp_buffer *sql);
-    kp_obstacle (*add_condition)(const kp_input *input, const kp_expr *filter, kp_buffer *sql);
+    kp_obstacle (*add_condition)(const kp_expr_input *input, const kp_expr *filter, kp_buffer *sql);
     /* Equality by which NULL is NULL, in a form that a hash join can use. */
     void (*add_same)(const char *one, const char *other, kp_buffer *sql);
 

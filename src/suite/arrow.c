@@ -82,7 +82,7 @@ static kp_status take_stream(kp_suite *suite, const char *name, kp_arrow_stream 
     kp_arrow_data *data = KP_NEW(&suite->arena, kp_arrow_data, 1);
     KP_TRY_ALLOC(container && data, error);
     KP_TRY(read_options(&(kp_reader){NULL, &suite->arena, error}, options_json, container));
-    container->format = KP_INPUT_ARROW;
+    container->format = &kp_arrow_format;
     container->name = container->table = kp_arena_string(&suite->arena, name);
     KP_TRY_ALLOC(container->name, error);
     container->paths = &container->name;

@@ -166,7 +166,7 @@ static kp_status add_file(reading *state, const char *path, bool may_be_stranger
     kp_suite *suite = state->import.suite;
     kp_error *error = state->import.reader.error;
     KP_TRY_ALLOC(KP_PUSH(suite->files, path), error);
-    if (kp_is_rule_set_file(path) || kp_format_by_name(path) == KP_INPUT_RDF) {
+    if (kp_is_rule_set_file(path) || kp_format_has(kp_format_by_name(path), KP_IS_GRAPH)) {
         return kp_suite_add_shapes(suite, path, error);
     }
     if (is_dbt_project(path)) {

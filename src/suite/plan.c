@@ -54,11 +54,12 @@ static kp_status borrow_container(const planner *plan, const kp_suite_entry *ent
 /* A shape's class picks its nodes from RDF, and its table from other data that has it. */
 static kp_status find_class(planner *plan, const char *name, const kp_container **container) {
     const kp_container *data = plan->suite->data;
-    if (data->format == KP_INPUT_RDF || (data->path_count > 1 && !plan->names_several)) {
+    if (kp_format_has(data->format, KP_IS_GRAPH) ||
+        (data->path_count > 1 && !plan->names_several)) {
         return KP_OK;
     }
     KP_TRY(kp_data_index_list(&plan->finder.index, &plan->finder.declared, plan->error));
-    if (data->format == KP_INPUT_BY_NAME && plan->finder.index.is_rdf) {
+    if (data->format == NULL && plan->finder.index.is_rdf) {
         return KP_OK;
     }
     KP_TRY(kp_finder_in_data(&plan->finder, name, container));
@@ -78,7 +79,7 @@ static kp_status choose_container(planner *plan, const kp_suite_entry *entry,
     if (data == NULL) {
         return borrow_container(plan, entry, container);
     }
-    const bool has_tables = kp_has_tables(data) || data->format == KP_INPUT_ARROW;
+    const bool has_tables = kp_has_tables(data) || kp_format_has(data->format, KP_IS_IN_MEMORY);
     if (entry->definition.check.targets != NULL && !has_tables) {
         return find_class(plan, name, container);
     }

@@ -86,14 +86,6 @@ void kp_row_set_mask(const kp_row_set *set, const kp_batch *batch, kp_mask *mask
     }
 }
 
-uint64_t kp_row_set_last(const kp_row_set *set, size_t file) {
-    size_t word = set->first_word[file + 1] - 1;
-    while (set->words[word] == 0) {
-        word--;
-    }
-    return (word - set->first_word[file]) * 64 + 63 - (uint64_t)__builtin_clzll(set->words[word]);
-}
-
 uint64_t kp_row_set_count(const kp_row_set *set) {
     uint64_t count = 0;
     for (size_t word = 0; word < set->first_word[set->file_count]; word++) {

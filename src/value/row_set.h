@@ -38,9 +38,6 @@ void kp_row_set_mask(const kp_row_set *set, const kp_batch *batch, kp_mask *mask
 /* The first member that is at least `from` and below `end`, or KP_NO_ROW. Any ids will do. */
 kp_row_id kp_row_set_next(const kp_row_set *set, kp_row_id from, kp_row_id end);
 
-/* The place in the file of its last member. It must have one. */
-uint64_t kp_row_set_last(const kp_row_set *set, size_t file);
-
 uint64_t kp_row_set_count(const kp_row_set *set);
 
 /* Adds the members of a set over the same files. */

@@ -111,3 +111,10 @@ def test_gzip_members_may_end_anywhere_in_a_read(keyproof, write):
         assert "cut short" in keyproof.check("t.csv.gz", "--no-header", "--unique=_c0").stderr
     write("t.csv.gz", whole[:-8] + bytes(4) + whole[-4:])
     assert "checksum" in keyproof.check("t.csv.gz", "--no-header", "--unique=_c0").stderr
+
+
+@pytest.mark.parametrize("ending", PACKERS)
+def test_packed_rdf(keyproof, write, ending):
+    triples = b"<urn:a> <urn:id> 1 .\n<urn:b> <urn:id> 2 .\n<urn:c> <urn:id> 1 .\n"
+    write(f"t.ttl.{ending}", PACKERS[ending](triples))
+    assert counts(keyproof.check(f"t.ttl.{ending}", "--unique=urn:id")) == (3, 2)

@@ -55,7 +55,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const kp_source_methods methods = {.find_typed = find_typed};
     static const char *const variables[] = {"least=5", "word=it's"};
     kp_source source = {.methods = &methods};
-    kp_input input = {.source = &source};
+    kp_expr_input input = {.source = &source};
     kp_arena arena = {0};
     kp_error error = {0};
     const char *text = kp_arena_text(&arena, (kp_text){(const char *)data, size});

@@ -1,6 +1,7 @@
 /* For libFuzzer: reads any bytes as a Parquet file. Where a column can be read in all its forms at
  * once, its NULLs alone and chosen rows must agree with that, and so must what the writer makes of
  * its first batch. */
+#include "formats/parquet/parquet.h"
 #include "formats/parquet/files.h"
 #include "formats/parquet/write.h"
 #include "target.h"
@@ -25,7 +26,7 @@ typedef struct file {
 static void open_source(file *own) {
     (void)snprintf(own->path, sizeof own->path, "/proc/self/fd/%d", own->descriptor);
     own->paths[0] = own->path;
-    own->container = (kp_container){"fuzz", own->paths, 1, .format = KP_INPUT_PARQUET};
+    own->container = (kp_container){"fuzz", own->paths, 1, .format = &kp_parquet_format};
     const kp_source_setup setup = {1, "/tmp", &own->warnings, .memory_limit = 1};
     kp_error error = {0};
     require(kp_source_open(&own->container, &setup, &own->source, &error) == KP_OK ||

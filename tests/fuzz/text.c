@@ -1,6 +1,8 @@
 /* For libFuzzer: reads any bytes as CSV or JSON, with options from the first two. Small chunks and
  * portable code must give the rows, or the error, that one chunk and the best instructions do.
  * The JSON parser gets the whole input too, with Jansson as a witness. */
+#include "formats/csv/csv.h"
+#include "formats/json/json.h"
 #include "formats/json/paths.h"
 #include "formats/json/spelling.h"
 #include "formats/json/types.h"
@@ -102,9 +104,9 @@ static kp_buffer scan(const char *path, const kp_container *container, kp_text_t
     kp_error error = {0};
     kp_buffer seen = {0};
     kp_text_table *table = NULL;
-    const kp_text_unwrap_fn unwrap = container->format == KP_INPUT_JSON ? kp_json_unwrap : NULL;
-    if (kp_text_table_open_tuned(&source, container->format, unwrap, tuning, &table, &error) ==
-        KP_OK) {
+    const bool is_json = container->format == &kp_json_format;
+    const kp_text_syntax syntax = {.is_json = is_json, .unwrap = is_json ? kp_json_unwrap : NULL};
+    if (kp_text_table_open_tuned(&source, syntax, tuning, &table, &error) == KP_OK) {
         size_t width = 0;
         (void)kp_text_table_columns(table, &width);
         width = KP_MIN(width, (size_t)MOST_COLUMNS);
@@ -132,13 +134,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     char path[32];
     (void)snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
     const kp_container container = {.name = "text",
-                                    .format = bytes[0] & 64 ? KP_INPUT_JSON : KP_INPUT_CSV,
+                                    .format = bytes[0] & 64 ? &kp_json_format : &kp_csv_format,
                                     .csv = {.escape = bytes[0] & 1 ? '\\' : 0,
                                             .no_quote = bytes[0] & 2,
                                             .no_header = bytes[0] & 4,
                                             .skip_empty_rows = bytes[0] & 8}};
     const kp_text text = {(const char *)bytes + 2, size - 2};
-    if (container.format == KP_INPUT_JSON && kp_text_valid_prefix(text) == text.size) {
+    if (container.format == &kp_json_format && kp_text_valid_prefix(text) == text.size) {
         parse(text);
     }
     const kp_text_tuning usual = kp_text_default_tuning();

@@ -124,7 +124,7 @@ def test_without_keys_only_public_objects_are_read(keyproof, bucket, write, monk
     [
         ("none.csv", "no object matches"),
         ("*.parquet", "no object matches"),
-        ("notes/", "has no Parquet"),
+        ("notes/", "has no CSV, JSON, Parquet"),
         ("ice", "an Iceberg table"),
         ("ice/data/*.csv", "an Iceberg table"),
     ],

@@ -1,6 +1,7 @@
 """Datastores, their containers, and the data roots that hold them in."""
 
 import datetime
+import json
 import os
 
 import pytest
@@ -34,6 +35,17 @@ def test_creating_finds_containers_with_their_fields(server, write, write_parque
     assert "broken.parquet" in server.container("broken")["error"]
     assert server.get("containers/listing?datastore=1")[1] == {"id": 2, "name": "events"}
     assert server.get("containers/listing?datastore=2") == []
+
+
+def test_delta_table_with_no_data_files_is_a_container(server, write):
+    field = {"name": "id", "type": "long", "nullable": True, "metadata": {}}
+    schema = json.dumps({"type": "struct", "fields": [field]})
+    metadata = {"format": {"provider": "parquet"}, "schemaString": schema, "partitionColumns": []}
+    actions = [{"protocol": {"minReaderVersion": 1, "minWriterVersion": 2}}, {"metaData": metadata}]
+    write(f"data/orders/_delta_log/{0:020}.json", "\n".join(map(json.dumps, actions)))
+    server.add_datastore()
+    assert statuses(server) == {"orders": "Available"}
+    assert server.container("orders")["fields"] == [{"name": "id", "type": "bigint"}]
 
 
 def test_sync_keeps_ids_and_containers_that_have_checks(shop, write):

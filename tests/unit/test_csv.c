@@ -30,7 +30,7 @@ static void open_rows(fixture *self, size_t first, const char *first_text, size_
     self->container.types = &bigint_id;
     self->container.type_count = 1;
     self->source.setup.threads = MOST_THREADS;
-    assert_int_equal(kp_csv_open(&self->source, &self->error), KP_OK);
+    assert_int_equal(kp_csv_format.open(&self->source, &self->error), KP_OK);
 }
 
 static kp_status add_up(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
@@ -131,7 +131,7 @@ static void a_type_needs_a_column(void **state) {
     add_file(self, "t.csv", "key\n1\n");
     self->container.types = &bigint_id;
     self->container.type_count = 1;
-    assert_int_equal(kp_csv_open(&self->source, &self->error), KP_ERROR_USAGE);
+    assert_int_equal(kp_csv_format.open(&self->source, &self->error), KP_ERROR_USAGE);
     assert_mentions(self->error.message, "there is no field 'ID' in t.csv");
 }
 

@@ -1,4 +1,5 @@
 /* From YAML and JSON to checks and containers. */
+#include "formats/json/json.h"
 #include "model/definition.h"
 #include "model/paths.h"
 
@@ -195,7 +196,7 @@ static void settings_reach_the_container(void **state) {
     assert_string_equal(container->paths[0], "dir/mon/${x}.csv");
     assert_string_equal(container->paths[1], "/abs.csv");
     assert_string_equal(container->paths[2], "-");
-    assert_int_equal(container->format, KP_INPUT_JSON);
+    assert_ptr_equal(container->format, &kp_json_format);
     assert_string_equal(container->csv.delimiter, "\t");
     assert_int_equal(container->csv.skip, 2);
     assert_true(container->csv.no_quote && container->csv.no_header);

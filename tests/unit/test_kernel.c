@@ -186,10 +186,11 @@ static void assert_same_as_sorting(const table *data, const kp_found_groups *fou
 /* Returns how many rows had to be read again. */
 static uint64_t check_table(table *data, size_t threads, size_t group_limit) {
     kp_error error;
-    /* An odd number of threads has no room at all, so everything spills. */
-    const kp_room room = {kp_spill_new("/tmp", threads), 0, threads % 2 == 1 ? 0 : (size_t)1 << 30};
+    /* An odd number of threads has no budget at all, so everything spills. */
+    const kp_budget budget = {kp_spill_new("/tmp", threads), 0,
+                              threads % 2 == 1 ? 0 : (size_t)1 << 30};
     data->duplicates = kp_duplicates_new(
-        &(kp_duplicates_setup){threads, room, group_limit, ROWS_KEPT, &data->shape,
+        &(kp_duplicates_setup){threads, budget, group_limit, ROWS_KEPT, &data->shape,
                                .rereadable_rows = data->is_rereadable ? data->row_count : 0,
                                .log_folder = data->log_folder});
     assert_non_null(data->duplicates);
@@ -204,7 +205,7 @@ static uint64_t check_table(table *data, size_t threads, size_t group_limit) {
     assert_int_equal(kp_duplicates_rows(data->duplicates), data->row_count);
     assert_same_as_sorting(data, kp_duplicates_groups(data->duplicates));
     kp_duplicates_free(data->duplicates);
-    kp_spill_free(room.spill);
+    kp_spill_free(budget.spill);
     return read_again;
 }
 

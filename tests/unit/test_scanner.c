@@ -327,7 +327,7 @@ static void json_reads_as_it_was_written(void **state) {
     for (uint64_t round = 0; round < JSON_ROUNDS; round++) {
         uint64_t seed = round;
         start_over(self);
-        self->container.format = KP_INPUT_JSON;
+        self->container.format = &kp_json_format;
         kp_buffer file = {0};
         answer wanted = {0};
         write_json(&seed, &self->source.arena, &file, &wanted);

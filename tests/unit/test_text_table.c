@@ -30,7 +30,7 @@ static const char *outcome(fixture *self) {
     return kp_arena_take(&self->source.arena, &shown);
 }
 
-static void try_examples(fixture *self, kp_input_format format, const example *examples,
+static void try_examples(fixture *self, const kp_input_format *format, const example *examples,
                          size_t count, bool are_errors) {
     static const size_t chunk_sizes[] = {1, 2, 3, 7, 4096};
     for (const example *one = examples; one < examples + count; one++) {
@@ -98,7 +98,7 @@ static void csv_is_read(void **state) {
         CASE("a,b\n1,2,\n3,,\n", "a, b/2:1|2;3:3|~;"),
         CASE("a,b,\n1,2\n3,\n", "a, b/2:1|2;3:3|~;"),
     };
-    try_examples(*state, KP_INPUT_CSV, examples, KP_COUNT(examples), false);
+    try_examples(*state, &kp_csv_format, examples, KP_COUNT(examples), false);
 }
 
 static void bad_csv_is_refused(void **state) {
@@ -123,7 +123,7 @@ static void bad_csv_is_refused(void **state) {
         CASE("a,b\n1,2\n3,4,\n", "t, line 3: the row has too many cells"),
         CASE("a,b\n", "can't both separate and quote", .options.quote = ','),
     };
-    try_examples(*state, KP_INPUT_CSV, examples, KP_COUNT(examples), true);
+    try_examples(*state, &kp_csv_format, examples, KP_COUNT(examples), true);
 }
 
 static void json_is_split(void **state) {
@@ -133,7 +133,7 @@ static void json_is_split(void **state) {
         CASE("{}{}", "record/1:{};1:{};"),
         CASE(" [ ]\n", "record/"),
     };
-    try_examples(*state, KP_INPUT_JSON, examples, KP_COUNT(examples), false);
+    try_examples(*state, &kp_json_format, examples, KP_COUNT(examples), false);
 }
 
 static void bad_json_is_refused(void **state) {
@@ -154,7 +154,7 @@ static void bad_json_is_refused(void **state) {
         CASE("[]\n{}", "t, line 2: text follows the end"),
         CASE("{}\n{\"a\":\"\xe9\"}\n", "t, line 2: the text is not valid UTF-8"),
     };
-    try_examples(*state, KP_INPUT_JSON, examples, KP_COUNT(examples), true);
+    try_examples(*state, &kp_json_format, examples, KP_COUNT(examples), true);
 }
 
 static void null_values_match_whole_cells(void **state) {

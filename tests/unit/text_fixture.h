@@ -4,6 +4,8 @@
 #define KP_TESTS_TEXT_FIXTURE_H
 
 #include "base/workers.h"
+#include "formats/csv/csv.h"
+#include "formats/json/json.h"
 #include "formats/json/unwrap.h"
 #include "formats/text/tuning.h"
 
@@ -44,7 +46,7 @@ static inline void start_over(fixture *self) {
     self->doubts = (kp_doubts){0};
     self->table = NULL;
     self->tuning = kp_text_default_tuning();
-    self->container = (kp_container){.name = "data", .format = KP_INPUT_CSV};
+    self->container = (kp_container){.name = "data", .format = &kp_csv_format};
     self->source = (kp_source){
         .container = &self->container,
         .setup = {.threads = 2,
@@ -101,9 +103,10 @@ static inline void assert_mentions(const char *text, const char *part) {
 }
 
 static inline kp_status open_table(fixture *self) {
-    return kp_text_table_open_tuned(&self->source, self->container.format,
-                                    self->container.format == KP_INPUT_JSON ? kp_json_unwrap : NULL,
-                                    self->tuning, &self->table, &self->error);
+    const bool is_json = self->container.format == &kp_json_format;
+    const kp_text_syntax syntax = {.is_json = is_json, .unwrap = is_json ? kp_json_unwrap : NULL};
+    return kp_text_table_open_tuned(&self->source, syntax, self->tuning, &self->table,
+                                    &self->error);
 }
 
 typedef struct seen_row {

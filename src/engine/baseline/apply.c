@@ -47,7 +47,7 @@ static kp_status sort_keys(comparison *job, size_t worker, const kp_batch *batch
         const kp_sorted_row keyed = {kp_buffer_text(&own->text), kp_batch_row(batch, row),
                                      kp_text_of("")};
         KP_TRY_SPILL(!own->text.failed && kp_sorter_add(job->sorter, worker, keyed),
-                     task->room.spill, error);
+                     task->budget.spill, error);
     }
     return KP_OK;
 }
@@ -146,19 +146,19 @@ static kp_status weigh_group(comparison *job, kp_found_group group, kp_error *er
 static kp_status walk_groups(comparison *job, kp_error *error) {
     kp_task *task = job->task;
     const kp_source_setup *setup = &task->own.source->setup;
-    const kp_room room = {.spill = task->room.spill,
-                          .bytes = kp_memory_for_keys(setup->memory_limit) / setup->threads};
-    job->sorter = kp_sorter_new(setup->threads, room);
+    const kp_budget budget = {.spill = task->budget.spill,
+                              .bytes = kp_memory_for_keys(setup->memory_limit) / setup->threads};
+    job->sorter = kp_sorter_new(setup->threads, budget);
     KP_TRY_ALLOC(job->sorter, error);
     KP_TRY(read_suspects(job, error));
-    KP_TRY_SPILL(kp_sorter_start(job->sorter), room.spill, error);
-    if (task->own.source->format == KP_INPUT_JSON) {
+    KP_TRY_SPILL(kp_sorter_start(job->sorter), budget.spill, error);
+    if (kp_format_has(task->own.source->format, KP_HAS_RECORDS)) {
         KP_TRY(kp_exponents_gather(&job->exponents, job->known.entry, error));
     }
     KP_TRY(kp_baseline_next(&job->known, error));
     for (uint64_t taken = 1; kp_sorter_least(job->sorter).key.data != NULL; taken++) {
         kp_found_group group;
-        KP_TRY_SPILL(take_group(job, &group), room.spill, error);
+        KP_TRY_SPILL(take_group(job, &group), budget.spill, error);
         /* A lone row only shared a fingerprint. */
         KP_TRY(group.count > 1 ? weigh_group(job, group, error) : KP_OK);
         if (taken % GROUPS_BETWEEN_POLLS == 0) {

@@ -105,7 +105,7 @@ static kp_status refuse_source(const kp_task *task, kp_error *error) {
                        container->name);
     }
     /* The keys are numbers that a graph gives its terms as it reads them. */
-    if (task->own.source->format == KP_INPUT_RDF) {
+    if (kp_format_has(task->own.source->format, KP_IS_GRAPH)) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "a baseline can't hold the keys of RDF data; check %s in a run without one",
                        container->name);

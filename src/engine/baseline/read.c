@@ -232,7 +232,7 @@ static kp_status read_file(reader *job) {
     KP_TRY(kp_progress_begin(&engine->progress, "Reading", job->baseline->path, job->error));
     job->spill = kp_spill_new(engine->options.temp_dir, 1);
     job->sorter = kp_sorter_new(
-        1, (kp_room){job->spill, .bytes = kp_memory_for_keys(engine->options.memory_limit)});
+        1, (kp_budget){job->spill, .bytes = kp_memory_for_keys(engine->options.memory_limit)});
     KP_TRY_ALLOC(job->spill && job->sorter, job->error);
     KP_TRY(take_lines(job));
     return store_groups(job);

@@ -42,7 +42,7 @@ static kp_status reject_ambiguous(const lookup *wanted) {
 }
 
 static kp_status find_in_self(const lookup *wanted, const kp_table *table, kp_expr **column) {
-    kp_input *input = wanted->resolver->input;
+    kp_expr_input *input = wanted->resolver->input;
     size_t slot = 0;
     const kp_status status = kp_input_column(input, wanted->name, &slot, wanted->resolver->error);
     if (status != KP_OK) {

@@ -18,7 +18,8 @@ typedef struct kp_failure_place {
 } kp_failure_place;
 
 /* Makes `kept` the rows for which the filter is true. The caller frees it, even after a failure. */
-KP_MUST_CHECK kp_status kp_subquery_select(kp_input *input, const kp_expr *filter, kp_row_set *kept,
-                                           kp_failure_place *place, kp_error *error);
+KP_MUST_CHECK kp_status kp_subquery_select(kp_expr_input *input, const kp_expr *filter,
+                                           kp_row_set *kept, kp_failure_place *place,
+                                           kp_error *error);
 
 #endif

@@ -1,7 +1,6 @@
-#include "formats/arrow/arrow.h"
-
-#include "formats/arrow/table.h"
+/* A caller's Arrow data as a source. */
 #include "suite/arrow.h"
+#include "formats/arrow/table.h"
 
 static void close_table(kp_source *source) {
     kp_arrow_table *table = source->state;
@@ -30,7 +29,7 @@ static kp_status count_rows(kp_source *source, kp_arrow_table *table, kp_error *
     return KP_OK;
 }
 
-kp_status kp_arrow_open(kp_source *source, kp_error *error) {
+static kp_status open_table(kp_source *source, kp_error *error) {
     static const kp_source_methods methods = {.find = kp_typed_find,
                                               .find_typed = kp_typed_find_typed,
                                               .read = kp_arrow_read,
@@ -40,7 +39,7 @@ kp_status kp_arrow_open(kp_source *source, kp_error *error) {
     KP_TRY_ALLOC(table, error);
     source->methods = &methods;
     source->state = table;
-    source->format = KP_INPUT_ARROW;
+
     table->chunks = data->chunks.items;
     table->chunk_count = data->chunks.count;
     KP_TRY(kp_arrow_node_read(&data->schema, &source->arena, &table->root, error));
@@ -48,3 +47,9 @@ kp_status kp_arrow_open(kp_source *source, kp_error *error) {
     table->schema = (kp_schema){&table->root.type, 0, KP_NO_FILE};
     return kp_typed_fields_init(source, &table->schema, 1, error);
 }
+
+const kp_input_format kp_arrow_format = {
+    .title = "Arrow",
+    .traits = KP_HAS_OWN_TYPES | KP_IS_IN_MEMORY,
+    .open = open_table,
+};

@@ -2,8 +2,10 @@
 #include "formats/csv/csv.h"
 
 #include "base/workers.h"
+#include "formats/csv/write.h"
 #include "formats/text/read.h"
 #include "source/declared.h"
+#include "source/file_sink.h"
 #include "source/files.h"
 
 #include <inttypes.h>
@@ -121,12 +123,12 @@ static void close_table(kp_source *source) {
 static const kp_source_methods methods = {
     .find = find_field, .find_typed = find_typed, .read = read_rows, .close = close_table};
 
-kp_status kp_csv_open(kp_source *source, kp_error *error) {
+kp_status kp_csv_open_converted(kp_source *source, kp_to_csv_fn to_csv, kp_error *error) {
     csv_state *state = KP_NEW(&source->arena, csv_state, 1);
     KP_TRY_ALLOC(state, error);
     source->methods = &methods;
     source->state = state;
-    KP_TRY(kp_text_table_open(source, KP_INPUT_CSV, NULL, &state->table, error));
+    KP_TRY(kp_text_table_open(source, (kp_text_syntax){.to_csv = to_csv}, &state->table, error));
 
     size_t count = 0;
     state->names = kp_text_table_columns(state->table, &count);
@@ -144,3 +146,19 @@ kp_status kp_csv_open(kp_source *source, kp_error *error) {
     source->column_count = count;
     return kp_declare_types(source, error);
 }
+
+static kp_status open_csv(kp_source *source, kp_error *error) {
+    return kp_csv_open_converted(source, NULL, error);
+}
+
+static const kp_file_sink sink = {{".csv"}, KP_FORM_DISPLAY, kp_csv_write};
+
+const kp_input_format kp_csv_format = {
+    .title = "CSV",
+    .names = {"csv"},
+    .endings = {".csv", ".tsv", ".tab"},
+    .other_ending = ".txt",
+    .traits = KP_HAS_HEADER | KP_HAS_DELIMITERS | KP_HAS_PARTITIONS,
+    .open = open_csv,
+    .sink = &sink,
+};

@@ -4,7 +4,10 @@
 
 #include "formats/text/table.h"
 
-/* Sets `methods`, `state` and the columns of a source whose files are listed. */
-KP_MUST_CHECK kp_status kp_csv_open(kp_source *source, kp_error *error);
+extern const kp_input_format kp_csv_format;
+
+/* The `open` of a format whose files `to_csv` writes out. */
+KP_MUST_CHECK kp_status kp_csv_open_converted(kp_source *source, kp_to_csv_fn to_csv,
+                                              kp_error *error);
 
 #endif

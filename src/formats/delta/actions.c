@@ -133,7 +133,7 @@ static kp_status read_rows(kp_source *part, reading *own, kp_error *error) {
 }
 
 static kp_status open_part(kp_source *part, kp_error *error) {
-    part->format = KP_INPUT_PARQUET;
+    part->format = &kp_parquet_format;
     part->files = part->addresses = part->container->paths;
     part->file_count = 1;
     part->file_rows = KP_NEW(&part->arena, uint64_t, 1);

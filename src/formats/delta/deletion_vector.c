@@ -4,7 +4,6 @@
 
 #include <endian.h>
 #include <isa-l/crc.h>
-#include <sys/stat.h>
 
 enum { UUID_SIZE = 16, UUID_Z85_SIZE = 20, FILE_VERSION = 1, PORTABLE_MAGIC = 1681511377 };
 
@@ -112,10 +111,10 @@ static kp_status read_stored(kp_delta_storage *storage, const kp_delta_vector *v
                              kp_buffer *bytes, kp_error *error) {
     KP_TRY(kp_delta_storage_open(storage, vector->place, error));
     FILE *stream = storage->stream;
-    struct stat facts;
+
     uint32_t size = 0;
     uint32_t checksum = 0;
-    if (fstat(fileno(stream), &facts) != 0 || vector->size > (uint64_t)facts.st_size) {
+    if (vector->size > storage->input.size) {
         return fail_to_read(vector, error);
     }
     KP_TRY_ALLOC(kp_buffer_reserve(bytes, vector->size), error);

@@ -7,8 +7,7 @@
 #include "model/location.h"
 #include "model/paths.h"
 
-static kp_status find_folder(kp_source *source, const char *path, const char **folder,
-                             kp_error *error) {
+static kp_status find_folder(kp_source *source, const char *path, kp_error *error) {
     kp_text plain = kp_text_of(path);
     while (plain.size > 1 && path[plain.size - 1] == '/') {
         plain.size--;
@@ -17,20 +16,20 @@ static kp_status find_folder(kp_source *source, const char *path, const char **f
     KP_TRY_ALLOC(storage.folder, error);
     bool has_log = false;
     const kp_status status = kp_delta_has_log(&storage, &has_log, error);
-    *folder = has_log ? storage.folder : NULL;
+    source->title = has_log ? storage.folder : NULL;
     kp_delta_storage_close(&storage);
     return status;
 }
 
-kp_status kp_delta_find(kp_source *source, const char **folder, kp_error *error) {
+/* The folder is a path or an address, with no slash at its end. */
+static kp_status find_table(kp_source *source, kp_error *error) {
     const kp_container *container = source->container;
-    const bool is_asked = container->format == KP_INPUT_DELTA;
-    *folder = NULL;
+    const bool is_asked = container->format == &kp_delta_format;
     if (is_asked && container->path_count != 1) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "a Delta table is checked alone; name only its folder");
     }
-    if (!is_asked && (container->format != KP_INPUT_BY_NAME || container->path_count != 1)) {
+    if (!is_asked && (container->format != NULL || container->path_count != 1)) {
         return KP_OK;
     }
     const char *path = container->paths[0];
@@ -38,11 +37,11 @@ kp_status kp_delta_find(kp_source *source, const char **folder, kp_error *error)
     KP_TRY(kp_is_url(path) ? kp_address_of(path, &source->arena, &path, error) : KP_OK);
     /* Listing a bucket takes a right that reading one object doesn't. */
     const bool may_be_table =
-        is_asked || (kp_format_by_name(path) == KP_INPUT_BY_NAME && strpbrk(path, "*?[{") == NULL);
+        is_asked || (kp_format_by_name(path) == NULL && strpbrk(path, "*?[{") == NULL);
     if (!kp_is_url(path) || (kp_is_s3(path) && may_be_table)) {
-        KP_TRY(find_folder(source, path, folder, error));
+        KP_TRY(find_folder(source, path, error));
     }
-    if (!is_asked || *folder != NULL) {
+    if (!is_asked || source->title != NULL) {
         return KP_OK;
     }
     path = kp_url_shown(path, &source->arena);
@@ -143,10 +142,10 @@ static kp_status read_log(kp_source *source, const char *folder, kp_parquet_tabl
     return status;
 }
 
-kp_status kp_delta_open(kp_source *source, const char *folder, kp_error *error) {
+static kp_status open_table(kp_source *source, kp_error *error) {
+    const char *folder = source->title;
     kp_parquet_table table = {0};
-    source->format = KP_INPUT_PARQUET;
-    source->title = folder;
+    source->format = &kp_parquet_format;
     kp_status status = read_log(source, folder, &table, error);
     status = status == KP_OK ? kp_parquet_open_table(source, &table, error) : status;
     if (status != KP_OK && status != KP_ERROR_CANCELLED) {
@@ -154,3 +153,16 @@ kp_status kp_delta_open(kp_source *source, const char *folder, kp_error *error) 
     }
     return status;
 }
+
+static const kp_table_layout layout = {
+    "a Delta", "/_delta_log/", NULL,
+    "to check its current rows, name that folder alone, with --input-format delta"};
+
+const kp_input_format kp_delta_format = {
+    .title = "Delta",
+    .names = {"delta"},
+    .traits = KP_HAS_OWN_TYPES,
+    .open = open_table,
+    .layout = &layout,
+    .find_table = find_table,
+};

@@ -13,10 +13,6 @@
 
 #include "source/source.h"
 
-/* The folder of the table that the source's container names: a path or an address, with no slash at
- * its end. NULL for other data. */
-KP_MUST_CHECK kp_status kp_delta_find(kp_source *source, const char **folder, kp_error *error);
-
-KP_MUST_CHECK kp_status kp_delta_open(kp_source *source, const char *folder, kp_error *error);
+extern const kp_input_format kp_delta_format;
 
 #endif

@@ -2,8 +2,10 @@
 
 #include "model/address.h"
 #include "model/location.h"
-#include "source/objects/object.h"
+#include "source/file_input.h"
 #include "source/partitions.h"
+
+#include <errno.h>
 
 /* Hadoop writes file:/a and s3a://b, where others write file:///a and s3://b. */
 static const char *absolute_address(kp_delta_storage *storage, const char *path) {
@@ -55,19 +57,40 @@ kp_status kp_delta_admit(const kp_delta_storage *storage, const char *address, k
                    is_url ? address : "file");
 }
 
-static kp_status download(kp_delta_storage *storage, const char *address, kp_error *error) {
+static ssize_t read_stream(void *cookie, char *bytes, size_t size) {
+    kp_delta_storage *storage = cookie;
+    const uint64_t start = KP_MIN(storage->offset, storage->input.size);
+    size = (size_t)KP_MIN((uint64_t)size, storage->input.size - start);
+    kp_error cause;
+    errno = EIO; /* for a file that has changed */
+    if (kp_read_at(&storage->reader, &storage->input, start, bytes, size, &cause) != KP_OK) {
+        return -1;
+    }
+    storage->offset += size;
+    return (ssize_t)size;
+}
+
+static int seek_stream(void *cookie, off64_t *offset, int whence) {
+    kp_delta_storage *storage = cookie;
+    const uint64_t base = whence == SEEK_CUR ? storage->offset : storage->input.size;
+    *offset += whence == SEEK_SET ? 0 : (off64_t)base;
+    storage->offset = (uint64_t)*offset;
+    return *offset < 0 ? -1 : 0;
+}
+
+static kp_status open_stream(kp_delta_storage *storage, const char *address, kp_error *error) {
     kp_source *source = storage->source;
-    kp_spool spool = {.folder = source->setup.temp_dir, .descriptor = -1};
+    storage->spool = (kp_spool){.folder = source->setup.temp_dir, .descriptor = -1};
+    storage->offset = 0;
     /* Until the log is read, the source has no files of its own. */
     source->files = source->addresses = &address;
-    kp_status status = kp_download(source, 0, NULL, &spool, error);
+    const kp_status status =
+        kp_file_input(source, 0, (kp_access){0}, &storage->spool, &storage->input, error);
     source->files = source->addresses = NULL;
-    if (status == KP_OK && spool.size == 0) {
-        status = KP_DELTA_DAMAGED(error, "%s is empty", address);
-    }
-    storage->stream = status == KP_OK ? fdopen(spool.descriptor, "r") : NULL;
+    const cookie_io_functions_t methods = {.read = read_stream, .seek = seek_stream};
+    storage->stream = status == KP_OK ? fopencookie(storage, "r", methods) : NULL;
     if (storage->stream == NULL) {
-        kp_spool_close(&spool);
+        kp_spool_close(&storage->spool);
         return status != KP_OK ? status : KP_FAIL_MEMORY(error);
     }
     return KP_OK;
@@ -76,6 +99,8 @@ static kp_status download(kp_delta_storage *storage, const char *address, kp_err
 static void close_file(kp_delta_storage *storage) {
     if (storage->stream != NULL) {
         (void)fclose(storage->stream);
+        kp_input_reader_close(&storage->reader);
+        kp_spool_close(&storage->spool);
     }
     storage->stream = NULL;
     storage->address = NULL;
@@ -86,9 +111,7 @@ kp_status kp_delta_storage_open(kp_delta_storage *storage, const char *address, 
     if (!kp_string_equal(address, storage->address)) {
         close_file(storage);
         KP_TRY(kp_delta_admit(storage, address, error));
-        KP_TRY(kp_is_s3(address) ? download(storage, address, error)
-                                 : kp_roots_open_stream(storage->source->setup.roots, address,
-                                                        &storage->stream, error));
+        KP_TRY(open_stream(storage, address, error));
         storage->address = address;
     }
     return fseeko(storage->stream, 0, SEEK_SET) == 0

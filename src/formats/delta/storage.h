@@ -2,6 +2,7 @@
 #ifndef KP_FORMATS_DELTA_STORAGE_H
 #define KP_FORMATS_DELTA_STORAGE_H
 
+#include "io/spool.h"
 #include "source/source.h"
 
 #include <jansson.h>
@@ -14,7 +15,11 @@ typedef struct kp_delta_storage {
     kp_arena arena;       /* for what is needed only until the table is open */
 
     const char *address; /* of the one open file, or NULL */
-    FILE *stream;
+    FILE *stream;        /* of `input`, for Jansson */
+    kp_input input;
+    kp_input_reader reader;
+    kp_spool spool;
+    uint64_t offset;
 } kp_delta_storage;
 
 #define KP_DELTA_DAMAGED(error, format, ...) \

@@ -5,7 +5,9 @@
 #include "formats/json/read.h"
 #include "formats/json/schema.h"
 #include "formats/json/unwrap.h"
+#include "formats/json/write.h"
 #include "source/declared.h"
+#include "source/file_sink.h"
 #include "source/files.h"
 
 typedef struct json_field {
@@ -183,7 +185,7 @@ static void close_table(kp_source *source) {
     free((void *)state->columns.items);
 }
 
-kp_status kp_json_open(kp_source *source, kp_error *error) {
+static kp_status open_json(kp_source *source, kp_error *error) {
     static const kp_source_methods methods = {.find = find_field,
                                               .find_typed = find_typed,
                                               .read = read_rows,
@@ -194,8 +196,20 @@ kp_status kp_json_open(kp_source *source, kp_error *error) {
     KP_TRY_ALLOC(state, error);
     source->methods = &methods;
     source->state = state;
-    KP_TRY(kp_text_table_open(source, KP_INPUT_JSON, kp_json_unwrap, &state->table, error));
+    KP_TRY(kp_text_table_open(source, (kp_text_syntax){.is_json = true, .unwrap = kp_json_unwrap},
+                              &state->table, error));
     KP_TRY(learn_names(source, &state->record, KP_JSON_FIRST_RECORDS, error));
     KP_TRY(add_columns(source, &state->record.names, error));
     return kp_declare_types(source, error);
 }
+
+static const kp_file_sink sink = {{".jsonl", ".ndjson"}, KP_FORM_WRITTEN, kp_json_write};
+
+const kp_input_format kp_json_format = {
+    .title = "JSON",
+    .names = {"jsonl", "json"},
+    .endings = {".json", ".jsonl", ".ndjson"},
+    .traits = KP_HAS_RECORDS | KP_HAS_PARTITIONS,
+    .open = open_json,
+    .sink = &sink,
+};

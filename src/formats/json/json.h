@@ -5,7 +5,6 @@
 
 #include "source/source.h"
 
-/* Sets `methods`, `state` and the columns of a source whose files are listed. */
-KP_MUST_CHECK kp_status kp_json_open(kp_source *source, kp_error *error);
+extern const kp_input_format kp_json_format;
 
 #endif

@@ -162,9 +162,9 @@ static void weigh_file(outlining *job) {
     const bool is_listed =
         is_lone && job->has_nested_field && (!job->has_scalar || outline->source->file_count <= 1);
     outline->holders.count = is_lone ? outline->holders.count : holder_count;
-    outline->lone = first_of(outline->lone, is_lone, walk->file->name);
-    outline->numbered = first_of(outline->numbered, is_numbered, walk->file->name);
-    outline->listed = first_of(outline->listed, is_listed, walk->file->name);
+    outline->lone = first_of(outline->lone, is_lone, walk->file->input.name);
+    outline->numbered = first_of(outline->numbered, is_numbered, walk->file->input.name);
+    outline->listed = first_of(outline->listed, is_listed, walk->file->input.name);
     outline->has_unnumbered |= !is_numbered || !is_lone;
     outline->has_list |= is_list;
     outline->has_lines |= !is_list && !is_lone;

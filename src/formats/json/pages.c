@@ -4,7 +4,7 @@
 #include "formats/json/values.h"
 #include "model/near_miss.h"
 #include "source/files.h"
-#include "source/held.h"
+#include "source/in_memory.h"
 #include "source/names.h"
 
 #include <pthread.h>
@@ -24,7 +24,7 @@ typedef struct instance {
 } instance;
 
 typedef struct pages_state {
-    kp_held held;
+    kp_in_memory in_memory;
     KP_VECTOR(instance) instances;
     KP_VECTOR(const char *) names;
     kp_field *fields;
@@ -40,7 +40,7 @@ bool kp_source_has_pages(const kp_source *source) {
         has_items |= strcmp(source->columns[index]->name, "items") == 0;
         has_id |= strcmp(source->columns[index]->name, own_names[EXTERNAL_ID]) == 0;
     }
-    return source->format == KP_INPUT_JSON && has_items && !has_id;
+    return kp_format_has(source->format, KP_HAS_RECORDS) && has_items && !has_id;
 }
 
 static kp_status read_cell(const kp_source *source, kp_selection selection, size_t row,
@@ -131,8 +131,8 @@ static kp_status add_page(kp_source *source, const kp_batch *batch, size_t row, 
     }
     pages_state *state = source->state;
     state->bytes += batch->columns->texts[row].size;
-    KP_TRY(kp_held_verify_size(source, state->bytes + state->instances.count * 2 * sizeof item,
-                               error));
+    KP_TRY(kp_in_memory_verify_size(source, state->bytes + state->instances.count * 2 * sizeof item,
+                                    error));
     kp_json_walk walk = {.rest = batch->columns->texts[row]};
     walk.rest.data = kp_arena_text(&source->arena, walk.rest);
     KP_TRY_ALLOC(walk.rest.data, error);
@@ -279,8 +279,8 @@ static void close_instances(kp_source *source) {
 static bool take_over(kp_source *source, const kp_source *pages, const char *space,
                       const char *view) {
     static const kp_source_methods methods = {.find = find_field,
-                                              .find_typed = kp_held_find_typed,
-                                              .read = kp_held_read,
+                                              .find_typed = kp_in_memory_find_typed,
+                                              .read = kp_in_memory_read,
                                               .close = close_instances};
     *source = (kp_source){.container = pages->container, .setup = pages->setup};
     pages_state *state = KP_NEW(&source->arena, pages_state, 1);
@@ -289,7 +289,7 @@ static bool take_over(kp_source *source, const kp_source *pages, const char *spa
     if (state == NULL || files == NULL || source->file_rows == NULL) {
         return false;
     }
-    *state = (pages_state){.held.cell = read_cell,
+    *state = (pages_state){.in_memory.cell = read_cell,
                            .path = {{NULL, kp_text_of("properties")},
                                     {&state->path[0], kp_text_of(space)},
                                     {&state->path[1], kp_text_of(view)}},

@@ -25,7 +25,7 @@ static kp_status flush(copying *job, size_t least) {
         return KP_OK;
     }
     job->out.size = 0;
-    return kp_spool_append(job->spool, job->out.data, size, job->walk.file->name, job->error);
+    return kp_spool_append(job->spool, job->out.data, size, job->walk.file->input.name, job->error);
 }
 
 static kp_status reach_line(copying *job, uint64_t line) {
@@ -208,7 +208,7 @@ static kp_status copy_documents(copying *job) {
     /* A table of no rows is not an empty file. */
     kp_buffer_add(&job->out, !is_empty && job->spool->size + job->out.size == start ? "[]" : "");
     KP_TRY(flush(job, 0));
-    return kp_file_reader_verify(&job->walk.window->reader, job->error);
+    return kp_input_reader_verify(&job->walk.window->reader, job->error);
 }
 
 /* Makes `file` the copy. */
@@ -222,9 +222,8 @@ static kp_status copy_file(kp_text_file *file, const char *records, kp_text_wind
                    .error = error};
     const kp_status status = kp_walker_outcome(&job.walk, copy_documents(&job));
     kp_buffer_free(&job.out);
-    kp_file_reader_close(&window->reader);
-    *file =
-        (kp_text_file){file->path, file->name, spool->size - start, spool, .spool_offset = start};
+    kp_input_reader_close(&window->reader);
+    *file = (kp_text_file){.input = kp_spool_since(spool, start, file->input.name)};
     return status;
 }
 

@@ -5,7 +5,7 @@
 
 #include "formats/parquet/parquet.h"
 #include "formats/parquet/schema.h"
-#include "formats/text/file.h"
+#include "io/spool.h"
 #include "source/typed_fields.h"
 
 typedef struct kp_file_facts {

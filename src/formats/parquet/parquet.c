@@ -3,8 +3,8 @@
 #include "base/memory.h"
 #include "formats/parquet/files.h"
 #include "model/location.h"
+#include "source/file_input.h"
 #include "source/files.h"
-#include "source/objects/object.h"
 
 #include <unistd.h>
 
@@ -19,26 +19,8 @@ typedef struct opening {
 } opening;
 
 static kp_status locate(opening *job, size_t file, kp_input *input, kp_error *error) {
-    kp_source *source = job->source;
-    const char *path = source->addresses[file];
-    const char *name = kp_file_name(source, file);
-    if (kp_is_url(path)) {
-        return kp_object_input(source, file, input, error);
-    }
-    int descriptor = -1;
-    KP_TRY(kp_file_open(source, file, &descriptor, error));
-    struct stat state;
-    kp_status status = KP_OK;
-    if (strcmp(path, "-") != 0 && fstat(descriptor, &state) == 0 && S_ISREG(state.st_mode)) {
-        *input = kp_input_of_file(path, name, source->setup.roots, &state);
-    } else {
-        kp_spool *spool = &job->files->spool;
-        const uint64_t start = spool->size;
-        status = kp_spool_add_file(spool, descriptor, name, NULL, error);
-        *input = kp_input_of_part(&spool->descriptor, start, spool->size - start, name);
-    }
-    close(descriptor);
-    return status;
+    return kp_file_input(job->source, file, (kp_access){.is_in_ranges = true}, &job->files->spool,
+                         input, error);
 }
 
 static kp_status find_schema(opening *job, size_t file, size_t *schema, kp_error *error) {

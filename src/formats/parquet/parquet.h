@@ -13,6 +13,8 @@
 
 #include "source/source.h"
 
+extern const kp_input_format kp_parquet_format;
+
 /* Opens a source whose files are listed. Its columns are those of all the files. */
 KP_MUST_CHECK kp_status kp_parquet_open(kp_source *source, kp_error *error);
 

@@ -3,11 +3,11 @@
 
 #include "base/memory.h"
 #include "formats/rdf/targets.h"
-#include "io/file_text.h"
 #include "model/location.h"
 #include "rdf/turtle.h"
+#include "source/file_input.h"
 #include "source/files.h"
-#include "source/held.h"
+#include "source/in_memory.h"
 #include "source/names.h"
 #include "source/objects/access.h"
 #include "source/objects/object.h"
@@ -23,7 +23,7 @@ typedef struct rdf_field {
 } rdf_field;
 
 typedef struct rdf_state {
-    kp_held held;
+    kp_in_memory in_memory;
     kp_graph graph;
     KP_VECTOR(kp_triple) subjects; /* each with the place of its first statement, by row */
     KP_VECTOR(rdf_field *) fields; /* the focus node, the other columns, then single predicates */
@@ -249,7 +249,7 @@ static bool list_rows(kp_source *source) {
         lines[row] = state->subjects.items[row].line;
         source->file_rows[state->subjects.items[row].document]++;
     }
-    state->held.lines = lines;
+    state->in_memory.lines = lines;
     return lines != NULL;
 }
 
@@ -309,54 +309,53 @@ static kp_status verify_size(kp_source *source, kp_error *error) {
             bytes += (size_t)facts.st_size;
         }
     }
-    return kp_held_verify_size(source, bytes * GRAPH_BYTES_FOR_A_BYTE, error);
+    return kp_in_memory_verify_size(source, bytes * GRAPH_BYTES_FOR_A_BYTE, error);
 }
 
-static kp_status download_text(kp_source *source, size_t file, kp_arena *arena, kp_text *text,
-                               kp_error *error) {
-    kp_spool copy = {.folder = source->setup.temp_dir, .descriptor = -1};
-    kp_status status = kp_download(source, file, NULL, &copy, error);
-    *text = kp_text_of("");
-    if (status == KP_OK && copy.size > 0) {
-        const char *path = kp_arena_printf(arena, "/proc/self/fd/%d", copy.descriptor);
-        status = path != NULL ? kp_file_text(path, 0, arena, text, error) : KP_FAIL_MEMORY(error);
-    }
-    kp_spool_close(&copy);
-    return status;
-}
-
-static kp_status read_text(kp_source *source, size_t file, kp_arena *arena, kp_text *text,
+/* `total` counts the bytes of all files so far, which unpacking may have multiplied. */
+static kp_status read_text(kp_source *source, const kp_input *input, size_t *total, kp_buffer *text,
                            kp_error *error) {
-    if (source->setup.roots == NULL) {
-        return kp_file_text(source->files[file], 0, arena, text, error);
-    }
-    kp_pin pin;
-    KP_TRY(kp_roots_pin_file(source->setup.roots, source->files[file], &pin, error));
-    const kp_status status = kp_file_text(pin.path, 0, arena, text, error);
-    close(pin.descriptor);
-    if (status != KP_OK) {
-        kp_error_rename(error, pin.path, source->files[file]);
-    }
-    return status;
+    *total += input->size;
+    KP_TRY(kp_in_memory_verify_size(source, *total * GRAPH_BYTES_FOR_A_BYTE, error));
+    KP_TRY_ALLOC(kp_buffer_reserve(text, input->size + 1), error);
+    kp_input_reader reader = {0};
+    const kp_status status = kp_read_at(&reader, input, 0, text->data, input->size, error);
+    kp_input_reader_close(&reader);
+    text->size = input->size;
+    text->data[text->size] = '\0';
+    return status == KP_OK ? kp_input_verify(input, error) : status;
 }
 
-static kp_status read_file(kp_source *source, size_t file, kp_graph *graph, kp_error *error) {
-    kp_arena arena = {0};
-    kp_turtle turtle = {.file = source->files[file]};
-    kp_status status = kp_is_url(turtle.file)
-                           ? download_text(source, file, &arena, &turtle.text, error)
-                           : read_text(source, file, &arena, &turtle.text, error);
+typedef struct copying {
+    const kp_source *source;
+    kp_spool spool;
+} copying;
+
+static kp_status verify_copy(void *context, kp_error *error) {
+    const copying *job = context;
+    return kp_in_memory_verify_size(job->source, job->spool.size * GRAPH_BYTES_FOR_A_BYTE, error);
+}
+
+static kp_status read_file(kp_source *source, size_t file, size_t *total, kp_graph *graph,
+                           kp_error *error) {
+    copying job = {source, {source->setup.temp_dir, -1, .vet = {verify_copy, &job, 1 << 20}}};
+    kp_input input;
+    kp_buffer text = {0};
+    kp_status status = kp_file_input(source, file, (kp_access){0}, &job.spool, &input, error);
+    status = status == KP_OK ? read_text(source, &input, total, &text, error) : status;
     if (status == KP_OK) {
+        kp_turtle turtle = {.file = source->files[file], .text = kp_buffer_text(&text)};
         status = kp_turtle_read(&turtle, graph, error);
     }
-    kp_arena_free(&arena);
+    kp_buffer_free(&text);
+    kp_spool_close(&job.spool);
     return status;
 }
 
-kp_status kp_rdf_open(kp_source *source, kp_error *error) {
+static kp_status open_graph(kp_source *source, kp_error *error) {
     static const kp_source_methods methods = {.find = find_field,
-                                              .find_typed = kp_held_find_typed,
-                                              .read = kp_held_read,
+                                              .find_typed = kp_in_memory_find_typed,
+                                              .read = kp_in_memory_read,
                                               .close = close_graph,
                                               .find_targets = find_targets};
     const kp_container *container = source->container;
@@ -367,17 +366,26 @@ kp_status kp_rdf_open(kp_source *source, kp_error *error) {
     }
     rdf_state *state = KP_NEW(&source->arena, rdf_state, 1);
     KP_TRY_ALLOC(state, error);
-    state->held.cell = read_cell;
+    state->in_memory.cell = read_cell;
     KP_TRY(verify_size(source, error));
     /* Prefixes make a graph far larger than its file. */
     state->graph.arena.most = kp_memory_for_reading(source->setup.memory_limit);
     source->methods = &methods;
     source->state = state;
+    size_t total = 0;
     for (size_t file = 0; file < source->file_count; file++) {
-        KP_TRY(read_file(source, file, &state->graph, error));
+        KP_TRY(read_file(source, file, &total, &state->graph, error));
     }
     kp_graph_seal(&state->graph);
     KP_TRY_ALLOC(list_rows(source) && list_columns(source), error);
     source->identity.id = source->columns[0];
     return KP_OK;
 }
+
+const kp_input_format kp_rdf_format = {
+    .title = "RDF",
+    .names = {"turtle"},
+    .endings = {".ttl", ".nt"},
+    .traits = KP_IS_GRAPH,
+    .open = open_graph,
+};

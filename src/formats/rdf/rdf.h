@@ -4,6 +4,6 @@
 
 #include "source/source.h"
 
-KP_MUST_CHECK kp_status kp_rdf_open(kp_source *source, kp_error *error);
+extern const kp_input_format kp_rdf_format;
 
 #endif

@@ -1,9 +1,7 @@
 #include "formats/text/copies.h"
 
-#include "formats/workbook/workbook.h"
-#include "model/location.h"
+#include "source/file_input.h"
 #include "source/files.h"
-#include "source/objects/object.h"
 
 enum { LONGEST_PROLOGUE = 2 << 20 };
 
@@ -11,7 +9,8 @@ enum { LONGEST_PROLOGUE = 2 << 20 };
 typedef struct vetting {
     const kp_text_table *table;
     const kp_header_clues *clues;
-    const kp_text_file *file;
+    const char *name;
+    uint64_t start; /* in the spool */
 } vetting;
 
 /* Only rows that start this far from the end are split, so the end is never taken for a fault. */
@@ -19,15 +18,14 @@ static kp_status split_start(const vetting *job, kp_text_file *file, kp_text_win
                              kp_arena *arena, kp_error *error) {
     const kp_text_tuning *tuning = window->tuning;
     kp_prologue prologue;
-    KP_TRY(kp_prologue_read(file, job->table->is_csv ? KP_INPUT_CSV : KP_INPUT_JSON, job->clues,
-                            window, arena, &prologue, error));
+    KP_TRY(kp_prologue_read(file, job->table->is_csv, job->clues, window, arena, &prologue, error));
     if (prologue.is_empty) {
         return KP_FAIL(error, KP_ERROR_DATA,
                        "%s starts with over %zu MB of blanks; check the step that wrote it",
-                       file->name, tuning->longest_row >> 20);
+                       file->input.name, tuning->longest_row >> 20);
     }
-    file->rows_end = file->size;
-    const uint64_t end = file->size - tuning->longest_row - 1;
+    file->rows_end = file->input.size;
+    const uint64_t end = file->input.size - tuning->longest_row - 1;
     for (kp_place place = {file->rows_begin, .line = file->first_line}; place.offset < end;) {
         const uint64_t limit = KP_MIN(place.offset + tuning->chunk_size, end);
         kp_window_move(window, file, place.offset);
@@ -43,8 +41,7 @@ static kp_status split_start(const vetting *job, kp_text_file *file, kp_text_win
 
 static kp_status vet(void *context, kp_error *error) {
     const vetting *job = context;
-    kp_text_file file = *job->file;
-    file.size = file.spool->size - file.spool_offset;
+    kp_text_file file = {.input = kp_spool_since(&job->table->spool, job->start, job->name)};
     kp_text_window window = {.tuning = &job->table->tuning};
     kp_arena arena = {0};
     const kp_status status = split_start(job, &file, &window, &arena, error);
@@ -68,23 +65,19 @@ static kp_status find_text(kp_text_table *table, size_t index, kp_error *error) 
     kp_source *source = table->source;
     kp_text_file *text = &table->files[index].found;
     kp_spool *spool = &table->spool;
-    const char *path = source->files[index];
-    const char *encoding = source->container->encoding;
-    const bool is_sheet = source->format == KP_INPUT_XLSX;
+
     if (earlier_copy(source, index) != NULL) {
         *text = *earlier_copy(source, index);
         return KP_OK;
     }
-    if (!is_sheet && !kp_is_url(path)) {
-        return kp_text_file_init(text, path, source->setup.roots, encoding, spool, error);
+    if (table->syntax.to_csv == NULL) {
+        const kp_access access = {.encoding = source->container->encoding};
+        return kp_file_input(source, index, access, spool, &text->input, error);
     }
-    *text = (kp_text_file){.path = path,
-                           .name = kp_file_name(source, index),
-                           .spool = spool,
-                           .spool_offset = spool->size};
-    KP_TRY(is_sheet ? kp_workbook_copy(source, index, spool, &text->folds, error)
-                    : kp_download(source, index, encoding, spool, error));
-    text->size = spool->size - text->spool_offset;
+    const uint64_t start = spool->size;
+    text->input = kp_spool_since(spool, start, kp_file_name(source, index));
+    KP_TRY(table->syntax.to_csv(source, index, spool, &text->folds, error));
+    text->input.size = spool->size - start;
     return KP_OK;
 }
 
@@ -94,7 +87,7 @@ kp_status kp_copies_make(kp_text_table *table, const kp_header_clues *clues, kp_
     const bool has_rows_at_top = records == NULL || strcmp(records, KP_RECORDS_AT_TOP) == 0;
     for (size_t index = 0; index < table->file_count; index++) {
         kp_table_file *file = &table->files[index];
-        vetting job = {table, clues, &file->found};
+        vetting job = {table, clues, kp_file_name(table->source, index), table->spool.size};
         table->spool.vet = (kp_spool_vet){has_rows_at_top ? vet : NULL, &job,
                                           table->tuning.longest_row + LONGEST_PROLOGUE};
         const kp_status status = find_text(table, index, error);

@@ -38,21 +38,6 @@ static inline bool kp_is_comment(const kp_dialect *dialect, kp_text line) {
            memcmp(line.data, dialect->comment.data, dialect->comment.size) == 0;
 }
 
-/* Of the byte-order marks and Ctrl-Zs with which a line starts where files were joined. */
-static inline size_t kp_seam_size(kp_text line) {
-    size_t size = 0;
-    while (size < line.size) {
-        if (line.size - size >= 3 && memcmp(line.data + size, "\xef\xbb\xbf", 3) == 0) {
-            size += 3;
-        } else if (line.data[size] == '\x1a') {
-            size++;
-        } else {
-            break;
-        }
-    }
-    return size;
-}
-
 static inline bool kp_is_line_break(char byte) {
     return byte == '\n' || byte == '\r';
 }

@@ -37,17 +37,17 @@ static kp_status doubt_title(kp_source *source, const kp_text_file *file,
                              PLACE "this is either the header, below a title, or a row that "
                                    "happens to hold a checked field's name; say which with --skip "
                                    "%" PRIu64 " or --skip 0",
-                             file->name, header, header - 1));
+                             file->input.name, header, header - 1));
     }
     if ((source->container->readings & KP_READING_LOOSE_HEADER) != 0) {
         return KP_OK;
     }
     if (is_new(tally, ROW_ABOVE, title->row.line > 0)) {
-        const kp_file_line row = {file->name, kp_text_file_line(file, title->row.line)};
+        const kp_file_line row = {file->input.name, kp_text_file_line(file, title->row.line)};
         KP_TRY(doubt_row_above(source, (kp_doubt){0}, row, header, error));
     }
     /* Even a line that looks like a title is a doubt, if it holds a key that a row has too. */
-    const kp_file_line line = {file->name, kp_text_file_line(file, title->fitting.line)};
+    const kp_file_line line = {file->input.name, kp_text_file_line(file, title->fitting.line)};
     for (size_t at = 0; at < KP_MIN(title->width, prologue->name_count); at++) {
         const char *field =
             title->is_filled[at] ? kp_checked_field(&source->setup, prologue->names[at]) : NULL;
@@ -68,7 +68,7 @@ static kp_status doubt_rival(kp_source *source, const kp_text_file *file,
                          "%s: the header may be on line %" PRIu64 " or on line %" PRIu64
                          ", since both name the checked fields; say which with --skip %" PRIu64
                          " or --skip %" PRIu64,
-                         file->name, prologue->header_line, rival, prologue->header_line - 1,
+                         file->input.name, prologue->header_line, rival, prologue->header_line - 1,
                          rival - 1);
 }
 
@@ -90,7 +90,7 @@ kp_status kp_doubt_prologue(kp_source *source, const kp_text_file *file,
         KP_TRY_ALLOC(kp_notes_add(source->setup.warnings,
                                   "%s: the header is on line %" PRIu64 ", and the lines above it "
                                   "were skipped as a title%s; --skip sets the header's place",
-                                  file->name, prologue->header_line,
+                                  file->input.name, prologue->header_line,
                                   tally->titles == MOST_TITLES_NAMED
                                       ? ", as they are in any more such files"
                                       : ""),
@@ -102,13 +102,13 @@ kp_status kp_doubt_prologue(kp_source *source, const kp_text_file *file,
     }
     const char separator = prologue->held_separator;
     if (is_new(tally, CELLS, separator != 0)) {
-        KP_TRY(doubt_one_name(source, file->name, separator, KP_READING_FIRST_CELL, error));
-        KP_TRY(separator == '\t'
-                   ? doubt_one_name(source, file->name, separator, KP_READING_LAST_CELL, error)
-                   : KP_OK);
+        KP_TRY(doubt_one_name(source, file->input.name, separator, KP_READING_FIRST_CELL, error));
+        KP_TRY(separator == '\t' ? doubt_one_name(source, file->input.name, separator,
+                                                  KP_READING_LAST_CELL, error)
+                                 : KP_OK);
     }
     return is_new(tally, TAIL, prologue->has_blank_tail)
-               ? kp_doubt_blank_line(source, (kp_file_line){file->name, 0}, error)
+               ? kp_doubt_blank_line(source, (kp_file_line){file->input.name, 0}, error)
                : KP_OK;
 }
 

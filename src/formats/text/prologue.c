@@ -48,18 +48,18 @@ static kp_status refuse_other_formats(kp_walker *walk) {
  */
 static kp_status cut_padding(kp_walker *walk) {
     kp_text_file *file = walk->file;
-    uint64_t end = file->size;
+    uint64_t end = file->input.size;
     for (uint64_t at = end; at > walk->at; at--) {
         const int byte = kp_walker_byte(walk, at - 1);
         const bool pads = byte == '\0' || byte == '\x1a';
-        if (!pads && (!kp_is_line_break((char)byte) || file->size - at > MOST_PADDING)) {
+        if (!pads && (!kp_is_line_break((char)byte) || file->input.size - at > MOST_PADDING)) {
             break;
         }
-        if (file->size - at > MOST_PADDING) {
+        if (file->input.size - at > MOST_PADDING) {
             return KP_FAIL(walk->error, KP_ERROR_DATA,
                            "%s ends in over 1 MB of zeros, so it was not written whole; write it "
                            "again",
-                           file->name);
+                           file->input.name);
         }
         end = pads ? at - 1 : end;
     }
@@ -68,7 +68,7 @@ static kp_status cut_padding(kp_walker *walk) {
 }
 
 kp_status kp_prologue_begin(kp_walker *walk) {
-    walk->file->rows_end = walk->file->size;
+    walk->file->rows_end = walk->file->input.size;
     KP_TRY(refuse_other_formats(walk));
     while (kp_walker_sees(walk, "\xef\xbb\xbf")) {
         walk->at += 3;
@@ -105,7 +105,7 @@ static kp_status read_json(kp_walker *walk, kp_prologue *prologue) {
 
 static kp_status choose_dialect(kp_text_file *file, const kp_csv_options *options, char named,
                                 kp_error *error) {
-    const char *name = kp_base_name(file->path);
+    const char *name = kp_base_name(file->input.name);
     const bool is_tabbed = strcasestr(name, ".tsv") != NULL || kp_ends_with(name, ".tab");
     kp_dialect *dialect = &file->dialect;
     *dialect = (kp_dialect){.layout = KP_LAYOUT_CSV, .delimiter = is_tabbed ? '\t' : ','};
@@ -126,7 +126,7 @@ static kp_status choose_dialect(kp_text_file *file, const kp_csv_options *option
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "'%c' can't both separate and quote the cells of %s; change --delimiter, "
                        "--quote or --escape",
-                       dialect->delimiter, file->name);
+                       dialect->delimiter, file->input.name);
     }
     return KP_OK;
 }
@@ -163,7 +163,7 @@ static kp_status read_first_record(kp_walker *walk, bool is_header, kp_arena *ar
     KP_TRY(kp_window_finish(window, walk->at, walk->at + 1, error));
     KP_TRY(kp_window_fault(window, walk->line, error));
     if (window->split.rows.count != 1) {
-        return KP_FAIL_CHANGED(error, file->name);
+        return KP_FAIL_CHANGED(error, file->input.name);
     }
 
     const size_t width = window->split.structure.record_ends.items[0];
@@ -320,15 +320,14 @@ static kp_status read_csv(kp_walker *walk, const kp_header_clues *clues, kp_aren
                : KP_OK;
 }
 
-kp_status kp_prologue_read(kp_text_file *file, kp_input_format format, const kp_header_clues *clues,
+kp_status kp_prologue_read(kp_text_file *file, bool is_csv, const kp_header_clues *clues,
                            kp_text_window *window, kp_arena *arena, kp_prologue *prologue,
                            kp_error *error) {
     kp_walker walk = {.file = file, .window = window, .line = 1, .error = error};
     *prologue = (kp_prologue){0};
     kp_status status = kp_prologue_begin(&walk);
     if (status == KP_OK) {
-        status = format == KP_INPUT_JSON ? read_json(&walk, prologue)
-                                         : read_csv(&walk, clues, arena, prologue);
+        status = is_csv ? read_csv(&walk, clues, arena, prologue) : read_json(&walk, prologue);
     }
     return kp_walker_outcome(&walk, status);
 }

@@ -20,7 +20,7 @@ KP_MUST_CHECK kp_status kp_prologue_begin(kp_walker *walk);
 
 /* Sets the file's dialect and the range of its rows. The names live in `arena` and in `window`,
  * until its next use; the dialect's `loose_header` lives in `arena`. */
-KP_MUST_CHECK kp_status kp_prologue_read(kp_text_file *file, kp_input_format format,
+KP_MUST_CHECK kp_status kp_prologue_read(kp_text_file *file, bool is_csv,
                                          const kp_header_clues *clues, kp_text_window *window,
                                          kp_arena *arena, kp_prologue *prologue, kp_error *error);
 

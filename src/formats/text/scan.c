@@ -82,7 +82,7 @@ typedef struct finding {
 
 static void gather(finding *found, kp_line_tally tally, const kp_text_file *file) {
     if (found->count == 0) {
-        found->first = (kp_file_line){file->name, kp_text_file_line(file, tally.first_line)};
+        found->first = (kp_file_line){file->input.name, kp_text_file_line(file, tally.first_line)};
     }
     found->count += tally.count;
 }
@@ -137,7 +137,7 @@ static kp_status weigh_odd_cells(const kp_text_scan *scan, size_t index, kp_erro
             }
         }
         if (first.line > 0) {
-            const kp_file_line place = {table->files[first.file].text.name, first.line};
+            const kp_file_line place = {table->files[first.file].text.input.name, first.line};
             KP_TRY(kp_doubt_cell(table->source, oddity, table->columns.items[scan->columns[index]],
                                  place, error));
         }
@@ -151,7 +151,7 @@ static kp_status doubt_if_missing(const kp_text_scan *scan, size_t column, kp_er
         const kp_table_file *file = &table->files[index];
         if (scan->totals[index].rows > 0 && kp_column_position(file, column) == KP_ABSENT) {
             return kp_doubt_missing_column(table->source, table->columns.items[column],
-                                           file->text.name, error);
+                                           file->text.input.name, error);
         }
     }
     return KP_OK;
@@ -166,7 +166,7 @@ static kp_status publish(kp_text_scan *scan, kp_error *error) {
         if (is_first) {
             source->file_rows[index] = scan->totals[index].rows;
         } else if (source->file_rows[index] != scan->totals[index].rows) {
-            return KP_FAIL_CHANGED(error, table->files[index].text.name);
+            return KP_FAIL_CHANGED(error, table->files[index].text.input.name);
         }
     }
     if (is_first) {

@@ -63,7 +63,7 @@ struct kp_text_table {
     kp_source *source;
     kp_text_tuning tuning;
     bool is_csv;
-    kp_text_unwrap_fn unwrap; /* or NULL */
+    kp_text_syntax syntax; /* or NULL */
     kp_spool spool;
     kp_arena arena;
 

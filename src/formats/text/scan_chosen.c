@@ -56,7 +56,7 @@ static kp_status read_groups(kp_text_cursor *cursor, const kp_chunk_map *map, kp
     }
     KP_TRY(kp_window_split_ranges(window, error));
     if (window->split.stop != KP_STOP_DONE || window->split.rows.count != row_count) {
-        return KP_FAIL_CHANGED(error, file->name);
+        return KP_FAIL_CHANGED(error, file->input.name);
     }
     return KP_OK;
 }

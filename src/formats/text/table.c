@@ -75,7 +75,7 @@ static kp_status add_columns(kp_text_table *table, kp_table_file *file, const kp
         return KP_FAIL(error, KP_ERROR_DATA,
                        "%s has no column in common with the files before it; leave it out if it is "
                        "another table, or use --skip or --no-header if its first line is no header",
-                       file->text.name);
+                       file->text.input.name);
     }
     for (size_t position = 0; position < width; position++) {
         if (!match.is_placed[position]) {
@@ -95,8 +95,7 @@ static kp_status add_file(kp_text_table *table, size_t index, const kp_header_cl
                           kp_text_window *window, kp_arena *scratch, kp_prologue *prologue,
                           kp_error *error) {
     kp_table_file *file = &table->files[index];
-    KP_TRY(kp_prologue_read(&file->text, table->is_csv ? KP_INPUT_CSV : KP_INPUT_JSON, clues,
-                            window, scratch, prologue, error));
+    KP_TRY(kp_prologue_read(&file->text, table->is_csv, clues, window, scratch, prologue, error));
     if (prologue->names != NULL) {
         KP_TRY(add_columns(table, file, prologue->names, prologue->name_count, scratch, error));
     }
@@ -134,7 +133,7 @@ static kp_status add_files(kp_text_table *table, kp_text_window *window, kp_aren
                            kp_error *error) {
     kp_source *source = table->source;
     kp_csv_options options = source->container->csv;
-    if (source->format == KP_INPUT_XLSX) {
+    if (table->syntax.to_csv != NULL) {
         options.delimiter = ",";
         options.quote = options.escape = '"';
         options.no_quote = false;
@@ -145,7 +144,7 @@ static kp_status add_files(kp_text_table *table, kp_text_window *window, kp_aren
         {(const char **)source->setup.checked_fields, source->setup.checked_field_count},
         &table->names};
     KP_TRY(kp_copies_make(table, &clues, error));
-    KP_TRY(table->unwrap != NULL ? table->unwrap(table, window, error) : KP_OK);
+    KP_TRY(table->syntax.unwrap != NULL ? table->syntax.unwrap(table, window, error) : KP_OK);
     const char *first_empty = NULL;
     size_t empty_count = 0;
     kp_prologue_tally tally = {0};
@@ -156,7 +155,7 @@ static kp_status add_files(kp_text_table *table, kp_text_window *window, kp_aren
         KP_TRY(add_file(table, index, &clues, window, scratch, &prologue, error));
         KP_TRY(kp_doubt_prologue(source, file, &prologue, &tally, error));
         if (prologue.is_empty && empty_count++ == 0) {
-            first_empty = file->name;
+            first_empty = file->input.name;
         }
     }
     return empty_count > 0 ? report_empty_files(table, first_empty, empty_count, error) : KP_OK;
@@ -184,16 +183,15 @@ static kp_status fill(kp_text_table *table, kp_error *error) {
     return status;
 }
 
-kp_status kp_text_table_open_tuned(kp_source *source, kp_input_format format,
-                                   kp_text_unwrap_fn unwrap, kp_text_tuning tuning,
+kp_status kp_text_table_open_tuned(kp_source *source, kp_text_syntax syntax, kp_text_tuning tuning,
                                    kp_text_table **table, kp_error *error) {
     *table = NULL;
     kp_text_table *made = malloc(sizeof *made);
     KP_TRY_ALLOC(made, error);
     *made = (kp_text_table){.source = source,
                             .tuning = tuning,
-                            .is_csv = format != KP_INPUT_JSON,
-                            .unwrap = unwrap,
+                            .is_csv = !syntax.is_json,
+                            .syntax = syntax,
                             .spool = {.folder = source->setup.temp_dir, .descriptor = -1},
                             .file_count = source->file_count,
                             .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -206,13 +204,13 @@ kp_status kp_text_table_open_tuned(kp_source *source, kp_input_format format,
     return KP_OK;
 }
 
-kp_status kp_text_table_open(kp_source *source, kp_input_format format, kp_text_unwrap_fn unwrap,
-                             kp_text_table **table, kp_error *error) {
+kp_status kp_text_table_open(kp_source *source, kp_text_syntax syntax, kp_text_table **table,
+                             kp_error *error) {
     kp_text_tuning tuning = kp_text_default_tuning();
     /* Each thread may hold a row, with its structure and copies of its cells. */
     const size_t share = kp_memory_for_reading(source->setup.memory_limit) / source->setup.threads;
     tuning.longest_row = KP_MIN(tuning.longest_row, KP_MAX(share / 4, (size_t)LEAST_LONGEST_ROW));
-    return kp_text_table_open_tuned(source, format, unwrap, tuning, table, error);
+    return kp_text_table_open_tuned(source, syntax, tuning, table, error);
 }
 
 const char *const *kp_text_table_columns(const kp_text_table *table, size_t *count) {
@@ -249,7 +247,7 @@ void kp_text_table_close(kp_text_table *table) {
     }
     for (size_t file = 0; table->files != NULL && file < table->file_count; file++) {
         const kp_text_file *found = &table->files[file].found;
-        free(found->spool == &table->spool ? found->folds.items : NULL);
+        free(found->input.owner == &table->spool.descriptor ? found->folds.items : NULL);
     }
     kp_row_map_free(&table->map);
     kp_spool_close(&table->spool);

@@ -24,6 +24,7 @@
 #ifndef KP_FORMATS_TEXT_TABLE_H
 #define KP_FORMATS_TEXT_TABLE_H
 
+#include "formats/text/file.h"
 #include "source/names.h"
 #include "source/source.h"
 
@@ -41,10 +42,21 @@ struct kp_text_window;
 typedef kp_status (*kp_text_unwrap_fn)(kp_text_table *table, struct kp_text_window *window,
                                        kp_error *error);
 
-/* Reads the headers of `source->files`. The table borrows the source. `unwrap` may be NULL. */
-KP_MUST_CHECK kp_status kp_text_table_open(kp_source *source, kp_input_format format,
-                                           kp_text_unwrap_fn unwrap, kp_text_table **table,
-                                           kp_error *error);
+/* Appends a file of the source to the spool, with commas and double quotes. A line break in a cell
+ * makes a row take several lines; `folds` is told of each. */
+typedef kp_status (*kp_to_csv_fn)(kp_source *source, size_t file, kp_spool *spool,
+                                  kp_line_folds *folds, kp_error *error);
+
+/* A zeroed one is plain CSV. */
+typedef struct kp_text_syntax {
+    bool is_json;
+    kp_text_unwrap_fn unwrap;
+    kp_to_csv_fn to_csv;
+} kp_text_syntax;
+
+/* Reads the headers of `source->files`. The table borrows the source. */
+KP_MUST_CHECK kp_status kp_text_table_open(kp_source *source, kp_text_syntax syntax,
+                                           kp_text_table **table, kp_error *error);
 
 const char *const *kp_text_table_columns(const kp_text_table *table, size_t *count);
 

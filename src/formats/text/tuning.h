@@ -14,8 +14,8 @@ typedef struct kp_text_tuning {
 
 kp_text_tuning kp_text_default_tuning(void);
 
-KP_MUST_CHECK kp_status kp_text_table_open_tuned(kp_source *source, kp_input_format format,
-                                                 kp_text_unwrap_fn unwrap, kp_text_tuning tuning,
-                                                 kp_text_table **table, kp_error *error);
+KP_MUST_CHECK kp_status kp_text_table_open_tuned(kp_source *source, kp_text_syntax syntax,
+                                                 kp_text_tuning tuning, kp_text_table **table,
+                                                 kp_error *error);
 
 #endif

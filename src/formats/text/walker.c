@@ -4,9 +4,9 @@
 
 int kp_walker_turn_page(kp_walker *walk, uint64_t offset) {
     walk->page_begin = offset - offset % KP_WALKER_PAGE;
-    walk->page_size = KP_MIN(walk->file->size - walk->page_begin, (uint64_t)KP_WALKER_PAGE);
-    walk->failure.status = kp_file_reader_read(&walk->window->reader, walk->file, walk->page_begin,
-                                               walk->page, walk->page_size, &walk->failure);
+    walk->page_size = KP_MIN(walk->file->input.size - walk->page_begin, (uint64_t)KP_WALKER_PAGE);
+    walk->failure.status = kp_read_at(&walk->window->reader, &walk->file->input, walk->page_begin,
+                                      walk->page, walk->page_size, &walk->failure);
     return walk->failure.status == KP_OK ? (unsigned char)walk->page[offset - walk->page_begin]
                                          : KP_NO_BYTE;
 }
@@ -70,8 +70,8 @@ bool kp_walker_pass_blank_lines(kp_walker *walk) {
 }
 
 static kp_status describe(const kp_walker *walk, const char *words, kp_error *error) {
-    return KP_FAIL(error, KP_ERROR_DATA, "%s, line %" PRIu64 ": %s", walk->file->name, walk->line,
-                   words);
+    return KP_FAIL(error, KP_ERROR_DATA, "%s, line %" PRIu64 ": %s", walk->file->input.name,
+                   walk->line, words);
 }
 
 kp_status kp_walker_refuse(const kp_walker *walk, const char *words) {

@@ -11,8 +11,8 @@ static kp_status append(kp_text_window *window, uint64_t begin, uint64_t end, kp
     kp_buffer *bytes = &window->bytes;
     const size_t size = end - begin;
     KP_TRY_ALLOC(kp_buffer_reserve(bytes, size + 1), error);
-    KP_TRY(kp_file_reader_read(&window->reader, window->file, begin, bytes->data + bytes->size,
-                               size, error));
+    KP_TRY(kp_read_at(&window->reader, &window->file->input, begin, bytes->data + bytes->size, size,
+                      error));
     bytes->size += size;
     window->end = end;
     if (end == window->file->rows_end && !kp_is_line_break(bytes->data[bytes->size - 1])) {
@@ -27,7 +27,7 @@ kp_status kp_window_extend(kp_text_window *window, uint64_t end, kp_error *error
         return KP_OK;
     }
     KP_TRY(append(window, window->end, end, error));
-    return kp_file_reader_verify(&window->reader, error);
+    return kp_input_reader_verify(&window->reader, error);
 }
 
 static kp_status split_from(kp_text_window *window, size_t start, size_t limit, kp_ending ending,
@@ -75,12 +75,12 @@ kp_status kp_window_add_range(kp_text_window *window, uint64_t begin, uint64_t e
 }
 
 kp_status kp_window_split_ranges(kp_text_window *window, kp_error *error) {
-    KP_TRY(kp_file_reader_verify(&window->reader, error));
+    KP_TRY(kp_input_reader_verify(&window->reader, error));
     return split_from(window, 0, window->bytes.size, KP_RANGE_ENDS, error);
 }
 
 void kp_window_free(kp_text_window *window) {
-    kp_file_reader_close(&window->reader);
+    kp_input_reader_close(&window->reader);
     kp_buffer_free(&window->bytes);
     kp_split_free(&window->split);
 }

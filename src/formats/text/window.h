@@ -14,7 +14,7 @@
 /* Ready for use with only `tuning` set. */
 typedef struct kp_text_window {
     const kp_text_tuning *tuning;
-    kp_file_reader reader;
+    kp_input_reader reader;
     const kp_text_file *file;
     kp_buffer bytes;
     uint64_t begin; /* the file offsets of `bytes` */

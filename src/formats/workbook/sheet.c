@@ -7,7 +7,7 @@
 
 static void add_call(kp_buffer *sql, const kp_sheet *sheet, const char *name) {
     kp_buffer_add(sql, "FROM read_xlsx(");
-    kp_sql_add_path(sql, sheet->path, true);
+    kp_sql_add_path(sql, sheet->path);
     if (name != NULL) {
         kp_buffer_add(sql, ", sheet = ");
         kp_sql_add_string(sql, kp_text_of(name));

@@ -1,13 +1,12 @@
 #include "formats/workbook/workbook.h"
 
+#include "formats/csv/csv.h"
 #include "formats/workbook/epoch.h"
 #include "formats/workbook/sheet.h"
-#include "model/location.h"
+#include "source/file_input.h"
 #include "source/files.h"
-#include "source/objects/object.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum {
     OPENING_ROWS = 1024,
@@ -176,18 +175,6 @@ static kp_status write_row(void *context, uint64_t row, const kp_text *cells, kp
     return flush(own, FLUSH_SIZE, error);
 }
 
-static kp_status fetch(kp_source *source, size_t file, kp_spool *copy, kp_error *error) {
-    if (kp_is_url(source->addresses[file])) {
-        return kp_download(source, file, NULL, copy, error);
-    }
-    int input = -1;
-    KP_TRY(kp_file_open(source, file, &input, error));
-    const kp_status status =
-        kp_spool_add_file(copy, input, kp_file_name(source, file), NULL, error);
-    close(input);
-    return status;
-}
-
 static kp_status convert(copying *own, const kp_spool *copy, kp_error *error) {
     own->sheet.path = kp_arena_printf(&own->arena, "/proc/self/fd/%d", copy->descriptor);
     KP_TRY_ALLOC(own->sheet.path, error);
@@ -199,14 +186,16 @@ static kp_status convert(copying *own, const kp_spool *copy, kp_error *error) {
     return flush(own, 1, error);
 }
 
-kp_status kp_workbook_copy(kp_source *source, size_t file, kp_spool *spool, kp_line_folds *folds,
-                           kp_error *error) {
+static kp_status copy_sheet(kp_source *source, size_t file, kp_spool *spool, kp_line_folds *folds,
+                            kp_error *error) {
     /* The workbook is read several times, and a copy stays the same. */
     kp_spool copy = {.folder = source->setup.temp_dir, .descriptor = -1};
     copying own = {.sheet = {.source = source, .name = kp_file_name(source, file)},
                    .spool = spool,
                    .folds = folds};
-    kp_status status = fetch(source, file, &copy, error);
+    kp_input input;
+    kp_status status =
+        kp_file_input(source, file, (kp_access){.is_copied = true}, &copy, &input, error);
     if (status == KP_OK) {
         status = convert(&own, &copy, error);
     }
@@ -215,3 +204,15 @@ kp_status kp_workbook_copy(kp_source *source, size_t file, kp_spool *spool, kp_l
     kp_spool_close(&copy);
     return status;
 }
+
+static kp_status open_sheets(kp_source *source, kp_error *error) {
+    return kp_csv_open_converted(source, copy_sheet, error);
+}
+
+const kp_input_format kp_workbook_format = {
+    .title = "Excel",
+    .names = {"xlsx"},
+    .endings = {".xlsx", ".xlsm"},
+    .traits = KP_HAS_HEADER | KP_HAS_SHEETS | KP_HAS_PARTITIONS,
+    .open = open_sheets,
+};

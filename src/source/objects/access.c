@@ -121,7 +121,7 @@ kp_status kp_object_stamp_of(kp_source *source, const char *address, kp_object_s
     kp_buffer sql = {0};
     kp_buffer_add(&sql, "SET enable_http_metadata_cache = false;"
                         "SELECT size::VARCHAR, epoch_ms(last_modified)::VARCHAR FROM read_blob(");
-    kp_sql_add_path(&sql, address, true);
+    kp_sql_add_path(&sql, address);
     kp_buffer_add_byte(&sql, ')');
     const kp_status status =
         kp_database_query(source->database, kp_buffer_string(&sql), take_stamp, stamp, error);

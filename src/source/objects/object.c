@@ -103,7 +103,8 @@ static kp_status verify_object(const kp_input *input, kp_error *error) {
 }
 
 kp_status kp_object_input(kp_source *source, size_t file, kp_input *input, kp_error *error) {
-    static const kp_input_methods methods = {open_object, read_range, close_object, verify_object};
+    static const kp_input_methods methods = {open_object, read_range, close_object, verify_object,
+                                             NULL};
     object *own = KP_NEW(&source->arena, object, 1);
     KP_TRY_ALLOC(own, error);
     *own = (object){.source = source, .file = file};

@@ -3,8 +3,8 @@
 #ifndef KP_SOURCE_OBJECTS_OBJECT_H
 #define KP_SOURCE_OBJECTS_OBJECT_H
 
-#include "formats/text/file.h"
 #include "io/input.h"
+#include "io/spool.h"
 #include "source/source.h"
 
 /* Each read of it asks the server for a range. */

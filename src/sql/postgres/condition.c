@@ -67,7 +67,7 @@ static const struct list {
 };
 
 typedef struct writer {
-    const kp_input *input;
+    const kp_expr_input *input;
     kp_buffer *sql;
     kp_obstacle obstacle;
 } writer;
@@ -277,7 +277,7 @@ static void add_expr(writer *out, const kp_expr *expr) {
     }
 }
 
-kp_obstacle kp_postgres_add_condition(const kp_input *input, const kp_expr *filter,
+kp_obstacle kp_postgres_add_condition(const kp_expr_input *input, const kp_expr *filter,
                                       kp_buffer *sql) {
     writer out = {input, sql, NULL};
     add_expr(&out, filter);

@@ -6,6 +6,7 @@
 #include "sql/remote.h"
 
 /* A dialect method. */
-kp_obstacle kp_postgres_add_condition(const kp_input *input, const kp_expr *filter, kp_buffer *sql);
+kp_obstacle kp_postgres_add_condition(const kp_expr_input *input, const kp_expr *filter,
+                                      kp_buffer *sql);
 
 #endif

@@ -171,7 +171,7 @@ static kp_status open_source(kp_source *source, kp_error *error) {
 
 static bool serves(const kp_container *container, const kp_source_setup *setup) {
     (void)setup;
-    return container->format == KP_INPUT_POSTGRES;
+    return container->format == &kp_postgres_format;
 }
 
 const kp_dialect_methods kp_postgres_dialect = {
@@ -186,3 +186,5 @@ const kp_dialect_methods kp_postgres_dialect = {
     .add_same = add_same,
     .find_arrays = kp_postgres_find_arrays,
 };
+
+const kp_input_format kp_postgres_format = {.title = "PostgreSQL", .traits = KP_IS_DATABASE};

@@ -9,7 +9,7 @@
 
 typedef struct listing {
     kp_source *source;
-    kp_input_format format;
+    const kp_input_format *format;
     kp_paths files;
     kp_paths left_out;
     kp_paths whole;   /* what was named with no pattern, as Spark spells it */
@@ -53,10 +53,10 @@ static size_t size_at(const char *address, size_t depth) {
 }
 
 static kp_status admit(listing *list, const char *name, bool is_hidden) {
-    const kp_input_format given = list->source->container->format;
-    const kp_input_format own = given != KP_INPUT_BY_NAME ? given : kp_format_by_name(name);
-    if (own == KP_INPUT_BY_NAME || is_hidden) {
-        KP_TRY_ALLOC((is_hidden && kp_format_by_name(name) == KP_INPUT_BY_NAME) ||
+    const kp_input_format *given = list->source->container->format;
+    const kp_input_format *own = given != NULL ? given : kp_format_by_name(name);
+    if (own == NULL || is_hidden) {
+        KP_TRY_ALLOC((is_hidden && kp_format_by_name(name) == NULL) ||
                          KP_PUSH(list->left_out, name),
                      list->error);
         return KP_OK;
@@ -327,8 +327,8 @@ static kp_status list_all(listing *list, kp_spark_files *files) {
     return KP_OK;
 }
 
-kp_status kp_spark_list_addresses(kp_source *source, kp_spark_files *files, kp_input_format *format,
-                                  kp_error *error) {
+kp_status kp_spark_list_addresses(kp_source *source, kp_spark_files *files,
+                                  const kp_input_format **format, kp_error *error) {
     listing list = {.source = source, .error = error};
     const kp_status status = list_all(&list, files);
     *format = list.format;

@@ -6,6 +6,6 @@
 
 /* Sets the `names` and the `count`, which is at least 1. */
 KP_MUST_CHECK kp_status kp_spark_list_addresses(kp_source *source, kp_spark_files *files,
-                                                kp_input_format *format, kp_error *error);
+                                                const kp_input_format **format, kp_error *error);
 
 #endif

@@ -76,7 +76,7 @@ static void describe_value(kp_source *source, kp_spark_column own, kp_remote_col
     /* A table may declare a collation. */
     const bool is_recast =
         kp_type_holds(own.type, KP_TYPE_STRING) && !kp_type_holds(own.type, KP_TYPE_OPAQUE) &&
-        !kp_type_holds(own.type, KP_TYPE_NULL) && source->format == KP_INPUT_CATALOG;
+        !kp_type_holds(own.type, KP_TYPE_NULL) && kp_format_has(source->format, KP_IS_CATALOG);
     const char *value =
         is_recast ? kp_sparkf(sql, "CAST(%s AS %s)", own.sql, kp_spark_type(sql, own.type))
                   : own.sql;

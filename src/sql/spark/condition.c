@@ -224,7 +224,8 @@ const char *kp_spark_value(kp_spark_writer *writer, const kp_expr *expr) {
     }
 }
 
-kp_obstacle kp_spark_add_condition(const kp_input *input, const kp_expr *filter, kp_buffer *out) {
+kp_obstacle kp_spark_add_condition(const kp_expr_input *input, const kp_expr *filter,
+                                   kp_buffer *out) {
     kp_spark_writer writer = {kp_spark_sql_of(input->source), input, NULL};
     kp_buffer_add(out, kp_spark_value(&writer, filter));
     out->failed |= writer.sql->failed;

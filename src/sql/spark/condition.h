@@ -6,14 +6,15 @@
 #include "expr/query.h"
 #include "sql/spark/table.h"
 
-kp_obstacle kp_spark_add_condition(const kp_input *input, const kp_expr *filter, kp_buffer *out);
+kp_obstacle kp_spark_add_condition(const kp_expr_input *input, const kp_expr *filter,
+                                   kp_buffer *out);
 
 /* The rest is shared by condition.c and subquery.c. The column at slot 2 of a subquery's table 5
  * is t5_c2, and t5_r puts that table's rows in order, which breaks ties as the local engine does.
  */
 typedef struct kp_spark_writer {
     kp_spark_sql *sql;
-    const kp_input *input;
+    const kp_expr_input *input;
     kp_obstacle obstacle;
 } kp_spark_writer;
 

@@ -84,7 +84,7 @@ static kp_status add_file(sampling *job, const kp_text_file *file, const kp_prol
         index++;
     }
     if (index == job->layouts->count) {
-        own.file = kp_arena_string(arena, file->name);
+        own.file = kp_arena_string(arena, file->input.name);
         kp_text *header = &own.dialect.loose_header;
         header->data = header->size > 0 ? kp_arena_text(arena, *header) : NULL;
         KP_TRY_ALLOC(header->data != NULL || header->size == 0, error);
@@ -98,7 +98,7 @@ static kp_status add_file(sampling *job, const kp_text_file *file, const kp_prol
     }
     kp_csv_layout *layout = &job->layouts->items[index];
     if (layout->file_with_rows == NULL && has_rows(job, file)) {
-        layout->file_with_rows = kp_arena_string(arena, file->name);
+        layout->file_with_rows = kp_arena_string(arena, file->input.name);
         KP_TRY_ALLOC(layout->file_with_rows, error);
     }
     KP_TRY(kp_doubt_prologue(job->source, file, prologue, &job->tally, error));
@@ -109,17 +109,17 @@ static kp_status add_file(sampling *job, const kp_text_file *file, const kp_prol
 }
 
 static kp_status spool_sample(sampling *job, kp_text hex, kp_text_file *file, kp_error *error) {
-    file->size = hex.size / 2;
-    char *bytes = kp_arena_bytes(&job->scratch, file->size + 1);
+    file->input.size = hex.size / 2;
+    char *bytes = kp_arena_bytes(&job->scratch, file->input.size + 1);
     KP_TRY_ALLOC(bytes, error);
-    for (size_t at = 0; at < file->size; at++) {
+    for (size_t at = 0; at < file->input.size; at++) {
         bytes[at] = (char)strtol((char[]){hex.data[2 * at], hex.data[2 * at + 1], 0}, NULL, 16);
     }
-    bytes[file->size] = '\0';
+    bytes[file->input.size] = '\0';
     job->sample = bytes;
-    return pwrite(job->spool.descriptor, bytes, file->size, 0) == (ssize_t)file->size
+    return pwrite(job->spool.descriptor, bytes, file->input.size, 0) == (ssize_t)file->input.size
                ? KP_OK
-               : KP_FAIL_ERRNO(error, "can't keep the start of %s in %s", file->name,
+               : KP_FAIL_ERRNO(error, "can't keep the start of %s in %s", file->input.name,
                                job->spool.folder);
 }
 
@@ -130,12 +130,12 @@ static kp_status take_sample(void *context, const kp_text *cells, kp_error *erro
                                    job->source->container->readings,
                                    {job->fields.items, job->fields.count},
                                    &job->columns};
-    kp_text_file file = {.path = cells[NAME].data, .name = cells[NAME].data, .spool = &job->spool};
+    kp_text_file file = {.input = kp_input_of_part(&job->spool.descriptor, 0, 0, cells[NAME].data)};
     if (kp_spark_number(cells[FIRST_LINE]) != 0) {
         return KP_FAIL(error, KP_ERROR_DATA,
                        "this Spark reads several files in one task, so the header of %s can't be "
                        "found; load the files into a table, and name that with --table",
-                       file.name);
+                       file.input.name);
     }
     kp_arena_reset(&job->scratch);
     KP_TRY(spool_sample(job, cells[HEX], &file, error));
@@ -143,13 +143,13 @@ static kp_status take_sample(void *context, const kp_text *cells, kp_error *erro
     kp_text_window window = {.tuning = &tuning};
     kp_prologue prologue;
     kp_status status =
-        kp_prologue_read(&file, KP_INPUT_CSV, &clues, &window, &job->scratch, &prologue, error);
+        kp_prologue_read(&file, true, &clues, &window, &job->scratch, &prologue, error);
     if (status == KP_OK && !prologue.is_empty) {
         status = add_file(job, &file, &prologue, cells[URI], error);
     } else if (status == KP_OK && job->is_cut) {
         status = KP_FAIL(error, KP_ERROR_DATA,
                          "%s starts with many blank lines or comments; pass over them with --skip",
-                         file.name);
+                         file.input.name);
     }
     kp_window_free(&window);
     return status;

@@ -38,7 +38,7 @@ const char *kp_spark_file_name(kp_source *source, const char *uri) {
                      kp_spark_pattern(sql, kp_text_of(kp_spark_of(source)->base)));
 }
 
-static kp_status list_here(kp_source *source, kp_spark_files *files, kp_input_format *format,
+static kp_status list_here(kp_source *source, kp_spark_files *files, const kp_input_format **format,
                            kp_error *error) {
     KP_TRY(kp_files_list(source, format, error));
     files->count = source->file_count;
@@ -59,8 +59,8 @@ const char *kp_spark_glob_of(kp_spark_sql *sql, const char *path) {
     return pattern != NULL ? pattern : "";
 }
 
-kp_status kp_spark_list_files(kp_source *source, kp_spark_files *files, kp_input_format *format,
-                              kp_error *error) {
+kp_status kp_spark_list_files(kp_source *source, kp_spark_files *files,
+                              const kp_input_format **format, kp_error *error) {
     const kp_container *container = source->container;
     bool has_address = false;
     for (size_t index = 0; index < container->path_count; index++) {

@@ -13,7 +13,7 @@ typedef struct kp_spark_files {
 
 /* There is at least one. Sets the table's `base` and its files. */
 KP_MUST_CHECK kp_status kp_spark_list_files(kp_source *source, kp_spark_files *files,
-                                            kp_input_format *format, kp_error *error);
+                                            const kp_input_format **format, kp_error *error);
 
 /* After the files' own columns, the view has their path as a URI, and then `_metadata`.`fact`.
  * Releases the reader's options. */

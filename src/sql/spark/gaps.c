@@ -118,12 +118,13 @@ kp_status kp_spark_doubt_gaps(kp_source *source, const kp_spark_column *column, 
         return kp_doubt_missing_column(source, column->name, column->gap, error);
     }
     if (kp_spark_of(source)->file_count < 2 || source->container->allow_missing_columns ||
-        source->format == KP_INPUT_CSV) {
+        kp_format_has(source->format, KP_HAS_DELIMITERS)) {
         return KP_OK;
     }
     suspects found = {.arena = &source->arena};
-    const kp_status status = (source->format == KP_INPUT_JSON ? doubt_json : doubt_parquet)(
-        source, column, &found, error);
+    const kp_status status =
+        (kp_format_has(source->format, KP_HAS_RECORDS) ? doubt_json : doubt_parquet)(source, column,
+                                                                                     &found, error);
     free((void *)found.paths.items);
     free((void *)found.names.items);
     return status;

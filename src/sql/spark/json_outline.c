@@ -36,10 +36,11 @@ static kp_status weigh(kp_source *source, const char *name, const char *json, kp
     const kp_text_tuning tuning = kp_text_default_tuning();
     kp_text_window window = {.tuning = &tuning};
     kp_spool spool = {.folder = source->setup.temp_dir, .descriptor = -1};
-    kp_text_file file = {.path = name, .name = name, .size = strlen(json), .spool = &spool};
+
     kp_json_outline outline = {.source = source};
     const char *records = NULL;
-    kp_status status = kp_spool_append(&spool, json, file.size, name, error);
+    kp_status status = kp_spool_append(&spool, json, strlen(json), name, error);
+    kp_text_file file = {.input = kp_spool_since(&spool, 0, name)};
     status = status == KP_OK ? kp_json_outline_add(&outline, &file, &window, error) : status;
     status = status == KP_OK ? kp_json_outline_conclude(&outline, &records, error) : status;
     status = status == KP_OK ? kp_spark_verify_records(records, name, error) : status;

@@ -1,5 +1,8 @@
 #include "sql/spark/spark.h"
 
+#include "formats/csv/csv.h"
+#include "formats/json/json.h"
+#include "formats/parquet/parquet.h"
 #include "sql/spark/columns.h"
 #include "sql/spark/condition.h"
 #include "sql/spark/failed_rows.h"
@@ -29,26 +32,32 @@ static kp_status open_catalog_table(kp_source *source, kp_error *error) {
 
 static kp_status read_parts(kp_source *source, kp_spark_files files, kp_spark_parts *parts,
                             kp_error *error) {
-    switch (source->format) {
-    case KP_INPUT_PARQUET:
-        return kp_spark_read_parquet(source, files, parts, error);
-    case KP_INPUT_CSV:
-        return kp_spark_read_csv(source, files, parts, error);
-    case KP_INPUT_JSON:
-        return kp_spark_read_json(source, files, parts, error);
-    default:
-        return KP_FAIL(error, KP_ERROR_USAGE,
-                       "%s is not Parquet, CSV or JSON, which are read on Spark; name a table of "
-                       "its catalog with --table, or use the local engine",
-                       source->container->name);
+    static const struct {
+        const kp_input_format *format;
+        kp_status (*read)(kp_source *source, kp_spark_files files, kp_spark_parts *parts,
+                          kp_error *error);
+    } readers[] = {
+        {&kp_parquet_format, kp_spark_read_parquet},
+        {&kp_csv_format, kp_spark_read_csv},
+        {&kp_json_format, kp_spark_read_json},
+    };
+    for (size_t index = 0; index < KP_COUNT(readers); index++) {
+        if (readers[index].format == source->format) {
+            return readers[index].read(source, files, parts, error);
+        }
     }
+    return KP_FAIL(error, KP_ERROR_USAGE,
+                   "%s is not Parquet, CSV or JSON, which are read on Spark; name a table of "
+                   "its catalog with --table, or use the local engine",
+                   source->container->name);
 }
 
 static kp_status open_files(kp_source *source, kp_error *error) {
     kp_spark_files files;
     KP_TRY(kp_spark_pin(source, KP_PINS_FILES, error));
     KP_TRY(kp_spark_list_files(source, &files, &source->format, error));
-    KP_TRY(source->format == KP_INPUT_PARQUET ? kp_source_keep_own_types(source, error) : KP_OK);
+    KP_TRY(kp_format_has(source->format, KP_HAS_OWN_TYPES) ? kp_source_keep_own_types(source, error)
+                                                           : KP_OK);
     source->remote->label = files.count == 1 ? files.names[0] : source->remote->label;
     kp_spark_parts parts = {0};
     kp_status status = read_parts(source, files, &parts, error);
@@ -115,12 +124,12 @@ static kp_status open_source(kp_source *source, kp_error *error) {
     KP_TRY_ALLOC(table, error);
     KP_TRY(join_session(setup, table, error));
     KP_TRY(kp_spark_pin(source, KP_PINS_ALWAYS, error));
-    return source->format == KP_INPUT_CATALOG ? open_catalog_table(source, error)
-                                              : open_files(source, error);
+    return kp_format_has(source->format, KP_IS_CATALOG) ? open_catalog_table(source, error)
+                                                        : open_files(source, error);
 }
 
 static bool serves(const kp_container *container, const kp_source_setup *setup) {
-    return container->format == KP_INPUT_CATALOG || setup->spark != NULL;
+    return container->format == &kp_catalog_format || setup->spark != NULL;
 }
 
 const kp_dialect_methods kp_spark_dialect = {
@@ -138,3 +147,5 @@ const kp_dialect_methods kp_spark_dialect = {
     .find_member = kp_spark_find_member,
     .write_failed_rows = kp_spark_write_failed_rows,
 };
+
+const kp_input_format kp_catalog_format = {.title = "a catalog", .traits = KP_IS_CATALOG};

@@ -16,7 +16,7 @@ static rows numbered(kp_spark_sql *sql, const char *from, size_t number) {
 }
 
 static rows write_self(kp_spark_writer *writer, size_t number) {
-    const kp_input *input = writer->input;
+    const kp_expr_input *input = writer->input;
     const kp_remote *remote = input->source->remote;
     kp_buffer list = {0};
     for (size_t slot = 0; slot < input->columns.count; slot++) {

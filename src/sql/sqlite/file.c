@@ -12,7 +12,7 @@
 #include "sql/sqlite/file.h"
 
 #include "base/buffer.h"
-#include "formats/text/file.h"
+#include "io/input.h"
 #include "sql/sqlite/pinned.h"
 
 #include <errno.h>

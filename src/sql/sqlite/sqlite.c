@@ -352,7 +352,7 @@ static void add_index_target(kp_source *source, const char *first_column, kp_buf
 
 static bool serves(const kp_container *container, const kp_source_setup *setup) {
     (void)setup;
-    return container->format == KP_INPUT_SQLITE;
+    return container->format == &kp_sqlite_format;
 }
 
 const kp_dialect_methods kp_sqlite_dialect = {
@@ -366,4 +366,11 @@ const kp_dialect_methods kp_sqlite_dialect = {
     .format = "sqlite",
     .dynamic_type = "any",
     .add_index_target = add_index_target,
+};
+
+const kp_input_format kp_sqlite_format = {
+    .title = "SQLite",
+    .names = {"sqlite"},
+    .endings = {".sqlite", ".sqlite3", ".db"},
+    .traits = KP_IS_DATABASE,
 };

@@ -16,7 +16,7 @@ typedef struct lane {
 } lane;
 
 typedef struct loading {
-    kp_input *input;
+    kp_expr_input *input;
     kp_arena arena;
     KP_VECTOR(size_t) selves; /* the numbers of the tables that are the container */
     bool *is_used;            /* by slot */
@@ -171,7 +171,7 @@ static kp_status fill_table(loading *own, const kp_database *database, kp_error 
     return KP_OK;
 }
 
-kp_status kp_load_container(kp_input *input, const kp_expr *filter, kp_database *database,
+kp_status kp_load_container(kp_expr_input *input, const kp_expr *filter, kp_database *database,
                             kp_error *error) {
     const size_t threads = input->source->setup.threads;
     loading own = {.input = input, .lanes = kp_workers_alloc(threads, sizeof(lane))};

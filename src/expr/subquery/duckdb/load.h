@@ -7,7 +7,7 @@
 #include "expr/input.h"
 #include "expr/tree.h"
 
-KP_MUST_CHECK kp_status kp_load_container(kp_input *input, const kp_expr *filter,
+KP_MUST_CHECK kp_status kp_load_container(kp_expr_input *input, const kp_expr *filter,
                                           kp_database *database, kp_error *error);
 
 #endif

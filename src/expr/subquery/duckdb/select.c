@@ -10,7 +10,7 @@ static const char *const SETTINGS = "SET preserve_insertion_order = false;"
                                     "SET lock_configuration = true";
 
 typedef struct selecting {
-    kp_input *input;
+    kp_expr_input *input;
     const kp_expr *filter;
     kp_database database;
     kp_udfs udfs;
@@ -132,7 +132,7 @@ static kp_status select_rows(selecting *own, kp_row_set *kept) {
     return KP_OK;
 }
 
-kp_status kp_subquery_select(kp_input *input, const kp_expr *filter, kp_row_set *kept,
+kp_status kp_subquery_select(kp_expr_input *input, const kp_expr *filter, kp_row_set *kept,
                              kp_failure_place *place, kp_error *error) {
     selecting own = {.input = input,
                      .filter = filter,

@@ -19,7 +19,7 @@ typedef struct kp_udf {
 
 /* Zeroed at first, but for `input` and `lock`. */
 typedef struct kp_udfs {
-    const kp_input *input;
+    const kp_expr_input *input;
     KP_VECTOR(kp_udf) all;
 
     pthread_mutex_t lock;

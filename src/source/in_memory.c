@@ -1,4 +1,4 @@
-#include "source/held.h"
+#include "source/in_memory.h"
 
 #include "base/memory.h"
 
@@ -11,13 +11,13 @@ typedef struct picked {
 
 static kp_status fill_column(const kp_source *source, kp_selection selection, const picked *rows,
                              kp_arena *arena, kp_column *column, kp_error *error) {
-    const kp_held *held = source->state;
+    const kp_in_memory *in_memory = source->state;
     kp_text *texts = KP_NEW(arena, kp_text, rows->count);
     kp_mask *valid = KP_NEW(arena, kp_mask, 1);
     KP_TRY_ALLOC(texts != NULL && valid != NULL, error);
     kp_mask_fill(valid, rows->count);
     for (size_t row = 0; row < rows->count; row++) {
-        KP_TRY(held->cell(source, selection, rows->places[row], arena, &texts[row], error));
+        KP_TRY(in_memory->cell(source, selection, rows->places[row], arena, &texts[row], error));
         if (texts[row].data == NULL) {
             kp_mask_remove(valid, row);
         }
@@ -46,7 +46,7 @@ static kp_status hand_on(const kp_source *source, const kp_read *read, picked *r
 
 static kp_status read_files(const kp_source *source, const kp_read *read, picked *rows,
                             kp_arena *arena, kp_error *error) {
-    const kp_held *held = source->state;
+    const kp_in_memory *in_memory = source->state;
     size_t place = 0;
     for (size_t file = 0; file < source->file_count; file++) {
         for (uint64_t row = 0; row < source->file_rows[file]; row++, place++) {
@@ -54,7 +54,7 @@ static kp_status read_files(const kp_source *source, const kp_read *read, picked
             if (read->rows == NULL || kp_row_set_has(read->rows, id)) {
                 rows->places[rows->count] = place;
                 rows->ids[rows->count] = id;
-                rows->lines[rows->count++] = held->lines != NULL ? held->lines[place] : 0;
+                rows->lines[rows->count++] = in_memory->lines != NULL ? in_memory->lines[place] : 0;
             }
             const bool is_last = row + 1 == source->file_rows[file];
             if (rows->count == KP_BATCH_ROWS || (is_last && rows->count > 0)) {
@@ -65,7 +65,7 @@ static kp_status read_files(const kp_source *source, const kp_read *read, picked
     return KP_OK;
 }
 
-kp_status kp_held_read(kp_source *source, const kp_read *read, kp_error *error) {
+kp_status kp_in_memory_read(kp_source *source, const kp_read *read, kp_error *error) {
     picked *rows = calloc(1, sizeof *rows);
     KP_TRY_ALLOC(rows, error);
     kp_arena arena = {0};
@@ -75,8 +75,8 @@ kp_status kp_held_read(kp_source *source, const kp_read *read, kp_error *error) 
     return status;
 }
 
-kp_status kp_held_find_typed(kp_source *source, const char *name, const kp_field **field,
-                             kp_error *error) {
+kp_status kp_in_memory_find_typed(kp_source *source, const char *name, const kp_field **field,
+                                  kp_error *error) {
     KP_TRY(source->methods->find(source, name, field, error));
     kp_type *origin = KP_NEW(&source->arena, kp_type, 1);
     KP_TRY_ALLOC(origin, error);
@@ -85,7 +85,7 @@ kp_status kp_held_find_typed(kp_source *source, const char *name, const kp_field
     return KP_OK;
 }
 
-kp_status kp_held_verify_size(const kp_source *source, size_t bytes, kp_error *error) {
+kp_status kp_in_memory_verify_size(const kp_source *source, size_t bytes, kp_error *error) {
     return bytes <= kp_memory_for_reading(source->setup.memory_limit)
                ? KP_OK
                : KP_FAIL_LIMIT(error, "holding all of this RDF, or all these pages,",

@@ -1,6 +1,6 @@
-/* Copying a stream, or a file that is packed or in another encoding, to the spool. */
+#include "io/spool.h"
+
 #include "base/temp_file.h"
-#include "formats/text/file.h"
 
 #include <errno.h>
 #include <iconv.h>

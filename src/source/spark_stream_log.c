@@ -1,7 +1,7 @@
 /* Batch N has the file `N`, or `N.compact` when that also holds all earlier batches. A line of "v1"
  * is followed by a JSON object for each data file. The paths are those at the time of writing, so
  * only their partitions and names are compared. */
-#include "source/stream_log.h"
+#include "source/spark_stream_log.h"
 
 #include "base/json_in.h"
 #include "source/partitions.h"

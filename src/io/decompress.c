@@ -1,4 +1,4 @@
-#include "formats/text/decompress.h"
+#include "io/decompress.h"
 
 #include "base/vector.h"
 

@@ -1,7 +1,7 @@
 /* The output of a Spark stream. Its log, in `_spark_metadata`, names the files that were committed;
  * any others are of batches that failed or are under way. */
-#ifndef KP_SOURCE_STREAM_LOG_H
-#define KP_SOURCE_STREAM_LOG_H
+#ifndef KP_SOURCE_SPARK_STREAM_LOG_H
+#define KP_SOURCE_SPARK_STREAM_LOG_H
 
 #include "io/folder.h"
 #include "source/source.h"

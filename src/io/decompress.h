@@ -1,8 +1,11 @@
 /* The bytes of a stream, unpacked if it is gzip or zstd. */
-#ifndef KP_FORMATS_TEXT_DECOMPRESS_H
-#define KP_FORMATS_TEXT_DECOMPRESS_H
+#ifndef KP_IO_DECOMPRESS_H
+#define KP_IO_DECOMPRESS_H
 
 #include "base/error.h"
+
+#include <stdbool.h>
+#include <stdint.h>
 
 enum { KP_MAGIC_SIZE = 4 };
 
