@@ -9,6 +9,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 kp_text kp_without_last_zeros(kp_text number) {
     while (number.data[number.size - 1] == '0') {
@@ -29,6 +30,30 @@ static void add_short_decimal(kp_buffer *out, kp_int128 unscaled, int scale) {
     }
 }
 
+/* Whether `real` is exactly a whole number of units of 10^-scale, of which there are below 2^53. */
+static bool is_multiple(double real, int scale) {
+    enum { MOST_EXACT_POWER = 22 };
+    if (abs(scale) > MOST_EXACT_POWER) {
+        return false;
+    }
+    const double power = (double)kp_power_of_ten(abs(scale));
+    return scale >= 0 ? fma(real, power, -rint(real * power)) == 0
+                      : fma(rint(real / power), power, -real) == 0;
+}
+
+/* A float is shown with a double's digits when its own fewest are a matter of rounding: it lies
+ * halfway between two such numbers, or one lies halfway between it and the next float. */
+static bool is_in_doubt(float size, kp_digits digits) {
+    bool in_doubt = is_multiple(2.0 * size, digits.scale) && !is_multiple(size, digits.scale);
+    for (int side = 0; side < 2 && size > 0; side++) {
+        const double edge = ((double)size + nextafterf(size, side == 0 ? 0 : INFINITY)) / 2;
+        in_doubt |= is_multiple(edge, digits.scale - 1) ||
+                    (is_multiple(edge, digits.scale) &&
+                     kp_decimal_to_real(digits.unscaled, digits.scale, KP_TYPE_DOUBLE) == edge);
+    }
+    return in_doubt;
+}
+
 static void add_real(kp_buffer *out, double real, kp_type_kind kind, kp_style style) {
     const bool is_json = style == KP_STYLE_JSON;
     if (style == KP_STYLE_CANONICAL && real >= -0x1p63 && real < 0x1p63 && real == trunc(real)) {
@@ -44,7 +69,11 @@ static void add_real(kp_buffer *out, double real, kp_type_kind kind, kp_style st
         kp_buffer_add(out, isnan(real) ? "nan" : "inf");
         return;
     }
-    const kp_digits digits = kp_real_least_digits(fabs(real), is_json ? KP_TYPE_DOUBLE : kind);
+    kind = is_json ? KP_TYPE_DOUBLE : kind;
+    kp_digits digits = kp_real_least_digits(fabs(real), kind);
+    if (kind == KP_TYPE_FLOAT && is_in_doubt((float)fabs(real), digits)) {
+        digits = kp_real_least_digits(fabs(real), KP_TYPE_DOUBLE);
+    }
     char text[KP_REAL_SIZE];
     kp_buffer_append(out, text, (size_t)(kp_digits_put(text, digits, is_json) - text));
 }
@@ -56,6 +85,7 @@ static void add_decimal(kp_buffer *out, const kp_type *type, kp_value value, kp_
     } else if (style == KP_STYLE_JSON && type->precision <= DBL_DIG) {
         add_real(out, kp_decimal_to_real(value.decimal, type->scale, KP_TYPE_DOUBLE),
                  KP_TYPE_DOUBLE, style);
+        return;
     } else {
         kp_decimal_add_text(out, value.decimal, type->scale);
     }
@@ -65,7 +95,8 @@ static void add_decimal(kp_buffer *out, const kp_type *type, kp_value value, kp_
     char *first = out->data + start + (out->data[start] == '-');
     if (style == KP_STYLE_CANONICAL) {
         drop_last_zeros(out);
-    } else if (style == KP_STYLE_DISPLAY && type->scale == type->precision && *first == '0') {
+    } else if (type->scale == type->precision && *first == '0' &&
+               (style == KP_STYLE_DISPLAY || !kp_is_big_decimal(*type))) {
         memmove(first, first + 1, (size_t)(out->data + --out->size - first));
     }
 }

@@ -171,6 +171,12 @@ def test_elements_compare_as_keys_do(keyproof, write_parquet, name):
         (pa.uint64(), 2**64 - 1, "18446744073709551615"),
         (pa.decimal128(38, 2), Decimal("9" * 36 + ".01"), "9" * 36 + ".01"),
         (pa.bool_(), True, "true"),
+        (pa.float32(), 0.1, "0.1"),
+        (pa.float32(), 343126.125, "343126.125"),
+        (pa.float32(), 38272568.0, "38272568.0"),
+        (pa.float32(), 38272572.0, "38272572.0"),
+        (pa.float32(), 123456792.0, "123456790.0"),
+        (pa.float16(), 2**-12, "0.000244140625"),
         (pa.date32(), 19_782, "2024-02-29"),
         (pa.timestamp("ns"), INSTANT * 10**9 + 1, "2023-11-14 22:13:20.000000001"),
         (pa.uuid(), UUID(int=2**127 + 10).bytes, "80000000-0000-0000-0000-00000000000a"),
@@ -204,6 +210,17 @@ def test_zeros_match_and_nans_match(keyproof, write_parquet, arrow_type, code, s
     run = keyproof.check("t.parquet", "--unique", "k", "--distinct-count", "k = 2")
     assert group_rows(run.checks[0]) == [[1, 2, 3], [4, 5]]
     assert run.checks[1]["distinct_count"] == 2
+
+
+@pytest.mark.parametrize(("digits", "shown"), [(15, "[0.5]"), (16, '"[.5000000000000000]"')])
+def test_fractions_in_arrays_keep_their_stored_spelling(
+    keyproof, write_parquet, tmp_path, digits, shown
+):
+    """State knows a row by it. JSON wants a zero before the point, so the second is a string."""
+    arrays = pa.array([[Decimal("0.5")]] * 2, pa.list_(pa.decimal128(digits, digits)))
+    write_parquet("t.parquet", {"k": arrays})
+    keyproof.check("t.parquet", "--unique=k", "--failed-rows=out.jsonl")
+    assert (tmp_path / "out.jsonl").read_text().endswith(f'"k": {shown}}}\n')
 
 
 def test_column_of_the_null_type(keyproof, write_parquet):
