@@ -192,6 +192,17 @@ def test_decimals_of_100_digits(check):
     assert [(x["key"], x["count"]) for x in groups] == [(["9" * 98 + ".99"], 2), (["-0.02"], 2)]
 
 
+def test_geoparquet_names_its_geometries(check):
+    geo = {1: b"geo", 2: b'{"columns": {"x": {"encoding": "WKB"}, "a": {"encoding": "WKB"}}}'}
+    points = [Page(2, plain([b"\1" + plain([1]) + plain([1, 2], "d")] * 2))]
+    columns = [leaf(name, hand.BYTES) for name in "ab"]
+    content = parquet_file(
+        columns, (2, points, points), edit=lambda footer: footer.update({5: [geo]})
+    )
+    shape, other = check(content, "--unique=a,b").only["groups"][0]["key"]
+    assert (shape, other[:8]) == ("POINT (1 2)", r"\x01\x01")
+
+
 # ---- Hints that lie ----
 
 

@@ -1,5 +1,6 @@
 #include "formats/parquet/schema.h"
 
+#include "base/text_index.h"
 #include "formats/parquet/annotation.h"
 #include "formats/parquet/hints.h"
 #include "value/take.h"
@@ -36,7 +37,7 @@ typedef struct builder {
     size_t leaf_count;
     bool is_from_spark;
     kp_text units;
-    kp_text geometries;
+    kp_text_index geometries;
     kp_arena *arena;
     kp_error *error;
 } builder;
@@ -51,15 +52,6 @@ static kp_status build_field(builder *job, levels at, kp_type *type, kp_schema_n
 
 static kp_status fail_malformed(const builder *job) {
     return KP_FAIL_DAMAGED(job->error, "its schema is malformed");
-}
-
-static bool is_geometry(const builder *job, const kp_element *element) {
-    for (kp_text rest = job->geometries; rest.size > 0; kp_skip(&rest, strlen(rest.data) + 1)) {
-        if (kp_text_equal(kp_text_of(rest.data), element->name)) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static kp_status build_leaf(builder *job, const kp_element *element, levels at, kp_type *type,
@@ -80,7 +72,8 @@ static kp_status build_leaf(builder *job, const kp_element *element, levels at, 
     if (leaf < job->units.size && job->units.data[leaf] != KP_NO_DURATION &&
         type->kind == KP_TYPE_BIGINT) {
         *type = (kp_type){KP_TYPE_DURATION, .unit = (kp_unit)job->units.data[leaf]};
-    } else if (type->kind == KP_TYPE_BINARY && at.depth == 1 && is_geometry(job, element)) {
+    } else if (type->kind == KP_TYPE_BINARY && at.depth == 1 &&
+               kp_text_index_find(&job->geometries, element->name) != KP_NOT_INDEXED) {
         type->kind = KP_TYPE_GEOMETRY;
     }
     return KP_OK;
@@ -215,17 +208,20 @@ kp_status kp_schema_read(kp_text signature, kp_arena *arena, kp_schema_node *roo
         has_room = KP_PUSH(elements, element);
     }
     /* A tool that changed the columns may have kept a stale ARROW:schema. */
-    builder job = {
-        elements.items,
-        elements.items + elements.count,
-        .is_from_spark = head.is_from_spark != 0,
-        .units = {signature.data, head.unit_count == leaf_count ? leaf_count : 0},
-        .geometries = {signature.data + head.unit_count, signature.size - head.unit_count},
-        .arena = arena,
-        .error = error};
+    builder job = {elements.items,
+                   elements.items + elements.count,
+                   .is_from_spark = head.is_from_spark != 0,
+                   .units = {signature.data, head.unit_count == leaf_count ? leaf_count : 0},
+                   .arena = arena,
+                   .error = error};
+    for (kp_skip(&signature, head.unit_count); has_room && signature.size > 0;
+         kp_skip(&signature, strlen(signature.data) + 1)) {
+        has_room = kp_text_index_add(&job.geometries, kp_text_of(signature.data), 0);
+    }
     const kp_status status = !has_room                          ? KP_FAIL_MEMORY(error)
                              : in.failed || elements.count == 0 ? fail_malformed(&job)
                                                                 : build_root(&job, root);
+    kp_text_index_free(&job.geometries);
     free(elements.items);
     return status;
 }
