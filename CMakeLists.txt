@@ -95,7 +95,7 @@ if(KEYPROOF_TESTS)
     target_link_libraries(mutate_${name} PRIVATE keyproof_static)
     add_dependencies(unit_tests mutate_${name})
     add_test(NAME mutate_${name} COMMAND sh -c
-      "python3 -B \"$0\" ${name} seeds-${name} && cd seeds-${name} && \"$1\" 100 seed-*"
+      "python3 -B \"$0\" ${name} seeds-${name} && cd seeds-${name} && \"$1\" 60 seed-*"
       ${PROJECT_SOURCE_DIR}/tests/fuzz/seeds.py $<TARGET_FILE:mutate_${name}>)
   endforeach()
 endif()

@@ -2,7 +2,6 @@
 #include "expr/evaluate.h"
 #include "expr/resolve.h"
 #include "expr/syntax/parse.h"
-#include "target.h"
 
 #include <stdlib.h>
 #include <strings.h>
