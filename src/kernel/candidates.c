@@ -19,6 +19,7 @@ struct kp_recent_key {
     uint64_t fingerprint;
     kp_candidate *latest; /* the highest row of those stored */
     size_t stored;
+    kp_row_id last_row; /* that was added */
 };
 
 static kp_candidate *store(kp_candidates *candidates, uint64_t fingerprint, kp_row_id row,
@@ -44,18 +45,21 @@ static kp_candidate *store(kp_candidates *candidates, uint64_t fingerprint, kp_r
     return stored;
 }
 
-static bool add_row(kp_candidates *candidates, uint64_t fingerprint, kp_row_id row, kp_text key) {
+/* `twin` is the last row before it that is known to have the same key, or KP_NO_ROW. */
+static bool add_row(kp_candidates *candidates, uint64_t fingerprint, kp_row_id row, kp_text key,
+                    kp_row_id twin) {
     struct kp_recent_key *recent = &candidates->recent[fingerprint % RECENT_KEYS];
-    const bool continues = recent->fingerprint == fingerprint && recent->latest != NULL &&
-                           recent->latest->row < row &&
-                           kp_text_equal(kp_candidate_key(recent->latest), key);
+    const bool continues =
+        recent->fingerprint == fingerprint && recent->latest != NULL && recent->latest->row < row &&
+        (recent->last_row == twin || kp_text_equal(kp_candidate_key(recent->latest), key));
     if (continues && recent->stored >= candidates->row_limit &&
         recent->latest->count < UINT32_MAX) {
         recent->latest->count++;
+        recent->last_row = row;
         return true;
     }
     kp_candidate *stored = store(candidates, fingerprint, row, key);
-    *recent = (struct kp_recent_key){fingerprint, stored, continues ? recent->stored + 1 : 1};
+    *recent = (struct kp_recent_key){fingerprint, stored, continues ? recent->stored + 1 : 1, row};
     return stored != NULL;
 }
 
@@ -81,14 +85,49 @@ static bool keep_within_budget(kp_candidates *candidates) {
            spill(candidates);
 }
 
-bool kp_candidates_add(kp_candidates *candidates, kp_text key, kp_row_id row) {
+static bool add(kp_candidates *candidates, uint64_t hash, kp_text key, kp_row_id row,
+                kp_row_id twin) {
     if (candidates->recent == NULL) {
         candidates->recent = KP_NEW(&candidates->arena, struct kp_recent_key, RECENT_KEYS);
     }
     candidates->rows++;
-    return candidates->recent != NULL && key.data != NULL && key.size <= UINT32_MAX &&
-           add_row(candidates, kp_key_hash(candidates->shape, key), row, key) &&
-           keep_within_budget(candidates);
+    return candidates->recent != NULL && key.size <= UINT32_MAX &&
+           add_row(candidates, hash, row, key, twin) && keep_within_budget(candidates);
+}
+
+bool kp_candidates_add(kp_candidates *candidates, kp_text key, kp_row_id row) {
+    return key.data != NULL &&
+           add(candidates, kp_key_hash(candidates->shape, key), key, row, KP_NO_ROW);
+}
+
+bool kp_candidates_add_batch(kp_candidates *candidates, kp_keys *keys, const kp_batch *batch) {
+    kp_twins twins = {0};
+    struct {
+        uint64_t hash;
+        kp_row_id last_row;
+    } firsts[KP_BATCH_ROWS];
+    kp_text key = {0};
+    size_t encoded = SIZE_MAX;
+    for (size_t row = 0; row < batch->count; row++) {
+        if (!kp_mask_has(&keys->kept, row)) {
+            continue;
+        }
+        const size_t first = kp_key_twin(keys, &twins, row);
+        key = first != encoded ? kp_keys_encode(keys, encoded = first) : key;
+        if (key.data == NULL) {
+            return false;
+        }
+        if (first == row) {
+            firsts[row].hash = kp_key_hash(candidates->shape, key);
+            firsts[row].last_row = KP_NO_ROW;
+        }
+        if (!add(candidates, firsts[first].hash, key, kp_batch_row(batch, row),
+                 firsts[first].last_row)) {
+            return false;
+        }
+        firsts[first].last_row = kp_batch_row(batch, row);
+    }
+    return true;
 }
 
 bool kp_candidates_add_late(kp_candidates *candidates, kp_text key, kp_row_id row, uint64_t count) {

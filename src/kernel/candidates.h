@@ -48,6 +48,8 @@ typedef struct kp_candidates {
 
 /* `key` is from kp_keys_encode. These are false on failure: see kp_spill_fail. */
 KP_MUST_CHECK bool kp_candidates_add(kp_candidates *candidates, kp_text key, kp_row_id row);
+KP_MUST_CHECK bool kp_candidates_add_batch(kp_candidates *candidates, kp_keys *keys,
+                                           const kp_batch *batch);
 
 /* Adds any number of rows, `row` among them, that are too late to be shown. */
 KP_MUST_CHECK bool kp_candidates_add_late(kp_candidates *candidates, kp_text key, kp_row_id row,

@@ -115,13 +115,7 @@ static bool add_keys(kp_duplicates *duplicates, size_t worker, kp_keys *keys,
                      const kp_batch *batch) {
     lane *own = &duplicates->lanes[worker];
     if (duplicates->stage == CONFIRMING) {
-        bool added = true;
-        for (size_t row = 0; added && row < batch->count; row++) {
-            added = !kp_mask_has(&keys->kept, row) ||
-                    kp_candidates_add(&own->candidates, kp_keys_encode(keys, row),
-                                      kp_batch_row(batch, row));
-        }
-        return added;
+        return kp_candidates_add_batch(&own->candidates, keys, batch);
     }
     if (duplicates->stage == READING_DENSE_REPEATS) {
         kp_dense_keep_repeats(duplicates->dense, keys);

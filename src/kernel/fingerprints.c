@@ -39,6 +39,19 @@ static inline uint64_t hash_fixed(uint64_t hash, const kp_column *part, size_t r
     return kp_column_is_null(part, row) ? mix(~hash) + 1 : mix(hash + (uint64_t)part->numbers[row]);
 }
 
+/* The hashes of a part's long texts, which don't depend on the parts before. */
+typedef struct long_hashes {
+    kp_twins twins;
+    uint64_t of_row[KP_BATCH_ROWS];
+} long_hashes;
+
+static uint64_t hash_long(long_hashes *known, const kp_column *part, size_t row, uint64_t seed) {
+    const size_t twin = kp_twin_of(&known->twins, part, row);
+    const kp_text text = part->texts[row];
+    return known->of_row[row] =
+               twin != row ? known->of_row[twin] : XXH3_64bits_withSeed(text.data, text.size, seed);
+}
+
 KP_WIDE static void hash_parts(kp_keys *keys, uint64_t *restrict hashes) {
     const size_t count = keys->count;
     const uint64_t seed = keys->shape->seed;
@@ -53,10 +66,13 @@ KP_WIDE static void hash_parts(kp_keys *keys, uint64_t *restrict hashes) {
             }
             continue;
         }
+        long_hashes known;
+        known.twins = (kp_twins){0};
         for (size_t row = 0; row < count; row++) {
             const kp_text text = part.texts[row];
-            hashes[row] = text.data == NULL
-                              ? mix(~hashes[row]) + 1
+            hashes[row] = text.data == NULL ? mix(~hashes[row]) + 1
+                          : text.size >= KP_LONG_TEXT
+                              ? mix(hashes[row] + hash_long(&known, &part, row, seed))
                               : XXH3_64bits_withSeed(text.data, text.size, hashes[row]);
         }
     }
@@ -183,10 +199,14 @@ KP_WIDE static void pack_text(kp_keys *keys) {
     const uint64_t seed = keys->shape->seed;
     const size_t count = keys->count;
     size_t sizes = 0;
+    long_hashes known;
+    known.twins = (kp_twins){0};
     for (size_t row = 0; row < count; row++) {
         const kp_text text = texts[row];
         sizes |= text.size;
-        fingerprints[row] = text.size >= sizeof(uint64_t)
+        fingerprints[row] = text.size >= KP_LONG_TEXT
+                                ? hash_long(&known, keys->parts.items, row, seed)
+                            : text.size >= sizeof(uint64_t)
                                 ? XXH3_64bits_withSeed(text.data, text.size, seed)
                                 : mix((text.data != NULL ? short_text(text) : UINT64_MAX) ^ seed);
     }

@@ -12,12 +12,22 @@ typedef struct kp_frequent_key {
     char key[LONGEST_KEY];
 } slot;
 
+/* Encoding such a key may copy it. */
+static bool has_long_text(const kp_keys *keys, size_t row) {
+    bool has = false;
+    for (size_t part = 0; part < keys->shape->part_count; part++) {
+        has |= keys->shape->parts[part].kind != KP_KIND_FIXED &&
+               keys->parts.items[part].texts[row].size > LONGEST_KEY;
+    }
+    return has;
+}
+
 /* Notes a row that is not counted. A key that has a count is never pushed out. */
 static void pass(slot *own, bool is_match, kp_keys *keys, size_t row, kp_row_id id) {
     if (is_match) {
         own->passed++;
         own->last_passed = KP_MAX(own->last_passed, id);
-    } else if (own->counted == 0) {
+    } else if (own->counted == 0 && !has_long_text(keys, row)) {
         const kp_text key = kp_keys_encode(keys, row);
         if (key.data != NULL && key.size <= LONGEST_KEY) {
             own->fingerprint = keys->fingerprints[row];

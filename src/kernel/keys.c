@@ -22,6 +22,19 @@ static void skip_nulls(kp_keys *keys) {
     }
 }
 
+static unsigned find_untidy(kp_keys *keys, unsigned sought, const kp_column *part) {
+    if (!kp_may_have_twins(part)) {
+        return kp_untidy(&keys->normalizer, sought, part->texts, keys->count);
+    }
+    unsigned found = 0;
+    kp_twins twins = {0};
+    for (size_t row = 0; row < keys->count; row++) {
+        found |= kp_untidy(&keys->normalizer, sought, &part->texts[row],
+                           kp_twin_of(&twins, part, row) == row);
+    }
+    return found;
+}
+
 static bool load_texts(kp_keys *keys, kp_kind kind, kp_column *part) {
     const unsigned options = kind == KP_KIND_TEXT ? keys->shape->normalize : 0;
     if (options != 0 || kp_next_null(part, 0, keys->count) < keys->count ||
@@ -34,8 +47,12 @@ static bool load_texts(kp_keys *keys, kp_kind kind, kp_column *part) {
             const bool used = kp_mask_has(&keys->kept, row) && !kp_column_is_null(part, row);
             texts[row] = used ? part->texts[row] : (kp_text){0};
         }
+        const kp_column stored = {.texts = part->texts, .codes = part->codes};
+        kp_twins twins = {0};
         for (size_t row = 0; options != 0 && row < keys->count; row++) {
-            if (texts[row].data != NULL &&
+            const size_t twin = texts[row].data != NULL ? kp_twin_of(&twins, &stored, row) : row;
+            texts[row] = texts[twin];
+            if (twin == row && texts[row].data != NULL &&
                 !kp_normalize(&keys->normalizer, options, &texts[row], &keys->arena)) {
                 return false;
             }
@@ -45,7 +62,7 @@ static bool load_texts(kp_keys *keys, kp_kind kind, kp_column *part) {
     if (kind == KP_KIND_TEXT) {
         const unsigned sought =
             (KP_NORMALIZE_TRIM | KP_NORMALIZE_NFC | KP_UNTIDY_MARK) & ~options & ~keys->untidy;
-        keys->untidy |= kp_untidy(&keys->normalizer, sought, part->texts, keys->count);
+        keys->untidy |= find_untidy(keys, sought, part);
     }
     return true;
 }
@@ -78,12 +95,18 @@ static size_t end_of_portion(const kp_key_shape *shape, const kp_batch *batch,
                              const kp_mask *rows) {
     size_t bytes = 0;
     size_t row = 0;
-    for (; row < batch->count && bytes < BYTES_OF_A_PORTION; row++) {
+    kp_twins twins = {0};
+    for (; row < batch->count; row++) {
+        const size_t before = bytes;
         for (size_t index = 0; kp_mask_has(rows, row) && index < shape->part_count; index++) {
             const kp_column *column = &batch->columns[shape->parts[index].column];
-            if (shape->parts[index].kind == KP_KIND_TEXT && !kp_column_is_null(column, row)) {
+            if (shape->parts[index].kind == KP_KIND_TEXT && !kp_column_is_null(column, row) &&
+                (shape->part_count > 1 || kp_twin_of(&twins, column, row) == row)) {
                 bytes += column->texts[row].size;
             }
+        }
+        if (before >= BYTES_OF_A_PORTION && bytes > before) {
+            break;
         }
     }
     return row;

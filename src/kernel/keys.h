@@ -7,6 +7,7 @@
 
 #include "base/vector.h"
 #include "kernel/normalize.h"
+#include "kernel/twins.h"
 #include "model/check.h"
 #include "value/batch.h"
 
@@ -74,6 +75,13 @@ KP_MUST_CHECK bool kp_keys_load_portion(kp_keys *keys, const kp_key_shape *shape
                                         const kp_batch *batch, kp_mask *rest);
 
 void kp_keys_fingerprint(kp_keys *keys);
+
+/* As kp_twin_of, for a whole key. */
+static inline size_t kp_key_twin(const kp_keys *keys, kp_twins *twins, size_t row) {
+    const bool is_one_text =
+        keys->shape->part_count == 1 && keys->shape->parts->kind != KP_KIND_FIXED;
+    return is_one_text ? kp_twin_of(twins, keys->parts.items, row) : row;
+}
 
 /* Of an encoded key, and no kin to its fingerprint. */
 uint64_t kp_key_hash(const kp_key_shape *shape, kp_text key);

@@ -82,8 +82,9 @@ bool kp_sketch_add(kp_sketch *sketch, kp_keys *keys) {
             kp_mask_has(&keys->kept, row) ? (uint8_t)(__builtin_clzll(rest) + 1) : 0;
         registers[fingerprint >> RANK_BITS] = KP_MAX(registers[fingerprint >> RANK_BITS], rank);
     }
+    kp_twins twins = {0};
     for (size_t row = 0; row < count && sketch->values != NULL; row++) {
-        if (kp_mask_has(&keys->kept, row)) {
+        if (kp_mask_has(&keys->kept, row) && kp_key_twin(keys, &twins, row) == row) {
             const kp_text key = kp_keys_encode(keys, row);
             if (key.data == NULL || !add_value(sketch, keys->fingerprints[row], key)) {
                 return false;

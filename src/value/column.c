@@ -46,7 +46,14 @@ bool kp_column_pick(kp_column *column, const kp_type *type, const uint32_t *plac
     for (size_t row = 0; column->valid != NULL && row < count; row++) {
         picked.valid[row / 64] |= (uint64_t)!kp_column_is_null(column, places[row]) << row % 64;
     }
+    uint32_t *codes = column->codes != NULL ? kp_arena_aligned(arena, count * sizeof *codes) : NULL;
+    for (size_t row = 0; codes != NULL && row < count; row++) {
+        codes[row] = column->codes[places[row]];
+    }
+    picked.column.codes = codes;
+    picked.column.dictionary = column->dictionary;
     picked.valid = column->valid != NULL ? picked.valid : NULL;
+    const bool is_whole = codes != NULL || column->codes == NULL;
     *column = picked.column;
-    return true;
+    return is_whole;
 }

@@ -9,10 +9,9 @@ import math
 import struct
 from decimal import Decimal
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
-
-import duckdb
 
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 FRAGMENTS = [

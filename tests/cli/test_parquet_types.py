@@ -1,15 +1,15 @@
 """Keys of every Parquet type compare whole and exactly, or are refused by name."""
 
 import math
+import random
 import struct
 from decimal import Decimal
 from uuid import UUID
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-
-import duckdb
 
 INSTANT = 1_700_000_000
 LONG = "a shared start, longer than any inlined prefix "
@@ -283,6 +283,24 @@ def test_geometry_compares_by_its_bytes(keyproof, tmp_path):
     )
     (group,) = keyproof.check("t.parquet", "--unique=g").only["groups"]
     assert (group["key"], group["count"]) == (["POINT (1 2)"], 2)
+
+
+@pytest.mark.parametrize("kind", [pa.string(), pa.binary()], ids=str)
+def test_long_dictionary_values_count_as_plain_ones_do(keyproof, write_parquet, kind):
+    """Two entries differ in case alone, and over 256 codes share the kernel's slots."""
+    entries = [f"{'x' * 300}{number}" for number in range(600)] + ["X" * 300 + "0", "short", None]
+    chooser = random.Random(1)
+    values = [chooser.choice(entries[:3] + entries[-3:]) for _ in range(3000)] + entries * 2
+    chooser.shuffle(values)
+    columns = {"k": pa.array(values, kind), "n": [row % 3 for row in range(len(values))]}
+    options = ["--unique=k", "--unique=n,k", "--distinct-count=k > 0", "--filter=n > 0"]
+    for more in ([], ["--normalize=casefold", "--type=k=string"], ["--normalize=casefold"]):
+        reports = []
+        for has_dictionary in (True, False):
+            write_parquet("t.parquet", columns, use_dictionary=has_dictionary)
+            reports.append(keyproof.check("t.parquet", *options[: 2 if more else 4], *more).checks)
+        assert reports[0] == reports[1]
+        assert reports[0][0]["anomalous_records"] > 2000
 
 
 def test_dotted_paths_reach_into_structs(keyproof, write_parquet):

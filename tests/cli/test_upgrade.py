@@ -13,14 +13,13 @@ from contextlib import closing
 from decimal import Decimal
 from uuid import UUID
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from conftest import ROOT
 from projects import Project, restore, shape
 from servers import Server
-
-import duckdb
 
 STORED = ROOT / "tests/upgrade/every-type.sql"
 BASELINE = ROOT / "tests/upgrade/every-type.jsonl"

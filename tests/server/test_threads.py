@@ -1,6 +1,4 @@
-"""Every kind of the server's threads at once, for ThreadSanitizer to watch.
-
-The data is CSV, since DuckDB is not instrumented."""
+"""Every kind of the server's threads at once, for ThreadSanitizer to watch."""
 
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -19,10 +17,12 @@ def make_due(server, table):
         database.execute(f"UPDATE {table} SET next_run = 1")
 
 
-def test_everything_at_once(shop, project, write, monkeypatch):
+def test_everything_at_once(shop, project, write, write_parquet, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     write("data/big/rows.csv", "id\n" + "123456\n" * 1_000_000)
-    write("data/timed/parts.csv", "id\n1\n1\n")
+    write_parquet(
+        "data/timed/parts.parquet", {"id": ["a long key", "a long key"]}, row_group_size=1
+    )
     project.deploy("--now", "2020-01-01")
     shop.start("--max-scans=3", "--threads=2")
     shop.add_datastore("big", "big")
