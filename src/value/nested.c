@@ -48,7 +48,12 @@ void kp_item_end_sorted(kp_buffer *out, size_t place) {
 }
 
 void kp_item_add(kp_buffer *out, kp_item_tag tag, const void *body, size_t size) {
-    const size_t place = kp_item_begin(out, tag);
-    kp_buffer_append(out, body, size);
-    kp_item_end(out, place);
+    out->failed |= size > UINT32_MAX;
+    if (kp_buffer_reserve(out, KP_ITEM_HEAD + size)) {
+        char *item = out->data + out->size;
+        item[0] = (char)tag;
+        memcpy(item + 1, &(uint32_t){(uint32_t)size}, sizeof(uint32_t));
+        memcpy(item + KP_ITEM_HEAD, size > 0 ? body : "", size);
+        out->size += KP_ITEM_HEAD + size;
+    }
 }

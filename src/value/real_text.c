@@ -36,6 +36,18 @@ static kp_digits padded_digits(double size, kp_type_kind kind, bool is_least) {
             return guess;
         }
     }
+    /* A long double gets 18 digits near enough, and far sooner than printf does. */
+    if (!is_float && size > 1e-250 && size < 1e250 && LDBL_MANT_DIG >= 64) {
+        const int scale = DBL_DECIMAL_DIG - (int)floor(log10(size));
+        const long double power = abs(scale) <= KP_MOST_PRECISION
+                                      ? (long double)kp_power_of_ten(abs(scale))
+                                      : powl(10, abs(scale));
+        const kp_digits near = {llrintl(scale >= 0 ? size * power : size / power), scale};
+        kp_digits shortest;
+        if (kp_digits_shorten(near, &shortest)) {
+            return shortest;
+        }
+    }
     int count = is_float ? FLT_DIG : DBL_DIG;
     if (size < (is_float ? FLT_MIN : DBL_MIN)) {
         count = is_least ? 1 : 2; /* Java writes two digits in any case */

@@ -16,6 +16,10 @@ kp_digits kp_real_digits(double value, kp_type_kind kind);
 /* Likewise, without the digit more that Java gives a few values. */
 kp_digits kp_real_least_digits(double value, kp_type_kind kind);
 
+/* The fewest digits, maybe with zeros after them, of the double nearest to a positive number of up
+ * to 18. It is quick, and false for the rare number that it can't decide. */
+bool kp_digits_shorten(kp_digits number, kp_digits *shortest);
+
 enum { KP_REAL_SIZE = 32 };
 
 /* Writes digits that have no sign as JSON does, or else as 1.0, 0.0001 and 1e+16. Gives their end.

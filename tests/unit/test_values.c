@@ -2,12 +2,14 @@
 #include "value/convert.h"
 #include "value/key.h"
 #include "value/print.h"
+#include "value/real_text.h"
 #include "value/widen.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -118,9 +120,33 @@ static void widening_is_the_same_in_either_order(void **state) {
     kp_arena_free(&arena);
 }
 
+static void doubles_get_their_fewest_digits(void **state) {
+    (void)state;
+    uint64_t seed = 1;
+    for (int turn = 0; turn < 100000; turn++) {
+        seed = seed * UINT64_C(6364136223846793005) + 1;
+        const double real = turn % 2 == 0 ? (kp_value){.integer = (int64_t)(seed >> 1)}.real
+                                          : (double)(seed >> 11) / (double)(1 << turn % 29);
+        char wanted[40] = "";
+        char shown[40];
+        for (int places = 14;
+             real == real && real < 1e308 && real > 1e-307 && strtod(wanted, NULL) != real;
+             places++) {
+            (void)snprintf(wanted, sizeof wanted, "%.*e", places, real);
+        }
+        if (wanted[0] != '\0') {
+            const kp_digits digits = kp_real_least_digits(real, KP_TYPE_DOUBLE);
+            (void)snprintf(shown, sizeof shown, "%llde%d", (long long)digits.unscaled,
+                           -digits.scale);
+            assert_true(strtold(shown, NULL) == strtold(wanted, NULL));
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(keys_are_those_of_their_version),
                                        cmocka_unit_test(a_conversion_changes_no_value),
-                                       cmocka_unit_test(widening_is_the_same_in_either_order)};
+                                       cmocka_unit_test(widening_is_the_same_in_either_order),
+                                       cmocka_unit_test(doubles_get_their_fewest_digits)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

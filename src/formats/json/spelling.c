@@ -1,70 +1,11 @@
 #include "formats/json/spelling.h"
 
-#include "value/decimal.h"
 #include "value/number_text.h"
 #include "value/real_text.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
-
-enum { GAP_BITS = 72, FIVES_AT_ONCE = 22, LARGEST_SCALE = 280 };
-
-static int bit_count(kp_int128 number) {
-    const uint64_t high = (uint64_t)(number >> 64);
-    return high != 0 ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll((uint64_t)number);
-}
-
-/* The first GAP_BITS bits of 5^exponent, all but the last few of them right. */
-static kp_int128 leading_bits_of_five_to(int64_t exponent) {
-    kp_int128 bits = (kp_int128)1 << (GAP_BITS - 1);
-    for (int64_t left = llabs(exponent); left > 0; left -= FIVES_AT_ONCE) {
-        const int64_t fives = KP_MIN(left, FIVES_AT_ONCE);
-        const kp_int128 factor = kp_power_of_ten(fives) >> fives;
-        bits = exponent > 0 ? bits * factor : (bits << bit_count(factor)) / factor;
-        bits >>= bit_count(bits) - GAP_BITS;
-    }
-    return bits;
-}
-
-static bool is_near(kp_int128 a, kp_int128 b) {
-    return (a > b ? a - b : b - a) < (kp_int128)1 << (GAP_BITS - 12);
-}
-
-/* Programs mostly print doubles with 16 or 17 digits, and kp_real_least_digits is slow for those.
- * Here the number is an integer, in units such that its last digit is worth 2^shift and
- * neighbouring doubles are `gap` apart. The gap is not exact, so this gives up near any tie. */
-static bool shorten_quickly(const kp_exact *exact, kp_digits *shortest) {
-    const size_t count = KP_MAX(exact->count, (size_t)DBL_DECIMAL_DIG);
-    const int64_t scale = (int64_t)(count - exact->count) - exact->exponent;
-    if (count > DBL_DECIMAL_DIG + 1 || llabs(scale) > LARGEST_SCALE) {
-        return false;
-    }
-    const kp_int128 digits = kp_exact_leading(exact, count);
-    const kp_int128 gap = leading_bits_of_five_to(scale);
-    int shift = DBL_MANT_DIG - 1 + GAP_BITS - bit_count(digits);
-    shift += digits << shift < gap << (DBL_MANT_DIG - 1);
-    const kp_int128 mantissa = ((digits << shift) + gap / 2) / gap;
-    const kp_int128 real = mantissa * gap;
-    /* Below a power of two, the gap is smaller. */
-    if ((mantissa & (mantissa - 1)) == 0 || is_near(real - gap / 2, digits << shift) ||
-        is_near(real + gap / 2, digits << shift)) {
-        return false;
-    }
-    for (int64_t step = (int64_t)kp_power_of_ten((int64_t)count - DBL_DIG); step > 0; step /= 10) {
-        const kp_int128 width = (kp_int128)step << shift;
-        const int64_t nearest = (int64_t)((real + width / 2) >> shift) / step;
-        const kp_int128 miss = KP_MAX(real - nearest * width, nearest * width - real);
-        if (is_near(miss, gap / 2) || (miss < gap / 2 && is_near(miss, width / 2))) {
-            return false;
-        }
-        if (miss < gap / 2) {
-            *shortest = (kp_digits){nearest * step, (int)scale};
-            return true;
-        }
-    }
-    return false;
-}
 
 kp_text kp_json_spell_word(kp_text word, char space[static KP_REAL_SIZE]) {
     size_t at = word.data[0] == '-';
@@ -79,7 +20,10 @@ kp_text kp_json_spell_word(kp_text word, char space[static KP_REAL_SIZE]) {
     if (exact.count <= DBL_DIG && exact.exponent > DBL_MIN_10_EXP &&
         exact.exponent < DBL_MAX_10_EXP - DBL_DIG) { /* no other such number is the same double */
         digits = (kp_digits){(int64_t)kp_exact_leading(&exact, exact.count), (int)-exact.exponent};
-    } else if (!shorten_quickly(&exact, &digits)) {
+    } else if (exact.count > DBL_DECIMAL_DIG + 1 || llabs(exact.exponent) > INT16_MAX ||
+               !kp_digits_shorten((kp_digits){(int64_t)kp_exact_leading(&exact, exact.count),
+                                              (int)-exact.exponent},
+                                  &digits)) {
         const double size = fabs(kp_exact_to_real(&exact, KP_TYPE_DOUBLE));
         if (isinf(size)) {
             return word;

@@ -9,9 +9,9 @@
 enum { JULIAN_DAY_OF_1970 = 2440588 };
 
 KP_WIDE static bool is_ascii(const char *bytes, size_t size) {
-    char seen = 0;
+    uint8_t seen = 0;
     for (size_t at = 0; at < size; at++) {
-        seen |= bytes[at];
+        seen |= (uint8_t)bytes[at];
     }
     return (seen & 0x80) == 0;
 }
@@ -51,7 +51,7 @@ static kp_status to_microseconds(int64_t *numbers, size_t count, kp_error *error
             __builtin_mul_overflow(ticks, 1000, &numbers[at])) {
             return KP_FAIL(error, KP_ERROR_DATA,
                            "%" PRId64 " milliseconds are over 292,000 years from 1970; write the "
-                                      "column with its right unit",
+                           "column with its right unit",
                            ticks);
         }
     }

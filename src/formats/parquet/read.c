@@ -123,7 +123,8 @@ static kp_status switch_file(worker *own, size_t file, kp_error *error) {
 static kp_status open_group(worker *own, kp_error *error) {
     scan *run = own->run;
     const kp_row_group *group = own->group;
-    KP_TRY(own->file != group->file ? switch_file(own, group->file, error) : KP_OK);
+    const bool is_in_hand = own->pages.input == &run->files->facts[group->file].input;
+    KP_TRY(is_in_hand ? KP_OK : switch_file(own, group->file, error));
     kp_text entry = group->entry;
     if (entry.data == NULL) {
         KP_TRY(kp_page_buffer_fit(&own->entry, entry.size, &run->allowance, error));
@@ -134,7 +135,7 @@ static kp_status open_group(worker *own, kp_error *error) {
     const size_t count = run->files->roots.items[run->files->facts[group->file].schema].leaf_count;
     KP_TRY_ALLOC(KP_RESERVE(own->chunks, count), error);
     if (!kp_row_group_chunks(entry, own->chunks.items, count)) {
-        return KP_FAIL_CHANGED(error, own->pages.input->name);
+        return KP_FAIL_CHANGED(error, run->files->facts[group->file].input.name);
     }
     /* Printing bytes makes four of each, and a consumer may copy them again. */
     const size_t most_bytes =
@@ -373,18 +374,20 @@ static kp_status work(void *context, size_t number, kp_error *error) {
 }
 
 static bool list_fields(scan *run) {
+    run->fields.items = calloc(run->read->selection_count, sizeof *run->fields.items);
+    if (run->fields.items == NULL) {
+        return false;
+    }
     for (size_t index = 0; index < run->read->selection_count; index++) {
         const kp_selection selection = run->read->selections[index];
         const kp_typed_field *field = (const kp_typed_field *)selection.field;
-        size_t *place = &run->places[field->number];
-        if (*place == 0 && !KP_PUSH(run->fields, (wanted_field){field, KP_LEAF_LEVELS})) {
-            return false;
-        }
-        *place = *place != 0 ? *place : run->fields.count;
         const kp_leaf_use use = !kp_form_needs_values(run->source, selection) ? KP_LEAF_LEVELS
                                 : kp_form_is_typed(selection.form)            ? KP_LEAF_VALUES
                                                                               : KP_LEAF_SHOWN;
-        run->fields.items[*place - 1].use = KP_MAX(run->fields.items[*place - 1].use, use);
+        size_t *place = &run->places[field->number];
+        *place = *place != 0 ? *place : ++run->fields.count;
+        wanted_field *wanted = &run->fields.items[*place - 1];
+        *wanted = (wanted_field){field, KP_MAX(wanted->use, use)};
     }
     return true;
 }

@@ -149,7 +149,7 @@ kp_status kp_download(kp_source *source, size_t file, const char *encoding, kp_s
                       kp_error *error) {
     download own = {.source = source};
     KP_TRY(kp_object_input(source, file, &own.input, error));
-    own.piece = calloc((size_t)KP_MIN(own.input.size + 1, (uint64_t)PIECE_SIZE), 1);
+    own.piece = malloc((size_t)KP_MIN(own.input.size, (uint64_t)PIECE_SIZE) + 1);
     KP_TRY_ALLOC(own.piece, error);
     const kp_status status =
         kp_spool_add(spool, (kp_stream){read_some, &own}, own.input.name, encoding, error);
