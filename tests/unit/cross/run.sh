@@ -13,7 +13,7 @@ fi
 
 mkdir -p "$scratch"
 "$compiler" -std=c17 -D_GNU_SOURCE -O2 -static -Wall -Wextra -Wconversion -Werror \
-    -I"$root/src" -o "$scratch/scanner_variants" \
+    -I"$root/src" -I"$root/include" -o "$scratch/scanner_variants" \
     "$root/tests/unit/cross/scanner_variants.c" "$root"/src/formats/text/structure*.c \
     "$root/src/base/vector.c"
 "$runner" "$scratch/scanner_variants"
