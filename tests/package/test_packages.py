@@ -126,10 +126,10 @@ def test_a_missing_library_fails_only_what_needs_it(prefix, tmp_path):
     shutil.copytree(prefix, tmp_path / "usr", ignore=shutil.ignore_patterns("libduckdb.so"))
     check = (tmp_path / "usr/bin/keyproof", "check", ORDERS, "--unique=order_id,line_number")
     run(*check, status=1)
-    failed_rows = f"--filter=order_id IN (SELECT order_id FROM {{self}})"
-    assert "can't load DuckDB: libduckdb.so: cannot open" in run(*check, failed_rows, status=2)
+    subquery = "--filter=order_id IN (SELECT order_id FROM {{self}})"
+    assert "can't load DuckDB: libduckdb.so: cannot open" in run(*check, subquery, status=2)
     next(tmp_path.glob("**/keyproof-duckdb.so")).unlink()
-    assert "keyproof-duckdb.so is missing; install" in run(*check, failed_rows, status=2)
+    assert "keyproof-duckdb.so is missing; install" in run(*check, subquery, status=2)
 
 
 def flags_in_help(prefix, command):
