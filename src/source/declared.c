@@ -53,9 +53,9 @@ kp_status kp_declare_types(kp_source *source, kp_error *error) {
     return KP_OK;
 }
 
-static void store_key(const kp_declared_type *type, kp_int128 value, size_t row,
+static void store_key(const kp_declared_type *type, bool is_wide, kp_int128 value, size_t row,
                       kp_declared_cells *cells) {
-    if (kp_declared_kind(type) == KP_KIND_BYTES) {
+    if (is_wide) {
         cells->values[row].decimal = value;
         cells->texts[row] = (kp_text){(const char *)&cells->values[row].decimal, sizeof value};
     } else if (type->type.kind == KP_TYPE_FLOAT || type->type.kind == KP_TYPE_DOUBLE) {
@@ -65,11 +65,11 @@ static void store_key(const kp_declared_type *type, kp_int128 value, size_t row,
     }
 }
 
-static void store_value(const kp_declared_type *type, kp_int128 value, size_t row,
+static void store_value(const kp_declared_type *type, bool is_wide, kp_int128 value, size_t row,
                         kp_declared_cells *cells) {
     if (type->type.kind == KP_TYPE_TIMESTAMP) {
         cells->numbers[row] = (int64_t)(value / 1000 - (value % 1000 < 0));
-    } else if (kp_declared_kind(type) == KP_KIND_BYTES) {
+    } else if (is_wide) {
         cells->values[row] = (kp_value){.decimal = value};
     } else {
         cells->numbers[row] = (int64_t)value;
@@ -92,13 +92,14 @@ size_t kp_declared_convert(const kp_declared_type *type, kp_form form, kp_column
         column->texts = type->is_lax ? cells->texts : column->texts;
         return count;
     }
+    const bool is_wide = kp_declared_kind(type) == KP_KIND_BYTES;
     for (size_t row = 0; row < count; row++) {
         kp_int128 value = 0;
         if (!kp_column_is_null(column, row) &&
             !kp_declared_parse(type, kp_text_trim(column->texts[row]), &value)) {
             return row;
         }
-        (form == KP_FORM_KEY ? store_key : store_value)(type, value, row, cells);
+        (form == KP_FORM_KEY ? store_key : store_value)(type, is_wide, value, row, cells);
     }
     *column = (kp_column){.numbers = cells->numbers,
                           .texts = cells->texts,
