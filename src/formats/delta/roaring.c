@@ -6,6 +6,8 @@
  *   container  u16 numbers; or 65,536 bits; or u16 runs, each a u16 start and a u16 length - 1 */
 #include "formats/delta/roaring.h"
 
+#include "base/cursor.h"
+
 enum {
     COOKIE_WITHOUT_RUNS = 12346,
     COOKIE_WITH_RUNS = 12347,
@@ -16,33 +18,16 @@ enum {
 
 /* Any step may follow a failure, and then does no harm. */
 typedef struct decoder {
-    kp_text rest;
+    kp_cursor rest;
     uint64_t *numbers;
     size_t count;
     size_t room;
-    bool failed;
 } decoder;
 
-static kp_text take_bytes(decoder *in, uint64_t size) {
-    in->failed |= size > in->rest.size;
-    const kp_text taken = {in->rest.data, in->failed ? 0 : size};
-    in->rest = (kp_text){in->rest.data + taken.size, in->rest.size - taken.size};
-    return taken;
-}
-
-static uint64_t take(decoder *in, size_t size) {
-    const kp_text bytes = take_bytes(in, size);
-    uint64_t number = 0;
-    for (size_t at = 0; at < bytes.size; at++) {
-        number |= (uint64_t)(uint8_t)bytes.data[at] << (8 * at);
-    }
-    return number;
-}
-
 static void put(decoder *in, uint64_t high, uint64_t low) {
-    in->failed |= in->count == in->room || low >= CONTAINER_SPAN ||
-                  (in->count > 0 && in->numbers[in->count - 1] >= (high | low));
-    if (!in->failed) {
+    in->rest.failed |= in->count == in->room || low >= CONTAINER_SPAN ||
+                       (in->count > 0 && in->numbers[in->count - 1] >= (high | low));
+    if (!in->rest.failed) {
         in->numbers[in->count++] = high | low;
     }
 }
@@ -50,48 +35,49 @@ static void put(decoder *in, uint64_t high, uint64_t low) {
 static void take_container(decoder *in, uint64_t high, uint64_t count, bool has_runs) {
     const size_t before = in->count;
     if (has_runs) {
-        for (uint64_t runs = take(in, 2); runs > 0 && !in->failed; runs--) {
-            const uint64_t start = take(in, 2);
-            const uint64_t last = start + take(in, 2);
+        for (uint64_t runs = kp_cursor_fixed(&in->rest, 2); runs > 0 && !in->rest.failed; runs--) {
+            const uint64_t start = kp_cursor_fixed(&in->rest, 2);
+            const uint64_t last = start + kp_cursor_fixed(&in->rest, 2);
             for (uint64_t low = start; low <= last; low++) {
                 put(in, high, low);
             }
         }
     } else if (count <= LARGEST_ARRAY) {
         for (uint64_t index = 0; index < count; index++) {
-            put(in, high, take(in, 2));
+            put(in, high, kp_cursor_fixed(&in->rest, 2));
         }
     } else {
         for (uint64_t low = 0; low < CONTAINER_SPAN; low += 64) {
-            for (uint64_t bits = take(in, 8); bits != 0; bits &= bits - 1) {
+            for (uint64_t bits = kp_cursor_fixed(&in->rest, 8); bits != 0; bits &= bits - 1) {
                 put(in, high, low + (uint64_t)__builtin_ctzll(bits));
             }
         }
     }
-    in->failed |= in->count - before != count;
+    in->rest.failed |= in->count - before != count;
 }
 
 static void take_bucket(decoder *in) {
-    const uint64_t high = take(in, 4) << 32;
-    const uint64_t cookie = take(in, 4);
+    const uint64_t high = kp_cursor_fixed(&in->rest, 4) << 32;
+    const uint64_t cookie = kp_cursor_fixed(&in->rest, 4);
     const bool may_have_runs = (cookie & UINT16_MAX) == COOKIE_WITH_RUNS;
-    in->failed |= !may_have_runs && cookie != COOKIE_WITHOUT_RUNS;
-    const uint64_t count = may_have_runs ? (cookie >> 16) + 1 : take(in, 4);
-    const kp_text run_bits = take_bytes(in, may_have_runs ? (count + 7) / 8 : 0);
-    decoder headers = {.rest = take_bytes(in, 4 * count)};
-    (void)take_bytes(in, !may_have_runs || count >= LEAST_WITH_OFFSETS ? 4 * count : 0);
-    for (uint64_t index = 0; index < count && !in->failed; index++) {
-        const uint64_t middle = take(&headers, 2) << 16;
-        take_container(in, high | middle, take(&headers, 2) + 1,
+    in->rest.failed |= !may_have_runs && cookie != COOKIE_WITHOUT_RUNS;
+    const uint64_t count = may_have_runs ? (cookie >> 16) + 1 : kp_cursor_fixed(&in->rest, 4);
+    const kp_text run_bits = kp_cursor_take(&in->rest, may_have_runs ? (count + 7) / 8 : 0);
+    kp_cursor headers = kp_cursor_of(kp_cursor_take(&in->rest, 4 * count));
+    (void)kp_cursor_take(&in->rest, !may_have_runs || count >= LEAST_WITH_OFFSETS ? 4 * count : 0);
+    for (uint64_t index = 0; index < count && !in->rest.failed; index++) {
+        const uint64_t middle = kp_cursor_fixed(&headers, 2) << 16;
+        take_container(in, high | middle, kp_cursor_fixed(&headers, 2) + 1,
                        may_have_runs && ((uint8_t)run_bits.data[index / 8] >> index % 8 & 1) != 0);
     }
 }
 
 bool kp_roaring_decode(kp_text bytes, uint64_t *numbers, size_t count) {
-    decoder in = {.rest = bytes, .room = count};
+    decoder in = {.rest = kp_cursor_of(bytes), .room = count};
     in.numbers = numbers;
-    for (uint64_t buckets = take(&in, 8); buckets > 0 && !in.failed; buckets--) {
+    for (uint64_t buckets = kp_cursor_fixed(&in.rest, 8); buckets > 0 && !in.rest.failed;
+         buckets--) {
         take_bucket(&in);
     }
-    return !in.failed && in.count == count && in.rest.size == 0;
+    return !in.rest.failed && in.count == count && kp_cursor_left(&in.rest) == 0;
 }

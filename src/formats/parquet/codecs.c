@@ -1,7 +1,7 @@
 #include "formats/parquet/codecs.h"
 
+#include "base/cursor.h"
 #include "formats/parquet/format.h"
-#include "formats/parquet/thrift.h"
 
 #include <brotli/decode.h>
 #include <endian.h>

@@ -9,8 +9,8 @@
  *     llldddss  copy l + 1 from within 2 KB
  *
  * A length of 0 goes on in the next bytes. */
+#include "base/cursor.h"
 #include "formats/parquet/codecs.h"
-#include "formats/parquet/thrift.h"
 
 enum { MANY_LITERALS = 4, FIRST_LITERALS = 17, FAR = 16384 };
 

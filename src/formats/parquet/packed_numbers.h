@@ -4,7 +4,7 @@
 #ifndef KP_FORMATS_PARQUET_PACKED_NUMBERS_H
 #define KP_FORMATS_PARQUET_PACKED_NUMBERS_H
 
-#include "formats/parquet/thrift.h"
+#include "base/cursor.h"
 
 /* RLE: runs of one number, and runs of bit-packed ones. For levels, dictionary codes and booleans.
  */

@@ -9,8 +9,8 @@
  * kind takes both, by moving 16 bytes from either the input or the output. It relies on
  * KP_PAGE_PADDING: the bounds are checked only after an element, and none on that path is longer.
  */
+#include "base/cursor.h"
 #include "formats/parquet/codecs.h"
-#include "formats/parquet/thrift.h"
 
 enum { STRIDE = 16, LONGEST_SHORT_LITERAL = 60 };
 
