@@ -1,5 +1,6 @@
 #include "kernel/normalize.h"
 
+#include "base/ascii.h"
 #include "base/utf8.h"
 #include "base/vector.h"
 #include "model/check.h"
@@ -9,38 +10,6 @@
 #include <unicode/uchar.h>
 #include <unicode/unorm2.h>
 #include <unicode/ustring.h>
-
-typedef uint64_t two_words __attribute__((vector_size(16)));
-
-#define OR_WITH(bits, type, bytes)             \
-    do {                                       \
-        type loaded;                           \
-        memcpy(&loaded, bytes, sizeof loaded); \
-        (bits) |= loaded;                      \
-    } while (0)
-
-/* Loads that overlap spare a loop over the last bytes. */
-static inline bool is_ascii(kp_text text) {
-    const char *end = text.size > 0 ? text.data + text.size : NULL;
-    uint64_t bits = 0;
-    if (text.size >= sizeof(two_words)) {
-        two_words wide = {0};
-        for (const char *at = text.data; at < end - sizeof wide; at += sizeof wide) {
-            OR_WITH(wide, two_words, at);
-        }
-        OR_WITH(wide, two_words, end - sizeof wide);
-        bits = wide[0] | wide[1];
-    } else if (text.size >= sizeof(uint64_t)) {
-        OR_WITH(bits, uint64_t, text.data);
-        OR_WITH(bits, uint64_t, end - sizeof(uint64_t));
-    } else if (text.size >= sizeof(uint32_t)) {
-        OR_WITH(bits, uint32_t, text.data);
-        OR_WITH(bits, uint32_t, end - sizeof(uint32_t));
-    } else if (text.size > 0) {
-        bits = (uint8_t)(text.data[0] | text.data[text.size / 2] | end[-1]);
-    }
-    return (bits & UINT64_C(0x8080808080808080)) == 0;
-}
 
 static size_t decode(const char *bytes, size_t size, int32_t *character) {
     return kp_decode_character((kp_text){bytes, size}, character);
@@ -169,7 +138,7 @@ static bool normalize_text(kp_normalizer *normalizer, unsigned options, kp_text 
         *text = trim(*text);
     }
     const bool folds = (options & KP_NORMALIZE_CASEFOLD) != 0;
-    if (is_ascii(*text)) {
+    if (kp_text_is_ascii(*text)) {
         return !folds || fold_ascii(text, arena);
     }
     if (!folds && ((options & KP_NORMALIZE_NFC) == 0 || is_surely_nfc(normalizer, *text))) {
@@ -236,7 +205,7 @@ unsigned kp_untidy(kp_normalizer *normalizer, unsigned options, const kp_text *t
     for (size_t index = 0; index < count && found != options; index++) {
         const kp_text text = texts[index];
         if (text.size == 0 ||
-            (text.data[0] > ' ' && text.data[text.size - 1] > ' ' && is_ascii(text))) {
+            (text.data[0] > ' ' && text.data[text.size - 1] > ' ' && kp_text_is_ascii(text))) {
             continue;
         }
         found |= kp_is_nested(text)

@@ -1,4 +1,5 @@
 /* Changing case as Spark does, by Unicode's full mappings and for no particular language. */
+#include "base/ascii.h"
 #include "expr/functions/families.h"
 #include "expr/values/characters.h"
 

@@ -1,5 +1,6 @@
 #include "expr/regex/search.h"
 
+#include "base/ascii.h"
 #include "expr/regex/translate.h"
 #include "expr/values/characters.h"
 

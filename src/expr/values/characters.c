@@ -1,13 +1,5 @@
 #include "expr/values/characters.h"
 
-bool kp_text_is_ascii(kp_text text) {
-    unsigned bits = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        bits |= (unsigned char)text.data[i];
-    }
-    return bits < 0x80;
-}
-
 size_t kp_character_count(kp_text text) {
     size_t count = 0;
     for (size_t i = 0; i < text.size; i++) {

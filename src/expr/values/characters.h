@@ -56,8 +56,6 @@ static inline int kp_hex_digit(int32_t character) {
     return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
 }
 
-bool kp_text_is_ascii(kp_text text);
-
 size_t kp_character_count(kp_text text);
 
 /* The length as Java has it, in which an astral character counts twice. */

@@ -1,5 +1,6 @@
 #include "formats/arrow/slots.h"
 
+#include "base/ascii.h"
 #include "value/big_decimal.h"
 #include "value/calendar.h"
 #include "value/print.h"
@@ -173,21 +174,6 @@ static double real_at(kp_arrow_cell cell) {
     return cell.node->width == sizeof(float) ? single.real : kp_real_of_half((uint16_t)bits);
 }
 
-static inline bool is_ascii(kp_text text) {
-    uint64_t seen = 0;
-    if (text.size < sizeof seen) {
-        for (size_t at = 0; at < text.size; at++) {
-            seen |= (uint8_t)text.data[at];
-        }
-    } else {
-        memcpy(&seen, text.data + text.size - sizeof seen, sizeof seen);
-        for (size_t word = 0; word < text.size / sizeof seen; word++) {
-            seen |= (uint64_t)signed_at(text.data, sizeof seen, word);
-        }
-    }
-    return (seen & UINT64_C(0x8080808080808080)) == 0;
-}
-
 /* A view is a size, then a short value itself, or else its first bytes, a buffer and an offset. The
  * array's last buffer has the sizes of those that hold values. NULL when the view strays. */
 static inline const char *viewed(const kp_arrow_array *array, const char *view, int64_t size) {
@@ -223,7 +209,7 @@ __attribute__((always_inline)) static inline kp_text bytes_at(kp_arrow_reader *r
     const kp_text text = {data, (size_t)size};
     if (data == NULL) {
         reader->fault = size != 0 ? stray_index : reader->fault;
-    } else if (node->type.kind == KP_TYPE_STRING && !is_ascii(text) &&
+    } else if (node->type.kind == KP_TYPE_STRING && !kp_text_is_ascii(text) &&
                kp_text_valid_prefix(text) < text.size) {
         reader->fault = "it is a string that is not UTF-8; decode it, or cast it to binary";
     } else {

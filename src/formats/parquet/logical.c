@@ -1,6 +1,6 @@
 #include "formats/parquet/logical.h"
 
-#include "base/wide.h"
+#include "base/ascii.h"
 #include "value/big_decimal.h"
 #include "value/calendar.h"
 
@@ -8,20 +8,12 @@
 
 enum { JULIAN_DAY_OF_1970 = 2440588 };
 
-KP_WIDE static bool is_ascii(const char *bytes, size_t size) {
-    uint8_t seen = 0;
-    for (size_t at = 0; at < size; at++) {
-        seen |= (uint8_t)bytes[at];
-    }
-    return (seen & 0x80) == 0;
-}
-
 /* Texts that lie in the page are tried all at once, with their lengths between them. */
 static kp_status verify_utf8(const kp_decoder *decoder, const kp_text *texts, size_t count,
                              kp_error *error) {
     const kp_text *last = &texts[count - 1];
     if (decoder->encoding != KP_ENCODING_DELTA_BYTE_ARRAY &&
-        is_ascii(texts->data, (size_t)(last->data - texts->data) + last->size)) {
+        kp_text_is_ascii((kp_text){texts->data, (size_t)(last->data - texts->data) + last->size})) {
         return KP_OK;
     }
     for (; texts <= last; texts++) {
