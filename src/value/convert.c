@@ -1,6 +1,7 @@
 #include "value/convert.h"
 
 #include "value/big_decimal.h"
+#include "value/calendar.h"
 #include "value/decimal.h"
 #include "value/print.h"
 #include "value/widen.h"
@@ -97,7 +98,6 @@ static bool is_in_range(const kp_type *type, kp_int128 number) {
 }
 
 static bool rescale(const kp_conversion *plan, kp_value *value) {
-    enum { DAY_SECONDS = 86400 };
     const kp_type *to = plan->to;
     kp_int128 number = kp_number_of(plan->from, *value);
     const int endless = kp_infinity_of(plan->from, *value);
@@ -108,7 +108,7 @@ static bool rescale(const kp_conversion *plan, kp_value *value) {
     if (kp_is_big_decimal(*plan->from) && !kp_big_to_int128(value->text, &number)) {
         return false;
     }
-    number *= plan->from->kind == KP_TYPE_DATE ? DAY_SECONDS : 1;
+    number *= plan->from->kind == KP_TYPE_DATE ? KP_SECONDS_PER_DAY : 1;
     const int64_t zeros = (int64_t)scale_of(to) - scale_of(plan->from);
     if (zeros < -KP_MOST_PRECISION || zeros > KP_MOST_PRECISION) {
         return false;

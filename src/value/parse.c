@@ -287,7 +287,7 @@ static bool read_timestamp(kp_text text, calendar_reach reach, kp_int128 *value)
                            take_time(&text, &seconds, &nanoseconds) && read_zone(text, &zone))) {
         return false;
     }
-    *value = (days * 86400 + seconds - zone) * 1000000000 + nanoseconds;
+    *value = (days * KP_SECONDS_PER_DAY + seconds - zone) * 1000000000 + nanoseconds;
     return true;
 }
 

@@ -123,7 +123,7 @@ static void add_time(kp_buffer *out, kp_int128 ticks, int scale) {
 }
 
 static void add_timestamp(kp_buffer *out, kp_int128 ticks, int scale, kp_style style) {
-    const kp_int128 day = 86400 * kp_power_of_ten(scale);
+    const kp_int128 day = KP_SECONDS_PER_DAY * kp_power_of_ten(scale);
     const kp_int128 days = ticks / day - (ticks % day < 0);
     add_date(out, (int64_t)days, style);
     kp_buffer_add_byte(out, ' ');

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-enum { DAY_SECONDS = 86400 };
-
 /* Java's short ids. */
 static const struct {
     char name[4];
@@ -110,8 +108,8 @@ int64_t kp_zone_offset_of_local(const kp_zone *zone, int64_t seconds) {
         return zone->offset;
     }
     const kp_zone_rules *rules = &zone->rules;
-    const int64_t before = kp_zone_rules_offset(rules, seconds - DAY_SECONDS);
-    const int64_t after = kp_zone_rules_offset(rules, seconds + DAY_SECONDS);
+    const int64_t before = kp_zone_rules_offset(rules, seconds - KP_SECONDS_PER_DAY);
+    const int64_t after = kp_zone_rules_offset(rules, seconds + KP_SECONDS_PER_DAY);
     const bool is_after = kp_zone_rules_offset(rules, seconds - before) != before &&
                           kp_zone_rules_offset(rules, seconds - after) == after;
     return is_after ? after : before;
@@ -123,7 +121,7 @@ bool kp_zone_shift(const kp_zone *zone, kp_zone_way way, kp_int128 *time) {
     if (zone->is_region) {
         const int64_t seconds =
             (int64_t)(*time / KP_MICROS_PER_SECOND) - (*time % KP_MICROS_PER_SECOND < 0);
-        if (seconds < -DAY_SECONDS) {
+        if (seconds < -KP_SECONDS_PER_DAY) {
             return false;
         }
         offset = is_local ? kp_zone_offset_of_local(zone, seconds)

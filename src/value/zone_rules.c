@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-enum { HEADER_SIZE = 44, KIND_SIZE = 6, MOST_FILE_SIZE = 1 << 14, DAY = 86400, HOUR = 3600 };
+enum { HEADER_SIZE = 44, KIND_SIZE = 6, MOST_FILE_SIZE = 1 << 14, HOUR = 3600 };
 
 /* The counts at the end of a header. */
 enum { UT_FLAGS, STANDARD_FLAGS, LEAPS, CHANGES, KINDS, LETTERS };
@@ -120,14 +120,14 @@ static int64_t time_of(const kp_zone_rules *rules, size_t which, int64_t year) {
     int64_t day = kp_floor_remainder(change->weekday - kp_weekday(first + 1), 7);
     day += 7 * (change->week - 1);
     day -= day >= kp_days_in_month(year, change->month) ? 7 : 0;
-    return (first + day) * DAY + change->seconds - rules->changes[1 - which].offset;
+    return (first + day) * KP_SECONDS_PER_DAY + change->seconds - rules->changes[1 - which].offset;
 }
 
 static int64_t yearly_offset(const kp_zone_rules *rules, int64_t time) {
     if (rules->changes[0].month == 0) {
         return rules->changes[1].offset;
     }
-    const int64_t year = kp_date_of(kp_floor_divide(time, DAY)).year;
+    const int64_t year = kp_date_of(kp_floor_divide(time, KP_SECONDS_PER_DAY)).year;
     const int64_t start = time_of(rules, 0, year);
     const int64_t end = time_of(rules, 1, year);
     const bool is_summer = start < end ? time >= start && time < end : time >= start || time < end;

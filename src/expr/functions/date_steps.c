@@ -133,9 +133,9 @@ static kp_status months_between(kp_evaluation *run, const kp_expr *call, const k
     if (to.day == from.day || (days_left_in_month(to) == 0 && days_left_in_month(from) == 0)) {
         return KP_OK;
     }
-    const int64_t seconds = (to.day - from.day) * 86400 + end.micros / KP_MICROS_PER_SECOND -
-                            start.micros / KP_MICROS_PER_SECOND;
-    result->real += (double)seconds / (31.0 * 86400);
+    const int64_t seconds = (to.day - from.day) * KP_SECONDS_PER_DAY +
+                            end.micros / KP_MICROS_PER_SECOND - start.micros / KP_MICROS_PER_SECOND;
+    result->real += (double)seconds / (31.0 * KP_SECONDS_PER_DAY);
     if (call->count < 3 || args[2].integer != 0) {
         result->real = floor(result->real * 1e8 + 0.5) / 1e8;
     }

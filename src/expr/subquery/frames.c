@@ -4,8 +4,7 @@
 #include "expr/subquery/clauses.h"
 #include "expr/subquery/stages.h"
 #include "expr/values/order.h"
-
-static const int64_t MICROSECONDS_IN_DAY = INT64_C(86400000000);
+#include "value/calendar.h"
 
 static kp_status convert_range_offset(kp_resolver *resolver, const kp_window_spec *window,
                                       kp_expr **offset) {
@@ -27,8 +26,8 @@ static kp_status convert_range_offset(kp_resolver *resolver, const kp_window_spe
         }
     } else if (given.kind == KP_TYPE_INT) {
         return KP_OK;
-    } else if (given.kind == KP_TYPE_DAY_TIME && amount % MICROSECONDS_IN_DAY == 0) {
-        const kp_value days = {.integer = amount / MICROSECONDS_IN_DAY};
+    } else if (given.kind == KP_TYPE_DAY_TIME && amount % KP_MICROS_PER_DAY == 0) {
+        const kp_value days = {.integer = amount / KP_MICROS_PER_DAY};
         return kp_make_literal(resolver, *offset, KP_TYPE(INT), days, offset);
     }
     return KP_REJECT(resolver, *offset,

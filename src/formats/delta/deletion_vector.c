@@ -1,6 +1,7 @@
 #include "formats/delta/deletion_vector.h"
 
 #include "formats/delta/roaring.h"
+#include "value/print.h"
 
 #include <endian.h>
 #include <isa-l/crc.h>
@@ -44,9 +45,7 @@ static kp_status relative_address(kp_delta_storage *storage, kp_text place, cons
     kp_buffer_printf(&path, "%s/", storage->folder);
     kp_buffer_append(&path, place.data, size);
     kp_buffer_add(&path, size > 0 ? "/deletion_vector_" : "deletion_vector_");
-    for (int at = 0; at < UUID_SIZE; at++) {
-        kp_buffer_printf(&path, "%s%02x", at >= 4 && at <= 10 && at % 2 == 0 ? "-" : "", id[at]);
-    }
+    kp_print_scalar(&path, &KP_TYPE(UUID), kp_uuid_of((const char *)id), KP_STYLE_DISPLAY);
     kp_buffer_add(&path, ".bin");
     *address = kp_arena_take(&storage->arena, &path);
     KP_TRY_ALLOC(*address, error);

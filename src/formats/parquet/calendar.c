@@ -8,7 +8,6 @@ enum {
     FIRST_ZONED_DAY = -25567,      /* 1900-01-01 */
     JULIAN_MARCH_OF_YEAR_0 = -719470,
     FOUR_YEAR_DAYS = 1461,
-    DAY_SECONDS = 86400,
 };
 
 /* Years are counted from March. A leap day that the Gregorian year lacks becomes 1 March. */
@@ -24,9 +23,9 @@ int64_t kp_rebase_days(int64_t days) {
 /* Without summer time, in a year that only the standing rules reach. */
 static int64_t standard_offset(const kp_zone_rules *rules) {
     const int64_t winter =
-        kp_zone_rules_offset(rules, kp_days_of((kp_date){2500, 1, 15}) * DAY_SECONDS);
+        kp_zone_rules_offset(rules, kp_days_of((kp_date){2500, 1, 15}) * KP_SECONDS_PER_DAY);
     const int64_t summer =
-        kp_zone_rules_offset(rules, kp_days_of((kp_date){2500, 7, 15}) * DAY_SECONDS);
+        kp_zone_rules_offset(rules, kp_days_of((kp_date){2500, 7, 15}) * KP_SECONDS_PER_DAY);
     return KP_MIN(winter, summer);
 }
 

@@ -2,6 +2,7 @@
 
 #include "expr/coerce.h"
 #include "sql/postgres/connection.h"
+#include "value/calendar.h"
 #include "value/datetime_text.h"
 #include "value/decimal.h"
 #include "value/real_text.h"
@@ -11,7 +12,6 @@
 /* The years 1 to 9999, which both spell alike. */
 static const int64_t FIRST_DAY = -719162;
 static const int64_t LAST_DAY = 2932896;
-static const int64_t MICROSECONDS_A_DAY = INT64_C(86400000000);
 
 /* Each letter of `takes` is an argument: . anything, s a string, d a date, i an integer; or a
  * constant integer: n from 0, p from 1. In `sql`, a digit stands for that argument. */
@@ -118,7 +118,7 @@ static bool add_constant(const writer *out, const kp_expr *literal) {
         day = value.integer;
         kp_date_add_text(out->sql, value.integer);
     } else if (kp_is_datetime(type)) {
-        day = value.integer / MICROSECONDS_A_DAY - (value.integer % MICROSECONDS_A_DAY < 0);
+        day = kp_floor_divide(value.integer, KP_MICROS_PER_DAY);
         kp_timestamp_add_text(out->sql, value.integer);
     } else {
         kp_buffer_printf(out->sql, "%" PRId64, value.integer);
