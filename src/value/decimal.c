@@ -62,10 +62,12 @@ bool kp_decimal_rescale(kp_int128 value, int64_t scale, const kp_type *type, kp_
 static kp_text digits_of(kp_int128 value, char room[static MOST_INT128_DIGITS]) {
     char *const end = room + MOST_INT128_DIGITS;
     char *first = end;
-    for (value = value < 0 ? -value : value; value > UINT64_MAX; value /= 10) {
-        *--first = (char)('0' + value % 10);
+    /* A file may hold -2^127, which has no positive twin. */
+    __uint128_t size = value < 0 ? -(__uint128_t)value : (__uint128_t)value;
+    for (; size > UINT64_MAX; size /= 10) {
+        *--first = (char)('0' + size % 10);
     }
-    for (uint64_t rest = (uint64_t)value; rest != 0; rest /= 10) {
+    for (uint64_t rest = (uint64_t)size; rest != 0; rest /= 10) {
         *--first = (char)('0' + rest % 10);
     }
     return (kp_text){first, (size_t)(end - first)};

@@ -3,6 +3,7 @@
  * with a count, an object's name ids, offsets, and the values. */
 #include "value/variant.h"
 
+#include "base/cursor.h"
 #include "base/vector.h"
 #include "value/key.h"
 #include "value/print.h"
@@ -19,20 +20,9 @@ typedef struct printer {
     bool failed;
 } printer;
 
-static kp_text slice(printer *own, kp_text bytes, uint64_t start, uint64_t size) {
-    own->failed |= start > bytes.size || size > bytes.size - start;
-    return own->failed ? (kp_text){"", 0} : (kp_text){bytes.data + start, (size_t)size};
-}
-
-static uint64_t number_at(printer *own, kp_text bytes, uint64_t start, size_t size) {
-    uint64_t number = 0;
-    bytes = slice(own, bytes, start, size);
-    memcpy(&number, bytes.data, bytes.size);
-    return number;
-}
-
-static void add_scalar(printer *own, const kp_type *type, kp_text bytes) {
-    own->failed |= bytes.size > own->bytes_left ||
+static void add_scalar(printer *own, const kp_type *type, kp_cursor *in, uint64_t size) {
+    const kp_text bytes = kp_cursor_take(in, size);
+    own->failed |= in->failed || bytes.size > own->bytes_left ||
                    (type->kind == KP_TYPE_STRING && kp_text_valid_prefix(bytes) < bytes.size);
     if (own->failed) {
         return;
@@ -48,7 +38,7 @@ static void add_scalar(printer *own, const kp_type *type, kp_text bytes) {
                              KP_STYLE_DISPLAY);
 }
 
-static void add_primitive(printer *own, uint64_t id, kp_text bytes) {
+static void add_primitive(printer *own, uint64_t id, kp_cursor *in) {
     static const struct {
         size_t size; /* 0 when it comes first */
         kp_type type;
@@ -79,23 +69,22 @@ static void add_primitive(printer *own, uint64_t id, kp_text bytes) {
     }
     kp_type type = primitives[id].type;
     const size_t size = primitives[id].size;
-    const bool has_scale = type.kind == KP_TYPE_DECIMAL;
-    type.scale = has_scale ? (int)number_at(own, bytes, 1, 1) : 0;
+    type.scale = type.kind == KP_TYPE_DECIMAL ? (int)kp_cursor_fixed(in, 1) : 0;
     own->failed |= type.scale > KP_MOST_PRECISION;
     type.precision = type.scale;
-    add_scalar(own, &type,
-               size > 0 ? slice(own, bytes, 1 + (size_t)has_scale, size)
-                        : slice(own, bytes, 5, number_at(own, bytes, 1, 4)));
+    add_scalar(own, &type, in, size > 0 ? size : kp_cursor_fixed(in, 4));
 }
 
 static kp_text name_of(printer *own, uint64_t id) {
-    const kp_text names = own->metadata;
-    const size_t width = (size_t)(number_at(own, names, 0, 1) >> 6) + 1;
-    const uint64_t count = number_at(own, names, 1, width);
-    const uint64_t start = number_at(own, names, 1 + (id + 1) * width, width);
-    own->failed |= id >= count;
-    return slice(own, names, 1 + (count + 2) * width + start,
-                 number_at(own, names, 1 + (id + 2) * width, width) - start);
+    kp_cursor in = kp_cursor_of(own->metadata);
+    const size_t width = (size_t)(kp_cursor_fixed(&in, 1) >> 6) + 1;
+    const uint64_t count = kp_cursor_fixed(&in, width);
+    kp_cursor offsets = kp_cursor_of(kp_cursor_take(&in, (count + 1) * width));
+    (void)kp_cursor_take(&offsets, id * width);
+    const uint64_t start = kp_cursor_take(&in, kp_cursor_fixed(&offsets, width)).size;
+    const kp_text name = kp_cursor_take(&in, kp_cursor_fixed(&offsets, width) - start);
+    own->failed |= in.failed || offsets.failed;
+    return name;
 }
 
 static void add_encoded(printer *own, kp_text bytes, size_t depth);
@@ -113,23 +102,24 @@ typedef struct part {
 typedef KP_VECTOR(part) parts;
 
 static void list_parts(printer *own, kp_text bytes, parts *list) {
-    const uint64_t head = number_at(own, bytes, 0, 1);
+    kp_cursor in = kp_cursor_of(bytes);
+    const uint64_t head = kp_cursor_fixed(&in, 1);
     const bool is_object = (head & 3) == OBJECT;
     const size_t count_width = (head >> (is_object ? 6 : 4) & 1) != 0 ? 4 : 1;
     const size_t id_width = is_object ? (head >> 4 & 3) + 1 : 0;
     const size_t width = (head >> 2 & 3) + 1;
-    const uint64_t total = number_at(own, bytes, 1, count_width);
-    const uint64_t offsets = 1 + count_width + total * id_width;
+    const uint64_t total = kp_cursor_fixed(&in, count_width);
+    kp_cursor ids = kp_cursor_of(kp_cursor_take(&in, total * id_width));
+    kp_cursor offsets = kp_cursor_of(kp_cursor_take(&in, (total + 1) * width));
+    own->failed |= in.failed;
     for (uint64_t index = 0; index < total && !own->failed; index++) {
-        const uint64_t start =
-            offsets + (total + 1) * width + number_at(own, bytes, offsets + index * width, width);
-        const part next = {
-            is_object
-                ? name_of(own, number_at(own, bytes, 1 + count_width + index * id_width, id_width))
-                : (kp_text){"", 0},
-            .encoded = slice(own, bytes, start, bytes.size - start)};
+        kp_cursor value = in;
+        (void)kp_cursor_take(&value, kp_cursor_fixed(&offsets, width));
+        const part next = {is_object ? name_of(own, kp_cursor_fixed(&ids, id_width))
+                                     : (kp_text){"", 0},
+                           .encoded = kp_cursor_take(&value, kp_cursor_left(&value))};
         own->out->failed |= !KP_PUSH(*list, next);
-        own->failed |= own->bytes_left-- == 0;
+        own->failed |= value.failed || own->bytes_left-- == 0;
     }
 }
 
@@ -183,15 +173,16 @@ static void add_parts(printer *own, parts list, bool is_object, size_t depth) {
 }
 
 static void add_encoded(printer *own, kp_text bytes, size_t depth) {
-    const uint64_t head = number_at(own, bytes, 0, 1);
-    own->failed |= depth > DEEPEST;
+    kp_cursor in = kp_cursor_of(bytes);
+    const uint64_t head = kp_cursor_fixed(&in, 1);
+    own->failed |= in.failed || depth > DEEPEST;
     if (own->failed) {
         return;
     }
     if ((head & 3) == PRIMITIVE) {
-        add_primitive(own, head >> 2, bytes);
+        add_primitive(own, head >> 2, &in);
     } else if ((head & 3) == SHORT_STRING) {
-        add_scalar(own, &KP_TYPE(STRING), slice(own, bytes, 1, head >> 2));
+        add_scalar(own, &KP_TYPE(STRING), &in, head >> 2);
     } else {
         parts list = {0};
         list_parts(own, bytes, &list);

@@ -1,7 +1,7 @@
 #include "value/well_known.h"
 
+#include "base/cursor.h"
 #include "value/print.h"
-#include "value/take.h"
 
 #include <math.h>
 
@@ -9,20 +9,14 @@ enum { POINT = 1, LINE, POLYGON, COLLECTION = 7, DEEPEST = 32 };
 
 typedef struct reader {
     kp_buffer *out;
-    kp_text rest;
+    kp_cursor rest;
     bool is_little_endian;
     unsigned dimensions;
-    bool failed;
 } reader;
 
 static uint64_t take(reader *own, size_t size) {
-    uint64_t number = 0;
-    own->failed |= own->rest.size < size;
-    for (size_t at = 0; !own->failed && at < size; at++) {
-        number = number << 8 | (uint8_t)own->rest.data[own->is_little_endian ? size - 1 - at : at];
-    }
-    kp_skip(&own->rest, own->failed ? 0 : size);
-    return number;
+    const uint64_t number = kp_cursor_fixed(&own->rest, size);
+    return own->is_little_endian ? number : __builtin_bswap64(number) >> (64 - 8 * size);
 }
 
 /* False when no coordinate is a number, which is how an empty point is written. */
@@ -43,7 +37,7 @@ static void add_geometry(reader *own, uint64_t parent, size_t depth);
 
 static void add_parts(reader *own, uint64_t kind, size_t depth) {
     const uint64_t count = take(own, sizeof(uint32_t));
-    for (uint64_t index = 0; index < count && !own->failed; index++) {
+    for (uint64_t index = 0; index < count && !own->rest.failed; index++) {
         kp_buffer_add(own->out, index > 0 ? ", " : "(");
         if (kind == LINE) {
             (void)add_coordinates(own);
@@ -66,7 +60,7 @@ static void add_geometry(reader *own, uint64_t parent, size_t depth) {
     const uint64_t code = take(own, sizeof(uint32_t));
     const uint64_t kind = code % 1000;
     if (kind < POINT || kind > COLLECTION || code / 1000 >= KP_COUNT(axes) || depth > DEEPEST) {
-        own->failed = true;
+        own->rest.failed = true;
         return;
     }
     own->dimensions = 2 + (unsigned)(code / 1000 + 1) / 2;
@@ -86,10 +80,10 @@ static void add_geometry(reader *own, uint64_t parent, size_t depth) {
 }
 
 bool kp_well_known_add_text(kp_buffer *out, kp_text bytes) {
-    reader own = {.out = out, .rest = bytes};
+    reader own = {.out = out, .rest = kp_cursor_of(bytes)};
     const size_t start = out->size;
     add_geometry(&own, COLLECTION, 0);
-    own.failed |= own.rest.size > 0;
-    out->size = own.failed ? start : out->size;
-    return !own.failed;
+    const bool is_whole = !own.rest.failed && kp_cursor_left(&own.rest) == 0;
+    out->size = is_whole ? out->size : start;
+    return is_whole;
 }

@@ -1,6 +1,6 @@
 /* For libFuzzer: reads any bytes as a Parquet file. Where a column can be read in all its forms at
  * once, its NULLs alone and chosen rows must agree with that, and so must what the writer makes of
- * its first batch. */
+ * its first batch. The same bytes are also printed as a geometry, and as a variant. */
 #include "formats/parquet/parquet.h"
 #include "formats/parquet/files.h"
 #include "formats/parquet/write.h"
@@ -183,7 +183,26 @@ static void read_column(kp_source *source, const kp_field *field, const kp_row_s
     }
 }
 
+/* Few changes to a file both spare it and reach these printers, so they get the bytes directly. A
+ * variant's first byte here is the size of its metadata. */
+static void print_directly(kp_text bytes) {
+    static const kp_type members[] = {{KP_TYPE_BINARY, .name = "metadata"},
+                                      {KP_TYPE_BINARY, .name = "value"}};
+    static const kp_type variant = {KP_TYPE_STRUCT, .members = members, .member_count = 2,
+                                    .incomparable = KP_VARIANT};
+    kp_cursor in = kp_cursor_of(bytes);
+    const kp_text metadata = kp_cursor_take(&in, kp_cursor_fixed(&in, 1));
+    const kp_value parts[] = {{.text = metadata},
+                              {.text = kp_cursor_take(&in, kp_cursor_left(&in))}};
+    kp_buffer text = {0};
+    kp_print(&text, &variant, (kp_value){.items = parts, .count = 2}, KP_STYLE_DISPLAY);
+    kp_print(&text, &KP_TYPE(GEOMETRY), (kp_value){.text = bytes}, KP_STYLE_DISPLAY);
+    require(kp_text_valid_prefix(kp_buffer_text(&text)) == text.size);
+    kp_buffer_free(&text);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    print_directly((kp_text){(const char *)bytes, size});
     file input = {.descriptor = memfd_create("parquet", 0)};
     require(write(input.descriptor, bytes, size) == (ssize_t)size);
     open_source(&input);

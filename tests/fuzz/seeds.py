@@ -3,6 +3,7 @@
 Usage: seeds.py parquet|unpack FOLDER
 """
 
+import itertools
 import random
 import struct
 import sys
@@ -16,6 +17,8 @@ NUMBERS = [0, 1, -1, 7, 7, 2**31 - 1, -200_000, 12, 12, 300]
 TEXTS = [b"", b"a", b"ab", b"abc", b"abc", "é".encode(), b"b", b"b c", b"null", b"b" * 20]
 POINT = struct.pack("<BIdd", 1, 1, 1.5, 2.5)
 SHAPES = struct.pack("<BII", 1, 7, 2) + POINT + struct.pack("<BIII4d", 1, 3, 1, 2, 0, 0, 1, 1)
+# A variant's metadata, with the names a and b.
+NAMES = b"\1\2\0\1\2ab"
 SPARK = {b"org.apache.spark.version": b"2.4.0", b"org.apache.spark.timeZone": b"Europe/Oslo"}
 GEO = {b"geo": b'{"columns": {"a": {"encoding": "WKB"}}}'}
 # ARROW:schema for one column of durations.
@@ -133,7 +136,57 @@ def nested_files():
             yield hand.parquet_file([column], (12, *chunks), (12, *chunks), index=list)
 
 
+def variant_of(head, parts, ids=b""):
+    offsets = itertools.accumulate(map(len, parts), initial=0)
+    return bytes([head, len(parts)]) + ids + bytes(offsets) + b"".join(parts)
+
+
+def variants():
+    """Each primitive, a short string, and an object of two arrays."""
+    sizes = [0, 0, 0, 1, 2, 4, 8, 8, 5, 9, 17, 4, 8, 8, 4, 7, 7, 8, 8, 8, 16]
+    values = [
+        bytes([kind << 2]) + b"\3\0\0\0a,b".ljust(size)[:size] for kind, size in enumerate(sizes)
+    ]
+    arrays = [variant_of(3, values[:5]), variant_of(3, [b"\5x", values[16]])]
+    return [*values, b"\5x", variant_of(2, arrays, b"\1\0")]
+
+
+def geometries():
+    """Each kind, in both orders of bytes, with two to four axes."""
+    yield SHAPES
+    for order, axes in [("<", 0), (">", 1), ("<", 3)]:
+        head = struct.Struct(order + "BII")
+        point = struct.pack(order + "d", 1.5) * (2 + (axes + 1) // 2)
+        line = struct.pack(order + "I", 2) + point * 2
+        for kind, body in enumerate([point, line, struct.pack(order + "I", 1) + line], 1):
+            part = struct.pack(order + "BI", order == "<", 1000 * axes + kind) + body
+            yield head.pack(order == "<", 1000 * axes + kind + 3, 2) + part * 2
+
+
+def shredded_variant_file():
+    """Rows whose member `a` is a column: typed, then encoded and beside another member."""
+    pair = [leaf("value", hand.BYTES, OPTIONAL), leaf("typed_value", hand.INT32, OPTIONAL)]
+    members = [
+        leaf("metadata", hand.BYTES),
+        pair[0],
+        group("typed_value", OPTIONAL, [group("a", REQUIRED, pair)]),
+    ]
+    chunks = [
+        [Page(2, hand.plain(values), hand.PLAIN, hand.runs(levels))]
+        for values, levels in [
+            ([NAMES] * 2, [1, 1]),
+            ([variant_of(2, [b"\4"], b"\1")], [1, 2]),
+            (variants()[-1:], [2, 3]),
+            ([7], [3, 2]),
+        ]
+    ]
+    return hand.parquet_file([group("v", OPTIONAL, members, logical(16))], (2, *chunks))
+
+
 def parquet_seeds(rng):
+    yield from (bytes([len(NAMES)]) + NAMES + value for value in variants())
+    yield from geometries()
+    yield shredded_variant_file()
     yield from flat_files(rng)
     yield from nested_files()
     for codec in hand.CODECS:
