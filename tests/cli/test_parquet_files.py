@@ -451,10 +451,14 @@ def test_deep_lists(cells, depth):
     assert cells(*nested_lists(depth)) == [json.loads("[" * depth + x + "]" * depth) for x in "12"]
 
 
-def test_lists_200_deep_are_refused(check):
+def test_lists_200_deep_refuse_only_what_reads_them(check):
     column, rows, pages = nested_lists(200)
-    content = parquet_file([leaf("id"), column], (rows, [numbers_page([1, 2])], pages))
-    assert_refused(check(content), "nested more than 125 deep")
+    content = parquet_file([column, leaf("id")], (rows, pages, [numbers_page([1, 2])]))
+    assert check(content).status == 0
+    for options in (["--unique=a"], ["--not-null=a"], ["--unique=id", "--filter=a IS NULL"]):
+        assert_refused(check(content, *options), "'a', values are nested more than 125 deep")
+    content = parquet_file([column, leaf("id")], (rows, pages, [numbers_page([1, 1])]))
+    assert check(content).only["duplicate_groups"] == 1
 
 
 def test_type_too_deep_to_write_is_refused_though_its_values_are_not(check):

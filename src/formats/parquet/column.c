@@ -29,7 +29,11 @@ static kp_status open_leaves(kp_column_reader *reader, kp_page_reader *shared,
         KP_TRY(open_leaves(reader, shared, &node->members[index], chunks, use, error));
     }
     if (kp_is_collection(*node->type)) {
-        return KP_OK;
+        return node->type->member_count > 0
+                   ? KP_OK
+                   : KP_FAIL(error, KP_ERROR_DATA,
+                             "values are nested more than %d deep; flatten them",
+                             KP_DEEPEST_SCHEMA / 2);
     }
     cursor *own = &reader->cursors.items[place];
     own->count = own->at = 0;

@@ -149,17 +149,33 @@ static kp_schema_node node_at(const builder *job, levels at, const kp_type *type
                             .first_leaf = job->leaf_count};
 }
 
+static bool is_leaf(const kp_element *element) {
+    return element->child_count == 0 && element->physical >= 0;
+}
+
+/* Counts the leaves of what is too deep to build, and leaves it a struct with no members. */
+static kp_status pass_over(builder *job, kp_type *type) {
+    for (size_t left = 1; left > 0; left--, job->next++) {
+        if (job->next == job->end || job->next->child_count > (size_t)(job->end - job->next)) {
+            return fail_malformed(job);
+        }
+        left += job->next->child_count;
+        job->leaf_count += is_leaf(job->next);
+    }
+    *type = KP_TYPE(STRUCT);
+    return KP_OK;
+}
+
 /* The next element, whatever its repetition, which `at` has counted. */
 static kp_status build_value(builder *job, levels at, kp_type *type, kp_schema_node *node) {
-    if (at.depth > KP_DEEPEST_SCHEMA) {
-        return KP_FAIL(job->error, KP_ERROR_DATA,
-                       "a column is nested more than %d deep; flatten it", KP_DEEPEST_SCHEMA / 2);
-    }
-    const kp_element *element = job->next++;
     *node = node_at(job, at, type);
-    KP_TRY(element->child_count == 0 && element->physical >= 0 && at.depth > 0
-               ? build_leaf(job, element, at, type, node)
-               : build_group(job, element, at, type, node));
+    if (at.depth > KP_DEEPEST_SCHEMA) {
+        KP_TRY(pass_over(job, type));
+    } else {
+        const kp_element *element = job->next++;
+        KP_TRY((is_leaf(element) && at.depth > 0 ? build_leaf : build_group)(job, element, at, type,
+                                                                             node));
+    }
     node->leaf_count = job->leaf_count - node->first_leaf;
     return KP_OK;
 }
@@ -204,7 +220,7 @@ kp_status kp_schema_read(kp_text signature, kp_arena *arena, kp_schema_node *roo
     bool has_room = true;
     while (has_room && !in.failed && elements.count < head.element_count) {
         const kp_element element = kp_element_read(&in);
-        leaf_count += elements.count > 0 && element.child_count == 0 && element.physical >= 0;
+        leaf_count += elements.count > 0 && is_leaf(&element);
         has_room = KP_PUSH(elements, element);
     }
     /* A tool that changed the columns may have kept a stale ARROW:schema. */

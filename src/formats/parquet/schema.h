@@ -16,7 +16,7 @@ typedef struct kp_schema_node {
     uint32_t definition; /* from which it is not NULL; an array or a map has elements above it */
     uint32_t repetition; /* the arrays and maps that it is in */
     size_t first_leaf;
-    size_t leaf_count;
+    size_t leaf_count; /* a struct that has some, but no members, is too deep to read */
 
     /* Of a leaf. */
     kp_physical_type physical;
