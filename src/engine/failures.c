@@ -124,7 +124,7 @@ static kp_text pack_cells(const kp_failures *job, const kp_batch *batch, size_t 
         if ((needs & ~job->needs[index]) != 0) {
             job->needs[index] |= needs;
         }
-        kp_pack(out, type, &value, false);
+        kp_pack(out, type, &value, KP_PACK_EXACT);
     }
     return kp_buffer_text(out);
 }

@@ -36,14 +36,14 @@ static void add_text(kp_buffer *out, kp_text text) {
     kp_buffer_add_byte(out, END);
 }
 
-void kp_pack(kp_buffer *out, const kp_type *type, const kp_value *value, bool as_key) {
+void kp_pack(kp_buffer *out, const kp_type *type, const kp_value *value, kp_packing packing) {
     kp_buffer_add_byte(out, value->is_null ? NOTHING : SOMETHING);
     if (value->is_null) {
         return;
     }
     if (kp_is_collection(*type)) {
         for (size_t index = 0; index < value->count; index++) {
-            kp_pack(out, &type->members[index % type->member_count], &value->items[index], as_key);
+            kp_pack(out, &type->members[index % type->member_count], &value->items[index], packing);
         }
         kp_buffer_add_byte(out, END);
     } else if (kp_storage_of(type) == KP_IN_TEXTS) {
@@ -52,8 +52,9 @@ void kp_pack(kp_buffer *out, const kp_type *type, const kp_value *value, bool as
         add_word(out, (uint64_t)(value->decimal >> 64) ^ SIGN);
         add_word(out, (uint64_t)value->decimal);
     } else if (kp_is_floating(*type)) {
-        const int64_t bits =
-            as_key || isnan(value->real) ? kp_fixed_from_double(value->real) : value->integer;
+        const bool is_merged =
+            packing == KP_PACK_KEY || (packing == KP_PACK_SORTED && isnan(value->real));
+        const int64_t bits = is_merged ? kp_fixed_from_double(value->real) : value->integer;
         add_word(out, bits < 0 ? ~(uint64_t)bits : (uint64_t)bits ^ SIGN);
     } else {
         add_word(out, (uint64_t)value->integer ^ SIGN);

@@ -5,8 +5,13 @@
 #include "base/arena.h"
 #include "value/value.h"
 
-/* -0.0 comes before 0.0, unless `as_key` makes the two the same. */
-void kp_pack(kp_buffer *out, const kp_type *type, const kp_value *value, bool as_key);
+typedef enum kp_packing {
+    KP_PACK_KEY,    /* with one zero and one NaN */
+    KP_PACK_SORTED, /* -0.0 comes before 0.0 */
+    KP_PACK_EXACT,  /* a NaN keeps its bits too, and so may sort first */
+} kp_packing;
+
+void kp_pack(kp_buffer *out, const kp_type *type, const kp_value *value, kp_packing packing);
 
 /* Reads what kp_pack wrote, and moves `at` past it. False when out of memory. */
 KP_MUST_CHECK bool kp_unpack(const char **at, const kp_type *type, kp_arena *arena,

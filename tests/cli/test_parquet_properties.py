@@ -144,7 +144,7 @@ def assert_duckdb_agrees(source, copy, schema, rows, failing):
         x.name for x in schema if not has_any(x, ["decimal256", "json"]) and x.name not in split
     ]
     with connect() as database:
-        cells = ", ".join(["1", *(f"replace({name}::VARCHAR, '-nan', 'nan')" for name in names)])
+        cells = ", ".join(["1", *(f"{name}::VARCHAR" for name in names)])
         read = [
             database.sql(f"SELECT {cells} FROM '{x}'{order}").fetchall()
             for x, order in [(source, ""), (copy, " ORDER BY n")]

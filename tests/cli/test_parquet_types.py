@@ -263,6 +263,14 @@ def test_legacy_calendar_is_taken_from_the_footer(keyproof, write_parquet):
     ]
 
 
+@pytest.mark.parametrize("kind", [pa.float32(), pa.float64()], ids=str)
+def test_failed_rows_keep_the_sign_of_a_nan(keyproof, write_parquet, tmp_path, kind):
+    write_parquet("t.parquet", {"k": [1, 1], "v": pa.array([-math.nan, math.nan], kind)})
+    keyproof.check("t.parquet", "--unique=k", "--failed-rows=out.parquet")
+    written = pq.read_table(tmp_path / "out.parquet")["v"].to_pylist()
+    assert [(math.isnan(x), math.copysign(1, x)) for x in written] == [(True, -1), (True, 1)]
+
+
 def test_variants_are_shown_and_kept_but_are_no_keys(keyproof, tmp_path):
     values = "({'b': [1, 2], 'a': 'x, y'}::variant), (7::variant), (NULL)"
     duckdb.execute(f"COPY (SELECT 1 AS k, v FROM (VALUES {values}) t(v)) TO '{tmp_path}/t.parquet'")
@@ -274,6 +282,13 @@ def test_variants_are_shown_and_kept_but_are_no_keys(keyproof, tmp_path):
     ]
     assert keyproof.check("t.parquet", "--not-null=v").only["anomalous_records"] == 1
     assert_refused(keyproof.check("t.parquet", "--unique=v"), "a variant has no defined equality")
+
+
+def test_the_lowest_number_of_128_bits_is_shown(keyproof, write_parquet):
+    bits = (2**127).to_bytes(16, "little") * 2
+    values = pa.Array.from_buffers(pa.decimal128(38, 0), 2, [None, pa.py_buffer(bits)])
+    write_parquet("t.parquet", {"k": values})
+    assert keyproof.check("t.parquet", "--unique=k").only["groups"][0]["key"] == [-(2**127)]
 
 
 def test_geometry_compares_by_its_bytes(keyproof, tmp_path):

@@ -61,7 +61,7 @@ bool kp_carry(duckdb_vector vector, size_t row, const kp_type *type, const kp_va
     kp_text bytes = value->text;
     if (kp_is_collection(*type)) {
         scratch->size = 0;
-        kp_pack(scratch, type, value, as_key);
+        kp_pack(scratch, type, value, as_key ? KP_PACK_KEY : KP_PACK_SORTED);
         bytes = kp_buffer_text(scratch);
     }
     duckdb_vector_assign_string_element_len(vector, row, bytes.data, bytes.size);
