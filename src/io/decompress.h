@@ -3,6 +3,7 @@
 #define KP_IO_DECOMPRESS_H
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,6 +20,10 @@ typedef struct kp_decompressor kp_decompressor;
 
 /* Whether a file that starts with these KP_MAGIC_SIZE bytes is packed. */
 bool kp_is_packed(const char *start);
+
+static inline bool kp_is_named_packed(const char *path) {
+    return kp_ends_with(path, ".gz") || kp_ends_with(path, ".zst");
+}
 
 /* NULL when out of memory. */
 kp_decompressor *kp_decompressor_new(kp_stream stream, const char *name);

@@ -1,5 +1,7 @@
 #include "model/input_format.h"
 
+#include "io/decompress.h"
+
 #include <stdio.h>
 #include <strings.h>
 
@@ -9,7 +11,7 @@ static bool is_of_files(const kp_input_format *format) {
 
 const kp_input_format *kp_format_by_name(const char *path) {
     size_t size = strlen(path);
-    if (kp_ends_with(path, ".gz") || kp_ends_with(path, ".zst")) {
+    if (kp_is_named_packed(path)) {
         size = (size_t)(strrchr(path, '.') - path);
     }
     for (const kp_input_format *const *format = kp_input_formats; *format != NULL; format++) {

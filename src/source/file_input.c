@@ -19,6 +19,13 @@ kp_status kp_file_input(kp_source *source, size_t file, kp_access access, kp_spo
     if (kp_is_url(path) && access.is_in_ranges) {
         return kp_object_input(source, file, input, error);
     }
+    /* A table may have a million such files, so only a name that says so makes one packed. */
+    struct stat state;
+    if (access.is_in_ranges && source->setup.roots == NULL && !kp_is_named_packed(path) &&
+        strcmp(path, "-") != 0 && stat(path, &state) == 0 && S_ISREG(state.st_mode)) {
+        *input = kp_input_of_file(path, name, NULL, &state);
+        return KP_OK;
+    }
     const uint64_t start = spool->size;
     kp_status status = KP_OK;
     if (kp_is_url(path)) {
@@ -28,7 +35,6 @@ kp_status kp_file_input(kp_source *source, size_t file, kp_access access, kp_spo
     } else {
         int descriptor = -1;
         KP_TRY(kp_roots_open(source->setup.roots, path, &descriptor, error));
-        struct stat state;
         if (!access.is_copied && access.encoding == NULL && is_plain(descriptor, &state)) {
             close(descriptor);
             *input = kp_input_of_file(path, name, source->setup.roots, &state);
