@@ -288,7 +288,7 @@ def test_the_lowest_number_of_128_bits_is_shown(keyproof, write_parquet):
     bits = (2**127).to_bytes(16, "little") * 2
     values = pa.Array.from_buffers(pa.decimal128(38, 0), 2, [None, pa.py_buffer(bits)])
     write_parquet("t.parquet", {"k": values})
-    assert keyproof.check("t.parquet", "--unique=k").only["groups"][0]["key"] == [-(2**127)]
+    assert keyproof.check("t.parquet", "--unique=k").only["groups"][0]["key"] == [str(-(2**127))]
 
 
 def test_geometry_compares_by_its_bytes(keyproof, tmp_path):
