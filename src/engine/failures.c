@@ -318,8 +318,8 @@ static bool describe(kp_failures *job, kp_sink_rows *stream) {
             notations[index] = source->columns[column]->notation;
             described = kp_type_for_sinks(type_read(job, column), job->needs[column], &job->arena,
                                           &types[index]) &&
-                        kp_conversion_plan(type_read(job, column), &types[index], 0, &job->arena,
-                                           &job->conversions[column]);
+                        kp_conversion_plan(type_read(job, column), &types[index], false,
+                                           &job->arena, &job->conversions[column]);
         }
         types[index].name = free_name(&taken, name[0] != '\0' ? name : "_unnamed", &job->arena);
         described = described && types[index].name != NULL;

@@ -3,6 +3,9 @@
 #include "expr/profile.h"
 #include "expr/values/cell_shape.h"
 
+/* A cell is compared with all its digits. */
+#define CELL_TIME kp_in_nanoseconds(KP_TYPE(TIMESTAMP))
+
 typedef enum content { TEXT, NUMBERS, MOMENTS, LOCAL_DATES } content;
 
 /* What the profiles of some columns say together. */
@@ -70,7 +73,7 @@ static kp_type number_type(const kp_profile *profile) {
 }
 
 static kp_type moment_type(const kp_profile *profile) {
-    return profile->has_times ? KP_TYPE(TIMESTAMP) : KP_TYPE(DATE);
+    return profile->has_times ? CELL_TIME : KP_TYPE(DATE);
 }
 
 kp_status kp_cells_number_type(kp_resolver *resolver, kp_type cells, kp_type *type) {
@@ -108,13 +111,13 @@ static bool only_compares(kp_purpose purpose) {
 
 kp_status kp_cells_type_beside(kp_resolver *resolver, kp_type cells, kp_type other,
                                kp_purpose purpose, kp_type *type) {
-    *type = other;
+    *type = kp_is_timestamp(other) ? kp_in_nanoseconds(other) : other;
     if (other.kind == KP_TYPE_STRING && purpose == KP_TO_CHOOSE) {
         *type = cells;
     } else if (kp_is_number(other) && !kp_is_floating(other)) {
         return kp_cells_number_type(resolver, cells, type);
     } else if (other.kind == KP_TYPE_DATE && only_compares(purpose)) {
-        *type = KP_TYPE(TIMESTAMP);
+        *type = CELL_TIME;
     } else if (other.kind == KP_TYPE_DATE) {
         finding found;
         KP_TRY(profile_cells(resolver, cells, &found));
@@ -217,7 +220,7 @@ kp_status kp_cells_unify_by_use(kp_resolver *resolver, kp_purpose purpose, kp_ex
                          "to_date(column, 'dd/MM/yyyy') and an ISO date such as '2024-01-31'");
     }
     if (orders && met.iso_dates == met.others) {
-        *type = KP_TYPE(TIMESTAMP);
+        *type = CELL_TIME;
         return KP_OK;
     }
     /* Values that are only fit to be compared can't be compared with each other. */
@@ -229,7 +232,7 @@ kp_status kp_cells_unify_by_use(kp_resolver *resolver, kp_purpose purpose, kp_ex
     if (met.exact_numbers == met.others && digits < KP_MOST_PRECISION) {
         *type = kp_decimal_type(digits + 1, met.scale + 1);
     } else if (met.iso_dates == met.others) {
-        *type = KP_TYPE(TIMESTAMP);
+        *type = CELL_TIME;
     }
     for (size_t index = 0; type->kind != KP_TYPE_NULL && index < count; index++) {
         if (exprs[index]->type.kind == KP_TYPE_CELL) {

@@ -15,6 +15,11 @@ static kp_status add_cast(kp_resolver *resolver, kp_expr **expr, kp_type type, k
 }
 
 kp_status kp_convert(kp_resolver *resolver, kp_expr **expr, kp_type type) {
+    if (kp_counts_nanoseconds(type) && (*expr)->uncut != NULL) {
+        const kp_type own = kp_in_nanoseconds((*expr)->type);
+        *expr = (*expr)->uncut;
+        KP_TRY(kp_convert(resolver, expr, own));
+    }
     return kp_type_equal((*expr)->type, type) ? KP_OK
                                               : add_cast(resolver, expr, type, KP_CAST_IMPLICIT);
 }

@@ -93,6 +93,21 @@ static kp_status replace_named_time(kp_resolver *resolver, kp_expr **text) {
     return KP_OK;
 }
 
+/* Whether the cast drops digits that the filter didn't ask it to: see nanoseconds.h. */
+static bool loses_nanoseconds(const kp_expr *cast) {
+    const kp_expr *from = cast->args[0];
+    if (kp_counts_nanoseconds(cast->type) ||
+        !kp_counts_nanoseconds(kp_in_nanoseconds(cast->type))) {
+        return false;
+    }
+    if (from->type.kind == KP_TYPE_STRING) {
+        return kp_is_timestamp(cast->type) && kp_expr_is_constant(from);
+    }
+    return cast->cast_mode == KP_CAST_IMPLICIT &&
+           (kp_counts_nanoseconds(from->type) || from->uncut != NULL ||
+            (from->type.kind == KP_TYPE_CELL && kp_is_timestamp(cast->type)));
+}
+
 static kp_status resolve_cast(kp_resolver *resolver, kp_expr *cast) {
     KP_TRY(resolve_arguments(resolver, cast));
     const kp_type from = cast->args[0]->type;
@@ -106,7 +121,13 @@ static kp_status resolve_cast(kp_resolver *resolver, kp_expr *cast) {
         kp_expr_is_constant(cast->args[0])) {
         KP_TRY(replace_named_time(resolver, &cast->args[0]));
     }
+    kp_expr *uncut = loses_nanoseconds(cast) ? cast->args[0] : NULL;
+    if (kp_counts_nanoseconds(from) && kp_is_timestamp(cast->type) &&
+        cast->cast_mode != KP_CAST_IMPLICIT) {
+        cast->type = kp_in_nanoseconds(cast->type);
+    }
     KP_TRY(kp_resolve_end(resolver, cast));
+    cast->uncut = cast->kind == KP_EXPR_LITERAL && cast->value.is_null ? NULL : uncut;
     return is_literal ? kp_reject_failing_constants(resolver, cast) : KP_OK;
 }
 

@@ -14,7 +14,9 @@ static const kp_column *plain_column(const kp_evaluation *run, const kp_expr *ex
         const bool widens =
             kp_is_integral(from) && kp_is_integral(expr->type) && from.kind <= expr->type.kind;
         const bool stays_text = kp_is_string(from) && kp_is_string(expr->type);
-        expr = widens || stays_text ? expr->args[0] : expr;
+        const bool stays_time =
+            kp_is_timestamp(from) && kp_is_timestamp(expr->type) && from.unit == expr->type.unit;
+        expr = widens || stays_text || stays_time ? expr->args[0] : expr;
     }
     const bool is_plain = expr->kind == KP_EXPR_COLUMN && expr->type.kind != KP_TYPE_NULL;
     return is_plain ? &run->columns[expr->slot] : NULL;
@@ -69,6 +71,9 @@ static uint64_t compare_word(const kp_column *column, size_t word, uint64_t rows
     rows &= present_rows(column, word);
     if (kp_storage_of(&literal->type) == KP_IN_TEXTS) {
         KEEP_ACCEPTED(rows, first, accepts, text_standing(column->texts[row], value.text, accepts))
+    } else if (kp_storage_of(&literal->type) == KP_IN_VALUES) {
+        KEEP_ACCEPTED(rows, first, accepts,
+                      kp_standing(KP_ORDER(column->values[row].decimal, value.decimal)))
     } else if (kp_is_floating(literal->type)) {
         KEEP_ACCEPTED(rows, first, accepts, real_standing(column->numbers[row], value.real))
     } else {
@@ -83,8 +88,7 @@ static uint64_t compare_word(const kp_column *column, size_t word, uint64_t rows
 }
 
 static bool is_plain_literal(const kp_expr *expr) {
-    const kp_storage storage = kp_storage_of(&expr->type);
-    return kp_expr_is_constant(expr) && (storage == KP_IN_NUMBERS || storage == KP_IN_TEXTS) &&
+    return kp_expr_is_constant(expr) && !kp_is_collection(expr->type) &&
            !(kp_is_floating(expr->type) && expr->value.real != expr->value.real);
 }
 

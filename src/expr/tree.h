@@ -91,7 +91,8 @@ struct kp_expr {
     bool fails;     /* a constant that is not folded, since computing it fails */
     size_t weight;  /* the nodes below, with shared ones counted each time */
     size_t slot;
-    size_t table; /* of a column: 0 for the row being filtered, else a table within a subquery */
+    size_t table;   /* of a column: 0 for the row being filtered, else a table within a subquery */
+    kp_expr *uncut; /* what this was cast to microseconds from, if that may have nanoseconds */
     const struct kp_function *function;
     kp_body_fn body;      /* the function's, unless its `bind` chose another */
     const void *prepared; /* whatever `bind` left for `body` */

@@ -1,5 +1,6 @@
 /* The type that several values have in common. */
 #include "expr/cell_types.h"
+#include "expr/nanoseconds.h"
 #include "expr/values/order.h"
 
 #include <strings.h>
@@ -64,12 +65,14 @@ static bool meet_scalars(kp_type a, kp_type b, reach allowed, kp_type *type) {
     if (kp_is_number(a) && kp_is_number(b)) {
         return meet_numbers(a, b, allowed, type);
     }
+    const bool has_nanoseconds = kp_counts_nanoseconds(a) || kp_counts_nanoseconds(b);
     if (kp_is_datetime(a) && kp_is_datetime(b)) {
         *type = a.kind > b.kind ? a : b;
+        *type = has_nanoseconds ? kp_in_nanoseconds(*type) : *type;
         return true;
     }
     if (kp_is_interval(a) && a.kind == b.kind) {
-        *type = a;
+        *type = has_nanoseconds ? kp_in_nanoseconds(a) : a;
         type->first_field = KP_MIN(a.first_field, b.first_field);
         type->last_field = KP_MAX(a.last_field, b.last_field);
         return true;
@@ -85,7 +88,11 @@ static kp_status meet(meeting *types, kp_type a, kp_type b, reach allowed, kp_ty
 static kp_status meet_collections(meeting *types, kp_type a, kp_type b, kp_type *type) {
     kp_type *members = KP_NEW(types->resolver->arena, kp_type, a.member_count);
     KP_TRY_ALLOC(members, types->resolver->error);
-    const bool minds_names = a.kind == KP_TYPE_STRUCT && !types->has_cells;
+    kp_type in_spark[] = {a, b};
+    KP_TRY(kp_cut_type(types->resolver, &in_spark[0]));
+    KP_TRY(kp_cut_type(types->resolver, &in_spark[1]));
+    const bool minds_names =
+        a.kind == KP_TYPE_STRUCT && !types->has_cells && !kp_type_equal(in_spark[0], in_spark[1]);
     types->fits &= a.member_count == b.member_count;
     for (size_t index = 0; types->fits && index < a.member_count; index++) {
         const char *name = a.members[index].name;

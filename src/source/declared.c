@@ -5,20 +5,15 @@
 
 enum { SHOWN_BYTES = 80 };
 
-kp_type kp_declared_key_type(const kp_declared_type *type) {
-    return type->type.kind == KP_TYPE_TIMESTAMP ? kp_wide_timestamp_type(KP_TYPE_TIMESTAMP)
-                                                : type->type;
-}
-
 kp_kind kp_declared_kind(const kp_declared_type *type) {
-    const kp_type key = kp_declared_key_type(type);
+    const kp_type key = kp_in_nanoseconds(type->type);
     return kp_key_kind(&key);
 }
 
 void kp_declare_field(kp_field *field, const kp_declared_type *type) {
     field->declared = type;
     field->kind = kp_declared_kind(type);
-    field->type = type->type;
+    field->type = kp_in_nanoseconds(type->type);
 }
 
 kp_status kp_declared_verify_alone(const kp_field *field, const kp_declared_type *type,
@@ -65,11 +60,8 @@ static void store_key(const kp_declared_type *type, bool is_wide, kp_int128 valu
     }
 }
 
-static void store_value(const kp_declared_type *type, bool is_wide, kp_int128 value, size_t row,
-                        kp_declared_cells *cells) {
-    if (type->type.kind == KP_TYPE_TIMESTAMP) {
-        cells->numbers[row] = (int64_t)(value / 1000 - (value % 1000 < 0));
-    } else if (is_wide) {
+static void store_value(bool is_wide, kp_int128 value, size_t row, kp_declared_cells *cells) {
+    if (is_wide) {
         cells->values[row] = (kp_value){.decimal = value};
     } else {
         cells->numbers[row] = (int64_t)value;
@@ -99,7 +91,11 @@ size_t kp_declared_convert(const kp_declared_type *type, kp_form form, kp_column
             !kp_declared_parse(type, kp_text_trim(column->texts[row]), &value)) {
             return row;
         }
-        (form == KP_FORM_KEY ? store_key : store_value)(type, is_wide, value, row, cells);
+        if (form == KP_FORM_KEY) {
+            store_key(type, is_wide, value, row, cells);
+        } else {
+            store_value(is_wide, value, row, cells);
+        }
     }
     *column = (kp_column){.numbers = cells->numbers,
                           .texts = cells->texts,

@@ -5,8 +5,6 @@
 #include "source/source.h"
 #include "value/parse.h"
 
-/* As keys, timestamps keep their nanoseconds. */
-kp_type kp_declared_key_type(const kp_declared_type *type);
 kp_kind kp_declared_kind(const kp_declared_type *type);
 
 /* Sets the field's `declared`, `kind` and `type`. */

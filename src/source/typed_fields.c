@@ -231,12 +231,6 @@ kp_status kp_typed_find(kp_source *source, const char *name, const kp_field **fi
     return doubt_if_missing(source, found, error);
 }
 
-/* Spark cuts those of INT96 too, and can't read the others at all. */
-static bool warrants_warning(kp_type type) {
-    return kp_is_timestamp(type) && type.unit == KP_NANOSECONDS &&
-           (type.precision == 0 || type.is_utc || type.kind == KP_TYPE_TIMESTAMP_NTZ);
-}
-
 kp_status kp_typed_find_typed(kp_source *source, const char *name, const kp_field **field,
                               kp_error *error) {
     const kp_typed_fields *fields = source->state;
@@ -255,14 +249,8 @@ kp_status kp_typed_find_typed(kp_source *source, const char *name, const kp_fiel
         return KP_FAIL(error, KP_ERROR_USAGE, "%s", column->field.refusal);
     }
     KP_TRY_ALLOC(kp_type_for_filters(&column->stored, &source->arena, &column->field.type) &&
-                     kp_conversion_plan(&column->stored, &column->field.type, KP_CUT_NANOSECONDS,
-                                        &source->arena, &column->for_filters),
-                 error);
-    KP_TRY_ALLOC(!kp_type_any(column->stored, warrants_warning) ||
-                     kp_notes_add(source->setup.warnings,
-                                  "the field '%s' of %s is in nanoseconds, which a filter cuts to "
-                                  "microseconds",
-                                  column->field.name, place),
+                     kp_conversion_plan(&column->stored, &column->field.type, false, &source->arena,
+                                        &column->for_filters),
                  error);
     return doubt_if_missing(source, column, error);
 }

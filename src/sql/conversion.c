@@ -3,6 +3,7 @@
 #include "formats/json/types.h"
 #include "formats/json/values.h"
 #include "source/declared.h"
+#include "value/calendar.h"
 #include "value/column.h"
 
 /* The length of the number at `at` without the zeros that end its fraction, but for the first. */
@@ -85,6 +86,11 @@ static kp_status parse(kp_selection selection, size_t count, kp_arena *arena, kp
     const size_t row = kp_declared_convert(field->declared != NULL ? field->declared : &own,
                                            selection.form, column, count, cells);
     if (row == count) {
+        /* A database's own timestamps have only microseconds. */
+        for (size_t index = 0; kp_is_timestamp(type) && !kp_is_wide(&type) && index < count;
+             index++) {
+            cells->numbers[index] = (int64_t)(cells->values[index].decimal / KP_NANOS_PER_MICRO);
+        }
         return KP_OK;
     }
     if (field->declared != NULL) {

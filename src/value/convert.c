@@ -7,8 +7,8 @@
 #include "value/widen.h"
 
 size_t kp_stored_member(const kp_type *stored, const kp_type *member, size_t likely,
-                        unsigned options) {
-    if ((options & KP_MATCH_IDS) == 0) {
+                        bool matches_ids) {
+    if (!matches_ids) {
         const bool is_mapped = member->stored_name != NULL;
         return kp_member_named(stored, is_mapped ? member->stored_name : member->name, likely);
     }
@@ -37,9 +37,9 @@ static bool holds_alike(const kp_type *from, const kp_type *to) {
             to->kind == KP_TYPE_BINARY);
 }
 
-bool kp_conversion_plan(const kp_type *from, const kp_type *to, unsigned options, kp_arena *arena,
+bool kp_conversion_plan(const kp_type *from, const kp_type *to, bool matches_ids, kp_arena *arena,
                         kp_conversion *plan) {
-    *plan = (kp_conversion){.from = from, .to = to, .options = options};
+    *plan = (kp_conversion){.from = from, .to = to};
     if (from == NULL || from->kind != to->kind || !kp_is_collection(*to)) {
         plan->is_identity = from != NULL && holds_alike(from, to);
         return true;
@@ -50,9 +50,9 @@ bool kp_conversion_plan(const kp_type *from, const kp_type *to, unsigned options
     for (size_t index = 0; members != NULL && index < to->member_count; index++) {
         const kp_type *member = &to->members[index];
         const size_t place =
-            to->kind == KP_TYPE_STRUCT ? kp_stored_member(from, member, index, options) : index;
+            to->kind == KP_TYPE_STRUCT ? kp_stored_member(from, member, index, matches_ids) : index;
         if (!kp_conversion_plan(place < from->member_count ? &from->members[place] : NULL, member,
-                                options, arena, &members[index])) {
+                                matches_ids, arena, &members[index])) {
             return false;
         }
         members[index].place = place;
@@ -101,7 +101,8 @@ static bool rescale(const kp_conversion *plan, kp_value *value) {
     const kp_type *to = plan->to;
     kp_int128 number = kp_number_of(plan->from, *value);
     const int endless = kp_infinity_of(plan->from, *value);
-    if (endless != 0) {
+    /* The last time in 64 bits of nanoseconds is a real one: pandas' Timestamp.max. */
+    if (endless != 0 && (plan->from->unit != KP_NANOSECONDS || kp_is_wide(plan->from))) {
         *value = kp_value_of_number(to, endless * kp_infinity(to));
         return true;
     }
@@ -115,11 +116,10 @@ static bool rescale(const kp_conversion *plan, kp_value *value) {
     }
     if (zeros < 0) {
         const kp_int128 unit = kp_power_of_ten(-zeros);
-        const kp_int128 rest = number % unit;
-        if (rest != 0 && (plan->options & KP_CUT_NANOSECONDS) == 0) {
+        if (number % unit != 0) {
             return false;
         }
-        number = number / unit - (rest < 0);
+        number /= unit;
     } else if (__builtin_mul_overflow(number, kp_power_of_ten(zeros), &number)) {
         return false;
     }

@@ -5,27 +5,22 @@
 
 #include "value/column.h"
 
-enum {
-    KP_CUT_NANOSECONDS = 1, /* for filters, whose timestamps are Spark's */
-    KP_MATCH_IDS = 2,       /* members are found by `field_id`, not by name */
-};
-
 /* Worked out once for two types, which must outlive it. */
 typedef struct kp_conversion {
     const kp_type *from; /* NULL for a member that the source lacks */
     const kp_type *to;
-    unsigned options;
     bool is_identity;
     size_t place;                        /* of a member, in the struct that it comes from */
     const struct kp_conversion *members; /* one for each of `to` */
 } kp_conversion;
 
-/* The place in a stored struct of a table's `member`; `member_count` when it has none. */
+/* The place in a stored struct of a table's `member`; `member_count` when it has none. With
+ * `matches_ids`, members are found by `field_id`, not by name. */
 size_t kp_stored_member(const kp_type *stored, const kp_type *member, size_t likely,
-                        unsigned options);
+                        bool matches_ids);
 
 /* False when out of memory. Types that have nothing in common fail at their first value. */
-KP_MUST_CHECK bool kp_conversion_plan(const kp_type *from, const kp_type *to, unsigned options,
+KP_MUST_CHECK bool kp_conversion_plan(const kp_type *from, const kp_type *to, bool matches_ids,
                                       kp_arena *arena, kp_conversion *plan);
 
 /* KP_ERROR_DATA, with no place in its message, for a value that doesn't fit. */

@@ -140,6 +140,17 @@ bool kp_parse_timestamp(kp_text text, int64_t *microseconds) {
     return kp_read_timestamp(text, true, microseconds) == KP_READ;
 }
 
+int kp_nanoseconds_in(kp_text text) {
+    const char *point = memchr(text.data, '.', text.size);
+    kp_skip(&text, point != NULL ? (size_t)(point + 1 - text.data) : text.size);
+    const size_t digits = kp_count_digits(text);
+    int nanoseconds = 0;
+    for (size_t at = 6; at < 9; at++) {
+        nanoseconds = nanoseconds * 10 + (at < digits ? text.data[at] - '0' : 0);
+    }
+    return nanoseconds;
+}
+
 void kp_date_add_text(kp_buffer *out, int64_t days) {
     const kp_date date = kp_date_of(days);
     kp_buffer_printf(out, "%s%04" PRId64 "-%02d-%02d",
@@ -149,21 +160,22 @@ void kp_date_add_text(kp_buffer *out, int64_t days) {
                      date.year < 0 ? -date.year : date.year, (int)date.month, (int)date.day);
 }
 
-void kp_timestamp_add_text(kp_buffer *out, int64_t microseconds) {
+void kp_timestamp_add_text(kp_buffer *out, int64_t microseconds, int nanoseconds) {
     const kp_moment moment = kp_moment_of(microseconds);
     const int seconds = (int)(moment.micros / KP_MICROS_PER_SECOND);
     kp_date_add_text(out, moment.days);
     kp_buffer_printf(out, " %02d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
-    kp_millionths_add_text(out, moment.micros % KP_MICROS_PER_SECOND);
+    kp_fraction_add_text(out,
+                         moment.micros % KP_MICROS_PER_SECOND * KP_NANOS_PER_MICRO + nanoseconds);
 }
 
-void kp_millionths_add_text(kp_buffer *out, int64_t millionths) {
-    if (millionths == 0) {
+void kp_fraction_add_text(kp_buffer *out, int64_t billionths) {
+    if (billionths == 0) {
         return;
     }
-    int digits = 6;
-    for (; millionths % 10 == 0; millionths /= 10) {
+    int digits = 9;
+    for (; billionths % 10 == 0; billionths /= 10) {
         digits--;
     }
-    kp_buffer_printf(out, ".%0*d", digits, (int)millionths);
+    kp_buffer_printf(out, ".%0*d", digits, (int)billionths);
 }

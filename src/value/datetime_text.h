@@ -23,12 +23,15 @@ typedef enum kp_reading {
 /* Likewise, and tells why not. A timestamp_ntz has its zone checked but not applied. */
 kp_reading kp_read_timestamp(kp_text text, bool applies_zone, int64_t *microseconds);
 
+/* What those cut off a timestamp that they have read: 0 to 999. */
+int kp_nanoseconds_in(kp_text text);
+
 void kp_date_add_text(kp_buffer *out, int64_t days);
 
 /* With no more digits of a second than it needs. */
-void kp_timestamp_add_text(kp_buffer *out, int64_t microseconds);
+void kp_timestamp_add_text(kp_buffer *out, int64_t microseconds, int nanoseconds);
 
 /* Adds a point and the digits up to the last that is not zero; nothing for 0. */
-void kp_millionths_add_text(kp_buffer *out, int64_t millionths);
+void kp_fraction_add_text(kp_buffer *out, int64_t billionths);
 
 #endif

@@ -1,7 +1,7 @@
 /* The types of values, whatever their format: Spark's, and what files hold beyond them.
  *
  * A field has its stored type, in which keys compare and failed rows are written. Filters see only
- * Spark's types, which kp_type_for_filters gives. */
+ * Spark's types, if in nanoseconds, which kp_type_for_filters gives. */
 #ifndef KP_VALUE_TYPE_H
 #define KP_VALUE_TYPE_H
 
@@ -61,7 +61,7 @@ enum { KP_NARROW_PRECISION = 18, KP_MOST_PRECISION = 38, KP_DEFAULT_PRECISION = 
 /* Passed by value. Whoever made the members and the name keeps them alive. */
 typedef struct kp_type {
     kp_type_kind kind;
-    int precision; /* of a decimal; KP_MOST_PRECISION for a timestamp of 128 bits */
+    int precision; /* of a decimal; KP_MOST_PRECISION for a time of 128 bits */
     int scale;
     kp_interval_field first_field; /* of an interval, as in DAY TO SECOND */
     kp_interval_field last_field;
@@ -117,9 +117,26 @@ static inline bool kp_is_timestamp(kp_type type) {
     return type.kind == KP_TYPE_TIMESTAMP_NTZ || type.kind == KP_TYPE_TIMESTAMP;
 }
 
-/* Nanoseconds for any year, as INT96 has them. */
-static inline kp_type kp_wide_timestamp_type(kp_type_kind kind) {
-    return (kp_type){.kind = kind, .precision = KP_MOST_PRECISION, .unit = KP_NANOSECONDS};
+/* A timestamp or an interval of days that counts nanoseconds in 128 bits, so for any year, as INT96
+ * does. Other types stay as they are. */
+static inline kp_type kp_in_nanoseconds(kp_type type) {
+    if (kp_is_timestamp(type) || type.kind == KP_TYPE_DAY_TIME) {
+        type.precision = KP_MOST_PRECISION;
+        type.unit = KP_NANOSECONDS;
+    }
+    return type;
+}
+
+static inline bool kp_counts_nanoseconds(kp_type type) {
+    return type.unit == KP_NANOSECONDS && type.precision == KP_MOST_PRECISION;
+}
+
+static inline kp_type kp_in_microseconds(kp_type type) {
+    if (kp_counts_nanoseconds(type)) {
+        type.precision = 0;
+        type.unit = KP_MICROSECONDS;
+    }
+    return type;
 }
 
 /* A decimal that 128 bits may not hold, or whose scale is outside its digits. */

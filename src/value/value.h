@@ -13,7 +13,7 @@ typedef struct kp_value {
          * 1970 in UTC, and intervals in months or microseconds. */
         int64_t integer;
         double real; /* a float too, which it holds exactly */
-        /* Without its point: 1.50 is 150. Also a wide timestamp, and a UUID less 2^127. */
+        /* Without its point: 1.50 is 150. Also a time of 128 bits, and a UUID less 2^127. */
         kp_int128 decimal;
         /* Strings and cells, in valid UTF-8; binary; a big decimal. `data` is not NULL. */
         kp_text text;
@@ -56,6 +56,7 @@ static inline kp_storage kp_storage_of(const kp_type *type) {
     case KP_TYPE_DECIMAL:
     case KP_TYPE_TIMESTAMP_NTZ:
     case KP_TYPE_TIMESTAMP:
+    case KP_TYPE_DAY_TIME:
         return type->precision <= KP_NARROW_PRECISION ? KP_IN_NUMBERS
                : type->precision <= KP_MOST_PRECISION ? KP_IN_VALUES
                                                       : KP_IN_TEXTS;

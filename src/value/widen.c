@@ -46,7 +46,7 @@ static void widen_instants(kp_type *type, const kp_type *other) {
     const kp_unit unit = finer_unit(type, other);
     const bool is_alike = type->unit == other->unit && type->precision == other->precision;
     *type = unit == KP_NANOSECONDS && !is_alike
-                ? kp_wide_timestamp_type(kind)
+                ? kp_in_nanoseconds((kp_type){.kind = kind})
                 : (kp_type){.kind = kind, .precision = type->precision, .unit = unit};
 }
 
@@ -154,7 +154,8 @@ static void to_spark(kp_type *type, const void *context) {
         *type = type->kind == KP_TYPE_BIGINT ? kp_decimal_type(BIGINT_DIGITS + 1, 0)
                                              : (kp_type){.kind = type->kind + 1};
     } else if (kp_is_timestamp(*type)) {
-        *type = (kp_type){.kind = type->kind};
+        const kp_type spark = {.kind = type->kind};
+        *type = type->unit == KP_NANOSECONDS ? kp_in_nanoseconds(spark) : spark;
     }
 }
 

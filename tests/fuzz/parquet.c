@@ -102,7 +102,7 @@ static void write_and_read_back(const kp_type *stored, const kp_column *column, 
     }
     kp_type type;
     require(kp_type_for_sinks(stored, needs, &own.space.arena, &type) &&
-            kp_conversion_plan(stored, &type, 0, &own.space.arena, &own.plan));
+            kp_conversion_plan(stored, &type, false, &own.space.arena, &own.plan));
     type.name = "copy";
     const kp_sink_rows rows = {
         {KP_TYPE_STRUCT, .members = &type, .member_count = 1}, NULL, give_cell, &own};

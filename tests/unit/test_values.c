@@ -54,12 +54,11 @@ static void keys_are_those_of_their_version(void **state) {
 }
 
 /* NULL for a value that is refused. */
-static void assert_converted(kp_type from, kp_value value, kp_type to, unsigned options,
-                             const char *wanted) {
+static void assert_converted(kp_type from, kp_value value, kp_type to, const char *wanted) {
     kp_workspace space = {0};
     kp_conversion plan;
     kp_error error;
-    assert_true(kp_conversion_plan(&from, &to, options, &space.arena, &plan));
+    assert_true(kp_conversion_plan(&from, &to, false, &space.arena, &plan));
     assert_int_equal(kp_convert_value(&plan, &value, &space, &error),
                      wanted != NULL ? KP_OK : KP_ERROR_DATA);
     if (wanted != NULL) {
@@ -72,20 +71,20 @@ static void a_conversion_changes_no_value(void **state) {
     (void)state;
     const kp_type nanos = {KP_TYPE_TIMESTAMP_NTZ, .unit = KP_NANOSECONDS};
     const kp_type micros = KP_TYPE(TIMESTAMP_NTZ);
-    const kp_type wide = kp_wide_timestamp_type(KP_TYPE_TIMESTAMP_NTZ);
-    assert_converted(nanos, (kp_value){.integer = -1}, micros, 0, NULL);
-    assert_converted(nanos, (kp_value){.integer = -1}, micros, KP_CUT_NANOSECONDS,
-                     "1969-12-31 23:59:59.999999");
-    assert_converted(KP_TYPE(DATE), (kp_value){.integer = 2932896}, nanos, 0, NULL);
-    assert_converted(KP_TYPE(DATE), (kp_value){.integer = 2932896}, wide, 0, "9999-12-31 00:00:00");
-    assert_converted(KP_TYPE(DATE), (kp_value){.integer = -INT32_MAX}, wide, 0, "-infinity");
-    assert_converted(KP_TYPE(INT), (kp_value){.integer = 128}, KP_TYPE(TINYINT), 0, NULL);
-    assert_converted(KP_TYPE(BIGINT), (kp_value){.integer = 1}, KP_TYPE(DOUBLE), 0, NULL);
+    const kp_type wide = kp_in_nanoseconds(KP_TYPE(TIMESTAMP_NTZ));
+    assert_converted(nanos, (kp_value){.integer = -1}, micros, NULL);
+    assert_converted(nanos, (kp_value){.integer = INT64_MAX}, wide,
+                     "2262-04-11 23:47:16.854775807");
+    assert_converted(KP_TYPE(DATE), (kp_value){.integer = 2932896}, nanos, NULL);
+    assert_converted(KP_TYPE(DATE), (kp_value){.integer = 2932896}, wide, "9999-12-31 00:00:00");
+    assert_converted(KP_TYPE(DATE), (kp_value){.integer = -INT32_MAX}, wide, "-infinity");
+    assert_converted(KP_TYPE(INT), (kp_value){.integer = 128}, KP_TYPE(TINYINT), NULL);
+    assert_converted(KP_TYPE(BIGINT), (kp_value){.integer = 1}, KP_TYPE(DOUBLE), NULL);
     assert_converted((kp_type){KP_TYPE_BIGINT, .is_unsigned = true}, (kp_value){.integer = -1},
-                     kp_decimal_type(41, 1), 0, "18446744073709551615.0");
+                     kp_decimal_type(41, 1), "18446744073709551615.0");
     assert_converted(kp_decimal_type(40, 0), (kp_value){.text = BYTES("\x80")},
-                     kp_decimal_type(45, 5), 0, "-128.00000");
-    assert_converted(kp_decimal_type(3, 2), (kp_value){.decimal = 150}, KP_TYPE(INT), 0, NULL);
+                     kp_decimal_type(45, 5), "-128.00000");
+    assert_converted(kp_decimal_type(3, 2), (kp_value){.decimal = 150}, KP_TYPE(INT), NULL);
 }
 
 static void widening_is_the_same_in_either_order(void **state) {
@@ -101,7 +100,7 @@ static void widening_is_the_same_in_either_order(void **state) {
                              KP_TYPE(DATE),
                              KP_TYPE(TIMESTAMP),
                              {KP_TYPE_TIMESTAMP_NTZ, .unit = KP_NANOSECONDS},
-                             kp_wide_timestamp_type(KP_TYPE_TIMESTAMP),
+                             kp_in_nanoseconds(KP_TYPE(TIMESTAMP)),
                              KP_TYPE(DURATION),
                              {KP_TYPE_DURATION, .unit = KP_SECONDS},
                              KP_TYPE(TIME),

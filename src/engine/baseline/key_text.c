@@ -135,7 +135,7 @@ static bool add_part(kp_buffer *out, const kp_source *source, const kp_field *fi
     } else if (bytes.data == NULL || field->kind == KP_KIND_TEXT) {
         kp_json_put_text(out, bytes);
     } else {
-        const kp_type type = field->declared != NULL  ? kp_declared_key_type(field->declared)
+        const kp_type type = field->declared != NULL  ? kp_in_nanoseconds(field->declared->type)
                              : source->remote != NULL ? field->type
                                                       : *field->stored_type;
         add_scalar(out, &type, bytes);

@@ -89,7 +89,8 @@ static void add_name(kp_buffer *out, const kp_date_pattern_piece *piece, kp_mome
     }
 }
 
-void kp_date_pattern_format(const kp_date_pattern *pattern, int64_t timestamp, kp_buffer *out) {
+void kp_date_pattern_format(const kp_date_pattern *pattern, int64_t timestamp, int nanoseconds,
+                            kp_buffer *out) {
     const kp_moment moment = kp_moment_of(timestamp);
     const kp_date date = kp_date_of(moment.days);
     for (size_t index = 0; index < pattern->count; index++) {
@@ -100,9 +101,9 @@ void kp_date_pattern_format(const kp_date_pattern *pattern, int64_t timestamp, k
         } else if (piece->letter == 'y') {
             add_year(out, pattern->has_era && date.year < 1 ? 1 - date.year : date.year, width);
         } else if (piece->letter == 'S') {
-            char digits[16];
-            (void)snprintf(digits, sizeof digits, "%06d000",
-                           (int)(moment.micros % KP_MICROS_PER_SECOND));
+            char digits[24];
+            (void)snprintf(digits, sizeof digits, "%06d%03d",
+                           (int)(moment.micros % KP_MICROS_PER_SECOND), nanoseconds);
             kp_buffer_append(out, digits, piece->count);
         } else if (piece->fewest_digits > 0) {
             kp_buffer_printf(out, "%0*" PRId64, width, number_for(piece->letter, moment, date));

@@ -29,7 +29,8 @@ KP_MUST_CHECK kp_status kp_date_pattern_compile(kp_text text, kp_date_pattern_us
                                                 kp_arena *arena, kp_date_pattern *pattern,
                                                 kp_error *error);
 
-void kp_date_pattern_format(const kp_date_pattern *pattern, int64_t timestamp, kp_buffer *out);
+void kp_date_pattern_format(const kp_date_pattern *pattern, int64_t timestamp, int nanoseconds,
+                            kp_buffer *out);
 
 /* A zone in the text is applied, unless `at` is a timestamp_ntz. */
 KP_MUST_CHECK kp_status kp_date_pattern_parse(kp_evaluation *run, const kp_expr *at,

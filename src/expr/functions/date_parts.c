@@ -1,6 +1,7 @@
 /* The fields of dates, timestamps and intervals. */
 #include "expr/coerce.h"
 #include "expr/functions/families.h"
+#include "expr/nanoseconds.h"
 #include "expr/values/temporal.h"
 #include "value/take.h"
 
@@ -123,6 +124,7 @@ static kp_status bind_extract(kp_resolver *resolver, kp_expr *call) {
             "this is no field; write year, yearofweek, quarter, month, week, day, dow, "
             "dow_iso, doy, hour, minute or second");
     }
+    KP_TRY(kp_cut_nanoseconds(resolver, call));
     const part wanted = found->part;
     const kp_type source = call->args[1]->type;
     call->prepared = found;

@@ -2,6 +2,7 @@
 #include "expr/coerce.h"
 #include "expr/functions/families.h"
 #include "expr/functions/temporal_arithmetic.h"
+#include "expr/nanoseconds.h"
 #include "expr/values/temporal.h"
 #include "value/take.h"
 
@@ -177,6 +178,26 @@ static kp_status count_units(kp_evaluation *run, const kp_expr *call, const kp_v
     return KP_OK;
 }
 
+/* Two times that are each cut to microseconds may end up one more apart than they are, so the
+ * second becomes the first and their distance. */
+static kp_status cut_together(kp_resolver *resolver, kp_expr *call) {
+    kp_expr **times = &call->args[1];
+    if (!kp_was_cut(times[0]) && !kp_was_cut(times[1])) {
+        return KP_OK;
+    }
+    kp_expr *terms[] = {times[0], NULL};
+    KP_TRY(kp_make_call(resolver, call, "-", (kp_expr *[]){times[1], times[0]}, 2, &terms[1]));
+    KP_TRY(kp_convert(resolver, &terms[1], kp_in_microseconds(terms[1]->type)));
+    for (size_t index = 0; index < KP_COUNT(terms); index++) {
+        kp_expr *cut = KP_NEW(resolver->arena, kp_expr, 1);
+        KP_TRY_ALLOC(cut, resolver->error);
+        *cut = *terms[index];
+        cut->uncut = NULL;
+        terms[index] = cut;
+    }
+    return kp_make_call(resolver, call, "+", terms, 2, &times[1]);
+}
+
 /* The parser has made a string of the unit. */
 static kp_status bind_unit(kp_resolver *resolver, kp_expr *call) {
     const bool adds = call->body == add_units;
@@ -187,11 +208,14 @@ static kp_status bind_unit(kp_resolver *resolver, kp_expr *call) {
         return KP_REJECT(resolver, call->args[0],
                          "this is no unit; write one from YEAR to MICROSECOND, without quotes");
     }
-    if (adds && call->args[2]->type.kind == KP_TYPE_TIMESTAMP_NTZ) {
-        call->type = call->args[2]->type;
-        return KP_OK;
+    const bool is_local = adds && call->args[2]->type.kind == KP_TYPE_TIMESTAMP_NTZ;
+    const kp_type time = is_local ? KP_TYPE(TIMESTAMP_NTZ) : KP_TYPE(TIMESTAMP);
+    KP_TRY(kp_expect(resolver, call, &call->args[2], time));
+    if (!adds) {
+        return cut_together(resolver, call);
     }
-    return kp_expect(resolver, call, &call->args[2], KP_TYPE(TIMESTAMP));
+    call->type = time;
+    return kp_keep_nanoseconds(resolver, call, 1);
 }
 
 static const kp_function functions[] = {

@@ -2,6 +2,7 @@
 #include "expr/coerce.h"
 #include "expr/date_patterns/pattern.h"
 #include "expr/functions/families.h"
+#include "expr/nanoseconds.h"
 #include "expr/values/temporal.h"
 
 static kp_status format(kp_evaluation *run, const kp_expr *call, const kp_value *args,
@@ -44,9 +45,22 @@ static kp_status format(kp_evaluation *run, const kp_expr *call, const kp_value 
     KP_TRY(pattern_of(run, call, args, &pattern));
     /* Spark lets too many seconds wrap around. */
     const uint64_t unit = call->args[0]->type.kind == KP_TYPE_BIGINT ? KP_MICROS_PER_SECOND : 1;
-    kp_date_pattern_format(&pattern, (int64_t)((uint64_t)args[0].integer * unit),
+    kp_value time = args[0];
+    const int nanos = kp_cut_value(&call->args[0]->type, &time);
+    kp_date_pattern_format(&pattern, (int64_t)((uint64_t)time.integer * unit), nanos,
                            kp_text_begin(run));
     return kp_text_end(run, call, result);
+}
+
+static kp_status bind_format(kp_resolver *resolver, kp_expr *call) {
+    const kp_expr *pattern = call->args[1];
+    const bool may_show_nanoseconds =
+        !kp_expr_is_constant(pattern) ||
+        memmem(pattern->value.text.data, pattern->value.text.size, "SSSSSSS", 7) != NULL;
+    if (may_show_nanoseconds && kp_was_cut(call->args[0])) {
+        KP_TRY(kp_convert(resolver, &call->args[0], kp_in_nanoseconds(call->args[0]->type)));
+    }
+    return bind_pattern(resolver, call);
 }
 
 static kp_status parse(kp_evaluation *run, const kp_expr *call, const kp_value *args,
@@ -144,7 +158,7 @@ static const kp_function functions[] = {
      .bind = bind_unix_timestamp},
     {"date_format", "timestamp time, string pattern -> string",
      "The time, written in this pattern.", "date_format('2024-06-01', 'EEE d MMM') = 'Sat 1 Jun'",
-     .body = format, .bind = bind_pattern},
+     .body = format, .bind = bind_format},
     {"to_char to_varchar", "any time, string pattern -> string",
      "As `date_format`. Numbers are not supported.", "to_char(DATE '2024-06-01', 'MM') = '06'",
      .bind = bind_to_char},

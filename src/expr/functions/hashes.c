@@ -1,5 +1,6 @@
 /* Spark's hashes of values of any type. Each value's hash is the seed of the next. */
 #include "expr/functions/families.h"
+#include "expr/nanoseconds.h"
 
 #include <math.h>
 #include <xxhash.h>
@@ -103,7 +104,7 @@ static kp_status bind(kp_resolver *resolver, kp_expr *call) {
                              "a map has no hash; take that of map_keys and map_values");
         }
     }
-    return KP_OK;
+    return kp_cut_nanoseconds(resolver, call);
 }
 
 static const kp_function functions[] = {

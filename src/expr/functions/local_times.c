@@ -1,6 +1,7 @@
 /* Times as a clock on the wall shows them: made from their fields, or moved between zones. */
 #include "expr/coerce.h"
 #include "expr/functions/families.h"
+#include "expr/nanoseconds.h"
 #include "expr/values/temporal.h"
 #include "expr/values/zone_move.h"
 
@@ -66,6 +67,10 @@ static kp_status convert(kp_evaluation *run, const kp_expr *call, const kp_value
     return kp_temporal_result(run, call, time, result);
 }
 
+static kp_status bind_move(kp_resolver *resolver, kp_expr *call) {
+    return kp_keep_nanoseconds(resolver, call, 1);
+}
+
 #define FIELDS "int year, int month, int day, int hour, int minute, any second"
 
 static const kp_function functions[] = {
@@ -84,14 +89,16 @@ static const kp_function functions[] = {
      .body = make_timestamp, .bind = bind_make_timestamp},
     {"from_utc_timestamp", "timestamp time, string zone -> timestamp",
      "What a clock in the zone shows at this time.",
-     "hour(from_utc_timestamp('2024-06-01 12:00:00', 'America/New_York')) = 8", .body = move},
+     "hour(from_utc_timestamp('2024-06-01 12:00:00', 'America/New_York')) = 8", .body = move,
+     .bind = bind_move},
     {"to_utc_timestamp", "timestamp time, string zone -> timestamp",
      "The time at which a clock in the zone shows this.",
-     "hour(to_utc_timestamp('2024-06-01 12:00:00', '+02:00')) = 10", .body = move},
+     "hour(to_utc_timestamp('2024-06-01 12:00:00', '+02:00')) = 10", .body = move,
+     .bind = bind_move},
     {"convert_timezone", "string? from, string to, timestamp_ntz time -> timestamp_ntz",
      "What a clock in `to` shows when one in `from`, or else in UTC, shows this.",
      "hour(convert_timezone('Europe/Oslo', 'Asia/Tokyo', '2024-06-01 12:00:00')) = 19",
-     .body = convert},
+     .body = convert, .bind = bind_move},
 };
 
 const kp_family kp_local_times_family = KP_FAMILY("Dates and times", functions);

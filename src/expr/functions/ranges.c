@@ -1,6 +1,7 @@
 /* Where a value lies: among others, among buckets, or outside the numbers. */
 #include "expr/coerce.h"
 #include "expr/functions/families.h"
+#include "expr/nanoseconds.h"
 #include "expr/values/order.h"
 #include "value/integer.h"
 
@@ -58,6 +59,7 @@ static kp_status width_bucket(kp_evaluation *run, const kp_expr *call, const kp_
 }
 
 static kp_status bind_width_bucket(kp_resolver *resolver, kp_expr *call) {
+    KP_TRY(kp_cut_nanoseconds(resolver, call));
     const kp_type first = call->args[0]->type;
     for (size_t index = 0; index < 3; index++) {
         if (!kp_is_interval(first)) {

@@ -54,8 +54,8 @@ static kp_status bind_signed(kp_resolver *resolver, kp_expr *call) {
 static kp_status sign(kp_evaluation *run, const kp_expr *call, const kp_value *args,
                       kp_value *result) {
     (void)run;
-    const double value =
-        kp_is_interval(call->args[0]->type) ? (double)args[0].integer : args[0].real;
+    const kp_type *type = &call->args[0]->type;
+    const double value = kp_is_interval(*type) ? (double)kp_number_of(type, args[0]) : args[0].real;
     result->real = value == 0 || isnan(value) ? value : copysign(1, value);
     return KP_OK;
 }

@@ -4,20 +4,14 @@
  */
 #include "expr/cell_types.h"
 #include "expr/functions/families.h"
+#include "expr/nanoseconds.h"
 #include "expr/query.h"
 #include "expr/values/order.h"
+#include "value/decimal.h"
 
 #include <math.h>
 
 enum { SUM_DIGITS = 10, AVERAGE_DIGITS = 4 };
-
-static kp_int128 power_of_ten(int exponent) {
-    kp_int128 power = 1;
-    while (exponent-- > 0) {
-        power *= 10;
-    }
-    return power;
-}
 
 static kp_status overflow(kp_evaluation *run, const kp_expr *call) {
     return KP_RAISE(run, call, "%s() overflows its type, %s; cast its argument to DOUBLE",
@@ -26,8 +20,8 @@ static kp_status overflow(kp_evaluation *run, const kp_expr *call) {
 
 static kp_status give_exact(kp_evaluation *run, const kp_expr *call, kp_int128 exact,
                             kp_value *result) {
-    if (call->type.kind == KP_TYPE_DECIMAL) {
-        const kp_int128 limit = power_of_ten(call->type.precision);
+    if (kp_is_wide(&call->type)) {
+        const kp_int128 limit = kp_power_of_ten(call->type.precision);
         result->decimal = exact;
         return -limit < exact && exact < limit ? KP_OK : overflow(run, call);
     }
@@ -50,7 +44,7 @@ static kp_status average_exact(kp_evaluation *run, const kp_expr *call, const kp
         result->real = (double)total / (double)count;
         return KP_OK;
     }
-    const kp_int128 shift = power_of_ten(call->type.scale - call->args[0]->type.scale);
+    const kp_int128 shift = kp_power_of_ten(call->type.scale - call->args[0]->type.scale);
     const kp_int128 rest = total % count * shift;
     const kp_int128 rounded = (2 * rest + (total < 0 ? -count : count)) / (2 * (kp_int128)count);
     kp_int128 average = 0;
@@ -78,6 +72,7 @@ static kp_status bind_total(kp_resolver *resolver, kp_expr *call) {
     if (!kp_is_interval((*value)->type)) {
         KP_TRY(kp_expect_number(resolver, call, value));
     }
+    KP_TRY(is_average ? kp_cut_nanoseconds(resolver, call) : KP_OK);
     const kp_type type = (*value)->type;
     call->type = type;
     call->body = is_average ? average_exact : sum_exact;

@@ -1,6 +1,7 @@
 #include "expr/functions/temporal_arithmetic.h"
 
 #include "expr/coerce.h"
+#include "expr/nanoseconds.h"
 #include "expr/values/cast.h"
 #include "expr/values/temporal.h"
 #include "value/decimal.h"
@@ -22,10 +23,6 @@ static kp_status set_body(kp_expr *call, kp_type type, kp_body_fn body, const op
     call->body = body;
     call->prepared = order;
     return KP_OK;
-}
-
-static bool is_timestamp(kp_type type) {
-    return type.kind == KP_TYPE_TIMESTAMP || type.kind == KP_TYPE_TIMESTAMP_NTZ;
 }
 
 static kp_status move_by_days(kp_evaluation *run, const kp_expr *call, const kp_value *args,
@@ -138,7 +135,7 @@ static void bind_move(kp_expr *call, const operands *order) {
     if (interval.kind == KP_TYPE_YEAR_MONTH) {
         (void)set_body(call, start, kp_is_datetime(start) ? move_by_months : NULL, order);
     } else if (start.kind != KP_TYPE_DATE) {
-        const bool moves = is_timestamp(start) || kp_is_string(start);
+        const bool moves = kp_is_timestamp(start) || kp_is_string(start);
         (void)set_body(call, start, moves ? move_by_time : NULL, order);
     } else if (interval.last_field == KP_DAY) {
         (void)set_body(call, start, move_by_days, order);
@@ -150,7 +147,7 @@ static void bind_move(kp_expr *call, const operands *order) {
 static kp_status bind_difference(kp_resolver *resolver, kp_expr *call, kp_type type) {
     KP_TRY(kp_expect(resolver, call, &call->args[0], type));
     KP_TRY(kp_expect(resolver, call, &call->args[1], type));
-    return set_body(call, kp_interval_type(KP_DAY, is_timestamp(type) ? KP_SECOND : KP_DAY),
+    return set_body(call, kp_interval_type(KP_DAY, kp_is_timestamp(type) ? KP_SECOND : KP_DAY),
                     combine, &subtracting);
 }
 
@@ -174,8 +171,8 @@ static kp_status bind_sum(kp_resolver *resolver, kp_expr *call, const char *oper
     } else if (subtracts && can_be_datetime(a) && can_be_datetime(b) &&
                (a.kind != KP_TYPE_DATE || b.kind != KP_TYPE_NULL)) {
         return bind_difference(resolver, call,
-                               is_timestamp(a) || is_timestamp(b) ? KP_TYPE(TIMESTAMP)
-                                                                  : KP_TYPE(DATE));
+                               kp_is_timestamp(a) || kp_is_timestamp(b) ? KP_TYPE(TIMESTAMP)
+                                                                        : KP_TYPE(DATE));
     } else if (a.kind == KP_TYPE_DATE && !kp_is_string(b)) {
         return kp_bind_day_count(resolver, call, 1, order->sign);
     } else if (b.kind == KP_TYPE_DATE && !kp_is_string(a) && !subtracts) {
@@ -267,8 +264,13 @@ static kp_status bind_quotient(kp_resolver *resolver, kp_expr *call) {
 static kp_status apply_sign(kp_evaluation *run, const kp_expr *call, const kp_value *args,
                             kp_value *result) {
     const operands *order = call->prepared;
-    const int sign = order != NULL ? order->sign : KP_ORDER(args[0].integer, 0);
-    return kp_temporal_result(run, call, (kp_int128)args[0].integer * sign, result);
+    const kp_int128 value = kp_number_of(&call->type, args[0]);
+    const int sign = order != NULL ? order->sign : KP_ORDER(value, 0);
+    if (kp_counts_nanoseconds(call->type)) {
+        result->decimal = value * sign;
+        return KP_OK;
+    }
+    return kp_temporal_result(run, call, value * sign, result);
 }
 
 kp_status kp_bind_temporal_arithmetic(kp_resolver *resolver, kp_expr *call, const char *operation) {
@@ -281,8 +283,10 @@ kp_status kp_bind_temporal_arithmetic(kp_resolver *resolver, kp_expr *call, cons
                         : strcmp(operation, "positive") == 0 ? &adding
                                                              : NULL);
     }
+    KP_TRY(kp_cut_nanoseconds(resolver, call));
     if (strcmp(operation, "+") == 0 || strcmp(operation, "-") == 0) {
-        return bind_sum(resolver, call, operation);
+        KP_TRY(bind_sum(resolver, call, operation));
+        return kp_keep_nanoseconds(resolver, call, operation[0] == '-' ? -1 : 1);
     }
     return strcmp(operation, "div") == 0 ? bind_quotient(resolver, call)
                                          : bind_scaling(resolver, call, operation);

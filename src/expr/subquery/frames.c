@@ -22,7 +22,8 @@ static kp_status convert_range_offset(kp_resolver *resolver, const kp_window_spe
     if (key.kind != KP_TYPE_DATE) {
         if (given.kind == (kp_is_datetime(key) ? KP_TYPE_DAY_TIME : key.kind) &&
             kp_is_interval(given)) {
-            return KP_OK;
+            return kp_convert(resolver, offset,
+                              kp_counts_nanoseconds(key) ? kp_in_nanoseconds(given) : given);
         }
     } else if (given.kind == KP_TYPE_INT) {
         return KP_OK;

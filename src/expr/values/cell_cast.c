@@ -3,11 +3,13 @@
 #include "expr/resolve.h"
 #include "expr/values/cast.h"
 #include "expr/values/cell_shape.h"
+#include "value/calendar.h"
+#include "value/datetime_text.h"
 #include "value/decimal.h"
 #include "value/number_text.h"
 
 /* Far beyond the years that a cell can have. */
-#define NO_MOMENT (INT64_C(1) << 62)
+#define NO_MOMENT ((kp_int128)KP_NANOS_PER_MICRO << 62)
 
 static kp_status raise_misfit(kp_evaluation *run, const kp_expr *cast, const kp_value *cell) {
     const kp_type from = cast->args[0]->type;
@@ -85,10 +87,15 @@ static kp_status cast_moment(kp_evaluation *run, const kp_expr *cast, const kp_v
                              kp_value *result) {
     kp_value moment = {0};
     if (!kp_cell_read_moment(cell->text, &moment.integer)) {
-        result->integer = NO_MOMENT;
+        result->decimal = NO_MOMENT;
         const bool is_just_text =
             cast->cast_mode == KP_CAST_COMPARED && !kp_cell_is_local_date(cell->text);
         return is_just_text ? KP_OK : KP_ERROR_DATA;
+    }
+    if (kp_counts_nanoseconds(cast->type)) {
+        result->decimal =
+            (kp_int128)moment.integer * KP_NANOS_PER_MICRO + kp_nanoseconds_in(cell->text);
+        return KP_OK;
     }
     return kp_cast(run, cast, &KP_TYPE(TIMESTAMP), &cast->type, &moment, result);
 }

@@ -179,7 +179,8 @@ void kp_interval_add_text(kp_buffer *out, const kp_type *type, int64_t value) {
         kp_buffer_printf(out, "%0*" PRIu64, field >= KP_HOUR ? 2 : 1, rest / size);
         rest %= size;
     }
-    kp_millionths_add_text(out, type->last_field == KP_SECOND ? (int64_t)rest : 0);
+    kp_fraction_add_text(out,
+                         type->last_field == KP_SECOND ? (int64_t)rest * KP_NANOS_PER_MICRO : 0);
     kp_buffer_printf(out, "' %s", fields[type->first_field].name);
     if (type->last_field != type->first_field) {
         kp_buffer_printf(out, " TO %s", fields[type->last_field].name);

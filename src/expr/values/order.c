@@ -35,7 +35,8 @@ int kp_value_order(const kp_type *type, const kp_value *a, const kp_value *b) {
     case KP_TYPE_STRUCT:
         return order_items(type, a, b);
     default:
-        return KP_ORDER(a->integer, b->integer);
+        return kp_counts_nanoseconds(*type) ? KP_ORDER(a->decimal, b->decimal)
+                                            : KP_ORDER(a->integer, b->integer);
     }
 }
 

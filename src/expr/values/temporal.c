@@ -9,6 +9,22 @@ kp_status kp_temporal_overflow(kp_evaluation *run, const kp_expr *at) {
                     kp_type_name(&run->arena, at->type));
 }
 
+int kp_cut_value(const kp_type *type, kp_value *value) {
+    if (!kp_counts_nanoseconds(*type)) {
+        return 0;
+    }
+    kp_int128 micros = value->decimal / KP_NANOS_PER_MICRO;
+    int rest = (int)(value->decimal - micros * KP_NANOS_PER_MICRO);
+    if (rest < 0 && !kp_is_interval(*type)) {
+        micros--;
+        rest += KP_NANOS_PER_MICRO;
+    }
+    /* Only 'infinity' is beyond them. */
+    const bool fits = micros == (int64_t)micros;
+    *value = (kp_value){.integer = fits ? (int64_t)micros : micros < 0 ? -INT64_MAX : INT64_MAX};
+    return fits ? rest : 0;
+}
+
 static void init_magnitude(mpz_t number, kp_int128 value) {
     const kp_int128 magnitude = value < 0 ? -value : value;
     mpz_init(number);

@@ -17,11 +17,12 @@ typedef struct cast {
     const kp_expr *at;
     const kp_type *from;
     const kp_type *to;
-    const kp_value *value;
+    const kp_value *value; /* in microseconds, where `from` counts nanoseconds */
+    int nanos;             /* that it then lacks */
 } cast;
 
 static const char *shown(const cast *c) {
-    return kp_show(c->run, *c->from, *c->value);
+    return kp_show(c->run, kp_in_microseconds(*c->from), *c->value);
 }
 
 static kp_status out_of_range(const cast *c) {
@@ -73,7 +74,7 @@ static kp_status to_text(const cast *c, kp_value *result) {
     } else if (c->from->kind == KP_TYPE_DATE) {
         kp_date_add_text(out, c->value->integer);
     } else {
-        kp_timestamp_add_text(out, c->value->integer);
+        kp_timestamp_add_text(out, c->value->integer, c->nanos);
     }
     return kp_text_end(c->run, c->at, result);
 }
@@ -123,36 +124,48 @@ static kp_status to_number(const cast *c, kp_value *result) {
     } else if (!kp_is_interval(*c->from)) {
         number.integer = kp_floor_divide(value, KP_MICROS_PER_SECOND);
     } else if (c->from->last_field == KP_SECOND && keeps_fraction) {
-        type = kp_decimal_type(19, 6);
-        number.decimal = value;
+        type = kp_decimal_type(22, 9);
+        number.decimal = (kp_int128)value * KP_NANOS_PER_MICRO + c->nanos;
     } else {
         number.integer = value / kp_field_size(c->from->last_field);
     }
     return kp_cast(c->run, c->at, &type, c->to, &number, result);
 }
 
-kp_status kp_cast_temporal(kp_evaluation *run, const kp_expr *at, const kp_type *from,
-                           const kp_type *to, const kp_value *value, kp_value *result) {
-    const cast c = {run, at, from, to, value};
+static kp_status cast_whole(const cast *c, kp_value *result) {
+    const kp_type *from = c->from;
+    const kp_type *to = c->to;
     if (kp_is_string(*from)) {
-        return from_text(&c, result);
+        return from_text(c, result);
     }
     if (kp_is_string(*to)) {
-        return to_text(&c, result);
+        return to_text(c, result);
     }
     if (kp_is_number(*from)) {
-        return (kp_is_interval(*to) ? number_to_interval : seconds_to_timestamp)(&c, result);
+        return (kp_is_interval(*to) ? number_to_interval : seconds_to_timestamp)(c, result);
     }
     if (kp_is_number(*to)) {
-        return to_number(&c, result);
+        return to_number(c, result);
     }
-    kp_int128 converted = value->integer;
+    kp_int128 converted = c->value->integer;
     if (kp_is_interval(*to) && to->last_field != KP_SECOND && !kp_type_equal(*from, *to)) {
-        converted -= value->integer % kp_field_size(to->last_field);
+        converted -= c->value->integer % kp_field_size(to->last_field);
     } else if (from->kind == KP_TYPE_DATE && to->kind != KP_TYPE_DATE) {
         converted *= KP_MICROS_PER_DAY;
     } else if (from->kind != KP_TYPE_DATE && to->kind == KP_TYPE_DATE) {
-        converted = kp_moment_of(value->integer).days;
+        converted = kp_moment_of(c->value->integer).days;
     }
-    return finish(&c, converted, result);
+    return finish(c, converted, result);
+}
+
+kp_status kp_cast_temporal(kp_evaluation *run, const kp_expr *at, const kp_type *from,
+                           const kp_type *to, const kp_value *value, kp_value *result) {
+    kp_value whole = *value;
+    const int nanos = kp_cut_value(from, &whole);
+    KP_TRY(cast_whole(&(cast){run, at, from, to, &whole, nanos}, result));
+    if (kp_counts_nanoseconds(*to)) {
+        result->decimal = (kp_int128)result->integer * KP_NANOS_PER_MICRO +
+                          (kp_is_string(*from) ? kp_nanoseconds_in(value->text) : nanos);
+    }
+    return KP_OK;
 }

@@ -219,7 +219,7 @@ kp_type kp_element_type(const kp_element *leaf, bool is_from_spark) {
         return is_decimal ? decimal_type(leaf) : integer_type(leaf);
     case KP_PHYSICAL_INT96:
         /* It has room for nanoseconds, but Spark has none to put there. */
-        return is_from_spark ? KP_TYPE(TIMESTAMP) : kp_wide_timestamp_type(KP_TYPE_TIMESTAMP);
+        return is_from_spark ? KP_TYPE(TIMESTAMP) : kp_in_nanoseconds(KP_TYPE(TIMESTAMP));
     case KP_PHYSICAL_FLOAT:
         return KP_TYPE(FLOAT);
     case KP_PHYSICAL_DOUBLE:

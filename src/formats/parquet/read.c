@@ -74,7 +74,7 @@ static bool plan_feed(worker *own, const kp_typed_field *field, feed *made) {
     const kp_parquet_table *table = files->table;
     const size_t schema = files->facts[own->file].schema;
     const kp_place *place = &field->places[table != NULL ? 0 : schema];
-    const unsigned options = table != NULL && table->matches_ids ? KP_MATCH_IDS : 0;
+    const bool matches_ids = table != NULL && table->matches_ids;
     const bool is_partition =
         table != NULL && table->is_partition != NULL && table->is_partition[place->path[0]];
     const kp_schema_node *node =
@@ -85,7 +85,7 @@ static bool plan_feed(worker *own, const kp_typed_field *field, feed *made) {
         if (listed != NULL) {
             listed = &listed->members[member];
             member = node->type->kind == KP_TYPE_STRUCT
-                         ? kp_stored_member(node->type, listed, member, options)
+                         ? kp_stored_member(node->type, listed, member, matches_ids)
                          : SIZE_MAX;
         }
         node = member < node->type->member_count ? &node->members[member] : NULL;
@@ -93,7 +93,7 @@ static bool plan_feed(worker *own, const kp_typed_field *field, feed *made) {
     made->node = node != NULL && node->leaf_count > 0 ? node : NULL;
     made->constant = is_partition ? partition_value(own, place->path[0]) : KP_NULL_VALUE;
     return kp_conversion_plan(made->node != NULL ? node->type : &field->stored, &field->stored,
-                              options, &own->plans, &made->widening);
+                              matches_ids, &own->plans, &made->widening);
 }
 
 static kp_status switch_file(worker *own, size_t file, kp_error *error) {

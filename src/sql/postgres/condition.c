@@ -96,7 +96,8 @@ static const char *type_name(const writer *out, kp_type type) {
                                         [KP_TYPE_TIMESTAMP_NTZ] = "timestamp",
                                         [KP_TYPE_TIMESTAMP] = "timestamptz"};
     const kp_postgres *state = out->input->source->state;
-    return type.kind < KP_COUNT(names) && (type.kind != KP_TYPE_STRING || state->is_utf8)
+    return type.kind < KP_COUNT(names) && !kp_counts_nanoseconds(type) &&
+                   (type.kind != KP_TYPE_STRING || state->is_utf8)
                ? names[type.kind]
                : NULL;
 }
@@ -119,7 +120,7 @@ static bool add_constant(const writer *out, const kp_expr *literal) {
         kp_date_add_text(out->sql, value.integer);
     } else if (kp_is_datetime(type)) {
         day = kp_floor_divide(value.integer, KP_MICROS_PER_DAY);
-        kp_timestamp_add_text(out->sql, value.integer);
+        kp_timestamp_add_text(out->sql, value.integer, 0);
     } else {
         kp_buffer_printf(out->sql, "%" PRId64, value.integer);
     }

@@ -1,5 +1,6 @@
 #include "sql/spark/cell_casts.h"
 
+#include "sql/spark/nanoseconds.h"
 #include "sql/spark/numerals.h"
 
 #define MONTH "(?:0?[1-9]|1[0-2])"
@@ -121,7 +122,7 @@ static const char *plain_form(kp_spark_sql *sql, const kp_expr *cast) {
 }
 
 /* Spark interprets a lambda, so the usual cells go round it. */
-const char *kp_spark_cast_cell(kp_spark_sql *sql, const kp_expr *cast, const char *cell) {
+static const char *cast_cell(kp_spark_sql *sql, const kp_expr *cast, const char *cell) {
     const char *text = kp_spark_variable(sql);
     const char *any =
         kp_spark_let(sql, text, kp_spark_cell_trimmed(sql, cell),
@@ -132,4 +133,14 @@ const char *kp_spark_cast_cell(kp_spark_sql *sql, const kp_expr *cast, const cha
                                      kp_spark_fits(sql, cell, plain), cell,
                                      kp_spark_type(sql, cast->type), any)
                          : any;
+}
+
+const char *kp_spark_cast_cell(kp_spark_sql *sql, const kp_expr *cast, const char *cell) {
+    kp_expr whole = *cast;
+    whole.type = kp_in_microseconds(cast->type);
+    const char *value = cast_cell(sql, &whole, cell);
+    return kp_counts_nanoseconds(cast->type)
+               ? kp_spark_add_nanoseconds(sql, whole.type, value,
+                                          kp_spark_nanoseconds_in(sql, cell))
+               : value;
 }

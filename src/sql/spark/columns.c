@@ -109,7 +109,7 @@ kp_status kp_spark_add_column(kp_source *source, kp_spark_column own, bool is_sh
         kp_declare_field(&column->field, declared);
         column->field.is_array = false;
         column->value_sql = kp_spark_read_declared(kp_spark_sql_of(source), declared,
-                                                   kp_spark_text_of(source, column), KP_FORM_VALUE);
+                                                   kp_spark_text_of(source, column));
     }
     if (field != NULL) {
         *field = &column->field;

@@ -1,7 +1,9 @@
 #include "sql/spark/condition.h"
 
 #include "expr/function.h"
+#include "expr/nanoseconds.h"
 #include "sql/spark/cell_casts.h"
+#include "sql/spark/nanoseconds.h"
 #include "value/decimal.h"
 #include "value/real_text.h"
 
@@ -29,7 +31,7 @@ static const char *collection_literal(kp_spark_sql *sql, kp_type type, kp_value 
 /* Something that a cast turns into the value. */
 static const char *uncast_literal(kp_spark_sql *sql, kp_type type, kp_value value) {
     kp_buffer text = {0};
-    switch (type.kind) {
+    switch (kp_counts_nanoseconds(type) ? KP_TYPE_DECIMAL : type.kind) {
     case KP_TYPE_FLOAT:
     case KP_TYPE_DOUBLE:
         kp_real_add_text(&text, value.real, type.kind);
@@ -95,8 +97,8 @@ static const char *write_cast(kp_spark_writer *writer, const kp_expr *cast) {
         cast->type.kind != KP_TYPE_BINARY) {
         return kp_spark_cast_cell(sql, cast, value);
     }
-    return kp_sparkf(sql, "%s(%s AS %s)", cast->cast_mode == KP_CAST_TRIED ? "TRY_CAST" : "CAST",
-                     value, kp_spark_type(sql, cast->type));
+    return kp_spark_cast(sql, cast->cast_mode == KP_CAST_TRIED ? "TRY_CAST" : "CAST",
+                         cast->args[0]->type, cast->type, value);
 }
 
 static const char *write_case(kp_spark_writer *writer, const kp_expr *call) {
@@ -156,6 +158,33 @@ static const char *write_tried(kp_spark_writer *writer, const kp_expr *call) {
                : obstruct(writer, kp_sparkf(writer->sql, "%s of these types", call->name));
 }
 
+static const char *write_call(kp_spark_writer *writer, const kp_expr *call);
+
+/* As add_back in expr/nanoseconds.c. `named` is the call, or a try_ function around it. */
+static const char *write_moved(kp_spark_writer *writer, const kp_expr *call, const kp_expr *named) {
+    kp_spark_sql *sql = writer->sql;
+    const kp_whole_call *whole = kp_whole_call_of(call);
+    kp_expr casts[KP_MOST_MOVED_ARGUMENTS];
+    kp_expr *args[KP_MOST_MOVED_ARGUMENTS];
+    const char *nanos = "0";
+    for (size_t index = 0; index < call->count; index++) {
+        const kp_type type = call->args[index]->type;
+        args[index] = call->args[index];
+        if (kp_counts_nanoseconds(type)) {
+            nanos = kp_sparkf(sql, "%s %c %s", nanos,
+                              index + 1 == call->count && whole->last_sign < 0 ? '-' : '+',
+                              kp_spark_rest(sql, type, kp_spark_value(writer, args[index])));
+            casts[index] = (kp_expr){KP_EXPR_CAST, .args = &call->args[index], .count = 1,
+                                     .type = kp_in_microseconds(type)};
+            args[index] = &casts[index];
+        }
+    }
+    kp_expr cut = whole->call;
+    cut.name = named->name;
+    cut.args = args;
+    return kp_spark_add_nanoseconds(sql, cut.type, write_call(writer, &cut), nanos);
+}
+
 static const char *write_call(kp_spark_writer *writer, const kp_expr *call) {
     static const struct {
         const char *name;
@@ -174,6 +203,14 @@ static const char *write_call(kp_spark_writer *writer, const kp_expr *call) {
                  {"try_divide", write_tried},
                  {"try_mod", write_tried}};
     kp_spark_sql *sql = writer->sql;
+    const kp_expr *operation =
+        call->count == 1 && strncmp(call->name, "try_", 4) == 0 ? call->args[0] : call;
+    if (kp_whole_call_of(operation) != NULL) {
+        return write_moved(writer, operation, call);
+    }
+    if (kp_expr_calls(call, "date_format") && kp_counts_nanoseconds(call->args[0]->type)) {
+        return obstruct(writer, "a date pattern that may show nanoseconds");
+    }
     for (size_t index = 0; index < KP_COUNT(forms); index++) {
         if (kp_expr_calls(call, forms[index].name)) {
             return forms[index].write(writer, call);

@@ -1,6 +1,6 @@
 #include "sql/spark/declared.h"
 
-#include "source/declared.h"
+#include "sql/spark/nanoseconds.h"
 #include "sql/spark/numerals.h"
 
 #define DAY "(?!0000)\\d{4}-\\d\\d?-\\d\\d?"
@@ -21,22 +21,18 @@ static const char *read_floating(kp_spark_sql *sql, const char *type, const char
                      kp_spark_fits(sql, text, KP_SPECIAL_NUMERAL), value);
 }
 
-static const char *read_timestamp(kp_spark_sql *sql, const char *text, kp_form form) {
+static const char *read_timestamp(kp_spark_sql *sql, const char *text) {
     const char *moment = kp_sparkf(
         sql,
         "try_cast(regexp_replace(replace(replace(regexp_replace(%s, r'\\A" MOMENT "\\z', "
         "'$1 $2:$3.$4$5'), ' :', ' 0:0:'), ':.', ':0.'), r'\\.(?!\\d)', '') AS TIMESTAMP)",
         text);
-    if (form == KP_FORM_KEY) {
-        moment = kp_sparkf(sql,
-                           "named_struct('micros', %s, 'nanos', rpad(regexp_extract(%s, "
-                           "r'\\.\\d{6}(\\d+)', 1), 3, '0'))",
-                           moment, text);
-    }
+    moment = kp_spark_add_nanoseconds(sql, KP_TYPE(TIMESTAMP), moment,
+                                      kp_spark_nanoseconds_in(sql, text));
     return kp_sparkf(sql, "CASE WHEN %s THEN %s END", kp_spark_fits(sql, text, MOMENT), moment);
 }
 
-static const char *read_trimmed(kp_spark_sql *sql, kp_type type, const char *text, kp_form form) {
+static const char *read_trimmed(kp_spark_sql *sql, kp_type type, const char *text) {
     const char *name = kp_spark_type(sql, type);
     const char *cast = kp_sparkf(sql, "try_cast(%s AS %s)", text, name);
     const char *pattern = type.kind == KP_TYPE_DATE ? DAY : "\\p{Alnum}++";
@@ -47,7 +43,7 @@ static const char *read_trimmed(kp_spark_sql *sql, kp_type type, const char *tex
         return kp_spark_exact_decimal(sql, text, type);
     }
     if (type.kind == KP_TYPE_TIMESTAMP) {
-        return read_timestamp(sql, text, form);
+        return read_timestamp(sql, text);
     }
     if (kp_is_integral(type)) {
         pattern = "[+-]?+(?:\\d++(?:\\.0*+)?|\\.0++)";
@@ -57,11 +53,11 @@ static const char *read_trimmed(kp_spark_sql *sql, kp_type type, const char *tex
 }
 
 const char *kp_spark_read_declared(kp_spark_sql *sql, const kp_declared_type *type,
-                                   const char *text, kp_form form) {
+                                   const char *text) {
     if (type->type.kind == KP_TYPE_STRING) {
         return text;
     }
     const char *trimmed = kp_spark_variable(sql);
     return kp_spark_let(sql, trimmed, kp_sparkf(sql, "btrim(%s, ' \\t\\n\\u000b\\u000c\\r')", text),
-                        read_trimmed(sql, type->type, trimmed, form));
+                        read_trimmed(sql, type->type, trimmed));
 }

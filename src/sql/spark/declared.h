@@ -5,8 +5,8 @@
 #include "source/source.h"
 #include "sql/spark/sql.h"
 
-/* NULL where the text is not of the type. As a key, a timestamp keeps its nanoseconds. */
+/* NULL where the text is not of the type. A timestamp counts nanoseconds. */
 const char *kp_spark_read_declared(kp_spark_sql *sql, const kp_declared_type *type,
-                                   const char *text, kp_form form);
+                                   const char *text);
 
 #endif

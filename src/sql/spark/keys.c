@@ -1,7 +1,6 @@
 #include "sql/spark/keys.h"
 
 #include "sql/spark/columns.h"
-#include "sql/spark/declared.h"
 
 /* Unicode's White_Space property. */
 #define SPACE "[\\t-\\r \\x85\\u2028\\u2029\\p{Zs}]"
@@ -143,10 +142,7 @@ kp_obstacle kp_spark_add_key(kp_source *source, const kp_remote_column *column,
     if (kp_type_holds(field->type, KP_TYPE_OPAQUE)) {
         return kp_sparkf(sql, "comparing values of the type of '%s'", field->name);
     }
-    const char *value = field->declared != NULL
-                            ? kp_spark_read_declared(sql, field->declared,
-                                                     kp_spark_text_of(source, column), KP_FORM_KEY)
-                            : column->sql;
+    const char *value = field->declared != NULL ? column->value_sql : column->sql;
     const char *key = key_of(&job, value, field->type);
     if (needs_icu(check->normalize)) {
         /* Spark takes `reflect` for random, and allows it in no join or aggregate. */

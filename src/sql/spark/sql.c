@@ -61,6 +61,9 @@ const char *kp_spark_type(kp_spark_sql *sql, kp_type type) {
     if (kp_is_string(type)) {
         return "STRING COLLATE UTF8_BINARY";
     }
+    if (kp_counts_nanoseconds(type)) {
+        return "DECIMAL(23, 0)";
+    }
     if (!kp_is_collection(type)) {
         kp_type_add_name(&out, type);
         return kp_spark_take(sql, &out);

@@ -21,7 +21,7 @@ kp_carrier kp_carrier_of(const kp_type *type) {
     if (storage == KP_IN_NUMBERS) {
         return kp_is_floating(*type) ? KP_CARRY_DOUBLE : KP_CARRY_BIGINT;
     }
-    return type->kind == KP_TYPE_DECIMAL ? KP_CARRY_WIDE : KP_CARRY_BLOB;
+    return kp_is_wide(type) ? KP_CARRY_WIDE : KP_CARRY_BLOB;
 }
 
 const char *kp_carrier_name(kp_carrier carrier) {
@@ -92,7 +92,7 @@ static bool take_values(duckdb_vector vector, size_t count, const kp_type *type,
         if (kp_column_is_null(column, row)) {
             continue;
         }
-        if (type->kind == KP_TYPE_DECIMAL) {
+        if (kp_is_wide(type)) {
             values[row].decimal = ((const kp_int128 *)data)[row];
         } else if (is_list) {
             has_room =

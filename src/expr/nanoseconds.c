@@ -1,0 +1,76 @@
+#include "expr/nanoseconds.h"
+
+#include "expr/coerce.h"
+#include "expr/values/temporal.h"
+#include "value/widen.h"
+
+static void to_microseconds(kp_type *type, const void *context) {
+    (void)context;
+    *type = kp_in_microseconds(*type);
+}
+
+kp_status kp_cut_type(kp_resolver *resolver, kp_type *type) {
+    KP_TRY_ALLOC(kp_type_map(type, to_microseconds, NULL, resolver->arena), resolver->error);
+    return KP_OK;
+}
+
+kp_status kp_cut_nanoseconds(kp_resolver *resolver, kp_expr *call) {
+    for (size_t index = 0; index < call->count; index++) {
+        kp_type type = call->args[index]->type;
+        KP_TRY(kp_cut_type(resolver, &type));
+        KP_TRY(kp_convert(resolver, &call->args[index], type));
+    }
+    return KP_OK;
+}
+
+bool kp_was_cut(const kp_expr *expr) {
+    const kp_expr *first = expr;
+    while (first->uncut != NULL) {
+        first = first->uncut;
+    }
+    return first != expr && first->type.kind != KP_TYPE_STRING;
+}
+
+static kp_status add_back(kp_evaluation *run, const kp_expr *call, const kp_value *args,
+                          kp_value *result) {
+    const kp_whole_call *whole = call->prepared;
+    kp_value cut[KP_MOST_MOVED_ARGUMENTS];
+    int64_t rest = 0;
+    for (size_t index = 0; index < call->count; index++) {
+        cut[index] = args[index];
+        const int nanos = kp_cut_value(&call->args[index]->type, &cut[index]);
+        rest += index + 1 == call->count ? nanos * whole->last_sign : nanos;
+    }
+    KP_TRY(whole->call.body(run, &whole->call, cut, result));
+    result->decimal = (kp_int128)result->integer * KP_NANOS_PER_MICRO + rest;
+    return KP_OK;
+}
+
+const kp_whole_call *kp_whole_call_of(const kp_expr *expr) {
+    return expr->kind == KP_EXPR_CALL && expr->body == add_back ? expr->prepared : NULL;
+}
+
+kp_status kp_keep_nanoseconds(kp_resolver *resolver, kp_expr *call, int last_sign) {
+    bool was_cut = false;
+    for (size_t index = 0; index < call->count; index++) {
+        was_cut |= kp_was_cut(call->args[index]);
+    }
+    if (!was_cut || !kp_counts_nanoseconds(kp_in_nanoseconds(call->type))) {
+        return KP_OK;
+    }
+    kp_whole_call *whole = KP_NEW(resolver->arena, kp_whole_call, 1);
+    kp_expr **args = KP_NEW(resolver->arena, kp_expr *, call->count);
+    KP_TRY_ALLOC(whole && args, resolver->error);
+    *whole = (kp_whole_call){*call, last_sign};
+    for (size_t index = 0; index < call->count; index++) {
+        args[index] = call->args[index];
+        if (args[index]->uncut != NULL) {
+            KP_TRY(kp_convert(resolver, &args[index], kp_in_nanoseconds(args[index]->type)));
+        }
+    }
+    call->args = args;
+    call->type = kp_in_nanoseconds(call->type);
+    call->body = add_back;
+    call->prepared = whole;
+    return KP_OK;
+}

@@ -1,0 +1,162 @@
+"""Spark's times end at microseconds. Filters see all the digits that a file has."""
+
+import json
+import re
+from datetime import datetime, timedelta
+from itertools import product
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from .case_files import FILES, read_cases
+from .compare import run_filters
+from .table import write_table
+
+SECOND = 10**9
+T = 1704067200 * SECOND  # 2024-01-01
+TIMES = [T, T + 1, T + 500, T + 1001, T - 1, T + SECOND, T + SECOND + 499, -1]
+ROWS = list(product(TIMES, repeat=2))
+T500 = "'2024-01-01 00:00:00.000000500'"
+OF_ALL = "FROM {{self}}"
+
+# Each filter, and whether it keeps the row with these nanoseconds. Spark is slow, so it gets one
+# for each piece of SQL.
+ON_SPARK = {
+    "a > b": lambda a, b: a > b,
+    f"a = {T500}": lambda a, b: a == T + 500,
+    "array(a) < array(TIMESTAMP '2024-01-01', NULL)": lambda a, b: a <= T,
+    "year(a) = 1969 AND second(a) = 59": lambda a, b: a == -1,
+    "try_subtract(a, INTERVAL 1 SECOND) < b": lambda a, b: a - SECOND < b,
+    "CAST(a - b AS DECIMAL(20, 9)) = -0.000000499": lambda a, b: a - b == -499,
+    "timestampdiff(SECOND, a, b) = 0": lambda a, b: abs(a - b) < SECOND,
+    "string(array(greatest(a, b))) LIKE '%.000001001]'": lambda a, b: max(a, b) == T + 1001,
+}
+FILTERS = ON_SPARK | {
+    "date_format(a, 'SSSSSSSSS') = '000000500'": lambda a, b: a == T + 500,
+    "a > '2024-01-01 00:00:00'": lambda a, b: a > T,
+    "a <> TIMESTAMP '2024-01-01 00:00:00'": lambda a, b: a != T,
+    "a <= DATE '2024-01-01'": lambda a, b: a <= T,
+    "a < '9999-12-31' AND a > '0001-01-01'": lambda a, b: True,
+    f"a < TIMESTAMP {T500}": lambda a, b: a < T + 500,
+    "a >= TIMESTAMP_NTZ '2024-01-01 00:00:00.0000005+02:00'": lambda a, b: a >= T + 500,
+    f"a BETWEEN '2024-01-01 00:00:00.000000001' AND {T500}": lambda a, b: T < a <= T + 500,
+    f"a IN ({T500}, '2024-01-01')": lambda a, b: a in (T, T + 500),
+    f"(coalesce(a, now()), 1) = (TIMESTAMP {T500}, 1)": lambda a, b: a == T + 500,
+    "a <=> b": lambda a, b: a == b,
+    "greatest(a, b) = a": lambda a, b: a >= b,
+    "coalesce(a, TIMESTAMP '2000-01-01') > '2024-01-01'": lambda a, b: a > T,
+    "array_contains(array(a, TIMESTAMP '2024-01-01'), b)": lambda a, b: b in (a, T),
+    "date_trunc('second', a) = a": lambda a, b: a % SECOND == 0,
+    "a + INTERVAL 1 SECOND > b": lambda a, b: a + SECOND > b,
+    "a - INTERVAL 1 MONTH > '2023-12-01'": lambda a, b: a > T,
+    "a - b > INTERVAL 1 SECOND": lambda a, b: a - b > SECOND,
+    "b + (a - b) = a": lambda a, b: True,
+    "abs(a - b) < INTERVAL 1 MICROSECOND": lambda a, b: abs(a - b) < 1000,
+    "sign(-(a - b)) = 1": lambda a, b: a < b,
+    "(a - b) DIV INTERVAL 1 SECOND = 0": lambda a, b: abs(a - b) < SECOND,
+    "timestampadd(SECOND, 1, a) >= b": lambda a, b: a + SECOND >= b,
+    "from_utc_timestamp(a, '+01:00') > '2024-01-01 01:00:00'": lambda a, b: a > T,
+    "convert_timezone('-01:00', 'UTC', a) = b + INTERVAL 1 HOUR": lambda a, b: a == b,
+    "string(greatest(a, b)) = '2024-01-01 00:00:00.0000005'": lambda a, b: max(a, b) == T + 500,
+    f"a = (SELECT max(b) {OF_ALL} WHERE b < '2024-01-01 00:00:00.000001')": (
+        lambda a, b: a == T + 500
+    ),
+    f"(SELECT sum(a - b) {OF_ALL} WHERE a = {T500} AND b = '2024-01-01') = a - b": (
+        lambda a, b: a - b == 500
+    ),
+    f"id IN (SELECT id FROM (SELECT id, count(*) OVER (ORDER BY a RANGE INTERVAL 1 SECOND "
+    f"PRECEDING) AS near {OF_ALL}) WHERE near = 32)": (
+        lambda a, b: sum(a - SECOND <= time <= a for time in TIMES) == 4
+    ),
+}
+
+
+def spelt(time):
+    return f"{datetime(1970, 1, 1) + timedelta(seconds=time // SECOND)}.{time % SECOND:09}"
+
+
+def as_csv():
+    lines = (f"{row},{spelt(a)},{spelt(b)},\n" for row, (a, b) in enumerate(ROWS))
+    return "id,a,b,nothing\n" + "".join(lines)
+
+
+def as_table(kind):
+    a, b = (pa.array(times, kind) for times in zip(*ROWS, strict=True))
+    nothing = pa.nulls(len(ROWS), pa.int32())
+    return pa.table({"id": range(len(ROWS)), "a": a, "b": b, "nothing": nothing})
+
+
+@pytest.fixture
+def assert_exact(keyproof, write, tmp_path):
+    def run(filters, *arguments):
+        checks = [
+            {"name": text, "rule": "notNull", "fields": ["nothing"], "filter": text}
+            for text in filters
+        ]
+        write("checks.json", json.dumps(checks))
+        done = keyproof.check(*arguments, "-c", "checks.json", "--examples", 0)
+        assert {
+            check["name"]: check["message"] if check["result"] == "error" else check["records"]
+            for check in done.checks
+        } == {text: sum(keeps(*row) for row in ROWS) for text, keeps in filters.items()}
+
+    return run
+
+
+@pytest.mark.parametrize(("zone", "int96"), [(None, False), ("UTC", False), (None, True)])
+def test_parquet(assert_exact, write_parquet, zone, int96):
+    table = as_table(pa.timestamp("ns", zone))
+    path = write_parquet("t.parquet", table, use_deprecated_int96_timestamps=int96)
+    assert_exact(FILTERS | {"timestamp(a) > to_timestamp(b)": FILTERS["a > b"]}, path)
+
+
+DECLARED = ["--type", "a=timestamp", "--type", "b=timestamp"]
+
+
+@pytest.mark.parametrize("flags", [[], DECLARED], ids=["cells", "declared"])
+def test_csv(assert_exact, write, flags):
+    assert_exact(FILTERS, write("t.csv", as_csv()), *flags)
+
+
+@pytest.mark.spark
+def test_csv_on_spark(assert_exact, write, connect_url):
+    assert_exact(ON_SPARK, write("t.csv", as_csv()), *DECLARED[:2], "--remote", connect_url)
+
+
+def test_the_last_time_of_pandas_is_not_infinity(keyproof, write_parquet):
+    table = pa.table({"id": [1, 1], "until": pa.array([2**63 - 1] * 2, pa.timestamp("ns"))})
+    arguments = ["--unique", "id", "--filter", "until = '2262-04-11 23:47:16.854775807'"]
+    assert keyproof.check(write_parquet("t.parquet", table), *arguments).status == 1
+
+
+def test_the_unit_of_a_column_changes_no_answer(tmp_path):
+    """So a function that forgets to cut nanoseconds fails here, by its cases for Spark."""
+    micros = write_table(tmp_path / "micros.parquet")
+    table = pq.read_table(micros)
+    for name in ("ts", "ntz"):
+        column = table[name].cast(pa.timestamp("ns", table[name].type.tz))
+        table = table.set_column(table.column_names.index(name), name, column)
+    pq.write_table(table, tmp_path / "nanos.parquet")
+    expressions = [
+        case.expression
+        for path in FILES
+        for case in read_cases(path)
+        if {"ts", "ntz"} & set(re.findall(r"\w+", case.expression))
+    ]
+    expressions += [
+        "width_bucket(ts - ntz, INTERVAL -99 DAYS, INTERVAL 999 DAYS, 50)",
+        "extract(second FROM ts - ntz)",
+        "CAST(ts - ntz AS INTERVAL HOUR)",
+        "(ts, 1) = (TIMESTAMP '2024-02-29', 1)",
+        "hash(array(struct(ts)))",
+        "(SELECT avg(ts - ntz) FROM {{self}})",
+        "map(coalesce(ts, now()), 1)[ntz]",
+    ]
+    filters = [
+        f"crc32(string({text}\n)) >> {bit} & 1 = 0" for text in expressions for bit in (0, 1)
+    ]
+    assert len(filters) > 100
+    wanted = run_filters(filters, micros)
+    found = run_filters(filters, tmp_path / "nanos.parquet")
+    assert dict(zip(filters, found, strict=True)) == dict(zip(filters, wanted, strict=True))
