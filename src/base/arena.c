@@ -74,6 +74,12 @@ void *kp_arena_array(kp_arena *arena, size_t count, size_t item_size) {
     return memory == NULL ? NULL : memset(memory, 0, size);
 }
 
+void *kp_arena_copy(kp_arena *arena, const void *items, size_t count, size_t extra,
+                    size_t item_size) {
+    void *copy = kp_arena_array(arena, count + extra, item_size);
+    return copy != NULL && count > 0 ? memcpy(copy, items, count * item_size) : copy;
+}
+
 char *kp_arena_text(kp_arena *arena, kp_text text) {
     char *copy = kp_arena_bytes(arena, text.size + 1);
     if (copy != NULL) {
@@ -110,6 +116,22 @@ char *kp_arena_take(kp_arena *arena, kp_buffer *buffer) {
     char *copy = buffer->failed ? NULL : kp_arena_text(arena, kp_buffer_text(buffer));
     kp_buffer_free(buffer);
     return copy;
+}
+
+kp_text kp_arena_valid_text(kp_arena *arena, kp_text text) {
+    size_t valid = kp_text_valid_prefix(text);
+    if (valid == text.size) {
+        return text;
+    }
+    kp_buffer out = {0};
+    for (; valid < text.size; valid = kp_text_valid_prefix(text)) {
+        kp_buffer_append(&out, text.data, valid);
+        kp_buffer_add(&out, "\xef\xbf\xbd");
+        text = (kp_text){text.data + valid + 1, text.size - valid - 1};
+    }
+    kp_buffer_append(&out, text.data, text.size);
+    const size_t size = out.size;
+    return (kp_text){kp_arena_take(arena, &out), size};
 }
 
 static void free_blocks(struct kp_arena_block *block) {

@@ -31,11 +31,20 @@ void *kp_arena_aligned(kp_arena *arena, size_t size);
 void *kp_arena_array(kp_arena *arena, size_t count, size_t item_size);
 #define KP_NEW(arena, type, count) ((type *)kp_arena_array(arena, count, sizeof(type)))
 
+/* A copy of `count` items, followed by `extra` zeroed ones. */
+void *kp_arena_copy(kp_arena *arena, const void *items, size_t count, size_t extra,
+                    size_t item_size);
+#define KP_COPY(arena, items, count, extra) \
+    kp_arena_copy(arena, (const void *)(items), count, extra, sizeof(__typeof__(*(items))))
+
 /* Terminated copies. */
 char *kp_arena_text(kp_arena *arena, kp_text text);
 char *kp_arena_string(kp_arena *arena, const char *string);
 KP_PRINTF(2, 3) char *kp_arena_printf(kp_arena *arena, const char *format, ...);
 KP_PRINTF(2, 0) char *kp_arena_vprintf(kp_arena *arena, const char *format, va_list arguments);
+
+/* The text itself if it is UTF-8; else a terminated copy with U+FFFD for each byte that is not. */
+kp_text kp_arena_valid_text(kp_arena *arena, kp_text text);
 
 /* Moves the buffer's contents here and frees it; NULL too when the buffer had failed. */
 char *kp_arena_take(kp_arena *arena, kp_buffer *buffer);

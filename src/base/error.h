@@ -42,4 +42,9 @@ KP_PRINTF(2, 3) void kp_error_prefix(kp_error *error, const char *format, ...);
         }                                 \
     } while (0)
 
+/* For the answer of a caller's function, which gives false to stop the work. */
+static inline kp_status kp_go_on(bool goes_on, kp_error *error) {
+    return goes_on ? KP_OK : KP_FAIL(error, KP_ERROR_CANCELLED, "cancelled");
+}
+
 #endif

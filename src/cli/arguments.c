@@ -80,7 +80,10 @@ static kp_status take_flag(cli_arguments *arguments, char **words, int *at, kp_e
                                  : "keep one");
     }
     arguments->values[id] = value;
-    KP_TRY_ALLOC(KP_PUSH(arguments->given, (cli_given_flag){id, value}), error);
+    KP_TRY_ALLOC(KP_PUSH(arguments->given, (cli_given_flag){id, value}) &&
+                     KP_PUSH(arguments->lists[id], value) && KP_PUSH(arguments->lists[id], NULL),
+                 error);
+    arguments->lists[id].count--;
     return KP_OK;
 }
 
@@ -137,4 +140,7 @@ kp_status cli_arguments_parse(cli_arguments *arguments, int argc, char **argv, k
 void cli_arguments_free(cli_arguments *arguments) {
     free(arguments->data.items);
     free(arguments->given.items);
+    for (cli_flag_id id = 0; id < FLAG_COUNT; id++) {
+        free(arguments->lists[id].items);
+    }
 }

@@ -16,6 +16,8 @@ typedef struct cli_arguments {
     KP_VECTOR(const char *) data;
     KP_VECTOR(cli_given_flag) given; /* in order */
     const char *values[FLAG_COUNT];  /* the last of each flag; NULL when it was not given */
+    /* All of each flag, followed by a NULL; no `items` when it was not given. */
+    KP_VECTOR(const char *) lists[FLAG_COUNT];
 } cli_arguments;
 
 /* `arguments` starts zeroed, and is freed even after a failure. */

@@ -81,18 +81,16 @@ static kp_status run_checks(const cli_arguments *arguments, const cli_settings *
 
 static kp_status dispatch(const cli_arguments *arguments, const cli_settings *settings,
                           kp_outcome *outcome, kp_error *error) {
+    *outcome = KP_OUTCOME_PASSED;
     switch (arguments->command) {
     case CLI_CHECK:
     case CLI_DUPLICATES:
         return run_checks(arguments, settings, outcome, error);
     case CLI_DISCOVER:
-        *outcome = KP_OUTCOME_PASSED;
         return cli_discover(arguments, settings, error);
     case CLI_SERVE:
-        *outcome = KP_OUTCOME_PASSED;
         return cli_serve(arguments, settings, error);
     case CLI_TOKEN:
-        *outcome = KP_OUTCOME_PASSED;
         return cli_obey_token(arguments, error);
     default:
         return cli_obey_workflows(arguments, settings, outcome, error);
@@ -107,7 +105,7 @@ static kp_status run_command(const cli_arguments *arguments, kp_outcome *outcome
     if (status == KP_OK) {
         status = dispatch(arguments, &settings, outcome, error);
     }
-    cli_settings_free(&settings);
+    free(settings.spark);
     return status;
 }
 

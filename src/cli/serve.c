@@ -22,21 +22,16 @@ static void write_log(kp_log_level level, const char *message) {
     cli_print_line(label, message);
 }
 
-/* `roots` has room for every flag that was given, and starts zeroed. */
-static kp_status read_roots(const cli_arguments *arguments, const char **roots, kp_error *error) {
-    size_t count = 0;
-    for (size_t index = 0; index < arguments->given.count; index++) {
-        if (arguments->given.items[index].id == FLAG_DATA_ROOT) {
-            roots[count++] = arguments->given.items[index].value;
-        }
-    }
+static kp_status read_roots(const cli_arguments *arguments, kp_roots *roots, kp_error *error) {
+    static const char *const here[] = {".", NULL};
+    *roots =
+        arguments->values[FLAG_DATA_ROOT] != NULL ? arguments->lists[FLAG_DATA_ROOT].items : here;
     char folder[PATH_MAX];
-    if (count == 0 && kp_string_equal(getcwd(folder, sizeof folder), "/")) {
+    if (*roots == here && kp_string_equal(getcwd(folder, sizeof folder), "/")) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "the working directory is /, so every file could be read; name the data's "
                        "folder with --data-root");
     }
-    roots[0] = count > 0 ? roots[0] : ".";
     return KP_OK;
 }
 
@@ -86,18 +81,13 @@ static kp_status serve_until_told(const srv_options *options, kp_error *error) {
 }
 
 kp_status cli_serve(const cli_arguments *arguments, const cli_settings *settings, kp_error *error) {
-    const char **roots = calloc(arguments->given.count + 2, sizeof *roots);
-    KP_TRY_ALLOC(roots, error);
-    srv_options options = {.roots = roots,
-                           .most_scans = 2,
+    srv_options options = {.most_scans = 2,
                            .most_connections = 256,
                            .most_body_bytes = KP_MB,
                            .history_days = 365,
                            .run = settings->run,
                            .log = write_log};
-    kp_status status = read_options(arguments, &options, error);
-    status = status == KP_OK ? read_roots(arguments, roots, error) : status;
-    status = status == KP_OK ? serve_until_told(&options, error) : status;
-    free((void *)roots);
-    return status;
+    KP_TRY(read_options(arguments, &options, error));
+    KP_TRY(read_roots(arguments, &options.roots, error));
+    return serve_until_told(&options, error);
 }

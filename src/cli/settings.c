@@ -3,34 +3,25 @@
 #include "base/text.h"
 #include "base/workers.h"
 #include "cli/values.h"
+#include "model/paths.h"
 
 #include <jansson.h>
 #include <keyproof/workflows.h>
-#include <sys/stat.h>
 
 static kp_status read_format(const char *name, kp_format *format, kp_error *error) {
-    if (name == NULL || strcmp(name, "text") == 0) {
-        *format = KP_FORMAT_TEXT;
-    } else if (strcmp(name, "json") == 0) {
-        *format = KP_FORMAT_JSON;
-    } else if (strcmp(name, "junit") == 0) {
-        *format = KP_FORMAT_JUNIT;
-    } else if (strcmp(name, "html") == 0) {
-        *format = KP_FORMAT_HTML;
-    } else {
-        return KP_FAIL(error, KP_ERROR_USAGE,
-                       "--format is the report's, text, json, junit or html, not '%s'; for the "
-                       "data's, use --input-format",
-                       name);
+    static const char *const names[] = {[KP_FORMAT_TEXT] = "text",
+                                        [KP_FORMAT_JSON] = "json",
+                                        [KP_FORMAT_JUNIT] = "junit",
+                                        [KP_FORMAT_HTML] = "html"};
+    for (*format = KP_FORMAT_TEXT; *format < KP_COUNT(names); ++*format) {
+        if (name == NULL || strcmp(name, names[*format]) == 0) {
+            return KP_OK;
+        }
     }
-    return KP_OK;
-}
-
-static bool is_same_file(const char *a, const char *b) {
-    struct stat a_facts;
-    struct stat b_facts;
-    return stat(a, &a_facts) == 0 && S_ISREG(a_facts.st_mode) && stat(b, &b_facts) == 0 &&
-           a_facts.st_dev == b_facts.st_dev && a_facts.st_ino == b_facts.st_ino;
+    return KP_FAIL(error, KP_ERROR_USAGE,
+                   "--format is the report's, text, json, junit or html, not '%s'; for the "
+                   "data's, use --input-format",
+                   name);
 }
 
 /* One slip on the command line must not replace the data with a report on it. */
@@ -44,17 +35,18 @@ static kp_status verify_output(const cli_arguments *arguments, cli_flag_id id, k
     }
     bool clashes = false;
     if (arguments->values[FLAG_WORKFLOW] != NULL) {
-        clashes = is_same_file(path, KP_DEFAULT_STATE);
+        clashes = kp_is_same_file(path, KP_DEFAULT_STATE);
     }
     for (size_t i = 0; i < arguments->data.count; i++) {
-        clashes = clashes || is_same_file(path, arguments->data.items[i]);
+        clashes = clashes || kp_is_same_file(path, arguments->data.items[i]);
     }
     for (size_t i = 0; i < arguments->given.count; i++) {
         const cli_given_flag other = arguments->given.items[i];
         const bool is_file = other.id == FLAG_CHECKS || other.id == FLAG_STATE ||
                              (other.id == FLAG_OUTPUT && id != other.id);
-        clashes = clashes ||
-                  (is_file && (strcmp(path, other.value) == 0 || is_same_file(path, other.value)));
+        clashes =
+            clashes ||
+            (is_file && (strcmp(path, other.value) == 0 || kp_is_same_file(path, other.value)));
     }
     if (clashes) {
         return KP_FAIL(error, KP_ERROR_USAGE,
@@ -64,45 +56,21 @@ static kp_status verify_output(const cli_arguments *arguments, cli_flag_id id, k
     return KP_OK;
 }
 
-static kp_status read_only(cli_settings *settings, const cli_arguments *arguments,
-                           kp_error *error) {
-    for (size_t i = 0; i < arguments->given.count; i++) {
-        if (arguments->given.items[i].id == FLAG_ONLY) {
-            KP_TRY_ALLOC(KP_PUSH(settings->only, arguments->given.items[i].value), error);
+static kp_status verify_variables(const char *const *pairs, kp_error *error) {
+    for (const char *const *pair = pairs; pairs != NULL && *pair != NULL; pair++) {
+        const size_t name_size = strcspn(*pair, "=");
+        if (name_size == 0 || (*pair)[name_size] == '\0') {
+            return KP_FAIL(error, KP_ERROR_USAGE,
+                           "--var takes a name and a value, as in --var region=EU, not '%s'",
+                           *pair);
+        }
+        for (const char *const *earlier = pairs; earlier < pair; earlier++) {
+            if (strncasecmp(*earlier, *pair, name_size + 1) == 0) {
+                return KP_FAIL(error, KP_ERROR_USAGE, "--var sets %.*s twice; keep one",
+                               (int)name_size, *pair);
+            }
         }
     }
-    if (settings->only.count > 0) {
-        KP_TRY_ALLOC(KP_PUSH(settings->only, NULL), error);
-        settings->run.only = settings->only.items;
-    }
-    return KP_OK;
-}
-
-static kp_status add_variable(cli_settings *settings, const char *pair, kp_error *error) {
-    const size_t name_size = strcspn(pair, "=");
-    if (name_size == 0 || pair[name_size] == '\0') {
-        return KP_FAIL(error, KP_ERROR_USAGE,
-                       "--var takes a name and a value, as in --var region=EU, not '%s'", pair);
-    }
-    for (size_t i = 0; i < settings->variables.count; i++) {
-        if (strncasecmp(settings->variables.items[i], pair, name_size + 1) == 0) {
-            return KP_FAIL(error, KP_ERROR_USAGE, "--var sets %.*s twice; keep one", (int)name_size,
-                           pair);
-        }
-    }
-    KP_TRY_ALLOC(KP_PUSH(settings->variables, pair), error);
-    return KP_OK;
-}
-
-static kp_status read_variables(cli_settings *settings, const cli_arguments *arguments,
-                                kp_error *error) {
-    for (size_t i = 0; i < arguments->given.count; i++) {
-        if (arguments->given.items[i].id == FLAG_VAR) {
-            KP_TRY(add_variable(settings, arguments->given.items[i].value, error));
-        }
-    }
-    settings->run.variables = settings->variables.items;
-    settings->run.variable_count = settings->variables.count;
     return KP_OK;
 }
 
@@ -170,6 +138,9 @@ kp_status cli_settings_read(cli_settings *settings, const cli_arguments *argumen
         run->progress = cli_progress_draw;
         run->progress_context = settings->progress;
     }
+    run->only = arguments->lists[FLAG_ONLY].items;
+    run->variables = arguments->lists[FLAG_VAR].items;
+    run->variable_count = arguments->lists[FLAG_VAR].count;
     run->temp_dir = values[FLAG_TEMP_DIR];
     run->failed_rows = values[FLAG_FAILED_ROWS];
     run->baseline = values[FLAG_BASELINE];
@@ -187,13 +158,6 @@ kp_status cli_settings_read(cli_settings *settings, const cli_arguments *argumen
         &settings->format, error));
     KP_TRY(verify_output(arguments, FLAG_OUTPUT, error));
     KP_TRY(verify_output(arguments, FLAG_FAILED_ROWS, error));
-    KP_TRY(read_variables(settings, arguments, error));
-    KP_TRY(read_engine(settings, arguments, error));
-    return read_only(settings, arguments, error);
-}
-
-void cli_settings_free(cli_settings *settings) {
-    free(settings->spark);
-    free(settings->only.items);
-    free(settings->variables.items);
+    KP_TRY(verify_variables(run->variables, error));
+    return read_engine(settings, arguments, error);
 }

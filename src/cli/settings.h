@@ -11,14 +11,10 @@ typedef struct cli_settings {
     kp_format format;
     const char *output; /* NULL for standard output */
     char *spark;        /* what `run.spark` points to */
-    KP_VECTOR(const char *) only;
-    KP_VECTOR(const char *) variables;
 } cli_settings;
 
-/* `settings` starts zeroed but for `progress`, and is freed even after a failure. */
+/* `settings` starts zeroed but for `progress`, and its `spark` is freed even after a failure. */
 KP_MUST_CHECK kp_status cli_settings_read(cli_settings *settings, const cli_arguments *arguments,
                                           kp_error *error);
-
-void cli_settings_free(cli_settings *settings);
 
 #endif

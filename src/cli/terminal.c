@@ -1,16 +1,13 @@
 #include "cli/terminal.h"
 
+#include "base/clock.h"
 #include "base/display.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
-#include <time.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 24, USUAL_COLUMNS = 80 };
-
-static const double quiet_seconds = 0.5;
-static const double redraw_seconds = 0.1;
+enum { BAR_WIDTH = 24, USUAL_COLUMNS = 80, QUIET_MS = 500, REDRAW_MS = 100 };
 
 bool cli_is_terminal(FILE *stream) {
     const char *kind = getenv("TERM");
@@ -40,14 +37,8 @@ void cli_print_line(const char *label, const char *message) {
     kp_buffer_free(&shown);
 }
 
-static double seconds_now(void) {
-    struct timespec now = {0};
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 cli_progress cli_progress_start(void) {
-    return (cli_progress){.next_draw = seconds_now() + quiet_seconds};
+    return (cli_progress){.next_draw = kp_milliseconds(CLOCK_MONOTONIC) + QUIET_MS};
 }
 
 static size_t terminal_columns(void) {
@@ -58,11 +49,11 @@ static size_t terminal_columns(void) {
 
 bool cli_progress_draw(void *context, const char *step, double fraction) {
     cli_progress *progress = context;
-    const double now = seconds_now();
+    const int64_t now = kp_milliseconds(CLOCK_MONOTONIC);
     if (now < progress->next_draw) {
         return true;
     }
-    *progress = (cli_progress){.next_draw = now + redraw_seconds, .is_shown = true};
+    *progress = (cli_progress){.next_draw = now + REDRAW_MS, .is_shown = true};
     const double done = fraction > 1 ? 1 : fraction > 0 ? fraction : 0;
     kp_buffer line = {0};
     for (int i = 0; i < BAR_WIDTH; i++) {

@@ -3,6 +3,7 @@
 #define KP_CLI_TERMINAL_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* A terminal that understands escape codes. */
@@ -17,7 +18,7 @@ void cli_print_error(const char *message);
 void cli_print_line(const char *label, const char *message);
 
 typedef struct cli_progress {
-    double next_draw; /* on the monotonic clock, in seconds */
+    int64_t next_draw; /* on the monotonic clock, in milliseconds */
     bool is_shown;
 } cli_progress;
 

@@ -73,7 +73,6 @@ static kp_status run(const cli_arguments *arguments, const kp_workflow_options *
 
 static kp_status call(const cli_arguments *arguments, const kp_workflow_options *options,
                       kp_outcome *outcome, kp_error *error) {
-    *outcome = KP_OUTCOME_PASSED;
     if (arguments->command == CLI_RUN) {
         return run(arguments, options, outcome, error);
     }

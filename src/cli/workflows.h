@@ -4,7 +4,7 @@
 
 #include "cli/settings.h"
 
-/* deploy, workflows, run and records. */
+/* deploy, workflows, run and records. Only `run` sets the outcome. */
 KP_MUST_CHECK kp_status cli_obey_workflows(const cli_arguments *arguments,
                                            const cli_settings *settings, kp_outcome *outcome,
                                            kp_error *error);

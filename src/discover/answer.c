@@ -114,9 +114,7 @@ static bool walk(const char *name, json_t *value, kp_event_fn take, void *contex
 
 kp_status kp_discovery_walk(const kp_discovery *discovery, kp_event_fn take, void *context,
                             kp_error *error) {
-    return walk(NULL, discovery->json, take, context)
-               ? KP_OK
-               : KP_FAIL(error, KP_ERROR_CANCELLED, "cancelled");
+    return kp_go_on(walk(NULL, discovery->json, take, context), error);
 }
 
 void kp_discovery_free(kp_discovery *discovery) {

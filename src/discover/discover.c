@@ -263,5 +263,5 @@ kp_status kp_discover(const char *container_json, const char *search_json,
     KP_TRY_ALLOC(text, error);
     const bool is_taken = take(context, text);
     free(text);
-    return is_taken ? KP_OK : KP_FAIL(error, KP_ERROR_CANCELLED, "cancelled");
+    return kp_go_on(is_taken, error);
 }

@@ -57,9 +57,8 @@ kp_status kp_trials_try(kp_trials *trials, const size_t *columns, size_t count, 
         KP_TRY_ALLOC(learn_difference(trials, trials->clusters), error);
         return KP_OK;
     }
-    size_t *kept = KP_NEW(&trials->arena, size_t, count);
+    size_t *kept = KP_COPY(&trials->arena, columns, count, 0);
     KP_TRY_ALLOC(kept, error);
-    memcpy(kept, columns, count * sizeof *kept);
     qsort(kept, count, sizeof *kept, in_order);
     const kp_key key = {kept, count, anomalous};
     KP_TRY_ALLOC(trials->sample->is_whole ? KP_PUSH(trials->keys, key)

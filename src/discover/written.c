@@ -3,7 +3,6 @@
 #include "io/file_text.h"
 #include "io/output_file.h"
 #include "model/location.h"
-#include "model/paths.h"
 
 #include <libgen.h>
 #include <limits.h>

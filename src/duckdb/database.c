@@ -5,8 +5,6 @@
 #include "duckdb/url_failure.h"
 #include "model/location.h"
 
-#include <stdlib.h>
-
 kp_status kp_database_failure(const char *message, kp_error *error) {
     if (message == NULL || strcmp(message, "Out of Memory") == 0) {
         return KP_FAIL_MEMORY(error);

@@ -20,10 +20,6 @@ typedef struct catalog {
     kp_arena arena;
 } catalog;
 
-static kp_status go_on(const catalog *job, bool is_taken) {
-    return is_taken ? KP_OK : KP_FAIL(job->error, KP_ERROR_CANCELLED, "cancelled");
-}
-
 static bool may_be_data(const char *name, bool is_folder) {
     return kp_is_visible(name, is_folder) && (is_folder || kp_format_by_name(name) != NULL);
 }
@@ -57,7 +53,7 @@ static kp_status give_entry(catalog *job, const char *entry) {
         .error = admitted == KP_OK ? NULL : refusal.message,
         .path = admitted == KP_OK ? path : NULL};
     KP_TRY_ALLOC(table.name, job->error);
-    return go_on(job, job->take_table(job->context, &table));
+    return kp_go_on(job->take_table(job->context, &table), job->error);
 }
 
 static kp_status list_database(catalog *job) {
@@ -71,7 +67,7 @@ static kp_status list_database(catalog *job) {
                                         .path = place->url == NULL ? place->paths[0] : NULL,
                                         .format = job->work.source->remote->dialect->format,
                                         .table = names.items[index]};
-        KP_TRY(go_on(job, job->take_table(job->context, &table)));
+        KP_TRY(kp_go_on(job->take_table(job->context, &table), job->error));
     }
     return KP_OK;
 }
@@ -122,7 +118,8 @@ static kp_status list_fields(catalog *job) {
         add_type(source, source->columns[index], &type);
         const char *type_name = kp_arena_take(&job->arena, &type);
         KP_TRY_ALLOC(type_name, job->error);
-        KP_TRY(go_on(job, job->take_field(job->context, source->columns[index]->name, type_name)));
+        KP_TRY(kp_go_on(job->take_field(job->context, source->columns[index]->name, type_name),
+                        job->error));
     }
     return KP_OK;
 }

@@ -118,10 +118,9 @@ static kp_status widen_rows(widening *job, size_t more, bool *fits, kp_error *er
     }
     job->spare_bytes = limit - held;
     for (size_t row = 0; row < fetch->rows.count; row++) {
-        kp_text *cells = KP_NEW(&fetch->engine->report->arena, kp_text, width + more);
-        KP_TRY_ALLOC(cells, error);
-        memcpy(cells, fetch->rows.items[row].cells, width * sizeof *cells);
-        fetch->rows.items[row].cells = cells;
+        const kp_text **cells = &fetch->rows.items[row].cells;
+        *cells = KP_COPY(&fetch->engine->report->arena, *cells, width, more);
+        KP_TRY_ALLOC(*cells, error);
     }
     return KP_OK;
 }

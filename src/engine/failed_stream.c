@@ -60,9 +60,7 @@ static kp_status give_each(const kp_sink_rows *rows, receiver to, kp_workspace *
             KP_TRY_ALLOC(!space->scratch.failed && (cells[index].text != NULL || text.data == NULL),
                          error);
         }
-        if (!to.take(to.context, cells, count)) {
-            return KP_FAIL(error, KP_ERROR_CANCELLED, "cancelled");
-        }
+        KP_TRY(kp_go_on(to.take(to.context, cells, count), error));
     }
 }
 

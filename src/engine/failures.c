@@ -255,19 +255,6 @@ static kp_status give_next(void *context, const kp_value **cells, kp_error *erro
     return KP_OK;
 }
 
-/* A file's name need not be UTF-8, but a cell must. */
-static const char *valid_name(const char *name, kp_arena *arena) {
-    kp_buffer valid = {0};
-    for (kp_text rest = kp_text_of(name); rest.size > 0;) {
-        const size_t size = kp_text_valid_prefix(rest);
-        kp_buffer_append(&valid, rest.data, size);
-        kp_buffer_add(&valid, size < rest.size ? "\uFFFD" : "");
-        const size_t taken = KP_MIN(size + 1, rest.size);
-        rest = (kp_text){rest.data + taken, rest.size - taken};
-    }
-    return kp_arena_take(arena, &valid);
-}
-
 /* The name, with a number after it if it is taken in any case. `taken` has the lower case of each
  * name so far, and the last number that was tried for it. NULL when out of memory. */
 static const char *free_name(kp_text_index *taken, const char *own, kp_arena *arena) {
@@ -326,7 +313,8 @@ static bool describe(kp_failures *job, kp_sink_rows *stream) {
     }
     kp_text_index_free(&taken);
     for (size_t file = 0; described && file < source->file_count; file++) {
-        job->files[file] = valid_name(source->files[file], &job->arena);
+        /* A file's name need not be UTF-8, but a cell must. */
+        job->files[file] = kp_arena_valid_text(&job->arena, kp_text_of(source->files[file])).data;
         described = job->files[file] != NULL;
     }
     *stream = (kp_sink_rows){

@@ -47,7 +47,7 @@ static kp_status keep_rows(void *context, size_t worker, const kp_batch *batch, 
         KP_TRY_ALLOC(KP_PUSH(own->rows, (kp_fetched_row){kp_batch_row(batch, row), line, cells}),
                      error);
     }
-    return kp_progress_add(&current->fetch->engine->progress, batch->share, error);
+    return KP_OK;
 }
 
 static int order_rows(const void *a, const void *b) {
@@ -56,13 +56,12 @@ static int order_rows(const void *a, const void *b) {
 
 kp_status kp_fetch_read(kp_fetch *fetch, const kp_row_set *rows, kp_error *error) {
     kp_source *source = fetch->source;
-    KP_TRY(kp_progress_begin(&fetch->engine->progress, "Fetching examples from",
-                             source->container->name, error));
     reading current = {fetch, kp_workers_alloc(source->setup.threads, sizeof(lane)), 0};
     KP_TRY_ALLOC(current.lanes, error);
     const kp_read read = {fetch->selections.items, fetch->selections.count, rows, keep_rows,
                           &current};
-    kp_status status = source->methods->read(source, &read, error);
+    kp_status status =
+        kp_progress_read(&fetch->engine->progress, "Fetching examples from", source, &read, error);
     fetch->rows.count = 0;
     for (lane *next = current.lanes; next < current.lanes + source->setup.threads; next++) {
         if (status != KP_OK) {

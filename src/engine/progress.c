@@ -37,3 +37,24 @@ kp_status kp_progress_add(kp_progress *progress, double share, kp_error *error) 
 kp_status kp_progress_poll(kp_progress *progress, kp_error *error) {
     return progress->tell != NULL ? tell(progress, (double)progress->done / whole, error) : KP_OK;
 }
+
+typedef struct shown_read {
+    kp_progress *progress;
+    const kp_read *read;
+} shown_read;
+
+static kp_status consume_and_show(void *context, size_t worker, const kp_batch *batch,
+                                  kp_error *error) {
+    const shown_read *shown = context;
+    KP_TRY(shown->read->consume(shown->read->context, worker, batch, error));
+    return kp_progress_add(shown->progress, batch->share, error);
+}
+
+kp_status kp_progress_read(kp_progress *progress, const char *doing, kp_source *source,
+                           const kp_read *read, kp_error *error) {
+    KP_TRY(kp_progress_begin(progress, doing, source->container->name, error));
+    kp_read wrapped = *read;
+    wrapped.consume = consume_and_show;
+    wrapped.context = &(shown_read){progress, read};
+    return source->methods->read(source, &wrapped, error);
+}

@@ -2,7 +2,7 @@
 #ifndef KP_ENGINE_PROGRESS_H
 #define KP_ENGINE_PROGRESS_H
 
-#include "base/error.h"
+#include "source/source.h"
 
 #include <stdatomic.h>
 
@@ -25,5 +25,9 @@ KP_MUST_CHECK kp_status kp_progress_add(kp_progress *progress, double share, kp_
 
 /* Fails when the caller cancels. For long work whose share is unknown. */
 KP_MUST_CHECK kp_status kp_progress_poll(kp_progress *progress, kp_error *error);
+
+/* A read of the source as one whole step. */
+KP_MUST_CHECK kp_status kp_progress_read(kp_progress *progress, const char *doing,
+                                         kp_source *source, const kp_read *read, kp_error *error);
 
 #endif

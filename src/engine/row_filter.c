@@ -40,28 +40,10 @@ struct kp_row_filter {
     lane *lanes;
 };
 
-typedef struct shown_read {
-    kp_progress *progress;
-    const kp_read *read;
-} shown_read;
-
-static kp_status consume_and_show(void *context, size_t worker, const kp_batch *batch,
-                                  kp_error *error) {
-    const shown_read *shown = context;
-    KP_TRY(shown->read->consume(shown->read->context, worker, batch, error));
-    return kp_progress_add(shown->progress, batch->share, error);
-}
-
 static kp_status read_and_show(void *context, const char *activity, const kp_read *read,
                                kp_error *error) {
-    kp_row_filter *filter = context;
-    kp_source *source = filter->input.source;
-    shown_read shown = {&filter->engine->progress, read};
-    KP_TRY(kp_progress_begin(shown.progress, activity, source->container->name, error));
-    kp_read wrapped = *read;
-    wrapped.consume = consume_and_show;
-    wrapped.context = &shown;
-    return source->methods->read(source, &wrapped, error);
+    const kp_row_filter *filter = context;
+    return kp_progress_read(&filter->engine->progress, activity, filter->input.source, read, error);
 }
 
 static kp_status poll(void *context, kp_error *error) {

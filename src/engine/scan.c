@@ -52,7 +52,7 @@ static kp_status consume(void *context, size_t worker, const kp_batch *batch, kp
         }
         KP_TRY(task->steps->consume(task, worker, batch, &rows, error));
     }
-    return kp_progress_add(&current->tasks->engine->progress, batch->share, error);
+    return KP_OK;
 }
 
 /* A field is read once. Its key tells its NULLs too. */
@@ -111,14 +111,12 @@ static bool plan_round(scan_round *current) {
 }
 
 static kp_status read_round(scan_round *current, kp_error *error) {
-    kp_source *source = current->source;
     KP_TRY_ALLOC(plan_round(current), error);
-    KP_TRY(kp_progress_begin(&current->tasks->engine->progress,
-                             current->confirms ? "Confirming duplicates in" : "Reading",
-                             source->container->name, error));
     const kp_read read = {current->selections.items, current->selections.count, current->rows,
                           consume, current};
-    return source->methods->read(source, &read, error);
+    return kp_progress_read(&current->tasks->engine->progress,
+                            current->confirms ? "Confirming duplicates in" : "Reading",
+                            current->source, &read, error);
 }
 
 static kp_status advance(kp_task *task, kp_error *error) {

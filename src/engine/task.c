@@ -19,15 +19,11 @@ static kp_status doubt_bytes(const kp_task *task, kp_source *source, const kp_fi
     if (!may_be_text) {
         return KP_OK;
     }
-    kp_container *other = KP_NEW(&source->arena, kp_container, 1);
-    kp_declared_type *types = KP_NEW(&source->arena, kp_declared_type, first->type_count + 1);
+    kp_container *other = KP_COPY(&source->arena, first, 1, 0);
+    kp_declared_type *types = KP_COPY(&source->arena, first->types, first->type_count, 1);
     KP_TRY_ALLOC(other && types, error);
-    for (size_t index = 0; index < first->type_count; index++) {
-        types[index] = first->types[index];
-    }
     types[first->type_count] =
         (kp_declared_type){field->name, "string", .type.kind = KP_TYPE_STRING};
-    *other = *first;
     other->types = types;
     other->type_count++;
     return kp_doubts_add(

@@ -265,15 +265,6 @@ kp_status kp_work_decide(kp_work *work, kp_error *error) {
     return KP_OK;
 }
 
-/* The verdicts stand when what follows them fails, but the run's outcome is an error. */
-static kp_status note_failure(const kp_work *work, kp_status status, kp_error *error) {
-    if (status == KP_OK || status == KP_ERROR_CANCELLED) {
-        return status;
-    }
-    KP_TRY_ALLOC(kp_notes_add(&work->engine->report->errors, "%s", error->message), error);
-    return KP_OK;
-}
-
 kp_status kp_work_explain(kp_work *work, kp_error *error) {
     kp_task *tasks = work->tasks.items;
     const size_t count = work->tasks.count;
@@ -284,11 +275,13 @@ kp_status kp_work_explain(kp_work *work, kp_error *error) {
         any_met_fault |= tasks[index].met_fault;
     }
     if (any_judged) {
-        KP_TRY(note_failure(work, kp_examples_fetch(tasks, count, error), error));
+        KP_TRY(kp_report_note_failure(work->engine->report, kp_examples_fetch(tasks, count, error),
+                                      error));
     }
     /* A passing fault must not leave fewer rows in place of all of them. */
     if (any_judged && !any_met_fault && work->engine->options.failed_rows != NULL) {
-        KP_TRY(note_failure(work, kp_failed_rows_write(tasks, count, error), error));
+        KP_TRY(kp_report_note_failure(work->engine->report,
+                                      kp_failed_rows_write(tasks, count, error), error));
     }
     return KP_OK;
 }

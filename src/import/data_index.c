@@ -1,9 +1,8 @@
 #include "import/data_index.h"
 
 #include "io/braces.h"
-#include "model/address.h"
+#include "io/url.h"
 #include "model/caseless.h"
-#include "model/location.h"
 #include "model/paths.h"
 
 #include <ctype.h>

@@ -1,8 +1,6 @@
 /* Frictionless Data Packages and Data Resources, which give each Table Schema its name and data. */
 #include "import/table_schema.h"
-#include "io/file_text.h"
 #include "model/paths.h"
-#include "model/rule_set.h"
 
 /* A package is often a stranger's, so it may lead to nothing outside its folder: the standard
  * forbids that of paths, and we fetch no URL for it. */
@@ -32,21 +30,13 @@ static kp_status dereference(const kp_reader *reader, const kp_node **node, cons
     }
     kp_reader other = *reader;
     KP_TRY(locate(reader, *node, &other.file));
-    kp_node *root = KP_NEW(reader->arena, kp_node, 1);
-    KP_TRY_ALLOC(root, reader->error);
-    kp_text text;
-    KP_TRY(kp_file_text(other.file, KP_LARGEST_DEFINITION_MB, reader->arena, &text, reader->error));
-    if (kp_ends_with(other.file, ".json")) {
-        KP_TRY(kp_parse_json(&other, text, root));
-    } else {
-        KP_TRY(kp_parse_yaml(&other, text, root));
-        root = root->count == 1 ? root->items : root;
-    }
-    if (root->kind != KP_NODE_MAP) {
+    kp_node documents = {0};
+    KP_TRY(kp_parse_file(&other, &documents));
+    if (documents.count != 1 || documents.items->kind != KP_NODE_MAP) {
         return KP_REFUSE(reader, *node, "%s holds no %s; name a file with one mapping", other.file,
                          (*node)->key);
     }
-    *node = root;
+    *node = documents.items;
     *file = other.file;
     return KP_OK;
 }

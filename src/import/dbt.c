@@ -1,8 +1,6 @@
 /* dbt's properties files: finds the tables, their versions and their columns. */
 #include "import/dbt.h"
 
-#include <stdlib.h>
-
 /* An alias, an identifier or a schema. `name` is left as it was when there is none to use. */
 static kp_status read_name_in_warehouse(kp_import *import, const kp_node *settings, const char *key,
                                         const char **name) {

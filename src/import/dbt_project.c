@@ -2,14 +2,8 @@
 #include "import/dbt.h"
 #include "io/file_text.h"
 #include "model/paths.h"
-#include "model/rule_set.h"
 
 #include <unistd.h>
-
-static bool may_hold_properties(const char *name, bool is_folder) {
-    return name[0] != '.' &&
-           (is_folder || kp_ends_with(name, ".yml") || kp_ends_with(name, ".yaml"));
-}
 
 static bool may_hold_singular_test(const char *name, bool is_folder) {
     return name[0] != '.' && (is_folder ? !kp_is_any_of(name, KP_WORDS("generic", "fixtures"))
@@ -145,12 +139,10 @@ static kp_status search_setting(kp_import *import, const search *job) {
 static kp_status read_project(kp_import *import, const char *path) {
     kp_reader *reader = &import->reader;
     reader->file = path;
-    kp_text text;
     kp_node *documents = KP_NEW(reader->arena, kp_node, 1);
     import->project = KP_NEW(reader->arena, kp_dbt_project, 1);
     KP_TRY_ALLOC(documents != NULL && import->project != NULL, reader->error);
-    KP_TRY(kp_file_text(path, KP_LARGEST_DEFINITION_MB, reader->arena, &text, reader->error));
-    KP_TRY(kp_parse_yaml(reader, text, documents));
+    KP_TRY(kp_parse_file(reader, documents));
     import->project->root = documents->count > 0 ? documents->items : documents;
     import->project->folder_size = (size_t)(kp_base_name(path) - path);
     for (const char *const *section =
@@ -170,13 +162,13 @@ kp_status kp_dbt_list_project(kp_import *import, const char *path, kp_paths *fil
         {"snapshot-paths", "snapshots", may_hold_code, take_blocks},
         {"macro-paths", "macros", may_hold_code, take_blocks},
         {"test-paths", "tests", may_hold_code, take_blocks},
-        {"model-paths", "models", may_hold_properties, take_properties},
-        {"seed-paths", "seeds", may_hold_properties, take_properties},
-        {"snapshot-paths", "snapshots", may_hold_properties, take_properties},
-        {"analysis-paths", "analyses", may_hold_properties, take_properties},
-        {"macro-paths", "macros", may_hold_properties, take_properties},
-        {"test-paths", "tests", may_hold_properties, take_properties},
-        {"function-paths", "functions", may_hold_properties, take_properties}};
+        {"model-paths", "models", kp_may_hold_yaml, take_properties},
+        {"seed-paths", "seeds", kp_may_hold_yaml, take_properties},
+        {"snapshot-paths", "snapshots", kp_may_hold_yaml, take_properties},
+        {"analysis-paths", "analyses", kp_may_hold_yaml, take_properties},
+        {"macro-paths", "macros", kp_may_hold_yaml, take_properties},
+        {"test-paths", "tests", kp_may_hold_yaml, take_properties},
+        {"function-paths", "functions", kp_may_hold_yaml, take_properties}};
     KP_TRY(read_project(import, path));
     for (size_t i = 0; i < KP_COUNT(searches); i++) {
         KP_TRY(search_setting(import, &searches[i]));

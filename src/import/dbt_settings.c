@@ -9,13 +9,9 @@ bool kp_has_jinja(const char *text) {
 }
 
 static kp_status make_room(kp_import *import, size_t more, kp_node *settings) {
-    kp_node *items = KP_NEW(import->reader.arena, kp_node, settings->count + more);
-    KP_TRY_ALLOC(items, import->reader.error);
-    for (size_t i = 0; i < settings->count; i++) {
-        items[i] = settings->items[i];
-    }
     settings->kind = KP_NODE_MAP;
-    settings->items = items;
+    settings->items = KP_COPY(import->reader.arena, settings->items, settings->count, more);
+    KP_TRY_ALLOC(settings->items, import->reader.error);
     return KP_OK;
 }
 

@@ -3,8 +3,6 @@
 #include "import/dbt.h"
 #include "import/warehouse_type.h"
 
-#include <strings.h>
-
 /* `for_text` is the type of a column that has one spelling for each value, or NULL for none. */
 static kp_status add_type(kp_import *import, const char *column, const char *written,
                           const char *for_text, kp_node *types) {
@@ -51,8 +49,7 @@ kp_status kp_dbt_read_types(kp_import *import, const kp_node *settings, const kp
 kp_status kp_dbt_declare(kp_import *import, const kp_dbt_subject *subject, kp_text column) {
     for (size_t i = 0; i < subject->types.count; i++) {
         const kp_node *type = &subject->types.items[i];
-        if (strlen(type->key) == column.size &&
-            strncasecmp(type->key, column.data, column.size) == 0) {
+        if (kp_text_is_word(column, type->key)) {
             const char *name = kp_arena_text(import->reader.arena, column);
             KP_TRY_ALLOC(name, import->reader.error);
             return kp_import_declare(import, subject->draft.table, name, type->text);

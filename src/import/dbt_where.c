@@ -3,8 +3,6 @@
  * accept with another meaning, so only what the warehouses agree on is let through. */
 #include "import/dbt.h"
 
-#include <strings.h>
-
 typedef struct translation {
     const char *at;
     kp_buffer out;
@@ -21,7 +19,7 @@ static bool is_word_byte(char byte) {
 
 static bool is_among(kp_text word, const char *const *words) {
     for (; *words != NULL; words++) {
-        if (strlen(*words) == word.size && strncasecmp(word.data, *words, word.size) == 0) {
+        if (kp_text_is_word(word, *words)) {
             return true;
         }
     }

@@ -69,11 +69,9 @@ static kp_status search(kp_finder *finder, search_fn find, const char *name, kp_
     KP_TRY(kp_data_index_list(&finder->index, &finder->declared, finder->error));
     kp_paths found = {0};
     paths->items = find(&finder->index, name, &found)
-                       ? KP_NEW(&finder->report->arena, const char *, found.count)
+                       ? KP_COPY(&finder->report->arena, found.items, found.count, 0)
                        : NULL;
-    for (paths->count = 0; paths->items != NULL && paths->count < found.count; paths->count++) {
-        paths->items[paths->count] = found.items[paths->count];
-    }
+    paths->count = found.count;
     free((void *)found.items);
     return paths->items != NULL ? KP_OK : KP_FAIL_MEMORY(finder->error);
 }

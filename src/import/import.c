@@ -54,11 +54,8 @@ kp_status kp_import_refuse_slips(kp_import *import, const kp_node *map, const ch
 
 static kp_status append(kp_import *import, const char *const **items, size_t *count,
                         const char *item) {
-    const char **longer = KP_NEW(import->reader.arena, const char *, *count + 1);
+    const char **longer = KP_COPY(import->reader.arena, *items, *count, 1);
     KP_TRY_ALLOC(longer, import->reader.error);
-    for (size_t i = 0; i < *count; i++) {
-        longer[i] = (*items)[i];
-    }
     longer[(*count)++] = item;
     *items = longer;
     return KP_OK;
@@ -93,12 +90,10 @@ kp_status kp_draft_obstruct(kp_import *import, kp_draft *draft, const char *form
     if (draft->obstacle != NULL) {
         return KP_OK;
     }
-    char obstacle[sizeof import->reader.error->message];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(obstacle, sizeof obstacle, format, arguments);
+    draft->obstacle = kp_arena_vprintf(import->reader.arena, format, arguments);
     va_end(arguments);
-    draft->obstacle = kp_arena_string(import->reader.arena, obstacle);
     KP_TRY_ALLOC(draft->obstacle, import->reader.error);
     return KP_OK;
 }
@@ -139,11 +134,8 @@ kp_status kp_import_declare(kp_import *import, kp_described_table *table, const 
             return KP_OK;
         }
     }
-    kp_declared_type *types = KP_NEW(import->reader.arena, kp_declared_type, table->type_count + 1);
+    kp_declared_type *types = KP_COPY(import->reader.arena, table->types, table->type_count, 1);
     KP_TRY_ALLOC(types, import->reader.error);
-    for (size_t i = 0; i < table->type_count; i++) {
-        types[i] = table->types[i];
-    }
     table->types = types;
     const kp_node entry = {.kind = KP_NODE_SCALAR, .key = field, .text = name};
     return kp_spark_type_read(&import->reader, &entry, &types[table->type_count++]);
@@ -199,14 +191,8 @@ kp_status kp_import_end(kp_import *import, const char *path) {
 
 static kp_status name_check(kp_import *import, const kp_draft *draft, kp_definition *definition) {
     kp_check *check = &definition->check;
-    kp_buffer name = {0};
     definition->has_default_name = check->name == NULL;
-    kp_buffer_add(&name, check->name != NULL ? check->name : check->rule->name);
-    for (size_t i = 0; check->name == NULL && i < check->field_count; i++) {
-        kp_buffer_add_byte(&name, i == 0 ? ':' : ',');
-        kp_buffer_add(&name, check->fields[i]);
-    }
-    check->name = kp_arena_take(import->reader.arena, &name);
+    check->name = check->name != NULL ? check->name : kp_default_name(check, import->reader.arena);
     KP_TRY_ALLOC(check->name, import->reader.error);
     if (draft->limit != NULL) {
         /* Else a report would show a pass with duplicates, and no reason for it. */

@@ -1,7 +1,5 @@
 #include "import/reading.h"
 
-#include "model/paths.h"
-
 #include <strings.h>
 
 /* NULL for a folder or a stream. */
@@ -61,10 +59,7 @@ static void take_dialect(kp_container *own, const kp_container *dialect) {
 }
 
 static bool take_types(kp_container *own, const kp_described_table *table, kp_arena *arena) {
-    kp_declared_type *types = KP_NEW(arena, kp_declared_type, own->type_count + table->type_count);
-    for (size_t i = 0; types != NULL && i < own->type_count; i++) {
-        types[i] = own->types[i];
-    }
+    kp_declared_type *types = KP_COPY(arena, own->types, own->type_count, table->type_count);
     own->types = types;
     for (size_t i = 0; types != NULL && i < table->type_count; i++) {
         if (!kp_declares_type(own, table->types[i].field)) {
@@ -77,12 +72,9 @@ static bool take_types(kp_container *own, const kp_described_table *table, kp_ar
 
 /* An empty CSV cell is NULL in any case. Listing "" says that the list is whole. */
 static bool take_null_values(kp_container *own, kp_strings given, kp_arena *arena) {
-    const char **values = KP_NEW(arena, const char *, own->null_value_count + given.count + 1);
+    const char **values = KP_COPY(arena, own->null_values, own->null_value_count, given.count + 1);
     if (values == NULL) {
         return false;
-    }
-    for (size_t i = 0; i < own->null_value_count; i++) {
-        values[i] = own->null_values[i];
     }
     own->null_values = values;
     for (size_t i = 0; i < given.count; i++) {
@@ -96,11 +88,10 @@ static bool take_null_values(kp_container *own, kp_strings given, kp_arena *aren
 }
 
 static bool take_description(kp_container *own, const kp_description *given, kp_arena *arena) {
-    kp_description *both = KP_NEW(arena, kp_description, 1);
+    kp_description *both = KP_COPY(arena, given, 1, 0);
     if (both == NULL) {
         return false;
     }
-    *both = *given;
     if (own->description != NULL) {
         both->lookalikes = own->description->lookalikes;
         both->neighbours = own->description->neighbours;
@@ -118,11 +109,10 @@ const kp_container *kp_described_reading(const kp_container *container,
     if (!takes_types && !takes_dialect && !takes_nulls) {
         return container;
     }
-    kp_container *copy = KP_NEW(arena, kp_container, 1);
+    kp_container *copy = KP_COPY(arena, container, 1, 0);
     if (copy == NULL) {
         return NULL;
     }
-    *copy = *container;
     if (takes_dialect) {
         take_dialect(copy, table->dialect);
     }

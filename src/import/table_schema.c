@@ -292,8 +292,7 @@ bool kp_is_table_schema(const kp_node *root) {
 
 /* "orders" for orders.schema.json and orders-schema.yaml. */
 static kp_text stem_of(const char *path) {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash != NULL ? slash + 1 : path;
+    const char *name = kp_base_name(path);
     const char *dot = strrchr(name, '.');
     const kp_text stem = {name, dot != NULL && dot > name ? (size_t)(dot - name) : strlen(name)};
     for (const char *const *word = KP_WORDS("tableschema", "schema"); *word != NULL; word++) {

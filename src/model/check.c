@@ -2,6 +2,29 @@
 #include "model/definition.h"
 
 const char *const kp_comparison_names[] = {"eq", "gt", "gte", "lt", "lte"};
+const char *const kp_nulls_names[] = {"value", "skip-any", "skip-all"};
+
+/* By the place of their bits. */
+static const char *const step_names[KP_NORMALIZE_STEPS] = {"trim", "casefold", "nfc"};
+
+size_t kp_normalize_names(unsigned bits, const char *names[KP_NORMALIZE_STEPS]) {
+    size_t count = 0;
+    for (size_t step = 0; step < KP_NORMALIZE_STEPS; step++) {
+        names[count] = step_names[step];
+        count += bits >> step & 1;
+    }
+    return count;
+}
+
+const char *kp_default_name(const kp_check *check, kp_arena *arena) {
+    kp_buffer name = {0};
+    kp_buffer_add(&name, check->rule->name);
+    for (size_t i = 0; i < check->field_count; i++) {
+        kp_buffer_add_byte(&name, i == 0 ? ':' : ',');
+        kp_buffer_add(&name, check->fields[i]);
+    }
+    return kp_arena_take(arena, &name);
+}
 
 /* From "description" on, the keys belong to the REST payload and don't change a run. */
 static const char *const check_keys[] = {"rule",
@@ -128,9 +151,8 @@ static kp_status read_coverage(const kp_reader *reader, const kp_node *node, kp_
 }
 
 static kp_status read_nulls(const kp_reader *reader, const kp_node *node, kp_check *check) {
-    static const char *const modes[] = {"value", "skip-any", "skip-all"};
     size_t mode = KP_NULLS_VALUE;
-    KP_TRY(kp_node_choice(reader, node, modes, KP_COUNT(modes), &mode));
+    KP_TRY(kp_node_choice(reader, node, kp_nulls_names, KP_COUNT(kp_nulls_names), &mode));
     if (node != NULL && mode != KP_NULLS_VALUE && !takes(check, KP_TAKES_NULLS)) {
         return KP_REFUSE(reader, node, "%s doesn't take 'nulls'; remove it", check->rule->name);
     }
@@ -139,16 +161,14 @@ static kp_status read_nulls(const kp_reader *reader, const kp_node *node, kp_che
 }
 
 static kp_status read_normalize(const kp_reader *reader, const kp_node *list, kp_check *check) {
-    static const char *const steps[] = {"trim", "casefold", "nfc"};
-    static const unsigned bits[] = {KP_NORMALIZE_TRIM, KP_NORMALIZE_CASEFOLD, KP_NORMALIZE_NFC};
     for (size_t i = 0; i < kp_node_length(list); i++) {
         if (!takes(check, KP_TAKES_NORMALIZE)) {
             return KP_REFUSE(reader, list, "%s doesn't take 'normalize'; remove it",
                              check->rule->name);
         }
         size_t step = 0;
-        KP_TRY(kp_node_choice(reader, kp_node_at(list, i), steps, KP_COUNT(steps), &step));
-        check->normalize |= bits[step];
+        KP_TRY(kp_node_choice(reader, kp_node_at(list, i), step_names, KP_NORMALIZE_STEPS, &step));
+        check->normalize |= 1U << step;
     }
     return KP_OK;
 }
@@ -192,13 +212,7 @@ static kp_status read_name(const kp_reader *reader, const kp_node *map, kp_defin
     kp_check *check = &definition->check;
     KP_TRY(read_optional_text(reader, map, "name", &check->name));
     if (check->name == NULL) {
-        kp_buffer name = {0};
-        kp_buffer_add(&name, check->rule->name);
-        for (size_t i = 0; i < check->field_count; i++) {
-            kp_buffer_add_byte(&name, i == 0 ? ':' : ',');
-            kp_buffer_add(&name, check->fields[i]);
-        }
-        check->name = kp_arena_take(reader->arena, &name);
+        check->name = kp_default_name(check, reader->arena);
         KP_TRY_ALLOC(check->name, reader->error);
         definition->has_default_name = true;
     }

@@ -2,6 +2,7 @@
 #ifndef KP_MODEL_CHECK_H
 #define KP_MODEL_CHECK_H
 
+#include "base/arena.h"
 #include "model/container.h"
 #include "model/rule.h"
 
@@ -10,6 +11,7 @@
 typedef enum kp_nulls { KP_NULLS_VALUE, KP_NULLS_SKIP_ANY, KP_NULLS_SKIP_ALL } kp_nulls;
 
 enum { KP_NORMALIZE_TRIM = 1, KP_NORMALIZE_CASEFOLD = 2, KP_NORMALIZE_NFC = 4 };
+enum { KP_NORMALIZE_STEPS = 3 };
 
 /* Duplicate groups are counted by size: class N is those of 2^N + 1 to 2^(N + 1) rows. */
 enum { KP_SIZE_CLASSES = 64 };
@@ -79,7 +81,14 @@ typedef struct kp_check {
     const char *note;              /* sh:message, or NULL */
 } kp_check;
 
-/* By kp_comparison, as check files and reports spell them. */
+/* As check files and reports spell them. */
 extern const char *const kp_comparison_names[KP_LTE + 1];
+extern const char *const kp_nulls_names[KP_NULLS_SKIP_ALL + 1];
+
+/* Likewise for the KP_NORMALIZE_ bits that are set. Returns how many are. */
+size_t kp_normalize_names(unsigned bits, const char *names[KP_NORMALIZE_STEPS]);
+
+/* Such as "unique:a,b". NULL when out of memory. */
+const char *kp_default_name(const kp_check *check, kp_arena *arena);
 
 #endif

@@ -207,10 +207,8 @@ static kp_status expand_patterns(const kp_reader *reader, const kp_node *list, k
 static kp_status read_excluded(const kp_reader *reader, const kp_node *list, kp_strings *excluded) {
     kp_paths patterns = {0};
     const kp_status status = expand_patterns(reader, list, &patterns);
-    excluded->items = KP_NEW(reader->arena, const char *, patterns.count);
-    for (; excluded->items != NULL && excluded->count < patterns.count; excluded->count++) {
-        excluded->items[excluded->count] = patterns.items[excluded->count];
-    }
+    *excluded =
+        (kp_strings){KP_COPY(reader->arena, patterns.items, patterns.count, 0), patterns.count};
     free((void *)patterns.items);
     KP_TRY(status);
     KP_TRY_ALLOC(excluded->items, reader->error);

@@ -1,9 +1,23 @@
 #include "model/document.h"
 
+#include "io/file_text.h"
 #include "model/decimal.h"
 
 #include <stdarg.h>
 #include <strings.h>
+
+kp_status kp_parse_file(const kp_reader *reader, kp_node *documents) {
+    kp_text text;
+    KP_TRY(
+        kp_file_text(reader->file, KP_LARGEST_DEFINITION_MB, reader->arena, &text, reader->error));
+    if (!kp_ends_with(reader->file, ".json")) {
+        return kp_parse_yaml(reader, text, documents);
+    }
+    *documents =
+        (kp_node){.kind = KP_NODE_LIST, .items = KP_NEW(reader->arena, kp_node, 1), .count = 1};
+    KP_TRY_ALLOC(documents->items, reader->error);
+    return kp_parse_json(reader, text, documents->items);
+}
 
 void kp_reader_error(const kp_reader *reader, size_t line, const char *format, ...) {
     va_list arguments;

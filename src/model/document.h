@@ -32,7 +32,11 @@ KP_MUST_CHECK kp_status kp_parse_json(const kp_reader *reader, kp_text text, kp_
 /* `documents` becomes a list of the stream's documents. */
 KP_MUST_CHECK kp_status kp_parse_yaml(const kp_reader *reader, kp_text text, kp_node *documents);
 
-KP_PRINTF(3, 4) void kp_reader_error(const kp_reader *reader, size_t line, const char *format, ...);
+/* Likewise for the reader's file, which is one JSON document if its name ends in .json. */
+KP_MUST_CHECK kp_status kp_parse_file(const kp_reader *reader, kp_node *documents);
+
+KP_PRINTF(3, 4)
+void kp_reader_error(const kp_reader *reader, size_t line, const char *format, ...);
 
 #define KP_REFUSE(reader, node, ...) \
     (kp_reader_error(reader, (node)->line, __VA_ARGS__), KP_ERROR_USAGE)

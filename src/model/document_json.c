@@ -1,37 +1,27 @@
 /* Jansson parses, but keeps neither lines nor the digits of a number. Its values come in the
  * order of the text, so a cursor that steps from token to token beside them recovers both. */
+#include "base/json_in.h"
 #include "model/document.h"
 
 #include <jansson.h>
 
 typedef struct cursor {
     const kp_reader *reader;
-    const char *at;
-    const char *end;
+    kp_text rest;
     size_t line;
 } cursor;
 
-static bool is_between_tokens(char byte) {
-    return strchr(" \t\r\n,:]}", byte) != NULL;
-}
-
 /* The next string, number, literal or opening bracket of text that is known to be valid. */
 static kp_text next_token(cursor *text) {
-    for (; is_between_tokens(*text->at); text->at++) {
-        text->line += *text->at == '\n' ? 1 : 0;
+    const char *at = text->rest.data;
+    kp_text token;
+    do {
+        token = kp_json_take_token(&text->rest);
+    } while (kp_json_closes(token.data[0]));
+    for (; at < token.data; at++) {
+        text->line += *at == '\n';
     }
-    const char *start = text->at++;
-    if (*start == '"') {
-        while (*text->at != '"') {
-            text->at += *text->at == '\\' ? 2 : 1;
-        }
-        text->at++;
-    } else if (*start != '[' && *start != '{') {
-        while (text->at < text->end && !is_between_tokens(*text->at)) {
-            text->at++;
-        }
-    }
-    return (kp_text){start, (size_t)(text->at - start)};
+    return token;
 }
 
 static kp_status convert(cursor *text, json_t *value, size_t depth, kp_node *node) {
@@ -86,7 +76,7 @@ kp_status kp_parse_json(const kp_reader *reader, kp_text text, kp_node *root) {
                         "not valid JSON at column %d: %s", problem.column, problem.text);
         return KP_ERROR_USAGE;
     }
-    cursor start = {reader, text.data, text.data + text.size, 1};
+    cursor start = {reader, text, 1};
     *root = (kp_node){0};
     const kp_status status = convert(&start, value, 0, root);
     json_decref(value);

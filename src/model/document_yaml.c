@@ -95,11 +95,8 @@ static kp_status read_scalar(builder *build, kp_node *node) {
 
 static kp_status keep_items(const builder *build, const node_list *items, kp_node *node) {
     node->count = items->count;
-    node->items = KP_NEW(build->reader->arena, kp_node, items->count);
+    node->items = KP_COPY(build->reader->arena, items->items, items->count, 0);
     KP_TRY_ALLOC(node->items, build->reader->error);
-    for (size_t i = 0; i < items->count; i++) {
-        node->items[i] = items->items[i];
-    }
     return KP_OK;
 }
 

@@ -1,10 +1,8 @@
 #include "model/near_miss.h"
 
-enum { LONGEST = 256, SHORTEST_WITH_SLIP = 4 };
+#include <ctype.h>
 
-static bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
+enum { LONGEST = 256, SHORTEST_WITH_SLIP = 4 };
 
 /* Its digits and lowered letters, terminated. False when they don't fit. */
 static bool reduce(kp_text name, char *out) {
@@ -13,7 +11,8 @@ static bool reduce(kp_text name, char *out) {
         const char byte = name.data[at];
         if (byte >= 'A' && byte <= 'Z') {
             out[size++] = (char)(byte - 'A' + 'a');
-        } else if ((byte >= 'a' && byte <= 'z') || is_digit(byte) || (unsigned char)byte >= 0x80) {
+        } else if ((byte >= 'a' && byte <= 'z') || isdigit((unsigned char)byte) ||
+                   (unsigned char)byte >= 0x80) {
             out[size++] = byte;
         }
     }
@@ -33,13 +32,13 @@ bool kp_is_near_miss(kp_text a, kp_text b) {
     for (; *longer != '\0' && *longer == *shorter; shorter++) {
         longer++;
     }
-    if (*longer == '\0' || !may_have_slip || is_digit(*longer)) {
+    if (*longer == '\0' || !may_have_slip || isdigit((unsigned char)*longer)) {
         return *longer == '\0';
     }
     if (strcmp(longer + 1, shorter) == 0) {
         return true;
     }
-    if (*shorter == '\0' || shorter[1] == '\0' || is_digit(*shorter)) {
+    if (*shorter == '\0' || shorter[1] == '\0' || isdigit((unsigned char)*shorter)) {
         return false;
     }
     const bool is_swap = longer[0] == shorter[1] && longer[1] == shorter[0];

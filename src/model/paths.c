@@ -2,15 +2,10 @@
 
 #include "model/location.h"
 
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static const char glob_marks[] = "*?[";
-
-static bool is_called(kp_text text, const char *name) {
-    return text.size == strlen(name) && strncasecmp(text.data, name, text.size) == 0;
-}
 
 static kp_text last_part(kp_text path) {
     while (path.size > 0 && path.data[path.size - 1] == '/') {
@@ -36,9 +31,22 @@ bool kp_is_folder(const char *path) {
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
+bool kp_is_same_file(const char *a, const char *b) {
+    struct stat one;
+    struct stat other;
+    return stat(a, &one) == 0 && S_ISREG(one.st_mode) && stat(b, &other) == 0 &&
+           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
+bool kp_may_hold_yaml(const char *name, bool is_folder) {
+    return name[0] != '.' &&
+           (is_folder || kp_ends_with(name, ".yaml") || kp_ends_with(name, ".yml"));
+}
+
 static kp_text without_ending(kp_text name, const char *ending) {
     const size_t size = ending != NULL ? strlen(ending) : name.size;
-    if (name.size > size && is_called((kp_text){name.data + name.size - size, size}, ending)) {
+    if (name.size > size &&
+        kp_text_is_word((kp_text){name.data + name.size - size, size}, ending)) {
         name.size -= size;
     }
     return name;
@@ -66,7 +74,8 @@ kp_text kp_path_table_name(const char *path) {
         plain.size = slash != NULL ? (size_t)(slash - path) : 0;
     }
     const kp_text name = kp_without_endings(last_part(plain));
-    const bool says_nothing = name.size == 0 || is_called(name, ".") || is_called(name, "..");
+    const bool says_nothing =
+        name.size == 0 || kp_text_is_word(name, ".") || kp_text_is_word(name, "..");
     return says_nothing ? kp_text_of("data") : name;
 }
 

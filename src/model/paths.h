@@ -19,4 +19,10 @@ kp_text kp_path_last_part(const char *path);
 
 bool kp_is_folder(const char *path);
 
+/* Whether both lead to one plain file. */
+bool kp_is_same_file(const char *a, const char *b);
+
+/* A kp_entry_filter for YAML files, and the folders that may hold them. */
+bool kp_may_hold_yaml(const char *name, bool is_folder);
+
 #endif

@@ -2,6 +2,7 @@
 #include "model/result.h"
 
 #include "model/decimal.h"
+#include "model/paths.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -128,6 +129,14 @@ kp_status kp_result_abandon(kp_result *result, kp_report *report, const char *ca
     return KP_OK;
 }
 
+kp_status kp_report_note_failure(kp_report *report, kp_status status, kp_error *error) {
+    if (status == KP_OK || status == KP_ERROR_CANCELLED) {
+        return status;
+    }
+    KP_TRY_ALLOC(kp_notes_add(&report->errors, "%s", error->message), error);
+    return KP_OK;
+}
+
 kp_outcome kp_report_outcome(const kp_report *report) {
     if (report->errors.count > 0 || report->results.count == 0) {
         return KP_OUTCOME_ERROR;
@@ -178,12 +187,7 @@ kp_status kp_report_protect_data(const kp_report *report, const char *path, kp_e
 }
 
 static bool leads_to(const char *path, const char *file) {
-    struct stat one;
-    struct stat other;
-    return file != NULL &&
-           (strcmp(path, file) == 0 ||
-            (stat(path, &one) == 0 && S_ISREG(one.st_mode) && stat(file, &other) == 0 &&
-             one.st_dev == other.st_dev && one.st_ino == other.st_ino));
+    return file != NULL && (strcmp(path, file) == 0 || kp_is_same_file(path, file));
 }
 
 kp_status kp_report_protect_inputs(const kp_report *report, const char *path, kp_error *error) {

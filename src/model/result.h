@@ -145,6 +145,11 @@ KP_MUST_CHECK kp_status kp_report_protect_inputs(const kp_report *report, const 
 KP_MUST_CHECK kp_status kp_report_skip_missing(kp_report *report, const char *table,
                                                const kp_check *check, kp_error *error);
 
+/* For what follows the verdicts. They stand when it fails, but the run's outcome is an error. Fails
+ * only when the run can't go on. */
+KP_MUST_CHECK kp_status kp_report_note_failure(kp_report *report, kp_status status,
+                                               kp_error *error);
+
 /* Ends a check in error with `cause`, which is copied to the result and to the report's errors. */
 KP_MUST_CHECK kp_status kp_result_abandon(kp_result *result, kp_report *report, const char *cause,
                                           kp_error *error);

@@ -66,10 +66,8 @@ kp_status kp_rule_sets_read(const char *path, kp_arena *arena, kp_rule_sets *set
         return KP_OK;
     }
     const kp_reader reader = {path, arena, error};
-    kp_text text;
     kp_node documents = {0};
-    KP_TRY(kp_file_text(path, KP_LARGEST_DEFINITION_MB, arena, &text, error));
-    KP_TRY(kp_parse_yaml(&reader, text, &documents));
+    KP_TRY(kp_parse_file(&reader, &documents));
     for (size_t index = 0; index < documents.count; index++) {
         const kp_node *root = &documents.items[index];
         for (size_t at = 0; root->kind != KP_NODE_NULL && at < kp_node_length(root); at++) {

@@ -170,11 +170,8 @@ static kp_status gather_values(const kp_shapes *shapes, const kp_nodes *nodes,
         gathered = !is_class(shapes, nodes->items[index]) ||
                    gather(shapes, &found, kp_graph_term(shapes->graph, nodes->items[index])->text);
     }
-    *values =
-        (kp_strings){KP_NEW(shapes->arena, const char *, found.texts.count), found.texts.count};
-    for (size_t index = 0; values->items != NULL && index < values->count; index++) {
-        values->items[index] = found.texts.items[index];
-    }
+    values->items = KP_COPY(shapes->arena, found.texts.items, found.texts.count, 0);
+    values->count = found.texts.count;
     free((void *)found.texts.items);
     kp_text_index_free(&found.known);
     KP_TRY_ALLOC(gathered && values->items != NULL, shapes->error);

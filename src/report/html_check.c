@@ -48,24 +48,6 @@ static void put_paths(kp_writer *writer, const kp_container *container) {
     kp_put(writer, CLOSE_TERM);
 }
 
-static void put_normalization(kp_writer *writer, unsigned steps) {
-    static const struct {
-        unsigned bit;
-        const char *name;
-    } known[] = {{KP_NORMALIZE_TRIM, "trim"},
-                 {KP_NORMALIZE_CASEFOLD, "casefold"},
-                 {KP_NORMALIZE_NFC, "nfc"}};
-    open_term(writer, "Normalize");
-    const char *separator = "";
-    for (size_t i = 0; i < sizeof known / sizeof *known; i++) {
-        if ((steps & known[i].bit) != 0) {
-            kp_buffer_printf(&writer->pending, "%s%s", separator, known[i].name);
-            separator = ", ";
-        }
-    }
-    kp_put(writer, CLOSE_TERM);
-}
-
 /* The reader may never have seen the command, so whatever shaped the verdict is here. */
 static void put_settings(kp_writer *writer, const kp_result *result) {
     const kp_check *check = &result->check;
@@ -86,7 +68,10 @@ static void put_settings(kp_writer *writer, const kp_result *result) {
                  check->nulls == KP_NULLS_SKIP_ANY ? "keys with any NULL" : "keys of only NULLs");
     }
     if (check->normalize != 0) {
-        put_normalization(writer, check->normalize);
+        const char *steps[KP_NORMALIZE_STEPS];
+        open_term(writer, "Normalize");
+        kp_buffer_join(&writer->pending, steps, kp_normalize_names(check->normalize, steps));
+        kp_put(writer, CLOSE_TERM);
     }
     if (check->only_warns) {
         put_term(writer, "Severity", "warning");

@@ -3,22 +3,17 @@
 
 static kp_status write_format(const kp_report *report, kp_format format, kp_writer *writer,
                               const char *place, kp_error *error) {
-    switch (format) {
-    case KP_FORMAT_TEXT:
-        kp_write_text(writer, report);
-        return kp_writer_finish(writer, place, error);
-    case KP_FORMAT_JSON:
-        kp_write_json(writer, report);
-        return kp_writer_finish(writer, place, error);
-    case KP_FORMAT_JUNIT:
-        kp_write_junit(writer, report);
-        return kp_writer_finish(writer, place, error);
-    case KP_FORMAT_HTML:
-        kp_write_html(writer, report);
-        return kp_writer_finish(writer, place, error);
+    static void (*const formats[])(kp_writer * writer,
+                                   const kp_report *report) = {[KP_FORMAT_TEXT] = kp_write_text,
+                                                               [KP_FORMAT_JSON] = kp_write_json,
+                                                               [KP_FORMAT_JUNIT] = kp_write_junit,
+                                                               [KP_FORMAT_HTML] = kp_write_html};
+    if ((size_t)format >= KP_COUNT(formats)) {
+        return KP_FAIL(error, KP_ERROR_USAGE, "unknown report format %d; use a KP_FORMAT_ value",
+                       (int)format);
     }
-    return KP_FAIL(error, KP_ERROR_USAGE, "unknown report format %d; use a KP_FORMAT_ value",
-                   (int)format);
+    formats[format](writer, report);
+    return kp_writer_finish(writer, place, error);
 }
 
 kp_status kp_report_write(const kp_report *report, kp_format format, unsigned flags, FILE *stream,

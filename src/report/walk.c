@@ -3,20 +3,17 @@
 #include "report/walk.h"
 
 #include "model/decimal.h"
-#include "report/writer.h"
 
 typedef struct walk {
     kp_event_fn take;
     void *context;
     bool whole_rows;
-    kp_status status; /* once it is not KP_OK, nothing more is given */
+    bool goes_on; /* until `take` ends it */
 } walk;
 
 static void give(walk *job, kp_event event, const char *name, kp_text text) {
-    if (job->status == KP_OK &&
-        !job->take(job->context, event, &(kp_cell){name, text.data, text.size})) {
-        job->status = KP_ERROR_CANCELLED;
-    }
+    job->goes_on =
+        job->goes_on && job->take(job->context, event, &(kp_cell){name, text.data, text.size});
 }
 
 static void begin(walk *job, kp_event event, const char *name) {
@@ -40,9 +37,15 @@ static void give_flag(walk *job, const char *name, bool flag) {
     give(job, KP_EVENT_BOOLEAN, name, kp_text_of(flag ? "true" : "false"));
 }
 
+static void give_number(walk *job, const char *name, uint64_t numerator, uint64_t denominator) {
+    char room[32]; /* more than any needs, so the buffer never grows */
+    kp_buffer digits = {room, .capacity = sizeof room};
+    kp_decimal_write(&digits, numerator, denominator);
+    give(job, KP_EVENT_NUMBER, name, kp_buffer_text(&digits));
+}
+
 static void give_count(walk *job, const char *name, uint64_t count) {
-    char digits[KP_MOST_DIGITS];
-    give(job, KP_EVENT_NUMBER, name, kp_digits_of(count, digits));
+    give_number(job, name, count, 1);
 }
 
 static void give_count_or_null(walk *job, const char *name, bool is_known, uint64_t count) {
@@ -151,19 +154,6 @@ static void give_groups(walk *job, const kp_result *result) {
     end(job);
 }
 
-static void give_coverage(walk *job, const kp_result *result) {
-    kp_coverage coverage;
-    if (!kp_result_coverage(result, &coverage.numerator, &coverage.denominator)) {
-        give_string(job, "coverage", NULL);
-        return;
-    }
-    kp_buffer digits = {0};
-    kp_decimal_write(&digits, coverage.numerator, coverage.denominator);
-    job->status = digits.failed ? KP_ERROR_MEMORY : job->status;
-    give(job, KP_EVENT_NUMBER, "coverage", kp_buffer_text(&digits));
-    kp_buffer_free(&digits);
-}
-
 static void give_check(walk *job, const kp_result *result) {
     const kp_check *check = &result->check;
     give_string(job, "name", check->name);
@@ -171,7 +161,12 @@ static void give_check(walk *job, const kp_result *result) {
     give_string(job, "container", result->container->name);
     give_strings(job, "fields", check->fields, check->field_count);
     give_string(job, "filter", check->filter);
-    give_coverage(job, result);
+    kp_coverage coverage;
+    if (kp_result_coverage(result, &coverage.numerator, &coverage.denominator)) {
+        give_number(job, "coverage", coverage.numerator, coverage.denominator);
+    } else {
+        give_string(job, "coverage", NULL);
+    }
     if (kp_result_comparison(result) != NULL) {
         give_string(job, "comparison", kp_result_comparison(result));
         give_figure(job, "value", result, KP_FIGURE_THRESHOLD);
@@ -229,14 +224,13 @@ static void give_result(walk *job, const kp_result *result) {
 
 kp_status kp_result_walk(const kp_result *result, unsigned flags, kp_event_fn take, void *context,
                          kp_error *error) {
-    walk job = {take, context, (flags & KP_WRITE_WHOLE_ROWS) != 0, KP_OK};
+    walk job = {take, context, (flags & KP_WRITE_WHOLE_ROWS) != 0, true};
     give_result(&job, result);
-    KP_TRY_ALLOC(job.status != KP_ERROR_MEMORY, error);
-    return job.status == KP_OK ? KP_OK : KP_FAIL(error, KP_ERROR_CANCELLED, "cancelled");
+    return kp_go_on(job.goes_on, error);
 }
 
 bool kp_report_walk(const kp_report *report, unsigned flags, kp_event_fn take, void *context) {
-    walk job = {take, context, (flags & KP_WRITE_WHOLE_ROWS) != 0, KP_OK};
+    walk job = {take, context, (flags & KP_WRITE_WHOLE_ROWS) != 0, true};
     begin(&job, KP_EVENT_OBJECT, NULL);
     give_flag(&job, "passed", kp_report_outcome(report) == KP_OUTCOME_PASSED);
     give_strings(&job, "warnings", (const char *const *)report->warnings.items,
@@ -265,5 +259,5 @@ bool kp_report_walk(const kp_report *report, unsigned flags, kp_event_fn take, v
     }
     end(&job);
     end(&job);
-    return job.status == KP_OK;
+    return job.goes_on;
 }

@@ -4,7 +4,7 @@
 
 #include "model/result.h"
 
-/* As kp_result_walk. False when `take` ended it, or when out of memory. */
+/* As kp_result_walk. False when `take` ended it. */
 KP_MUST_CHECK bool kp_report_walk(const kp_report *report, unsigned flags, kp_event_fn take,
                                   void *context);
 

@@ -23,10 +23,6 @@ kp_status srv_list_anomalies(srv_request *request) {
                                                    .counts = must_count ? NULL : "anomaly_counts"});
 }
 
-kp_status srv_get_anomaly(srv_request *request) {
-    return srv_answer_item(request, &srv_anomalies, request->id);
-}
-
 /* The open anomaly of the same finding, if `status` would reopen this one; else 0. */
 static kp_status find_twin(srv_work *work, int64_t id, const char *status, int64_t *twin) {
     return srv_get_number(
@@ -77,7 +73,7 @@ static kp_status change(srv_request *request, int64_t id, const json_t *argument
 
 kp_status srv_update_anomaly(srv_request *request) {
     KP_TRY(change(request, request->id, request->body));
-    return srv_get_anomaly(request);
+    return srv_answer_item(request, &srv_anomalies, request->id);
 }
 
 static kp_status change_one(srv_request *request, const json_t *arguments) {

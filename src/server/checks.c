@@ -20,10 +20,6 @@ kp_status srv_list_checks(srv_request *request) {
         request, &(srv_listing){.kind = &srv_checks, .filters = filters, .has_archive = true});
 }
 
-kp_status srv_get_check(srv_request *request) {
-    return srv_answer_item(request, &srv_checks, request->id);
-}
-
 kp_status srv_list_results(srv_request *request) {
     static const srv_kind results = {"result", "results", "body"};
     static const srv_filter filters[] = {{"id", "check_id = ?"}, {0}};
@@ -138,7 +134,7 @@ static kp_status verify_on_data(srv_request *request) {
 }
 
 /* A check whose meaning stays can be changed even while its data is away. */
-static kp_status save(srv_request *request) {
+kp_status srv_save_check(srv_request *request) {
     srv_check check;
     KP_TRY(srv_check_compose(request, &check));
     KP_TRY(srv_check_verify(request, &check, false));
@@ -146,14 +142,6 @@ static kp_status save(srv_request *request) {
         KP_TRY(srv_as_reader(request, verify_on_data));
     }
     return SRV_ATOMICALLY(&request->work, store(request));
-}
-
-kp_status srv_create_check(srv_request *request) {
-    return save(request);
-}
-
-kp_status srv_update_check(srv_request *request) {
-    return save(request);
 }
 
 kp_status srv_validate_check(srv_request *request) {

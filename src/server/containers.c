@@ -28,10 +28,6 @@ kp_status srv_name_containers(srv_request *request) {
     return srv_answer_text(request, MHD_HTTP_OK, json);
 }
 
-kp_status srv_get_container(srv_request *request) {
-    return srv_answer_item(request, &srv_containers, request->id);
-}
-
 static kp_status store(srv_request *request, const char *read_options, const json_t *health) {
     srv_work *work = &request->work;
     KP_TRY(srv_need_version(request, &srv_containers, request->id, request->body));
@@ -42,7 +38,7 @@ static kp_status store(srv_request *request, const char *read_options, const jso
     KP_TRY(srv_do(work, KP_SQL("UPDATE containers SET read_options = ? WHERE id = ?",
                                KP_TEXT(read_options), KP_NUMBER(request->id))));
     KP_TRY(srv_health_store(work, request->id, health));
-    return srv_get_container(request);
+    return srv_answer_item(request, &srv_containers, request->id);
 }
 
 kp_status srv_update_container(srv_request *request) {

@@ -17,10 +17,6 @@ kp_status srv_list_datastores(srv_request *request) {
     return srv_answer_list(request, &(srv_listing){.kind = &srv_datastores, .filters = filters});
 }
 
-kp_status srv_get_datastore(srv_request *request) {
-    return srv_answer_item(request, &srv_datastores, request->id);
-}
-
 static json_t *place_at(const char *path, const char *root) {
     const bool is_absolute = path[0] == '/';
     const bool is_root = strcmp(path, ".") == 0;
@@ -142,7 +138,7 @@ static kp_status store(srv_request *request, const change *wanted) {
 }
 
 /* Makes a new one when the request has no id. */
-static kp_status save(srv_request *request) {
+kp_status srv_save_datastore(srv_request *request) {
     srv_work *work = &request->work;
     const char *url = srv_text(request->body, "webhook_url");
     change wanted = {0};
@@ -156,15 +152,8 @@ static kp_status save(srv_request *request) {
     return SRV_ATOMICALLY(work, store(request, &wanted));
 }
 
-kp_status srv_create_datastore(srv_request *request) {
-    return save(request);
-}
-
 kp_status srv_update_datastore(srv_request *request) {
     KP_TRY(srv_need_version(request, &srv_datastores, request->id, request->body));
-    return names_place(request) ? srv_as_reader(request, save) : save(request);
-}
-
-kp_status srv_delete_datastore(srv_request *request) {
-    return srv_delete_item(request, &srv_datastores, request->parameters);
+    return names_place(request) ? srv_as_reader(request, srv_save_datastore)
+                                : srv_save_datastore(request);
 }

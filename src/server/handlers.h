@@ -16,6 +16,7 @@ typedef struct srv_action {
     const char *operation_id;
     srv_handler *handle;
     srv_manner manner;
+    const struct srv_kind *kind; /* for a handler that serves several; else NULL */
 } srv_action;
 
 /* NULL when there is none. */
@@ -25,27 +26,25 @@ const srv_action *srv_action_named(const char *operation_id);
 srv_handler srv_get_status, srv_get_description, srv_get_changes, srv_get_token;
 
 /* datastores.c */
-srv_handler srv_list_datastores, srv_get_datastore, srv_create_datastore, srv_update_datastore,
-    srv_delete_datastore;
+srv_handler srv_list_datastores, srv_save_datastore, srv_update_datastore;
 
 /* containers.c */
-srv_handler srv_list_containers, srv_name_containers, srv_get_container, srv_update_container,
-    srv_delete_container, srv_suggest_checks;
+srv_handler srv_list_containers, srv_name_containers, srv_update_container, srv_delete_container,
+    srv_suggest_checks;
 
 /* checks.c */
-srv_handler srv_list_checks, srv_get_check, srv_list_results, srv_create_check, srv_update_check,
-    srv_validate_check, srv_delete_check, srv_delete_checks;
+srv_handler srv_list_checks, srv_list_results, srv_save_check, srv_validate_check, srv_delete_check,
+    srv_delete_checks;
 
 /* operations.c */
-srv_handler srv_list_operations, srv_get_operation, srv_run_operation, srv_abort_operation;
+srv_handler srv_list_operations, srv_run_operation, srv_abort_operation;
 
 /* schedules.c */
-srv_handler srv_list_schedules, srv_get_schedule, srv_create_schedule, srv_update_schedule,
-    srv_delete_schedule;
+srv_handler srv_list_schedules, srv_create_schedule, srv_update_schedule;
 
 /* anomalies.c */
-srv_handler srv_list_anomalies, srv_get_anomaly, srv_update_anomaly, srv_update_anomalies,
-    srv_triage_anomalies, srv_delete_anomaly, srv_delete_anomalies;
+srv_handler srv_list_anomalies, srv_update_anomaly, srv_update_anomalies, srv_triage_anomalies,
+    srv_delete_anomaly, srv_delete_anomalies;
 
 /* evidence.c */
 srv_handler srv_get_evidence, srv_download_evidence, srv_download_failed_rows;

@@ -15,10 +15,6 @@ kp_status srv_list_operations(srv_request *request) {
     return srv_answer_list(request, &(srv_listing){.kind = &srv_operations, .filters = filters});
 }
 
-kp_status srv_get_operation(srv_request *request) {
-    return srv_answer_item(request, &srv_operations, request->id);
-}
-
 kp_status srv_unknown_container(srv_work *work, int64_t datastore, const char *json,
                                 const char **name) {
     return srv_get_text(
@@ -92,7 +88,7 @@ kp_status srv_abort_operation(srv_request *request) {
                KP_SQL("UPDATE operations SET (result, message, ended) = ('aborted', "
                       "'aborted by ' || ?, ?) WHERE id = ? AND ended IS NULL",
                       KP_TEXT(request->token.name), KP_NUMBER(srv_now()), KP_NUMBER(request->id))));
-    return srv_get_operation(request);
+    return srv_answer_item(request, &srv_operations, request->id);
 }
 
 kp_status srv_fail_unfinished(kp_store *store, kp_error *error) {

@@ -25,9 +25,10 @@ typedef struct srv_request {
     kp_buffer upload;
 
     srv_token token;
-    json_t *parameters; /* of the path and the query, typed, with their defaults */
-    json_t *body;       /* or NULL */
-    int64_t id;         /* the path's */
+    json_t *parameters;          /* of the path and the query, typed, with their defaults */
+    json_t *body;                /* or NULL */
+    int64_t id;                  /* the path's */
+    const struct srv_kind *kind; /* its action's */
     srv_answer answer;
 } srv_request;
 

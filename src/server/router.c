@@ -81,6 +81,7 @@ static kp_status admit(srv_request *request, srv_role needed) {
 
 static kp_status act(srv_request *request, const srv_action *action) {
     srv_work *work = &request->work;
+    request->kind = action->kind;
     switch (action->manner) {
     case SRV_READS_STATE:
         KP_TRY(kp_sql_script(work->store, "BEGIN", &work->error));

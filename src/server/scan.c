@@ -1,6 +1,5 @@
 #include "server/scan.h"
 
-#include "server/advice.h"
 #include "server/findings.h"
 #include "server/health.h"
 #include "server/history.h"

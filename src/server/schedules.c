@@ -11,10 +11,6 @@ kp_status srv_list_schedules(srv_request *request) {
     return srv_answer_list(request, &(srv_listing){.kind = &srv_schedules, .filters = filters});
 }
 
-kp_status srv_get_schedule(srv_request *request) {
-    return srv_answer_item(request, &srv_schedules, request->id);
-}
-
 static kp_status next_time(srv_request *request, const char *cron, int64_t *next) {
     return srv_blame(request, "crontab", kp_cron_next(cron, srv_now(), next, &request->work.error));
 }
@@ -67,11 +63,7 @@ kp_status srv_update_schedule(srv_request *request) {
                      KP_TEXT(srv_text(schedule, "name")), KP_TEXT(srv_text(schedule, "crontab")),
                      KP_NUMBER_OR_NULL(next), KP_NUMBER(srv_integer(schedule, "datastore_id")),
                      KP_TEXT(json), KP_NUMBER(request->id))));
-    return srv_get_schedule(request);
-}
-
-kp_status srv_delete_schedule(srv_request *request) {
-    return srv_delete_item(request, &srv_schedules, request->parameters);
+    return srv_answer_item(request, &srv_schedules, request->id);
 }
 
 /* One whose last operation has not ended stays due, so a slow scan never piles up. */

@@ -25,9 +25,7 @@ typedef struct lister {
 static kp_status describe(lister *job, const char *name, json_t *location) {
     srv_work *work = job->work;
     const kp_run_options *options = job->options;
-    if (!options->progress(options->progress_context, name, 0)) {
-        return KP_FAIL(&work->error, KP_ERROR_CANCELLED, "cancelled");
-    }
+    KP_TRY(kp_go_on(options->progress(options->progress_context, name, 0), &work->error));
     json_t *known = NULL;
     KP_TRY(srv_get_json(work,
                         KP_SQL("SELECT json_object('id', id, 'read_options', json(read_options)) "

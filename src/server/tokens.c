@@ -120,8 +120,7 @@ static kp_status give_token(void *context, sqlite3_stmt *row, kp_error *error) {
     const lister *list = context;
     const char *json = (const char *)sqlite3_column_text(row, 0);
     KP_TRY_ALLOC(json, error);
-    return list->take(list->context, json) ? KP_OK
-                                           : KP_FAIL(error, KP_ERROR_CANCELLED, "cancelled");
+    return kp_go_on(list->take(list->context, json), error);
 }
 
 kp_status srv_tokens_list(kp_store *store, int64_t now, kp_listing_fn take, void *context,

@@ -1,25 +1,7 @@
 #include "server/values.h"
 
-/* With U+FFFD for each byte that is not UTF-8, as in the JSON report. No `data` when out of memory.
- */
-static kp_text as_utf8(srv_work *work, kp_text text) {
-    size_t valid = kp_text_valid_prefix(text);
-    if (valid == text.size) {
-        return text;
-    }
-    kp_buffer out = {0};
-    for (; valid < text.size; valid = kp_text_valid_prefix(text)) {
-        kp_buffer_append(&out, text.data, valid);
-        kp_buffer_add(&out, "\xef\xbf\xbd");
-        text = (kp_text){text.data + valid + 1, text.size - valid - 1};
-    }
-    kp_buffer_append(&out, text.data, text.size);
-    const size_t size = out.size;
-    return (kp_text){kp_arena_take(&work->arena, &out), size};
-}
-
 static json_t *string_of(srv_work *work, kp_text text) {
-    text = as_utf8(work, text);
+    text = kp_arena_valid_text(&work->arena, text);
     return json_stringn_nocheck(text.data, text.size);
 }
 
@@ -67,7 +49,8 @@ bool srv_build(void *builder, kp_event event, const kp_cell *value) {
         return job->root != NULL;
     }
     return (value->name != NULL
-                ? json_object_set_new(around, as_utf8(job->work, kp_text_of(value->name)).data,
-                                      made)
+                ? json_object_set_new(
+                      around, kp_arena_valid_text(&job->work->arena, kp_text_of(value->name)).data,
+                      made)
                 : json_array_append_new(around, made)) == 0;
 }

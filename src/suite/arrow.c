@@ -63,14 +63,10 @@ static kp_status read_options(const kp_reader *reader, const char *json, kp_cont
     KP_TRY(kp_parse_json(reader, kp_text_of(json != NULL ? json : "{}"), &options));
     KP_TRY(
         kp_node_expect_keys(reader, &options, "the options of Arrow data", keys, KP_COUNT(keys)));
-    kp_node *entries = KP_NEW(reader->arena, kp_node, options.count + 1);
-    KP_TRY_ALLOC(entries, reader->error);
-    entries[0] = (kp_node){.kind = KP_NODE_SCALAR, .key = "path", .text = "-"};
-    for (size_t index = 0; index < options.count; index++) {
-        entries[index + 1] = options.items[index];
-    }
-    const kp_node map = {.kind = KP_NODE_MAP, .items = entries, .count = options.count + 1};
-    return kp_container_read(reader, &map, container);
+    options.items = KP_COPY(reader->arena, options.items, options.count, 1);
+    KP_TRY_ALLOC(options.items, reader->error);
+    options.items[options.count++] = (kp_node){.kind = KP_NODE_SCALAR, .key = "path", .text = "-"};
+    return kp_container_read(reader, &options, container);
 }
 
 static kp_status take_stream(kp_suite *suite, const char *name, kp_arrow_stream *stream,

@@ -2,7 +2,6 @@
  * definitions are told apart here, and read in imported/. */
 #include "import/dbt.h"
 #include "import/suite_state.h"
-#include "io/file_text.h"
 #include "model/paths.h"
 #include "model/rule_set.h"
 
@@ -149,19 +148,6 @@ static bool is_dbt_project(const char *path) {
     return strcmp(path, "dbt_project.yml") == 0 || kp_ends_with(path, "/dbt_project.yml");
 }
 
-static kp_status parse_file(const kp_reader *reader, kp_node *documents) {
-    kp_text text;
-    KP_TRY(
-        kp_file_text(reader->file, KP_LARGEST_DEFINITION_MB, reader->arena, &text, reader->error));
-    if (!kp_ends_with(reader->file, ".json")) {
-        return kp_parse_yaml(reader, text, documents);
-    }
-    *documents =
-        (kp_node){.kind = KP_NODE_LIST, .items = KP_NEW(reader->arena, kp_node, 1), .count = 1};
-    KP_TRY_ALLOC(documents->items, reader->error);
-    return kp_parse_json(reader, text, documents->items);
-}
-
 static kp_status add_file(reading *state, const char *path, bool may_be_stranger) {
     kp_suite *suite = state->import.suite;
     kp_error *error = state->import.reader.error;
@@ -179,7 +165,7 @@ static kp_status add_file(reading *state, const char *path, bool may_be_stranger
                              &state->containers};
     const size_t first_entry = suite->entries.count;
     kp_node documents = {0};
-    KP_TRY(parse_file(&file.reader, &documents));
+    KP_TRY(kp_parse_file(&file.reader, &documents));
     bool is_known = false;
     for (size_t i = 0; i < documents.count; i++) {
         is_known |= is_ours(&documents.items[i]) || importer_of(&documents.items[i]) != NULL;
@@ -244,8 +230,7 @@ static const char *descriptor_of(const char *folder, kp_arena *arena) {
 }
 
 static bool is_yaml_file(const char *name, bool is_folder) {
-    return name[0] != '.' && !is_folder &&
-           (kp_ends_with(name, ".yaml") || kp_ends_with(name, ".yml"));
+    return !is_folder && kp_may_hold_yaml(name, false);
 }
 
 /* Check files and contracts beside a folder's descriptor are no part of what it defines. Its tool
@@ -257,7 +242,7 @@ static kp_status list_neighbours(const reading *state, const char *folder, kp_pa
     for (size_t i = kept; i < files->count; i++) {
         kp_node documents = {0};
         const kp_status status =
-            parse_file(&(kp_reader){files->items[i], reader->arena, reader->error}, &documents);
+            kp_parse_file(&(kp_reader){files->items[i], reader->arena, reader->error}, &documents);
         KP_TRY(status != KP_ERROR_USAGE ? status : KP_OK);
         const kp_node *root = status == KP_OK && documents.count > 0 ? documents.items : NULL;
         files->items[kept] = files->items[i];

@@ -2,7 +2,6 @@
 #include "import/suite_state.h"
 #include "model/choice.h"
 #include "model/location.h"
-#include "model/paths.h"
 #include "suite/suite.h"
 
 typedef struct planner {

@@ -2,6 +2,7 @@
 
 #include "io/file_text.h"
 #include "io/folder.h"
+#include "model/paths.h"
 #include "workflow/view.h"
 
 #include <errno.h>
@@ -39,11 +40,6 @@ static kp_status read_settings(const kp_reader *reader, kp_notes *warnings, kp_p
     return kp_node_flag(reader, kp_node_get(records, "mutable"), &project->is_mutable);
 }
 
-static bool may_be_view(const char *name, bool is_folder) {
-    return name[0] != '.' &&
-           (is_folder || kp_ends_with(name, ".yaml") || kp_ends_with(name, ".yml"));
-}
-
 static bool may_be_rule_set(const char *name, bool is_folder) {
     return name[0] != '.' && (is_folder || kp_is_rule_set_file(name));
 }
@@ -73,7 +69,7 @@ static kp_status add_folder(const kp_reader *folder, kp_entry_filter wanted, kp_
             : kp_folder_list(folder->file, wanted, NULL, folder->arena, &files, folder->error);
     for (size_t index = 0; status == KP_OK && index < files.count; index++) {
         const kp_reader file = {files.items[index], folder->arena, folder->error};
-        status = wanted == may_be_view
+        status = wanted == kp_may_hold_yaml
                      ? add_view(&file, project)
                      : kp_rule_sets_read(file.file, file.arena, &project->rule_sets, file.error);
     }
@@ -102,7 +98,7 @@ kp_status kp_project_read(const char *folder, kp_arena *arena, kp_notes *warning
     }
     KP_TRY(read_settings(&(kp_reader){project->settings_file, arena, error}, warnings, project));
     KP_TRY(add_folder(&(kp_reader){rule_sets, arena, error}, may_be_rule_set, project));
-    return add_folder(&(kp_reader){views, arena, error}, may_be_view, project);
+    return add_folder(&(kp_reader){views, arena, error}, kp_may_hold_yaml, project);
 }
 
 void kp_project_free(kp_project *project) {

@@ -82,9 +82,8 @@ int64_t kp_session_now(const kp_session *session) {
 kp_status kp_session_give(const kp_session *session, const char *json) {
     KP_TRY_ALLOC(json, session->error);
     const kp_workflow_options *options = &session->options;
-    return options->on_result == NULL || options->on_result(options->context, json)
-               ? KP_OK
-               : KP_FAIL(session->error, KP_ERROR_CANCELLED, "cancelled");
+    return kp_go_on(options->on_result == NULL || options->on_result(options->context, json),
+                    session->error);
 }
 
 kp_status kp_session_give_workflow(const kp_session *session, const kp_workflow_result *result) {
@@ -92,9 +91,7 @@ kp_status kp_session_give_workflow(const kp_session *session, const kp_workflow_
     if (options->on_workflow == NULL || result->json == NULL) {
         return kp_session_give(session, result->json);
     }
-    return options->on_workflow(options->context, result)
-               ? KP_OK
-               : KP_FAIL(session->error, KP_ERROR_CANCELLED, "cancelled");
+    return kp_go_on(options->on_workflow(options->context, result), session->error);
 }
 
 void kp_session_log(const kp_session *session, kp_log_level level, const char *format, ...) {

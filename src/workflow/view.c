@@ -208,20 +208,12 @@ static kp_status read_rules(reading *job) {
     for (size_t index = 0; index < kp_node_length(references); index++) {
         KP_TRY(add_reference(job, kp_node_at(references, index)));
     }
-    kp_view_rule *rules = KP_NEW(job->reader->arena, kp_view_rule, job->rules.count);
-    KP_TRY_ALLOC(rules, job->reader->error);
-    for (size_t index = 0; index < job->rules.count; index++) {
-        rules[index] = job->rules.items[index];
-    }
-    kp_constraint *strays = KP_NEW(job->reader->arena, kp_constraint, job->strays.count);
-    KP_TRY_ALLOC(strays, job->reader->error);
-    for (size_t index = 0; index < job->strays.count; index++) {
-        strays[index] = job->strays.items[index];
-    }
-    job->view->strays = strays;
-    job->view->stray_count = job->strays.count;
-    job->view->rules = rules;
-    job->view->rule_count = job->rules.count;
+    kp_view *view = job->view;
+    view->rules = KP_COPY(job->reader->arena, job->rules.items, job->rules.count, 0);
+    view->rule_count = job->rules.count;
+    view->strays = KP_COPY(job->reader->arena, job->strays.items, job->strays.count, 0);
+    view->stray_count = job->strays.count;
+    KP_TRY_ALLOC(view->rules && view->strays, job->reader->error);
     return KP_OK;
 }
 

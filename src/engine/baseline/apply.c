@@ -61,7 +61,7 @@ static kp_status sort_rows(void *context, size_t worker, const kp_batch *batch, 
         KP_TRY_ALLOC(kp_keys_load_portion(keys, &job->task->own.shape, batch, &rest), error);
         KP_TRY(sort_keys(job, worker, batch, error));
     } while (keys->has_rest);
-    return kp_progress_add(&job->task->engine->progress, batch->share, error);
+    return KP_OK;
 }
 
 static kp_status read_suspects(comparison *job, kp_error *error) {
@@ -75,10 +75,9 @@ static kp_status read_suspects(comparison *job, kp_error *error) {
         selections[index] = (kp_selection){task->own.fields[index], KP_FORM_KEY};
         task->own.parts[index].column = index;
     }
-    KP_TRY(kp_progress_begin(&task->engine->progress, "Sorting the duplicates of",
-                             source->container->name, error));
     const kp_read read = {selections, count, &task->suspects, sort_rows, job};
-    return source->methods->read(source, &read, error);
+    return kp_progress_read(&task->engine->progress, "Sorting the duplicates of", source, &read,
+                            error);
 }
 
 /* Takes all rows of the least key. */

@@ -104,11 +104,7 @@ kp_status kp_baselines_save(kp_engine *engine, kp_error *error) {
     }
     const kp_status status = replace_file(own, report, error);
     report->has_written = status == KP_OK;
-    if (status == KP_OK || status == KP_ERROR_CANCELLED) {
-        return status;
-    }
-    KP_TRY_ALLOC(kp_notes_add(&report->errors, "%s", error->message), error);
-    return KP_OK;
+    return kp_report_note_failure(report, status, error);
 }
 
 void kp_baselines_free(kp_baselines *baselines) {

@@ -32,22 +32,6 @@ static void put_variables(kp_buffer *out, const char *filter, kp_variables varia
     kp_notes_free(&names);
 }
 
-static void put_normalize(kp_buffer *out, unsigned bits) {
-    const char *steps[3];
-    size_t count = 0;
-    if ((bits & KP_NORMALIZE_TRIM) != 0) {
-        steps[count++] = "trim";
-    }
-    if ((bits & KP_NORMALIZE_CASEFOLD) != 0) {
-        steps[count++] = "casefold";
-    }
-    if ((bits & KP_NORMALIZE_NFC) != 0) {
-        steps[count++] = "nfc";
-    }
-    kp_json_put_name(out, "normalize");
-    kp_json_put_strings(out, steps, count);
-}
-
 json_t *kp_definition_of(const kp_result *result, const kp_run_options *options) {
     const kp_check *check = &result->check;
     kp_buffer out = {0};
@@ -69,11 +53,12 @@ json_t *kp_definition_of(const kp_result *result, const kp_run_options *options)
                       (kp_variables){options->variables, options->variable_count});
     }
     if (check->nulls != KP_NULLS_VALUE) {
-        kp_json_put_member(&out, "nulls",
-                           check->nulls == KP_NULLS_SKIP_ANY ? "skip-any" : "skip-all");
+        kp_json_put_member(&out, "nulls", kp_nulls_names[check->nulls]);
     }
     if (check->normalize != 0) {
-        put_normalize(&out, check->normalize);
+        const char *steps[KP_NORMALIZE_STEPS];
+        kp_json_put_name(&out, "normalize");
+        kp_json_put_strings(&out, steps, kp_normalize_names(check->normalize, steps));
     }
     if (check->compares_sets) {
         kp_json_put_member(&out, "arrays", "sets");
