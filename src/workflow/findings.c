@@ -20,7 +20,8 @@ static int order_values(const void *left, const void *right) {
     const duplicated_value *a = left;
     const duplicated_value *b = right;
     int order = KP_ORDER(b->group->count, a->group->count);
-    order = order != 0 ? order : strcmp(a->task->result->check.name, b->task->result->check.name);
+    order = order != 0 ? order
+                       : strcmp(kp_result_name(a->task->result), kp_result_name(b->task->result));
     order = order != 0 ? order : kp_text_order(&a->group->key, &b->group->key);
     return order != 0 ? order : KP_ORDER(a->task, b->task);
 }
@@ -89,7 +90,8 @@ static bool add_value(gathering *job, const duplicated_value *value) {
 
 static bool add_summary(gathering *job, size_t rule) {
     const kp_task *task = &job->validation->work.tasks.items[rule];
-    kp_finding finding = {.rule = rule, .count = task->groups->total_groups};
+    kp_finding finding = {.rule = rule,
+                          .count = kp_validation_counts(job->validation, rule).duplicated_values};
     finding.type = finding.count == 0 ? KP_PASS : KP_GLOBAL_OVERFLOW;
     for (size_t index = 0; index < job->values.count; index++) {
         finding.count -= job->values.items[index].task == task;

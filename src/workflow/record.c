@@ -18,7 +18,7 @@ const char *const kp_summary_names[KP_SINGLE_VIOLATION] = {
 typedef struct making {
     const kp_view *view;
     const kp_view_rule *rule;
-    const kp_result *result;
+    kp_rule_counts counts;
     const kp_finding *finding;
     kp_arena *arena;
 } making;
@@ -66,11 +66,11 @@ static void describe(const making *job, kp_buffer *out) {
     const char *view = job->view->external_id;
     if (finding->type == KP_PASS) {
         kp_buffer_printf(out, "No value of %s repeats among %" PRIu64 " instances of %s", property,
-                         job->result->records, view);
+                         job->counts.instances, view);
     } else if (finding->type == KP_GLOBAL_OVERFLOW) {
         kp_buffer_printf(out,
                          "%" PRIu64 " of the %" PRIu64 " duplicated values of %s in %s %s left out",
-                         finding->count, job->result->duplicate_groups, property, view,
+                         finding->count, job->counts.duplicated_values, property, view,
                          finding->count == 1 ? "is" : "are");
     } else {
         const kp_text value = kp_text_of(finding->value);
@@ -99,7 +99,6 @@ static void put_message(const making *job, kp_buffer *json) {
 
 static void put_report(const making *job, kp_buffer *json) {
     const kp_finding *finding = job->finding;
-    const kp_result *result = job->result;
     kp_buffer_add(json, ", \"validationReport\": {");
     kp_json_put_member(json, "view", job->view->external_id);
     kp_json_put_member(json, "property", job->rule->property);
@@ -109,10 +108,10 @@ static void put_report(const making *job, kp_buffer *json) {
         kp_json_put_count(json, "count", finding->count);
     }
     if (finding->instance == NULL) {
-        kp_json_put_count(json, "instances", result->records);
-        kp_json_put_count(json, "distinctValues", kp_different_values(result));
-        kp_json_put_count(json, "duplicatedValues", result->duplicate_groups);
-        kp_json_put_count(json, "duplicatedInstances", result->anomalous_records);
+        kp_json_put_count(json, "instances", job->counts.instances);
+        kp_json_put_count(json, "distinctValues", job->counts.distinct_values);
+        kp_json_put_count(json, "duplicatedValues", job->counts.duplicated_values);
+        kp_json_put_count(json, "duplicatedInstances", job->counts.duplicated_instances);
     }
     if (finding->type == KP_GLOBAL_OVERFLOW) {
         kp_json_put_count(json, "valuesLeftOut", finding->count);
@@ -166,10 +165,9 @@ static const char *body(const making *job, const kp_record *record, const char *
 
 bool kp_record_make(const kp_validation *validation, const kp_finding *finding,
                     const char *job_run_id, kp_record *record) {
-    kp_report *report = validation->engine.report;
     const kp_view_rule *rule = &validation->view->rules[finding->rule];
-    const making job = {validation->view, rule, &report->results.items[finding->rule], finding,
-                        &report->arena};
+    const making job = {validation->view, rule, kp_validation_counts(validation, finding->rule),
+                        finding, &validation->engine.report->arena};
     const kp_instance *instance = finding->instance;
     const bool goes_by_content = instance != NULL && instance->lacks_time;
     kp_buffer dimensions = {0};

@@ -12,9 +12,4 @@ extern const char *const kp_summary_names[KP_SINGLE_VIOLATION];
 KP_MUST_CHECK bool kp_record_make(const kp_validation *validation, const kp_finding *finding,
                                   const char *job_run_id, kp_record *record);
 
-/* How many different values the rule's instances have. */
-static inline uint64_t kp_different_values(const kp_result *result) {
-    return result->records - result->anomalous_records + result->duplicate_groups;
-}
-
 #endif

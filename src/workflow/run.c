@@ -91,6 +91,10 @@ static kp_status start(run *job) {
     return KP_OK;
 }
 
+static const char *rule_id(const run *job, size_t rule) {
+    return kp_result_name(kp_report_result(job->validation.engine.report, rule));
+}
+
 static kp_status investigate(run *job) {
     kp_session *session = job->session;
     job->error_code = "INVALID_DEFINITION";
@@ -108,12 +112,11 @@ static kp_status investigate(run *job) {
     job->error_code = "SOURCE_ERROR";
     KP_TRY(kp_validation_count(&job->validation, session->error));
     for (size_t rule = 0; rule < report->results.count; rule++) {
-        const kp_result *result = &report->results.items[rule];
-        KP_TRY_ALLOC(result->records > 0 ||
+        KP_TRY_ALLOC(kp_validation_counts(&job->validation, rule).instances > 0 ||
                          kp_notes_add(&report->warnings,
                                       "the rule %s passes only because no instance has a value; if "
                                       "some should, see to 'source' and 'instance_spaces' in %s",
-                                      result->check.name, job->workflow.file),
+                                      rule_id(job, rule), job->workflow.file),
                      session->error);
     }
     return kp_findings_gather(&job->validation, &job->findings, session->error);
@@ -147,13 +150,13 @@ static kp_status choose_records(run *job) {
 }
 
 static void put_rule_result(const run *job, size_t rule, kp_buffer *json) {
-    const kp_result *result = &job->validation.engine.report->results.items[rule];
+    const kp_rule_counts counts = kp_validation_counts(&job->validation, rule);
     kp_buffer_add(json, rule > 0 ? ", {" : "{");
-    kp_json_put_member(json, "ruleId", result->check.name);
+    kp_json_put_member(json, "ruleId", rule_id(job, rule));
     kp_json_put_member(json, "property", job->validation.view->rules[rule].property);
     kp_buffer_add(json, ", \"result\": {");
-    kp_json_put_count(json, "returnedBuckets", kp_different_values(result));
-    kp_json_put_count(json, "violatingBuckets", result->duplicate_groups);
+    kp_json_put_count(json, "returnedBuckets", counts.distinct_values);
+    kp_json_put_count(json, "violatingBuckets", counts.duplicated_values);
     kp_json_put_count(json, "recordsPosted", job->tallies[rule].posted);
     kp_json_put_count(json, "recordsSuppressed", job->tallies[rule].suppressed);
     kp_json_put_flag(json, "truncated", job->tallies[rule].is_truncated);
@@ -233,13 +236,13 @@ static kp_status attempt(run *job, const char *name) {
 
 static void log_outcomes(const run *job) {
     for (size_t rule = 0; rule < job->validation.view->rule_count; rule++) {
-        const kp_result *result = &job->validation.engine.report->results.items[rule];
+        const kp_rule_counts counts = kp_validation_counts(&job->validation, rule);
         const tally *own = &job->tallies[rule];
         kp_session_log(job->session, KP_LOG_INFO,
                        "[aggregate_uniqueness] outcome ruleId=%s returnedBuckets=%" PRIu64
                        " violatingBuckets=%" PRIu64 " recordsPosted=%" PRIu64
                        " recordsSuppressed=%" PRIu64 " truncated=%s",
-                       result->check.name, kp_different_values(result), result->duplicate_groups,
+                       rule_id(job, rule), counts.distinct_values, counts.duplicated_values,
                        own->posted, own->suppressed, own->is_truncated ? "true" : "false");
     }
 }

@@ -80,20 +80,16 @@ static kp_status look(void *context, size_t worker, const kp_batch *batch, kp_er
     return KP_OK;
 }
 
-kp_status kp_verify_spaces(const kp_view *view, kp_source *source, kp_report *report,
+kp_status kp_verify_spaces(const kp_view *view, kp_source *source, bool has_records,
                            kp_error *error) {
     const kp_strings listed = view->instance_spaces;
-    bool has_records = false;
-    for (size_t index = 0; index < report->results.count; index++) {
-        has_records |= report->results.items[index].records > 0;
-    }
     const bool gives_rows = source->remote == NULL || source->remote->dialect->stream != NULL;
     if (listed.count == 0 || (listed.count == 1 && has_records) || source->identity.space == NULL ||
         !gives_rows) {
         return KP_OK;
     }
     const size_t threads = source->setup.threads;
-    search job = {view, KP_NEW(&report->arena, sighting, threads * listed.count)};
+    search job = {view, KP_NEW(&source->arena, sighting, threads * listed.count)};
     KP_TRY_ALLOC(job.sightings, error);
     const kp_selection spaces = {source->identity.space, KP_FORM_DISPLAY};
     KP_TRY(source->methods->read(source, &(kp_read){&spaces, 1, NULL, look, &job}, error));

@@ -9,7 +9,7 @@
 const char *kp_space_filter(const kp_view *view, const kp_source *source, kp_arena *arena);
 
 /* After the checks. Fails if a listed space has no instance, while a near miss of it has. */
-KP_MUST_CHECK kp_status kp_verify_spaces(const kp_view *view, kp_source *source, kp_report *report,
+KP_MUST_CHECK kp_status kp_verify_spaces(const kp_view *view, kp_source *source, bool has_records,
                                          kp_error *error);
 
 #endif

@@ -109,6 +109,17 @@ static kp_status find_space_and_time(kp_validation *validation, const kp_row_set
                          error);
 }
 
+kp_rule_counts kp_validation_counts(const kp_validation *validation, size_t rule) {
+    const kp_result *result = kp_report_result(validation->engine.report, rule);
+    kp_rule_counts counts;
+    (void)kp_result_figure(result, KP_FIGURE_RECORDS, &counts.instances);
+    (void)kp_result_figure(result, KP_FIGURE_DUPLICATE_GROUPS, &counts.duplicated_values);
+    (void)kp_result_figure(result, KP_FIGURE_ANOMALOUS_RECORDS, &counts.duplicated_instances);
+    counts.distinct_values =
+        counts.instances - counts.duplicated_instances + counts.duplicated_values;
+    return counts;
+}
+
 kp_status kp_validation_count(kp_validation *validation, kp_error *error) {
     kp_work *work = &validation->work;
     KP_TRY(open_instances(validation, error));
@@ -117,11 +128,15 @@ kp_status kp_validation_count(kp_validation *validation, kp_error *error) {
         KP_TRY(keep_to_spaces(validation, error));
     }
     KP_TRY(kp_work_judge(work, error));
-    const kp_notes *errors = &validation->engine.report->errors;
-    if (errors->count > 0) {
-        return KP_FAIL(error, KP_ERROR_DATA, "%s", errors->items[0]);
+    const char *cause = kp_report_error(validation->engine.report, 0);
+    if (cause != NULL) {
+        return KP_FAIL(error, KP_ERROR_DATA, "%s", cause);
     }
-    KP_TRY(kp_verify_spaces(validation->view, work->source, validation->engine.report, error));
+    bool has_records = false;
+    for (size_t rule = 0; rule < work->tasks.count; rule++) {
+        has_records |= kp_validation_counts(validation, rule).instances > 0;
+    }
+    KP_TRY(kp_verify_spaces(validation->view, work->source, has_records, error));
     kp_row_set rows;
     const kp_status status = kp_found_rows(work->tasks.items, work->tasks.count, &rows)
                                  ? find_space_and_time(validation, &rows, error)

@@ -22,6 +22,16 @@ KP_MUST_CHECK kp_status kp_validation_begin(kp_validation *validation, kp_store 
  * if any constraint can't be checked. */
 KP_MUST_CHECK kp_status kp_validation_count(kp_validation *validation, kp_error *error);
 
+typedef struct kp_rule_counts {
+    uint64_t instances;
+    uint64_t distinct_values;
+    uint64_t duplicated_values;
+    uint64_t duplicated_instances;
+} kp_rule_counts;
+
+/* The figures of a rule that has been counted. */
+kp_rule_counts kp_validation_counts(const kp_validation *validation, size_t rule);
+
 /* Frees the engine's report too, unless that is set to NULL. */
 void kp_validation_free(kp_validation *validation);
 
