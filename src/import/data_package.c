@@ -1,6 +1,9 @@
 /* Frictionless Data Packages and Data Resources, which give each Table Schema its name and data. */
 #include "import/table_schema.h"
+#include "io/braces.h"
 #include "model/paths.h"
+
+#include <unistd.h>
 
 /* A package is often a stranger's, so it may lead to nothing outside its folder: the standard
  * forbids that of paths, and we fetch no URL for it. */
@@ -19,6 +22,11 @@ static kp_status locate(const kp_reader *reader, const kp_node *node, const char
                          node->key, written);
     }
     *path = kp_path_beside(reader->file, written, reader->arena);
+    /* A path that no file has is taken for a pattern, and {..}/ would lead out too. */
+    if (*path != NULL && access(*path, F_OK) != 0) {
+        written = kp_literal_pattern(written, reader->arena);
+        *path = written != NULL ? kp_path_beside(reader->file, written, reader->arena) : NULL;
+    }
     KP_TRY_ALLOC(*path, reader->error);
     return KP_OK;
 }

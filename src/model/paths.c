@@ -1,5 +1,6 @@
 #include "model/paths.h"
 
+#include "io/braces.h"
 #include "model/location.h"
 
 #include <sys/stat.h>
@@ -84,16 +85,12 @@ const char *kp_path_beside(const char *file, const char *path, kp_arena *arena) 
     if (slash == NULL || path[0] == '/' || strcmp(path, "-") == 0 || strstr(path, "://") != NULL) {
         return path;
     }
-    const char *joined = kp_arena_printf(arena, "%.*s/%s", (int)(slash - file), file, path);
-    if (joined == NULL || strpbrk(path, glob_marks) == NULL || access(joined, F_OK) == 0) {
+    const char *folder = kp_arena_text(arena, (kp_text){file, (size_t)(slash - file)});
+    const char *joined = folder != NULL ? kp_arena_printf(arena, "%s/%s", folder, path) : NULL;
+    if (joined == NULL || strpbrk(joined, "*?[{") == NULL || access(joined, F_OK) == 0) {
         return joined;
     }
     /* Only the path is a pattern, even when the folder is called "runs[2]". */
-    kp_buffer pattern = {0};
-    for (const char *at = file; at <= slash; at++) {
-        kp_buffer_add(&pattern, strchr(glob_marks, *at) != NULL || *at == '\\' ? "\\" : "");
-        kp_buffer_add_byte(&pattern, *at);
-    }
-    kp_buffer_add(&pattern, path);
-    return kp_arena_take(arena, &pattern);
+    folder = kp_literal_pattern(folder, arena);
+    return folder != NULL ? kp_arena_printf(arena, "%s/%s", folder, path) : NULL;
 }

@@ -37,6 +37,21 @@ def test_paths_start_from_the_file_and_take_variables(keyproof, write):
     assert [check["anomalous_records"] for check in run.checks] == [2, 1]
 
 
+@pytest.mark.parametrize("folder", ["runs[2]", "runs{2}", "runs?"])
+@pytest.mark.parametrize(
+    ("path", "verdict"),
+    [("a.csv", "failed"), ("*.csv", "failed"), ("{a}.csv", "failed"), ("b.csv", "error")],
+)
+def test_the_folder_of_a_check_file_is_no_pattern(keyproof, write, folder, path, verdict):
+    write(f"{folder}/a.csv", "id\n1\n1\n")
+    write("runs2/a.csv", "id\n2\n")
+    write("runs2/b.csv", "id\n3\n")
+    checks = [{"rule": "unique", "fields": ["id"]}]
+    write(f"{folder}/c.json", json.dumps({"containers": {"t": {"path": path}}, "checks": checks}))
+    [check] = keyproof.check("-c", f"{folder}/c.json").checks
+    assert (check["result"], check["records"]) == (verdict, 2 if verdict == "failed" else None)
+
+
 def test_a_folder_is_read_with_its_subfolders_in_name_order(keyproof, write):
     write("t.csv", CLEAN)
     write("q/b/c.json", '{"rule": "unique", "fields": ["id"], "name": "c", "container": "t"}')

@@ -152,6 +152,17 @@ def test_a_package_brings_its_data(keyproof, write):
     assert (named.status, {check["container"] for check in named.checks}) == (0, {"far"})
 
 
+@pytest.mark.parametrize(
+    ("path", "status"), [("{..}/a.csv", 2), (".[.]/a.csv", 2), ("[b].csv", 2), ("b[1].csv", 1)]
+)
+def test_the_path_of_a_resource_is_no_pattern(keyproof, write, path, status):
+    write("a.csv", "id\n1\n")
+    write("package/b.csv", "id\n1\n")
+    write("package/b[1].csv", "id\n1\n1\n")
+    write("package/resource.json", json.dumps({"name": "a", "path": path, "schema": KEYED}))
+    assert keyproof.check("-c", "package/resource.json").status == status
+
+
 def test_a_schema_outside_the_package_is_an_error(keyproof, write):
     write("keyed.json", json.dumps(KEYED))
     write("package/resource.json", '{"name": "a", "path": "a.csv", "schema": "../keyed.json"}')
