@@ -54,10 +54,6 @@ size_t kp_text_valid_prefix(kp_text text) {
     return at;
 }
 
-bool kp_text_is_word(kp_text text, const char *word) {
-    return text.size == strlen(word) && strncasecmp(text.data, word, text.size) == 0;
-}
-
 bool kp_ends_with(const char *string, const char *suffix) {
     const size_t size = strlen(string);
     const size_t suffix_size = strlen(suffix);

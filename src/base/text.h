@@ -48,8 +48,7 @@ kp_text kp_text_trim(kp_text text);
 /* The length of the longest start of `text` that is valid UTF-8. */
 size_t kp_text_valid_prefix(kp_text text);
 
-/* These two ignore ASCII case. */
-bool kp_text_is_word(kp_text text, const char *word);
+/* Ignores ASCII case. */
 bool kp_ends_with(const char *string, const char *suffix);
 
 /* Whether a field's name ends as `id` or `code` do. */

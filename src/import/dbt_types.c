@@ -2,6 +2,7 @@
  * so a column that a key or a condition uses is read as its type. */
 #include "import/dbt.h"
 #include "import/warehouse_type.h"
+#include "value/take.h"
 
 /* `for_text` is the type of a column that has one spelling for each value, or NULL for none. */
 static kp_status add_type(kp_import *import, const char *column, const char *written,
@@ -49,7 +50,7 @@ kp_status kp_dbt_read_types(kp_import *import, const kp_node *settings, const kp
 kp_status kp_dbt_declare(kp_import *import, const kp_dbt_subject *subject, kp_text column) {
     for (size_t i = 0; i < subject->types.count; i++) {
         const kp_node *type = &subject->types.items[i];
-        if (kp_text_is_word(column, type->key)) {
+        if (kp_is_word(column, type->key)) {
             const char *name = kp_arena_text(import->reader.arena, column);
             KP_TRY_ALLOC(name, import->reader.error);
             return kp_import_declare(import, subject->draft.table, name, type->text);

@@ -2,6 +2,7 @@
  * SQL. What Spark would refuse can be left to the filter's parser. The danger is what it would
  * accept with another meaning, so only what the warehouses agree on is let through. */
 #include "import/dbt.h"
+#include "value/take.h"
 
 typedef struct translation {
     const char *at;
@@ -19,7 +20,7 @@ static bool is_word_byte(char byte) {
 
 static bool is_among(kp_text word, const char *const *words) {
     for (; *words != NULL; words++) {
-        if (kp_text_is_word(word, *words)) {
+        if (kp_is_word(word, *words)) {
             return true;
         }
     }

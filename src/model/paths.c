@@ -2,6 +2,7 @@
 
 #include "io/braces.h"
 #include "model/location.h"
+#include "value/take.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -46,8 +47,7 @@ bool kp_may_hold_yaml(const char *name, bool is_folder) {
 
 static kp_text without_ending(kp_text name, const char *ending) {
     const size_t size = ending != NULL ? strlen(ending) : name.size;
-    if (name.size > size &&
-        kp_text_is_word((kp_text){name.data + name.size - size, size}, ending)) {
+    if (name.size > size && kp_is_word((kp_text){name.data + name.size - size, size}, ending)) {
         name.size -= size;
     }
     return name;
@@ -75,8 +75,7 @@ kp_text kp_path_table_name(const char *path) {
         plain.size = slash != NULL ? (size_t)(slash - path) : 0;
     }
     const kp_text name = kp_without_endings(last_part(plain));
-    const bool says_nothing =
-        name.size == 0 || kp_text_is_word(name, ".") || kp_text_is_word(name, "..");
+    const bool says_nothing = name.size == 0 || kp_is_word(name, ".") || kp_is_word(name, "..");
     return says_nothing ? kp_text_of("data") : name;
 }
 

@@ -1,5 +1,7 @@
 #include "server/likeness.h"
 
+#include "value/take.h"
+
 #include <math.h>
 #include <strings.h>
 
@@ -118,18 +120,13 @@ const json_t *srv_likeness_key(const srv_likeness *likeness, const kp_text *cell
     return NULL;
 }
 
-static size_t count_digits(kp_text text, size_t from) {
-    size_t end = from;
-    while (end < text.size && text.data[end] >= '0' && text.data[end] <= '9') {
-        end++;
-    }
-    return end - from;
-}
-
 /* A time or an amount changes while its row stays. */
 static bool looks_changeable(kp_text cell) {
-    const size_t leading = count_digits(cell, 0);
-    const size_t following = count_digits(cell, leading + 1);
+    const size_t leading = kp_count_digits(cell);
+    const size_t following =
+        leading < cell.size
+            ? kp_count_digits((kp_text){cell.data + leading + 1, cell.size - leading - 1})
+            : 0;
     if (leading == 0 || following == 0) {
         return false;
     }
