@@ -105,7 +105,8 @@ static const char *join_notes(srv_job *job, const char *cause) {
     if (count > MOST_NOTES) {
         kp_buffer_printf(&message, "\nand %zu more", count - MOST_NOTES);
     }
-    return json_string_value(srv_message(job->work, kp_arena_take(&job->work->arena, &message)));
+    const char *joined = kp_arena_take(&job->work->arena, &message);
+    return joined != NULL ? json_string_value(srv_message(job->work, joined)) : NULL;
 }
 
 /* An operation that stayed `running` would hold up its datastore, so this outwaits a full disk. */
