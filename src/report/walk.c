@@ -3,6 +3,7 @@
 #include "report/walk.h"
 
 #include "model/decimal.h"
+#include "report/writer.h"
 
 typedef struct walk {
     kp_event_fn take;
@@ -37,15 +38,9 @@ static void give_flag(walk *job, const char *name, bool flag) {
     give(job, KP_EVENT_BOOLEAN, name, kp_text_of(flag ? "true" : "false"));
 }
 
-static void give_number(walk *job, const char *name, uint64_t numerator, uint64_t denominator) {
-    char room[32]; /* more than any needs, so the buffer never grows */
-    kp_buffer digits = {room, .capacity = sizeof room};
-    kp_decimal_write(&digits, numerator, denominator);
-    give(job, KP_EVENT_NUMBER, name, kp_buffer_text(&digits));
-}
-
 static void give_count(walk *job, const char *name, uint64_t count) {
-    give_number(job, name, count, 1);
+    char digits[KP_MOST_DIGITS];
+    give(job, KP_EVENT_NUMBER, name, kp_digits_of(count, digits));
 }
 
 static void give_count_or_null(walk *job, const char *name, bool is_known, uint64_t count) {
@@ -154,6 +149,18 @@ static void give_groups(walk *job, const kp_result *result) {
     end(job);
 }
 
+static void give_coverage(walk *job, const kp_result *result) {
+    kp_coverage coverage;
+    if (!kp_result_coverage(result, &coverage.numerator, &coverage.denominator)) {
+        give_string(job, "coverage", NULL);
+        return;
+    }
+    char room[2 * KP_MOST_DIGITS]; /* more than any needs, so the buffer never grows */
+    kp_buffer digits = {room, .capacity = sizeof room};
+    kp_decimal_write(&digits, coverage.numerator, coverage.denominator);
+    give(job, KP_EVENT_NUMBER, "coverage", kp_buffer_text(&digits));
+}
+
 static void give_check(walk *job, const kp_result *result) {
     const kp_check *check = &result->check;
     give_string(job, "name", check->name);
@@ -161,12 +168,7 @@ static void give_check(walk *job, const kp_result *result) {
     give_string(job, "container", result->container->name);
     give_strings(job, "fields", check->fields, check->field_count);
     give_string(job, "filter", check->filter);
-    kp_coverage coverage;
-    if (kp_result_coverage(result, &coverage.numerator, &coverage.denominator)) {
-        give_number(job, "coverage", coverage.numerator, coverage.denominator);
-    } else {
-        give_string(job, "coverage", NULL);
-    }
+    give_coverage(job, result);
     if (kp_result_comparison(result) != NULL) {
         give_string(job, "comparison", kp_result_comparison(result));
         give_figure(job, "value", result, KP_FIGURE_THRESHOLD);

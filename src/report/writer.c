@@ -4,6 +4,21 @@
 
 enum { WRITE_SIZE = 64 << 10 };
 
+kp_text kp_digits_of(uint64_t number, char digits[KP_MOST_DIGITS]) {
+    size_t start = KP_MOST_DIGITS;
+    do {
+        digits[--start] = (char)('0' + number % 10);
+        number /= 10;
+    } while (number > 0);
+    return (kp_text){digits + start, KP_MOST_DIGITS - start};
+}
+
+void kp_put_number(kp_writer *writer, uint64_t number) {
+    char digits[KP_MOST_DIGITS];
+    const kp_text text = kp_digits_of(number, digits);
+    kp_buffer_append(&writer->pending, text.data, text.size);
+}
+
 static void write_pending(kp_writer *writer) {
     const kp_text text = kp_buffer_text(&writer->pending);
     if (writer->write_errno == 0 && !writer->pending.failed) {

@@ -3,7 +3,6 @@
 #ifndef KP_REPORT_WRITER_H
 #define KP_REPORT_WRITER_H
 
-#include "model/decimal.h"
 #include "model/result.h"
 
 typedef struct kp_writer {
@@ -18,9 +17,10 @@ static inline void kp_put(kp_writer *writer, const char *string) {
     kp_buffer_add(&writer->pending, string);
 }
 
-static inline void kp_put_number(kp_writer *writer, uint64_t number) {
-    kp_decimal_write(&writer->pending, number, 1);
-}
+enum { KP_MOST_DIGITS = 20 };
+
+kp_text kp_digits_of(uint64_t number, char digits[KP_MOST_DIGITS]);
+void kp_put_number(kp_writer *writer, uint64_t number);
 
 /* Passes on what is pending, if that is enough to be worth a write. */
 void kp_writer_drain(kp_writer *writer);
