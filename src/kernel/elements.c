@@ -1,6 +1,7 @@
 #include "kernel/elements.h"
 
 #include "value/nested.h"
+#include "value/take.h"
 
 static bool any_repeats(kp_elements *elements) {
     KP_SORT(*elements, kp_text_order);
@@ -27,16 +28,12 @@ bool kp_elements_repeat(kp_elements *elements, kp_text value, bool *repeat) {
     return true;
 }
 
-static bool is_among(char byte, const char *marks) {
-    return byte != '\0' && strchr(marks, byte) != NULL;
-}
-
 static kp_text without_marks(kp_text piece) {
     static const char marks[] = " \t\r\n\"'[]{}()";
-    while (piece.size > 0 && is_among(piece.data[0], marks)) {
-        piece = (kp_text){piece.data + 1, piece.size - 1};
+    while (piece.size > 0 && kp_is_one_of(piece.data[0], marks)) {
+        kp_skip(&piece, 1);
     }
-    while (piece.size > 0 && is_among(piece.data[piece.size - 1], marks)) {
+    while (piece.size > 0 && kp_is_one_of(piece.data[piece.size - 1], marks)) {
         piece.size--;
     }
     return piece;
@@ -48,7 +45,7 @@ bool kp_list_repeats(kp_elements *elements, kp_text value, bool *repeat) {
     }
     elements->count = 0;
     for (size_t start = 0, end = 0; end <= value.size; end++) {
-        if (end == value.size || is_among(value.data[end], ",;|")) {
+        if (end == value.size || kp_is_one_of(value.data[end], ",;|")) {
             if (!KP_PUSH(*elements, without_marks((kp_text){value.data + start, end - start}))) {
                 return false;
             }

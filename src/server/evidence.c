@@ -1,8 +1,8 @@
 /* An anomaly's rows: those that its scan kept, or all that fail now. */
-#include "base/csv_out.h"
 #include "base/temp_file.h"
 #include "server/items.h"
 #include "server/suites.h"
+#include "value/csv_out.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

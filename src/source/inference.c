@@ -4,7 +4,9 @@
 #include "source/declared.h"
 #include "source/files.h"
 #include "source/names.h"
+#include "value/number_text.h"
 #include "value/parse.h"
+#include "value/take.h"
 
 #include <float.h>
 #include <pthread.h>
@@ -39,7 +41,9 @@ typedef struct findings {
     bool has_leading_spaces;
     bool has_non_number;
     unsigned misfits; /* a bit for each of `seed_types` */
-    kp_places digits; /* the most of each kind */
+    int64_t digits;   /* the most, without the zeros at either end */
+    int64_t whole;    /* the most places before the point */
+    int64_t fraction; /* and after it */
 } findings;
 
 typedef struct inference {
@@ -53,14 +57,10 @@ typedef struct inference {
     pthread_mutex_t looking;
 } inference;
 
-static bool is_word(kp_text text, const char *word) {
-    return text.size == strlen(word) && strncasecmp(text.data, word, text.size) == 0;
-}
-
 static bool fits_seed_type(size_t index, kp_text text) {
     const char mark = seed_types[index].time_mark;
     if (seed_types[index].type.type.kind == KP_TYPE_BOOLEAN) {
-        return is_word(text, "true") || is_word(text, "false");
+        return kp_is_word(text, "true") || kp_is_word(text, "false");
     }
     return (mark == 0 || (text.size > DATE_SIZE && text.data[DATE_SIZE] == mark)) &&
            kp_declared_parse(&seed_types[index].type, text, &(kp_int128){0});
@@ -87,7 +87,7 @@ static kp_status look_at(inference *job, findings *column, kp_text cell, kp_erro
     const kp_text bare = kp_text_trim(cell);
     const kp_text rest = kp_without_leading_spaces(cell);
     const bool is_spaced = job->skips_spaces && rest.size < cell.size;
-    if ((job->is_seed && (bare.size == 0 || is_word(bare, "null"))) ||
+    if ((job->is_seed && (bare.size == 0 || kp_is_word(bare, "null"))) ||
         (is_spaced && (rest.size == 0 || kp_is_null_value(container, rest)))) {
         return add_null(job, cell, error);
     }
@@ -105,11 +105,11 @@ static kp_status look_at(inference *job, findings *column, kp_text cell, kp_erro
         column->misfits |=
             (column->misfits >> i & 1) == 0 && !fits_seed_type(i, bare) ? 1U << i : 0;
     }
-    kp_places digits = {0};
-    column->has_non_number |= column->is_exact && !kp_count_places(bare, &digits);
-    column->digits = (kp_places){KP_MAX(column->digits.significant, digits.significant),
-                                 KP_MAX(column->digits.whole, digits.whole),
-                                 KP_MAX(column->digits.fraction, digits.fraction)};
+    kp_exact number = {0};
+    column->has_non_number |= column->is_exact && !kp_read_numeral(bare, &number);
+    column->digits = KP_MAX(column->digits, (int64_t)number.count);
+    column->whole = KP_MAX(column->whole, (int64_t)number.count + number.exponent);
+    column->fraction = KP_MAX(column->fraction, -number.exponent);
     return KP_OK;
 }
 
@@ -169,11 +169,10 @@ static kp_status choose_columns(inference *job, kp_error *error) {
 /* A double tells apart all numbers of few enough digits, at any scale. */
 static kp_status make_exact(const inference *job, const findings *column, kp_declared_type *type,
                             bool *is_changed, kp_error *error) {
-    const kp_places digits = column->digits;
-    if (digits.significant <= DBL_DIG) {
+    if (column->digits <= DBL_DIG) {
         return KP_OK;
     }
-    if (column->has_non_number || digits.whole + digits.fraction > KP_MOST_PRECISION) {
+    if (column->has_non_number || column->whole + column->fraction > KP_MOST_PRECISION) {
         KP_TRY_ALLOC(
             kp_notes_add(job->source->setup.warnings,
                          "no decimal of 38 digits holds all of '%s', so its numbers compare "
@@ -183,7 +182,7 @@ static kp_status make_exact(const inference *job, const findings *column, kp_dec
         return KP_OK;
     }
     *type = (kp_declared_type){type->field, "decimal",
-                               kp_decimal_type(KP_MOST_PRECISION, (int)digits.fraction), false};
+                               kp_decimal_type(KP_MOST_PRECISION, (int)column->fraction), false};
     *is_changed = true;
     return KP_OK;
 }

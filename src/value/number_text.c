@@ -2,6 +2,7 @@
 
 #include "base/vector.h"
 #include "value/decimal.h"
+#include "value/take.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,9 +11,6 @@
 
 /* Past this many digits, all that matters to a double is that there are more. */
 enum { MOST_DECIDING_DIGITS = 780 };
-
-/* An exponent stops growing here, far beyond the length of any text. */
-#define MOST_EXPONENT ((int64_t)1 << 40)
 
 static bool is_digit(char byte) {
     return byte >= '0' && byte <= '9';
@@ -45,7 +43,7 @@ static bool read_exponent(const char *at, const char *end, int64_t *out) {
     const char *const first = at;
     int64_t size = 0;
     for (; at < end && is_digit(*at); at++) {
-        size = size < MOST_EXPONENT ? size * 10 + (*at - '0') : size;
+        size = size <= INT64_MAX / 100 ? size * 10 + (*at - '0') : KP_VAST_EXPONENT;
     }
     *out = is_negative ? -size : size;
     return at == end && at > first;
@@ -58,7 +56,9 @@ static inline const char *skip_digits(const char *at, const char *end) {
     return at;
 }
 
-static bool read_trimmed(const char *at, const char *end, kp_exact *out) {
+bool kp_read_numeral(kp_text text, kp_exact *out) {
+    const char *at = text.data;
+    const char *const end = at + text.size;
     const bool is_negative = take_sign(&at, end);
     const char *first = at;
     const char *const point = skip_digits(at, end);
@@ -71,7 +71,8 @@ static bool read_trimmed(const char *at, const char *end, kp_exact *out) {
     }
     *out = (kp_exact){.written_scale = last - point - has_point - power,
                       .is_negative = is_negative,
-                      .is_plain_integer = point == end};
+                      .is_plain_integer = point == end,
+                      .has_power = last < end};
     while (first < last && (*first == '0' || *first == '.')) {
         first++;
     }
@@ -87,8 +88,7 @@ static bool read_trimmed(const char *at, const char *end, kp_exact *out) {
 }
 
 bool kp_read_exact(kp_text text, kp_exact *out) {
-    text = trim(text, false);
-    return read_trimmed(text.data, text.data + text.size, out);
+    return kp_read_numeral(trim(text, false), out);
 }
 
 static inline int take_digit(const char **at) {
@@ -214,31 +214,25 @@ static bool read_hexadecimal(const char *at, const char *end, kp_type_kind kind,
     return true;
 }
 
-static bool is_word(const char *at, const char *end, const char *word) {
-    return (size_t)(end - at) == strlen(word) && strncasecmp(at, word, strlen(word)) == 0;
-}
-
 bool kp_read_real(kp_text text, kp_type_kind kind, double *out) {
     text = trim(text, false);
-    const char *at = text.data;
-    const char *end = at + text.size;
-    const char *const unsuffixed =
-        end - (at < end && ((end[-1] | ' ') == 'd' || (end[-1] | ' ') == 'f'));
+    const int last = text.size > 0 ? text.data[text.size - 1] | ' ' : 0;
+    const size_t suffix = last == 'd' || last == 'f';
     kp_exact exact;
-    if (read_trimmed(at, unsuffixed, &exact)) {
+    if (kp_read_numeral((kp_text){text.data, text.size - suffix}, &exact)) {
         *out = kp_exact_to_real(&exact, kind);
         return true;
     }
-    const bool is_negative = take_sign(&at, end);
-    if (is_word(at, end, "nan")) {
+    const int sign = kp_take_sign(&text);
+    if (kp_is_word(text, "nan")) {
         /* With a sign, it is only read in Java's own spelling. */
         *out = NAN;
-        return at == text.data || memcmp(at, "NaN", 3) == 0;
+        return sign == 0 || memcmp(text.data, "NaN", 3) == 0;
     }
     double size = INFINITY;
-    const bool is_read = is_word(at, end, "inf") || is_word(at, end, "infinity") ||
-                         (unsuffixed - at > 2 && is_word(at, at + 2, "0x") &&
-                          read_hexadecimal(at + 2, unsuffixed, kind, &size));
-    *out = is_negative ? -size : size;
+    const bool is_read = kp_is_word(text, "inf") || kp_is_word(text, "infinity") ||
+                         (kp_take_word(&text, "0x") &&
+                          read_hexadecimal(text.data, text.data + text.size - suffix, kind, &size));
+    *out = sign < 0 ? -size : size;
     return is_read;
 }

@@ -13,12 +13,19 @@ typedef struct kp_exact {
     int64_t written_scale; /* the digits after the point, less the exponent that was written */
     bool is_negative;      /* written with a minus, even if it is zero */
     bool is_plain_integer; /* written with neither point nor exponent */
+    bool has_power;        /* written with an exponent */
 } kp_exact;
+
+/* A written exponent of more than 18 digits or so counts as this, or as its negative. */
+#define KP_VAST_EXPONENT ((int64_t)1 << 60)
 
 /* Without the spaces and ASCII control characters that a cast to an integer ignores. */
 kp_text kp_trim_controls(kp_text text);
 
-/* Reads a sign, digits with a point among them, and an exponent, between optional spaces. */
+/* Reads a sign, digits with a point among them, and an exponent. */
+bool kp_read_numeral(kp_text text, kp_exact *out);
+
+/* Likewise between optional spaces. */
 bool kp_read_exact(kp_text text, kp_exact *out);
 
 /* The first `count` digits, at most 38, as an integer without sign; zeros follow the last. */

@@ -2,172 +2,56 @@
 
 #include "base/vector.h"
 #include "value/calendar.h"
+#include "value/integer.h"
+#include "value/number_text.h"
 #include "value/take.h"
 
 #include <math.h>
 
-enum {
-    BIGINT_DIGITS = 19,
-    DECIDING_DIGITS = 780, /* later digits only tell a double's rounding that they are not zero */
-    LONGEST_LAX_NUMBER = 128,
-    EXPONENT_CAP = 1000000000,
-};
-
-static kp_text take_digits(kp_text *text, size_t most) {
-    size_t size = 0;
-    while (size < text->size && size < most && text->data[size] >= '0' && text->data[size] <= '9') {
-        size++;
-    }
-    const kp_text digits = {text->data, size};
-    *text = (kp_text){text->data + size, text->size - size};
-    return digits;
-}
-
-/* From `least` to `most` digits, with a value of at most `highest`. */
-static bool take_field(kp_text *text, size_t least, size_t most, int highest, int *value) {
-    const kp_text digits = take_digits(text, most);
-    *value = 0;
-    for (size_t i = 0; i < digits.size; i++) {
-        *value = *value * 10 + (digits.data[i] - '0');
-    }
-    return digits.size >= least && *value <= highest;
-}
+enum { BIGINT_DIGITS = 19, LONGEST_LAX_NUMBER = 128 };
 
 /* ---- Numbers ---- */
 
-/* The digits of `whole` and `fraction`, as one integer, times ten to the `exponent`. */
-typedef struct numeral {
-    bool is_negative;
-    kp_text whole;
-    kp_text fraction;
-    int64_t exponent;
-    size_t first; /* the digits that matter: without zeros at either end */
-    size_t end;
-} numeral;
-
-static char digit_at(const numeral *number, size_t index) {
-    const size_t whole = number->whole.size;
-    return *(index < whole ? &number->whole.data[index] : &number->fraction.data[index - whole]);
-}
-
-static bool read_numeral(kp_text text, bool allows_exponent, numeral *number) {
-    *number = (numeral){.is_negative = kp_take_sign(&text) < 0};
-    number->whole = take_digits(&text, SIZE_MAX);
-    number->fraction = take_digits(&text, kp_take_byte(&text, '.') ? SIZE_MAX : 0);
-    number->end = number->whole.size + number->fraction.size;
-    if (number->end == 0) {
-        return false;
-    }
-    if (allows_exponent && (kp_take_byte(&text, 'e') || kp_take_byte(&text, 'E'))) {
-        const bool is_negative = kp_take_sign(&text) < 0;
-        const kp_text digits = take_digits(&text, SIZE_MAX);
-        if (digits.size == 0) {
-            return false;
-        }
-        for (size_t i = 0; i < digits.size && number->exponent < EXPONENT_CAP; i++) {
-            number->exponent = number->exponent * 10 + (digits.data[i] - '0');
-        }
-        number->exponent *= is_negative ? -1 : 1;
-    }
-    number->exponent -= (int64_t)number->fraction.size;
-    while (number->first < number->end && digit_at(number, number->first) == '0') {
-        number->first++;
-    }
-    while (number->first < number->end && digit_at(number, number->end - 1) == '0') {
-        number->end--;
-        number->exponent++;
-    }
-    return text.size == 0;
-}
-
 /* The number times ten to the `scale`, if that is whole and has at most `precision` digits. */
-static bool scale_exactly(const numeral *number, int precision, int scale, kp_int128 *value) {
-    *value = 0;
-    if (number->first == number->end) {
-        return true;
-    }
-    const int64_t zeros = number->exponent + scale;
-    if (zeros < 0 || (int64_t)(number->end - number->first) + zeros > precision) {
+static bool scale_exactly(const kp_exact *number, int precision, int scale, kp_int128 *value) {
+    const int64_t zeros = number->count > 0 ? number->exponent + scale : 0;
+    if (zeros < 0 || (int64_t)number->count + zeros > precision) {
         return false;
     }
-    for (size_t i = number->first; i < number->end; i++) {
-        *value = *value * 10 + (digit_at(number, i) - '0');
-    }
-    for (int64_t i = 0; i < zeros; i++) {
-        *value *= 10;
-    }
-    *value *= number->is_negative ? -1 : 1;
+    const kp_int128 size = kp_exact_leading(number, number->count + (size_t)zeros);
+    *value = number->is_negative ? -size : size;
     return true;
 }
 
-static int64_t highest_of(kp_type_kind kind) {
-    switch (kind) {
-    case KP_TYPE_TINYINT:
-        return INT8_MAX;
-    case KP_TYPE_SMALLINT:
-        return INT16_MAX;
-    case KP_TYPE_INT:
-        return INT32_MAX;
-    default:
-        return INT64_MAX;
-    }
+static int64_t highest_of(const kp_type *type) {
+    return kp_is_integral(*type) ? kp_integer_most(type->kind) : INT64_MAX;
 }
 
 static bool read_integer(kp_text text, int64_t highest, kp_int128 *value) {
-    numeral number;
-    return read_numeral(text, false, &number) && scale_exactly(&number, BIGINT_DIGITS, 0, value) &&
-           *value <= highest && *value >= -highest - 1;
+    kp_exact number;
+    return kp_read_numeral(text, &number) && !number.has_power &&
+           scale_exactly(&number, BIGINT_DIGITS, 0, value) && *value <= highest &&
+           *value >= -highest - 1;
 }
 
 static bool read_decimal(kp_text text, const kp_type *type, kp_int128 *value) {
-    numeral number;
-    return read_numeral(text, true, &number) &&
+    kp_exact number;
+    return kp_read_numeral(text, &number) &&
            scale_exactly(&number, type->precision, type->scale, value);
 }
 
-/* The C library gets digits and an exponent, but no decimal point for a locale to misread. */
-static double nearest_magnitude(const numeral *number, bool is_single) {
-    char plain[DECIDING_DIGITS + 32];
-    const size_t count = number->end - number->first;
-    const size_t kept = KP_MIN(count, (size_t)DECIDING_DIGITS);
-    for (size_t i = 0; i < kept; i++) {
-        plain[i] = digit_at(number, number->first + i);
+static bool read_floating(kp_text text, kp_type_kind kind, kp_int128 *value) {
+    kp_exact number;
+    if (kp_read_numeral(text, &number)) {
+        const kp_value nearest = {.real = kp_exact_to_real(&number, kind)};
+        *value = nearest.integer;
+        return !isinf(nearest.real) && (nearest.real != 0 || number.count == 0);
     }
-    (void)snprintf(plain + kept, sizeof plain - kept, "%ce%lld", kept < count ? '1' : '0',
-                   (long long)number->exponent + (long long)(count - kept) - 1);
-    return is_single ? (double)strtof(plain, NULL) : strtod(plain, NULL);
-}
-
-static bool read_floating(kp_text text, bool is_single, kp_int128 *value) {
-    numeral number;
-    kp_text word = text;
-    const bool is_negative = kp_take_sign(&word) < 0;
-    double magnitude = 0;
-    if (read_numeral(text, true, &number)) {
-        magnitude = nearest_magnitude(&number, is_single);
-        if (isinf(magnitude) || (magnitude == 0 && number.first < number.end)) {
-            return false;
-        }
-    } else if (kp_is_word(word, "inf") || kp_is_word(word, "infinity")) {
-        magnitude = (double)INFINITY;
-    } else if (kp_is_word(word, "nan")) {
-        magnitude = (double)NAN;
-    } else {
-        return false;
-    }
-    *value = (kp_value){.real = is_negative ? -magnitude : magnitude}.integer;
-    return true;
-}
-
-bool kp_count_places(kp_text text, kp_places *digits) {
-    numeral number;
-    if (!read_numeral(text, true, &number)) {
-        return false;
-    }
-    const int64_t count = (int64_t)(number.end - number.first);
-    const int64_t exponent = count > 0 ? number.exponent : 0;
-    *digits = (kp_places){count, KP_MAX(count + exponent, 0), KP_MAX(-exponent, 0)};
-    return true;
+    const bool is_negative = kp_take_sign(&text) < 0;
+    const bool is_nan = kp_is_word(text, "nan");
+    const double size = is_nan ? (double)NAN : (double)INFINITY;
+    *value = (kp_value){.real = is_negative ? -size : size}.integer;
+    return is_nan || kp_is_word(text, "inf") || kp_is_word(text, "infinity");
 }
 
 static kp_text without_outer(kp_text text, const char *symbol) {
@@ -217,57 +101,58 @@ static bool read_boolean(kp_text text, kp_int128 *value) {
 
 typedef enum calendar_reach { TO_9999, ANY_YEAR_AD, ANY_YEAR_BC } calendar_reach;
 
+/* From `least` to two digits, with a value of at most `highest`. */
+static bool take_field(kp_text *text, size_t least, int64_t highest, int64_t *value) {
+    return kp_take_number(text, least, 2, value) && *value <= highest;
+}
+
 /* As days since 1970, in the Gregorian calendar. */
 static bool take_date(kp_text *text, calendar_reach reach, kp_int128 *days) {
-    int year = 0;
-    int month = 0;
-    int day = 0;
-    if (!take_field(text, 4, reach == TO_9999 ? 4 : 7, INT32_MAX, &year) ||
-        !kp_take_byte(text, '-') || !take_field(text, 1, 2, 12, &month) ||
-        !kp_take_byte(text, '-') || !take_field(text, 1, 2, 31, &day) || year == 0 || month == 0 ||
-        day == 0) {
+    kp_date date = {0};
+    if (!kp_take_number(text, 4, reach == TO_9999 ? 4 : 7, &date.year) || date.year == 0 ||
+        !kp_take_byte(text, '-') || !take_field(text, 1, 12, &date.month) ||
+        !kp_take_byte(text, '-') || !take_field(text, 1, 31, &date.day)) {
         return false;
     }
-    const kp_date date = {reach == ANY_YEAR_BC ? 1 - year : year, month, day};
+    date.year = reach == ANY_YEAR_BC ? 1 - date.year : date.year;
     *days = kp_days_of(date);
     return kp_date_exists(date);
 }
 
-static bool take_time(kp_text *text, int *seconds, kp_int128 *nanoseconds) {
-    int hour = 0;
-    int minute = 0;
-    int second = 0;
-    if (!take_field(text, 1, 2, 23, &hour) || !kp_take_byte(text, ':') ||
-        !take_field(text, 2, 2, 59, &minute)) {
+static bool take_time(kp_text *text, int64_t *seconds, kp_int128 *nanoseconds) {
+    int64_t hour = 0;
+    int64_t minute = 0;
+    int64_t second = 0;
+    if (!take_field(text, 1, 23, &hour) || !kp_take_byte(text, ':') ||
+        !take_field(text, 2, 59, &minute)) {
         return false;
     }
     const bool has_seconds = kp_take_byte(text, ':');
-    if (has_seconds && !take_field(text, 2, 2, 59, &second)) {
+    if (has_seconds && !take_field(text, 2, 59, &second)) {
         return false;
     }
     *seconds = (hour * 60 + minute) * 60 + second;
-    const char *point = text->data;
     if (!has_seconds || !kp_take_byte(text, '.')) {
         return true;
     }
-    numeral fraction;
-    return read_numeral((kp_text){point, take_digits(text, SIZE_MAX).size + 1}, false, &fraction) &&
-           scale_exactly(&fraction, 9, 9, nanoseconds);
+    const kp_text fraction = {text->data - 1, kp_count_digits(*text) + 1};
+    kp_skip(text, fraction.size - 1);
+    return read_decimal(fraction, &(kp_type){KP_TYPE_DECIMAL, 9, .scale = 9}, nanoseconds);
 }
 
 /* As seconds ahead of UTC, which is also what no zone means. */
-static bool read_zone(kp_text text, int *seconds) {
+static bool read_zone(kp_text text, int64_t *seconds) {
     text = kp_text_trim(text);
     if (text.size == 0 || kp_is_word(text, "z") || kp_is_word(text, "utc")) {
         return true;
     }
     const bool is_behind = kp_take_byte(&text, '-');
-    int hours = 0;
-    int minutes = 0;
-    if ((!is_behind && !kp_take_byte(&text, '+')) || !take_field(&text, 2, 2, 18, &hours)) {
+    int64_t hours = 0;
+    int64_t minutes = 0;
+    if ((!is_behind && !kp_take_byte(&text, '+')) || !take_field(&text, 2, 18, &hours)) {
         return false;
     }
-    if ((kp_take_byte(&text, ':') || text.size > 0) && !take_field(&text, 2, 2, 59, &minutes)) {
+    if ((kp_take_byte(&text, ':') || text.size > 0) && !take_field(&text, 2, 59, &minutes)) {
         return false;
     }
     *seconds = (hours * 60 + minutes) * (is_behind ? -60 : 60);
@@ -278,8 +163,8 @@ static bool read_zone(kp_text text, int *seconds) {
 static bool read_timestamp(kp_text text, calendar_reach reach, kp_int128 *value) {
     kp_int128 days = 0;
     kp_int128 nanoseconds = 0;
-    int seconds = 0;
-    int zone = 0;
+    int64_t seconds = 0;
+    int64_t zone = 0;
     if (!take_date(&text, reach, &days)) {
         return false;
     }
@@ -299,7 +184,7 @@ bool kp_parse(const kp_type *type, kp_text text, kp_int128 *value) {
         return read_boolean(text, value);
     case KP_TYPE_FLOAT:
     case KP_TYPE_DOUBLE:
-        return read_floating(text, type->kind == KP_TYPE_FLOAT, value);
+        return read_floating(text, type->kind, value);
     case KP_TYPE_DECIMAL:
         return read_decimal(text, type, value);
     case KP_TYPE_DATE:
@@ -307,7 +192,7 @@ bool kp_parse(const kp_type *type, kp_text text, kp_int128 *value) {
     case KP_TYPE_TIMESTAMP:
         return read_timestamp(text, TO_9999, value);
     default:
-        return read_integer(text, highest_of(type->kind), value);
+        return read_integer(text, highest_of(type), value);
     }
 }
 
@@ -358,7 +243,6 @@ void kp_parse_describe(const kp_type *type, kp_buffer *words) {
         break;
     default:
         kp_buffer_printf(words, "a whole number from %lld to %lld",
-                         (long long)(-highest_of(type->kind) - 1),
-                         (long long)highest_of(type->kind));
+                         (long long)(-highest_of(type) - 1), (long long)highest_of(type));
     }
 }

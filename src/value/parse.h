@@ -16,16 +16,6 @@ KP_MUST_CHECK bool kp_parse_lax(const kp_type *type, kp_text text, kp_int128 *va
  * be infinite, BC, or past the year 9999. */
 KP_MUST_CHECK bool kp_parse_printed(const kp_type *type, kp_text text, kp_value *value);
 
-/* Of a number's digits, without the zeros at either end. */
-typedef struct kp_places {
-    int64_t significant;
-    int64_t whole;    /* places before the point */
-    int64_t fraction; /* and after it */
-} kp_places;
-
-/* False unless the text is a finite number. */
-bool kp_count_places(kp_text text, kp_places *digits);
-
 /* Adds what such a text looks like, for a message. */
 void kp_parse_describe(const kp_type *type, kp_buffer *words);
 

@@ -1,5 +1,6 @@
 #include "value/print.h"
 
+#include "base/json_in.h"
 #include "value/take.h"
 #include "value/variant.h"
 
@@ -14,16 +15,13 @@ void kp_print_quoted(kp_buffer *out, kp_text text) {
 
 /* With the short escapes, which the reports' JSON doesn't use. */
 static void add_json_string(kp_buffer *out, kp_text text) {
-    static const char escaped[] = "\"\\\b\f\n\r\t";
     kp_buffer_add_byte(out, '"');
     for (size_t at = 0; at < text.size; at++) {
-        const char *found = memchr(escaped, text.data[at], sizeof escaped - 1);
-        if (found != NULL) {
-            kp_buffer_append(out, (char[]){'\\', "\"\\bfnrt"[found - escaped]}, 2);
-        } else if ((unsigned char)text.data[at] < ' ') {
-            kp_buffer_printf(out, "\\u%04X", (unsigned)text.data[at]);
+        const unsigned char byte = (unsigned char)text.data[at];
+        if (byte < ' ' || byte == '"' || byte == '\\') {
+            kp_json_add_character(out, byte);
         } else {
-            kp_buffer_add_byte(out, text.data[at]);
+            kp_buffer_add_byte(out, (char)byte);
         }
     }
     kp_buffer_add_byte(out, '"');

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static kp_digits printed_digits(double size, int count) {
+kp_digits kp_real_rounded(double size, int count) {
     char text[48];
     snprintf(text, sizeof text, "%.*e", count - 1, size);
     kp_digits digits = {0};
@@ -52,12 +52,12 @@ static kp_digits padded_digits(double size, kp_type_kind kind, bool is_least) {
     if (size < (is_float ? FLT_MIN : DBL_MIN)) {
         count = is_least ? 1 : 2; /* Java writes two digits in any case */
     }
-    kp_digits digits = printed_digits(size, count);
+    kp_digits digits = kp_real_rounded(size, count);
     while (!stands_for(digits, size, kind)) {
         /* The gap above a power of two is twice that below, so the farther number may serve. */
         digits.unscaled++;
         if (!is_least || !stands_for(digits, size, kind)) {
-            digits = printed_digits(size, ++count);
+            digits = kp_real_rounded(size, ++count);
         }
     }
     return digits;

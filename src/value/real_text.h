@@ -16,6 +16,9 @@ kp_digits kp_real_digits(double value, kp_type_kind kind);
 /* Likewise, without the digit more that Java gives a few values. */
 kp_digits kp_real_least_digits(double value, kp_type_kind kind);
 
+/* A finite size to `count` digits, at most 18, with any zeros at their end. */
+kp_digits kp_real_rounded(double size, int count);
+
 /* The fewest digits, maybe with zeros after them, of the double nearest to a positive number of up
  * to 18. It is quick, and false for the rare number that it can't decide. */
 bool kp_digits_shorten(kp_digits number, kp_digits *shortest);

@@ -1,6 +1,6 @@
 #include "formats/csv/write.h"
 
-#include "base/csv_out.h"
+#include "value/csv_out.h"
 
 /* Takes NULL for the header. */
 static void put_line(kp_buffer *out, const kp_sink_rows *rows, const kp_value *cells,

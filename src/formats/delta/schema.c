@@ -159,7 +159,6 @@ kp_status kp_delta_schema_read(const kp_delta_snapshot *snapshot, kp_arena *aren
 
 /* A timestamp with no zone is taken to be in UTC: the log doesn't say where its writer was. */
 static bool parse_value(const kp_type *type, kp_text text, kp_value *value) {
-    kp_int128 number = 0;
     switch (type->kind) {
     case KP_TYPE_STRING:
     case KP_TYPE_BINARY:
@@ -171,12 +170,7 @@ static bool parse_value(const kp_type *type, kp_text text, kp_value *value) {
     case KP_TYPE_TIMESTAMP_NTZ:
         return kp_read_timestamp(text, type->kind == KP_TYPE_TIMESTAMP, &value->integer) == KP_READ;
     default:
-        if (!kp_parse(type, text, &number)) {
-            return false;
-        }
-        *value = type->kind == KP_TYPE_DECIMAL ? (kp_value){.decimal = number}
-                                               : (kp_value){.integer = (int64_t)number};
-        return true;
+        return kp_parse_printed(type, text, value);
     }
 }
 

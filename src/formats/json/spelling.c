@@ -8,12 +8,8 @@
 #include <stdlib.h>
 
 kp_text kp_json_spell_word(kp_text word, char space[static KP_REAL_SIZE]) {
-    size_t at = word.data[0] == '-';
-    while (at < word.size && word.data[at] >= '0' && word.data[at] <= '9') {
-        at++;
-    }
     kp_exact exact;
-    if (at == word.size || !kp_read_exact(word, &exact)) {
+    if (!kp_read_numeral(word, &exact) || exact.is_plain_integer) {
         return kp_text_equal(word, kp_text_of("-0")) ? kp_text_of("0") : word;
     }
     kp_digits digits;

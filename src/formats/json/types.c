@@ -2,6 +2,7 @@
 
 #include "formats/json/paths.h"
 #include "value/parse.h"
+#include "value/take.h"
 
 enum { DEEPEST = 200, MOST_MEMBERS = 1000, BIGINT_DIGITS = 19 };
 
@@ -74,12 +75,8 @@ static bool has_members(kp_json_shape *shape) {
 
 static void add_number(kp_json_shape *shape, kp_text number) {
     const size_t sign = number.data[0] == '-';
-    size_t end = sign;
-    while (end < number.size && number.data[end] >= '0' && number.data[end] <= '9') {
-        end++;
-    }
-    const size_t digits = end - sign;
-    if (end < number.size || digits > KP_MOST_PRECISION) {
+    const size_t digits = kp_count_digits((kp_text){number.data + sign, number.size - sign});
+    if (sign + digits < number.size || digits > KP_MOST_PRECISION) {
         widen(shape, KP_TYPE_DOUBLE, 0);
     } else if (digits < BIGINT_DIGITS || kp_parse(&KP_TYPE(BIGINT), number, &(kp_int128){0})) {
         widen(shape, KP_TYPE_BIGINT, BIGINT_DIGITS + 1); /* as Spark makes a decimal of it */
@@ -238,11 +235,5 @@ kp_status kp_json_read_value(const kp_type *type, kp_text text, kp_arena *arena,
     if (type->kind == KP_TYPE_STRUCT) {
         return first == '{' ? read_struct(type, text, arena, value, error) : misfit(error);
     }
-    kp_int128 number = 0;
-    if (!kp_parse(type, text, &number)) {
-        return misfit(error);
-    }
-    *value = type->kind == KP_TYPE_DECIMAL ? (kp_value){.decimal = number}
-                                           : (kp_value){.integer = (int64_t)number};
-    return KP_OK;
+    return kp_parse_printed(type, text, value) ? KP_OK : misfit(error);
 }

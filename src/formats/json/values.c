@@ -2,6 +2,8 @@
 
 #include "formats/json/spelling.h"
 #include "value/nested.h"
+#include "value/number_text.h"
+#include "value/take.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -10,64 +12,18 @@
  */
 enum { DEEPEST = 200, MOST_ZEROS = 400, DIGITS_OF_A_DOUBLE = 15 };
 
-static size_t digits_at(kp_text word, size_t at) {
-    size_t end = at;
-    while (end < word.size && word.data[end] >= '0' && word.data[end] <= '9') {
-        end++;
-    }
-    return end - at;
-}
-
-static bool has_at(kp_text word, size_t at, char byte) {
-    return at < word.size && (word.data[at] == byte || (byte == 'e' && word.data[at] == 'E'));
-}
-
-/* Reads what ends the word. */
-static bool read_exponent(kp_text word, size_t at, int64_t *exponent) {
-    *exponent = 0;
-    if (!has_at(word, at, 'e')) {
-        return at == word.size;
-    }
-    const bool is_negative = has_at(word, ++at, '-');
-    at += is_negative || has_at(word, at, '+');
-    const size_t count = digits_at(word, at);
-    for (size_t index = 0; index < count; index++) {
-        if (*exponent > INT64_MAX / 100) {
-            return false;
-        }
-        *exponent = *exponent * 10 + (word.data[at + index] - '0');
-    }
-    *exponent = is_negative ? -*exponent : *exponent;
-    return count > 0 && at + count == word.size;
-}
-
 bool kp_json_add_integer(kp_buffer *out, kp_text word) {
-    const bool is_negative = has_at(word, 0, '-');
-    const size_t point = is_negative + digits_at(word, is_negative);
-    size_t end = has_at(word, point, '.') ? point + 1 + digits_at(word, point + 1) : point;
-    int64_t zeros = 0;
-    if (point == is_negative || !read_exponent(word, end, &zeros)) {
+    kp_exact number;
+    if (!kp_read_numeral(word, &number) || !isdigit((unsigned char)word.data[number.is_negative]) ||
+        number.exponent < 0 || llabs(number.written_scale) > KP_VAST_EXPONENT / 8 * 7) {
         return false;
     }
-    size_t first = is_negative;
-    while (first < end && (word.data[first] == '0' || first == point)) {
-        first++;
+    kp_buffer_add(out, number.count == 0 ? "0" : number.is_negative ? "-" : "");
+    for (size_t left = number.count; left > 0; number.digits++) {
+        left -= *number.digits != '.';
+        kp_buffer_append(out, number.digits, *number.digits != '.');
     }
-    while (end > first && (word.data[end - 1] == '0' || end - 1 == point)) {
-        end--;
-    }
-    zeros += (int64_t)point - (int64_t)end + (end > point);
-    if (first == end) {
-        kp_buffer_add_byte(out, '0');
-        return true;
-    }
-    if (zeros < 0) {
-        return false;
-    }
-    kp_buffer_append(out, "-", is_negative);
-    for (size_t at = first; at < end; at++) {
-        kp_buffer_append(out, word.data + at, at != point);
-    }
+    int64_t zeros = number.exponent;
     if (zeros > MOST_ZEROS) {
         kp_buffer_printf(out, "e%" PRId64, zeros);
     }
@@ -182,9 +138,10 @@ static kp_status convert(kp_text *value, kp_json_form form, bool respells, kp_ar
         return value->data != NULL ? KP_OK : KP_FAIL_MEMORY(error);
     }
     /* The usual integer is every form of itself. */
-    const size_t sign = first == '-';
-    if (sign + digits_at(*value, sign) == value->size && value->size <= MOST_ZEROS &&
-        !has_at(*value, sign, '0')) {
+    kp_text digits = *value;
+    kp_skip(&digits, first == '-');
+    if (kp_count_digits(digits) == digits.size && value->size <= MOST_ZEROS &&
+        !kp_take_byte(&digits, '0')) {
         return KP_OK;
     }
     conversion job = {scratch, *value, respells};

@@ -1,5 +1,11 @@
 #include "formats/workbook/cell_text.h"
 
+#include "value/decimal.h"
+#include "value/number_text.h"
+#include "value/real_text.h"
+#include "value/take.h"
+
+#include <inttypes.h>
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -14,113 +20,58 @@ enum { DAY_OF_1904 = 1462 };
 /* A double keeps any 15 digits, and 17 tell it from all others. */
 enum { LONGEST_NUMBER = 26, EXACT_DIGITS = 15, MOST_DIGITS = 17, MOST_ZEROS = 20 };
 
-/* A number as its digits times a power of ten, since strtod expects the locale's point. */
-typedef struct number {
-    char digits[LONGEST_NUMBER + 1];
-    int digit_count;
-    int exponent;
-    bool is_negative;
-    bool has_point;
-    bool has_power;
-} number;
-
-static const char *take_digits(const char *at, number *parts) {
-    for (; *at >= '0' && *at <= '9'; at++) {
-        if (*at != '0' || parts->digit_count > 0) {
-            parts->digits[parts->digit_count++] = *at;
-        }
-        parts->exponent -= parts->has_point;
-    }
-    return at;
-}
-
-static bool split(kp_text stored, number *parts) {
-    char text[LONGEST_NUMBER + 1] = "";
-    if (stored.size == 0 || stored.size > LONGEST_NUMBER) {
+/* Takes only the spellings that writers store. */
+static bool read_stored(kp_text stored, kp_exact *number) {
+    if (stored.size == 0 || stored.size > LONGEST_NUMBER || !kp_read_numeral(stored, number)) {
         return false;
     }
-    memcpy(text, stored.data, stored.size);
-    *parts = (number){.is_negative = text[0] == '-'};
-    const char *first = text + parts->is_negative;
-    const char *at = take_digits(first, parts);
-    if (at == first || (first[0] == '0' && at > first + 1)) {
-        return false;
-    }
-    const bool may_have_power = at == first + 1;
-    if (at[0] == '.' && at[1] >= '0' && at[1] <= '9') {
-        parts->has_point = true;
-        at = take_digits(at + 1, parts);
-    }
-    if (may_have_power && (at[0] == 'E' || at[0] == 'e')) {
-        const bool has_sign = at[1] == '-' || at[1] == '+';
-        const size_t size = strspn(at + 1 + has_sign, "0123456789");
-        /* 1E5 is a code: writers store 1E+5 or 1.0E5. */
-        if (size == 0 || size > 3 || !(has_sign || parts->has_point)) {
-            return false;
-        }
-        parts->has_power = true;
-        parts->exponent += (int)strtol(at + 1, NULL, 10);
-        at += 1 + has_sign + size;
-    }
-    return at == text + stored.size;
-}
-
-static double value_of(const number *parts) {
-    char text[KP_CELL_TEXT_SIZE];
-    (void)snprintf(text, sizeof text, "%s0%se%d", parts->is_negative ? "-" : "", parts->digits,
-                   parts->exponent);
-    return strtod(text, NULL);
+    (void)kp_take_byte(&stored, '-');
+    const size_t whole = kp_count_digits(stored);
+    const bool is_padded = whole > 1 && stored.data[0] == '0';
+    kp_skip(&stored, whole);
+    const bool has_point = kp_take_byte(&stored, '.');
+    const size_t fraction = kp_count_digits(stored);
+    kp_skip(&stored, fraction + number->has_power);
+    /* 1E5 is a code: writers store 1E+5 or 1.0E5. */
+    return whole > 0 && !is_padded && has_point == (fraction > 0) &&
+           (!number->has_power ||
+            (whole == 1 && (kp_take_sign(&stored) != 0 || has_point) && stored.size <= 3));
 }
 
 bool kp_cell_is_number(kp_text stored) {
-    return split(stored, &(number){0});
-}
-
-static number rounded_to(double value, int digits) {
-    char text[KP_CELL_TEXT_SIZE];
-    (void)snprintf(text, sizeof text, "%.*e", digits - 1, value);
-    char *comma = strchr(text, ',');
-    if (comma != NULL) {
-        *comma = '.';
-    }
-    number parts = {0};
-    (void)split(kp_text_of(text), &parts);
-    return parts;
+    return read_stored(stored, &(kp_exact){0});
 }
 
 /* The fewest digits that give the same double. Digits that no double has are a text's, and stay. */
-static number shortest(const number *parts) {
-    const double value = value_of(parts);
-    if (parts->digit_count > EXACT_DIGITS &&
-        strcmp(rounded_to(value, parts->digit_count).digits, parts->digits) == 0) {
-        for (int digits = EXACT_DIGITS; digits < parts->digit_count; digits++) {
-            const number shorter = rounded_to(value, digits);
-            if (value_of(&shorter) == value) {
+static kp_digits shortest(const kp_exact *number, int count) {
+    const kp_digits stored = {(int64_t)kp_exact_leading(number, (size_t)count),
+                              (int)number->written_scale};
+    const double size = fabs(kp_exact_to_real(number, KP_TYPE_DOUBLE));
+    if (count > EXACT_DIGITS && isfinite(size) &&
+        kp_real_rounded(size, count).unscaled == stored.unscaled) {
+        for (int fewer = EXACT_DIGITS; fewer < count; fewer++) {
+            const kp_digits shorter = kp_real_rounded(size, fewer);
+            if (kp_decimal_to_real(shorter.unscaled, shorter.scale, KP_TYPE_DOUBLE) == size) {
                 return shorter;
             }
         }
     }
-    return *parts;
+    return stored;
 }
 
-static kp_text spell(number parts, char *room) {
+static kp_text spell(const char *sign, kp_digits number, char *room) {
     static const char zeros[MOST_ZEROS + 1] = "00000000000000000000";
-    while (parts.digit_count > 0 && parts.digits[parts.digit_count - 1] == '0') {
-        parts.digits[--parts.digit_count] = '\0';
-        parts.exponent++;
+    for (; number.unscaled % 10 == 0; number.scale--) {
+        number.unscaled /= 10;
     }
-    const char *sign = parts.is_negative ? "-" : "";
-    const char *digits = parts.digits;
-    const int whole = parts.digit_count + parts.exponent;
+    char digits[MOST_DIGITS + 4];
+    const int whole = snprintf(digits, sizeof digits, "%" PRId64, number.unscaled) - number.scale;
     const size_t size = KP_CELL_TEXT_SIZE;
-    if (parts.digit_count == 0) {
-        return kp_text_of("0");
-    }
     if (whole > MOST_ZEROS + 1 || whole < -MOST_ZEROS) {
         (void)snprintf(room, size, "%s%c%s%sE%d", sign, digits[0], digits[1] != '\0' ? "." : "",
                        digits + 1, whole - 1);
-    } else if (parts.exponent >= 0) {
-        (void)snprintf(room, size, "%s%s%.*s", sign, digits, parts.exponent, zeros);
+    } else if (number.scale <= 0) {
+        (void)snprintf(room, size, "%s%s%.*s", sign, digits, -number.scale, zeros);
     } else if (whole > 0) {
         (void)snprintf(room, size, "%s%.*s.%s", sign, whole, digits, digits + whole);
     } else {
@@ -131,10 +82,16 @@ static kp_text spell(number parts, char *room) {
 
 /* One spelling for 12 and 12.0, or for 12000000 and 1.2E7. No writer stores a number as 1.10, so
  * that is a text among the numbers. */
-static kp_text respell(kp_text stored, const number *parts, char *room) {
-    const bool is_padded = parts->exponent < -1 && stored.data[stored.size - 1] == '0';
-    const bool is_respelt = parts->has_power || (parts->has_point && !is_padded);
-    return is_respelt && parts->digit_count <= MOST_DIGITS ? spell(shortest(parts), room) : stored;
+static kp_text respell(kp_text stored, const kp_exact *number, char *room) {
+    const bool is_padded = number->written_scale > 1 && stored.data[stored.size - 1] == '0';
+    if (number->is_plain_integer || (is_padded && !number->has_power)) {
+        return stored;
+    }
+    const int count = (int)((int64_t)number->count + number->exponent + number->written_scale);
+    return number->count == 0 ? kp_text_of("0")
+           : count > MOST_DIGITS
+               ? stored
+               : spell(number->is_negative ? "-" : "", shortest(number, count), room);
 }
 
 static kp_text moment(kp_text stored, double days, char *room) {
@@ -158,17 +115,17 @@ static kp_text moment(kp_text stored, double days, char *room) {
 }
 
 kp_text kp_cell_text(kp_text stored, kp_cell_style style, char room[KP_CELL_TEXT_SIZE]) {
-    number parts;
-    if (style == KP_CELL_AS_STORED || !split(stored, &parts)) {
+    kp_exact number;
+    if (style == KP_CELL_AS_STORED || !read_stored(stored, &number)) {
         return stored;
     }
     if (style == KP_CELL_BOOLEAN && stored.size == 1 && stored.data[0] <= '1') {
         return kp_text_of(stored.data[0] == '1' ? "true" : "false");
     }
-    if (style == KP_CELL_MOMENT_FROM_1904) {
-        const double days = value_of(&parts);
-        return moment(stored, days >= 1 ? days + DAY_OF_1904 : days, room);
+    if (style != KP_CELL_MOMENT && style != KP_CELL_MOMENT_FROM_1904) {
+        return respell(stored, &number, room);
     }
-    return style == KP_CELL_MOMENT ? moment(stored, value_of(&parts), room)
-                                   : respell(stored, &parts, room);
+    const double days = kp_exact_to_real(&number, KP_TYPE_DOUBLE);
+    return moment(stored, days + (style == KP_CELL_MOMENT_FROM_1904 && days >= 1 ? DAY_OF_1904 : 0),
+                  room);
 }

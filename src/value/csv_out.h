@@ -1,6 +1,6 @@
 /* Text as CSV that a spreadsheet takes for text. */
-#ifndef KP_BASE_CSV_OUT_H
-#define KP_BASE_CSV_OUT_H
+#ifndef KP_VALUE_CSV_OUT_H
+#define KP_VALUE_CSV_OUT_H
 
 #include "base/buffer.h"
 
