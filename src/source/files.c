@@ -12,6 +12,7 @@
 #include "source/table_formats.h"
 
 #include <glob.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -438,4 +439,13 @@ kp_status kp_doubt_missing_column(const kp_source *source, const char *column, c
                          "%s has no column '%s', which is either NULL in all its rows or there "
                          "under another name; if it is NULL, give --allow-missing-columns",
                          file, column);
+}
+
+kp_status kp_place_fault(const kp_source *source, kp_row_id row, const kp_field *field,
+                         kp_status status, kp_error *error) {
+    if (status == KP_ERROR_DATA) {
+        kp_error_prefix(error, "%s, row %" PRIu64 ", field '%s': ", source->files[kp_row_file(row)],
+                        kp_row_in_file(row) + 1, field->name);
+    }
+    return status;
 }

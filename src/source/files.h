@@ -13,6 +13,10 @@ KP_MUST_CHECK kp_status kp_files_list(kp_source *source, const kp_input_format *
 KP_MUST_CHECK kp_status kp_doubt_missing_column(const kp_source *source, const char *column,
                                                 const char *file, kp_error *error);
 
+/* Puts the file, the row and the field before the message of a KP_ERROR_DATA. */
+kp_status kp_place_fault(const kp_source *source, kp_row_id row, const kp_field *field,
+                         kp_status status, kp_error *error);
+
 /* A file as messages name it. */
 static inline const char *kp_file_name(const kp_source *source, size_t file) {
     return strcmp(source->files[file], "-") == 0 ? "standard input" : source->files[file];

@@ -78,10 +78,8 @@ kp_status kp_in_memory_read(kp_source *source, const kp_read *read, kp_error *er
 kp_status kp_in_memory_find_typed(kp_source *source, const char *name, const kp_field **field,
                                   kp_error *error) {
     KP_TRY(source->methods->find(source, name, field, error));
-    kp_type *origin = KP_NEW(&source->arena, kp_type, 1);
-    KP_TRY_ALLOC(origin, error);
-    origin->name = (*field)->name;
-    ((kp_field *)*field)->type = (kp_type){KP_TYPE_CELL, .members = origin, .member_count = 1};
+    KP_TRY_ALLOC(kp_cell_type_of((*field)->name, &source->arena, &((kp_field *)*field)->type),
+                 error);
     return KP_OK;
 }
 

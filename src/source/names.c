@@ -44,7 +44,6 @@ static uint64_t hash_alike(kp_text name, uint64_t seed) {
 static const kp_collation alike_collation = {hash_alike, kp_names_alike};
 
 typedef struct kp_indexed_name {
-    kp_text text;
     size_t next[KP_LIKENESS_COUNT];
     size_t last[KP_LIKENESS_COUNT]; /* kept up only in the first of its kind */
 } indexed_name;
@@ -55,7 +54,7 @@ bool kp_name_index_add(kp_name_index *index, kp_text name) {
     size_t *firsts[] = {kp_text_index_at(&index->firsts[KP_NAME_EXACT], name),
                         kp_text_index_at(&index->firsts[KP_NAME_ALIKE], name)};
     if (firsts[0] == NULL || firsts[1] == NULL ||
-        !KP_PUSH(index->names, (indexed_name){name, {KP_NO_NAME, KP_NO_NAME}, {at, at}})) {
+        !KP_PUSH(index->names, (indexed_name){{KP_NO_NAME, KP_NO_NAME}, {at, at}})) {
         return false;
     }
     for (size_t likeness = 0; likeness < KP_LIKENESS_COUNT; likeness++) {
@@ -65,15 +64,6 @@ bool kp_name_index_add(kp_name_index *index, kp_text name) {
             size_t *last = &index->names.items[*firsts[likeness]].last[likeness];
             index->names.items[*last].next[likeness] = at;
             *last = at;
-        }
-    }
-    return true;
-}
-
-bool kp_name_index_extend(kp_name_index *index, const char *const *names, size_t count) {
-    while (index->names.count < count) {
-        if (!kp_name_index_add(index, kp_text_of(names[index->names.count]))) {
-            return false;
         }
     }
     return true;
@@ -94,74 +84,44 @@ void kp_name_index_free(kp_name_index *index) {
     *index = (kp_name_index){0};
 }
 
-/* Names in an index, or else in an array. */
-typedef struct name_list {
-    const kp_name_index *index;
-    const char *const *names;
-    size_t count;
-} name_list;
-
-static kp_text name_at(name_list list, size_t at) {
-    return list.index != NULL ? list.index->names.items[at].text : kp_text_of(list.names[at]);
-}
-
 /* The first match after `previous`, which is a match itself or KP_NO_NAME. */
-static size_t next_match(name_list list, kp_text wanted, kp_likeness likeness, size_t previous) {
-    if (list.index != NULL) {
-        return previous == KP_NO_NAME ? kp_name_index_first(list.index, wanted, likeness)
-                                      : kp_name_index_next(list.index, previous, likeness);
+static size_t next_match(kp_names names, kp_text wanted, kp_likeness likeness, size_t previous) {
+    if (names.index != NULL) {
+        return previous == KP_NO_NAME ? kp_name_index_first(names.index, wanted, likeness)
+                                      : kp_name_index_next(names.index, previous, likeness);
     }
-    for (size_t at = previous == KP_NO_NAME ? 0 : previous + 1; at < list.count; at++) {
-        if ((likeness == KP_NAME_EXACT ? kp_text_equal : kp_names_alike)(wanted,
-                                                                         name_at(list, at))) {
+    for (size_t at = previous == KP_NO_NAME ? 0 : previous + 1; at < names.count; at++) {
+        if ((likeness == KP_NAME_EXACT ? kp_text_equal
+                                       : kp_names_alike)(wanted, kp_text_of(names.items[at]))) {
             return at;
         }
     }
     return KP_NO_NAME;
 }
 
-static kp_status match(name_list list, kp_text wanted, const char *place, size_t *at,
-                       kp_error *error) {
+kp_status kp_names_match(kp_names names, kp_text wanted, size_t *at, kp_error *error) {
     kp_likeness likeness = KP_NAME_EXACT;
-    *at = next_match(list, wanted, likeness, KP_NO_NAME);
+    *at = next_match(names, wanted, likeness, KP_NO_NAME);
     if (*at == KP_NO_NAME) {
         likeness = KP_NAME_ALIKE;
-        *at = next_match(list, wanted, likeness, KP_NO_NAME);
+        *at = next_match(names, wanted, likeness, KP_NO_NAME);
     }
-    const size_t other = *at != KP_NO_NAME ? next_match(list, wanted, likeness, *at) : KP_NO_NAME;
+    const size_t other = *at != KP_NO_NAME ? next_match(names, wanted, likeness, *at) : KP_NO_NAME;
     if (other == KP_NO_NAME) {
         return KP_OK;
     }
-    const kp_text first = name_at(list, *at);
-    const kp_text second = name_at(list, other);
+    const char *first = names.items[*at];
+    const char *second = names.items[other];
     return KP_FAIL(error, KP_ERROR_USAGE,
-                   "the field '%.*s' is ambiguous in %s: it could be '%.*s' (number %zu) or '%.*s' "
+                   "the field '%.*s' is ambiguous in %s: it could be '%s' (number %zu) or '%s' "
                    "(number %zu); %s",
-                   (int)wanted.size, wanted.data, place, (int)first.size, first.data, *at + 1,
-                   (int)second.size, second.data, other + 1,
-                   kp_text_equal(first, second) ? "rename one of them" : "spell it exactly");
+                   (int)wanted.size, wanted.data, names.place, first, *at + 1, second, other + 1,
+                   strcmp(first, second) == 0 ? "rename one of them" : "spell it exactly");
 }
 
-static kp_status match_alone(name_list list, const char *wanted, const char *place, size_t *at,
-                             kp_error *error) {
-    *at = next_match(list, kp_text_of(wanted), KP_NAME_ALIKE, KP_NO_NAME);
-    const size_t other =
-        *at != KP_NO_NAME ? next_match(list, kp_text_of(wanted), KP_NAME_ALIKE, *at) : KP_NO_NAME;
-    if (other == KP_NO_NAME) {
-        return KP_OK;
-    }
-    const kp_text first = name_at(list, *at);
-    const kp_text second = name_at(list, other);
-    return KP_FAIL(error, KP_ERROR_USAGE,
-                   "the field '%s' is ambiguous in %s: a filter ignores case, so it could be "
-                   "'%.*s' or '%.*s'; rename one of them",
-                   wanted, place, (int)first.size, first.data, (int)second.size, second.data);
-}
-
-static kp_status match_head(name_list list, kp_text *head, const char *place, size_t *at,
-                            kp_error *error) {
+kp_status kp_names_match_head(kp_names names, kp_text *head, size_t *at, kp_error *error) {
     for (;;) {
-        KP_TRY(match(list, *head, place, at, error));
+        KP_TRY(kp_names_match(names, *head, at, error));
         const char *dot = memrchr(head->data, '.', head->size);
         if (*at != KP_NO_NAME || dot == NULL) {
             return KP_OK;
@@ -170,51 +130,35 @@ static kp_status match_head(name_list list, kp_text *head, const char *place, si
     }
 }
 
-kp_status kp_names_match(kp_text wanted, const char *const *names, size_t count, const char *place,
-                         size_t *index, kp_error *error) {
-    return match((name_list){NULL, names, count}, wanted, place, index, error);
+kp_status kp_names_find_alone(kp_names names, const char *wanted, size_t *at, kp_error *error) {
+    *at = next_match(names, kp_text_of(wanted), KP_NAME_ALIKE, KP_NO_NAME);
+    if (*at == KP_NO_NAME) {
+        return KP_FAIL_UNKNOWN_NAME(names, wanted, error);
+    }
+    const size_t other = next_match(names, kp_text_of(wanted), KP_NAME_ALIKE, *at);
+    if (other == KP_NO_NAME) {
+        return KP_OK;
+    }
+    return KP_FAIL(error, KP_ERROR_USAGE,
+                   "the field '%s' is ambiguous in %s: a filter ignores case, so it could be "
+                   "'%s' or '%s'; rename one of them",
+                   wanted, names.place, names.items[*at], names.items[other]);
 }
 
-kp_status kp_names_match_alone(const char *wanted, const char *const *names, size_t count,
-                               const char *place, size_t *index, kp_error *error) {
-    return match_alone((name_list){NULL, names, count}, wanted, place, index, error);
-}
-
-kp_status kp_names_match_head(kp_text *head, const char *const *names, size_t count,
-                              const char *place, size_t *index, kp_error *error) {
-    return match_head((name_list){NULL, names, count}, head, place, index, error);
-}
-
-kp_status kp_name_index_match(const kp_name_index *index, kp_text wanted, const char *place,
-                              size_t *at, kp_error *error) {
-    return match((name_list){.index = index}, wanted, place, at, error);
-}
-
-kp_status kp_name_index_match_alone(const kp_name_index *index, const char *wanted,
-                                    const char *place, size_t *at, kp_error *error) {
-    return match_alone((name_list){.index = index}, wanted, place, at, error);
-}
-
-kp_status kp_name_index_match_head(const kp_name_index *index, kp_text *head, const char *place,
-                                   size_t *at, kp_error *error) {
-    return match_head((name_list){.index = index}, head, place, at, error);
-}
-
-void kp_names_explain(const char *wanted, const char *const *names, size_t count, const char *place,
-                      kp_error *error) {
+void kp_names_explain(kp_names names, const char *wanted, kp_error *error) {
     kp_buffer advice = {0};
-    const char *nearest = kp_nearest_name(wanted, names, count);
+    const char *nearest = kp_nearest_name(wanted, names.items, names.count);
     if (nearest != NULL) {
         kp_buffer_printf(&advice, "; did you mean '%s'?", nearest);
     } else {
-        kp_buffer_add(&advice, count > 0 ? "; the fields are " : "; it has none");
-        kp_buffer_join(&advice, names, KP_MIN(count, (size_t)NAMES_LISTED));
-        if (count > NAMES_LISTED) {
-            kp_buffer_printf(&advice, " and %zu more", count - NAMES_LISTED);
+        kp_buffer_add(&advice, names.count > 0 ? "; the fields are " : "; it has none");
+        kp_buffer_join(&advice, names.items, KP_MIN(names.count, (size_t)NAMES_LISTED));
+        if (names.count > NAMES_LISTED) {
+            kp_buffer_printf(&advice, " and %zu more", names.count - NAMES_LISTED);
         }
     }
     const char *text = kp_buffer_string(&advice);
-    kp_error_set(error, KP_ERROR_USAGE, "there is no field '%s' in %s%s", wanted, place,
+    kp_error_set(error, KP_ERROR_USAGE, "there is no field '%s' in %s%s", wanted, names.place,
                  text != NULL ? text : "");
     kp_buffer_free(&advice);
 }

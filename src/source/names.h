@@ -11,25 +11,10 @@
 /* Whether two names agree when case and outer spaces are ignored. */
 bool kp_names_alike(kp_text a, kp_text b);
 
-/* Sets `index` to the name that is `wanted` exactly, else to the one that is alike, else to
- * KP_NO_NAME. Fails when several match equally well. `place` says whose names they are. */
-KP_MUST_CHECK kp_status kp_names_match(kp_text wanted, const char *const *names, size_t count,
-                                       const char *place, size_t *index, kp_error *error);
-
-/* Like kp_names_match, for a filter: as in Spark, an exact name is no better than one alike. */
-KP_MUST_CHECK kp_status kp_names_match_alone(const char *wanted, const char *const *names,
-                                             size_t count, const char *place, size_t *index,
-                                             kp_error *error);
-
-/* Like kp_names_match, for the longest start of a dotted path that is a name. Cuts `head`, which
- * comes in as the whole path, down to that start. */
-KP_MUST_CHECK kp_status kp_names_match_head(kp_text *head, const char *const *names, size_t count,
-                                            const char *place, size_t *index, kp_error *error);
-
 typedef enum kp_likeness { KP_NAME_EXACT, KP_NAME_ALIKE, KP_LIKENESS_COUNT } kp_likeness;
 
-/* Names, numbered from 0 as they are added, for many lookups: each takes constant time, where the
- * functions above take a pass over the names. A zeroed one is empty. The texts must not move. */
+/* Names, numbered from 0 as they are added, for lookups in constant time. A zeroed one is empty.
+ * The texts must not move. */
 typedef struct kp_name_index {
     KP_VECTOR(struct kp_indexed_name) names;
     kp_text_index firsts[KP_LIKENESS_COUNT];
@@ -38,23 +23,31 @@ typedef struct kp_name_index {
 /* A name may repeat. False when out of memory. */
 KP_MUST_CHECK bool kp_name_index_add(kp_name_index *index, kp_text name);
 
-/* Adds those of the names that lie past its count, so it can follow a list that grows. */
-KP_MUST_CHECK bool kp_name_index_extend(kp_name_index *index, const char *const *names,
-                                        size_t count);
-
 /* The first name that matches, and the next that matches name `at`; else KP_NO_NAME. */
 size_t kp_name_index_first(const kp_name_index *index, kp_text wanted, kp_likeness likeness);
 size_t kp_name_index_next(const kp_name_index *index, size_t at, kp_likeness likeness);
 
-/* As kp_names_match, kp_names_match_alone and kp_names_match_head. */
-KP_MUST_CHECK kp_status kp_name_index_match(const kp_name_index *index, kp_text wanted,
-                                            const char *place, size_t *at, kp_error *error);
-KP_MUST_CHECK kp_status kp_name_index_match_alone(const kp_name_index *index, const char *wanted,
-                                                  const char *place, size_t *at, kp_error *error);
-KP_MUST_CHECK kp_status kp_name_index_match_head(const kp_name_index *index, kp_text *head,
-                                                 const char *place, size_t *at, kp_error *error);
-
 void kp_name_index_free(kp_name_index *index);
+
+typedef struct kp_names {
+    const char *const *items;
+    size_t count;
+    const char *place;          /* whose they are, for messages */
+    const kp_name_index *index; /* of the same names, which spares a pass over them; or NULL */
+} kp_names;
+
+/* Sets `at` to the name that is `wanted` exactly, else to the one that is alike, else to
+ * KP_NO_NAME. Fails when several match equally well. */
+KP_MUST_CHECK kp_status kp_names_match(kp_names names, kp_text wanted, size_t *at, kp_error *error);
+
+/* Likewise for the longest start of a dotted path that is a name. Cuts `head`, which comes in as
+ * the whole path, down to that start. */
+KP_MUST_CHECK kp_status kp_names_match_head(kp_names names, kp_text *head, size_t *at,
+                                            kp_error *error);
+
+/* For a filter: as in Spark, an exact name is no better than one alike. Fails too when none is. */
+KP_MUST_CHECK kp_status kp_names_find_alone(kp_names names, const char *wanted, size_t *at,
+                                            kp_error *error);
 
 /* What follows the dot after a head that is shorter than its path. */
 static inline kp_text kp_path_rest(kp_text path, kp_text head) {
@@ -62,8 +55,7 @@ static inline kp_text kp_path_rest(kp_text path, kp_text head) {
 }
 
 /* Fills `error` for a name that matched nothing, suggesting the nearest. */
-void kp_names_explain(const char *wanted, const char *const *names, size_t count, const char *place,
-                      kp_error *error);
+void kp_names_explain(kp_names names, const char *wanted, kp_error *error);
 
 #define KP_FAIL_UNKNOWN_NAME(...) (kp_names_explain(__VA_ARGS__), (kp_status)KP_ERROR_USAGE)
 

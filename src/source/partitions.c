@@ -362,10 +362,7 @@ kp_status kp_partitions_open(kp_source *source, kp_format_open_fn open_format, k
     }
     partition *const end = state->partitions.items + state->partitions.count;
     for (partition *own = state->partitions.items; own < end; own++) {
-        kp_type *origin = KP_NEW(&source->arena, kp_type, 1);
-        KP_TRY_ALLOC(origin, error);
-        origin->name = own->field.name;
-        own->field.type = (kp_type){KP_TYPE_CELL, .members = origin, .member_count = 1};
+        KP_TRY_ALLOC(kp_cell_type_of(own->field.name, &source->arena, &own->field.type), error);
         own->is_column = true;
     }
     KP_TRY(open_files(source, open_format, error));

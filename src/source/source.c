@@ -83,6 +83,15 @@ kp_status kp_source_make(const kp_container *container, const kp_source_setup *s
     return status;
 }
 
+bool kp_cell_type_of(const char *column, kp_arena *arena, kp_type *type) {
+    kp_type *origin = KP_NEW(arena, kp_type, 1);
+    *type = (kp_type){KP_TYPE_CELL, .members = origin, .member_count = 1};
+    if (origin != NULL) {
+        origin->name = column;
+    }
+    return origin != NULL;
+}
+
 const char *kp_checked_field(const kp_source_setup *setup, kp_text name) {
     for (size_t index = 0; index < setup->checked_field_count; index++) {
         if (kp_names_alike(name, kp_text_of(setup->checked_fields[index]))) {

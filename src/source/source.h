@@ -160,6 +160,9 @@ KP_MUST_CHECK kp_status kp_source_make(const kp_container *container, const kp_s
 /* For an `open` that finds typed data: its types may be more exact than the described ones. */
 KP_MUST_CHECK kp_status kp_source_keep_own_types(kp_source *source, kp_error *error);
 
+/* The type of text from this column, which takes another from its use. False when out of memory. */
+KP_MUST_CHECK bool kp_cell_type_of(const char *column, kp_arena *arena, kp_type *type);
+
 /* The checked field that is alike the name, or NULL. */
 const char *kp_checked_field(const kp_source_setup *setup, kp_text name);
 

@@ -152,8 +152,8 @@ static kp_status descend(kp_source *source, kp_place *place, kp_text path, kp_bu
     }
     kp_text head = path;
     size_t index = KP_NO_NAME;
-    KP_TRY(kp_names_match_head(&head, names, parent->member_count, kp_source_name(source), &index,
-                               error));
+    const kp_names members = {names, parent->member_count, kp_source_name(source), NULL};
+    KP_TRY(kp_names_match_head(members, &head, &index, error));
     if (index == KP_NO_NAME) {
         return KP_OK;
     }
@@ -210,13 +210,18 @@ static kp_status doubt_if_missing(const kp_source *source, const kp_typed_field 
     return KP_OK;
 }
 
+static kp_names column_names(const kp_source *source) {
+    const kp_typed_fields *fields = source->state;
+    return (kp_names){fields->names, source->column_count, kp_source_name(source), &fields->index};
+}
+
 kp_status kp_typed_find(kp_source *source, const char *name, const kp_field **field,
                         kp_error *error) {
     const kp_typed_fields *fields = source->state;
     const kp_text path = kp_text_of(name);
     kp_text head = path;
     size_t index = KP_NO_NAME;
-    KP_TRY(kp_name_index_match_head(&fields->index, &head, kp_source_name(source), &index, error));
+    KP_TRY(kp_names_match_head(column_names(source), &head, &index, error));
     kp_typed_field *found =
         index != KP_NO_NAME && head.size == path.size ? fields->all.items[index] : NULL;
     if (index != KP_NO_NAME && found == NULL) {
@@ -224,8 +229,7 @@ kp_status kp_typed_find(kp_source *source, const char *name, const kp_field **fi
             find_member(source, fields->all.items[index], kp_path_rest(path, head), &found, error));
     }
     if (found == NULL) {
-        return KP_FAIL_UNKNOWN_NAME(name, fields->names, source->column_count,
-                                    kp_source_name(source), error);
+        return KP_FAIL_UNKNOWN_NAME(column_names(source), name, error);
     }
     *field = &found->field;
     return doubt_if_missing(source, found, error);
@@ -234,12 +238,8 @@ kp_status kp_typed_find(kp_source *source, const char *name, const kp_field **fi
 kp_status kp_typed_find_typed(kp_source *source, const char *name, const kp_field **field,
                               kp_error *error) {
     const kp_typed_fields *fields = source->state;
-    const char *place = kp_source_name(source);
     size_t index = KP_NO_NAME;
-    KP_TRY(kp_name_index_match_alone(&fields->index, name, place, &index, error));
-    if (index == KP_NO_NAME) {
-        return KP_FAIL_UNKNOWN_NAME(name, fields->names, source->column_count, place, error);
-    }
+    KP_TRY(kp_names_find_alone(column_names(source), name, &index, error));
     kp_typed_field *column = fields->all.items[index];
     *field = &column->field;
     if (column->field.declared != NULL) {

@@ -1,11 +1,10 @@
 #include "source/typed_forms.h"
 
 #include "source/declared.h"
+#include "source/files.h"
 #include "value/key.h"
 #include "value/misread.h"
 #include "value/print.h"
-
-#include <inttypes.h>
 
 typedef struct job {
     const kp_typed_field *field;
@@ -131,13 +130,4 @@ kp_status kp_typed_form(const kp_source *source, kp_selection selection,
     return status == KP_ERROR_DATA ? kp_place_fault(source, kp_batch_row(batch, work.row),
                                                     selection.field, status, error)
                                    : status;
-}
-
-kp_status kp_place_fault(const kp_source *source, kp_row_id row, const kp_field *field,
-                         kp_status status, kp_error *error) {
-    if (status == KP_ERROR_DATA) {
-        kp_error_prefix(error, "%s, row %" PRIu64 ", field '%s': ", source->files[kp_row_file(row)],
-                        kp_row_in_file(row) + 1, field->name);
-    }
-    return status;
 }

@@ -13,8 +13,4 @@ KP_MUST_CHECK kp_status kp_typed_form(const kp_source *source, kp_selection sele
                                       const kp_conversion *widening, const kp_batch *batch,
                                       kp_column *column, kp_workspace *space, kp_error *error);
 
-/* Puts the file, the row and the field before the message of a KP_ERROR_DATA. */
-kp_status kp_place_fault(const kp_source *source, kp_row_id row, const kp_field *field,
-                         kp_status status, kp_error *error);
-
 #endif

@@ -8,6 +8,10 @@
 
 enum { MOST_TABLES_NAMED = 12 };
 
+static kp_names names_of(const kp_remote *remote) {
+    return (kp_names){remote->names.items, remote->names.count, remote->label, NULL};
+}
+
 static kp_status find_field(kp_source *source, const char *name, const kp_field **field,
                             kp_error *error) {
     const kp_remote *remote = source->remote;
@@ -15,15 +19,12 @@ static kp_status find_field(kp_source *source, const char *name, const kp_field 
     kp_text head = path;
     size_t index = KP_NO_NAME;
     if (remote->dialect->find_member != NULL) {
-        KP_TRY(kp_names_match_head(&head, remote->names.items, remote->names.count, remote->label,
-                                   &index, error));
+        KP_TRY(kp_names_match_head(names_of(remote), &head, &index, error));
     } else {
-        KP_TRY(kp_names_match(path, remote->names.items, remote->names.count, remote->label, &index,
-                              error));
+        KP_TRY(kp_names_match(names_of(remote), path, &index, error));
     }
     if (index == KP_NO_NAME) {
-        return KP_FAIL_UNKNOWN_NAME(name, remote->names.items, remote->names.count, remote->label,
-                                    error);
+        return KP_FAIL_UNKNOWN_NAME(names_of(remote), name, error);
     }
     *field = remote->shown.items[index];
     return head.size < path.size && remote->dialect->find_member != NULL
@@ -36,12 +37,7 @@ static kp_status find_typed(kp_source *source, const char *name, const kp_field 
                             kp_error *error) {
     const kp_remote *remote = source->remote;
     size_t index = KP_NO_NAME;
-    KP_TRY(kp_names_match_alone(name, remote->names.items, remote->names.count, remote->label,
-                                &index, error));
-    if (index == KP_NO_NAME) {
-        return KP_FAIL_UNKNOWN_NAME(name, remote->names.items, remote->names.count, remote->label,
-                                    error);
-    }
+    KP_TRY(kp_names_find_alone(names_of(remote), name, &index, error));
     *field = remote->shown.items[index];
     kp_remote_column *column = remote->columns.items[kp_remote_column_of(*field)->index];
     return remote->dialect->learn_type != NULL && column->field.type.kind == KP_TYPE_NULL

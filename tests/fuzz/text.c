@@ -107,9 +107,7 @@ static kp_buffer scan(const char *path, const kp_container *container, kp_text_t
     const bool is_json = container->format == &kp_json_format;
     const kp_text_syntax syntax = {.is_json = is_json, .unwrap = is_json ? kp_json_unwrap : NULL};
     if (kp_text_table_open_tuned(&source, syntax, tuning, &table, &error) == KP_OK) {
-        size_t width = 0;
-        (void)kp_text_table_columns(table, &width);
-        width = KP_MIN(width, (size_t)MOST_COLUMNS);
+        const size_t width = KP_MIN(kp_text_table_columns(table).count, (size_t)MOST_COLUMNS);
         kp_text_scan *reading = NULL;
         if (kp_text_scan_begin(table, columns, width, NULL, &reading, &error) == KP_OK) {
             note_rows(kp_text_scan_cursor(reading), width, &seen);

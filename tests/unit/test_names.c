@@ -39,16 +39,18 @@ static void an_index_matches_as_an_array_does(void **state) {
                  {"éTÉ ", KP_OK, 1},       {"twice", KP_ERROR_USAGE, 4}, {" ", KP_OK, 5},
                  {"a", KP_OK, KP_NO_NAME}, {"\xff ", KP_OK, 7}};
     kp_name_index index = {0};
-    assert_true(kp_name_index_extend(&index, names, KP_COUNT(names)));
+    for (size_t at = 0; at < KP_COUNT(names); at++) {
+        assert_true(kp_name_index_add(&index, kp_text_of(names[at])));
+    }
+    const kp_names listed = {names, KP_COUNT(names), "t", NULL};
+    const kp_names indexed = {names, KP_COUNT(names), "t", &index};
     for (size_t number = 0; number < KP_COUNT(cases); number++) {
         const kp_text wanted = kp_text_of(cases[number].wanted);
         kp_error error;
         size_t at = 0;
-        assert_int_equal(kp_name_index_match(&index, wanted, "t", &at, &error),
-                         cases[number].status);
+        assert_int_equal(kp_names_match(indexed, wanted, &at, &error), cases[number].status);
         assert_int_equal(at, cases[number].at);
-        assert_int_equal(kp_names_match(wanted, names, KP_COUNT(names), "t", &at, &error),
-                         cases[number].status);
+        assert_int_equal(kp_names_match(listed, wanted, &at, &error), cases[number].status);
         assert_int_equal(at, cases[number].at);
     }
     assert_int_equal(kp_name_index_next(&index, 0, KP_NAME_ALIKE), 2);

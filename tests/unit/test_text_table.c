@@ -22,10 +22,9 @@ static const char *outcome(fixture *self) {
     if (self->error.status != KP_OK) {
         return self->error.message;
     }
-    size_t count = 0;
-    const char *const *names = kp_text_table_columns(self->table, &count);
+    const kp_names names = kp_text_table_columns(self->table);
     kp_buffer shown = {0};
-    kp_buffer_join(&shown, names, count);
+    kp_buffer_join(&shown, names.items, names.count);
     kp_buffer_printf(&shown, "/%s", rows);
     return kp_arena_take(&self->source.arena, &shown);
 }

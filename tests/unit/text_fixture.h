@@ -187,7 +187,7 @@ static inline const char *join_rows(fixture *self, collector *all, const kp_row_
 static inline const char *scan_rows(fixture *self, const kp_row_set *chosen) {
     collector all = {0};
     size_t columns[MOST_COLUMNS];
-    (void)kp_text_table_columns(self->table, &all.width);
+    all.width = kp_text_table_columns(self->table).count;
     assert_in_range(all.width, 1, MOST_COLUMNS);
     for (size_t i = 0; i < MOST_COLUMNS; i++) {
         columns[i] = i;

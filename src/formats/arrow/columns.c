@@ -2,6 +2,7 @@
  * where nearly all the time goes, are read in bulk. */
 #include "formats/arrow/columns.h"
 
+#include "source/files.h"
 #include "source/typed_forms.h"
 
 typedef struct job {

@@ -1,4 +1,4 @@
-/* The source methods over a text table. */
+/* The source methods over a text table. The source's `state` is its fields. */
 #include "formats/csv/csv.h"
 
 #include "base/workers.h"
@@ -9,12 +9,6 @@
 #include "source/files.h"
 
 #include <inttypes.h>
-
-typedef struct csv_state {
-    kp_text_table *table;
-    const char *const *names;
-    kp_field *fields;
-} csv_state;
 
 /* A worker's converted columns. It makes them for its first batch. */
 typedef struct lane {
@@ -32,13 +26,11 @@ typedef struct reading {
 
 static kp_status find_field(kp_source *source, const char *name, const kp_field **field,
                             kp_error *error) {
-    const csv_state *state = source->state;
-    const char *place = kp_source_name(source);
+    const kp_names names = kp_text_table_columns(source->text_table);
     size_t column = KP_NO_NAME;
-    KP_TRY(kp_name_index_match(kp_text_table_index(state->table), kp_text_of(name), place, &column,
-                               error));
+    KP_TRY(kp_names_match(names, kp_text_of(name), &column, error));
     if (column == KP_NO_NAME) {
-        return KP_FAIL_UNKNOWN_NAME(name, state->names, source->column_count, place, error);
+        return KP_FAIL_UNKNOWN_NAME(names, name, error);
     }
     *field = source->columns[column];
     return KP_OK;
@@ -46,10 +38,10 @@ static kp_status find_field(kp_source *source, const char *name, const kp_field 
 
 static kp_status find_typed(kp_source *source, const char *name, const kp_field **field,
                             kp_error *error) {
-    const csv_state *state = source->state;
-    KP_TRY(kp_name_index_match_alone(kp_text_table_index(state->table), name,
-                                     kp_source_name(source), &(size_t){0}, error));
-    return find_field(source, name, field, error);
+    size_t column = KP_NO_NAME;
+    KP_TRY(kp_names_find_alone(kp_text_table_columns(source->text_table), name, &column, error));
+    *field = source->columns[column];
+    return KP_OK;
 }
 
 /* Applies the declared types. Of several cells that don't fit, the earliest row's is reported. */
@@ -86,7 +78,7 @@ static kp_status take_rows(void *context, kp_text_rows *rows, kp_error *error) {
 }
 
 static kp_status run(reading *job, kp_arena *scratch, kp_error *error) {
-    const csv_state *state = job->source->state;
+    const kp_field *fields = job->source->state;
     const kp_read *read = job->read;
     const size_t threads = job->source->setup.threads;
     size_t *columns = KP_NEW(scratch, size_t, read->selection_count);
@@ -94,13 +86,13 @@ static kp_status run(reading *job, kp_arena *scratch, kp_error *error) {
     job->lanes = KP_NEW(scratch, lane, threads);
     KP_TRY_ALLOC(columns && job->types && job->lanes, error);
     for (size_t i = 0; i < read->selection_count; i++) {
-        columns[i] = (size_t)(read->selections[i].field - state->fields);
+        columns[i] = (size_t)(read->selections[i].field - fields);
         job->types[i] =
-            kp_form_is_typed(read->selections[i].form) ? state->fields[columns[i]].declared : NULL;
+            kp_form_is_typed(read->selections[i].form) ? fields[columns[i]].declared : NULL;
         job->typed_count += job->types[i] != NULL;
     }
     const kp_text_read scan = {columns, read->selection_count, read->rows, threads, take_rows, job};
-    const kp_status status = kp_text_table_read(state->table, &scan, error);
+    const kp_status status = kp_text_table_read(job->source->text_table, &scan, error);
     for (lane *own = job->lanes; own < job->lanes + threads; own++) {
         free(own->columns);
         free(own->cells);
@@ -117,33 +109,27 @@ static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *err
 }
 
 static void close_table(kp_source *source) {
-    kp_text_table_close(((csv_state *)source->state)->table);
+    kp_text_table_close(source->text_table);
 }
 
 static const kp_source_methods methods = {
     .find = find_field, .find_typed = find_typed, .read = read_rows, .close = close_table};
 
 kp_status kp_csv_open_converted(kp_source *source, kp_to_csv_fn to_csv, kp_error *error) {
-    csv_state *state = KP_NEW(&source->arena, csv_state, 1);
-    KP_TRY_ALLOC(state, error);
     source->methods = &methods;
-    source->state = state;
-    KP_TRY(kp_text_table_open(source, (kp_text_syntax){.to_csv = to_csv}, &state->table, error));
-
-    size_t count = 0;
-    state->names = kp_text_table_columns(state->table, &count);
-    state->fields = KP_NEW(&source->arena, kp_field, count);
-    const kp_field **columns = KP_NEW(&source->arena, const kp_field *, count);
-    kp_type *origins = KP_NEW(&source->arena, kp_type, count);
-    KP_TRY_ALLOC(state->fields && columns && origins, error);
-    for (size_t i = 0; i < count; i++) {
-        origins[i].name = state->names[i];
-        const kp_type cell = {.kind = KP_TYPE_CELL, .members = &origins[i], .member_count = 1};
-        state->fields[i] = (kp_field){.name = state->names[i], .kind = KP_KIND_TEXT, .type = cell};
-        columns[i] = &state->fields[i];
+    KP_TRY(kp_text_table_open(source, (kp_text_syntax){.to_csv = to_csv}, error));
+    const kp_names names = kp_text_table_columns(source->text_table);
+    kp_field *fields = KP_NEW(&source->arena, kp_field, names.count);
+    const kp_field **columns = KP_NEW(&source->arena, const kp_field *, names.count);
+    KP_TRY_ALLOC(fields && columns, error);
+    for (size_t i = 0; i < names.count; i++) {
+        fields[i] = (kp_field){.name = names.items[i], .kind = KP_KIND_TEXT};
+        KP_TRY_ALLOC(kp_cell_type_of(names.items[i], &source->arena, &fields[i].type), error);
+        columns[i] = &fields[i];
     }
+    source->state = fields;
     source->columns = columns;
-    source->column_count = count;
+    source->column_count = names.count;
     return kp_declare_types(source, error);
 }
 

@@ -10,25 +10,14 @@
 #include "source/file_sink.h"
 #include "source/files.h"
 
-typedef struct json_field {
-    kp_field field;
-    kp_json_path path;
-    kp_json_names names;    /* within its objects */
-    kp_json_extent named;   /* the records that those are from */
-    kp_text_index children; /* by name, their places among the `fields` */
-    bool is_column;
-    bool is_typed;
-} json_field;
-
 typedef struct json_state {
-    kp_text_table *table;
-    json_field record; /* the parent of the columns */
-    KP_VECTOR(json_field *) fields;
+    kp_json_field record; /* the parent of the columns */
+    KP_VECTOR(kp_json_field *) fields;
     KP_VECTOR(const kp_field *) columns;
 } json_state;
 
 /* The names within the objects at the field: those of the first records, or else of all. */
-static kp_status learn_names(kp_source *source, json_field *field, kp_json_extent extent,
+static kp_status learn_names(kp_source *source, kp_json_field *field, kp_json_extent extent,
                              kp_error *error) {
     const json_state *state = source->state;
     if (field->named < extent) {
@@ -40,7 +29,7 @@ static kp_status learn_names(kp_source *source, json_field *field, kp_json_exten
 }
 
 /* NULL when out of memory, or when given the NULL of a failed allocation. */
-static json_field *field_at(kp_source *source, json_field *parent, const char *member) {
+static kp_json_field *field_at(kp_source *source, kp_json_field *parent, const char *member) {
     json_state *state = source->state;
     if (member == NULL) {
         return NULL;
@@ -52,22 +41,22 @@ static json_field *field_at(kp_source *source, json_field *parent, const char *m
     const bool is_nested = parent != &state->record;
     const char *name =
         is_nested ? kp_arena_printf(&source->arena, "%s.%s", parent->field.name, member) : member;
-    json_field *field = KP_NEW(&source->arena, json_field, 1);
+    kp_json_field *field = KP_NEW(&source->arena, kp_json_field, 1);
     if (name == NULL || field == NULL || !KP_RESERVE(state->fields, state->fields.count + 1) ||
         !kp_text_index_add(&parent->children, kp_text_of(member), state->fields.count)) {
         return NULL;
     }
     state->fields.items[state->fields.count++] = field;
     *field =
-        (json_field){.field = {.name = name, .kind = KP_KIND_TEXT, .notation = KP_NOTATION_JSON},
-                     .path = {is_nested ? &parent->path : NULL, kp_text_of(member)}};
+        (kp_json_field){.field = {.name = name, .kind = KP_KIND_TEXT, .notation = KP_NOTATION_JSON},
+                        .path = {is_nested ? &parent->path : NULL, kp_text_of(member)}};
     return field;
 }
 
 static kp_status add_columns(kp_source *source, const kp_json_names *names, kp_error *error) {
     json_state *state = source->state;
     for (size_t index = 0; index < names->list.count; index++) {
-        json_field *field = field_at(source, &state->record, names->list.items[index]);
+        kp_json_field *field = field_at(source, &state->record, names->list.items[index]);
         KP_TRY_ALLOC(field != NULL && (field->is_column || KP_PUSH(state->columns, &field->field)),
                      error);
         field->is_column = true;
@@ -90,16 +79,20 @@ static kp_status find_columns(kp_source *source, const kp_row_set *rows, kp_erro
     return status;
 }
 
-static kp_status explain_unknown(kp_source *source, json_field *parent, const char *name,
+static kp_names names_within(const kp_source *source, const kp_json_field *parent) {
+    const kp_json_names *names = &parent->names;
+    return (kp_names){names->list.items, names->list.count, kp_source_name(source), &names->index};
+}
+
+static kp_status explain_unknown(kp_source *source, kp_json_field *parent, const char *name,
                                  kp_error *error) {
     KP_TRY(learn_names(source, parent, KP_JSON_ALL_RECORDS, error));
-    return KP_FAIL_UNKNOWN_NAME(name, parent->names.list.items, parent->names.list.count,
-                                kp_source_name(source), error);
+    return KP_FAIL_UNKNOWN_NAME(names_within(source, parent), name, error);
 }
 
 static kp_status find_field(kp_source *source, const char *name, const kp_field **field,
                             kp_error *error) {
-    json_field *reached = &((json_state *)source->state)->record;
+    kp_json_field *reached = &((json_state *)source->state)->record;
     for (kp_text path = kp_text_of(name);;) {
         const kp_json_names *names = &reached->names;
         KP_TRY(learn_names(source, reached, KP_JSON_FIRST_RECORDS, error));
@@ -108,8 +101,7 @@ static kp_status find_field(kp_source *source, const char *name, const kp_field 
         }
         kp_text head = path;
         size_t index = KP_NO_NAME;
-        KP_TRY(
-            kp_name_index_match_head(&names->index, &head, kp_source_name(source), &index, error));
+        KP_TRY(kp_names_match_head(names_within(source, reached), &head, &index, error));
         if (index == KP_NO_NAME && kp_source_rows(source) > 0) {
             return explain_unknown(source, reached, name, error);
         }
@@ -128,14 +120,14 @@ static kp_status find_field(kp_source *source, const char *name, const kp_field 
 
 static kp_status find_arrays(kp_source *source, const kp_field *field, bool *has_arrays,
                              kp_error *error) {
-    return kp_json_find_arrays(source, &((const json_field *)field)->path, has_arrays, error);
+    return kp_json_find_arrays(source, &((const kp_json_field *)field)->path, has_arrays, error);
 }
 
 static kp_status find_typed(kp_source *source, const char *name, const kp_field **field,
                             kp_error *error) {
     json_state *state = source->state;
     for (size_t index = 0; index < state->fields.count; index++) {
-        const json_field *known = state->fields.items[index];
+        const kp_json_field *known = state->fields.items[index];
         if (known->is_typed && kp_names_alike(kp_text_of(name), kp_text_of(known->field.name))) {
             *field = &known->field;
             return KP_OK;
@@ -148,7 +140,7 @@ static kp_status find_typed(kp_source *source, const char *name, const kp_field 
         return explain_unknown(source, &state->record, name, error);
     }
     spelling = spelling != NULL ? spelling : kp_arena_string(&source->arena, name);
-    json_field *found = field_at(source, &state->record, spelling);
+    kp_json_field *found = field_at(source, &state->record, spelling);
     KP_TRY_ALLOC(found, error);
     found->is_typed = true;
     if (found->field.declared == NULL) {
@@ -158,25 +150,14 @@ static kp_status find_typed(kp_source *source, const char *name, const kp_field 
     return KP_OK;
 }
 
-static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *error) {
-    const kp_json_path **paths = calloc(read->selection_count, sizeof(const kp_json_path *));
-    KP_TRY_ALLOC(paths, error);
-    for (size_t index = 0; index < read->selection_count; index++) {
-        paths[index] = &((const json_field *)read->selections[index].field)->path;
-    }
-    const kp_status status = kp_json_read(source, read, paths, error);
-    free((void *)paths);
-    return status;
-}
-
-static void free_field(json_field *field) {
+static void free_field(kp_json_field *field) {
     kp_json_names_free(&field->names);
     kp_text_index_free(&field->children);
 }
 
 static void close_table(kp_source *source) {
     json_state *state = source->state;
-    kp_text_table_close(state->table);
+    kp_text_table_close(source->text_table);
     free_field(&state->record);
     for (size_t index = 0; index < state->fields.count; index++) {
         free_field(state->fields.items[index]);
@@ -188,7 +169,7 @@ static void close_table(kp_source *source) {
 static kp_status open_json(kp_source *source, kp_error *error) {
     static const kp_source_methods methods = {.find = find_field,
                                               .find_typed = find_typed,
-                                              .read = read_rows,
+                                              .read = kp_json_read,
                                               .close = close_table,
                                               .find_columns = find_columns,
                                               .find_arrays = find_arrays};
@@ -197,7 +178,7 @@ static kp_status open_json(kp_source *source, kp_error *error) {
     source->methods = &methods;
     source->state = state;
     KP_TRY(kp_text_table_open(source, (kp_text_syntax){.is_json = true, .unwrap = kp_json_unwrap},
-                              &state->table, error));
+                              error));
     KP_TRY(learn_names(source, &state->record, KP_JSON_FIRST_RECORDS, error));
     KP_TRY(add_columns(source, &state->record.names, error));
     return kp_declare_types(source, error);

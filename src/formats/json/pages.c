@@ -240,10 +240,10 @@ static kp_status find_field(kp_source *source, const char *name, const kp_field 
                         state->path[2].name.data, kp_source_name(source));
     size_t index = KP_NO_NAME;
     KP_TRY_ALLOC(place, error);
-    KP_TRY(kp_names_match(kp_text_of(name), state->names.items, state->names.count, place, &index,
-                          error));
+    const kp_names names = {state->names.items, state->names.count, place, NULL};
+    KP_TRY(kp_names_match(names, kp_text_of(name), &index, error));
     if (index == KP_NO_NAME && state->instances.count > 0) {
-        return KP_FAIL_UNKNOWN_NAME(name, state->names.items, state->names.count, place, error);
+        return KP_FAIL_UNKNOWN_NAME(names, name, error);
     }
     /* Without instances, any field will do. */
     *field = &state->fields[index != KP_NO_NAME ? index : 0];

@@ -8,7 +8,6 @@
 #include "source/declared.h"
 #include "source/files.h"
 
-#include <inttypes.h>
 #include <stdatomic.h>
 
 /* A short record may lack thousands of the columns, so a wide read has fewer rows in a batch. */
@@ -32,16 +31,6 @@ typedef struct reading {
 
 static bool is_inferred(const column_plan *plan) {
     return plan->form == KP_FORM_VALUE && plan->declared == NULL;
-}
-
-static kp_status place_fault(const reading *job, size_t index, kp_row_id row, kp_status status,
-                             kp_error *error) {
-    if (status == KP_ERROR_DATA) {
-        kp_error_prefix(error,
-                        "%s, row %" PRIu64 ", field '%s': ", job->source->files[kp_row_file(row)],
-                        kp_row_in_file(row) + 1, job->plans[index].field->name);
-    }
-    return status;
 }
 
 /* Leaves `text` without `data` for NULL. */
@@ -145,7 +134,8 @@ static kp_status fill_rows(const reading *job, kp_json_lane *lane, const kp_text
             const column_plan *plan = &job->plans[index];
             const kp_status status = fill_cell(plan, lane, &batch->columns[index], row, error);
             if (status != KP_OK) {
-                return place_fault(job, index, kp_batch_row(batch, row), status, error);
+                return kp_place_fault(job->source, kp_batch_row(batch, row), plan->field, status,
+                                      error);
             }
             if (plan->is_in_file != NULL) {
                 note_presence(plan, lane->finder.values, kp_row_file(batch->first_row));
@@ -178,7 +168,8 @@ static kp_status hand_on(const reading *job, kp_json_lane *lane, const kp_text_r
             kp_declared_convert(plan->declared, plan->form, &columns[index], batch.count, cells);
         if (row < batch.count) {
             status = kp_declared_misfit(plan->declared, columns[index].texts[row], error);
-            status = place_fault(job, index, kp_batch_row(&batch, row), status, error);
+            status =
+                kp_place_fault(job->source, kp_batch_row(&batch, row), plan->field, status, error);
             batch.count = row;
         }
     }
@@ -197,10 +188,10 @@ static kp_status take_records(void *context, kp_json_lane *lane, kp_text_rows *r
     return KP_OK;
 }
 
-static bool plan_column(const reading *job, size_t index, const kp_json_path *path,
-                        kp_json_paths *paths, kp_arena *arena) {
+static bool plan_column(const reading *job, size_t index, kp_json_paths *paths, kp_arena *arena) {
     const kp_source *source = job->source;
     const kp_selection selection = job->read->selections[index];
+    const kp_json_path *path = &((const kp_json_field *)selection.field)->path;
     const bool is_typed = kp_form_is_typed(selection.form);
     const bool needs_every_file = is_typed && job->read->rows == NULL && source->file_count > 1 &&
                                   !source->container->allow_missing_columns;
@@ -231,14 +222,13 @@ static kp_status doubt_if_missing(const kp_source *source, const column_plan *pl
     return KP_OK;
 }
 
-kp_status kp_json_read(kp_source *source, const kp_read *read, const kp_json_path *const *paths,
-                       kp_error *error) {
+kp_status kp_json_read(kp_source *source, const kp_read *read, kp_error *error) {
     kp_arena arena = {0};
     kp_json_scan scan = {.rows = read->rows, .take = take_records};
     reading job = {source, read, KP_NEW(&arena, column_plan, read->selection_count)};
     bool is_planned = job.plans != NULL;
     for (size_t index = 0; is_planned && index < read->selection_count; index++) {
-        is_planned = plan_column(&job, index, paths[index], &scan.paths, &arena);
+        is_planned = plan_column(&job, index, &scan.paths, &arena);
     }
     kp_status status =
         is_planned ? kp_json_scan_run(source, &scan, &job, error) : KP_FAIL_MEMORY(error);

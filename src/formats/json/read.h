@@ -2,11 +2,20 @@
 #ifndef KP_FORMATS_JSON_READ_H
 #define KP_FORMATS_JSON_READ_H
 
-#include "formats/json/paths.h"
-#include "source/source.h"
+#include "formats/json/schema.h"
 
-/* `paths` has that of each selection's field. */
-KP_MUST_CHECK kp_status kp_json_read(kp_source *source, const kp_read *read,
-                                     const kp_json_path *const *paths, kp_error *error);
+/* Every kp_field of a JSON source is one of these. */
+typedef struct kp_json_field {
+    kp_field field;
+    kp_json_path path;
+    kp_json_names names;    /* within its objects */
+    kp_json_extent named;   /* the records that those are from */
+    kp_text_index children; /* by name, their places among the source's fields */
+    bool is_column;
+    bool is_typed;
+} kp_json_field;
+
+/* The source's method. */
+kp_status kp_json_read(kp_source *source, const kp_read *read, kp_error *error);
 
 #endif

@@ -246,9 +246,9 @@ static kp_status conclude(kp_source *source, type_lane *lanes, const char *name,
     if (lanes->spellings[0] == NULL) {
         return KP_OK;
     }
-    size_t index = 0;
-    KP_TRY(kp_names_match_alone(name, lanes->spellings, lanes->spellings[1] != NULL ? 2 : 1,
-                                kp_source_name(source), &index, error));
+    const kp_names names = {lanes->spellings, lanes->spellings[1] != NULL ? 2 : 1,
+                            kp_source_name(source), NULL};
+    KP_TRY(kp_names_find_alone(names, name, &(size_t){0}, error));
     *spelling = kp_arena_string(&source->arena, lanes->spellings[0]);
     KP_TRY_ALLOC(*spelling != NULL && kp_json_shape_type(&lanes->shape, &source->arena, type),
                  error);

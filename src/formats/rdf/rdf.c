@@ -107,15 +107,14 @@ static kp_status find_field(kp_source *source, const char *name, const kp_field 
     rdf_state *state = source->state;
     const bool is_of_shape = strncmp(name, KP_ANY_NAMESPACE, strlen(KP_ANY_NAMESPACE)) == 0;
     const bool is_iri = !is_of_shape && strchr(name, ':') != NULL;
-    const char *place = kp_source_name(source);
+    const kp_names names = {state->names.items, state->names.count, kp_source_name(source), NULL};
     size_t index = KP_NO_NAME;
     name += is_of_shape ? strlen(KP_ANY_NAMESPACE) : 0;
     if (!is_iri) {
-        KP_TRY(kp_names_match(kp_text_of(name), state->names.items, state->names.count, place,
-                              &index, error));
+        KP_TRY(kp_names_match(names, kp_text_of(name), &index, error));
     }
     if (index == KP_NO_NAME && !is_iri && !is_of_shape) {
-        return KP_FAIL_UNKNOWN_NAME(name, state->names.items, state->names.count, place, error);
+        return KP_FAIL_UNKNOWN_NAME(names, name, error);
     }
     rdf_field *found = index != KP_NO_NAME ? state->fields.items[index] : NULL;
     if (found == NULL) {
@@ -185,8 +184,8 @@ static kp_status verify_key(kp_source *source, const bool *is_target, size_t tar
         return KP_OK;
     }
     if (key->predicates.count == 0) {
-        return KP_FAIL_UNKNOWN_NAME(key->field.name, state->names.items, state->names.count, place,
-                                    error);
+        const kp_names names = {state->names.items, state->names.count, place, NULL};
+        return KP_FAIL_UNKNOWN_NAME(names, key->field.name, error);
     }
     bool *is_taken = calloc(state->graph.terms.count + 1, sizeof *is_taken);
     KP_TRY_ALLOC(is_taken, error);

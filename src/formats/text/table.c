@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "formats/text/copies.h"
 #include "formats/text/doubts.h"
+#include "source/files.h"
 
 /* A chunk and its structure fit a core's L2 cache, so the kernel's copy is still there to scan. */
 enum { CHUNK_SIZE = 256 << 10, OVERLAP = 1 << 10, LONGEST_ROW = 256 << 20 };
@@ -81,13 +82,13 @@ static kp_status add_columns(kp_text_table *table, kp_table_file *file, const kp
         if (!match.is_placed[position]) {
             const char *name = kp_arena_text(&table->arena, match.names[position]);
             match.positions[table->columns.count] = (uint32_t)position;
-            KP_TRY_ALLOC(name != NULL && KP_PUSH(table->columns, name), error);
+            KP_TRY_ALLOC(name != NULL && KP_PUSH(table->columns, name) &&
+                             kp_name_index_add(&table->names, kp_text_of(name)),
+                         error);
         }
     }
     file->positions = match.positions;
     file->position_count = table->columns.count;
-    KP_TRY_ALLOC(kp_name_index_extend(&table->names, table->columns.items, table->columns.count),
-                 error);
     return KP_OK;
 }
 
@@ -204,22 +205,17 @@ kp_status kp_text_table_open_tuned(kp_source *source, kp_text_syntax syntax, kp_
     return KP_OK;
 }
 
-kp_status kp_text_table_open(kp_source *source, kp_text_syntax syntax, kp_text_table **table,
-                             kp_error *error) {
+kp_status kp_text_table_open(kp_source *source, kp_text_syntax syntax, kp_error *error) {
     kp_text_tuning tuning = kp_text_default_tuning();
     /* Each thread may hold a row, with its structure and copies of its cells. */
     const size_t share = kp_memory_for_reading(source->setup.memory_limit) / source->setup.threads;
     tuning.longest_row = KP_MIN(tuning.longest_row, KP_MAX(share / 4, (size_t)LEAST_LONGEST_ROW));
-    return kp_text_table_open_tuned(source, syntax, tuning, table, error);
+    return kp_text_table_open_tuned(source, syntax, tuning, &source->text_table, error);
 }
 
-const char *const *kp_text_table_columns(const kp_text_table *table, size_t *count) {
-    *count = table->columns.count;
-    return table->columns.items;
-}
-
-const kp_name_index *kp_text_table_index(const kp_text_table *table) {
-    return &table->names;
+kp_names kp_text_table_columns(const kp_text_table *table) {
+    return (kp_names){table->columns.items, table->columns.count, kp_source_name(table->source),
+                      &table->names};
 }
 
 size_t kp_text_table_file_of(const kp_text_table *table, size_t chunk) {

@@ -54,13 +54,11 @@ typedef struct kp_text_syntax {
     kp_to_csv_fn to_csv;
 } kp_text_syntax;
 
-/* Reads the headers of `source->files`. The table borrows the source. */
+/* Reads the headers of `source->files`, and sets `text_table`, which borrows the source. */
 KP_MUST_CHECK kp_status kp_text_table_open(kp_source *source, kp_text_syntax syntax,
-                                           kp_text_table **table, kp_error *error);
+                                           kp_error *error);
 
-const char *const *kp_text_table_columns(const kp_text_table *table, size_t *count);
-
-const kp_name_index *kp_text_table_index(const kp_text_table *table);
+kp_names kp_text_table_columns(const kp_text_table *table);
 
 /* Accepts NULL. */
 void kp_text_table_close(kp_text_table *table);

@@ -88,10 +88,7 @@ static void describe_value(kp_source *source, kp_spark_column own, kp_remote_col
 static kp_status add(kp_source *source, kp_spark_column own, bool is_shown,
                      kp_remote_column **column, kp_error *error) {
     if (own.type.kind == KP_TYPE_CELL) {
-        kp_type *origin = KP_NEW(&source->arena, kp_type, 1);
-        KP_TRY_ALLOC(origin, error);
-        origin->name = own.name;
-        own.type = (kp_type){KP_TYPE_CELL, .members = origin, .member_count = 1};
+        KP_TRY_ALLOC(kp_cell_type_of(own.name, &source->arena, &own.type), error);
     }
     own.type.name = NULL;
     *column = kp_remote_add_column(source, own.name, own.type, is_shown);
@@ -140,10 +137,11 @@ static kp_status step_down(kp_source *source, kp_spark_column *own, kp_text *pat
     const char *place = kp_sparkf(sql, "the column '%s' of %s", own->name, source->remote->label);
     kp_text head = *path;
     size_t index = KP_NO_NAME;
-    KP_TRY(kp_names_match_head(&head, names, count, place, &index, error));
+    const kp_names members = {names, count, place, NULL};
+    KP_TRY(kp_names_match_head(members, &head, &index, error));
     if (index == KP_NO_NAME) {
         const char *wanted = kp_sparkf(sql, "%.*s", (int)path->size, path->data);
-        return count > 0 ? KP_FAIL_UNKNOWN_NAME(wanted, names, count, place, error)
+        return count > 0 ? KP_FAIL_UNKNOWN_NAME(members, wanted, error)
                          : KP_FAIL(error, KP_ERROR_USAGE,
                                    "%s is no struct, so it has no member '%s'; name it alone",
                                    place, wanted);

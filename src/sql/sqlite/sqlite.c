@@ -203,10 +203,7 @@ static kp_status learn_type(kp_source *source, kp_remote_column *column, kp_erro
     } else if (is_text) {
         *type = KP_TYPE(STRING);
     } else if (strstr(classes.data, "text") != NULL || classes.size == 0) {
-        kp_type *origin = KP_NEW(&source->arena, kp_type, 1);
-        KP_TRY_ALLOC(origin, error);
-        origin->name = column->field.name;
-        *type = (kp_type){KP_TYPE_CELL, .members = origin, .member_count = 1};
+        KP_TRY_ALLOC(kp_cell_type_of(column->field.name, &source->arena, type), error);
     } else if (strstr(classes.data, "real") != NULL) {
         *type = KP_TYPE(DOUBLE);
     } else {
