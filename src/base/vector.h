@@ -33,6 +33,22 @@ bool kp_vector_grow(void *items, size_t *capacity, size_t wanted, size_t item_si
         }                                                                                        \
     } while (0)
 
+/* How many places from 0 `holds` is true of, among `count`, given that it is false of all later
+ * ones. `at` names the place within it. */
+#define KP_BISECT(at, count, holds)                                  \
+    __extension__({                                                  \
+        size_t at##_low = 0;                                         \
+        for (size_t at##_high = (count); at##_low < at##_high;) {    \
+            const size_t at = at##_low + (at##_high - at##_low) / 2; \
+            if (holds) {                                             \
+                at##_low = (at) + 1;                                 \
+            } else {                                                 \
+                at##_high = (at);                                    \
+            }                                                        \
+        }                                                            \
+        at##_low;                                                    \
+    })
+
 #define KP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define KP_MAX(a, b) ((a) > (b) ? (a) : (b))
 

@@ -82,16 +82,8 @@ kp_term_id kp_graph_iri(const kp_graph *graph, const char *iri) {
 }
 
 static size_t first_from(const kp_graph *graph, kp_triple least) {
-    size_t start = 0;
-    for (size_t end = graph->triples.count; start < end;) {
-        const size_t middle = (start + end) / 2;
-        if (order_statements(&graph->triples.items[middle], &least) < 0) {
-            start = middle + 1;
-        } else {
-            end = middle;
-        }
-    }
-    return start;
+    return KP_BISECT(at, graph->triples.count,
+                     order_statements(&graph->triples.items[at], &least) < 0);
 }
 
 kp_triples kp_graph_about(const kp_graph *graph, kp_term_id subject, kp_term_id predicate) {

@@ -5,12 +5,10 @@
 #include "source/files.h"
 #include "source/names.h"
 #include "value/number_text.h"
-#include "value/parse.h"
 #include "value/take.h"
 
 #include <float.h>
 #include <pthread.h>
-#include <strings.h>
 
 enum { MOST_NULL_SPELLINGS = 200, DATE_SIZE = 10 };
 

@@ -2,7 +2,6 @@
 
 #include "base/json_in.h"
 #include "base/json_out.h"
-#include "source/declared.h"
 #include "value/number_text.h"
 #include "value/parse.h"
 #include "value/take.h"

@@ -7,7 +7,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <strings.h>
 
 /* Past this many digits, all that matters to a double is that there are more. */
 enum { MOST_DECIDING_DIGITS = 780 };

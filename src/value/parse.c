@@ -1,6 +1,5 @@
 #include "value/parse.h"
 
-#include "base/vector.h"
 #include "value/calendar.h"
 #include "value/integer.h"
 #include "value/number_text.h"

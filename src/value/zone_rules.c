@@ -1,5 +1,6 @@
 #include "value/zone_rules.h"
 
+#include "base/vector.h"
 #include "value/calendar.h"
 #include "value/take.h"
 
@@ -135,15 +136,7 @@ static int64_t yearly_offset(const kp_zone_rules *rules, int64_t time) {
 }
 
 int64_t kp_zone_rules_offset(const kp_zone_rules *rules, int64_t time) {
-    size_t passed = 0;
-    for (size_t end = rules->count; passed < end;) {
-        const size_t middle = (passed + end) / 2;
-        if (big_endian(rules->times + 8 * middle, 8) <= time) {
-            passed = middle + 1;
-        } else {
-            end = middle;
-        }
-    }
+    const size_t passed = KP_BISECT(at, rules->count, big_endian(rules->times + 8 * at, 8) <= time);
     if (passed == rules->count) {
         return yearly_offset(rules, time);
     }

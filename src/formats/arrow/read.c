@@ -18,12 +18,7 @@ typedef struct scan {
 
 /* The chunk that holds a row, which is the last of those that start at or before it. */
 static size_t chunk_of(const kp_arrow_table *table, kp_row_id row) {
-    size_t low = 0;
-    for (size_t high = table->chunk_count; high - low > 1;) {
-        const size_t middle = low + (high - low) / 2;
-        *(table->starts[middle] <= row ? &low : &high) = middle;
-    }
-    return low;
+    return KP_BISECT(at, table->chunk_count, table->starts[at] <= row) - 1;
 }
 
 static kp_row_id next_wanted(const scan *run, kp_row_id from, kp_row_id end) {

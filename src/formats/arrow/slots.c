@@ -1,6 +1,7 @@
 #include "formats/arrow/slots.h"
 
 #include "base/ascii.h"
+#include "base/vector.h"
 #include "value/big_decimal.h"
 #include "value/calendar.h"
 #include "value/print.h"
@@ -44,16 +45,10 @@ static kp_int128 narrow_at(const kp_arrow_node *node, const kp_arrow_array *arra
 static kp_arrow_cell in_run(kp_arrow_reader *reader, const kp_arrow_node *node,
                             const kp_arrow_array *array, size_t slot) {
     const kp_arrow_array *ends = array->children[0];
-    size_t low = 0;
-    for (size_t high = (size_t)ends->length; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (narrow_at(node->members, ends, (size_t)ends->offset + middle) > (int64_t)slot) {
-            high = middle;
-        } else {
-            low = middle + 1;
-        }
-    }
-    return kp_arrow_cell_at(reader, &node->members[1], array->children[1], low);
+    const size_t run =
+        KP_BISECT(at, (size_t)ends->length,
+                  narrow_at(node->members, ends, (size_t)ends->offset + at) <= (int64_t)slot);
+    return kp_arrow_cell_at(reader, &node->members[1], array->children[1], run);
 }
 
 static kp_arrow_cell in_union(kp_arrow_reader *reader, const kp_arrow_node *node,

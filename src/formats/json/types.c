@@ -45,16 +45,10 @@ static void widen(kp_json_shape *shape, kp_type_kind kind, int digits) {
 
 /* The member with this name, which is added if it is new. NULL when out of memory. */
 static kp_json_shape *member_of(kp_json_shape *shape, kp_text name, kp_arena *arena) {
-    size_t low = 0;
-    size_t high = shape->members.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        const int order = kp_text_order(&name, &shape->members.items[middle].name);
-        if (order == 0) {
-            return &shape->members.items[middle];
-        }
-        low = order > 0 ? middle + 1 : low;
-        high = order < 0 ? middle : high;
+    const size_t low = KP_BISECT(at, shape->members.count,
+                                 kp_text_order(&shape->members.items[at].name, &name) < 0);
+    if (low < shape->members.count && kp_text_equal(shape->members.items[low].name, name)) {
+        return &shape->members.items[low];
     }
     name.data = kp_arena_text(arena, name);
     if (name.data == NULL || !KP_RESERVE(shape->members, shape->members.count + 1)) {

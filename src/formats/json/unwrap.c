@@ -51,12 +51,11 @@ static kp_status copy_value(copying *job, kp_walker *walk) {
 /* ---- Within a document ---- */
 
 static kp_status refuse_path(const copying *job, const char *cause) {
-    char words[sizeof job->error->message / 2];
-    (void)snprintf(words, sizeof words,
-                   "the records should be at '%s', but %s; name the member that holds an array of "
-                   "objects with --records",
-                   job->records, cause);
-    return kp_walker_refuse(&job->walk, words);
+    return KP_WALKER_REFUSE(
+        &job->walk,
+        "the records should be at '%s', but %s; name the member that holds an array of "
+        "objects with --records",
+        job->records, cause);
 }
 
 /* What follows the name in the path, or NULL when it doesn't start so. A name may hold dots. */
@@ -116,12 +115,11 @@ typedef struct column {
 typedef KP_VECTOR(column) columns;
 
 static kp_status refuse_columns(const copying *job, const char *cause) {
-    char words[256];
-    (void)snprintf(words, sizeof words,
-                   "read by column, %s; write it with orient='records', or give --records . if "
-                   "each object at the top is one record",
-                   cause);
-    return kp_walker_refuse(&job->walk, words);
+    return KP_WALKER_REFUSE(
+        &job->walk,
+        "read by column, %s; write it with orient='records', or give --records . if "
+        "each object at the top is one record",
+        cause);
 }
 
 static void drop_columns(columns *all) {

@@ -154,16 +154,7 @@ static kp_status open_group(worker *own, kp_error *error) {
 /* ---- Which rows ---- */
 
 static size_t deleted_before(const kp_parquet_file *listed, uint64_t stored) {
-    size_t low = 0;
-    for (size_t high = listed->deleted_count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (listed->deleted[middle] < stored) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return KP_BISECT(at, listed->deleted_count, listed->deleted[at] < stored);
 }
 
 /* The first stored row from `from` on that the read wants; `end` or more when there is none before

@@ -28,16 +28,8 @@ static inline kp_text unquote(const kp_dialect *dialect, bool has_escapes, char 
 
 size_t kp_csv_count_cells(const kp_split *split, const kp_split_row *row) {
     const uint32_t *ends = split->structure.record_ends.items;
-    size_t low = 0;
-    for (size_t high = split->structure.record_ends.count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (ends[middle] <= row->first_mark) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return ends[low] - row->first_mark;
+    const size_t count = split->structure.record_ends.count;
+    return ends[KP_BISECT(at, count, ends[at] <= row->first_mark)] - row->first_mark;
 }
 
 /* Where a position's cells are. A copy, which the writing of cells can't be taken to change. */

@@ -226,12 +226,11 @@ static const char *shown(const char *delimiter) {
 }
 
 static kp_status refuse_separator(const kp_walker *walk, char separator) {
-    char words[192];
-    (void)snprintf(words, sizeof words,
-                   "this could be a file of one column, or of cells separated by '%s'; say which "
-                   "with --delimiter, and pass over title lines with --skip",
-                   shown((char[]){separator, 0}));
-    return kp_walker_refuse(walk, words);
+    return KP_WALKER_REFUSE(
+        walk,
+        "this could be a file of one column, or of cells separated by '%s'; say which "
+        "with --delimiter, and pass over title lines with --skip",
+        shown((char[]){separator, 0}));
 }
 
 /* Any text fits one column, and whole rows taken for keys would all differ. So a separator that
@@ -285,12 +284,9 @@ kp_status kp_header_find(kp_walker *walk, const kp_header_clues *clues, bool is_
         return refuse_separator(walk, *doubt);
     }
     if (options->no_header && best.rival != 0) {
-        char words[128];
-        (void)snprintf(
-            words, sizeof words,
-            "the cells could be separated by '%s' or by '%s'; say which with --delimiter",
+        return KP_WALKER_REFUSE(
+            walk, "the cells could be separated by '%s' or by '%s'; say which with --delimiter",
             shown((char[]){best.delimiter, 0}), shown((char[]){best.rival, 0}));
-        return kp_walker_refuse(walk, words);
     }
     walk->file->dialect.delimiter = best.delimiter;
     walk->file->dialect.is_spaced = best.is_spaced;

@@ -32,12 +32,12 @@ static kp_status refuse_other_formats(kp_walker *walk) {
     };
     for (size_t index = 0; index < KP_COUNT(others); index++) {
         if (kp_walker_sees(walk, others[index][0])) {
-            return kp_walker_refuse(walk, others[index][1]);
+            return KP_WALKER_REFUSE(walk, "%s", others[index][1]);
         }
     }
     if (kp_walker_sees(walk, "\xff\xfe") || kp_walker_sees(walk, "\xfe\xff") ||
         kp_walker_byte(walk, 0) == 0 || kp_walker_byte(walk, 1) == 0) {
-        return kp_walker_refuse(
+        return KP_WALKER_REFUSE(
             walk, "this is not UTF-8 text; name the file's encoding, as in --encoding "
                   "utf-16, or its format with --input-format");
     }
@@ -87,14 +87,14 @@ static kp_status read_json(kp_walker *walk, kp_prologue *prologue) {
         kp_walker_step(walk);
         (void)kp_walker_pass_spaces(walk);
         if (kp_walker_peek(walk) == KP_NO_BYTE) {
-            return kp_walker_refuse(walk, "the JSON array is never closed; get the whole file");
+            return KP_WALKER_REFUSE(walk, "the JSON array is never closed; get the whole file");
         }
     }
     if (is_array && kp_walker_peek(walk) == ']') {
         kp_walker_step(walk);
         (void)kp_walker_pass_spaces(walk);
         if (kp_walker_peek(walk) != KP_NO_BYTE) {
-            return kp_walker_refuse(walk, "text follows the end of the JSON array; remove it");
+            return KP_WALKER_REFUSE(walk, "text follows the end of the JSON array; remove it");
         }
     }
     start_rows_here(walk);
@@ -168,7 +168,7 @@ static kp_status read_first_record(kp_walker *walk, bool is_header, kp_arena *ar
 
     const size_t width = window->split.structure.record_ends.items[0];
     if (width > MOST_COLUMNS) {
-        return kp_walker_refuse(
+        return KP_WALKER_REFUSE(
             walk, "the row has over 100,000 cells, which is the limit; look for missing "
                   "line breaks, or name the separator with --delimiter");
     }
@@ -180,7 +180,7 @@ static kp_status read_first_record(kp_walker *walk, bool is_header, kp_arena *ar
         return KP_OK;
     }
     if (memchr(window->passage, '\0', window->split.size) != NULL) {
-        return kp_walker_refuse(walk, "the header holds a zero byte; name the file's encoding with "
+        return KP_WALKER_REFUSE(walk, "the header holds a zero byte; name the file's encoding with "
                                       "--encoding, or its format with --input-format");
     }
     for (size_t position = 0; position < width; position++) {

@@ -219,17 +219,7 @@ kp_names kp_text_table_columns(const kp_text_table *table) {
 }
 
 size_t kp_text_table_file_of(const kp_text_table *table, size_t chunk) {
-    size_t low = 0;
-    size_t high = table->file_count;
-    while (high - low > 1) {
-        const size_t middle = low + (high - low) / 2;
-        if (table->files[middle].first_chunk <= chunk) {
-            low = middle;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return KP_BISECT(at, table->file_count, table->files[at].first_chunk <= chunk) - 1;
 }
 
 void kp_row_map_free(kp_row_map *map) {

@@ -69,18 +69,15 @@ bool kp_walker_pass_blank_lines(kp_walker *walk) {
     return false;
 }
 
-static kp_status describe(const kp_walker *walk, const char *words, kp_error *error) {
-    return KP_FAIL(error, KP_ERROR_DATA, "%s, line %" PRIu64 ": %s", walk->file->input.name,
-                   walk->line, words);
-}
-
-kp_status kp_walker_refuse(const kp_walker *walk, const char *words) {
-    return describe(walk, words, walk->error);
+kp_status kp_walker_place(const kp_walker *walk, kp_error *error) {
+    kp_error_prefix(error, "%s, line %" PRIu64 ": ", walk->file->input.name, walk->line);
+    return KP_ERROR_DATA;
 }
 
 void kp_walker_fail(kp_walker *walk, const char *words) {
     if (walk->failure.status == KP_OK) {
-        walk->failure.status = describe(walk, words, &walk->failure);
+        kp_error_set(&walk->failure, KP_ERROR_DATA, "%s", words);
+        (void)kp_walker_place(walk, &walk->failure);
     }
 }
 

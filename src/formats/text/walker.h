@@ -56,7 +56,9 @@ bool kp_walker_is_blank(const kp_walker *walk, int byte);
 bool kp_walker_pass_blank_lines(kp_walker *walk);
 
 /* Fails, with the file and the line. */
-KP_MUST_CHECK kp_status kp_walker_refuse(const kp_walker *walk, const char *words);
+#define KP_WALKER_REFUSE(walk, ...) \
+    (kp_error_set((walk)->error, KP_ERROR_DATA, __VA_ARGS__), kp_walker_place(walk, (walk)->error))
+kp_status kp_walker_place(const kp_walker *walk, kp_error *error);
 
 /* Likewise, but as the walker's `failure`, unless it has one. */
 void kp_walker_fail(kp_walker *walk, const char *words);

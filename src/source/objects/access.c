@@ -79,7 +79,7 @@ static kp_status load(kp_database *database, kp_error *error) {
                            "SET allow_persistent_secrets = false;"
                            "SET enable_server_cert_verification = true;"
                            "SET enable_http_metadata_cache = true;"
-                           "SET parquet_metadata_cache = true;"
+
                            "SET s3_url_compatibility_mode = true;"
                            "SET allow_asterisks_in_http_paths = true",
                            error);

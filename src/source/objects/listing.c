@@ -63,16 +63,7 @@ kp_status kp_objects_list(kp_source *source, const char *start, kp_paths *object
 
 /* The first object that is not before the address. */
 static size_t place_of(const kp_paths *objects, const char *address) {
-    size_t low = 0;
-    for (size_t high = objects->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (walk_order(&objects->items[middle], &address) < 0) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+    return KP_BISECT(at, objects->count, walk_order(&objects->items[at], &address) < 0);
 }
 
 /* What follows the folder and its slash in the object at this place, or NULL. */
