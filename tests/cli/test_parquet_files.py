@@ -482,3 +482,11 @@ def test_file_that_shrinks_during_a_read(keyproof, write, tmp_path, size):
             os.truncate(first, size)
             pipe.write(ids([-1]))
     assert_refused(running.result(), "changed while it was being checked")
+
+
+def test_failed_rows_of_many_dictionaries_fit_the_memory_limit(keyproof, write_parquet):
+    numbers = pa.array(range(100_000))
+    columns = {f"c{n}": numbers for n in range(50)} | {"id": pa.array([1, *range(1, 100_000)])}
+    path = write_parquet("wide.parquet", columns)
+    run = keyproof.check(path, "--unique=id", "--memory-limit=64MB", "--failed-rows=f.csv")
+    assert run.status == 1, run.stdout

@@ -41,10 +41,10 @@ static kp_status load_dictionary(kp_leaf *leaf, const kp_page *page, kp_error *e
     if (leaf->use == KP_LEAF_LEVELS) {
         return KP_OK;
     }
-    const size_t entry_bytes =
+    kp_allowance *allowance = leaf->pages.shared->allowance;
+    const size_t most_bytes =
         sizeof(kp_text) + (kp_storage_of(node->type) == KP_IN_VALUES ? sizeof(kp_value) : 0);
-    KP_TRY(kp_allowance_hold(leaf->pages.shared->allowance, &leaf->dictionary_bytes,
-                             count * entry_bytes, error));
+    KP_TRY(kp_allowance_hold(allowance, &leaf->dictionary_bytes, count * most_bytes, error));
     kp_arena_reset(&leaf->dictionary_arena);
     kp_decoder decoder;
     kp_column_builder entries;
@@ -57,7 +57,15 @@ static kp_status load_dictionary(kp_leaf *leaf, const kp_page *page, kp_error *e
         longest = KP_MAX(longest, entries.texts[at].size);
     }
     leaf->dictionary = (kp_column_dictionary){entries.column, count, longest};
-    return KP_OK;
+    /* Numbers take less, and need their page no longer. */
+    if (kp_storage_of(node->type) == KP_IN_NUMBERS) {
+        KP_TRY(kp_allowance_hold(allowance, &leaf->dictionary_page.capacity, 0, error));
+        free(leaf->dictionary_page.data);
+        leaf->dictionary_page.data = NULL;
+    }
+    return kp_allowance_hold(allowance, &leaf->dictionary_bytes,
+                             KP_MIN(leaf->dictionary_bytes, kp_arena_size(&leaf->dictionary_arena)),
+                             error);
 }
 
 static kp_runs take_levels(const kp_page *page, size_t which, uint32_t highest, kp_cursor *in) {
