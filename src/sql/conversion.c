@@ -48,7 +48,8 @@ static kp_status convert_json(kp_form form, kp_text *texts, size_t count, kp_are
         }
         *text = tighten_json(*text);
         if (form == KP_FORM_KEY || form == KP_FORM_DISPLAY) {
-            status = kp_json_value_convert(text, form == KP_FORM_KEY, arena, &scratch, error);
+            status = kp_json_convert(text, form == KP_FORM_KEY ? KP_JSON_KEY : KP_JSON_TEXT,
+                                     KP_JSON_AS_THEY_ARE, arena, &scratch, error);
         }
     }
     kp_buffer_free(&scratch);

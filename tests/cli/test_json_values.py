@@ -16,21 +16,20 @@ SPELLINGS = [
     ("1E+05", "100000.0"),
     ("-0", "0"),
     ("-0e5", "-0.0"),
-    ("1e-400", "0.0"),
+    ("1e-400", "1e-400"),
     ("1E400", "1E400"),
     ("0e999999999999999999999", "0.0"),
     ("1e20", "100000000000000000000.0"),
     ("10e20", "1e21"),
     ("15e-7", "0.0000015"),
     ("0.00000015", "1.5e-7"),
-    ("4.9e-324", "5e-324"),
-    ("9.9e-324", "1e-323"),
-    ("5.6843418860808015e-14", "5.684341886080802e-14"),
-    ("0.10000000000000001", "0.1"),
+    ("4.9e-324", "4.9e-324"),
+    ("5.6843418860808015e-14", "5.6843418860808015e-14"),
+    ("0.10000000000000001", "0.10000000000000001"),
     ("1.7976931348623159e308", "1.7976931348623159e308"),
-    ("9007199254740993.0", "9007199254740992.0"),
+    ("9007199254740993.0", "9007199254740993.0"),
     ("123456789012345678901234567890", "123456789012345678901234567890"),
-    ("123456789012345678901234567890.0", "1.2345678901234568e29"),
+    ("123456789012345678901234567890.0", "123456789012345678901234567890.0"),
     ("[-nAN]", "[-nAN]"),
     ("INF", "INF"),
     ("[-Infinity]", "[-Infinity]"),
@@ -76,15 +75,20 @@ def test_values_keep_their_spelling(keyproof, write):
     assert shown(keyproof, write, written) == list(spelt)
 
 
-def test_a_real_has_the_fewest_digits_of_its_double(keyproof, write):
+def test_a_real_is_shown_whole_and_compared_as_its_double(keyproof, write):
     draw = random.Random(15)
     reals = [2.0**power for power in range(-1074, 1024)]
     reals += [draw.random() * 10 ** draw.randint(-13, 22) for _ in range(6000)]
     reals += [real for (real,) in struct.iter_unpack("d", draw.randbytes(40_000))]
     written = [f"{real:.{draw.randint(13, 19)}e}" for real in reals if math.isfinite(real)]
-    assert [Decimal(text) for text in shown(keyproof, write, written)] == [
-        Decimal(repr(float(text))) for text in written
-    ]
+    exact = list(map(Decimal, written))
+    assert list(map(Decimal, shown(keyproof, write, written))) == exact
+    write("t.jsonl", records(written * 2))
+    keyproof.check("t.jsonl", "--unique=v", "--write-baseline=b.txt")
+    lines = (keyproof.folder / "b.txt").read_text().splitlines()[2:-1]
+    assert {Decimal(json.loads(line)["key"][0]) for line in lines} == {
+        number if number == int(number) else Decimal(repr(float(number))) for number in exact
+    }
 
 
 @pytest.mark.parametrize(

@@ -177,6 +177,7 @@ static kp_status open_json(kp_source *source, kp_error *error) {
     KP_TRY_ALLOC(state, error);
     source->methods = &methods;
     source->state = state;
+    source->was_misread = true; /* it showed every fraction as a double */
     KP_TRY(kp_text_table_open(source, (kp_text_syntax){.is_json = true, .unwrap = kp_json_unwrap},
                               error));
     KP_TRY(learn_names(source, &state->record, KP_JSON_FIRST_RECORDS, error));

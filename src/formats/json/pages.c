@@ -59,7 +59,8 @@ static kp_status read_cell(const kp_source *source, kp_selection selection, size
     }
     kp_buffer scratch = {0};
     const kp_status status =
-        kp_json_value_convert(cell, selection.form == KP_FORM_KEY, arena, &scratch, error);
+        kp_json_convert(cell, selection.form == KP_FORM_KEY ? KP_JSON_KEY : KP_JSON_TEXT,
+                        KP_JSON_AS_THEY_ARE, arena, &scratch, error);
     kp_buffer_free(&scratch);
     *cell = kp_is_null_value(source->container, *cell) ? (kp_text){0} : *cell;
     return status;

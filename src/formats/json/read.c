@@ -37,8 +37,12 @@ static bool is_inferred(const column_plan *plan) {
 static kp_status to_text(const column_plan *plan, kp_json_lane *lane, kp_text *text,
                          kp_error *error) {
     const kp_container *container = lane->source->container;
+    const kp_json_numbers numbers = kp_form_is_typed(plan->form) || lane->source->misreads
+                                        ? KP_JSON_ROUNDED
+                                        : KP_JSON_UNROUNDED;
     if (plan->form == KP_FORM_WRITTEN) {
-        return kp_json_convert(text, KP_JSON_SPELLING, &lane->arena, &lane->scratch, error);
+        return kp_json_convert(text, KP_JSON_SPELLING, numbers, &lane->arena, &lane->scratch,
+                               error);
     }
     if (plan->form == KP_FORM_PRESENCE && plan->declared == NULL &&
         container->null_value_count == 0) {
@@ -47,10 +51,11 @@ static kp_status to_text(const column_plan *plan, kp_json_lane *lane, kp_text *t
     }
     /* A declared type sees every digit of a number. */
     if (plan->declared != NULL && !kp_json_opens(text->data[0])) {
-        KP_TRY(kp_json_value_convert(text, false, &lane->arena, &lane->scratch, error));
+        KP_TRY(kp_json_convert(text, KP_JSON_TEXT, KP_JSON_AS_THEY_ARE, &lane->arena,
+                               &lane->scratch, error));
     } else {
         const bool is_key = plan->form == KP_FORM_KEY && plan->declared == NULL;
-        KP_TRY(kp_json_convert(text, is_key ? KP_JSON_KEY : KP_JSON_TEXT, &lane->arena,
+        KP_TRY(kp_json_convert(text, is_key ? KP_JSON_KEY : KP_JSON_TEXT, numbers, &lane->arena,
                                &lane->scratch, error));
     }
     if (container->null_value_count > 0 && kp_is_null_value(container, *text)) {

@@ -41,7 +41,16 @@ static void add_string(kp_buffer *out, kp_text rest) {
     kp_buffer_append(out, rest.data, rest.size);
 }
 
-void kp_json_add_spelling(kp_buffer *out, kp_text value) {
+static bool is_rounded(kp_text written, kp_text spelt) {
+    kp_exact a;
+    kp_exact b;
+    return !kp_text_equal(written, spelt) && kp_read_numeral(written, &a) &&
+           kp_read_numeral(spelt, &b) &&
+           (a.count != b.count || a.exponent != b.exponent ||
+            kp_exact_leading(&a, a.count) != kp_exact_leading(&b, b.count));
+}
+
+void kp_json_add_spelling(kp_buffer *out, kp_text value, bool keeps_digits) {
     while (value.size > 0) {
         const char *filler = value.data;
         kp_text token = kp_json_take_token(&value);
@@ -54,7 +63,8 @@ void kp_json_add_spelling(kp_buffer *out, kp_text value) {
             continue;
         }
         char space[KP_REAL_SIZE];
-        token = kp_json_spell_word(token, space);
+        const kp_text spelt = kp_json_spell_word(token, space);
+        token = keeps_digits && is_rounded(token, spelt) ? token : spelt;
         kp_buffer_append(out, token.data, token.size);
     }
 }

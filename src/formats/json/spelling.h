@@ -14,7 +14,7 @@
 /* For a number or a word. The result is the word itself, a constant, or in `space`. */
 kp_text kp_json_spell_word(kp_text word, char space[static KP_REAL_SIZE]);
 
-/* For any valid value. */
-void kp_json_add_spelling(kp_buffer *out, kp_text value);
+/* For any valid value. With `keeps_digits`, a number that this would round stays as written. */
+void kp_json_add_spelling(kp_buffer *out, kp_text value, bool keeps_digits);
 
 #endif

@@ -126,8 +126,8 @@ static kp_status keep(kp_text *value, kp_arena *arena, const kp_buffer *scratch,
     return value->data != NULL ? KP_OK : KP_FAIL_MEMORY(error);
 }
 
-static kp_status convert(kp_text *value, kp_json_form form, bool respells, kp_arena *arena,
-                         kp_buffer *scratch, kp_error *error) {
+kp_status kp_json_convert(kp_text *value, kp_json_form form, kp_json_numbers numbers,
+                          kp_arena *arena, kp_buffer *scratch, kp_error *error) {
     const char first = value->data[0];
     if (form != KP_JSON_SPELLING && kp_json_is_null(*value)) {
         *value = (kp_text){0};
@@ -144,13 +144,13 @@ static kp_status convert(kp_text *value, kp_json_form form, bool respells, kp_ar
         !kp_take_byte(&digits, '0')) {
         return KP_OK;
     }
-    conversion job = {scratch, *value, respells};
+    conversion job = {scratch, *value, numbers != KP_JSON_AS_THEY_ARE};
     scratch->size = 0;
     if (form != KP_JSON_KEY) {
-        if (!respells) {
+        if (!job.respells) {
             return KP_OK;
         }
-        kp_json_add_spelling(scratch, *value);
+        kp_json_add_spelling(scratch, *value, numbers == KP_JSON_UNROUNDED);
     } else if (!kp_json_opens(first)) {
         add_word(&job, *value);
     } else {
@@ -162,14 +162,4 @@ static kp_status convert(kp_text *value, kp_json_form form, bool respells, kp_ar
         }
     }
     return keep(value, arena, scratch, error);
-}
-
-kp_status kp_json_convert(kp_text *value, kp_json_form form, kp_arena *arena, kp_buffer *scratch,
-                          kp_error *error) {
-    return convert(value, form, true, arena, scratch, error);
-}
-
-kp_status kp_json_value_convert(kp_text *value, bool as_key, kp_arena *arena, kp_buffer *scratch,
-                                kp_error *error) {
-    return convert(value, as_key ? KP_JSON_KEY : KP_JSON_TEXT, false, arena, scratch, error);
 }

@@ -14,13 +14,16 @@ typedef enum kp_json_form {
     KP_JSON_SPELLING, /* see spelling.h; null is a word like any other */
 } kp_json_form;
 
-/* Replaces a valid value, as a file has it, by that form of it; null has no `data`. */
-KP_MUST_CHECK kp_status kp_json_convert(kp_text *value, kp_json_form form, kp_arena *arena,
-                                        kp_buffer *scratch, kp_error *error);
+/* What becomes of a number with a point or an exponent. A key knows only the first and the last. */
+typedef enum kp_json_numbers {
+    KP_JSON_ROUNDED,    /* it is spelt as its double */
+    KP_JSON_UNROUNDED,  /* likewise, unless that has other digits */
+    KP_JSON_AS_THEY_ARE /* in a value whose spelling is settled */
+} kp_json_numbers;
 
-/* Likewise to a key or to text, for a value whose spelling is settled: no number is rounded. */
-KP_MUST_CHECK kp_status kp_json_value_convert(kp_text *value, bool as_key, kp_arena *arena,
-                                              kp_buffer *scratch, kp_error *error);
+/* Replaces a valid value, as a file has it, by that form of it; null has no `data`. */
+KP_MUST_CHECK kp_status kp_json_convert(kp_text *value, kp_json_form form, kp_json_numbers numbers,
+                                        kp_arena *arena, kp_buffer *scratch, kp_error *error);
 
 /* If the word is a number that equals an integer, adds that integer's key; else false. */
 bool kp_json_add_integer(kp_buffer *out, kp_text word);
