@@ -30,4 +30,8 @@ typedef struct kp_expr_input {
 KP_MUST_CHECK kp_status kp_input_column(kp_expr_input *input, const char *name, size_t *slot,
                                         kp_error *error);
 
+/* Likewise for a member of a struct that it has found, in whose type the member has `type`. */
+KP_MUST_CHECK kp_status kp_input_member(kp_expr_input *input, const char *path, kp_type type,
+                                        size_t *slot, kp_error *error);
+
 #endif

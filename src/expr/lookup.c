@@ -1,6 +1,8 @@
 #include "expr/lookup.h"
 
+#include "expr/members.h"
 #include "expr/syntax/caret.h"
+#include "source/files.h"
 #include "source/names.h"
 
 #include <strings.h>
@@ -25,6 +27,7 @@ static kp_status find_in_row(kp_resolver *resolver, kp_expr *name) {
         kp_input_column(resolver->input, name->name, &name->slot, resolver->error);
     if (status == KP_OK) {
         name->kind = KP_EXPR_COLUMN;
+        name->is_input = true;
         name->type = resolver->input->columns.items[name->slot]->type;
         return KP_OK;
     }
@@ -95,7 +98,8 @@ static kp_status find_member(kp_resolver *resolver, kp_expr *field, kp_type whol
                          matches == 0 ? "no" : "more than one", field->name);
     }
     field->type = whole.members[field->slot];
-    return KP_OK;
+    const kp_gap *gap = field->type.gap;
+    return gap != NULL ? kp_doubt_gap(resolver->input->source, gap, resolver->error) : KP_OK;
 }
 
 kp_status kp_look_up_field(kp_resolver *resolver, kp_expr *field) {
@@ -118,7 +122,8 @@ kp_status kp_look_up_field(kp_resolver *resolver, kp_expr *field) {
     KP_TRY(kp_resolve(resolver, field->args[0]));
     const kp_type whole = field->args[0]->type;
     if (whole.kind == KP_TYPE_STRUCT) {
-        return find_member(resolver, field, whole);
+        KP_TRY(find_member(resolver, field, whole));
+        return kp_read_member_as_column(resolver, field);
     }
     if (whole.kind == KP_TYPE_ARRAY && whole.members->kind == KP_TYPE_STRUCT) {
         KP_TRY(find_member(resolver, field, *whole.members));

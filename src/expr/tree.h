@@ -88,6 +88,7 @@ struct kp_expr {
     /* Set by the resolver. */
     bool is_resolved;
     bool is_folded; /* a literal that was computed, not written */
+    bool is_input;  /* a column of the container, not one that a subquery gives */
     bool fails;     /* a constant that is not folded, since computing it fails */
     size_t weight;  /* the nodes below, with shared ones counted each time */
     size_t slot;

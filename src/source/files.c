@@ -428,17 +428,21 @@ kp_status kp_files_list(kp_source *source, const kp_input_format **format, kp_er
 
 kp_status kp_doubt_missing_column(const kp_source *source, const char *column, const char *file,
                                   kp_error *error) {
+    return kp_doubt_gap(source, &(kp_gap){column, column, file}, error);
+}
+
+kp_status kp_doubt_gap(const kp_source *source, const kp_gap *gap, kp_error *error) {
     if (source->container->allow_missing_columns) {
         return KP_OK;
     }
     KP_TRY_ALLOC(kp_notes_add(source->setup.warnings,
-                              "the column '%s' is missing from %s, and is NULL there", column,
-                              file),
+                              "the column '%s' is missing from %s, and is NULL there", gap->path,
+                              gap->file),
                  error);
-    return kp_doubts_add(source->setup.doubts, (kp_doubt){.field = column}, error,
+    return kp_doubts_add(source->setup.doubts, (kp_doubt){.field = gap->column}, error,
                          "%s has no column '%s', which is either NULL in all its rows or there "
                          "under another name; if it is NULL, give --allow-missing-columns",
-                         file, column);
+                         gap->file, gap->path);
 }
 
 kp_status kp_place_fault(const kp_source *source, kp_row_id row, const kp_field *field,

@@ -12,6 +12,7 @@ KP_MUST_CHECK kp_status kp_files_list(kp_source *source, const kp_input_format *
 /* For a column that a check reads, and that a file with rows lacks. */
 KP_MUST_CHECK kp_status kp_doubt_missing_column(const kp_source *source, const char *column,
                                                 const char *file, kp_error *error);
+KP_MUST_CHECK kp_status kp_doubt_gap(const kp_source *source, const kp_gap *gap, kp_error *error);
 
 /* Puts the file, the row and the field before the message of a KP_ERROR_DATA. */
 kp_status kp_place_fault(const kp_source *source, kp_row_id row, const kp_field *field,

@@ -14,6 +14,25 @@ static void add_type_and_file(kp_buffer *text, const kp_source *source, const kp
     kp_buffer_printf(text, " in %s", kp_file_name(source, fields->schemas[schema].first_file));
 }
 
+/* A type to declare under which equal values stay equal, or NULL. As strings, 1 and 1.0 would
+ * differ, and so would a UUID and its bytes. */
+static const char *common_text_type(kp_type a, kp_type b) {
+    const kp_type other = a.kind == KP_TYPE_STRING ? b : a;
+    if (kp_is_collection(a) || kp_is_collection(b)) {
+        return NULL;
+    }
+    if (kp_is_number(a) || kp_is_number(b)) {
+        return "decimal(38,9)";
+    }
+    if (a.kind != KP_TYPE_STRING && b.kind != KP_TYPE_STRING) {
+        return NULL;
+    }
+    return kp_is_datetime(other)           ? "timestamp"
+           : other.kind == KP_TYPE_BOOLEAN ? "boolean"
+           : other.kind == KP_TYPE_BINARY  ? "string"
+                                           : NULL;
+}
+
 static const char *describe_conflict(kp_source *source, const kp_typed_field *field,
                                      size_t schema) {
     const kp_type *own = field->places[schema].type;
@@ -29,17 +48,19 @@ static const char *describe_conflict(kp_source *source, const kp_typed_field *fi
     if (rival == SIZE_MAX) {
         return NULL;
     }
-    /* As strings, 1 and 1.0 would differ. */
-    const bool has_number = kp_is_number(*field->places[rival].type) || kp_is_number(*own);
+    const char *common = common_text_type(*field->places[rival].type, *own);
     kp_buffer text = {0};
     kp_buffer_printf(&text, "the field '%s' is ", field->field.name);
     add_type_and_file(&text, source, field, rival);
     kp_buffer_add(&text, " but ");
     add_type_and_file(&text, source, field, schema);
-    kp_buffer_printf(&text,
-                     ", and no type holds both without loss; say how to compare them, as in "
-                     "--type '%s=%s'",
-                     field->field.name, has_number ? "decimal(38,9)" : "string");
+    kp_buffer_add(&text, ", and no type holds both without loss; ");
+    if (common != NULL) {
+        kp_buffer_printf(&text, "say how to compare them, as in --type '%s=%s'", field->field.name,
+                         common);
+    } else {
+        kp_buffer_add(&text, "write it with one type in every file");
+    }
     return kp_arena_take(&source->arena, &text);
 }
 
@@ -81,6 +102,55 @@ static bool settle(kp_source *source, kp_typed_field *field) {
             shown->name, kp_source_name(source), incomparable);
     }
     return incomparable == NULL || shown->refusal != NULL;
+}
+
+/* Marks where one file's type, `own`, makes a filter's view of the widened one doubtful. */
+static bool mark_doubts(kp_arena *arena, kp_type *seen, const kp_type *stored, const kp_type *own,
+                        kp_gap gap) {
+    /* A filter sees a duration's number, which would then depend on the other files. */
+    if (own->kind == KP_TYPE_DURATION && own->unit != stored->unit) {
+        seen->kind = KP_TYPE_OPAQUE;
+    }
+    const bool is_struct = own->kind == KP_TYPE_STRUCT;
+    bool is_marked = true;
+    for (size_t index = 0; is_marked && seen->kind == own->kind && index < seen->member_count;
+         index++) {
+        kp_type *member = (kp_type *)&seen->members[index];
+        const size_t place = is_struct ? kp_member_named(own, member->name, index) : index;
+        kp_gap inner = gap;
+        inner.path = is_struct ? kp_arena_printf(arena, "%s.%s", gap.path, member->name) : gap.path;
+        if (inner.path == NULL) {
+            return false;
+        }
+        if (place < own->member_count) {
+            is_marked =
+                mark_doubts(arena, member, &stored->members[index], &own->members[place], inner);
+        } else if (member->gap == NULL && gap.file != NULL) {
+            kp_gap *kept = KP_NEW(arena, kp_gap, 1);
+            is_marked = kept != NULL;
+            member->gap = is_marked ? memcpy(kept, &inner, sizeof inner) : NULL;
+        }
+    }
+    return is_marked;
+}
+
+static bool plan_for_filters(kp_source *source, kp_typed_field *field) {
+    const kp_typed_fields *fields = source->state;
+    kp_type *seen = &field->field.type;
+    if (field->for_filters.to != NULL) {
+        return true;
+    }
+    bool is_planned = kp_type_for_filters(&field->stored, &source->arena, seen);
+    for (size_t schema = 0; is_planned && fields->schema_count > 1 && schema < fields->schema_count;
+         schema++) {
+        const size_t file = fields->schemas[schema].first_file_with_rows;
+        const kp_gap gap = {field->field.name, field->field.name,
+                            file != KP_NO_FILE ? kp_file_name(source, file) : NULL};
+        const kp_type *own = field->places[schema].type;
+        is_planned = own == NULL || mark_doubts(&source->arena, seen, &field->stored, own, gap);
+    }
+    return is_planned &&
+           kp_conversion_plan(&field->stored, seen, false, &source->arena, &field->for_filters);
 }
 
 /* It becomes the source's when it is pushed to `all`. */
@@ -192,7 +262,9 @@ static kp_status find_member(kp_source *source, const kp_typed_field *column, kp
             return KP_OK;
         }
     }
-    KP_TRY_ALLOC(settle(source, member) && KP_PUSH(fields->all, member), error);
+    KP_TRY_ALLOC(settle(source, member) && plan_for_filters(source, member) &&
+                     KP_PUSH(fields->all, member),
+                 error);
     *field = member;
     return KP_OK;
 }
@@ -248,10 +320,7 @@ kp_status kp_typed_find_typed(kp_source *source, const char *name, const kp_fiel
     if (column->field.refusal != NULL && find_incomparable(&column->stored) == NULL) {
         return KP_FAIL(error, KP_ERROR_USAGE, "%s", column->field.refusal);
     }
-    KP_TRY_ALLOC(kp_type_for_filters(&column->stored, &source->arena, &column->field.type) &&
-                     kp_conversion_plan(&column->stored, &column->field.type, false, &source->arena,
-                                        &column->for_filters),
-                 error);
+    KP_TRY_ALLOC(plan_for_filters(source, column), error);
     return doubt_if_missing(source, column, error);
 }
 
@@ -273,10 +342,13 @@ kp_status kp_typed_fields_init(kp_source *source, const kp_schema *schemas, size
     source->columns = columns;
     source->column_count = fields->all.count;
     KP_TRY(kp_declare_types(source, error));
-    /* A declared type is read from the value's text, which settles a conflict between files. */
+    /* A declared type is read from the value's text, which settles a conflict between files, and
+     * the many encodings of a variant. */
     for (size_t index = 0; index < fields->all.count; index++) {
         kp_typed_field *field = fields->all.items[index];
-        if (field->field.declared != NULL && find_incomparable(&field->stored) == NULL) {
+        const char *incomparable = find_incomparable(&field->stored);
+        if (field->field.declared != NULL &&
+            (incomparable == NULL || strcmp(incomparable, KP_VARIANT) == 0)) {
             field->field.refusal = NULL;
         }
     }

@@ -28,7 +28,7 @@ typedef struct kp_typed_field {
     size_t number;             /* among all that were made */
     kp_type stored;            /* a string when the schemas' types have nothing in common */
     kp_place *places;          /* one for each schema */
-    kp_conversion for_filters; /* set by `find_typed` */
+    kp_conversion for_filters; /* of a member, or set by `find_typed` */
 } kp_typed_field;
 
 /* The source's `state` must begin with this. */

@@ -13,6 +13,7 @@ typedef struct job {
     size_t row; /* the one at fault */
     kp_workspace *space;
     bool misreads;
+    kp_type type; /* of the column's values */
 } job;
 
 static bool has_null_texts(const kp_source *source, const kp_field *field) {
@@ -40,7 +41,7 @@ static bool clear_null_texts(const job *work, const kp_container *container) {
 }
 
 static bool print(const job *work, kp_style style) {
-    kp_type type = work->field->stored;
+    kp_type type = work->type;
     if (type.kind == KP_TYPE_STRING) {
         return true;
     }
@@ -114,6 +115,30 @@ static kp_status make_form(job *work, const kp_source *source, kp_form form, kp_
     return KP_OK;
 }
 
+/* Sets the type in which the first release showed a field whose files differ, and tells whether it
+ * widened their values. It had no decimal of over 38 digits and no unit for durations, and showed a
+ * zone for nanoseconds only where it cut them. */
+static bool widened_at_first(job *work, const kp_source *source, const kp_conversion *widening) {
+    const kp_typed_fields *fields = source->state;
+    if (work->type.kind == KP_TYPE_DURATION || kp_is_big_decimal(work->type)) {
+        work->type = *widening->from;
+        return false;
+    }
+    bool is_cut = false;
+    bool is_mixed = false;
+    for (size_t schema = 0; kp_counts_nanoseconds(work->type) && schema < fields->schema_count;
+         schema++) {
+        const kp_type *own = work->field->places[schema].type;
+        is_cut |= own != NULL && own->kind == KP_TYPE_TIMESTAMP && own->unit == KP_NANOSECONDS;
+        is_mixed |= own != NULL && own->unit == KP_NANOSECONDS && !kp_is_wide(own);
+    }
+    if (is_mixed) {
+        work->type.kind = is_cut ? KP_TYPE_TIMESTAMP : KP_TYPE_TIMESTAMP_NTZ;
+        work->type.is_utc = is_cut;
+    }
+    return true;
+}
+
 kp_status kp_typed_form(const kp_source *source, kp_selection selection,
                         const kp_conversion *widening, const kp_batch *batch, kp_column *column,
                         kp_workspace *space, kp_error *error) {
@@ -122,9 +147,9 @@ kp_status kp_typed_form(const kp_source *source, kp_selection selection,
     }
     job work = {(const kp_typed_field *)selection.field, column, batch->count, .space = space,
                 .misreads = source->misreads};
-    /* The first release took a duration for its number, in any unit. */
+    work.type = work.field->stored;
     const bool widens =
-        widening != NULL && !(work.misreads && work.field->stored.kind == KP_TYPE_DURATION);
+        widening != NULL && (!work.misreads || widened_at_first(&work, source, widening));
     kp_status status = widens ? convert(&work, widening, error) : KP_OK;
     status = status == KP_OK ? make_form(&work, source, selection.form, error) : status;
     return status == KP_ERROR_DATA ? kp_place_fault(source, kp_batch_row(batch, work.row),

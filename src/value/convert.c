@@ -101,8 +101,7 @@ static bool rescale(const kp_conversion *plan, kp_value *value) {
     const kp_type *to = plan->to;
     kp_int128 number = kp_number_of(plan->from, *value);
     const int endless = kp_infinity_of(plan->from, *value);
-    /* The last time in 64 bits of nanoseconds is a real one: pandas' Timestamp.max. */
-    if (endless != 0 && (plan->from->unit != KP_NANOSECONDS || kp_is_wide(plan->from))) {
+    if (endless != 0) {
         *value = kp_value_of_number(to, endless * kp_infinity(to));
         return true;
     }

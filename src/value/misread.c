@@ -7,8 +7,7 @@
 
 bool kp_was_misread(kp_type type) {
     return kp_is_big_decimal(type) ||
-           (type.unit == KP_NANOSECONDS &&
-            (type.kind == KP_TYPE_TIMESTAMP || type.kind == KP_TYPE_TIME));
+           (type.unit == KP_NANOSECONDS && (kp_is_timestamp(type) || type.kind == KP_TYPE_TIME));
 }
 
 /* It read the bytes eight at a time, and filled a short last word from its top. */
@@ -46,18 +45,25 @@ static bool misread_value(const kp_type *type, kp_value *value, kp_arena *arena)
     }
     if (kp_is_big_decimal(*type)) {
         value->real = misread_decimal(type, value->text);
-    } else {
-        /* INT96 was cut towards its midnight, and the others towards 0. */
-        const kp_int128 ticks = kp_number_of(type, *value);
-        *value = kp_value_of_number(type, ticks - ticks % 1000 -
-                                              (!type->is_utc && ticks % 1000 < 0 ? 1000 : 0));
+        return true;
     }
+    const kp_type wide = kp_in_nanoseconds(*type);
+    kp_int128 ticks = kp_number_of(type, *value);
+    if (!kp_is_wide(type) && (ticks == INT64_MAX || ticks == -INT64_MAX)) {
+        ticks = ticks / INT64_MAX * kp_infinity(&wide);
+    } else if (type->kind != KP_TYPE_TIMESTAMP_NTZ) {
+        /* INT96 was cut towards its midnight, and the others towards 0. */
+        ticks -= ticks % 1000 + (!type->is_utc && ticks % 1000 < 0 ? 1000 : 0);
+    }
+    *value = kp_value_of_number(&wide, ticks);
     return true;
 }
 
 static void misread_type(kp_type *type, const void *context) {
     (void)context;
-    *type = kp_is_big_decimal(*type) ? KP_TYPE(DOUBLE) : *type;
+    *type = kp_is_big_decimal(*type) ? KP_TYPE(DOUBLE)
+            : kp_was_misread(*type)  ? kp_in_nanoseconds(*type)
+                                     : *type;
 }
 
 bool kp_misread(kp_type *type, kp_column *column, size_t count, kp_arena *arena) {

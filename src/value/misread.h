@@ -1,6 +1,7 @@
-/* The values that the first release misread, as it showed them. It cut some nanoseconds, and made a
- * wrong double of a big decimal. State that it stored knows a row by those cells, so they are how
- * an unchanged row is recognised after an upgrade. Nothing else may use them. */
+/* The values that the first release misread, as it showed them. It cut some nanoseconds, took their
+ * ends for infinity, and made a wrong double of a big decimal. State that it stored knows a row by
+ * those cells, so they are how an unchanged row is recognised after an upgrade. Nothing else may
+ * use them. */
 #ifndef KP_VALUE_MISREAD_H
 #define KP_VALUE_MISREAD_H
 

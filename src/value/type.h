@@ -58,6 +58,13 @@ typedef enum kp_interval_field {
 /* The digits that 64 bits hold, and 128. Only stored decimals have more. */
 enum { KP_NARROW_PRECISION = 18, KP_MOST_PRECISION = 38, KP_DEFAULT_PRECISION = 10 };
 
+/* A file with rows that lacks a member which other files have. */
+typedef struct kp_gap {
+    const char *column;
+    const char *path; /* from the column, with dots */
+    const char *file;
+} kp_gap;
+
 /* Passed by value. Whoever made the members and the name keeps them alive. */
 typedef struct kp_type {
     kp_type_kind kind;
@@ -78,6 +85,7 @@ typedef struct kp_type {
     const char *name;         /* when this is a member of a struct or a cell */
     const char *stored_name;  /* of a table's member, where its files call it otherwise */
     const char *incomparable; /* what it is, when equal values may be stored differently */
+    const kp_gap *gap;        /* of a member, as a filter sees it; or NULL */
 } kp_type;
 
 /* A struct that holds one is the only type with no defined equality that is written back as such.

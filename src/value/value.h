@@ -114,9 +114,12 @@ static inline kp_int128 kp_infinity(const kp_type *type) {
                                       : INT64_MAX;
 }
 
-/* 1 for that value, -1 for '-infinity', else 0. */
+/* 1 for that value, -1 for '-infinity', else 0. The ends of 64 bits of nanoseconds are real times:
+ * pandas' Timestamp.min and max. */
 static inline int kp_infinity_of(const kp_type *type, kp_value value) {
-    const kp_int128 number = kp_is_datetime(*type) ? kp_number_of(type, value) : 0;
+    const bool has_ends =
+        kp_is_datetime(*type) && (type->unit != KP_NANOSECONDS || kp_is_wide(type));
+    const kp_int128 number = has_ends ? kp_number_of(type, value) : 0;
     return (number == kp_infinity(type)) - (number == -kp_infinity(type));
 }
 

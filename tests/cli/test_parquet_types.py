@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 import struct
 from decimal import Decimal
 from uuid import UUID
@@ -282,6 +283,25 @@ def test_variants_are_shown_and_kept_but_are_no_keys(keyproof, tmp_path):
     ]
     assert keyproof.check("t.parquet", "--not-null=v").only["anomalous_records"] == 1
     assert_refused(keyproof.check("t.parquet", "--unique=v"), "a variant has no defined equality")
+    assert keyproof.check("t.parquet", "--unique=v", "--type=v=string").status == 0
+
+
+def test_the_ends_of_nanoseconds_are_times(keyproof, write_parquet):
+    last = {"at": pa.array([2**63 - 1], pa.timestamp("ns"))}
+    write_parquet("t/a.parquet", last)
+    write_parquet("t/b.parquet", last, use_deprecated_int96_timestamps=True)
+    (group,) = keyproof.check("t", "--unique=at").only["groups"]
+    assert "2262-04-11 23:47:16.854775807" in str(group["key"])
+
+
+def test_durations_of_another_unit_are_not_taken_for_the_same_numbers(keyproof, write_parquet):
+    for unit in ("s", "ms"):
+        write_parquet(f"t/{unit}.parquet", {"d": pa.array([30, 30], pa.duration(unit))})
+    assert_refused(keyproof.check("t", "--unique=d", "--filter=d < 60"), "NULL")
+    assert keyproof.check("t", "--unique=d", "--filter=d IS NOT NULL").only["records"] == 4
+    keyproof.check("t/s.parquet", "--unique=d", "--write-baseline=b.jsonl")
+    assert keyproof.check("t/s.parquet", "--unique=d", "--baseline=b.jsonl").status == 0
+    assert_refused(keyproof.check("t/ms.parquet", "--unique=d", "--baseline=b.jsonl"), "durations")
 
 
 def test_the_lowest_number_of_128_bits_is_shown(keyproof, write_parquet):
@@ -442,6 +462,27 @@ def test_types_that_cannot_widen_name_both_files(keyproof, write_parquet, first,
     write_parquet("new.parquet", {"account": second})
     run = keyproof.check("old.parquet", "new.parquet", "--unique", "account")
     assert_refused(run, "account", "old.parquet", "new.parquet")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_settled"),
+    [
+        (pa.array([0], pa.timestamp("us", "UTC")), ["1970-01-01 00:00:00"], True),
+        ([True], ["TRUE"], True),
+        ([1.0], ["1"], True),
+        ([b"a"], ["a"], True),
+        (pa.array([bytes(16)], pa.uuid()), [bytes(16)], False),
+        ([[1]], [[1.0]], False),
+    ],
+)
+def test_a_suggested_type_keeps_equal_values_equal(
+    keyproof, write_parquet, first, second, is_settled
+):
+    write_parquet("t/a.parquet", {"x": first})
+    write_parquet("t/b.parquet", {"x": second})
+    suggested = re.findall("--type '(.*)'", keyproof.check("t", "--unique=x").only["message"])
+    statuses = [keyproof.check("t", "--unique=x", "--type", text).status for text in suggested]
+    assert statuses == [1] * is_settled
 
 
 def test_columns_match_by_name_across_files(keyproof, write_parquet):

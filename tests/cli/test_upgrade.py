@@ -56,6 +56,7 @@ EXACT = {
 }
 MISREAD = {
     "zoned_ns": (pa.timestamp("ns", "UTC"), NANOS, -1999),
+    "ends_ns": (pa.timestamp("ns"), 2**63 - 1, 1 - 2**63),
     "time_ns": (pa.time64("ns"), 1999, 86_399_999_999_999),
     "decimal40": (pa.decimal256(40, 2), Decimal(2), Decimal("-" + "9" * 30 + ".01")),
     "decimal76": (pa.decimal256(76, 0), Decimal(10**70 + 1), Decimal(-3)),
@@ -66,7 +67,15 @@ WRITTEN_BY_DUCKDB = {
     "variant": ("{'b': [1.5, null], 'a': 'x, y'}::variant", "7::variant"),
     "geometry": ("'POINT Z (1 2.5 3)'::geometry", "'MULTIPOINT (EMPTY, 1 2)'::geometry"),
 }
-TABLES = ["exact", "misread", "int96", "legacy", "others"]
+# Folders of two files, whose column has these types.
+MIXED = {
+    "decimals": (pa.decimal128(6, 2), pa.decimal128(38, 0)),
+    "zones": (pa.timestamp("ns"), pa.timestamp("us", "UTC")),
+    "cut": (pa.timestamp("ns"), pa.timestamp("ns", "UTC")),
+}
+PATHS = {name: f"{name}.parquet" for name in ("exact", "misread", "int96", "legacy", "others")}
+PATHS |= {name: name for name in MIXED} | {"fractions": "fractions.jsonl"}
+TABLES = list(PATHS)
 
 
 def in_every_shape(types, step):
@@ -101,6 +110,18 @@ def write_tables(folder, step=1):
         table = pa.table(common | in_every_shape(types, step), metadata=metadata)
         path = folder / f"{name}.parquet"
         pq.write_table(table, path, use_deprecated_int96_timestamps=name == "int96")
+    for name, types in MIXED.items():
+        (folder / name).mkdir(exist_ok=True)
+        for half, kind in enumerate(types):
+            table = pa.table(common | {"x": pa.array([1000, 2000][::step] * 2, kind)})
+            pq.write_table(table.slice(2 * half, 2), folder / name / f"{half}.parquet")
+    fractions = ["0.10000000000000001", "[1234567890.123456789]"][::step] * 2
+    (folder / "fractions.jsonl").write_text(
+        "".join(
+            f'{{"externalId": "{name}", "serial": "s", "gap": null, "x": {number}}}\n'
+            for name, number in zip("abcd", fractions, strict=True)
+        )
+    )
     cells = ", ".join(
         f'if(range % 2 = 0, {", ".join(pair[::step])}) AS "{name}"'
         for name, pair in WRITTEN_BY_DUCKDB.items()
@@ -128,7 +149,7 @@ def test_record(keyproof, write, tmp_path):
     project = Project(keyproof, write)
     project.rules("".join(shape(f"serial=Once_{name}", target=name) for name in TABLES))
     for name in TABLES:
-        project.view(name, source={"path": f"../data/{name}.parquet"}, indexes=["serial"])
+        project.view(name, source={"path": f"../data/{PATHS[name]}"}, indexes=["serial"])
     project.deploy()
     assert run_workflows(project) == [4] * len(TABLES)
     keyproof.check("data/exact.parquet", *baseline_checks(), "--write-baseline=known.jsonl")
@@ -203,4 +224,5 @@ def test_baseline_still_fits_and_is_written_the_same(keyproof, tmp_path):
     write_tables(tmp_path / "data")
     options = [f"--baseline={BASELINE}", "--write-baseline=again.jsonl"]
     assert keyproof.check("data/exact.parquet", *baseline_checks(), *options).status == 0
-    assert (tmp_path / "again.jsonl").read_text() == BASELINE.read_text()
+    again = (tmp_path / "again.jsonl").read_text()
+    assert again.replace(', "durations": "ms"', "") == BASELINE.read_text() != again

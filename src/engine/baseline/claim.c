@@ -132,7 +132,7 @@ kp_status kp_baselines_claim(kp_task *task, kp_error *error) {
     kp_baseline_claim *claim = KP_NEW(&own->known.arena, kp_baseline_claim, 1);
     KP_TRY_ALLOC(claim != NULL && KP_RESERVE(own->claims, own->claims.count + 1), error);
     claim->result = task->result;
-    claim->definition = kp_definition_of(task->result, &task->engine->options);
+    claim->definition = kp_definition_of(task);
     KP_TRY_ALLOC(claim->definition, error);
     own->claims.items[own->claims.count++] = claim;
     KP_TRY(refuse_namesakes(own, claim, error));

@@ -7,8 +7,8 @@
 #include <xxhash.h>
 
 /* In the order of the file. One that has its default is left out. */
-static const char *const settings[] = {"fields", "filter",    "variables",
-                                       "nulls",  "normalize", "arrays"};
+static const char *const settings[] = {"fields",    "filter", "variables", "nulls",
+                                       "normalize", "arrays", "durations"};
 
 static void put_variables(kp_buffer *out, const char *filter, kp_variables variables) {
     size_t count = 0;
@@ -32,7 +32,35 @@ static void put_variables(kp_buffer *out, const char *filter, kp_variables varia
     kp_notes_free(&names);
 }
 
-json_t *kp_definition_of(const kp_result *result, const kp_run_options *options) {
+/* A duration's key is only its number, so the units of all within the type go with the check. */
+static void add_units(kp_buffer *out, const kp_type *type) {
+    if (type->kind == KP_TYPE_DURATION) {
+        kp_buffer_add(out, out->size > 0 ? " " : "");
+        kp_buffer_add(out, (const char *[]){"us", "ns", "ms", "s"}[type->unit]);
+    }
+    for (size_t index = 0; index < type->member_count; index++) {
+        add_units(out, &type->members[index]);
+    }
+}
+
+static void put_durations(kp_buffer *out, const kp_task_input *input) {
+    kp_buffer units = {0};
+    for (size_t part = 0; part < input->shape.part_count; part++) {
+        if (input->fields[part]->stored_type != NULL) {
+            add_units(&units, input->fields[part]->stored_type);
+        }
+    }
+    if (units.size > 0) {
+        kp_json_put_name(out, "durations");
+        kp_json_put_text(out, kp_buffer_text(&units));
+    }
+    out->failed |= units.failed;
+    kp_buffer_free(&units);
+}
+
+json_t *kp_definition_of(const kp_task *task) {
+    const kp_result *result = task->result;
+    const kp_run_options *options = &task->engine->options;
     const kp_check *check = &result->check;
     kp_buffer out = {0};
     kp_buffer_add(&out, "{");
@@ -63,6 +91,7 @@ json_t *kp_definition_of(const kp_result *result, const kp_run_options *options)
     if (check->compares_sets) {
         kp_json_put_member(&out, "arrays", "sets");
     }
+    put_durations(&out, &task->own);
     kp_buffer_add(&out, "}");
     json_t *definition = out.failed ? NULL : json_loadb(out.data, out.size, 0, NULL);
     kp_buffer_free(&out);
@@ -77,7 +106,9 @@ const char *kp_definition_difference(const json_t *one, const json_t *other) {
     for (size_t index = 0; index < KP_COUNT(settings); index++) {
         const json_t *left = json_object_get(one, settings[index]);
         const json_t *right = json_object_get(other, settings[index]);
-        if (left != right && !json_equal(left, right)) {
+        /* The first release noted no units, and its keys stand for the data's. */
+        const bool is_unknown = left == NULL && strcmp(settings[index], "durations") == 0;
+        if (left != right && !json_equal(left, right) && !is_unknown) {
             return settings[index];
         }
     }

@@ -4,12 +4,12 @@
 #define KP_ENGINE_BASELINE_DEFINITION_H
 
 #include "base/text_index.h"
-#include "model/result.h"
+#include "engine/task.h"
 
 #include <jansson.h>
 
 /* NULL when out of memory. */
-json_t *kp_definition_of(const kp_result *result, const kp_run_options *options);
+json_t *kp_definition_of(const kp_task *task);
 
 bool kp_definition_has_setting(const char *name);
 

@@ -49,7 +49,9 @@ static kp_status find_in_self(const lookup *wanted, const kp_table *table, kp_ex
         /* Unless another table has the name, the row being filtered will fail in the same way. */
         return status == KP_ERROR_USAGE ? KP_OK : status;
     }
-    return make_column(wanted, input->columns.items[slot]->type, table->number, slot, column);
+    KP_TRY(make_column(wanted, input->columns.items[slot]->type, table->number, slot, column));
+    (*column)->is_input = true;
+    return KP_OK;
 }
 
 static kp_status use_output(const lookup *wanted, kp_query *query, size_t slot, kp_expr **column) {
