@@ -28,8 +28,7 @@ static void note_number(kp_profile *profile, kp_text cell, const kp_exact *numbe
         KP_MAX(profile->whole_digits, (int64_t)number->count + number->exponent);
     profile->scale = KP_MAX(profile->scale, number->written_scale);
     profile->needs_decimal |= !number->is_plain_integer || !kp_read_integer(cell, &integer);
-    profile->has_exponents |= !number->is_plain_integer && (memchr(cell.data, 'e', cell.size) ||
-                                                            memchr(cell.data, 'E', cell.size));
+    profile->has_exponents |= number->has_power;
 }
 
 static void note_cell(kp_profile *profile, kp_text cell) {

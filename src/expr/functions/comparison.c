@@ -108,17 +108,11 @@ static kp_status is_in_set(kp_evaluation *run, const kp_expr *call, const kp_val
     const kp_value *set = call->prepared;
     kp_value wanted;
     KP_TRY(kp_evaluate(run, call->args[0], &wanted));
-    for (size_t low = 0, high = call->count - 1; !wanted.is_null && low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        const int order = kp_value_order(&call->args[0]->type, &wanted, &set[middle]);
-        if (order == 0) {
-            result->integer = true;
-            return KP_OK;
-        }
-        low = order > 0 ? middle + 1 : low;
-        high = order < 0 ? middle : high;
-    }
-    result->is_null = wanted.is_null || set->is_null;
+    const kp_type *type = &call->args[0]->type;
+    const size_t count = call->count - 1;
+    const size_t place = KP_BISECT(at, count, kp_value_order(type, &set[at], &wanted) < 0);
+    result->integer = place < count && kp_value_order(type, &set[place], &wanted) == 0;
+    result->is_null = wanted.is_null || (result->integer == 0 && set->is_null);
     return KP_OK;
 }
 
