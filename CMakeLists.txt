@@ -24,9 +24,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wconversion $<$<BOOL:${KEYPROOF_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE XXH_INLINE_ALL=)
 include_directories(include)
+# -Og -g1 compiles in half the time of -O1 -g, and reports still have their lines.
 foreach(sanitizer IN LISTS KEYPROOF_SANITIZE)
   add_compile_options(-fsanitize=${sanitizer} -fno-sanitize-recover=all -fno-omit-frame-pointer
-                      -O1 -g -UNDEBUG)
+                      -Og -g1 -UNDEBUG)
   add_link_options(-fsanitize=${sanitizer})
 endforeach()
 

@@ -51,10 +51,11 @@ test-asan: test-tools
 	PYTHONPATH=$(BUILD)/asan/python $(asan_in_python) \
 		$(pytest) tests/python/test_arrow.py -k 'not 40000'
 
-# DuckDB is not instrumented, so ThreadSanitizer would take its own locking for races.
+# DuckDB is not instrumented, so ThreadSanitizer would take its own locking for races. The
+# mutation tests have one thread.
 test-tsan: test-tools
 	@$(call build,$(BUILD)/tsan,-DKEYPROOF_SANITIZE=thread,unit_tests keyproof)
-	$(ctest) $(BUILD)/tsan --exclude-regex duckdb
+	$(ctest) $(BUILD)/tsan --exclude-regex 'duckdb|mutate'
 	KEYPROOF=$(BUILD)/tsan/keyproof $(pytest) tests/server/test_threads.py tests/server/test_webhooks.py
 
 test-neon:

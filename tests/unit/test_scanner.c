@@ -4,7 +4,12 @@
 #include "seeded.h"
 #include "text_fixture.h"
 
+/* A race shows in any round, and ThreadSanitizer takes twenty times as long for each. */
+#ifdef __SANITIZE_THREAD__
+enum { CSV_ROUNDS = 300, JSON_ROUNDS = 100 };
+#else
 enum { CSV_ROUNDS = 1500, JSON_ROUNDS = 500 };
+#endif
 
 static const char *const line_ends[] = {"\n", "\n", "\r\n", "\r"};
 
