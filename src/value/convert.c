@@ -186,6 +186,16 @@ kp_status kp_convert_column(const kp_conversion *plan, kp_column *column, size_t
     }
     kp_column_builder converted;
     KP_TRY_ALLOC(kp_column_begin(&converted, plan->to, count, &space->arena), error);
+    /* Every filter on pandas' timestamps comes here. */
+    if (plan->from != NULL && kp_counts_nanoseconds(*plan->to) && kp_is_timestamp(*plan->from) &&
+        plan->from->unit == KP_NANOSECONDS) {
+        for (size_t at = 0; at < count; at++) {
+            converted.values[at] = (kp_value){.decimal = column->numbers[at],
+                                              .is_null = kp_column_is_null(column, at)};
+        }
+        *column = (kp_column){.values = converted.values, .valid = column->valid};
+        return KP_OK;
+    }
     for (*row = 0; *row < count; ++*row) {
         kp_value value =
             plan->from != NULL ? kp_column_value(column, plan->from, *row) : KP_NULL_VALUE;

@@ -101,14 +101,25 @@ static void add_decimal(kp_buffer *out, const kp_type *type, kp_value value, kp_
     }
 }
 
+/* As "%0*d" would, for a number that is not negative, and several times as fast. */
+static void add_padded(kp_buffer *out, int64_t number, size_t width, const char *after) {
+    char digits[24];
+    char *first = digits + sizeof digits;
+    for (size_t count = 0; count < width || number > 0; count++, number /= 10) {
+        *--first = (char)('0' + number % 10);
+    }
+    kp_buffer_append(out, first, (size_t)(digits + sizeof digits - first));
+    kp_buffer_add(out, after);
+}
+
 static void add_date(kp_buffer *out, int64_t days, kp_style style) {
     const kp_date date = kp_date_of(days);
     if (style == KP_STYLE_CANONICAL) {
         kp_date_add_text(out, days);
     } else {
-        kp_buffer_printf(out, "%04" PRId64 "-%02" PRId64 "-%02" PRId64 "%s",
-                         date.year > 0 ? date.year : 1 - date.year, date.month, date.day,
-                         date.year > 0 ? "" : " (BC)");
+        add_padded(out, date.year > 0 ? date.year : 1 - date.year, 4, "-");
+        add_padded(out, date.month, 2, "-");
+        add_padded(out, date.day, 2, date.year > 0 ? "" : " (BC)");
     }
 }
 
@@ -117,8 +128,8 @@ static void add_time(kp_buffer *out, kp_int128 ticks, int scale) {
     kp_buffer_add(out, ticks < 0 ? "-" : "");
     ticks = ticks < 0 ? -ticks : ticks;
     const int64_t minutes = (int64_t)(ticks / minute);
-    kp_buffer_printf(out, "%02" PRId64 ":%02" PRId64 ":%s", minutes / 60, minutes % 60,
-                     ticks % minute < minute / 6 ? "0" : "");
+    add_padded(out, minutes / 60, 2, ":");
+    add_padded(out, minutes % 60, 2, ticks % minute < minute / 6 ? ":0" : ":");
     add_short_decimal(out, ticks % minute, scale);
 }
 
