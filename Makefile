@@ -21,7 +21,7 @@ asan_in_python = ASAN_OPTIONS=detect_leaks=0 \
 	LD_PRELOAD="$$(cc -print-file-name=libasan.so) libstdc++.so.6"
 
 .PHONY: all demo serve test test-asan test-tsan test-neon test-integration test-spark \
-	test-package test-tools lint docs bench install package clean
+	test-package test-tools spark-tools lint docs bench install package clean
 .NOTPARALLEL:
 
 all:
@@ -69,9 +69,11 @@ test-integration: all
 	KEYPROOF=$(BUILD)/keyproof .deps/venv-integration/bin/pytest --quiet --numprocesses $(JOBS) \
 		-m integration tests/integration
 
-test-spark: all
+spark-tools: all
 	@scripts/install-packages python spark postgres
 	@scripts/make-venv .deps/venv-integration -r scripts/requirements-spark.txt
+
+test-spark: spark-tools
 	KEYPROOF=$(BUILD)/keyproof PYTHONPATH=$(BUILD)/python .deps/venv-integration/bin/pytest --quiet \
 		--numprocesses $(JOBS) --dist loadfile -m spark
 

@@ -3,12 +3,12 @@
 #include "value/number_text.h"
 #include "value/take.h"
 
-
 /* Some spreadsheets drop leading white space first. */
 static bool is_formula(kp_text cell) {
     const kp_text start = kp_text_trim(cell);
     return (cell.size > 0 && kp_is_one_of(cell.data[0], "\t\r")) ||
-           (start.size > 0 && kp_is_one_of(start.data[0], "=+-@") && !kp_read_numeral(start, &(kp_exact){0}));
+           (start.size > 0 && kp_is_one_of(start.data[0], "=+-@") &&
+            !kp_read_numeral(start, &(kp_exact){0}));
 }
 
 /* Other locales' separators are quoted too, or what follows one could start a formula. */

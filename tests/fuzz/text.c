@@ -40,12 +40,13 @@ static void convert(kp_text value, kp_json_parser *parser) {
     kp_buffer once = {0};
     kp_buffer twice = {0};
     kp_error error;
-    kp_json_add_spelling(&once, value);
+    kp_json_add_spelling(&once, value, false);
     require(kp_json_parse(parser, kp_buffer_text(&once)) == KP_OK);
-    kp_json_add_spelling(&twice, kp_buffer_text(&once));
+    kp_json_add_spelling(&twice, kp_buffer_text(&once), false);
     require(kp_text_equal(kp_buffer_text(&once), kp_buffer_text(&twice)));
     kp_text key = value;
-    require(kp_json_convert(&key, KP_JSON_KEY, &arena, &twice, &error) != KP_ERROR_MEMORY);
+    require(kp_json_convert(&key, KP_JSON_KEY, KP_JSON_ROUNDED, &arena, &twice, &error) !=
+            KP_ERROR_MEMORY);
     kp_json_shape shape = {0};
     kp_type type;
     require(kp_json_shape_add(&shape, value, &arena) && kp_json_shape_type(&shape, &arena, &type));
