@@ -42,7 +42,7 @@ static kp_status add_back(kp_evaluation *run, const kp_expr *call, const kp_valu
         rest += index + 1 == call->count ? nanos * whole->last_sign : nanos;
     }
     KP_TRY(whole->call.body(run, &whole->call, cut, result));
-    result->decimal = (kp_int128)result->integer * KP_NANOS_PER_MICRO + rest;
+    result->decimal = kp_nanos_of(result->integer, rest);
     return KP_OK;
 }
 
@@ -55,15 +55,14 @@ kp_status kp_keep_nanoseconds(kp_resolver *resolver, kp_expr *call, int last_sig
     for (size_t index = 0; index < call->count; index++) {
         was_cut |= kp_was_cut(call->args[index]);
     }
-    if (!was_cut || !kp_counts_nanoseconds(kp_in_nanoseconds(call->type))) {
+    if (!was_cut || !kp_may_count_nanoseconds(call->type)) {
         return KP_OK;
     }
     kp_whole_call *whole = KP_NEW(resolver->arena, kp_whole_call, 1);
-    kp_expr **args = KP_NEW(resolver->arena, kp_expr *, call->count);
+    kp_expr **args = KP_COPY(resolver->arena, call->args, call->count, 0);
     KP_TRY_ALLOC(whole && args, resolver->error);
     *whole = (kp_whole_call){*call, last_sign};
     for (size_t index = 0; index < call->count; index++) {
-        args[index] = call->args[index];
         if (args[index]->uncut != NULL) {
             KP_TRY(kp_convert(resolver, &args[index], kp_in_nanoseconds(args[index]->type)));
         }

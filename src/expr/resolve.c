@@ -96,8 +96,7 @@ static kp_status replace_named_time(kp_resolver *resolver, kp_expr **text) {
 /* Whether the cast drops digits that the filter didn't ask it to: see nanoseconds.h. */
 static bool loses_nanoseconds(const kp_expr *cast) {
     const kp_expr *from = cast->args[0];
-    if (kp_counts_nanoseconds(cast->type) ||
-        !kp_counts_nanoseconds(kp_in_nanoseconds(cast->type))) {
+    if (kp_counts_nanoseconds(cast->type) || !kp_may_count_nanoseconds(cast->type)) {
         return false;
     }
     if (from->type.kind == KP_TYPE_STRING) {

@@ -88,11 +88,14 @@ static kp_status meet(meeting *types, kp_type a, kp_type b, reach allowed, kp_ty
 static kp_status meet_collections(meeting *types, kp_type a, kp_type b, kp_type *type) {
     kp_type *members = KP_NEW(types->resolver->arena, kp_type, a.member_count);
     KP_TRY_ALLOC(members, types->resolver->error);
-    kp_type in_spark[] = {a, b};
-    KP_TRY(kp_cut_type(types->resolver, &in_spark[0]));
-    KP_TRY(kp_cut_type(types->resolver, &in_spark[1]));
-    const bool minds_names =
-        a.kind == KP_TYPE_STRUCT && !types->has_cells && !kp_type_equal(in_spark[0], in_spark[1]);
+    bool minds_names = a.kind == KP_TYPE_STRUCT && !types->has_cells;
+    if (minds_names) {
+        /* Spark ignores the names of structs that it takes for one type. */
+        kp_type in_spark[] = {a, b};
+        KP_TRY(kp_cut_type(types->resolver, &in_spark[0]));
+        KP_TRY(kp_cut_type(types->resolver, &in_spark[1]));
+        minds_names = !kp_type_equal(in_spark[0], in_spark[1]);
+    }
     types->fits &= a.member_count == b.member_count;
     for (size_t index = 0; types->fits && index < a.member_count; index++) {
         const char *name = a.members[index].name;

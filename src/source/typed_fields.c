@@ -126,9 +126,8 @@ static bool mark_doubts(kp_arena *arena, kp_type *seen, const kp_type *stored, c
             is_marked =
                 mark_doubts(arena, member, &stored->members[index], &own->members[place], inner);
         } else if (member->gap == NULL && gap.file != NULL) {
-            kp_gap *kept = KP_NEW(arena, kp_gap, 1);
-            is_marked = kept != NULL;
-            member->gap = is_marked ? memcpy(kept, &inner, sizeof inner) : NULL;
+            member->gap = KP_COPY(arena, &inner, 1, 0);
+            is_marked = member->gap != NULL;
         }
     }
     return is_marked;

@@ -125,10 +125,14 @@ static inline bool kp_is_timestamp(kp_type type) {
     return type.kind == KP_TYPE_TIMESTAMP_NTZ || type.kind == KP_TYPE_TIMESTAMP;
 }
 
+static inline bool kp_may_count_nanoseconds(kp_type type) {
+    return kp_is_timestamp(type) || type.kind == KP_TYPE_DAY_TIME;
+}
+
 /* A timestamp or an interval of days that counts nanoseconds in 128 bits, so for any year, as INT96
  * does. Other types stay as they are. */
 static inline kp_type kp_in_nanoseconds(kp_type type) {
-    if (kp_is_timestamp(type) || type.kind == KP_TYPE_DAY_TIME) {
+    if (kp_may_count_nanoseconds(type)) {
         type.precision = KP_MOST_PRECISION;
         type.unit = KP_NANOSECONDS;
     }

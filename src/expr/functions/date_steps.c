@@ -189,11 +189,9 @@ static kp_status cut_together(kp_resolver *resolver, kp_expr *call) {
     KP_TRY(kp_make_call(resolver, call, "-", (kp_expr *[]){times[1], times[0]}, 2, &terms[1]));
     KP_TRY(kp_convert(resolver, &terms[1], kp_in_microseconds(terms[1]->type)));
     for (size_t index = 0; index < KP_COUNT(terms); index++) {
-        kp_expr *cut = KP_NEW(resolver->arena, kp_expr, 1);
-        KP_TRY_ALLOC(cut, resolver->error);
-        *cut = *terms[index];
-        cut->uncut = NULL;
-        terms[index] = cut;
+        terms[index] = KP_COPY(resolver->arena, terms[index], 1, 0);
+        KP_TRY_ALLOC(terms[index], resolver->error);
+        terms[index]->uncut = NULL;
     }
     return kp_make_call(resolver, call, "+", terms, 2, &times[1]);
 }

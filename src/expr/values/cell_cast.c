@@ -3,7 +3,7 @@
 #include "expr/resolve.h"
 #include "expr/values/cast.h"
 #include "expr/values/cell_shape.h"
-#include "value/calendar.h"
+#include "expr/values/temporal.h"
 #include "value/datetime_text.h"
 #include "value/decimal.h"
 #include "value/number_text.h"
@@ -93,8 +93,7 @@ static kp_status cast_moment(kp_evaluation *run, const kp_expr *cast, const kp_v
         return is_just_text ? KP_OK : KP_ERROR_DATA;
     }
     if (kp_counts_nanoseconds(cast->type)) {
-        result->decimal =
-            (kp_int128)moment.integer * KP_NANOS_PER_MICRO + kp_nanoseconds_in(cell->text);
+        result->decimal = kp_nanos_of(moment.integer, kp_nanoseconds_in(cell->text));
         return KP_OK;
     }
     return kp_cast(run, cast, &KP_TYPE(TIMESTAMP), &cast->type, &moment, result);

@@ -22,6 +22,11 @@ static inline int64_t kp_field_size(kp_interval_field field) {
  * timestamp is cut toward the past, and an interval toward zero. Other values stay as they are. */
 int kp_cut_value(const kp_type *type, kp_value *value);
 
+/* The other way. */
+static inline kp_int128 kp_nanos_of(int64_t micros, int64_t rest) {
+    return (kp_int128)micros * KP_NANOS_PER_MICRO + rest;
+}
+
 /* Days and months have 32 bits, and microseconds have 64. */
 static inline bool kp_temporal_fits(kp_int128 value, kp_type_kind kind) {
     return kind == KP_TYPE_DATE || kind == KP_TYPE_YEAR_MONTH ? value == (int32_t)value

@@ -125,7 +125,7 @@ static kp_status to_number(const cast *c, kp_value *result) {
         number.integer = kp_floor_divide(value, KP_MICROS_PER_SECOND);
     } else if (c->from->last_field == KP_SECOND && keeps_fraction) {
         type = kp_decimal_type(22, 9);
-        number.decimal = (kp_int128)value * KP_NANOS_PER_MICRO + c->nanos;
+        number.decimal = kp_nanos_of(value, c->nanos);
     } else {
         number.integer = value / kp_field_size(c->from->last_field);
     }
@@ -164,8 +164,8 @@ kp_status kp_cast_temporal(kp_evaluation *run, const kp_expr *at, const kp_type 
     const int nanos = kp_cut_value(from, &whole);
     KP_TRY(cast_whole(&(cast){run, at, from, to, &whole, nanos}, result));
     if (kp_counts_nanoseconds(*to)) {
-        result->decimal = (kp_int128)result->integer * KP_NANOS_PER_MICRO +
-                          (kp_is_string(*from) ? kp_nanoseconds_in(value->text) : nanos);
+        result->decimal = kp_nanos_of(result->integer,
+                                      kp_is_string(*from) ? kp_nanoseconds_in(value->text) : nanos);
     }
     return KP_OK;
 }
