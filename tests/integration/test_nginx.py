@@ -11,6 +11,7 @@ from urllib.parse import urljoin
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
+from page_driver import CUSTOMERS
 from playwright.sync_api import expect
 from servers import until
 
@@ -52,6 +53,7 @@ def proxied(server, write):
     folders = f"{ROOT}/.deps/nginx/usr/sbin:{os.environ['PATH']}:/usr/sbin"
     nginx = shutil.which("nginx", path=folders)
     assert nginx, "Run scripts/unpack-nginx .deps/nginx"
+    write("data/customers.csv", CUSTOMERS)
     server.add_datastore()
     server.add_check("customers", "unique", ["email"])
     server.scan()
@@ -74,7 +76,8 @@ def proxied(server, write):
             process.terminate()
 
 
-def test_description_and_page_work_under_a_prefix(tab, proxied):
+# In this order, so that the page closes before nginx does.
+def test_description_and_page_work_under_a_prefix(proxied, tab):
     def get(url):
         request = Request(url, headers={"Authorization": f"Bearer {proxied.token}"})
         with build_opener(ProxyHandler({})).open(request) as answer:
