@@ -8,6 +8,7 @@
  * Below, `work` has the tasks, and `doubted` the doubts: it is `work`, or one of its `others`. */
 #include "engine/doubts.h"
 
+#include "expr/nanoseconds.h"
 #include "source/names.h"
 
 static bool is_among(kp_text name, const kp_field *const *fields, size_t count) {
@@ -189,6 +190,10 @@ static kp_status try_other_reading(kp_work *work, const kp_work *doubted, const 
 }
 
 static kp_status settle(kp_work *work, const kp_work *doubted, kp_error *error) {
+    for (size_t index = 0; index < doubted->filters.count; index++) {
+        const kp_row_filter *filter = doubted->filters.items[index];
+        KP_TRY(filter != NULL ? kp_doubt_nanoseconds(kp_row_filter_input(filter), error) : KP_OK);
+    }
     /* Those that cost no read come first. */
     for (size_t index = 0; index < work->tasks.count; index++) {
         const kp_doubt *doubt = doubt_for(doubted, NULL, &work->tasks.items[index]);

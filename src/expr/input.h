@@ -4,6 +4,8 @@
 
 #include "source/source.h"
 
+#include <stdatomic.h>
+
 struct kp_profile;
 
 /* Fills in the profile of its `field`, without handing out the cells. */
@@ -24,7 +26,18 @@ typedef struct kp_expr_input {
      * filtered and in every {{_qualytics_self}}. */
     KP_VECTOR(const kp_field *) columns;
     KP_VECTOR(struct kp_profile *) profiles;
+
+    /* With both, the filter has a second reading: see nanoseconds.h. */
+    bool minds_nanoseconds;      /* its answer may turn on digits that it cuts, as Spark does */
+    atomic_bool cut_nanoseconds; /* it has met some that are not zero */
 } kp_expr_input;
+
+/* Any thread may call it. `input` is NULL where no filter is evaluated. */
+static inline void kp_note_cut(const kp_expr_input *input, int nanoseconds) {
+    if (nanoseconds != 0 && input != NULL && !input->cut_nanoseconds) {
+        ((kp_expr_input *)input)->cut_nanoseconds = true;
+    }
+}
 
 /* Finds a column, and adds it to `columns` if it is new. Fails as `find_typed` does. */
 KP_MUST_CHECK kp_status kp_input_column(kp_expr_input *input, const char *name, size_t *slot,

@@ -2,6 +2,7 @@
 
 #include "expr/coerce.h"
 #include "expr/values/temporal.h"
+#include "value/datetime_text.h"
 #include "value/widen.h"
 
 static void to_microseconds(kp_type *type, const void *context) {
@@ -23,12 +24,69 @@ kp_status kp_cut_nanoseconds(kp_resolver *resolver, kp_expr *call) {
     return KP_OK;
 }
 
-bool kp_was_cut(const kp_expr *expr) {
+bool kp_keeps_nanoseconds(kp_resolver *resolver) {
+    const bool keeps = (resolver->input->source->container->readings & KP_READING_NANOSECONDS) != 0;
+    resolver->input->minds_nanoseconds = !keeps;
+    return keeps;
+}
+
+kp_status kp_cut_intervals(kp_resolver *resolver, kp_expr *call) {
+    bool has_any = false;
+    for (size_t index = 0; index < call->count; index++) {
+        has_any |= kp_counts_nanoseconds(call->args[index]->type);
+    }
+    if (!has_any || !kp_keeps_nanoseconds(resolver)) {
+        return kp_cut_nanoseconds(resolver, call);
+    }
+    for (size_t index = 0; index < call->count; index++) {
+        kp_expr **arg = &call->args[index];
+        KP_TRY(kp_convert(resolver, arg, kp_in_nanoseconds((*arg)->type)));
+    }
+    return KP_OK;
+}
+
+bool kp_may_spell_nanoseconds(const kp_expr *expr) {
+    return expr->kind == KP_EXPR_LITERAL && kp_is_string(expr->type)
+               ? !expr->value.is_null && kp_nanoseconds_in(expr->value.text) != 0
+               : kp_type_any(expr->type, kp_is_string);
+}
+
+static bool is_cut_timestamp(kp_type type) {
+    return kp_is_timestamp(type) && !kp_counts_nanoseconds(type);
+}
+
+static void widen_timestamp(kp_type *type, const void *context) {
+    (void)context;
+    *type = kp_is_timestamp(*type) ? kp_in_nanoseconds(*type) : *type;
+}
+
+kp_status kp_type_for_spelt_times(kp_resolver *resolver, kp_type *type) {
+    if (kp_type_any(*type, is_cut_timestamp) && kp_keeps_nanoseconds(resolver)) {
+        KP_TRY_ALLOC(kp_type_map(type, widen_timestamp, NULL, resolver->arena), resolver->error);
+    }
+    return KP_OK;
+}
+
+kp_status kp_doubt_nanoseconds(const kp_expr_input *input, kp_error *error) {
+    if (!input->minds_nanoseconds || !input->cut_nanoseconds) {
+        return KP_OK;
+    }
+    const kp_container other = kp_with_reading(input->source->container, KP_READING_NANOSECONDS);
+    const kp_doubt doubt = {input->columns.count > 0 ? input->columns.items[0]->name : NULL,
+                            .other = &other, .reading = "nanoseconds"};
+    return kp_doubts_add(input->source->setup.doubts, doubt, error,
+                         "the filter turns on nanoseconds, which Spark cuts from text, constants "
+                         "and intervals; to count them, give --type COLUMN=timestamp and compare "
+                         "the column itself, or cut them with date_trunc('microsecond', ...)");
+}
+
+bool kp_was_cut(kp_resolver *resolver, const kp_expr *expr) {
     const kp_expr *first = expr;
     while (first->uncut != NULL) {
         first = first->uncut;
     }
-    return first != expr && first->type.kind != KP_TYPE_STRING;
+    return first != expr && (first->type.kind != KP_TYPE_STRING ||
+                             (kp_may_spell_nanoseconds(first) && kp_keeps_nanoseconds(resolver)));
 }
 
 static kp_status add_back(kp_evaluation *run, const kp_expr *call, const kp_value *args,
@@ -53,7 +111,7 @@ const kp_whole_call *kp_whole_call_of(const kp_expr *expr) {
 kp_status kp_keep_nanoseconds(kp_resolver *resolver, kp_expr *call, int last_sign) {
     bool was_cut = false;
     for (size_t index = 0; index < call->count; index++) {
-        was_cut |= kp_was_cut(call->args[index]);
+        was_cut |= kp_was_cut(resolver, call->args[index]);
     }
     if (!was_cut || !kp_may_count_nanoseconds(call->type)) {
         return KP_OK;

@@ -2,7 +2,11 @@
  * a type that counts nanoseconds, and so has whatever it is compared with or moved to.
  *
  * Functions are written for microseconds. One that takes a `timestamp` gets it cut, and one that
- * takes `any` must cut it. One that only moves a time then puts back what was cut. */
+ * takes `any` must cut it. One that only moves a time then puts back what was cut.
+ *
+ * Where Spark defines an answer without those digits, as for a cast of text or a scaled interval,
+ * the filter has two readings. The first is Spark's. If that cuts any, a check that passes is tried
+ * again with KP_READING_NANOSECONDS, which keeps them. */
 #ifndef KP_EXPR_NANOSECONDS_H
 #define KP_EXPR_NANOSECONDS_H
 
@@ -14,8 +18,23 @@ KP_MUST_CHECK kp_status kp_cut_type(kp_resolver *resolver, kp_type *type);
 /* Converts each argument to that type. */
 KP_MUST_CHECK kp_status kp_cut_nanoseconds(kp_resolver *resolver, kp_expr *call);
 
-/* Whether the node is data, not a constant, that was cut to microseconds. */
-bool kp_was_cut(const kp_expr *expr);
+/* Asked wherever the two readings differ: whether this is the second. */
+bool kp_keeps_nanoseconds(kp_resolver *resolver);
+
+/* For a function of intervals. In the second reading, they all count nanoseconds if one does. */
+KP_MUST_CHECK kp_status kp_cut_intervals(kp_resolver *resolver, kp_expr *call);
+
+/* Whether the node is or holds text that may spell a time with nanoseconds. */
+bool kp_may_spell_nanoseconds(const kp_expr *expr);
+
+/* For what such text is cast to: in the second reading, its timestamps count nanoseconds. */
+KP_MUST_CHECK kp_status kp_type_for_spelt_times(kp_resolver *resolver, kp_type *type);
+
+/* Whether the node was cut to microseconds, and should not stay so. */
+bool kp_was_cut(kp_resolver *resolver, const kp_expr *expr);
+
+/* Notes the second reading as a doubt, if the rows that the filter has seen call for it. */
+KP_MUST_CHECK kp_status kp_doubt_nanoseconds(const kp_expr_input *input, kp_error *error);
 
 /* For a bound call whose result is the sum of its times, with the last one times `last_sign`. */
 KP_MUST_CHECK kp_status kp_keep_nanoseconds(kp_resolver *resolver, kp_expr *call, int last_sign);

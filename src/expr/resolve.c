@@ -3,6 +3,7 @@
 #include "expr/coerce.h"
 #include "expr/fold.h"
 #include "expr/lookup.h"
+#include "expr/nanoseconds.h"
 #include "expr/signature.h"
 #include "expr/subquery/subquery.h"
 #include "expr/syntax/caret.h"
@@ -29,6 +30,7 @@ void kp_resolver_fail(kp_resolver *resolver, kp_span span, const char *format, .
 const char *kp_type_name(kp_arena *arena, kp_type type) {
     kp_buffer name = {0};
     kp_type_add_name(&name, type);
+    kp_buffer_add(&name, kp_type_any(type, kp_is_collated) ? " with a collation" : "");
     const char *kept = kp_arena_take(arena, &name);
     return kept != NULL ? kept : "its type";
 }
@@ -45,6 +47,12 @@ static kp_status resolve_arguments(kp_resolver *resolver, kp_expr *call) {
             return KP_REJECT(resolver, arg,
                              "Spark has no type for these values, so a filter can only ask whether "
                              "they are NULL; declare the column a string with --type");
+        }
+        if (!tests_null && kp_type_any(arg->type, kp_is_collated)) {
+            return KP_REJECT(resolver, arg,
+                             "Spark compares this text by its collation, and keyproof by its "
+                             "bytes; accept that with --type COLUMN=string, and ignore case with "
+                             "lower()");
         }
     }
     return KP_OK;
@@ -100,7 +108,8 @@ static bool loses_nanoseconds(const kp_expr *cast) {
         return false;
     }
     if (from->type.kind == KP_TYPE_STRING) {
-        return kp_is_timestamp(cast->type) && kp_expr_is_constant(from);
+        return kp_is_timestamp(cast->type) &&
+               (kp_expr_is_constant(from) || cast->cast_mode == KP_CAST_IMPLICIT);
     }
     return cast->cast_mode == KP_CAST_IMPLICIT &&
            (kp_counts_nanoseconds(from->type) || from->uncut != NULL ||
@@ -120,11 +129,15 @@ static kp_status resolve_cast(kp_resolver *resolver, kp_expr *cast) {
         kp_expr_is_constant(cast->args[0])) {
         KP_TRY(replace_named_time(resolver, &cast->args[0]));
     }
-    kp_expr *uncut = loses_nanoseconds(cast) ? cast->args[0] : NULL;
-    if (kp_counts_nanoseconds(from) && kp_is_timestamp(cast->type) &&
-        cast->cast_mode != KP_CAST_IMPLICIT) {
+    const bool is_written = cast->cast_mode < KP_CAST_IMPLICIT;
+    if (is_written && kp_counts_nanoseconds(from) &&
+        (kp_is_timestamp(cast->type) || cast->type.last_field == KP_SECOND)) {
         cast->type = kp_in_nanoseconds(cast->type);
+    } else if (is_written && (kp_may_spell_nanoseconds(cast->args[0]) ||
+                              kp_type_any(from, kp_counts_nanoseconds))) {
+        KP_TRY(kp_type_for_spelt_times(resolver, &cast->type));
     }
+    kp_expr *uncut = loses_nanoseconds(cast) ? cast->args[0] : NULL;
     KP_TRY(kp_resolve_end(resolver, cast));
     cast->uncut = cast->kind == KP_EXPR_LITERAL && cast->value.is_null ? NULL : uncut;
     return is_literal ? kp_reject_failing_constants(resolver, cast) : KP_OK;

@@ -162,8 +162,8 @@ static kp_status admit(meeting *types, kp_type next, kp_type *common) {
                                    kp_type_name(arena, before), kp_type_name(arena, next));
 }
 
-kp_status kp_common_type(kp_resolver *resolver, const kp_expr *call, kp_purpose purpose,
-                         const kp_type *types, size_t count, kp_type *type) {
+static kp_status meet_all(kp_resolver *resolver, const kp_expr *call, kp_purpose purpose,
+                          const kp_type *types, size_t count, kp_type *type) {
     meeting planned = plan_meeting(resolver, call, purpose);
     kp_type cells = KP_TYPE(NULL);
     kp_type common = KP_TYPE(NULL);
@@ -183,6 +183,17 @@ kp_status kp_common_type(kp_resolver *resolver, const kp_expr *call, kp_purpose 
     return KP_OK;
 }
 
+kp_status kp_common_type(kp_resolver *resolver, const kp_expr *call, kp_purpose purpose,
+                         const kp_type *types, size_t count, kp_type *type) {
+    KP_TRY(meet_all(resolver, call, purpose, types, count, type));
+    for (size_t index = 0; index < count; index++) {
+        if (kp_type_any(types[index], kp_is_string)) {
+            return kp_type_for_spelt_times(resolver, type);
+        }
+    }
+    return KP_OK;
+}
+
 kp_status kp_unify(kp_resolver *resolver, const kp_expr *call, kp_purpose purpose, kp_expr **exprs,
                    size_t count, kp_type *type) {
     kp_type common = KP_TYPE(NULL);
@@ -195,7 +206,12 @@ kp_status kp_unify(kp_resolver *resolver, const kp_expr *call, kp_purpose purpos
                                        exprs[1 - index]->type.kind == KP_TYPE_DECIMAL;
             types[index] = faces_decimal ? kp_as_decimal(exprs[index]) : exprs[index]->type;
         }
-        KP_TRY(kp_common_type(resolver, call, purpose, types, count, &common));
+        KP_TRY(meet_all(resolver, call, purpose, types, count, &common));
+    }
+    for (size_t index = 0; index < count; index++) {
+        if (kp_may_spell_nanoseconds(exprs[index])) {
+            KP_TRY(kp_type_for_spelt_times(resolver, &common));
+        }
     }
     for (size_t index = 0; index < count; index++) {
         KP_TRY(kp_convert(resolver, &exprs[index], common));

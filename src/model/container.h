@@ -36,6 +36,7 @@ enum {
     KP_READING_LAST_CELL = 8,    /* or for the last, after the row names that R writes */
     KP_READING_BLANK_LINES = 16, /* in a file of one column, every line is a row */
     KP_READING_TITLE_AS_ROWS = 32, /* with a loose header, even lines that look like a title */
+    KP_READING_NANOSECONDS = 64,   /* filters keep them even where Spark's answer has none */
 };
 
 typedef struct kp_container {

@@ -1,5 +1,7 @@
 #include "model/spark_type.h"
 
+#include "value/widen.h"
+
 #include <stdlib.h>
 
 /* The types that text can be read as, for suggestions. */
@@ -38,6 +40,32 @@ bool kp_spark_type_parse(const char *name, kp_type *type) {
     *type = KP_TYPE(STRING);
     return kp_type_kind_named((kp_text){name, size}, &type->kind) &&
            (type->kind == KP_TYPE_DECIMAL ? parse_precision(rest, type) : *rest == '\0');
+}
+
+void kp_spark_type_mark_collated(const json_t *schema, kp_type *type) {
+    kp_type *members = (kp_type *)type->members;
+    if (type->kind == KP_TYPE_ARRAY || type->kind == KP_TYPE_MAP) {
+        const bool is_map = type->kind == KP_TYPE_MAP;
+        kp_spark_type_mark_collated(json_object_get(schema, is_map ? "keyType" : "elementType"),
+                                    &members[0]);
+        kp_spark_type_mark_collated(json_object_get(schema, "valueType"), &members[is_map]);
+    }
+    const json_t *fields = type->kind == KP_TYPE_STRUCT ? json_object_get(schema, "fields") : NULL;
+    for (size_t index = 0; index < json_array_size(fields); index++) {
+        const json_t *field = json_array_get(fields, index);
+        const char *name = json_string_value(json_object_get(field, "name"));
+        const size_t at = name != NULL ? kp_member_named(type, name, index) : type->member_count;
+        if (at < type->member_count) {
+            const char *path = NULL;
+            json_t *collation = NULL;
+            json_object_foreach(json_object_get(json_object_get(field, "metadata"), "__COLLATIONS"),
+                                path, collation) {
+                members[at].is_collated |=
+                    !kp_string_equal(json_string_value(collation), "spark.UTF8_BINARY");
+            }
+            kp_spark_type_mark_collated(json_object_get(field, "type"), &members[at]);
+        }
+    }
 }
 
 kp_status kp_spark_type_read(const kp_reader *reader, const kp_node *entry,

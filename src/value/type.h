@@ -74,7 +74,8 @@ typedef struct kp_type {
     kp_interval_field last_field;
     kp_unit unit; /* of a timestamp, a time, a duration or a calendar interval */
     bool is_unsigned;
-    bool is_utc; /* a time or a timestamp that its file says is in UTC, and that is shown so */
+    bool is_utc;      /* a time or a timestamp that its file says is in UTC, and that is shown so */
+    bool is_collated; /* a struct's member whose text Spark would not compare by its bytes */
 
     int field_id; /* of a struct's member, in formats that number them; else 0 */
 
@@ -162,6 +163,10 @@ static inline bool kp_is_interval(kp_type type) {
 
 static inline bool kp_is_string(kp_type type) {
     return type.kind == KP_TYPE_STRING || type.kind == KP_TYPE_CELL;
+}
+
+static inline bool kp_is_collated(kp_type type) {
+    return type.is_collated;
 }
 
 static inline bool kp_is_collection(kp_type type) {

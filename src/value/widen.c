@@ -122,6 +122,7 @@ bool kp_type_widen(kp_type *type, const kp_type *other, kp_arena *arena) {
     type->name = before.name;
     type->incomparable = before.incomparable != NULL ? before.incomparable : other->incomparable;
     type->is_utc = before.is_utc || other->is_utc;
+    type->is_collated = before.is_collated || other->is_collated;
     return is_widened;
 }
 

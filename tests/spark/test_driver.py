@@ -133,16 +133,18 @@ def session(connect_url):
 
 
 @pytest.mark.spark
-def test_a_catalog_table_is_compared_by_its_bytes(keyproof, connect_url, session):
+def test_collated_text_is_compared_by_its_bytes(keyproof, connect_url, session, tmp_path):
     session.sql(
         "CREATE GLOBAL TEMP VIEW names AS "
         "SELECT col1 COLLATE UTF8_LCASE AS `a name` FROM VALUES ('a'), ('A'), ('b'), ('b')"
     )
-    run = keyproof.check(
-        "--table", "global_temp.names", "--unique", "a name", "--remote", connect_url
-    )
-    assert (run.only["records"], run.only["anomalous_records"]) == (4, 2)
-    assert run.only["groups"][0]["key"] == ["b"]
+    session.table("global_temp.names").write.parquet(str(tmp_path / "names"))
+    for data in ["--table=global_temp.names", "names"]:
+        check = [data, "--unique", "a name", "--remote", connect_url]
+        found = keyproof.check(*check).only
+        assert (found["records"], found["anomalous_records"]) == (4, 2)
+        assert found["groups"][0]["key"] == ["b"]
+        assert "collation" in keyproof.check(*check, "--filter", "`a name` = 'a'").only["message"]
 
 
 def descendants(parent):

@@ -124,6 +124,85 @@ def test_csv_on_spark(assert_exact, write, connect_url):
     assert_exact(ON_SPARK, write("t.csv", as_csv()), *DECLARED[:2], "--remote", connect_url)
 
 
+# Where Spark defines the answer in microseconds. With every digit, each keeps both of two rows,
+# at 500 nanoseconds and at a second into 2024. As Spark reads it, it keeps only the second.
+START = "TIMESTAMP '2024-01-01'"
+CUT_ON_SPARK = [
+    f"timestamp(at) > {START}",
+    "extract(second FROM at) > 0",
+    "(at - start) * 2.5D > INTERVAL 0 SECONDS",
+    "to_timestamp(string(at), 'yyyy-MM-dd HH:mm:ss[.SSSSSSSSS]') > start",
+]
+CUT = [
+    *CUT_ON_SPARK,
+    f"at > {START}",
+    f"try_cast(at AS TIMESTAMP) > {START}",
+    f"CAST(array(at) AS ARRAY<TIMESTAMP>) > array({START})",
+    f"at - {START} > INTERVAL 0 SECONDS",
+    "at + INTERVAL 1 SECOND > '2024-01-01 00:00:01'",
+    "at <= TIMESTAMP '2024-01-01 00:00:01.000000500' - INTERVAL 1 SECOND OR second(at) = 1",
+    f"at = greatest(TIMESTAMP {T500}, {START}) AND at <> {START} OR second(at) = 1",
+    "extract(second FROM at - start) > 0",
+    "(at - start) / 2 > INTERVAL 0 SECONDS",
+    "(at - start) * 2 DIV INTERVAL 1 MICROSECOND > 0",
+    "CAST(at - start AS INTERVAL SECOND) > INTERVAL 0 SECONDS",
+    "string(start - at) LIKE '%-0 00:00:00.0000005\\'%' OR second(at) = 1",
+    "width_bucket(at - start, INTERVAL 0 SECONDS, INTERVAL 1 MICROSECOND, 4) > 1",
+    "double(timestamp(at)) > double(timestamp(start))",
+    "date_format(at, 's.SSSSSSSSS') > '0.000000000'",
+    "to_timestamp(timestamp(at), 'y') > start",
+    f"(SELECT avg(at - start) {OF_ALL} WHERE second(at) = 0) > INTERVAL 0 SECONDS OR n = 2",
+    f"n IN (SELECT n {OF_ALL} WHERE timestamp(at) > {START})",
+]
+
+
+@pytest.fixture
+def assert_no_false_pass(keyproof, write):
+    def run(filters, *arguments):
+        checks = [
+            {"name": f"{key}: {text}", "rule": "unique", "fields": [key], "filter": text}
+            for text in filters
+            for key in ("id", "n")
+        ]
+        write("checks.json", json.dumps(checks))
+        done = keyproof.check(*arguments, "-c", "checks.json", "--examples", 0)
+        for check in done.checks:
+            if check["name"].startswith("n:"):
+                assert check["result"] == "passed", check
+            else:
+                assert check["result"] == "failed" or "one of two readings" in check["message"], (
+                    check
+                )
+
+    return run
+
+
+def two_rows(spell):
+    return [
+        {"id": 1, "n": n, "at": spell(at), "start": spell(T)}
+        for n, at in enumerate([T + 500, T + SECOND], 1)
+    ]
+
+
+def two_rows_as_csv():
+    lines = (",".join(map(str, row.values())) + "\n" for row in two_rows(spelt))
+    return "id,n,at,start\n" + "".join(lines)
+
+
+def test_what_spark_cuts_is_also_tried_whole(assert_no_false_pass, write, write_parquet):
+    assert_no_false_pass(CUT, write("t.csv", two_rows_as_csv()))
+    rows = two_rows(lambda time: pa.scalar(time, pa.timestamp("ns")))
+    assert_no_false_pass(CUT, write_parquet("t.parquet", pa.Table.from_pylist(rows)))
+    # Spark subtracts two strings as numbers, and compares them as text.
+    for_text = [text.replace("start", START) for text in CUT]
+    assert_no_false_pass(for_text, write("t.json", json.dumps(two_rows(spelt))))
+
+
+@pytest.mark.spark
+def test_what_spark_cuts_is_also_tried_whole_on_spark(assert_no_false_pass, write, connect_url):
+    assert_no_false_pass(CUT_ON_SPARK, write("t.csv", two_rows_as_csv()), "--remote", connect_url)
+
+
 def test_the_last_time_of_pandas_is_not_infinity(keyproof, write_parquet):
     table = pa.table({"id": [1, 1], "until": pa.array([2**63 - 1] * 2, pa.timestamp("ns"))})
     arguments = ["--unique", "id", "--filter", "until = '2262-04-11 23:47:16.854775807'"]

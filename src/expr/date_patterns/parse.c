@@ -3,6 +3,7 @@
 #include "expr/values/characters.h"
 #include "expr/values/temporal.h"
 #include "expr/values/zone_move.h"
+#include "value/decimal.h"
 #include "value/take.h"
 
 #include <ctype.h>
@@ -20,7 +21,7 @@ enum {
     HALF_DAY,
     MINUTE,
     SECOND,
-    MICROS,
+    NANOS,
     OFFSET,
     FIELD_COUNT,
 };
@@ -41,7 +42,7 @@ static const struct {
     {0, 1},
     {0, 59},
     {0, 59},
-    {0, 999999},
+    {0, 999999999},
     {-KP_MOST_OFFSET_SECONDS, KP_MOST_OFFSET_SECONDS},
 };
 
@@ -68,8 +69,9 @@ static bool take_digits(kp_text *rest, const kp_date_pattern_piece *piece, int64
                              ? found - piece->digits_after
                              : piece->fewest_digits;
     if (piece->letter == 'S') {
-        *value = found >= count ? kp_take_millionths(rest, count) : 0;
-        return found >= count;
+        const bool is_taken = kp_take_number(rest, count, count, value);
+        *value *= (int64_t)kp_power_of_ten(9 - (int)count);
+        return is_taken;
     }
     if (!kp_take_number(rest, count, count, value)) {
         return false;
@@ -213,7 +215,7 @@ static bool settle_time(reading *read, int64_t *micros) {
     }
     *micros = (values[HALF_DAY] * 12 + values[HALF_DAY_HOUR]) * KP_MICROS_PER_HOUR +
               values[MINUTE] * KP_MICROS_PER_MINUTE + values[SECOND] * KP_MICROS_PER_SECOND +
-              values[MICROS];
+              values[NANOS] / KP_NANOS_PER_MICRO;
     return true;
 }
 
@@ -232,7 +234,8 @@ static bool read_moment(reading *read, const kp_date_pattern *pattern, kp_moment
 }
 
 kp_status kp_date_pattern_parse(kp_evaluation *run, const kp_expr *at,
-                                const kp_date_pattern *pattern, kp_text text, int64_t *timestamp) {
+                                const kp_date_pattern *pattern, kp_text text, int64_t *timestamp,
+                                int *nanoseconds) {
     reading read = {.rest = text};
     kp_moment moment = {0};
     const bool is_read = read_moment(&read, pattern, &moment);
@@ -257,6 +260,7 @@ kp_status kp_date_pattern_parse(kp_evaluation *run, const kp_expr *at,
         KP_TRY(has_region ? kp_zone_move(run, at, read.region, KP_TO_UTC, &time) : KP_OK);
     }
     *timestamp = (int64_t)time;
+    *nanoseconds = (int)(read.values[NANOS] % KP_NANOS_PER_MICRO);
     return *timestamp == time ? KP_OK
                               : KP_DECLINE(run, at, "%s is out of range; leave such rows out",
                                            kp_show(run, KP_TYPE(STRING), value));

@@ -35,6 +35,6 @@ void kp_date_pattern_format(const kp_date_pattern *pattern, int64_t timestamp, i
 /* A zone in the text is applied, unless `at` is a timestamp_ntz. */
 KP_MUST_CHECK kp_status kp_date_pattern_parse(kp_evaluation *run, const kp_expr *at,
                                               const kp_date_pattern *pattern, kp_text text,
-                                              int64_t *timestamp);
+                                              int64_t *timestamp, int *nanoseconds);
 
 #endif

@@ -115,6 +115,23 @@ static const field *field_for(kp_text written) {
     return NULL;
 }
 
+/* In the reading with nanoseconds. */
+static kp_status rewrite_as_seconds(kp_resolver *resolver, kp_expr *call) {
+    kp_expr *args[] = {NULL, call->args[1]};
+    if (!kp_is_interval(args[1]->type)) {
+        const kp_value minute = {.text = kp_text_of("minute")};
+        KP_TRY(kp_make_literal(resolver, call, KP_TYPE(STRING), minute, &args[0]));
+        KP_TRY(kp_make_call(resolver, call, "date_trunc", args, 2, &args[1]));
+        KP_TRY(
+            kp_make_call(resolver, call, "-", (kp_expr *[]){call->args[1], args[1]}, 2, &args[1]));
+    }
+    args[0] = args[1];
+    KP_TRY(kp_convert(resolver, &args[0], kp_in_nanoseconds(args[0]->type)));
+    KP_TRY(kp_convert(resolver, &args[0], kp_decimal_type(22, 9)));
+    KP_TRY(kp_make_literal(resolver, call, KP_TYPE(INT), (kp_value){.integer = 60}, &args[1]));
+    return kp_rewrite(resolver, call, "%", args, 2);
+}
+
 static kp_status bind_extract(kp_resolver *resolver, kp_expr *call) {
     const field *found =
         kp_expr_is_constant(call->args[0]) ? field_for(call->args[0]->value.text) : NULL;
@@ -131,17 +148,18 @@ static kp_status bind_extract(kp_resolver *resolver, kp_expr *call) {
     call->type = wanted == EXACT_SECOND ? kp_decimal_type(8, 6) : KP_TYPE(INT);
     if (!kp_is_interval(source)) {
         const bool is_of_time = wanted >= HOUR && wanted <= EXACT_SECOND;
-        return kp_expect(resolver, call, &call->args[1],
-                         is_of_time ? KP_TYPE(TIMESTAMP) : KP_TYPE(DATE));
-    }
-    if ((int)wanted < (int)source.first_field || (int)wanted > (int)source.last_field) {
+        KP_TRY(kp_expect(resolver, call, &call->args[1],
+                         is_of_time ? KP_TYPE(TIMESTAMP) : KP_TYPE(DATE)));
+    } else if ((int)wanted < (int)source.first_field || (int)wanted > (int)source.last_field) {
         return KP_REJECT(resolver, call->args[0], "%s has no such field; name one that it has",
                          kp_type_name(resolver->arena, source));
-    }
-    if (wanted == MONTH || wanted == HOUR || wanted == MINUTE) {
+    } else if (wanted == MONTH || wanted == HOUR || wanted == MINUTE) {
         call->type = KP_TYPE(TINYINT);
     }
-    return KP_OK;
+    return wanted == EXACT_SECOND && kp_was_cut(resolver, call->args[1]) &&
+                   kp_keeps_nanoseconds(resolver)
+               ? rewrite_as_seconds(resolver, call)
+               : KP_OK;
 }
 
 static kp_status short_name(kp_evaluation *run, const kp_expr *call, const kp_value *args,

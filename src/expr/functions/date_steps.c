@@ -182,7 +182,7 @@ static kp_status count_units(kp_evaluation *run, const kp_expr *call, const kp_v
  * second becomes the first and their distance. */
 static kp_status cut_together(kp_resolver *resolver, kp_expr *call) {
     kp_expr **times = &call->args[1];
-    if (!kp_was_cut(times[0]) && !kp_was_cut(times[1])) {
+    if (!kp_was_cut(resolver, times[0]) && !kp_was_cut(resolver, times[1])) {
         return KP_OK;
     }
     kp_expr *terms[] = {times[0], NULL};

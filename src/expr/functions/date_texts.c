@@ -52,12 +52,13 @@ static kp_status format(kp_evaluation *run, const kp_expr *call, const kp_value 
     return kp_text_end(run, call, result);
 }
 
+static bool may_have_nanoseconds(const kp_expr *pattern) {
+    return !kp_expr_is_constant(pattern) ||
+           memmem(pattern->value.text.data, pattern->value.text.size, "SSSSSSS", 7) != NULL;
+}
+
 static kp_status bind_format(kp_resolver *resolver, kp_expr *call) {
-    const kp_expr *pattern = call->args[1];
-    const bool may_show_nanoseconds =
-        !kp_expr_is_constant(pattern) ||
-        memmem(pattern->value.text.data, pattern->value.text.size, "SSSSSSS", 7) != NULL;
-    if (may_show_nanoseconds && kp_was_cut(call->args[0])) {
+    if (may_have_nanoseconds(call->args[1]) && kp_was_cut(resolver, call->args[0])) {
         KP_TRY(kp_convert(resolver, &call->args[0], kp_in_nanoseconds(call->args[0]->type)));
     }
     return bind_pattern(resolver, call);
@@ -66,11 +67,17 @@ static kp_status bind_format(kp_resolver *resolver, kp_expr *call) {
 static kp_status parse(kp_evaluation *run, const kp_expr *call, const kp_value *args,
                        kp_value *result) {
     int64_t time = args[0].integer;
+    int nanos = 0;
     if (kp_is_string(call->args[0]->type)) {
         kp_date_pattern pattern;
         KP_TRY(pattern_of(run, call, args, &pattern));
-        KP_TRY(kp_date_pattern_parse(run, call, &pattern, args[0].text, &time));
+        KP_TRY(kp_date_pattern_parse(run, call, &pattern, args[0].text, &time, &nanos));
     }
+    if (kp_counts_nanoseconds(call->type)) {
+        result->decimal = kp_nanos_of(time, nanos);
+        return KP_OK;
+    }
+    kp_note_cut(run->input, nanos);
     const int64_t unit = call->type.kind == KP_TYPE_DATE     ? KP_MICROS_PER_DAY
                          : call->type.kind == KP_TYPE_BIGINT ? KP_MICROS_PER_SECOND
                                                              : 1;
@@ -104,11 +111,15 @@ static kp_status bind_parse(kp_resolver *resolver, kp_expr *call) {
         return rewrite_as_cast(resolver, call);
     }
     if (!kp_is_datetime(given)) {
+        if (call->count > 1 && may_have_nanoseconds(call->args[1])) {
+            KP_TRY(kp_type_for_spelt_times(resolver, &call->type));
+        }
         return bind_pattern(resolver, call);
     }
     /* What is a date already needs no pattern, even a NULL one. */
     call->count = 1;
-    return kp_convert(resolver, &call->args[0], KP_TYPE(TIMESTAMP));
+    KP_TRY(kp_convert(resolver, &call->args[0], KP_TYPE(TIMESTAMP)));
+    return kp_keep_nanoseconds(resolver, call, 1);
 }
 
 static kp_status bind_unix_timestamp(kp_resolver *resolver, kp_expr *call) {

@@ -35,7 +35,8 @@ static kp_status least(kp_evaluation *run, const kp_expr *call, const kp_value *
 }
 
 static double position_of(const kp_expr *call, const kp_value *args, size_t index) {
-    return kp_is_interval(call->args[index]->type) ? (double)args[index].integer : args[index].real;
+    const kp_type *type = &call->args[index]->type;
+    return kp_is_interval(*type) ? (double)kp_number_of(type, args[index]) : args[index].real;
 }
 
 static kp_status width_bucket(kp_evaluation *run, const kp_expr *call, const kp_value *args,
@@ -59,7 +60,7 @@ static kp_status width_bucket(kp_evaluation *run, const kp_expr *call, const kp_
 }
 
 static kp_status bind_width_bucket(kp_resolver *resolver, kp_expr *call) {
-    KP_TRY(kp_cut_nanoseconds(resolver, call));
+    KP_TRY(kp_cut_intervals(resolver, call));
     const kp_type first = call->args[0]->type;
     for (size_t index = 0; index < 3; index++) {
         if (!kp_is_interval(first)) {

@@ -7,6 +7,7 @@
 #include "expr/nanoseconds.h"
 #include "expr/query.h"
 #include "expr/values/order.h"
+#include "expr/values/temporal.h"
 #include "value/decimal.h"
 
 #include <math.h>
@@ -72,7 +73,7 @@ static kp_status bind_total(kp_resolver *resolver, kp_expr *call) {
     if (!kp_is_interval((*value)->type)) {
         KP_TRY(kp_expect_number(resolver, call, value));
     }
-    KP_TRY(is_average ? kp_cut_nanoseconds(resolver, call) : KP_OK);
+    KP_TRY(is_average ? kp_cut_intervals(resolver, call) : KP_OK);
     const kp_type type = (*value)->type;
     call->type = type;
     call->body = is_average ? average_exact : sum_exact;
@@ -91,8 +92,7 @@ static kp_status bind_total(kp_resolver *resolver, kp_expr *call) {
             kp_decimal_type(KP_MIN(type.precision + digits, KP_MOST_PRECISION),
                             KP_MIN(type.scale + (is_average ? digits : 0), KP_MOST_PRECISION));
     } else if (is_average) {
-        call->type.first_field = type.kind == KP_TYPE_YEAR_MONTH ? KP_YEAR : KP_DAY;
-        call->type.last_field = type.kind == KP_TYPE_YEAR_MONTH ? KP_MONTH : KP_SECOND;
+        call->type = kp_with_all_fields(type);
     }
     return KP_OK;
 }

@@ -194,15 +194,15 @@ static kp_status scale(kp_evaluation *run, const kp_expr *call, const kp_value *
                        kp_value *result) {
     const size_t side = ((const operands *)call->prepared)->amount;
     const kp_type *type = &call->args[side]->type;
-    const int64_t interval = args[1 - side].integer;
+    const kp_int128 interval = kp_number_of(&call->type, args[1 - side]);
     if (kp_is_floating(*type)) {
         const double by = args[side].real;
         if (divides && by == 0) {
             return divided_by_zero(run, call);
         }
         const double scaled = round(divides ? (double)interval / by : (double)interval * by);
-        return fabs(scaled) <= 0x1p63 ? kp_temporal_result(run, call, (kp_int128)scaled, result)
-                                      : kp_temporal_overflow(run, call);
+        return fabs(scaled) <= 0x1p100 ? kp_temporal_result(run, call, (kp_int128)scaled, result)
+                                       : kp_temporal_overflow(run, call);
     }
     const bool is_decimal = type->kind == KP_TYPE_DECIMAL;
     const kp_int128 by = is_decimal ? args[side].decimal : args[side].integer;
@@ -234,20 +234,19 @@ static kp_status bind_scaling(kp_resolver *resolver, kp_expr *call, const char *
                                "scale an interval by a number, or use DIV between two intervals");
     }
     KP_TRY(kp_expect_number(resolver, call, &call->args[order->amount]));
-    return set_body(call,
-                    interval.kind == KP_TYPE_YEAR_MONTH ? kp_interval_type(KP_YEAR, KP_MONTH)
-                                                        : kp_interval_type(KP_DAY, KP_SECOND),
-                    divides ? divide : multiply, order);
+    return set_body(call, kp_with_all_fields(interval), divides ? divide : multiply, order);
 }
 
 static kp_status quotient(kp_evaluation *run, const kp_expr *call, const kp_value *args,
                           kp_value *result) {
-    if (args[1].integer == 0) {
+    const kp_type *type = &call->args[0]->type;
+    const kp_int128 divisor = kp_number_of(type, args[1]);
+    if (divisor == 0) {
         return divided_by_zero(run, call);
     }
     /* Spark looks for overflow only in a quotient of bigints. */
-    result->integer = (int64_t)((kp_int128)args[0].integer / args[1].integer);
-    if (call->args[0]->type.kind == KP_TYPE_YEAR_MONTH) {
+    result->integer = (int64_t)(kp_number_of(type, args[0]) / divisor);
+    if (type->kind == KP_TYPE_YEAR_MONTH) {
         result->integer = (int32_t)result->integer;
     }
     return KP_OK;
@@ -266,11 +265,16 @@ static kp_status apply_sign(kp_evaluation *run, const kp_expr *call, const kp_va
     const operands *order = call->prepared;
     const kp_int128 value = kp_number_of(&call->type, args[0]);
     const int sign = order != NULL ? order->sign : KP_ORDER(value, 0);
-    if (kp_counts_nanoseconds(call->type)) {
-        result->decimal = value * sign;
-        return KP_OK;
-    }
     return kp_temporal_result(run, call, value * sign, result);
+}
+
+/* As move_by_time, with every digit. */
+static kp_status move_text(kp_resolver *resolver, kp_expr *call, kp_expr **text,
+                           const char *operation) {
+    kp_expr *moved = NULL;
+    KP_TRY(kp_convert(resolver, text, kp_in_nanoseconds(KP_TYPE(TIMESTAMP))));
+    KP_TRY(kp_make_call(resolver, call, operation, call->args, 2, &moved));
+    return kp_rewrite(resolver, call, "string", &moved, 1);
 }
 
 kp_status kp_bind_temporal_arithmetic(kp_resolver *resolver, kp_expr *call, const char *operation) {
@@ -283,11 +287,19 @@ kp_status kp_bind_temporal_arithmetic(kp_resolver *resolver, kp_expr *call, cons
                         : strcmp(operation, "positive") == 0 ? &adding
                                                              : NULL);
     }
-    KP_TRY(kp_cut_nanoseconds(resolver, call));
-    if (strcmp(operation, "+") == 0 || strcmp(operation, "-") == 0) {
-        KP_TRY(bind_sum(resolver, call, operation));
-        return kp_keep_nanoseconds(resolver, call, operation[0] == '-' ? -1 : 1);
+    if (strcmp(operation, "+") != 0 && strcmp(operation, "-") != 0) {
+        KP_TRY(kp_cut_intervals(resolver, call));
+        return strcmp(operation, "div") == 0 ? bind_quotient(resolver, call)
+                                             : bind_scaling(resolver, call, operation);
     }
-    return strcmp(operation, "div") == 0 ? bind_quotient(resolver, call)
-                                         : bind_scaling(resolver, call, operation);
+    const size_t side = kp_is_interval(call->args[0]->type);
+    const kp_type amount = call->args[1 - side]->type;
+    if (kp_is_string(call->args[side]->type) && amount.kind == KP_TYPE_DAY_TIME &&
+        (kp_may_spell_nanoseconds(call->args[side]) || kp_counts_nanoseconds(amount)) &&
+        kp_keeps_nanoseconds(resolver)) {
+        return move_text(resolver, call, &call->args[side], operation);
+    }
+    KP_TRY(kp_cut_nanoseconds(resolver, call));
+    KP_TRY(bind_sum(resolver, call, operation));
+    return kp_keep_nanoseconds(resolver, call, operation[0] == '-' ? -1 : 1);
 }

@@ -96,6 +96,7 @@ static kp_status cast_moment(kp_evaluation *run, const kp_expr *cast, const kp_v
         result->decimal = kp_nanos_of(moment.integer, kp_nanoseconds_in(cell->text));
         return KP_OK;
     }
+    kp_note_cut(run->input, kp_is_timestamp(cast->type) ? kp_nanoseconds_in(cell->text) : 0);
     return kp_cast(run, cast, &KP_TYPE(TIMESTAMP), &cast->type, &moment, result);
 }
 

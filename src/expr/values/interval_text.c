@@ -168,9 +168,9 @@ const char *kp_parse_interval_units(kp_text text, kp_type *type, int64_t *value)
     return NULL;
 }
 
-void kp_interval_add_text(kp_buffer *out, const kp_type *type, int64_t value) {
+void kp_interval_add_text(kp_buffer *out, const kp_type *type, int64_t value, int nanoseconds) {
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    kp_buffer_add(out, value < 0 ? "INTERVAL '-" : "INTERVAL '");
+    kp_buffer_add(out, value < 0 || nanoseconds < 0 ? "INTERVAL '-" : "INTERVAL '");
     for (kp_interval_field field = type->first_field; field <= type->last_field; field++) {
         const uint64_t size = (uint64_t)kp_field_size(field);
         if (field != type->first_field) {
@@ -179,8 +179,9 @@ void kp_interval_add_text(kp_buffer *out, const kp_type *type, int64_t value) {
         kp_buffer_printf(out, "%0*" PRIu64, field >= KP_HOUR ? 2 : 1, rest / size);
         rest %= size;
     }
-    kp_fraction_add_text(out,
-                         type->last_field == KP_SECOND ? (int64_t)rest * KP_NANOS_PER_MICRO : 0);
+    if (type->last_field == KP_SECOND) {
+        kp_fraction_add_text(out, (int64_t)rest * KP_NANOS_PER_MICRO + abs(nanoseconds));
+    }
     kp_buffer_printf(out, "' %s", fields[type->first_field].name);
     if (type->last_field != type->first_field) {
         kp_buffer_printf(out, " TO %s", fields[type->last_field].name);

@@ -13,6 +13,6 @@ bool kp_parse_interval(kp_text text, const kp_type *type, int64_t *value);
 /* Reads amounts and units, as in "1 day -2 hours". Gives NULL, or else what is wrong. */
 const char *kp_parse_interval_units(kp_text text, kp_type *type, int64_t *value);
 
-void kp_interval_add_text(kp_buffer *out, const kp_type *type, int64_t value);
+void kp_interval_add_text(kp_buffer *out, const kp_type *type, int64_t value, int nanoseconds);
 
 #endif

@@ -4,9 +4,10 @@
 
 #include "value/value.h"
 
-/* Maps have no order, and can't be compared for equality either. */
+/* Maps have no order, and can't be compared for equality either. Collations are not built. */
 static inline bool kp_type_has_order(kp_type type) {
-    return !kp_type_holds(type, KP_TYPE_MAP) && !kp_type_holds(type, KP_TYPE_OPAQUE);
+    return !kp_type_holds(type, KP_TYPE_MAP) && !kp_type_holds(type, KP_TYPE_OPAQUE) &&
+           !kp_type_any(type, kp_is_collated);
 }
 
 /* Negative, zero or positive. */

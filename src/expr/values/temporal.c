@@ -31,18 +31,21 @@ static void init_magnitude(mpz_t number, kp_int128 value) {
     mpz_import(number, 1, 1, sizeof magnitude, 0, 0, &magnitude);
 }
 
-kp_int128 kp_scale_rounded(int64_t value, kp_int128 numerator, kp_int128 denominator) {
+kp_int128 kp_scale_rounded(kp_int128 value, kp_int128 numerator, kp_int128 denominator) {
     mpz_t product;
     mpz_t factor;
     mpz_t divisor;
-    init_magnitude(product, (kp_int128)value * 2);
+    init_magnitude(product, value * 2);
     init_magnitude(factor, numerator);
     init_magnitude(divisor, denominator);
     mpz_mul(product, product, factor);
     mpz_add(product, product, divisor);
     mpz_tdiv_q(product, product, divisor);
     mpz_tdiv_q_2exp(product, product, 1);
-    const kp_int128 magnitude = mpz_fits_ulong_p(product) ? mpz_get_ui(product) : UINT64_MAX;
+    kp_int128 magnitude = (kp_int128)(mpz_sizeinbase(product, 2) > 100) << 101;
+    if (magnitude == 0) {
+        mpz_export(&magnitude, NULL, 1, sizeof magnitude, 0, 0, product);
+    }
     mpz_clears(product, factor, divisor, NULL);
     return (value < 0) ^ (numerator < 0) ^ (denominator < 0) ? -magnitude : magnitude;
 }

@@ -11,6 +11,12 @@ static inline kp_type kp_interval_type(kp_interval_field first, kp_interval_fiel
                      .last_field = last};
 }
 
+static inline kp_type kp_with_all_fields(kp_type interval) {
+    interval.first_field = interval.kind == KP_TYPE_YEAR_MONTH ? KP_YEAR : KP_DAY;
+    interval.last_field = interval.kind == KP_TYPE_YEAR_MONTH ? KP_MONTH : KP_SECOND;
+    return interval;
+}
+
 /* In months or in microseconds. */
 static inline int64_t kp_field_size(kp_interval_field field) {
     static const int64_t sizes[] = {
@@ -39,12 +45,13 @@ KP_MUST_CHECK kp_status kp_temporal_overflow(kp_evaluation *run, const kp_expr *
 /* Makes `value` the result of `at`, if its type can hold it. */
 static inline kp_status kp_temporal_result(kp_evaluation *run, const kp_expr *at, kp_int128 value,
                                            kp_value *result) {
-    result->integer = (int64_t)value;
-    return kp_temporal_fits(value, at->type.kind) ? KP_OK : kp_temporal_overflow(run, at);
+    *result = kp_value_of_number(&at->type, value);
+    const kp_int128 whole = kp_counts_nanoseconds(at->type) ? value / KP_NANOS_PER_MICRO : value;
+    return kp_temporal_fits(whole, at->type.kind) ? KP_OK : kp_temporal_overflow(run, at);
 }
 
 /* `value` times `numerator` over `denominator`, which is not 0, rounded half away from zero. What
- * is beyond 64 bits comes out as some other value beyond them. */
-kp_int128 kp_scale_rounded(int64_t value, kp_int128 numerator, kp_int128 denominator);
+ * is beyond 100 bits comes out as some other value beyond them. */
+kp_int128 kp_scale_rounded(kp_int128 value, kp_int128 numerator, kp_int128 denominator);
 
 #endif

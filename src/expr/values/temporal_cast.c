@@ -70,7 +70,7 @@ static kp_status from_text(const cast *c, kp_value *result) {
 static kp_status to_text(const cast *c, kp_value *result) {
     kp_buffer *out = kp_text_begin(c->run);
     if (kp_is_interval(*c->from)) {
-        kp_interval_add_text(out, c->from, c->value->integer);
+        kp_interval_add_text(out, c->from, c->value->integer, c->nanos);
     } else if (c->from->kind == KP_TYPE_DATE) {
         kp_date_add_text(out, c->value->integer);
     } else {
@@ -120,7 +120,7 @@ static kp_status to_number(const cast *c, kp_value *result) {
     kp_value number = {0};
     if (!kp_is_interval(*c->from) && keeps_fraction) {
         type = KP_TYPE(DOUBLE);
-        number.real = (double)value / 1e6;
+        number.real = (double)value / 1e6 + c->nanos / 1e9;
     } else if (!kp_is_interval(*c->from)) {
         number.integer = kp_floor_divide(value, KP_MICROS_PER_SECOND);
     } else if (c->from->last_field == KP_SECOND && keeps_fraction) {
@@ -163,9 +163,12 @@ kp_status kp_cast_temporal(kp_evaluation *run, const kp_expr *at, const kp_type 
     kp_value whole = *value;
     const int nanos = kp_cut_value(from, &whole);
     KP_TRY(cast_whole(&(cast){run, at, from, to, &whole, nanos}, result));
+    const int rest =
+        kp_is_string(*from) && kp_is_timestamp(*to) ? kp_nanoseconds_in(value->text) : nanos;
     if (kp_counts_nanoseconds(*to)) {
-        result->decimal = kp_nanos_of(result->integer,
-                                      kp_is_string(*from) ? kp_nanoseconds_in(value->text) : nanos);
+        result->decimal = kp_nanos_of(result->integer, rest);
+    } else if (kp_may_count_nanoseconds(*to)) {
+        kp_note_cut(run->input, rest);
     }
     return KP_OK;
 }

@@ -151,6 +151,9 @@ kp_status kp_delta_schema_read(const kp_delta_snapshot *snapshot, kp_arena *aren
         has_text(schema, "type", "struct") && json_array_size(json_object_get(schema, "fields")) > 0
             ? read_type(&reader, schema, "", &table->schema)
             : KP_DELTA_DAMAGED(error, "%s", "its log has no schema");
+    if (status == KP_OK) {
+        kp_spark_type_mark_collated(schema, &table->schema);
+    }
     json_decref(schema);
     KP_TRY(status);
     return mark_partitions(json_object_get(snapshot->metadata, "partitionColumns"), arena, table,

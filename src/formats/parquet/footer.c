@@ -172,6 +172,10 @@ static void read_key_value(kp_cursor *in, kp_footer *footer) {
         return;
     }
     footer->is_from_spark = true;
+    if (kp_is_word(key, "sql.parquet.row.metadata") &&
+        memmem(pair[1].data, pair[1].size, "__COLLATIONS", strlen("__COLLATIONS")) != NULL) {
+        footer->collated = pair[1];
+    }
     int64_t major = 0;
     int64_t minor = 0;
     kp_text version = pair[1];

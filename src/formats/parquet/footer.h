@@ -30,6 +30,7 @@ typedef struct kp_footer {
     size_t element_count;
     size_t chunk_count;   /* in each row group; SIZE_MAX when there is none */
     kp_text arrow_schema; /* or no `data` */
+    kp_text collated;     /* Spark's schema in JSON, if it names a collation */
     kp_text geo;          /* GeoParquet's JSON, or no `data` */
     bool is_from_spark;
     kp_calendar calendar;

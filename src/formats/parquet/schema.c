@@ -3,20 +3,25 @@
 #include "base/text_index.h"
 #include "formats/parquet/annotation.h"
 #include "formats/parquet/hints.h"
+#include "model/spark_type.h"
 #include "value/take.h"
 
-/* A signature is this, the elements, the leaves' duration units, and the names of geometries. */
+/* A signature is this, the elements, the footer's `collated`, the leaves' duration units, and the
+ * names of geometries. */
 typedef struct signature_head {
     size_t is_from_spark;
     size_t element_count;
     size_t schema_size;
+    size_t collated_size;
     size_t unit_count;
 } signature_head;
 
 void kp_schema_add_signature(kp_buffer *signature, const kp_footer *footer) {
-    signature_head head = {footer->is_from_spark, footer->element_count, footer->schema.size, 0};
+    signature_head head = {footer->is_from_spark, footer->element_count, footer->schema.size,
+                           footer->collated.size, 0};
     kp_buffer_append(signature, &head, sizeof head);
     kp_buffer_append(signature, footer->schema.data, footer->schema.size);
+    kp_buffer_append(signature, footer->collated.data, footer->collated.size);
     const size_t start = signature->size;
     if (footer->arrow_schema.data != NULL) {
         kp_add_duration_units(signature, footer->arrow_schema, footer->element_count);
@@ -201,10 +206,13 @@ static kp_status build_field(builder *job, levels at, kp_type *type, kp_schema_n
     return KP_OK;
 }
 
-static kp_status build_root(builder *job, kp_schema_node *root) {
+static kp_status build_root(builder *job, kp_text collated, kp_schema_node *root) {
     kp_type *row = KP_NEW(job->arena, kp_type, 1);
     KP_TRY_ALLOC(row, job->error);
     KP_TRY(build_value(job, (levels){0}, row, root));
+    json_t *of_spark = json_loadb(collated.data, collated.size, 0, NULL);
+    kp_spark_type_mark_collated(of_spark, row);
+    json_decref(of_spark);
     return job->next == job->end ? KP_OK : fail_malformed(job);
 }
 
@@ -215,6 +223,8 @@ kp_status kp_schema_read(kp_text signature, kp_arena *arena, kp_schema_node *roo
     kp_skip(&signature, sizeof head);
     kp_cursor in = kp_cursor_of((kp_text){signature.data, head.schema_size});
     kp_skip(&signature, head.schema_size);
+    const kp_text collated = {signature.data, head.collated_size};
+    kp_skip(&signature, head.collated_size);
     KP_VECTOR(kp_element) elements = {0};
     size_t leaf_count = 0;
     bool has_room = true;
@@ -236,7 +246,7 @@ kp_status kp_schema_read(kp_text signature, kp_arena *arena, kp_schema_node *roo
     }
     const kp_status status = !has_room                          ? KP_FAIL_MEMORY(error)
                              : in.failed || elements.count == 0 ? fail_malformed(&job)
-                                                                : build_root(&job, root);
+                                                                : build_root(&job, collated, root);
     kp_text_index_free(&job.geometries);
     free(elements.items);
     return status;

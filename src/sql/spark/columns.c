@@ -73,10 +73,9 @@ static void describe_variant(kp_source *source, kp_spark_column own, kp_remote_c
 
 static void describe_value(kp_source *source, kp_spark_column own, kp_remote_column *column) {
     kp_spark_sql *sql = kp_spark_sql_of(source);
-    /* A table may declare a collation. */
-    const bool is_recast =
-        kp_type_holds(own.type, KP_TYPE_STRING) && !kp_type_holds(own.type, KP_TYPE_OPAQUE) &&
-        !kp_type_holds(own.type, KP_TYPE_NULL) && kp_format_has(source->format, KP_IS_CATALOG);
+    const bool is_recast = kp_type_any(own.type, kp_is_collated) &&
+                           !kp_type_holds(own.type, KP_TYPE_OPAQUE) &&
+                           !kp_type_holds(own.type, KP_TYPE_NULL);
     const char *value =
         is_recast ? kp_sparkf(sql, "CAST(%s AS %s)", own.sql, kp_spark_type(sql, own.type))
                   : own.sql;

@@ -211,6 +211,13 @@ static const char *write_call(kp_spark_writer *writer, const kp_expr *call) {
     if (kp_expr_calls(call, "date_format") && kp_counts_nanoseconds(call->args[0]->type)) {
         return obstruct(writer, "a date pattern that may show nanoseconds");
     }
+    if (strstr(call->name, "to_timestamp") != NULL && kp_counts_nanoseconds(call->type)) {
+        kp_expr cut = *call;
+        cut.type = kp_in_microseconds(call->type);
+        return kp_spark_add_nanoseconds(
+            sql, cut.type, write_call(writer, &cut),
+            kp_spark_nanoseconds_in(sql, kp_spark_value(writer, call->args[0])));
+    }
     for (size_t index = 0; index < KP_COUNT(forms); index++) {
         if (kp_expr_calls(call, forms[index].name)) {
             return forms[index].write(writer, call);
@@ -255,7 +262,11 @@ const char *kp_spark_value(kp_spark_writer *writer, const kp_expr *expr) {
     case KP_EXPR_SUBQUERY:
         return kp_spark_subquery(writer, expr);
     case KP_EXPR_CALL:
-        return write_call(writer, expr);
+        /* Scaled by a double, nanoseconds would become one. */
+        return kp_counts_nanoseconds(expr->type) && expr->type.kind == KP_TYPE_DAY_TIME
+                   ? kp_sparkf(sql, "CAST(%s AS %s)", write_call(writer, expr),
+                               kp_spark_type(sql, expr->type))
+                   : write_call(writer, expr);
     default:
         return obstruct(writer, "this filter");
     }
@@ -264,6 +275,7 @@ const char *kp_spark_value(kp_spark_writer *writer, const kp_expr *expr) {
 kp_obstacle kp_spark_add_condition(const kp_expr_input *input, const kp_expr *filter,
                                    kp_buffer *out) {
     kp_spark_writer writer = {kp_spark_sql_of(input->source), input, NULL};
+    kp_note_cut(input, 1); /* Spark doesn't tell whether it did */
     kp_buffer_add(out, kp_spark_value(&writer, filter));
     out->failed |= writer.sql->failed;
     return writer.obstacle;

@@ -14,7 +14,7 @@ const char *kp_spark_add_nanoseconds(kp_spark_sql *sql, kp_type type, const char
 }
 
 const char *kp_spark_nanoseconds_in(kp_spark_sql *sql, const char *text) {
-    return kp_sparkf(sql, "int(rpad(regexp_extract(%s, r'\\.\\d{6}(\\d+)', 1), 3, '0'))", text);
+    return kp_sparkf(sql, "int(rpad(regexp_extract(%s, r'[.,]\\d{6}(\\d+)', 1), 3, '0'))", text);
 }
 
 const char *kp_spark_rest(kp_spark_sql *sql, kp_type type, const char *value) {
@@ -66,11 +66,22 @@ static const char *cast_from_nanoseconds(kp_spark_sql *sql, const char *verb, kp
                                          kp_type to, const char *value) {
     const char *whole = kp_spark_whole(sql, from, value);
     const char *rest = kp_spark_rest(sql, from, value);
+    if (kp_is_timestamp(from) && kp_is_number(to) && !kp_is_integral(to)) {
+        return kp_sparkf(sql, "%s(double(%s) + %s / 1e9 AS %s)", verb, whole, rest,
+                         kp_spark_type(sql, to));
+    }
     if (kp_is_interval(from) && to.kind == KP_TYPE_DECIMAL) {
         return kp_sparkf(sql, "%s(%s * 0.000000001 AS %s)", verb, value, kp_spark_type(sql, to));
     }
     const char *cast = kp_spark_cast(sql, verb, kp_in_microseconds(from), to, whole);
-    return kp_is_timestamp(from) && kp_is_string(to)
+    if (kp_is_interval(from) && kp_is_string(to)) {
+        return kp_sparkf(sql,
+                         "if(%s = 0, %s, regexp_replace(%s, r'\\x27-?([\\d :]+)[.\\d]*\\x27', "
+                         "concat(chr(39), if(%s < 0, '-', ''), '$1.', rtrim('0', lpad(abs(%s) %% "
+                         "1000000000, 9, '0')), chr(39))))",
+                         rest, cast, cast, value, value);
+    }
+    return kp_is_string(to)
                ? kp_sparkf(sql,
                            "if(%s = 0, %s, date_format(%s, 'yyyy-MM-dd HH:mm:ss.SSSSSS') || "
                            "rtrim('0', lpad(%s, 3, '0')))",

@@ -104,6 +104,7 @@ static bool widen_members(kp_type *type, kp_type other, kp_arena *arena) {
 }
 
 bool kp_spark_widen(kp_type *type, kp_type other, kp_arena *arena) {
+    type->is_collated |= other.is_collated;
     if (type->kind == KP_TYPE_NULL || other.kind == KP_TYPE_NULL) {
         *type = type->kind == KP_TYPE_NULL ? other : *type;
         return true;

@@ -1,5 +1,6 @@
 #include "sql/spark/table.h"
 
+#include "model/spark_type.h"
 #include "sql/spark/schema.h"
 
 /* SQL that was cut short for lack of memory is never sent. */
@@ -68,5 +69,6 @@ kp_status kp_spark_take_view(kp_source *source, const json_t *answer, kp_spark_v
     KP_TRY_ALLOC(view->name != NULL && kp_spark_schema_read(json_object_get(answer, "schema"),
                                                             &source->arena, &view->row),
                  error);
+    kp_spark_type_mark_collated(json_object_get(answer, "schema"), &view->row);
     return KP_OK;
 }
