@@ -3,7 +3,7 @@
 substring('abc', 2) ==> string "bc"    a constant, with its type and its value as a string
 1 / 0 ==> error
 rand() ==> refused                     Spark has an answer, and keyproof declines to give one
-length(name) + n                       an expression on the table, for which Spark is asked
+n > 1 ==> boolean ["true", null, ...]  an expression on the table, with each row's value
 """
 
 import json
@@ -25,8 +25,10 @@ class Answer:
     cause: str = ""
 
     def __str__(self):
-        values = " ".join(json.dumps(value, ensure_ascii=False) for value in self.values)
-        return f"{self.type} {values}".strip()
+        if not self.values:
+            return self.type
+        shown = self.values[0] if self.is_constant else self.values
+        return f"{self.type} {json.dumps(shown, ensure_ascii=False)}"
 
 
 @dataclass(frozen=True)
@@ -46,8 +48,11 @@ def parse_case(line):
     expression, arrow, answer = line.partition(ARROW)
     if not arrow:
         return Case(line)
-    if valued := re.fullmatch(r'(.+?) (null|".*")', answer):
-        return Case(expression, Answer(valued[1], (json.loads(valued[2]),)))
+    if valued := re.fullmatch(r'(.+?) (null|".*"|\[.*\])', answer):
+        shown = json.loads(valued[2])
+        is_constant = not isinstance(shown, list)
+        values = (shown,) if is_constant else tuple(shown)
+        return Case(expression, Answer(valued[1], values, is_constant))
     return Case(expression, Answer(answer.strip()))
 
 

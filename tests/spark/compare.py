@@ -117,10 +117,22 @@ def differences(pairs):
     return found
 
 
+def closest_answers(ask_spark, expressions):
+    """Where Spark's own plans disagree, agreeing with either is right."""
+    answers = dict(zip(expressions, ask_spark(expressions), strict=True))
+    on_table = [(text, answer) for text, answer in answers.items() if not answer.is_constant]
+    doubted = list(differences(on_table))
+    optimised = list(zip(doubted, ask_spark(doubted, from_file=True), strict=True))
+    upheld = differences(optimised)
+    answers |= {text: answer for text, answer in optimised if text not in upheld}
+    return [answers[text] for text in expressions]
+
+
 def differences_from(ask_spark, cases):
     """Holds both keyproof and what the cases have recorded against Spark's answers."""
     pairs, stale = [], []
-    for case, answer in zip(cases, ask_spark([case.expression for case in cases]), strict=True):
+    answers = closest_answers(ask_spark, [case.expression for case in cases])
+    for case, answer in zip(cases, answers, strict=True):
         pairs.append((case.expression, case.recorded if case.is_refused else answer))
         if case.is_refused:
             is_stale = answer.type == "error"
@@ -128,12 +140,7 @@ def differences_from(ask_spark, cases):
             is_stale = case.recorded is not None and str(case.recorded) != str(answer)
         if is_stale:
             stale.append(f"{case.expression}\n    recorded: {case.recorded}\n    Spark: {answer}")
-    found = differences(pairs)
-
-    # Where Spark's own plans disagree, agreeing with either is right.
-    doubted = [text for text, answer in pairs if text in found and not answer.is_constant]
-    upheld = differences(list(zip(doubted, ask_spark(doubted, from_file=True), strict=True)))
-    return stale + [found[text] for text in found if text not in doubted or text in upheld]
+    return stale + list(differences(pairs).values())
 
 
 if __name__ == "__main__":

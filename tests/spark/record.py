@@ -1,21 +1,23 @@
-"""`python -m tests.spark.record FILE...` writes Spark's answers to constants into case files."""
+"""`python -m tests.spark.record FILE...` writes Spark's answers into case files."""
 
 import sys
 from pathlib import Path
 
 from .case_files import ARROW, parse_case, read_cases, read_lines
+from .compare import closest_answers
 from .warm import ask
 
 
 def record(path):
     cases = read_cases(path)
-    answers = dict(zip(cases, ask([case.expression for case in cases]), strict=True))
+    answers = dict(
+        zip(cases, closest_answers(ask, [case.expression for case in cases]), strict=True)
+    )
     lines = []
     for line in read_lines(path):
         case = parse_case(line)
         if case is not None and not case.is_refused:
-            answer = answers[case]
-            line = f"{case.expression}{ARROW}{answer}" if answer.is_constant else case.expression
+            line = f"{case.expression}{ARROW}{answers[case]}"
         lines.append(line + "\n")
     Path(path).write_text("".join(lines))
 

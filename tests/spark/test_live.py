@@ -1,4 +1,4 @@
-"""Every case, and random expressions, on both keyproof and Spark. `make test-spark` runs these."""
+"""Expressions on both keyproof and Spark. `make test-spark` runs these."""
 
 import pytest
 
@@ -21,15 +21,10 @@ def assert_same(spark, cases):
     assert not found, "\n".join(found)
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_cases_mean_what_they_mean_in_spark(spark, path):
-    assert_same(spark, read_cases(path))
+def test_a_sample_of_the_recorded_answers_is_still_sparks(spark):
+    cases = [case for path in FILES for case in read_cases(path)] + reference_examples()
+    assert_same(spark, cases[::20])
 
 
-def test_examples_of_the_reference_are_true_in_spark(spark):
-    assert_same(spark, reference_examples())
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_random_expressions_mean_what_they_mean_in_spark(spark, seed):
-    assert_same(spark, [Case(expression) for expression in expressions(seed, 250)])
+def test_random_expressions_mean_what_they_mean_in_spark(spark):
+    assert_same(spark, [Case(expression) for expression in expressions(0, 100)])

@@ -211,16 +211,15 @@ def test_the_last_time_of_pandas_is_not_infinity(keyproof, write_parquet):
 
 def test_the_unit_of_a_column_changes_no_answer(tmp_path):
     """So a function that forgets to cut nanoseconds fails here, by its cases for Spark."""
-    micros = write_table(tmp_path / "micros.parquet")
-    table = pq.read_table(micros)
+    path = write_table(tmp_path / "table.parquet")
+    table = pq.read_table(path)
     for name in ("ts", "ntz"):
         column = table[name].cast(pa.timestamp("ns", table[name].type.tz))
         table = table.set_column(table.column_names.index(name), name, column)
-    pq.write_table(table, tmp_path / "nanos.parquet")
     expressions = [
         case.expression
-        for path in FILES
-        for case in read_cases(path)
+        for file in FILES
+        for case in read_cases(file)
         if {"ts", "ntz"} & set(re.findall(r"\w+", case.expression))
     ]
     expressions += [
@@ -236,6 +235,7 @@ def test_the_unit_of_a_column_changes_no_answer(tmp_path):
         f"crc32(string({text}\n)) >> {bit} & 1 = 0" for text in expressions for bit in (0, 1)
     ]
     assert len(filters) > 100
-    wanted = run_filters(filters, micros)
-    found = run_filters(filters, tmp_path / "nanos.parquet")
+    wanted = run_filters(filters, path)
+    pq.write_table(table, path)
+    found = run_filters(filters, path)
     assert dict(zip(filters, found, strict=True)) == dict(zip(filters, wanted, strict=True))

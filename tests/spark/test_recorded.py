@@ -1,4 +1,4 @@
-"""The answers that Spark has given to constants. These tests need no Spark."""
+"""The answers that Spark has given. These tests need no Spark."""
 
 import pytest
 
@@ -7,8 +7,9 @@ from .compare import differences
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
-def test_constants_have_their_recorded_answers(path):
-    pairs = [(case.expression, case.recorded) for case in read_cases(path) if case.recorded]
+def test_cases_have_their_recorded_answers(path):
+    pairs = [(case.expression, case.recorded) for case in read_cases(path)]
+    assert all(answer for _, answer in pairs), "Let tests.spark.record fill in the answers"
     found = differences(pairs)
     assert not found, "\n".join(found.values())
 
