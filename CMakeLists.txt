@@ -28,7 +28,8 @@ include_directories(include)
 foreach(sanitizer IN LISTS KEYPROOF_SANITIZE)
   add_compile_options(-fsanitize=${sanitizer} -fno-sanitize-recover=all -fno-omit-frame-pointer
                       -Og -g1 -UNDEBUG)
-  add_link_options(-fsanitize=${sanitizer})
+  # The tests start thousands of processes, and relocating takes a fifth of each one's time.
+  add_link_options(-fsanitize=${sanitizer} $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 endforeach()
 
 include(GNUInstallDirs)

@@ -134,10 +134,10 @@ class Places:
         report = keyproof.check(pq.read_table(self.parquet_file), checks=self.checks)
         return json.loads(report.render("json"))["checks"]
 
-    def spark_cluster(self):
-        return self.check(self.parquet_file, "--engine=spark", "--master", self.need("master_url"))
+    def spark_parquet(self):
+        return self.check(self.parquet_file, "--remote", self.need("connect_url"))
 
-    def spark_connect(self):
+    def spark_csv(self):
         return self.check(self.csv_file, "--remote", self.need("connect_url"))
 
 
@@ -145,7 +145,7 @@ class Places:
     "place",
     [
         *("csv", "json_lines", "sqlite", "postgres", "s3", "https", "delta", "workbook", "arrow"),
-        *("spark_cluster", "spark_connect"),
+        *("spark_parquet", "spark_csv"),
     ],
 )
 def test_report_is_that_of_parquet(request, table, place):
