@@ -6,6 +6,7 @@ WERROR ?= OFF
 PREFIX ?= /usr/local
 ROWS ?= 20000000
 RUNS ?= 3
+CASES ?= 0
 LISTEN ?= 127.0.0.1:8080
 MAKEFLAGS += --no-print-directory
 # Packages are installed uncompiled, so each start of PySpark or dbt would compile them again.
@@ -47,7 +48,7 @@ test: test-tools
 test-asan: test-tools
 	@$(call build,$(BUILD)/asan,-DKEYPROOF_SANITIZE="address;undefined")
 	$(ctest) $(BUILD)/asan
-	KEYPROOF=$(BUILD)/asan/keyproof $(pytest)
+	KEYPROOF=$(BUILD)/asan/keyproof $(pytest) --most-cases $(CASES)
 	PYTHONPATH=$(BUILD)/asan/python $(asan_in_python) \
 		$(pytest) tests/python/test_arrow.py -k 'not 40000'
 

@@ -10,8 +10,10 @@ import json
 import os
 import signal
 import subprocess
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil
 from pathlib import Path
 
 import pyarrow as pa
@@ -25,6 +27,24 @@ pytest_plugins = ["postgres_server"]
 
 # A shell's background job ignores Ctrl-C, and so would every command that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--most-cases", type=int, default=0, help="of each test, evenly spread")
+
+
+def pytest_collection_modifyitems(config, items):
+    """The Parquet reader's cases are all kept, since many are there for the sanitizers."""
+    if not (most := config.getoption("--most-cases")):
+        return
+    tests = defaultdict(list)
+    for item in items:
+        tests[item.nodeid.partition("[")[0]].append(item)
+    items[:] = [
+        case
+        for name, cases in tests.items()
+        for case in cases[:: ceil(len(cases) / most) if "parquet" not in name else 1]
+    ]
 
 
 @dataclass
