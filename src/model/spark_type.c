@@ -44,11 +44,11 @@ bool kp_spark_type_parse(const char *name, kp_type *type) {
 
 void kp_spark_type_mark_collated(const json_t *schema, kp_type *type) {
     kp_type *members = (kp_type *)type->members;
-    if (type->kind == KP_TYPE_ARRAY || type->kind == KP_TYPE_MAP) {
-        const bool is_map = type->kind == KP_TYPE_MAP;
-        kp_spark_type_mark_collated(json_object_get(schema, is_map ? "keyType" : "elementType"),
-                                    &members[0]);
-        kp_spark_type_mark_collated(json_object_get(schema, "valueType"), &members[is_map]);
+    if (type->kind == KP_TYPE_ARRAY) {
+        kp_spark_type_mark_collated(json_object_get(schema, "elementType"), &members[0]);
+    } else if (type->kind == KP_TYPE_MAP) {
+        kp_spark_type_mark_collated(json_object_get(schema, "keyType"), &members[0]);
+        kp_spark_type_mark_collated(json_object_get(schema, "valueType"), &members[1]);
     }
     const json_t *fields = type->kind == KP_TYPE_STRUCT ? json_object_get(schema, "fields") : NULL;
     for (size_t index = 0; index < json_array_size(fields); index++) {

@@ -41,3 +41,11 @@ def test_a_filter_does_not_compare_collated_text_by_its_bytes(keyproof, table):
     assert check("lower(c) = 'a'", "--type=c=string").status == 1
     assert check("s.c = 'a'", "--type=s.c=string").only["records"] == 1
     assert keyproof.check(table, "--unique=c").status == 0
+
+
+def test_collations_are_sought_once_in_deep_lists(keyproof, tmp_path):
+    kind = "long"
+    for _ in range(60):
+        kind = {"type": "array", "elementType": kind}
+    Log(tmp_path / "t", [column("k"), column("deep", kind)]).add("a.parquet", {"k": [1, 1]})
+    assert keyproof.check("t", "--unique=k").status == 1
