@@ -24,7 +24,7 @@ kp_status kp_cut_nanoseconds(kp_resolver *resolver, kp_expr *call) {
     return KP_OK;
 }
 
-bool kp_keeps_nanoseconds(kp_resolver *resolver) {
+bool kp_asks_for_exact_reading(kp_resolver *resolver) {
     const bool keeps = (resolver->input->source->container->readings & KP_READING_NANOSECONDS) != 0;
     resolver->input->minds_nanoseconds = !keeps;
     return keeps;
@@ -35,7 +35,7 @@ kp_status kp_cut_intervals(kp_resolver *resolver, kp_expr *call) {
     for (size_t index = 0; index < call->count; index++) {
         has_any |= kp_counts_nanoseconds(call->args[index]->type);
     }
-    if (!has_any || !kp_keeps_nanoseconds(resolver)) {
+    if (!has_any || !kp_asks_for_exact_reading(resolver)) {
         return kp_cut_nanoseconds(resolver, call);
     }
     for (size_t index = 0; index < call->count; index++) {
@@ -61,7 +61,7 @@ static void widen_timestamp(kp_type *type, const void *context) {
 }
 
 kp_status kp_type_for_spelt_times(kp_resolver *resolver, kp_type *type) {
-    if (kp_type_any(*type, is_cut_timestamp) && kp_keeps_nanoseconds(resolver)) {
+    if (kp_type_any(*type, is_cut_timestamp) && kp_asks_for_exact_reading(resolver)) {
         KP_TRY_ALLOC(kp_type_map(type, widen_timestamp, NULL, resolver->arena), resolver->error);
     }
     return KP_OK;
@@ -85,8 +85,9 @@ bool kp_was_cut(kp_resolver *resolver, const kp_expr *expr) {
     while (first->uncut != NULL) {
         first = first->uncut;
     }
-    return first != expr && (first->type.kind != KP_TYPE_STRING ||
-                             (kp_may_spell_nanoseconds(first) && kp_keeps_nanoseconds(resolver)));
+    return first != expr &&
+           (first->type.kind != KP_TYPE_STRING ||
+            (kp_may_spell_nanoseconds(first) && kp_asks_for_exact_reading(resolver)));
 }
 
 static kp_status add_back(kp_evaluation *run, const kp_expr *call, const kp_value *args,

@@ -18,8 +18,8 @@ KP_MUST_CHECK kp_status kp_cut_type(kp_resolver *resolver, kp_type *type);
 /* Converts each argument to that type. */
 KP_MUST_CHECK kp_status kp_cut_nanoseconds(kp_resolver *resolver, kp_expr *call);
 
-/* Asked wherever the two readings differ: whether this is the second. */
-bool kp_keeps_nanoseconds(kp_resolver *resolver);
+/* Whether this is the second reading. Asking notes that the two may differ for this filter. */
+bool kp_asks_for_exact_reading(kp_resolver *resolver);
 
 /* For a function of intervals. In the second reading, they all count nanoseconds if one does. */
 KP_MUST_CHECK kp_status kp_cut_intervals(kp_resolver *resolver, kp_expr *call);

@@ -157,7 +157,7 @@ static kp_status bind_extract(kp_resolver *resolver, kp_expr *call) {
         call->type = KP_TYPE(TINYINT);
     }
     return wanted == EXACT_SECOND && kp_was_cut(resolver, call->args[1]) &&
-                   kp_keeps_nanoseconds(resolver)
+                   kp_asks_for_exact_reading(resolver)
                ? rewrite_as_seconds(resolver, call)
                : KP_OK;
 }

@@ -296,7 +296,7 @@ kp_status kp_bind_temporal_arithmetic(kp_resolver *resolver, kp_expr *call, cons
     const kp_type amount = call->args[1 - side]->type;
     if (kp_is_string(call->args[side]->type) && amount.kind == KP_TYPE_DAY_TIME &&
         (kp_may_spell_nanoseconds(call->args[side]) || kp_counts_nanoseconds(amount)) &&
-        kp_keeps_nanoseconds(resolver)) {
+        kp_asks_for_exact_reading(resolver)) {
         return move_text(resolver, call, &call->args[side], operation);
     }
     KP_TRY(kp_cut_nanoseconds(resolver, call));

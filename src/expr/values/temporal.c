@@ -42,8 +42,10 @@ kp_int128 kp_scale_rounded(kp_int128 value, kp_int128 numerator, kp_int128 denom
     mpz_add(product, product, divisor);
     mpz_tdiv_q(product, product, divisor);
     mpz_tdiv_q_2exp(product, product, 1);
-    kp_int128 magnitude = (kp_int128)(mpz_sizeinbase(product, 2) > 100) << 101;
-    if (magnitude == 0) {
+    kp_int128 magnitude = 0;
+    if (mpz_sizeinbase(product, 2) > 100) {
+        magnitude = (kp_int128)1 << 101;
+    } else {
         mpz_export(&magnitude, NULL, 1, sizeof magnitude, 0, 0, product);
     }
     mpz_clears(product, factor, divisor, NULL);
