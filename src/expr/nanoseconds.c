@@ -77,7 +77,8 @@ kp_status kp_doubt_nanoseconds(const kp_expr_input *input, kp_error *error) {
     return kp_doubts_add(input->source->setup.doubts, doubt, error,
                          "the filter turns on nanoseconds, which Spark cuts from text, constants "
                          "and intervals; to count them, give --type COLUMN=timestamp and compare "
-                         "the column itself, or cut them with date_trunc('microsecond', ...)");
+                         "the column itself, or cut them with date_trunc('microsecond', ...) "
+                         "and write constants with at most six decimals");
 }
 
 bool kp_was_cut(kp_resolver *resolver, const kp_expr *expr) {

@@ -203,6 +203,13 @@ def test_what_spark_cuts_is_also_tried_whole_on_spark(assert_no_false_pass, writ
     assert_no_false_pass(CUT_ON_SPARK, write("t.csv", two_rows_as_csv()), "--remote", connect_url)
 
 
+def test_an_interval_that_spark_cuts_proves_nothing(keyproof, write):
+    text = "at - start < INTERVAL '0.0000006' SECOND OR n = 2"
+    run = keyproof.check(write("t.csv", two_rows_as_csv()), "--unique=id", "--filter", text)
+    assert run.status == 2
+    assert "at most six decimals" in run.only["message"]
+
+
 def test_the_last_time_of_pandas_is_not_infinity(keyproof, write_parquet):
     table = pa.table({"id": [1, 1], "until": pa.array([2**63 - 1] * 2, pa.timestamp("ns"))})
     arguments = ["--unique", "id", "--filter", "until = '2262-04-11 23:47:16.854775807'"]

@@ -1,6 +1,7 @@
 /* Making intervals. */
 #include "expr/coerce.h"
 #include "expr/functions/families.h"
+#include "expr/nanoseconds.h"
 #include "expr/values/interval_text.h"
 #include "expr/values/temporal.h"
 
@@ -47,6 +48,12 @@ static kp_status bind_literal(kp_resolver *resolver, kp_expr *call) {
             return KP_REJECT(resolver, call->args[index],
                              "an interval is written with constants; multiply one, as in n * "
                              "INTERVAL 1 DAY");
+        }
+        if (kp_may_spell_nanoseconds(call->args[index])) {
+            kp_note_cut(resolver->input, 1);
+            if (kp_asks_for_exact_reading(resolver)) {
+                return KP_REJECT(resolver, call, "write an interval with at most six decimals");
+            }
         }
     }
     int64_t *value = KP_NEW(resolver->arena, int64_t, 1);
