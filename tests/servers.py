@@ -2,17 +2,28 @@
 
 import http.client
 import json
+import os
 import re
 import subprocess
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 PATIENCE = 120
 SANITIZER_REPORT = re.compile(r"\w+Sanitizer|: runtime error: ")
 # With it, a scan of a few million rows lasts far longer than any test waits.
 SLOW_FILTER = "sha2(repeat(id, 2000), 512) <> ''"
+
+
+def open_files(process):
+    """It may close any of them while they are listed."""
+    paths = []
+    for link in Path(f"/proc/{process.pid}/fd").iterdir():
+        with suppress(FileNotFoundError, ProcessLookupError):
+            paths.append(os.readlink(link))
+    return paths
 
 
 def until(ask):

@@ -4,9 +4,9 @@ import os
 import resource
 import signal
 import subprocess
-from pathlib import Path
 
 import pytest
+from servers import open_files
 
 PAIRS = "id,note\n" + "".join(f"{row // 2},row {row}\n" for row in range(100_000))
 
@@ -43,10 +43,7 @@ def test_full_disk_leaves_the_old_output(keyproof, write, tmp_path, flag, name, 
 
 def has_draft_open(process, folder):
     """The draft is the one file that it has open there with no name and no trace of one."""
-    try:
-        links = [os.readlink(path) for path in Path(f"/proc/{process.pid}/fd").iterdir()]
-    except OSError:
-        return False
+    links = open_files(process)
     return any(link.startswith(f"{folder}/#") or link.endswith(".part") for link in links)
 
 

@@ -1,15 +1,13 @@
 """A SQLite file in WAL mode is read whole, and nothing is left beside it."""
 
-import os
 import shutil
 import signal
 import sqlite3
 import subprocess
 from contextlib import closing
-from pathlib import Path
 
 import pytest
-from servers import until
+from servers import open_files, until
 
 NAME = "a%41 #1.db"
 
@@ -80,8 +78,7 @@ def test_writer_may_come_during_a_check(keyproof, path, checkpoints):
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:
-        files = Path(f"/proc/{run.pid}/fd")
-        until(lambda: sum(os.path.realpath(file) == str(path) for file in files.iterdir()) == 2)
+        until(lambda: open_files(run).count(str(path)) == 2)
         run.send_signal(signal.SIGSTOP)
         with connect(path) as writer:
             writer.execute("INSERT INTO t VALUES (1), (zeroblob(10000))")

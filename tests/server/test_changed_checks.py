@@ -1,12 +1,10 @@
 """A scan that drops a check's result has not made that check."""
 
-import os
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
-from servers import until
+from servers import open_files, until
 
 
 @pytest.mark.parametrize(("is_deleted", "result"), [(False, "failure"), (True, "success")])
@@ -19,8 +17,7 @@ def test_check_that_changes_during_a_scan(server, write, is_deleted, result):
         server.add_check()
         writer.execute("BEGIN EXCLUSIVE")
         scan = server.begin()
-        files = Path(f"/proc/{server.process.pid}/fd")
-        until(lambda: str(path) in map(os.path.realpath, files.iterdir()))
+        until(lambda: str(path) in open_files(server.process))
         if is_deleted:
             server.call("DELETE", "quality-checks/1")
         else:

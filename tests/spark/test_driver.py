@@ -148,8 +148,10 @@ def test_collated_text_is_compared_by_its_bytes(keyproof, connect_url, session, 
 
 
 def descendants(parent):
-    listed = (path.read_text() for path in Path(f"/proc/{parent}/task").glob("*/children"))
-    children = [int(word) for text in listed for word in text.split()]
+    children = []
+    for path in Path(f"/proc/{parent}/task").glob("*/children"):
+        with suppress(FileNotFoundError, ProcessLookupError):  # the thread has ended
+            children += map(int, path.read_text().split())
     return children + [grandchild for child in children for grandchild in descendants(child)]
 
 
