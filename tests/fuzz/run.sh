@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Fuzzes one target, starting from the project's samples. What it learns and finds stays in the folder.
-# Usage: tests/fuzz/run.sh filter|text|check_file|parquet|unpack [SECONDS] [BUILD_FOLDER]
+# Usage: tests/fuzz/run.sh TARGET [SECONDS] [BUILD_FOLDER]
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-target=${1:?name a target: filter, text, check_file, parquet or unpack}
+target=${1:?name a target, such as parquet for tests/fuzz/parquet.c}
 build=${3:-build/fuzz}
 corpus=$build/corpus-$target
 longest=1000
@@ -30,8 +30,8 @@ check_file)
     printf '1[{"rule": "unique", "fields": ["id"], "coverage": 0.5}]' >"$corpus/json"
     { printf 2 && cat examples/plant/rulesets/pump_rules.ttl; } >"$corpus/turtle"
     ;;
-parquet | unpack)
-    python3 -B tests/fuzz/seeds.py "$target" "$corpus"
+*)
+    python3 -B tests/fuzz/write_seeds.py "$target" "$corpus"
     longest=2500
     ;;
 esac

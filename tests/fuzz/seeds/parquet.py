@@ -1,17 +1,10 @@
-"""Writes the seeds of a Parquet target. No page has a checksum, which would stop every mutation.
-
-Usage: seeds.py parquet|unpack FOLDER
-"""
+"""Seeds of the Parquet target. No page has a checksum, which would stop every mutation."""
 
 import itertools
-import random
 import struct
-import sys
-from pathlib import Path
 
-sys.path.append(str(Path(__file__).parents[1]))
-import handmade_parquet as hand  # noqa: E402
-from handmade_parquet import OPTIONAL, REPEATED, REQUIRED, Page, group, leaf  # noqa: E402
+import handmade_parquet as hand
+from handmade_parquet import OPTIONAL, REPEATED, REQUIRED, Page, group, leaf
 
 NUMBERS = [0, 1, -1, 7, 7, 2**31 - 1, -200_000, 12, 12, 300]
 TEXTS = [b"", b"a", b"ab", b"abc", b"abc", "é".encode(), b"b", b"b c", b"null", b"b" * 20]
@@ -183,7 +176,7 @@ def shredded_variant_file():
     return hand.parquet_file([group("v", OPTIONAL, members, logical(16))], (2, *chunks))
 
 
-def parquet_seeds(rng):
+def seeds(rng):
     yield from (bytes([len(NAMES)]) + NAMES + value for value in variants())
     yield from geometries()
     yield shredded_variant_file()
@@ -192,19 +185,3 @@ def parquet_seeds(rng):
     for codec in hand.CODECS:
         pages = [hand.numbers_page(NUMBERS * 3, kind=kind) for kind in (hand.DATA, hand.DATA_V2)]
         yield hand.parquet_file([leaf("a"), leaf("b")], (60, pages, pages), codec=codec)
-
-
-def unpack_seeds(rng):
-    """The codec's number, two bytes of size, and the packed bytes."""
-    words = [rng.randbytes(rng.choice([1, 2, 5, 20, 70])) for _ in range(12)]
-    for data in [b"a", b"".join(rng.choices(words, k=40)), words[0] + bytes(700) + b"ab" * 99]:
-        for number, pack in hand.CODECS.values():
-            yield struct.pack("<BH", number, len(data)) + pack(data)
-
-
-if __name__ == "__main__":
-    target, folder = sys.argv[1], Path(sys.argv[2])
-    folder.mkdir(parents=True, exist_ok=True)
-    seeds = {"parquet": parquet_seeds, "unpack": unpack_seeds}[target](random.Random(0))
-    for number, seed in enumerate(seeds):
-        (folder / f"seed-{number:03}").write_bytes(seed)
