@@ -24,7 +24,7 @@ __attribute__((visibility("default"))) void (*const kp_needed[])(void) = {FUNCTI
 #error "JUMP needs this processor's instructions"
 #endif
 
-static void kp_nothing_to_release(void) {}
+static inline void kp_nothing_to_release(void) {}
 
 #define STUB(function, unloaded)                                                       \
     void *kp_address_of_##function = (void *)(unloaded);                               \
