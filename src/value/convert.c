@@ -12,6 +12,9 @@ size_t kp_stored_member(const kp_type *stored, const kp_type *member, size_t lik
         const bool is_mapped = member->stored_name != NULL;
         return kp_member_named(stored, is_mapped ? member->stored_name : member->name, likely);
     }
+    if (likely < stored->member_count && stored->members[likely].field_id == member->field_id) {
+        return likely;
+    }
     size_t place = 0;
     while (place < stored->member_count && stored->members[place].field_id != member->field_id) {
         place++;
@@ -34,7 +37,8 @@ static bool holds_alike(const kp_type *from, const kp_type *to) {
            (from->kind == KP_TYPE_FLOAT && to->kind == KP_TYPE_DOUBLE) ||
            (from->kind == KP_TYPE_DURATION && to->kind == KP_TYPE_BIGINT) ||
            ((from->kind == KP_TYPE_GEOMETRY || from->kind == KP_TYPE_STRING) &&
-            to->kind == KP_TYPE_BINARY);
+            to->kind == KP_TYPE_BINARY) ||
+           (from->kind == KP_TYPE_BINARY && to->kind == KP_TYPE_GEOMETRY);
 }
 
 bool kp_conversion_plan(const kp_type *from, const kp_type *to, bool matches_ids, kp_arena *arena,
@@ -69,9 +73,10 @@ static kp_status convert_items(const kp_conversion *plan, kp_value *value, kp_wo
     KP_TRY_ALLOC(items, error);
     for (size_t index = 0; index < count; index++) {
         const kp_conversion *member = &plan->members[index % plan->to->member_count];
-        items[index] =
-            member->from != NULL ? value->items[is_struct ? member->place : index] : KP_NULL_VALUE;
-        KP_TRY(kp_convert_value(member, &items[index], space, error));
+        items[index] = member->from != NULL ? value->items[is_struct ? member->place : index]
+                                            : kp_initial_default(member->to);
+        KP_TRY(member->from != NULL ? kp_convert_value(member, &items[index], space, error)
+                                    : KP_OK);
     }
     *value = (kp_value){.items = items, .count = count};
     return KP_OK;
@@ -165,6 +170,8 @@ kp_status kp_convert_value(const kp_conversion *plan, kp_value *value, kp_worksp
         KP_TRY_ALLOC(value->text.data, error);
     } else if (to->kind == KP_TYPE_DOUBLE && kp_is_integral(*from) && from->kind < KP_TYPE_BIGINT) {
         value->real = (double)value->integer;
+    } else if (to->kind == KP_TYPE_UUID && from->kind == KP_TYPE_BINARY && value->text.size == 16) {
+        *value = kp_uuid_of(value->text.data);
     } else if (is_akin && kp_is_big_decimal(*to) && zeros >= 0 && zeros <= KP_MOST_PADDING) {
         const kp_text digits = kp_is_big_decimal(*from)
                                    ? value->text

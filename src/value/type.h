@@ -87,6 +87,7 @@ typedef struct kp_type {
     const char *stored_name;  /* of a table's member, where its files call it otherwise */
     const char *incomparable; /* what it is, when equal values may be stored differently */
     const kp_gap *gap;        /* of a member, as a filter sees it; or NULL */
+    const struct kp_value *initial_default; /* of a table's member that a file lacks; or NULL */
 } kp_type;
 
 /* A struct that holds one is the only type with no defined equality that is written back as such.

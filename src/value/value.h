@@ -32,6 +32,10 @@ typedef struct kp_value {
 
 #define KP_NULL_VALUE ((kp_value){.is_null = true})
 
+static inline kp_value kp_initial_default(const kp_type *member) {
+    return member->initial_default != NULL ? *member->initial_default : KP_NULL_VALUE;
+}
+
 /* The member of a kp_column that holds a type's values. */
 typedef enum kp_storage {
     KP_IN_NUMBERS, /* `integer`, the bits of `real`, or a decimal of up to 18 digits */

@@ -92,38 +92,22 @@ static kp_status read_deletions(kp_delta_storage *storage, const kp_delta_snapsh
 
 static kp_status list_files(kp_delta_storage *storage, const kp_delta_snapshot *snapshot,
                             kp_parquet_table *table, kp_error *error) {
-    kp_source *source = storage->source;
-    const size_t count = snapshot->files.count;
-    if (count > KP_MAX_FILES) {
-        return KP_FAIL(error, KP_ERROR_DATA, "it has over %d files; compact it", KP_MAX_FILES);
-    }
-    const char **addresses = KP_NEW(&source->arena, const char *, count);
-    kp_parquet_file *files = KP_NEW(&source->arena, kp_parquet_file, count);
-    kp_type *partitions = KP_NEW(&storage->arena, kp_type, table->schema.member_count);
-    source->file_rows = KP_NEW(&source->arena, uint64_t, KP_MAX(count, 1));
-    KP_TRY_ALLOC(addresses != NULL && files != NULL && partitions != NULL &&
-                     source->file_rows != NULL,
-                 error);
-    size_t partition_count = 0;
-    for (size_t column = 0; column < table->schema.member_count; column++) {
-        if (table->is_partition[column]) {
-            partitions[partition_count++] = table->schema.members[column];
-        }
-    }
-    for (size_t index = 0; index < count; index++) {
+    kp_arena *arena = &storage->source->arena;
+    kp_delta_partitioning partitioning;
+    KP_TRY(kp_delta_schema_read(snapshot, arena, table, &partitioning, error));
+    kp_parquet_file *files = KP_NEW(arena, kp_parquet_file, snapshot->files.count);
+    KP_TRY_ALLOC(files, error);
+    table->files = files;
+    table->file_count = snapshot->files.count;
+    for (size_t index = 0; index < table->file_count; index++) {
         const kp_delta_file *file = &snapshot->files.items[index];
         KP_TRY(kp_delta_admit(storage, file->address, error));
-        addresses[index] = kp_arena_string(&source->arena, file->address);
-        KP_TRY_ALLOC(addresses[index], error);
-        KP_TRY(kp_delta_partition_values(file, partitions, partition_count, &source->arena,
-                                         &files[index].partition_values, error));
+        files[index].address = kp_arena_string(arena, file->address);
+        KP_TRY_ALLOC(files[index].address, error);
+        KP_TRY(kp_delta_partition_read(file, &table->schema, partitioning, arena, &files[index],
+                                       error));
     }
-    KP_TRY(read_deletions(storage, snapshot, files, error));
-    /* A table with no files has its folder for one. */
-    table->files = count > 0 ? files : NULL;
-    source->files = source->addresses = count > 0 ? addresses : &source->title;
-    source->file_count = KP_MAX(count, 1);
-    return KP_OK;
+    return read_deletions(storage, snapshot, files, error);
 }
 
 static kp_status read_log(kp_source *source, const char *folder, kp_parquet_table *table,
@@ -134,8 +118,6 @@ static kp_status read_log(kp_source *source, const char *folder, kp_parquet_tabl
                                 .resolved = kp_is_s3(folder) ? NULL : realpath(folder, resolved)};
     kp_delta_snapshot snapshot = {0};
     kp_status status = kp_delta_snapshot_read(&storage, &snapshot, error);
-    status =
-        status == KP_OK ? kp_delta_schema_read(&snapshot, &source->arena, table, error) : status;
     status = status == KP_OK ? list_files(&storage, &snapshot, table, error) : status;
     kp_delta_snapshot_free(&snapshot);
     kp_delta_storage_close(&storage);
@@ -145,7 +127,6 @@ static kp_status read_log(kp_source *source, const char *folder, kp_parquet_tabl
 static kp_status open_table(kp_source *source, kp_error *error) {
     const char *folder = source->title;
     kp_parquet_table table = {0};
-    source->format = &kp_parquet_format;
     kp_status status = read_log(source, folder, &table, error);
     status = status == KP_OK ? kp_parquet_open_table(source, &table, error) : status;
     if (status != KP_OK && status != KP_ERROR_CANCELLED) {

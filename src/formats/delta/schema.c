@@ -117,13 +117,13 @@ static kp_status read_mapping(const kp_delta_snapshot *snapshot, schema_reader *
                          mode);
 }
 
-static kp_status mark_partitions(const json_t *names, kp_arena *arena, kp_parquet_table *table,
-                                 kp_error *error) {
-    const kp_type *columns = table->schema.members;
-    const size_t count = table->schema.member_count;
-    bool *is_partition = KP_NEW(arena, bool, count);
-    KP_TRY_ALLOC(is_partition, error);
-    table->is_partition = is_partition;
+static kp_status find_partitions(const json_t *names, kp_arena *arena, const kp_type *schema,
+                                 kp_delta_partitioning *partitioning, kp_error *error) {
+    const kp_type *columns = schema->members;
+    const size_t count = schema->member_count;
+    partitioning->count = json_array_size(names);
+    partitioning->columns = KP_NEW(arena, size_t, partitioning->count);
+    KP_TRY_ALLOC(partitioning->columns, error);
     for (size_t index = 0; index < json_array_size(names); index++) {
         const char *name = json_string_value(json_array_get(names, index));
         size_t column = name != NULL ? 0 : count;
@@ -135,13 +135,14 @@ static kp_status mark_partitions(const json_t *names, kp_arena *arena, kp_parque
                                     "it is partitioned by '%.200s', which is no plain column",
                                     name != NULL ? name : "");
         }
-        is_partition[column] = true;
+        partitioning->columns[index] = column;
     }
     return KP_OK;
 }
 
 kp_status kp_delta_schema_read(const kp_delta_snapshot *snapshot, kp_arena *arena,
-                               kp_parquet_table *table, kp_error *error) {
+                               kp_parquet_table *table, kp_delta_partitioning *partitioning,
+                               kp_error *error) {
     schema_reader reader = {.arena = arena, .error = error};
     KP_TRY(read_mapping(snapshot, &reader));
     table->matches_ids = reader.matches_ids;
@@ -156,8 +157,8 @@ kp_status kp_delta_schema_read(const kp_delta_snapshot *snapshot, kp_arena *aren
     }
     json_decref(schema);
     KP_TRY(status);
-    return mark_partitions(json_object_get(snapshot->metadata, "partitionColumns"), arena, table,
-                           error);
+    return find_partitions(json_object_get(snapshot->metadata, "partitionColumns"), arena,
+                           &table->schema, partitioning, error);
 }
 
 /* A timestamp with no zone is taken to be in UTC: the log doesn't say where its writer was. */
@@ -177,26 +178,30 @@ static bool parse_value(const kp_type *type, kp_text text, kp_value *value) {
     }
 }
 
-kp_status kp_delta_partition_values(const kp_delta_file *file, const kp_type *columns, size_t count,
-                                    kp_arena *arena, const kp_value **values, kp_error *error) {
-    kp_value *made = KP_NEW(arena, kp_value, count);
+kp_status kp_delta_partition_read(const kp_delta_file *file, const kp_type *schema,
+                                  kp_delta_partitioning partitioning, kp_arena *arena,
+                                  kp_parquet_file *listed, kp_error *error) {
+    const size_t count = partitioning.count;
+    kp_partition_value *made = KP_NEW(arena, kp_partition_value, count);
     KP_TRY_ALLOC(made, error);
-    *values = made;
+    listed->partition = made;
+    listed->partition_count = count;
     size_t found = 0;
     for (size_t index = 0; index < count; index++) {
-        const kp_type *column = &columns[index];
+        made[index].column = partitioning.columns[index];
+        const kp_type *column = &schema->members[made[index].column];
         const char *key = column->stored_name != NULL ? column->stored_name : column->name;
         const json_t *json = json_object_get(file->partition_values, key);
         const kp_text text = kp_delta_text(file->partition_values, key);
         found += json != NULL;
-        made[index].is_null =
+        made[index].value.is_null =
             json == NULL || json_is_null(json) || (text.data != NULL && text.size == 0);
-        if (made[index].is_null) {
+        if (made[index].value.is_null) {
             continue;
         }
         const kp_text kept = {text.data != NULL ? kp_arena_text(arena, text) : "", text.size};
         KP_TRY_ALLOC(kept.data, error);
-        if (text.data == NULL || !parse_value(column, kept, &made[index])) {
+        if (text.data == NULL || !parse_value(column, kept, &made[index].value)) {
             return KP_DELTA_DAMAGED(error,
                                     "the partition value of '%.200s' for %s is not of its type",
                                     column->name, file->address);

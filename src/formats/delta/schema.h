@@ -3,15 +3,22 @@
 #define KP_FORMATS_DELTA_SCHEMA_H
 
 #include "formats/delta/snapshot.h"
-#include "formats/parquet/parquet.h"
+#include "formats/parquet/table.h"
+
+/* The places of the partition columns in a schema. */
+typedef struct kp_delta_partitioning {
+    size_t *columns;
+    size_t count;
+} kp_delta_partitioning;
 
 /* Sets all of the table but its files. */
 KP_MUST_CHECK kp_status kp_delta_schema_read(const kp_delta_snapshot *snapshot, kp_arena *arena,
-                                             kp_parquet_table *table, kp_error *error);
+                                             kp_parquet_table *table,
+                                             kp_delta_partitioning *partitioning, kp_error *error);
 
-/* One for each of `columns`, which are the partition columns. */
-KP_MUST_CHECK kp_status kp_delta_partition_values(const kp_delta_file *file, const kp_type *columns,
-                                                  size_t count, kp_arena *arena,
-                                                  const kp_value **values, kp_error *error);
+/* Sets the `partition` of `listed`. */
+KP_MUST_CHECK kp_status kp_delta_partition_read(const kp_delta_file *file, const kp_type *schema,
+                                                kp_delta_partitioning partitioning, kp_arena *arena,
+                                                kp_parquet_file *listed, kp_error *error);
 
 #endif

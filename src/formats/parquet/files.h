@@ -5,6 +5,7 @@
 
 #include "formats/parquet/parquet.h"
 #include "formats/parquet/schema.h"
+#include "formats/parquet/table.h"
 #include "io/spool.h"
 #include "source/typed_fields.h"
 
@@ -24,6 +25,20 @@ typedef struct kp_parquet_files {
     const kp_parquet_table *table;   /* or NULL */
     kp_spool spool;                  /* for pipes, since Parquet is read from its end */
 } kp_parquet_files;
+
+/* Reads the footers of the source's files, and sets its `methods` and `state`. */
+KP_MUST_CHECK kp_status kp_parquet_files_open(kp_source *source, const kp_parquet_table *table,
+                                              kp_error *error);
+
+/* Where one file has the values of a field. */
+typedef struct kp_field_origin {
+    const kp_schema_node *node; /* NULL when they are all `constant` */
+    kp_value constant;
+    bool is_parent; /* they are `constant` where that node, a struct, is not NULL */
+} kp_field_origin;
+
+kp_field_origin kp_parquet_table_origin(const kp_parquet_files *files, size_t file,
+                                        const kp_place *place);
 
 /* The source's method. */
 kp_status kp_parquet_read(kp_source *source, const kp_read *read, kp_error *error);

@@ -131,7 +131,7 @@ static void close_files(kp_source *source) {
     free(files->roots.items);
 }
 
-static kp_status open_files(kp_source *source, const kp_parquet_table *table, kp_error *error) {
+kp_status kp_parquet_files_open(kp_source *source, const kp_parquet_table *table, kp_error *error) {
     static const kp_source_methods methods = {.find = kp_typed_find,
                                               .find_typed = kp_typed_find_typed,
                                               .read = kp_parquet_read,
@@ -144,7 +144,8 @@ static kp_status open_files(kp_source *source, const kp_parquet_table *table, kp
     source->methods = &methods;
     source->state = files;
     opening job = {.source = source, .files = files};
-    const kp_status status = table == NULL || table->files != NULL ? add_files(&job, error) : KP_OK;
+    const kp_status status =
+        table == NULL || table->file_count > 0 ? add_files(&job, error) : KP_OK;
     kp_input_reader_close(&job.reader);
     kp_buffer_free(&job.footer.bytes);
     kp_buffer_free(&job.signature);
@@ -153,35 +154,7 @@ static kp_status open_files(kp_source *source, const kp_parquet_table *table, kp
 }
 
 kp_status kp_parquet_open(kp_source *source, kp_error *error) {
-    KP_TRY(open_files(source, NULL, error));
+    KP_TRY(kp_parquet_files_open(source, NULL, error));
     const kp_parquet_files *files = source->state;
     return kp_typed_fields_init(source, files->schemas.items, files->schemas.count, error);
-}
-
-static bool has_field_ids(const kp_type *row) {
-    bool has_ids = false;
-    for (size_t index = 0; index < row->member_count; index++) {
-        has_ids |= row->members[index].field_id != 0;
-    }
-    return has_ids;
-}
-
-kp_status kp_parquet_open_table(kp_source *source, const kp_parquet_table *table, kp_error *error) {
-    kp_parquet_table *copy = KP_NEW(&source->arena, kp_parquet_table, 1);
-    kp_schema *schema = KP_NEW(&source->arena, kp_schema, 1);
-    KP_TRY_ALLOC(copy && schema, error);
-    *copy = *table;
-    *schema = (kp_schema){&copy->schema, 0, KP_NO_FILE};
-    KP_TRY(open_files(source, copy, error));
-    const kp_parquet_files *files = source->state;
-    for (size_t index = 0; table->matches_ids && index < files->schemas.count; index++) {
-        const kp_schema *stored = &files->schemas.items[index];
-        if (stored->first_file_with_rows != KP_NO_FILE && !has_field_ids(stored->row)) {
-            return KP_FAIL(error, KP_ERROR_DATA,
-                           "%s has no field ids, by which its table finds columns; rewrite it "
-                           "through the table",
-                           kp_file_name(source, stored->first_file_with_rows));
-        }
-    }
-    return kp_typed_fields_init(source, schema, 1, error);
 }

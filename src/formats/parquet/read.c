@@ -35,8 +35,9 @@ typedef struct scan {
 
 /* A field within the file in hand. */
 typedef struct feed {
-    const kp_schema_node *node; /* NULL when its value is `constant` */
+    const kp_schema_node *node; /* these three are its kp_field_origin */
     kp_value constant;
+    bool is_parent;
     kp_conversion widening;
     kp_column_reader reader;
     kp_column_builder values; /* of the batch */
@@ -61,39 +62,30 @@ typedef struct worker {
 
 /* ---- A file's columns ---- */
 
-static kp_value partition_value(const worker *own, size_t column) {
-    size_t place = 0;
-    for (size_t earlier = 0; earlier < column; earlier++) {
-        place += own->run->files->table->is_partition[earlier];
+static kp_field_origin origin_of(const worker *own, const kp_typed_field *field) {
+    const kp_parquet_files *files = own->run->files;
+    if (files->table != NULL) {
+        return kp_parquet_table_origin(files, own->file, field->places);
     }
-    return own->listed.partition_values[place];
+    const size_t schema = files->facts[own->file].schema;
+    const kp_place *place = &field->places[schema];
+    const kp_schema_node *node = &files->roots.items[schema];
+    for (size_t level = 0; place->type != NULL && level < place->depth; level++) {
+        node = &node->members[place->path[level]];
+    }
+    return (kp_field_origin){place->type != NULL && node->leaf_count > 0 ? node : NULL,
+                             KP_NULL_VALUE, false};
 }
 
 static bool plan_feed(worker *own, const kp_typed_field *field, feed *made) {
-    const kp_parquet_files *files = own->run->files;
-    const kp_parquet_table *table = files->table;
-    const size_t schema = files->facts[own->file].schema;
-    const kp_place *place = &field->places[table != NULL ? 0 : schema];
-    const bool matches_ids = table != NULL && table->matches_ids;
-    const bool is_partition =
-        table != NULL && table->is_partition != NULL && table->is_partition[place->path[0]];
-    const kp_schema_node *node =
-        place->type != NULL && !is_partition ? &files->roots.items[schema] : NULL;
-    const kp_type *listed = table != NULL ? &table->schema : NULL;
-    for (size_t level = 0; node != NULL && level < place->depth; level++) {
-        size_t member = place->path[level];
-        if (listed != NULL) {
-            listed = &listed->members[member];
-            member = node->type->kind == KP_TYPE_STRUCT
-                         ? kp_stored_member(node->type, listed, member, matches_ids)
-                         : SIZE_MAX;
-        }
-        node = member < node->type->member_count ? &node->members[member] : NULL;
-    }
-    made->node = node != NULL && node->leaf_count > 0 ? node : NULL;
-    made->constant = is_partition ? partition_value(own, place->path[0]) : KP_NULL_VALUE;
-    return kp_conversion_plan(made->node != NULL ? node->type : &field->stored, &field->stored,
-                              matches_ids, &own->plans, &made->widening);
+    const kp_parquet_table *table = own->run->files->table;
+    const kp_field_origin origin = origin_of(own, field);
+    made->node = origin.node;
+    made->constant = origin.constant;
+    made->is_parent = origin.is_parent;
+    const bool is_stored = origin.node != NULL && !origin.is_parent;
+    return kp_conversion_plan(is_stored ? origin.node->type : &field->stored, &field->stored,
+                              table != NULL && table->matches_ids, &own->plans, &made->widening);
 }
 
 static kp_status switch_file(worker *own, size_t file, kp_error *error) {
@@ -228,6 +220,7 @@ static kp_status assemble_rows(worker *own, uint64_t first, kp_batch *batch, kp_
             if (next->node != NULL) {
                 KP_TRY(kp_column_reader_assemble(&next->reader, first + place_of(own, batch, row),
                                                  arena, &value, error));
+                value = next->is_parent && !value.is_null ? next->constant : value;
             }
             kp_column_put(&next->values, next->widening.from, row, value);
         }
