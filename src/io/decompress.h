@@ -1,14 +1,10 @@
-/* The bytes of a stream, unpacked if it is gzip or zstd. */
+/* The bytes of a stream, unpacked if it is gzip, zstd, bzip2 or xz. */
 #ifndef KP_IO_DECOMPRESS_H
 #define KP_IO_DECOMPRESS_H
 
-#include "base/error.h"
-#include "base/text.h"
+#include "io/codec.h"
 
-#include <stdbool.h>
 #include <stdint.h>
-
-enum { KP_MAGIC_SIZE = 4 };
 
 /* `read` gives at most `capacity` bytes, and none only at the end. */
 typedef struct kp_stream {
@@ -19,14 +15,22 @@ typedef struct kp_stream {
 typedef struct kp_decompressor kp_decompressor;
 
 /* Whether a file that starts with these KP_MAGIC_SIZE bytes is packed. */
-bool kp_is_packed(const char *start);
-
-static inline bool kp_is_named_packed(const char *path) {
-    return kp_ends_with(path, ".gz") || kp_ends_with(path, ".zst");
+static inline bool kp_is_packed(const char *start) {
+    return kp_packing_of(start) != KP_UNPACKED;
 }
 
-/* NULL when out of memory. */
-kp_decompressor *kp_decompressor_new(kp_stream stream, const char *name);
+/* Such as .gz, ended by NULL. */
+extern const char *const kp_packed_endings[];
+
+/* Of such an ending; 0 when the path has none. */
+size_t kp_packed_ending_size(const char *path);
+
+static inline bool kp_is_named_packed(const char *path) {
+    return kp_packed_ending_size(path) > 0;
+}
+
+/* Its window may take `memory_limit` bytes. NULL when out of memory. */
+kp_decompressor *kp_decompressor_new(kp_stream stream, const char *name, size_t memory_limit);
 
 /* `got` is 0 only at the end. A stream that is damaged or cut short is an error. */
 KP_MUST_CHECK kp_status kp_decompressor_read(kp_decompressor *decompressor, char *bytes,

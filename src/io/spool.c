@@ -123,7 +123,7 @@ kp_status kp_spool_add(kp_spool *spool, kp_stream input, const char *name, const
     copy->spool = spool;
     copy->start = spool->size;
     copy->next_look = spool->vet.size;
-    copy->input = kp_decompressor_new(input, name);
+    copy->input = kp_decompressor_new(input, name, spool->memory_limit);
     copy->name = name;
     copy->encoding = encoding;
     const kp_status status = copy->input == NULL ? KP_FAIL_MEMORY(error)

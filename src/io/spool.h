@@ -19,6 +19,7 @@ typedef struct kp_spool {
     int descriptor; /* -1 until it is needed */
     uint64_t size;
     kp_spool_vet vet;
+    size_t memory_limit; /* for unpacking */
 } kp_spool;
 
 /* Appends all that is left in `input` to the spool, unpacked and as UTF-8. */

@@ -10,10 +10,7 @@ static bool is_of_files(const kp_input_format *format) {
 }
 
 const kp_input_format *kp_format_by_name(const char *path) {
-    size_t size = strlen(path);
-    if (kp_is_named_packed(path)) {
-        size = (size_t)(strrchr(path, '.') - path);
-    }
+    const size_t size = strlen(path) - kp_packed_ending_size(path);
     for (const kp_input_format *const *format = kp_input_formats; *format != NULL; format++) {
         for (const char *const *at = (*format)->endings; is_of_files(*format) && *at != NULL;
              at++) {

@@ -1,6 +1,7 @@
 #include "model/paths.h"
 
 #include "io/braces.h"
+#include "io/decompress.h"
 #include "model/location.h"
 #include "value/take.h"
 
@@ -54,7 +55,10 @@ static kp_text without_ending(kp_text name, const char *ending) {
 }
 
 kp_text kp_without_endings(kp_text name) {
-    name = without_ending(without_ending(name, ".gz"), ".zst");
+    for (const char *const *ending = kp_packed_endings; *ending != NULL; ending++) {
+        name = without_ending(name, *ending);
+    }
+    name = without_ending(name, ".zip");
     for (const kp_input_format *const *format = kp_input_formats; *format != NULL; format++) {
         for (const char *const *at = (*format)->endings;
              *at != NULL && !kp_format_has(*format, KP_IS_DATABASE); at++) {

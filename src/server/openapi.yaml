@@ -454,7 +454,7 @@ components:
           type: object
           additionalProperties: false
           properties:
-            format: {type: string, enum: [csv, jsonl, json, parquet, turtle, xlsx, delta]}
+            format: {type: string, enum: [csv, jsonl, json, parquet, avro, turtle, xlsx, delta]}
             sheet: *text
             encoding: *text
             delimiter: *text

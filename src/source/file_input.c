@@ -1,5 +1,6 @@
 #include "source/file_input.h"
 
+#include "base/memory.h"
 #include "model/location.h"
 #include "source/files.h"
 #include "source/objects/object.h"
@@ -27,6 +28,7 @@ kp_status kp_file_input(kp_source *source, size_t file, kp_access access, kp_spo
         return KP_OK;
     }
     const uint64_t start = spool->size;
+    spool->memory_limit = kp_memory_for_reading(source->setup.memory_limit);
     kp_status status = KP_OK;
     if (kp_is_url(path)) {
         status = kp_download(source, file, access.encoding, spool, error);

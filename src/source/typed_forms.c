@@ -1,5 +1,6 @@
 #include "source/typed_forms.h"
 
+#include "base/memory.h"
 #include "source/declared.h"
 #include "source/files.h"
 #include "value/key.h"
@@ -155,4 +156,10 @@ kp_status kp_typed_form(const kp_source *source, kp_selection selection,
     return status == KP_ERROR_DATA ? kp_place_fault(source, kp_batch_row(batch, work.row),
                                                     selection.field, status, error)
                                    : status;
+}
+
+kp_status kp_explain_long_values(const kp_workspace *space, kp_status status, kp_error *error) {
+    return status == KP_ERROR_MEMORY && (space->arena.is_over || space->scratch.is_over)
+               ? KP_FAIL_LIMIT(error, "reading values this long", ", or use fewer --threads")
+               : status;
 }

@@ -13,4 +13,7 @@ KP_MUST_CHECK kp_status kp_typed_form(const kp_source *source, kp_selection sele
                                       const kp_conversion *widening, const kp_batch *batch,
                                       kp_column *column, kp_workspace *space, kp_error *error);
 
+/* Gives `status`, and names the limit in the message when it was the workspace's that ran out. */
+kp_status kp_explain_long_values(const kp_workspace *space, kp_status status, kp_error *error);
+
 #endif

@@ -93,7 +93,8 @@ def test_a_file_that_looks_like_data_is_tried_too(keyproof, write, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"), [("b.csv.bz2", "BZh91AY"), ("xab", "1,b\n2,c\n"), ("b.orc", "ORC\0")]
+    ("name", "content"),
+    [("b.csv.lz4", b"\4\x22M\x18\0"), ("xab", "1,b\n2,c\n"), ("b.orc", "ORC\0")],
 )
 def test_data_that_cannot_be_read_is_an_error(keyproof, write, name, content):
     write("d/a.csv", "id,v\n1,a\n")

@@ -1,7 +1,9 @@
 """Compressed text, and folders as Spark and Hive write them."""
 
+import bz2
 import gzip
 import json
+import lzma
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -11,7 +13,10 @@ ROWS = b"id,name\n1,Ana\n2,Bo\n1,Cy\n"
 PACKERS = {
     "gz": lambda data: gzip.compress(data, mtime=0),
     "zst": lambda data: pa.compress(data, "zstd", asbytes=True),
+    "bz2": bz2.compress,
+    "xz": lzma.compress,
 }
+MAGIC_SIZES = {"gz": 4, "zst": 4, "bz2": 10, "xz": 6}
 
 
 def counts(run):
@@ -35,7 +40,10 @@ def test_packed_text(keyproof, write, ending):
 @pytest.mark.parametrize("ending", PACKERS)
 def test_packed_text_that_is_cut_or_padded_gets_no_verdict(keyproof, write, ending):
     whole = PACKERS[ending](ROWS)
-    for content in [*(whole[:size] for size in range(4, len(whole))), whole + b"3,Di\n"]:
+    for content in [
+        *(whole[:size] for size in range(MAGIC_SIZES[ending], len(whole))),
+        whole + b"3,Di\n",
+    ]:
         write(f"t.csv.{ending}", content)
         run = keyproof.check(f"t.csv.{ending}", "--unique=id")
         assert (run.status, run.only["result"]) == (2, "error")

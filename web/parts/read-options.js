@@ -12,6 +12,7 @@ const FORMATS = {
   jsonl: "JSON Lines",
   json: "JSON",
   parquet: "Parquet",
+  avro: "Avro",
   turtle: "Turtle",
   xlsx: "Workbook",
   delta: "Delta table",

@@ -2,6 +2,7 @@
 
 #include "base/vector.h"
 #include "value/calendar.h"
+#include "value/take.h"
 
 enum {
     FIRST_GREGORIAN_DAY = -141427, /* 1582-10-15 */
@@ -9,6 +10,31 @@ enum {
     JULIAN_MARCH_OF_YEAR_0 = -719470,
     FOUR_YEAR_DAYS = 1461,
 };
+
+void kp_calendar_note(kp_calendar *calendar, kp_text key, kp_text value) {
+    if (!kp_take_word(&key, "org.apache.spark.")) {
+        return;
+    }
+    int64_t major = 0;
+    int64_t minor = 0;
+    kp_text version = value;
+    const bool has_version = kp_is_word(key, "version") && kp_take_number(&version, 1, 4, &major) &&
+                             kp_take_byte(&version, '.') && kp_take_number(&version, 1, 4, &minor);
+    calendar->is_hybrid |= kp_is_word(key, "legacyDateTime") || (has_version && major < 3);
+    calendar->is_hybrid_in_int96 |= kp_is_word(key, "legacyINT96") ||
+                                    (has_version && (major < 3 || (major == 3 && minor == 0)));
+    calendar->zone = kp_is_word(key, "timeZone") ? value : calendar->zone;
+}
+
+kp_status kp_calendar_open_zone(const kp_calendar *calendar, kp_zone *zone, kp_error *error) {
+    if (calendar->zone.data != NULL && (calendar->is_hybrid || calendar->is_hybrid_in_int96) &&
+        !kp_zone_open(calendar->zone, zone)) {
+        return KP_FAIL(error, KP_ERROR_DATA,
+                       "Spark wrote it in its legacy calendar and in a time zone that is unknown "
+                       "here; install or update tzdata");
+    }
+    return KP_OK;
+}
 
 /* Years are counted from March. A leap day that the Gregorian year lacks becomes 1 March. */
 int64_t kp_rebase_days(int64_t days) {

@@ -165,7 +165,7 @@ static void read_key_value(kp_cursor *in, kp_footer *footer) {
         }
     }
     kp_text key = pair[0];
-    kp_calendar *calendar = &footer->calendar;
+    kp_calendar_note(&footer->calendar, key, pair[1]);
     footer->arrow_schema = kp_is_word(key, "ARROW:schema") ? pair[1] : footer->arrow_schema;
     footer->geo = kp_is_word(key, "geo") ? pair[1] : footer->geo;
     if (!kp_take_word(&key, "org.apache.spark.")) {
@@ -176,15 +176,6 @@ static void read_key_value(kp_cursor *in, kp_footer *footer) {
         memmem(pair[1].data, pair[1].size, "__COLLATIONS", strlen("__COLLATIONS")) != NULL) {
         footer->collated = pair[1];
     }
-    int64_t major = 0;
-    int64_t minor = 0;
-    kp_text version = pair[1];
-    const bool has_version = kp_is_word(key, "version") && kp_take_number(&version, 1, 4, &major) &&
-                             kp_take_byte(&version, '.') && kp_take_number(&version, 1, 4, &minor);
-    calendar->is_hybrid |= kp_is_word(key, "legacyDateTime") || (has_version && major < 3);
-    calendar->is_hybrid_in_int96 |= kp_is_word(key, "legacyINT96") ||
-                                    (has_version && (major < 3 || (major == 3 && minor == 0)));
-    calendar->zone = kp_is_word(key, "timeZone") ? pair[1] : calendar->zone;
 }
 
 static kp_status read_metadata(kp_footer *footer, totals *sum, kp_row_groups *groups,

@@ -98,13 +98,7 @@ static kp_status switch_file(worker *own, size_t file, kp_error *error) {
     static const kp_calendar proleptic;
     pages->calendar = run->source->misreads ? &proleptic : &facts->calendar;
     kp_zone_close(&pages->zone);
-    const kp_text zone = facts->calendar.zone;
-    if (zone.data != NULL && (facts->calendar.is_hybrid || facts->calendar.is_hybrid_in_int96) &&
-        !kp_zone_open(zone, &pages->zone)) {
-        return KP_FAIL(error, KP_ERROR_DATA,
-                       "Spark wrote it in its legacy calendar and in a time zone that is unknown "
-                       "here; install or update tzdata");
-    }
+    KP_TRY(kp_calendar_open_zone(&facts->calendar, &pages->zone, error));
     kp_arena_reset(&own->plans);
     for (size_t index = 0; index < run->fields.count; index++) {
         KP_TRY_ALLOC(plan_feed(own, run->fields.items[index].field, &own->feeds[index]), error);
@@ -284,9 +278,7 @@ static kp_status make_forms(worker *own, kp_batch *batch, kp_error *error) {
 }
 
 static kp_status explain(const worker *own, kp_status status, bool is_in_file, kp_error *error) {
-    if (status == KP_ERROR_MEMORY && (own->space.arena.is_over || own->space.scratch.is_over)) {
-        return KP_FAIL_LIMIT(error, "reading values this long", ", or use fewer --threads");
-    }
+    status = kp_explain_long_values(&own->space, status, error);
     if (status == KP_ERROR_DATA && is_in_file) {
         if (own->at_fault != NULL) {
             kp_error_prefix(error, "in the column '%s', ", own->at_fault->field->field.name);

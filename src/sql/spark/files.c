@@ -84,6 +84,13 @@ kp_status kp_spark_list_files(kp_source *source, kp_spark_files *files,
             return KP_FAIL(error, KP_ERROR_USAGE,
                            "Spark can't read %s, whose name is not UTF-8; rename it", name);
         }
+        /* It takes xz for text, and drops the last block of a bzip2 file that is cut. */
+        if (kp_ends_with(name, ".xz") || kp_ends_with(name, ".bz2")) {
+            return KP_FAIL(error, KP_ERROR_USAGE,
+                           "Spark can't be trusted to unpack %s; pack it with gzip, or use the "
+                           "local engine",
+                           name);
+        }
         KP_TRY(kp_spark_verify_zstd_frames(name, has_address, error));
         files->paths[index] = has_address ? name : kp_spark_path(name, &source->arena);
         KP_TRY_ALLOC(files->paths[index], error);
