@@ -37,6 +37,8 @@ enum {
     KP_READING_BLANK_LINES = 16, /* in a file of one column, every line is a row */
     KP_READING_TITLE_AS_ROWS = 32, /* with a loose header, even lines that look like a title */
     KP_READING_NANOSECONDS = 64,   /* filters keep them even where Spark's answer has none */
+    KP_READING_SERIALS =
+        128, /* among a sheet's plain numbers, a date is the number it is stored as */
 };
 
 typedef struct kp_container {

@@ -45,7 +45,7 @@ def serving(application, **options):
 @pytest.fixture(scope="session")
 def extension_folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("extensions")
-    for name in ("excel", "httpfs"):
+    for name in ("httpfs",):
         (file,) = (f for f in files(f"duckdb-extension-{name}") if f.suffix == ".duckdb_extension")
         (folder / file.name).symlink_to(file.locate())
     return folder

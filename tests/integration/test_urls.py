@@ -232,9 +232,8 @@ def test_a_refusal_does_not_echo_the_session_token(keyproof, bucket):
     assert SECRET not in run.stdout + run.stderr
 
 
-@pytest.mark.parametrize(("name", "data"), [("httpfs", None), ("excel", "t.xlsx")])
+@pytest.mark.parametrize(("name", "data"), [("httpfs", None)])
 def test_a_missing_extension_says_how_to_install_it(keyproof, write, bucket, name, data):
-    write("t.xlsx", "PK")
     run = keyproof.check(data or bucket.url, "--unique", "id", env={"KEYPROOF_EXTENSIONS": ""})
     assert run.status == 2
     assert f"install_extension('{name}')" in run.stderr

@@ -8,7 +8,7 @@ import zipfile
 import openpyxl
 import pytest
 
-pytestmark = [pytest.mark.integration, pytest.mark.usefixtures("extensions")]
+pytestmark = pytest.mark.integration
 pytest_plugins = ["object_store"]
 
 

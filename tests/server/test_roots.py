@@ -9,6 +9,7 @@ from contextlib import closing
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from handmade_workbook import workbook
 from swaps import (
     OUTSIDE,
     READS,
@@ -25,6 +26,7 @@ WRITERS = {
     "ttl": lambda path, value: path.write_text(
         f'<urn:a> <urn:x:id> "{value}" . <urn:b> <urn:x:id> "{value}" .'
     ),
+    "xlsx": lambda path, value: path.write_bytes(workbook([["id"], [value], [value]])),
 }
 
 

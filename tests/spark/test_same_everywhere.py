@@ -120,7 +120,6 @@ class Places:
     def workbook(self):
         from openpyxl import Workbook
 
-        self.need("extensions")
         book = Workbook()
         book.active.append(self.table.column_names)
         for row in self.table.to_pylist():

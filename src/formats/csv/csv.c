@@ -115,9 +115,9 @@ static void close_table(kp_source *source) {
 static const kp_source_methods methods = {
     .find = find_field, .find_typed = find_typed, .read = read_rows, .close = close_table};
 
-kp_status kp_csv_open_converted(kp_source *source, kp_to_csv_fn to_csv, kp_error *error) {
+kp_status kp_csv_open_converted(kp_source *source, kp_write_sheet_fn write_sheet, kp_error *error) {
     source->methods = &methods;
-    KP_TRY(kp_text_table_open(source, (kp_text_syntax){.to_csv = to_csv}, error));
+    KP_TRY(kp_text_table_open(source, (kp_text_syntax){.write_sheet = write_sheet}, error));
     const kp_names names = kp_text_table_columns(source->text_table);
     kp_field *fields = KP_NEW(&source->arena, kp_field, names.count);
     const kp_field **columns = KP_NEW(&source->arena, const kp_field *, names.count);

@@ -6,8 +6,8 @@
 
 extern const kp_input_format kp_csv_format;
 
-/* The `open` of a format whose files `to_csv` writes out. */
-KP_MUST_CHECK kp_status kp_csv_open_converted(kp_source *source, kp_to_csv_fn to_csv,
+/* The `open` of a format whose files are sheets, or for NULL of CSV. */
+KP_MUST_CHECK kp_status kp_csv_open_converted(kp_source *source, kp_write_sheet_fn write_sheet,
                                               kp_error *error);
 
 #endif

@@ -70,14 +70,13 @@ static kp_status find_text(kp_text_table *table, size_t index, kp_error *error) 
         *text = *earlier_copy(source, index);
         return KP_OK;
     }
-    if (table->syntax.to_csv == NULL) {
+    if (table->syntax.write_sheet == NULL) {
         const kp_access access = {.encoding = source->container->encoding};
         return kp_file_input(source, index, access, spool, &text->input, error);
     }
     const uint64_t start = spool->size;
+    KP_TRY(table->syntax.write_sheet(source, index, &table->sheets, &text->sheet, error));
     text->input = kp_spool_since(spool, start, kp_file_name(source, index));
-    KP_TRY(table->syntax.to_csv(source, index, spool, &text->folds, error));
-    text->input.size = spool->size - start;
     return KP_OK;
 }
 

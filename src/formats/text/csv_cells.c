@@ -1,5 +1,7 @@
 #include "formats/text/csv_cells.h"
 
+#include "formats/text/sheet_cells.h"
+
 #include <limits.h>
 
 /* The cell is well formed: the split has seen to that. */
@@ -26,7 +28,11 @@ static inline kp_text unquote(const kp_dialect *dialect, bool has_escapes, char 
     return (kp_text){text, kept};
 }
 
-size_t kp_csv_count_cells(const kp_split *split, const kp_split_row *row) {
+size_t kp_csv_count_cells(const kp_text_window *window, const kp_split_row *row) {
+    if (window->file->sheet != NULL) {
+        return window->file->sheet->width;
+    }
+    const kp_split *split = &window->split;
     const uint32_t *ends = split->structure.record_ends.items;
     const size_t count = split->structure.record_ends.count;
     return ends[KP_BISECT(at, count, ends[at] <= row->first_mark)] - row->first_mark;
@@ -71,6 +77,9 @@ static bool may_be_seam(char byte) {
 }
 
 kp_text kp_csv_peek_cell(const kp_text_window *window, const kp_split_row *row, size_t position) {
+    if (window->file->sheet != NULL) {
+        return kp_sheet_cell_at(window, row, position, false);
+    }
     const kp_dialect *dialect = &window->file->dialect;
     const kp_text cell = written_cell(cutter_at(window, position), row);
     return position == 0 || cell.data[0] == dialect->quote ? without_seam(dialect, cell, false)
@@ -98,13 +107,14 @@ __attribute__((always_inline)) static inline void take(const kp_text_window *win
 void kp_csv_take_cells(const kp_text_window *window, const kp_split_row *rows, size_t count,
                        size_t position, kp_text *texts) {
     const cutter cut = cutter_at(window, position);
-    if (position == 0) {
+    if (window->file->sheet != NULL) {
+        kp_sheet_take_cells(window, rows, count, position, false, texts);
+    } else if (position == 0) {
         take(window, (cutter){cut.bytes, cut.marks, 0, false}, rows, count, texts);
     } else if (window->file->dialect.pads_short_rows) {
         for (size_t i = 0; i < count; i++) {
             texts[i] = kp_text_of("");
-            take(window, cut, &rows[i], position < kp_csv_count_cells(&window->split, &rows[i]),
-                 &texts[i]);
+            take(window, cut, &rows[i], position < kp_csv_count_cells(window, &rows[i]), &texts[i]);
         }
     } else if (cut.separator_size == 1 && !cut.is_spaced) {
         take(window, (cutter){cut.bytes, cut.marks, 1, false}, rows, count, texts);

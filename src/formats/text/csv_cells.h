@@ -12,6 +12,6 @@ void kp_csv_take_cells(const kp_text_window *window, const kp_split_row *rows, s
 /* For weighing a cell: it loses its outer quotes, but keeps its escapes, and can still be taken. */
 kp_text kp_csv_peek_cell(const kp_text_window *window, const kp_split_row *row, size_t position);
 
-size_t kp_csv_count_cells(const kp_split *split, const kp_split_row *row);
+size_t kp_csv_count_cells(const kp_text_window *window, const kp_split_row *row);
 
 #endif

@@ -12,13 +12,18 @@
 #include "base/workers.h"
 #include "formats/text/csv_cells.h"
 #include "formats/text/scan.h"
+#include "formats/text/sheet_cells.h"
 
 /* A close look at a cell goes through its whole row. */
 enum { MOST_COLUMNS_LOOKED_AT = 16 };
 
+/* Only rows that leave out their empty cells can put more in a chunk. */
+enum { MOST_CELLS = 1 << 19 };
+
 void kp_text_cursor_free(kp_text_cursor *cursor) {
     kp_window_free(&cursor->window);
     kp_arena_free(&cursor->bookmarks);
+    kp_arena_free(&cursor->dictionaries);
     free(cursor->groups.items);
     free(cursor->ids.items);
     free(cursor->lines.items);
@@ -139,16 +144,25 @@ static kp_column csv_column(kp_text_cursor *cursor, size_t index, const kp_split
     if (position == KP_ABSENT) {
         memset(cells->texts, 0, count * sizeof *cells->texts);
         memset(cells->valid, 0, (count + 63) / 64 * sizeof *cells->valid);
+    } else if ((scan->table->source->container->readings & KP_READING_SERIALS) != 0 &&
+               cursor->window.file->sheet != NULL) {
+        kp_sheet_take_cells(&cursor->window, rows, count, position,
+                            scan->table->mixes_dates[scan->columns[index]], cells->texts);
     } else {
         kp_csv_take_cells(&cursor->window, rows, count, position, cells->texts);
     }
     const bool has_nulls = position == KP_ABSENT || find_nulls(cursor, index, count, cells);
-    return (kp_column){.texts = cells->texts, .valid = has_nulls ? cells->valid : NULL};
+    kp_column column = {.texts = cells->texts, .valid = has_nulls ? cells->valid : NULL};
+    if (cursor->window.file->sheet != NULL && cursor->window.file->sheet->kept_count > 0) {
+        kp_sheet_add_codes(&column, count, &cursor->dictionaries);
+    }
+    return column;
 }
 
 static void fill_columns(kp_text_cursor *cursor, size_t count) {
     const kp_text_scan *scan = cursor->scan;
     const kp_split_row *rows = cursor->window.split.rows.items + cursor->batch_start;
+    kp_arena_reset(&cursor->dictionaries);
     for (size_t i = 0; i < scan->column_count; i++) {
         /* Side by side, or each column of a wide table would touch pages of its own. */
         const kp_column_cells *cells = &(kp_column_cells){
@@ -173,7 +187,8 @@ void kp_text_cursor_next(kp_text_cursor *cursor, kp_batch *batch) {
         }
     }
     const size_t first = cursor->batch_end;
-    batch->count = KP_MIN(split->rows.count - first, (size_t)KP_BATCH_ROWS);
+    const size_t most = KP_MAX(MOST_CELLS / KP_MAX(cursor->scan->column_count, 1), 1);
+    batch->count = KP_MIN(split->rows.count - first, KP_MIN(most, (size_t)KP_BATCH_ROWS));
     batch->share = cursor->row_share * (double)batch->count;
     cursor->batch_start = first;
     cursor->batch_end = first + batch->count;
@@ -191,6 +206,5 @@ uint64_t kp_text_cursor_line(const kp_text_cursor *cursor, size_t index) {
     const size_t row = cursor->batch_start + index;
     return cursor->scan->rows != NULL
                ? cursor->lines.items[row]
-               : kp_text_file_line(cursor->window.file,
-                                   cursor->start.line + cursor->window.split.rows.items[row].line);
+               : cursor->start.line + cursor->window.split.rows.items[row].line;
 }

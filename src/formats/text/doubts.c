@@ -43,11 +43,11 @@ static kp_status doubt_title(kp_source *source, const kp_text_file *file,
         return KP_OK;
     }
     if (is_new(tally, ROW_ABOVE, title->row.line > 0)) {
-        const kp_file_line row = {file->input.name, kp_text_file_line(file, title->row.line)};
+        const kp_file_line row = {file->input.name, title->row.line};
         KP_TRY(doubt_row_above(source, (kp_doubt){0}, row, header, error));
     }
     /* Even a line that looks like a title is a doubt, if it holds a key that a row has too. */
-    const kp_file_line line = {file->input.name, kp_text_file_line(file, title->fitting.line)};
+    const kp_file_line line = {file->input.name, title->fitting.line};
     for (size_t at = 0; at < KP_MIN(title->width, prologue->name_count); at++) {
         const char *field =
             title->is_filled[at] ? kp_checked_field(&source->setup, prologue->names[at]) : NULL;
@@ -60,7 +60,7 @@ static kp_status doubt_title(kp_source *source, const kp_text_file *file,
 
 static kp_status doubt_rival(kp_source *source, const kp_text_file *file,
                              const kp_prologue *prologue, kp_error *error) {
-    const uint64_t rival = kp_text_file_line(file, prologue->title.rival_line);
+    const uint64_t rival = prologue->title.rival_line;
     kp_container other = *source->container;
     other.csv.has_skip = true;
     other.csv.skip = rival - 1;

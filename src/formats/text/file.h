@@ -4,20 +4,12 @@
 
 #include "base/vector.h"
 #include "formats/text/dialect.h"
-
+#include "formats/text/sheet_lines.h"
 #include "io/spool.h"
-
-/* From `line` on, a sheet's rows are `extra` fewer than the lines of its text. */
-typedef struct kp_line_fold {
-    uint64_t line;
-    uint64_t extra;
-} kp_line_fold;
-
-typedef KP_VECTOR(kp_line_fold) kp_line_folds;
 
 typedef struct kp_text_file {
     kp_input input;
-    kp_line_folds folds; /* the table that made them frees them */
+    const kp_sheet_lines *sheet; /* NULL unless the text stands for one */
 
     /* Set by kp_prologue_read. */
     kp_dialect dialect;
@@ -25,8 +17,5 @@ typedef struct kp_text_file {
     uint64_t rows_end;
     uint64_t first_line; /* the one at `rows_begin`, from 1 */
 } kp_text_file;
-
-/* The line as a user finds it: in a sheet, the row. */
-uint64_t kp_text_file_line(const kp_text_file *file, uint64_t line);
 
 #endif

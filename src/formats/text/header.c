@@ -88,7 +88,7 @@ static void weigh_rows(const kp_text_window *window, bool ends_empty, reading *w
     bool all_longer = true;
     bool all_shorter = ends_empty;
     for (const kp_split_row *row = split->rows.items + 1; row < split->rows.items + count; row++) {
-        const size_t cells = kp_csv_count_cells(split, row);
+        const size_t cells = kp_csv_count_cells(window, row);
         all_alike &= cells == way->width;
         all_shorter &= cells + 1 == way->width;
         all_longer &=
@@ -123,7 +123,7 @@ static kp_status weigh(kp_walker *walk, const kp_header_clues *clues, uint64_t l
     if (window->split.rows.count == 0 || (first->start > 0 && !clues->options->no_header)) {
         return KP_OK;
     }
-    way->width = kp_csv_count_cells(&window->split, first);
+    way->width = kp_csv_count_cells(window, first);
     kp_text *cells = calloc(way->width + 1, sizeof *cells);
     KP_TRY_ALLOC(cells, walk->error);
     way->is_full = true;
@@ -192,7 +192,8 @@ static kp_status look_below(kp_walker *walk, const kp_header_clues *clues, bool 
     const reading first = *best;
     size_t rows_alike = first.is_full && first.width > 1;
     const bool has_comments = clues->options->comment != NULL;
-    uint64_t last_line = OPENING_LINES + (has_comments ? first.line : 0);
+    uint64_t last_line =
+        OPENING_LINES + (has_comments || walk->file->sheet != NULL ? first.line : 0);
     while (best->fields_held < clues->fields.count) {
         const uint64_t passed = walk->line;
         const bool is_comment = kp_walker_sees(walk, "#");

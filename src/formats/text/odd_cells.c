@@ -55,8 +55,7 @@ size_t kp_next_odd_cell(const kp_cell_sieve *sieve, const kp_text *cells, size_t
 /* Most of its first cells are different names. */
 static bool is_header(const kp_name_index *names, const kp_text_window *window,
                       const kp_split_row *row) {
-    const size_t count =
-        KP_MIN(kp_csv_count_cells(&window->split, row), (size_t)MOST_CELLS_WEIGHED);
+    const size_t count = KP_MIN(kp_csv_count_cells(window, row), (size_t)MOST_CELLS_WEIGHED);
     size_t places[MOST_CELLS_WEIGHED];
     size_t named = 0;
     for (size_t position = 0; position < count; position++) {
@@ -81,7 +80,7 @@ static bool stands_out(const kp_text_window *window, const kp_split_row *row) {
     size_t digits[2] = {0};
     for (size_t side = 0; side < 2 && beside < split->rows.items + split->rows.count; side++) {
         const kp_split_row *own = side == 0 ? row : beside;
-        for (size_t position = 0; position < kp_csv_count_cells(split, own); position++) {
+        for (size_t position = 0; position < kp_csv_count_cells(window, own); position++) {
             const kp_text cell = kp_csv_peek_cell(window, own, position);
             digits[side] += cell.size > 0 ? isdigit((unsigned char)cell.data[0]) != 0 : side == 0;
         }
@@ -103,7 +102,7 @@ kp_oddity kp_cell_oddity(const kp_cell_sieve *sieve, const kp_text_window *windo
     if (sieve->names == NULL || kp_null_oddity(cell) != KP_ODDITY_COUNT) {
         return kp_null_oddity(cell);
     }
-    const size_t count = kp_csv_count_cells(&window->split, row);
+    const size_t count = kp_csv_count_cells(window, row);
     size_t position = 0;
     while (position < count && !kp_names_alike(kp_csv_peek_cell(window, row, position), name)) {
         position++;

@@ -166,7 +166,7 @@ static kp_status read_first_record(kp_walker *walk, bool is_header, kp_arena *ar
         return KP_FAIL_CHANGED(error, file->input.name);
     }
 
-    const size_t width = window->split.structure.record_ends.items[0];
+    const size_t width = kp_csv_count_cells(window, window->split.rows.items);
     if (width > MOST_COLUMNS) {
         return KP_WALKER_REFUSE(
             walk, "the row has over 100,000 cells, which is the limit; look for missing "
@@ -271,7 +271,7 @@ static kp_status read_header(kp_walker *walk, const kp_header_clues *clues, bool
     KP_TRY(kp_header_find(walk, clues, is_named, &ends, &prologue->held_separator));
     const kp_line_start header = {walk->at, walk->line};
     prologue->has_title = header.line > first.line;
-    prologue->header_line = kp_text_file_line(file, header.line);
+    prologue->header_line = header.line;
     if (!options->no_header && !options->has_skip && clues->fields.count > 0) {
         KP_TRY(kp_title_weigh(walk, clues, first, arena, &prologue->title));
     }
@@ -284,14 +284,16 @@ static kp_status read_header(kp_walker *walk, const kp_header_clues *clues, bool
                : KP_OK;
 }
 
-static kp_status read_csv(kp_walker *walk, const kp_header_clues *clues, kp_arena *arena,
-                          kp_prologue *prologue) {
+/* `named` is the separator that the text itself gives, or 0. */
+static kp_status read_lines(kp_walker *walk, const kp_header_clues *clues, char named,
+                            kp_arena *arena, kp_prologue *prologue) {
     kp_text_file *file = walk->file;
     kp_dialect *dialect = &file->dialect;
     const kp_csv_options *options = clues->options;
-    const char named = take_separator_line(walk);
-    KP_TRY(choose_dialect(file, options, named, walk->error));
-    while (kp_text_file_line(walk->file, walk->line) <= options->skip &&
+    /* As in CSV, what is above a table's first value is no row, unless it has one column. */
+    const uint64_t first =
+        file->sheet != NULL && file->sheet->width > 1 ? file->sheet->first_row : 0;
+    while ((walk->line <= options->skip || walk->line < first) &&
            kp_walker_peek(walk) != KP_NO_BYTE) {
         kp_walker_pass_line(walk);
     }
@@ -320,11 +322,34 @@ static kp_status read_csv(kp_walker *walk, const kp_header_clues *clues, kp_aren
                : KP_OK;
 }
 
+static kp_status read_csv(kp_walker *walk, const kp_header_clues *clues, kp_arena *arena,
+                          kp_prologue *prologue) {
+    const char named = take_separator_line(walk);
+    KP_TRY(choose_dialect(walk->file, clues->options, named, walk->error));
+    return read_lines(walk, clues, named, arena, prologue);
+}
+
+static kp_status read_sheet(kp_walker *walk, const kp_header_clues *clues, kp_arena *arena,
+                            kp_prologue *prologue) {
+    kp_text_file *file = walk->file;
+    const char *comment = clues->options->comment;
+    file->rows_end = file->input.size;
+    file->dialect = (kp_dialect){KP_LAYOUT_CSV, KP_SHEET_SEPARATOR,
+                                 .comment = comment != NULL ? kp_text_of(comment) : (kp_text){0}};
+    KP_TRY(read_lines(walk, clues, KP_SHEET_SEPARATOR, arena, prologue));
+    /* Its lines leave out their empty cells. */
+    file->dialect.width = file->sheet->width == 1;
+    return KP_OK;
+}
+
 kp_status kp_prologue_read(kp_text_file *file, bool is_csv, const kp_header_clues *clues,
                            kp_text_window *window, kp_arena *arena, kp_prologue *prologue,
                            kp_error *error) {
     kp_walker walk = {.file = file, .window = window, .line = 1, .error = error};
     *prologue = (kp_prologue){0};
+    if (file->sheet != NULL) {
+        return kp_walker_outcome(&walk, read_sheet(&walk, clues, arena, prologue));
+    }
     kp_status status = kp_prologue_begin(&walk);
     if (status == KP_OK) {
         status = is_csv ? read_csv(&walk, clues, arena, prologue) : read_json(&walk, prologue);

@@ -7,6 +7,7 @@
 #include "formats/text/scan.h"
 
 #include "formats/text/doubts.h"
+#include "formats/text/sheet_doubts.h"
 #include "source/files.h"
 
 #include <inttypes.h>
@@ -82,7 +83,7 @@ typedef struct finding {
 
 static void gather(finding *found, kp_line_tally tally, const kp_text_file *file) {
     if (found->count == 0) {
-        found->first = (kp_file_line){file->input.name, kp_text_file_line(file, tally.first_line)};
+        found->first = (kp_file_line){file->input.name, tally.first_line};
     }
     found->count += tally.count;
 }
@@ -179,6 +180,8 @@ static kp_status publish(kp_text_scan *scan, kp_error *error) {
     KP_TRY(weigh_odd_lines(scan, error));
     for (size_t i = 0; table->is_csv && i < scan->column_count; i++) {
         KP_TRY(doubt_if_missing(scan, scan->columns[i], error));
+        KP_TRY(table->mixes_dates != NULL ? kp_sheets_doubt_column(table, scan->columns[i], error)
+                                          : KP_OK);
         KP_TRY(weigh_odd_cells(scan, i, error));
     }
     return KP_OK;

@@ -66,6 +66,7 @@ struct kp_text_table {
     kp_text_syntax syntax; /* or NULL */
     kp_spool spool;
     kp_arena arena;
+    kp_sheet_store sheets;
 
     kp_table_file *files;
     size_t file_count;
@@ -75,6 +76,7 @@ struct kp_text_table {
     kp_name_index names;
     kp_cell_sieve sieve;
     const kp_text *null_values;
+    bool *mixes_dates; /* by column, for sheets: it spells one number in more than one way */
 
     pthread_mutex_t lock;
     kp_row_map map;
@@ -138,6 +140,7 @@ struct kp_text_cursor {
 
     kp_column *columns;
     kp_column_cells cells;
+    kp_arena dictionaries;                     /* of the batch */
     kp_odd_cell (*odd_cells)[KP_ODDITY_COUNT]; /* by column, in a scan of all rows */
 };
 

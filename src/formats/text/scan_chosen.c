@@ -73,8 +73,7 @@ static void keep_chosen(kp_text_cursor *cursor, const kp_chunk_map *map) {
         for (; kept < cursor->ids.count && cursor->ids.items[kept] < first + KP_GROUP_ROWS;
              kept++) {
             rows[kept] = members[cursor->ids.items[kept] - first];
-            cursor->lines.items[kept] =
-                kp_text_file_line(cursor->window.file, line_shift + rows[kept].line);
+            cursor->lines.items[kept] = line_shift + rows[kept].line;
         }
     }
     cursor->window.split.rows.count = kept;

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "formats/text/copies.h"
 #include "formats/text/doubts.h"
+#include "formats/text/sheet_doubts.h"
 #include "source/files.h"
 
 /* A chunk and its structure fit a core's L2 cache, so the kernel's copy is still there to scan. */
@@ -44,12 +45,15 @@ static void match_by(matching *match, kp_likeness likeness, const kp_text *writt
 }
 
 /* The names, with Spark's for the columns that have none. NULL when out of memory. */
-static const kp_text *complete_names(const kp_text *written, size_t width, kp_arena *scratch) {
+static const kp_text *complete_names(const kp_text_file *file, const kp_text *written, size_t width,
+                                     kp_arena *scratch) {
     kp_text *names = KP_NEW(scratch, kp_text, width);
     for (size_t position = 0; names != NULL && position < width; position++) {
         names[position] = written[position];
         if (written[position].size == 0) {
-            const char *made = kp_arena_printf(scratch, "_c%zu", position);
+            const char *made = kp_arena_printf(
+                scratch, "_c%zu",
+                file->sheet != NULL ? file->sheet->columns[position].index : position);
             if (made == NULL) {
                 return NULL;
             }
@@ -63,7 +67,7 @@ static kp_status add_columns(kp_text_table *table, kp_table_file *file, const kp
                              size_t width, kp_arena *scratch, kp_error *error) {
     const size_t known = table->columns.count;
     matching match = {.table = table,
-                      .names = complete_names(written, width, scratch),
+                      .names = complete_names(&file->text, written, width, scratch),
                       .width = width,
                       .known = known,
                       .positions = KP_NEW(&table->arena, uint32_t, known + width),
@@ -133,14 +137,8 @@ static kp_status report_empty_files(const kp_text_table *table, const char *firs
 static kp_status add_files(kp_text_table *table, kp_text_window *window, kp_arena *scratch,
                            kp_error *error) {
     kp_source *source = table->source;
-    kp_csv_options options = source->container->csv;
-    if (table->syntax.to_csv != NULL) {
-        options.delimiter = ",";
-        options.quote = options.escape = '"';
-        options.no_quote = false;
-    }
     const kp_header_clues clues = {
-        &options,
+        &source->container->csv,
         source->container->readings,
         {(const char **)source->setup.checked_fields, source->setup.checked_field_count},
         &table->names};
@@ -159,6 +157,7 @@ static kp_status add_files(kp_text_table *table, kp_text_window *window, kp_aren
             first_empty = file->input.name;
         }
     }
+    KP_TRY_ALLOC(table->syntax.write_sheet == NULL || kp_sheets_find_mixtures(table), error);
     return empty_count > 0 ? report_empty_files(table, first_empty, empty_count, error) : KP_OK;
 }
 
@@ -196,6 +195,9 @@ kp_status kp_text_table_open_tuned(kp_source *source, kp_text_syntax syntax, kp_
                             .spool = {.folder = source->setup.temp_dir, .descriptor = -1},
                             .file_count = source->file_count,
                             .lock = PTHREAD_MUTEX_INITIALIZER};
+    made->sheets =
+        (kp_sheet_store){&made->spool, &made->arena,
+                         kp_memory_for_reading(source->setup.memory_limit) / 4, tuning.longest_row};
     const kp_status status = fill(made, error);
     if (status != KP_OK) {
         kp_text_table_close(made);
@@ -230,10 +232,6 @@ void kp_row_map_free(kp_row_map *map) {
 void kp_text_table_close(kp_text_table *table) {
     if (table == NULL) {
         return;
-    }
-    for (size_t file = 0; table->files != NULL && file < table->file_count; file++) {
-        const kp_text_file *found = &table->files[file].found;
-        free(found->input.owner == &table->spool.descriptor ? found->folds.items : NULL);
     }
     kp_row_map_free(&table->map);
     kp_spool_close(&table->spool);

@@ -2,6 +2,7 @@
  *
  * A CSV table has the columns of all its files, matched by name. A cell is valid UTF-8 with its
  * quoting undone, and NULL when it is empty, one of `null_values`, or missing from its file.
+ * A sheet is read as CSV is, from the text that sheet_lines.h describes.
  * A JSON table has one column: the text of each record, which is valid UTF-8 but not yet parsed.
  *
  * Opening takes each file through
@@ -25,6 +26,7 @@
 #define KP_FORMATS_TEXT_TABLE_H
 
 #include "formats/text/file.h"
+#include "formats/text/sheet_writer.h"
 #include "source/names.h"
 #include "source/source.h"
 
@@ -42,16 +44,15 @@ struct kp_text_window;
 typedef kp_status (*kp_text_unwrap_fn)(kp_text_table *table, struct kp_text_window *window,
                                        kp_error *error);
 
-/* Appends a file of the source to the spool, with commas and double quotes. A line break in a cell
- * makes a row take several lines; `folds` is told of each. */
-typedef kp_status (*kp_to_csv_fn)(kp_source *source, size_t file, kp_spool *spool,
-                                  kp_line_folds *folds, kp_error *error);
+/* Appends a file of the source to the store's spool, as sheet_lines.h describes. */
+typedef kp_status (*kp_write_sheet_fn)(kp_source *source, size_t file, kp_sheet_store *store,
+                                       const kp_sheet_lines **lines, kp_error *error);
 
 /* A zeroed one is plain CSV. */
 typedef struct kp_text_syntax {
     bool is_json;
     kp_text_unwrap_fn unwrap;
-    kp_to_csv_fn to_csv;
+    kp_write_sheet_fn write_sheet;
 } kp_text_syntax;
 
 /* Reads the headers of `source->files`, and sets `text_table`, which borrows the source. */

@@ -33,7 +33,7 @@ static kp_status take_line(kp_walker *walk, kp_arena *arena, line_cells *cells) 
     KP_TRY(kp_window_split_ranges(window, walk->error));
     (void)kp_walker_pass_blank_lines(walk);
     const kp_split_row *row = window->split.rows.items;
-    cells->count = window->split.rows.count > 0 ? kp_csv_count_cells(&window->split, row) : 0;
+    cells->count = window->split.rows.count > 0 ? kp_csv_count_cells(window, row) : 0;
     cells->items = KP_NEW(arena, kp_text, cells->count);
     KP_TRY_ALLOC(cells->items, walk->error);
     for (size_t position = 0; position < cells->count; position++) {

@@ -34,6 +34,9 @@ static kp_status split_from(kp_text_window *window, size_t start, size_t limit, 
                             kp_error *error) {
     window->passage = window->bytes.data + start;
     const kp_passage passage = {{window->passage, window->bytes.size - start}, limit, ending};
+    KP_TRY_ALLOC(window->file->sheet == NULL ||
+                     kp_buffer_reserve(&window->unescaped, passage.text.size),
+                 error);
     KP_TRY_ALLOC(
         kp_split_passage(&window->split, window->tuning->isa, &window->file->dialect, passage),
         error);
@@ -82,5 +85,6 @@ kp_status kp_window_split_ranges(kp_text_window *window, kp_error *error) {
 void kp_window_free(kp_text_window *window) {
     kp_input_reader_close(&window->reader);
     kp_buffer_free(&window->bytes);
+    kp_buffer_free(&window->unescaped);
     kp_split_free(&window->split);
 }

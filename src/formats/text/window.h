@@ -21,7 +21,8 @@ typedef struct kp_text_window {
     uint64_t end;
 
     kp_split split;
-    char *passage; /* what the split's offsets count from */
+    char *passage;       /* what the split's offsets count from */
+    kp_buffer unescaped; /* for a sheet: as large as the passage, and mostly untouched */
 } kp_text_window;
 
 /* Empties the window, and places it at an offset of a file. */

@@ -84,8 +84,7 @@ kp_status kp_window_fault(const kp_text_window *window, uint64_t line, kp_error 
     default:
         kp_error_set(error, KP_ERROR_DATA, "%s", fixed_words(split->stop));
     }
-    kp_error_prefix(
-        error, "%s, line %" PRIu64 ": ", window->file->input.name,
-        kp_text_file_line(window->file, line + breaks_before(window->passage, split->fault_at)));
+    kp_error_prefix(error, "%s, line %" PRIu64 ": ", window->file->input.name,
+                    line + breaks_before(window->passage, split->fault_at));
     return KP_ERROR_DATA;
 }

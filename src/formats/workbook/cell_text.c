@@ -1,131 +1,237 @@
 #include "formats/workbook/cell_text.h"
 
+#include "value/calendar.h"
+#include "value/datetime_text.h"
 #include "value/decimal.h"
 #include "value/number_text.h"
 #include "value/real_text.h"
 #include "value/take.h"
 
-#include <inttypes.h>
+#include <float.h>
 #include <math.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
-/* Days count from the end of 1899, and are right only after the leap day that 1900 never had. */
-enum { FIRST_TRUE_DAY = 61, DAY_OF_1970 = 25569, DAY_OF_10000 = 2958466, MS_IN_DAY = 86400000 };
+/* Days count from the end of 1899, by a calendar that has a 29 February 1900. */
+enum { FALSE_LEAP_DAY = 60, DAY_OF_1904 = 1462, DAY_OF_1970 = 25569, DAY_OF_10000 = 2958466 };
 
-enum { DAY_OF_1904 = 1462 };
+enum { MOST_ZEROS = 20, MOST_NOISE = 10 };
 
-/* A double keeps any 15 digits, and 17 tell it from all others. */
-enum { LONGEST_NUMBER = 26, EXACT_DIGITS = 15, MOST_DIGITS = 17, MOST_ZEROS = 20 };
-
-/* Takes only the spellings that writers store. */
-static bool read_stored(kp_text stored, kp_exact *number) {
-    if (stored.size == 0 || stored.size > LONGEST_NUMBER || !kp_read_numeral(stored, number)) {
-        return false;
+/* Writes at least `least` digits, and gives their end. */
+static char *put_number(char *out, int64_t number, int least) {
+    int count = 1;
+    for (int64_t rest = number; rest >= 10; rest /= 10) {
+        count++;
     }
-    (void)kp_take_byte(&stored, '-');
-    const size_t whole = kp_count_digits(stored);
-    const bool is_padded = whole > 1 && stored.data[0] == '0';
-    kp_skip(&stored, whole);
-    const bool has_point = kp_take_byte(&stored, '.');
-    const size_t fraction = kp_count_digits(stored);
-    kp_skip(&stored, fraction + number->has_power);
-    /* 1E5 is a code: writers store 1E+5 or 1.0E5. */
-    return whole > 0 && !is_padded && has_point == (fraction > 0) &&
-           (!number->has_power ||
-            (whole == 1 && (kp_take_sign(&stored) != 0 || has_point) && stored.size <= 3));
-}
-
-bool kp_cell_is_number(kp_text stored) {
-    return read_stored(stored, &(kp_exact){0});
-}
-
-/* The fewest digits that give the same double. Digits that no double has are a text's, and stay. */
-static kp_digits shortest(const kp_exact *number, int count) {
-    const kp_digits stored = {(int64_t)kp_exact_leading(number, (size_t)count),
-                              (int)number->written_scale};
-    const double size = fabs(kp_exact_to_real(number, KP_TYPE_DOUBLE));
-    if (count > EXACT_DIGITS && isfinite(size) &&
-        kp_real_rounded(size, count).unscaled == stored.unscaled) {
-        for (int fewer = EXACT_DIGITS; fewer < count; fewer++) {
-            const kp_digits shorter = kp_real_rounded(size, fewer);
-            if (kp_decimal_to_real(shorter.unscaled, shorter.scale, KP_TYPE_DOUBLE) == size) {
-                return shorter;
-            }
-        }
+    count = KP_MAX(count, least);
+    for (int place = count; place-- > 0; number /= 10) {
+        out[place] = (char)('0' + number % 10);
     }
-    return stored;
+    return out + count;
 }
 
-static kp_text spell(const char *sign, kp_digits number, char *room) {
-    static const char zeros[MOST_ZEROS + 1] = "00000000000000000000";
+/* ---- Numbers ---- */
+
+static kp_text spell_digits(bool is_negative, kp_digits number, char *room) {
+    if (number.unscaled == 0) {
+        return kp_text_of("0");
+    }
     for (; number.unscaled % 10 == 0; number.scale--) {
         number.unscaled /= 10;
     }
-    char digits[MOST_DIGITS + 4];
-    const int whole = snprintf(digits, sizeof digits, "%" PRId64, number.unscaled) - number.scale;
-    const size_t size = KP_CELL_TEXT_SIZE;
-    if (whole > MOST_ZEROS + 1 || whole < -MOST_ZEROS) {
-        (void)snprintf(room, size, "%s%c%s%sE%d", sign, digits[0], digits[1] != '\0' ? "." : "",
-                       digits + 1, whole - 1);
-    } else if (number.scale <= 0) {
-        (void)snprintf(room, size, "%s%s%.*s", sign, digits, -number.scale, zeros);
-    } else if (whole > 0) {
-        (void)snprintf(room, size, "%s%.*s.%s", sign, whole, digits, digits + whole);
-    } else {
-        (void)snprintf(room, size, "%s0.%.*s%s", sign, -whole, zeros, digits);
+    char digits[KP_REAL_SIZE];
+    const int count = (int)(put_number(digits, number.unscaled, 1) - digits);
+    const int whole = count - number.scale;
+    const bool has_power = whole > MOST_ZEROS + 1 || whole < -MOST_ZEROS;
+    const int point = has_power ? 1 : whole;
+    char *out = room;
+    *out = '-';
+    out += is_negative;
+    for (int place = KP_MIN(point - 1, 0); place < KP_MAX(count, point); place++) {
+        if (place == point) {
+            *out++ = '.';
+        }
+        *out++ = (char)(place >= 0 && place < count ? digits[place] : '0');
     }
-    return kp_text_of(room);
+    if (has_power) {
+        out = put_number(stpcpy(out, whole > 0 ? "E" : "E-"), abs(whole - 1), 1);
+    }
+    return (kp_text){room, (size_t)(out - room)};
 }
 
-/* One spelling for 12 and 12.0, or for 12000000 and 1.2E7. No writer stores a number as 1.10, so
- * that is a text among the numbers. */
+static kp_text spell_real(double value, char *room) {
+    return spell_digits(value < 0, kp_real_least_digits(fabs(value), KP_TYPE_DOUBLE), room);
+}
+
+/* The fewest digits that give the same double. A whole number keeps even those that no double has,
+ * since its writer meant them. */
 static kp_text respell(kp_text stored, const kp_exact *number, char *room) {
-    const bool is_padded = number->written_scale > 1 && stored.data[stored.size - 1] == '0';
-    if (number->is_plain_integer || (is_padded && !number->has_power)) {
+    if (number->is_plain_integer && number->count > 0 &&
+        number->digits == stored.data + number->is_negative) {
         return stored;
     }
-    const int count = (int)((int64_t)number->count + number->exponent + number->written_scale);
-    return number->count == 0 ? kp_text_of("0")
-           : count > MOST_DIGITS
-               ? stored
-               : spell(number->is_negative ? "-" : "", shortest(number, count), room);
+    if (number->count <= DBL_DECIMAL_DIG && number->exponent > -DBL_MAX_10_EXP + 1 &&
+        number->exponent < DBL_MAX_10_EXP - DBL_DECIMAL_DIG) {
+        kp_digits digits = {(int64_t)kp_exact_leading(number, number->count),
+                            (int)-number->exponent};
+        if (number->count <= DBL_DIG || number->is_plain_integer ||
+            kp_digits_shorten(digits, &digits)) {
+            return spell_digits(number->is_negative, digits, room);
+        }
+    }
+    const double value = kp_exact_to_real(number, KP_TYPE_DOUBLE);
+    return isfinite(value) ? spell_real(value, room) : stored;
 }
 
-static kp_text moment(kp_text stored, double days, char *room) {
-    const double rounded = round(days * MS_IN_DAY);
-    const bool has_date = days >= FIRST_TRUE_DAY && days < DAY_OF_10000;
-    if (fabs(days * MS_IN_DAY - rounded) > 0.01 ||
-        !(has_date || (days >= 0 && rounded < MS_IN_DAY))) {
-        return stored;
-    }
-    const int64_t ms = (int64_t)rounded;
-    const time_t seconds = ms / 1000 - (int64_t)DAY_OF_1970 * (MS_IN_DAY / 1000);
-    struct tm calendar;
-    (void)gmtime_r(&seconds, &calendar);
-    size_t size = !has_date             ? strftime(room, KP_CELL_TEXT_SIZE, "%T", &calendar)
-                  : ms % MS_IN_DAY == 0 ? strftime(room, KP_CELL_TEXT_SIZE, "%F", &calendar)
-                                        : strftime(room, KP_CELL_TEXT_SIZE, "%F %T", &calendar);
-    if (ms % 1000 != 0) {
-        size += (size_t)snprintf(room + size, KP_CELL_TEXT_SIZE - size, ".%03d", (int)(ms % 1000));
-    }
-    return (kp_text){room, size};
+/* ---- Dates and times ---- */
+
+/* From days, if they are a whole number of microseconds but for noise. Some writers keep only 15
+ * digits, which for a late date is coarser than the usual noise. */
+static bool to_micros(double days, int64_t *micros) {
+    const double whole = floor(days);
+    const double exact = (days - whole) * (double)KP_MICROS_PER_DAY;
+    const double lost = days * (double)KP_MICROS_PER_DAY * 5e-15;
+    const double millisecond = round(exact / 1000) * 1000;
+    const bool is_millisecond = fabs(exact - millisecond) <= fmax(MOST_NOISE, lost / 2.5);
+    *micros =
+        (int64_t)whole * KP_MICROS_PER_DAY + (int64_t)(is_millisecond ? millisecond : round(exact));
+    return is_millisecond || fabs(exact - round(exact)) <= lost;
 }
 
-kp_text kp_cell_text(kp_text stored, kp_cell_style style, char room[KP_CELL_TEXT_SIZE]) {
+/* The hours may be any number. */
+static char *put_time(char *out, int64_t micros) {
+    const int64_t fraction = micros % KP_MICROS_PER_SECOND;
+    out = put_number(out, micros / KP_MICROS_PER_HOUR, 2);
+    *out++ = ':';
+    out = put_number(out, micros / KP_MICROS_PER_MINUTE % 60, 2);
+    *out++ = ':';
+    out = put_number(out, micros / KP_MICROS_PER_SECOND % 60, 2);
+    if (fraction == 0) {
+        return out;
+    }
+    *out++ = '.';
+    return fraction % 1000 == 0 ? put_number(out, fraction / 1000, 3)
+                                : put_number(out, fraction, 6);
+}
+
+static char *put_moment(char *out, kp_date date, int64_t micros) {
+    out = put_number(out, date.year, 4);
+    *out++ = '-';
+    out = put_number(out, date.month, 2);
+    *out++ = '-';
+    out = put_number(out, date.day, 2);
+    *out = ' ';
+    return micros != 0 ? put_time(out + 1, micros) : out;
+}
+
+static kp_date date_of_serial(int64_t day) {
+    return day == FALSE_LEAP_DAY ? (kp_date){1900, 2, 29}
+                                 : kp_date_of(day + (day < FALSE_LEAP_DAY) - DAY_OF_1970);
+}
+
+/* Leaves the cell a number when the style can't show it. */
+static void spell_days(double days, kp_number_style style, bool counts_from_1904,
+                       kp_cell_room *room, kp_sheet_cell *cell) {
+    int64_t micros = 0;
+    if (!(fabs(days) < DAY_OF_10000) || !to_micros(fabs(days), &micros)) {
+        return;
+    }
+    const bool is_negative = days < 0 && micros > 0;
+    const int64_t day = micros / KP_MICROS_PER_DAY + (counts_from_1904 ? DAY_OF_1904 : 0);
+    const bool is_time = !is_negative && micros < KP_MICROS_PER_DAY;
+    char *end = room->text;
+    if (is_time || style == KP_SHOWS_DURATION) {
+        *end = '-';
+        end = put_time(end + is_negative, micros);
+        cell->kind = is_time ? KP_CELL_TIME : KP_CELL_DURATION;
+    } else if (!is_negative && day < DAY_OF_10000) {
+        end = put_moment(end, date_of_serial(day), micros % KP_MICROS_PER_DAY);
+        cell->kind = KP_CELL_DATE;
+    } else {
+        return;
+    }
+    cell->serial = cell->text;
+    cell->text = (kp_text){room->text, (size_t)(end - room->text)};
+}
+
+void kp_spell_number(kp_text stored, kp_number_style style, bool counts_from_1904,
+                     kp_cell_room *room, kp_sheet_cell *cell) {
     kp_exact number;
-    if (style == KP_CELL_AS_STORED || !read_stored(stored, &number)) {
-        return stored;
+    cell->text = stored = kp_text_trim(stored);
+    if (!kp_read_numeral(stored, &number)) {
+        return;
     }
-    if (style == KP_CELL_BOOLEAN && stored.size == 1 && stored.data[0] <= '1') {
-        return kp_text_of(stored.data[0] == '1' ? "true" : "false");
+    cell->kind = KP_CELL_NUMBER;
+    cell->text = respell(stored, &number, room->serial);
+    if (style != KP_SHOWS_NUMBER) {
+        spell_days(kp_exact_to_real(&number, KP_TYPE_DOUBLE), style, counts_from_1904, room, cell);
     }
-    if (style != KP_CELL_MOMENT && style != KP_CELL_MOMENT_FROM_1904) {
-        return respell(stored, &number, room);
+}
+
+/* As in PT36H0M0S, which LibreOffice and openpyxl write. */
+static bool read_duration(kp_text text, double *days) {
+    static const struct {
+        char letter;
+        double in_a_day;
+    } units[] = {{'D', 1}, {'H', 24}, {'M', 24 * 60}, {'S', KP_SECONDS_PER_DAY}};
+    const double sign = kp_take_byte(&text, '-') ? -1 : 1;
+    if (!kp_take_byte(&text, 'P')) {
+        return false;
     }
-    const double days = kp_exact_to_real(&number, KP_TYPE_DOUBLE);
-    return moment(stored, days + (style == KP_CELL_MOMENT_FROM_1904 && days >= 1 ? DAY_OF_1904 : 0),
-                  room);
+    *days = 0;
+    for (size_t index = 0; index < KP_COUNT(units) && (index != 1 || kp_take_byte(&text, 'T'));
+         index++) {
+        const char *letter = memchr(text.data, units[index].letter, text.size);
+        kp_exact count;
+        if (letter != NULL &&
+            kp_read_numeral((kp_text){text.data, (size_t)(letter - text.data)}, &count)) {
+            *days += sign * kp_exact_to_real(&count, KP_TYPE_DOUBLE) / units[index].in_a_day;
+            kp_skip(&text, (size_t)(letter + 1 - text.data));
+        }
+    }
+    return text.size == 0;
+}
+
+/* A time alone is put on 1 January 1970. */
+static bool read_moment(kp_text text, bool is_time, int64_t *micros) {
+    char dated[128];
+    const int size = snprintf(dated, sizeof dated, "%s%.*s", is_time ? "1970-01-01T" : "",
+                              (int)text.size, text.data);
+    text = (kp_text){dated, (size_t)size};
+    if (text.size >= sizeof dated || text.size < strlen("2000-01-01") ||
+        kp_read_timestamp(text, true, micros) != KP_READ) {
+        return false;
+    }
+    *micros += kp_nanoseconds_in(text) >= KP_NANOS_PER_MICRO / 2;
+    const int64_t millisecond = kp_floor_divide(*micros + 500, 1000) * 1000;
+    *micros = llabs(*micros - millisecond) <= MOST_NOISE ? millisecond : *micros;
+    return true;
+}
+
+void kp_spell_date(kp_text stored, bool counts_from_1904, kp_cell_room *room, kp_sheet_cell *cell) {
+    cell->text = stored = kp_text_trim(stored);
+    const bool is_time = kp_take_byte(&stored, 'T') || (stored.size > 2 && stored.data[2] == ':');
+    double days = 0;
+    int64_t micros = 0;
+    if (!is_time && read_duration(stored, &days) && isfinite(days)) {
+        *cell =
+            (kp_sheet_cell){cell->column, KP_CELL_NUMBER, .text = spell_real(days, room->serial)};
+        spell_days(days, KP_SHOWS_DURATION, false, room, cell);
+        return;
+    }
+    if (!read_moment(stored, is_time, &micros)) {
+        return;
+    }
+    const kp_moment moment = kp_moment_of(micros);
+    const kp_date date = kp_date_of(moment.days);
+    if (date.year < 0 || date.year > 9999) {
+        return;
+    }
+    int64_t day = moment.days + DAY_OF_1970;
+    day -= counts_from_1904 ? DAY_OF_1904 : day > 0 && day <= FALSE_LEAP_DAY;
+    const char *end =
+        is_time ? put_time(room->text, moment.micros) : put_moment(room->text, date, moment.micros);
+    cell->kind = is_time ? KP_CELL_TIME : KP_CELL_DATE;
+    cell->text = (kp_text){room->text, (size_t)(end - room->text)};
+    cell->serial =
+        spell_real((double)(is_time ? 0 : day) + (double)moment.micros / (double)KP_MICROS_PER_DAY,
+                   room->serial);
 }

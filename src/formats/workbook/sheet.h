@@ -1,37 +1,29 @@
-/* The cells of an .xlsx sheet as they are stored, from DuckDB's excel extension. Left to itself the
- * extension guesses the table's corner, its end and its types, so cells are always read by range.
- */
+/* The rows of a sheet, with each cell typed by itself. */
 #ifndef KP_FORMATS_WORKBOOK_SHEET_H
 #define KP_FORMATS_WORKBOOK_SHEET_H
 
-#include "formats/workbook/cell_text.h"
-#include "source/source.h"
+#include "formats/text/sheet_writer.h"
+#include "formats/workbook/shared_strings.h"
+#include "formats/workbook/styles.h"
 
-enum { KP_SHEET_COLUMNS = 1 << 14 };
+/* All that a sheet's cells refer to. One thread at a time. */
+typedef struct kp_book {
+    kp_contents contents;
+    kp_shared_strings strings;
+    kp_styles styles;
+    size_t longest_row; /* in bytes */
+} kp_book;
 
-typedef struct kp_sheet {
-    kp_source *source;
-    const char *path;
-    const char *name; /* of the workbook, for messages */
-} kp_sheet;
+typedef struct kp_row_taker {
+    /* Told in order of each row that has a cell, even an empty one. `row` counts from 1. */
+    kp_status (*take)(void *context, uint32_t row, const kp_sheet_cell *cells, size_t count,
+                      kp_error *error);
+    void *context;
+    kp_sheet_writer *keeper; /* of the long texts that repeat; or NULL */
+    const bool *is_enough;   /* no more rows are read once this is set; or NULL */
+} kp_row_taker;
 
-/* Fails unless the container names one of the workbook's sheets, or there is only one. */
-KP_MUST_CHECK kp_status kp_sheet_open(const kp_sheet *sheet, kp_error *error);
-
-/* From the first row that has a value to the sheet's last, empty ones too. */
-KP_MUST_CHECK kp_status kp_sheet_count_rows(const kp_sheet *sheet, uint64_t *count,
-                                            kp_error *error);
-
-/* Told in order of each row that has a value. `row` counts from 1; an empty cell has no size. */
-typedef kp_status (*kp_sheet_row_fn)(void *context, uint64_t row, const kp_text *cells,
-                                     kp_error *error);
-
-/* Reads the first `width` columns of the first `height` rows. */
-KP_MUST_CHECK kp_status kp_sheet_read(const kp_sheet *sheet, size_t width, uint64_t height,
-                                      kp_sheet_row_fn take, void *context, kp_error *error);
-
-/* Tells what the first `width` cells of a row hold, by their types and formats. */
-KP_MUST_CHECK kp_status kp_sheet_styles(const kp_sheet *sheet, size_t width, uint64_t row,
-                                        kp_cell_style *styles, kp_error *error);
+KP_MUST_CHECK kp_status kp_sheet_read(kp_book *book, const kp_sheet *sheet,
+                                      const kp_row_taker *taker, kp_error *error);
 
 #endif

@@ -1,0 +1,248 @@
+#include "formats/workbook/xml.h"
+
+#include "base/utf8.h"
+
+#include <expat.h>
+#include <unicode/utf16.h>
+
+/* expat holds a whole tag or comment, and a name for each open element. */
+enum { PIECE_SIZE = 128 << 10, LONGEST_TOKEN = 8 << 20, MOST_DEPTH = 256 };
+
+/* What an open element is, if not one of the table's. */
+enum { UNKNOWN = -1, TRANSPARENT = -2 };
+
+typedef struct parsing {
+    const kp_package *package;
+    const kp_xml_handler *handler;
+    XML_Parser parser;
+    int open[MOST_DEPTH];
+    size_t depth;
+    int current;          /* the innermost known element */
+    size_t unknown_depth; /* of the elements that are passed over */
+    kp_buffer text;
+    bool has_moved; /* expat has finished a token, since this was cleared */
+    kp_status status;
+    kp_error *error;
+} parsing;
+
+static const char *local_name(const char *name) {
+    for (const char *at = name; *at != '\0'; at++) {
+        name = *at == ':' ? at + 1 : name;
+    }
+    return name;
+}
+
+/* Most names are a letter or two, for which a call of strcmp costs too much. */
+static bool is_same(const char *a, const char *b) {
+    for (; *a == *b && *a != '\0'; a++, b++) {
+    }
+    return *a == *b;
+}
+
+static int identify(const parsing *job, const char *name) {
+    const kp_xml_handler *handler = job->handler;
+    for (size_t index = (size_t)job->current + 1; index < handler->element_count; index++) {
+        const kp_xml_element *element = &handler->elements[index];
+        if (element->parent == job->current && is_same(element->name, name)) {
+            return (int)index;
+        }
+    }
+    return is_same(name, "AlternateContent") || is_same(name, "Fallback") ? TRANSPARENT : UNKNOWN;
+}
+
+static kp_status start(parsing *job, const char *name, kp_xml_attributes attributes) {
+    const kp_xml_handler *handler = job->handler;
+    if (job->depth == MOST_DEPTH) {
+        return KP_FAIL(job->error, KP_ERROR_DATA, "its elements are nested too deeply");
+    }
+    name = local_name(name);
+    const int element = job->unknown_depth > 0 ? UNKNOWN : identify(job, name);
+    job->open[job->depth++] = element;
+    if (element >= 0) {
+        job->current = element;
+        job->text.size = 0;
+        return handler->start != NULL
+                   ? handler->start(handler->context, element, attributes, job->error)
+                   : KP_OK;
+    }
+    if (element == TRANSPARENT || job->unknown_depth++ > 0) {
+        return KP_OK;
+    }
+    const bool may_be_passed =
+        job->current > 0 && handler->elements[job->current].content == KP_XML_ANY;
+    return may_be_passed ||
+                   (job->current > 0 && (is_same(name, "extLst") || is_same(name, "Choice")))
+               ? KP_OK
+               : KP_FAIL(job->error, KP_ERROR_DATA, "the element <%.100s> is out of place", name);
+}
+
+static kp_status end(parsing *job) {
+    const kp_xml_handler *handler = job->handler;
+    const int element = job->open[--job->depth];
+    job->unknown_depth -= element == UNKNOWN;
+    if (element < 0) {
+        return KP_OK;
+    }
+    job->current = handler->elements[element].parent;
+    if (job->text.is_over) {
+        return KP_FAIL(job->error, KP_ERROR_DATA, "a text is longer than %d MB",
+                       LONGEST_TOKEN >> 20);
+    }
+    KP_TRY_ALLOC(!job->text.failed, job->error);
+    return handler->end != NULL
+               ? handler->end(handler->context, element, kp_buffer_text(&job->text), job->error)
+               : KP_OK;
+}
+
+static bool has_stopped(const parsing *job) {
+    return job->status != KP_OK || (job->handler->is_enough != NULL && *job->handler->is_enough);
+}
+
+static void on_start(void *context, const char *name, const char **attributes) {
+    parsing *job = context;
+    job->has_moved = true;
+    if (!has_stopped(job)) {
+        job->status = start(job, name, attributes);
+    }
+}
+
+static void on_end(void *context, const char *name) {
+    (void)name;
+    parsing *job = context;
+    if (!has_stopped(job)) {
+        job->status = end(job);
+    }
+}
+
+static void on_text(void *context, const char *text, int size) {
+    parsing *job = context;
+    job->has_moved = true;
+    if (job->unknown_depth == 0 && job->handler->elements[job->current].content == KP_XML_TEXT) {
+        kp_buffer_append(&job->text, text, (size_t)size);
+    }
+}
+
+/* The format forbids one, and without it there are no entities to expand. */
+static void on_doctype(void *context, const char *name, const char *system, const char *public,
+                       int has_subset) {
+    (void)name, (void)system, (void)public, (void)has_subset;
+    parsing *job = context;
+    job->status = KP_FAIL(job->error, KP_ERROR_DATA, "it has a DOCTYPE, which no workbook may");
+    (void)XML_StopParser(job->parser, XML_FALSE);
+}
+
+static kp_status parse_piece(parsing *job, size_t size, size_t *unfinished) {
+    job->has_moved = false;
+    const bool is_parsed = XML_ParseBuffer(job->parser, (int)size, size == 0) == XML_STATUS_OK;
+    if (has_stopped(job)) {
+        return job->status;
+    }
+    if (!is_parsed) {
+        const enum XML_Error code = XML_GetErrorCode(job->parser);
+        KP_TRY_ALLOC(code != XML_ERROR_NO_MEMORY, job->error);
+        return KP_FAIL(job->error, KP_ERROR_DATA, "its XML is %s (%s)",
+                       size == 0 ? "cut short" : "malformed", XML_ErrorString(code));
+    }
+    *unfinished = job->has_moved ? 0 : *unfinished + size;
+    return *unfinished <= LONGEST_TOKEN
+               ? KP_OK
+               : KP_FAIL(job->error, KP_ERROR_DATA, "a tag is longer than %d MB",
+                         LONGEST_TOKEN >> 20);
+}
+
+static kp_status parse(parsing *job, const kp_zip_entry *part, kp_stream stream) {
+    XML_SetUserData(job->parser, job);
+    XML_SetElementHandler(job->parser, on_start, on_end);
+    XML_SetCharacterDataHandler(job->parser, on_text);
+    XML_SetStartDoctypeDeclHandler(job->parser, on_doctype);
+    size_t unfinished = 0;
+    for (size_t size = 1; size > 0 && !has_stopped(job);) {
+        char *piece = XML_GetBuffer(job->parser, PIECE_SIZE);
+        KP_TRY_ALLOC(piece, job->error);
+        KP_TRY(kp_source_poll(job->package->source, job->error));
+        KP_TRY(stream.read(stream.context, piece, PIECE_SIZE, &size, job->error));
+        const kp_status status = parse_piece(job, size, &unfinished);
+        if (status == KP_ERROR_DATA) {
+            kp_error_prefix(job->error, "in %s, ", part->name);
+            return kp_package_blame(job->package, job->error);
+        }
+        KP_TRY(status);
+    }
+    return KP_OK;
+}
+
+kp_status kp_xml_read(const kp_package *package, const kp_zip_entry *part,
+                      const kp_xml_handler *handler, kp_error *error) {
+    kp_stream stream;
+    KP_TRY(kp_zip_start(package->zip, part, &stream, error));
+    parsing job = {package, handler, XML_ParserCreate(NULL), .text.most = LONGEST_TOKEN,
+                   .error = error};
+    const kp_status status = job.parser != NULL ? parse(&job, part, stream) : KP_FAIL_MEMORY(error);
+    XML_ParserFree(job.parser);
+    kp_buffer_free(&job.text);
+    kp_zip_finish(stream);
+    return status;
+}
+
+kp_status kp_package_blame(const kp_package *package, kp_error *error) {
+    const kp_error cause = *error;
+    return KP_FAIL(error, KP_ERROR_DATA,
+                   "%s is not a whole .xlsx workbook: %s; write it again, or open it in a "
+                   "spreadsheet program and save a copy",
+                   package->name, cause.message);
+}
+
+const char *kp_xml_attribute(kp_xml_attributes attributes, const char *name) {
+    for (; *attributes != NULL; attributes += 2) {
+        const char *own = *name == ':' ? strchr(*attributes, ':') : *attributes;
+        if (own != NULL && is_same(own, name) &&
+            (own == *attributes || strncmp(*attributes, "xmlns:", 6) != 0)) {
+            return attributes[1];
+        }
+    }
+    return "";
+}
+
+bool kp_xml_number(kp_text text, uint32_t *number) {
+    text = kp_text_trim(text);
+    uint64_t value = 0;
+    for (size_t at = 0; at < text.size; at++) {
+        value = value * 10 + (uint64_t)(text.data[at] - '0');
+        if (text.data[at] < '0' || text.data[at] > '9' || value > UINT32_MAX) {
+            return false;
+        }
+    }
+    *number = (uint32_t)value;
+    return text.size > 0;
+}
+
+enum { ESCAPE_SIZE = 7 };
+
+/* The unit that is escaped at `at`, or -1. */
+static int32_t escaped_unit(const char *at, const char *end) {
+    if (end - at < ESCAPE_SIZE || at[0] != '_' || at[1] != 'x' || at[ESCAPE_SIZE - 1] != '_') {
+        return -1;
+    }
+    const char digits[] = {at[2], at[3], at[4], at[5], '\0'};
+    return strspn(digits, "0123456789abcdefABCDEF") == 4 ? (int32_t)strtol(digits, NULL, 16) : -1;
+}
+
+void kp_xml_add_unescaped(kp_buffer *out, kp_text text) {
+    const char *const end = text.data + text.size;
+    const char *added = text.data;
+    for (const char *at = added; (at = memchr(at, '_', (size_t)(end - at))) != NULL;) {
+        int32_t character = escaped_unit(at, end);
+        const int32_t next = character >= 0 ? escaped_unit(at + ESCAPE_SIZE, end) : -1;
+        const bool is_pair = U16_IS_LEAD((uint32_t)character) && U16_IS_TRAIL((uint32_t)next);
+        /* Half a pair is no character, and keeps its spelling so that different ones differ. */
+        if (character < 0 || (U16_IS_SURROGATE((uint32_t)character) && !is_pair)) {
+            at++;
+            continue;
+        }
+        character = is_pair ? U16_GET_SUPPLEMENTARY(character, next) : character;
+        kp_buffer_append(out, added, (size_t)(at - added));
+        kp_add_character(out, character);
+        added = at += is_pair ? 2 * ESCAPE_SIZE : ESCAPE_SIZE;
+    }
+    kp_buffer_append(out, added, (size_t)(end - added));
+}
