@@ -74,10 +74,12 @@ const cli_flag cli_flags[FLAG_COUNT] = {
     [FLAG_ELEMENTS] = {"--elements", NULL, "look for repeats within each row's array",
                        .section = SECTION_TUNING, .commands = CHECK},
 
-    [FLAG_TABLE] = {"--table", "NAME", "the table of a database, or of Spark's catalog",
+    [FLAG_TABLE] = {"--table", "NAME", "the table of a database or a catalog",
                     .section = SECTION_INPUT, .key = "table"},
     [FLAG_SHEET] = {"--sheet", "NAME", "the sheet of an .xlsx file", .section = SECTION_INPUT,
                     .key = "sheet"},
+    [FLAG_SNAPSHOT] = {"--snapshot", "VERSION", "a Delta version, or an Iceberg snapshot or branch",
+                       .section = SECTION_INPUT, .key = "snapshot"},
     [FLAG_RECORDS] = {"--records", "A.B", "the member of a JSON file that holds the records",
                       .section = SECTION_INPUT, .key = "records"},
     [FLAG_INPUT_FORMAT] = {"--input-format", "FORMAT", "", .section = SECTION_INPUT,

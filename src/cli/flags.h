@@ -50,6 +50,7 @@ typedef enum cli_flag_id {
 
     FLAG_TABLE,
     FLAG_SHEET,
+    FLAG_SNAPSHOT,
     FLAG_RECORDS,
     FLAG_INPUT_FORMAT,
     FLAG_EXCLUDE,

@@ -81,6 +81,10 @@ kp_status kp_work_connect(kp_work *work, kp_error *error) {
 
 static kp_status open_source(kp_work *work, kp_error *error) {
     KP_TRY(kp_work_connect(work, error));
+    if (work->container->snapshot != NULL && work->source->snapshot == NULL) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "only a Delta or Iceberg table has snapshots; leave the snapshot out");
+    }
     if (work->source->remote != NULL) {
         for (size_t path = 0; path < work->container->path_count; path++) {
             KP_TRY_ALLOC(kp_report_add_input(work->engine->report, work->container->paths[path]),

@@ -9,26 +9,14 @@
 
 enum { LONGEST_MARK = 64 };
 
-static const char *const container_keys[] = {"path",
-                                             "format",
-                                             "encoding",
-                                             "delimiter",
-                                             "quote",
-                                             "escape",
-                                             "skip",
-                                             "no_header",
-                                             "types",
-                                             "null_values",
-                                             "skip_empty_rows",
-                                             "url",
-                                             "table",
-                                             "sheet",
-                                             "skip_footer",
-                                             "comment",
-                                             "pad_short_rows",
-                                             "records",
-                                             "exclude",
-                                             "allow_missing_columns"};
+static const char *const container_keys[] = {
+    "path",        "format",          "encoding",
+    "delimiter",   "quote",           "escape",
+    "skip",        "no_header",       "types",
+    "null_values", "skip_empty_rows", "url",
+    "table",       "sheet",           "snapshot",
+    "skip_footer", "comment",         "pad_short_rows",
+    "records",     "exclude",         "allow_missing_columns"};
 
 /* Adds the variable whose name starts at `*at`, and moves past its closing brace. */
 static kp_status add_variable(const kp_reader *reader, const kp_node *node, const char **at,
@@ -261,6 +249,7 @@ kp_status kp_container_read(const kp_reader *reader, const kp_node *node, kp_con
     KP_TRY(read_format(reader, kp_node_get(&map, "format"), container));
     KP_TRY(kp_location_read(reader, &map, container));
     KP_TRY(kp_node_name(reader, kp_node_get(&map, "sheet"), &container->sheet));
+    KP_TRY(kp_node_name(reader, kp_node_get(&map, "snapshot"), &container->snapshot));
     KP_TRY(read_encoding(reader, kp_node_get(&map, "encoding"), container));
     KP_TRY(read_csv_options(reader, &map, &container->csv));
     KP_TRY(kp_node_name(reader, kp_node_get(&map, "records"), &container->records));

@@ -45,10 +45,11 @@ typedef struct kp_container {
     const char *name;
     const char *const *paths; /* files, folders, globs or "-", from the working directory */
     size_t path_count;
-    const char *url;             /* PostgreSQL's, which may hold a password; its path never does */
-    const char *table;           /* or NULL */
-    const char *sheet;           /* or NULL */
-    struct kp_arrow_data *arrow; /* for kp_arrow_format */
+    const char *url;      /* PostgreSQL's, which may hold a password; its path never does */
+    const char *table;    /* or NULL */
+    const char *sheet;    /* or NULL */
+    const char *snapshot; /* a version of a Delta or Iceberg table; NULL for the current one */
+    struct kp_arrow_data *arrow;   /* for kp_arrow_format */
     const kp_input_format *format; /* NULL when each file's name tells */
     const char *encoding;          /* an iconv name; NULL for UTF-8 */
     kp_csv_options csv;

@@ -143,7 +143,8 @@ struct kp_source {
     const char *const *addresses; /* where each is read from: a URL here may hold a secret */
     uint64_t *file_rows;
     size_t file_count;
-    const char *title; /* what messages call a table that is more than its files; or NULL */
+    const char *title;    /* what messages call a table that is more than its files; or NULL */
+    const char *snapshot; /* the version that it reads, of a table that has versions; or NULL */
 
     const kp_field *const *columns; /* all of them, in the data's order */
     size_t column_count;

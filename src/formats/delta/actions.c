@@ -1,5 +1,6 @@
 #include "formats/delta/actions.h"
 
+#include "formats/lake/lake.h"
 #include "formats/parquet/parquet.h"
 
 /* What is read of a checkpoint. Most of one is statistics, and its removals are of files that it
@@ -26,26 +27,19 @@ typedef struct reading {
     size_t count;
 } reading;
 
-static kp_status fail_to_parse(const json_error_t *cause, const char *file, kp_error *error) {
-    /* Jansson words no error for some failures to allocate. */
-    return cause->text[0] == '\0' || json_error_code(cause) == json_error_out_of_memory
-               ? KP_FAIL_MEMORY(error)
-               : KP_DELTA_DAMAGED(error, "%s is cut short or is not JSON", file);
-}
-
-static kp_status read_json(kp_delta_storage *storage, const char *file, const reading *own,
+static kp_status read_json(kp_lake_storage *storage, const char *file, const reading *own,
                            kp_error *error) {
-    KP_TRY(kp_delta_storage_open(storage, file, error));
+    KP_TRY(kp_lake_storage_open(storage, file, error));
     bool is_empty = true;
     for (char next; fscanf(storage->stream, " %c", &next) == 1; is_empty = false) {
         (void)ungetc(next, storage->stream);
         json_error_t cause;
         json_t *action =
             json_loadf(storage->stream, KP_DELTA_JSON | JSON_DISABLE_EOF_CHECK, &cause);
-        const kp_status status = action == NULL ? fail_to_parse(&cause, file, error)
+        const kp_status status = action == NULL ? kp_lake_fail_to_parse(&cause, file, error)
                                  : json_is_object(action)
                                      ? own->take(own->context, action, error)
-                                     : KP_DELTA_DAMAGED(error, "%s holds what is no action", file);
+                                     : KP_LAKE_DAMAGED(error, "%s holds what is no action", file);
         json_decref(action);
         KP_TRY(status);
         KP_TRY(kp_source_poll(storage->source, error));
@@ -53,7 +47,7 @@ static kp_status read_json(kp_delta_storage *storage, const char *file, const re
     if (ferror(storage->stream)) {
         return KP_FAIL_ERRNO(error, "can't read %s", file);
     }
-    return is_empty ? KP_DELTA_DAMAGED(error, "%s is empty", file) : KP_OK;
+    return is_empty ? KP_LAKE_DAMAGED(error, "%s is empty", file) : KP_OK;
 }
 
 static kp_status add_cell(json_t *action, const struct checkpoint_field *field, kp_text cell,
@@ -67,7 +61,7 @@ static kp_status add_cell(json_t *action, const struct checkpoint_field *field, 
     json_t *value = field->is_json ? json_loadb(cell.data, cell.size, KP_DELTA_JSON, &cause)
                                    : json_stringn_nocheck(cell.data, cell.size);
     if (value == NULL) {
-        return fail_to_parse(&cause, "a checkpoint's action", error);
+        return kp_lake_fail_to_parse(&cause, "a checkpoint's action", error);
     }
     const char *key = field->member != NULL ? field->member : field->action;
     KP_TRY_ALLOC(json_object_set_new(parent, key, value) == 0, error);
@@ -123,7 +117,7 @@ static kp_status read_rows(kp_source *part, reading *own, kp_error *error) {
         }
     }
     if (own->count == 0) {
-        return KP_DELTA_DAMAGED(error, "%s is no checkpoint", part->files[0]);
+        return KP_LAKE_DAMAGED(error, "%s is no checkpoint", part->files[0]);
     }
     const kp_read read = {.selections = own->selections,
                           .selection_count = own->count,
@@ -132,32 +126,22 @@ static kp_status read_rows(kp_source *part, reading *own, kp_error *error) {
     return part->methods->read(part, &read, error);
 }
 
-static kp_status open_part(kp_source *part, kp_error *error) {
-    part->format = &kp_parquet_format;
-    part->files = part->addresses = part->container->paths;
-    part->file_count = 1;
-    part->file_rows = KP_NEW(&part->arena, uint64_t, 1);
-    KP_TRY_ALLOC(part->file_rows, error);
-    return kp_parquet_open(part, error);
-}
-
-static kp_status read_parquet(kp_delta_storage *storage, const char *file, reading *own,
+static kp_status read_parquet(kp_lake_storage *storage, const char *file, reading *own,
                               kp_error *error) {
-    KP_TRY(kp_delta_admit(storage, file, error));
-    const kp_container container = {.name = file, .paths = &file, .path_count = 1};
-    kp_source_setup setup = storage->source->setup;
-    setup.threads = 1;
-    setup.checked_field_count = 0;
-    setup.doubts = NULL;
-    setup.first_reading = NULL;
+    KP_TRY(kp_lake_admit(storage, file, error));
     kp_source *part = NULL;
-    KP_TRY(kp_source_make(&container, &setup, open_part, &part, error));
-    const kp_status status = read_rows(part, own, error);
+    KP_TRY(kp_lake_side_source(storage, &part, error));
+    part->setup.threads = 1;
+    part->files = part->addresses = &file;
+    part->file_count = 1;
+    part->file_rows = &(uint64_t){0};
+    kp_status status = kp_parquet_open(part, error);
+    status = status == KP_OK ? read_rows(part, own, error) : status;
     kp_source_close(part);
     return status;
 }
 
-kp_status kp_delta_actions_read(kp_delta_storage *storage, const kp_paths *files,
+kp_status kp_delta_actions_read(kp_lake_storage *storage, const kp_paths *files,
                                 kp_delta_action_fn take, void *context, kp_error *error) {
     reading own = {.take = take, .context = context};
     for (size_t index = 0; index < files->count; index++) {

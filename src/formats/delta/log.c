@@ -1,10 +1,6 @@
 #include "formats/delta/log.h"
 
-#include "model/address.h"
-#include "source/objects/listing.h"
-
 #include <inttypes.h>
-#include <unistd.h>
 
 #define DIGITS "0123456789"
 
@@ -82,27 +78,9 @@ static bool is_log_file(const char *name, bool is_folder) {
     return !is_folder && (entry_at(name).kind != OTHER || strcmp(name, "_last_checkpoint") == 0);
 }
 
-static kp_status list_files(kp_delta_storage *storage, kp_paths *files, kp_error *error) {
-    kp_source *source = storage->source;
-    const char *log = kp_arena_printf(&storage->arena, "%s/_delta_log/", storage->folder);
-    KP_TRY_ALLOC(log, error);
-    if (!kp_is_s3(log)) {
-        return access(log, F_OK) != 0 ? KP_OK
-                                      : kp_folder_list(log, is_log_file, source->setup.roots,
-                                                       &storage->arena, files, error);
-    }
-    kp_paths objects = {0};
-    kp_status status = kp_objects_list(source, log, &objects, error);
-    if (status == KP_OK && !kp_objects_below(&objects, log, is_log_file, files)) {
-        status = KP_FAIL_MEMORY(error);
-    }
-    free((void *)objects.items);
-    return status;
-}
-
-static kp_status list_entries(kp_delta_storage *storage, listing *log, kp_error *error) {
+static kp_status list_entries(kp_lake_storage *storage, listing *log, kp_error *error) {
     kp_paths files = {0};
-    kp_status status = list_files(storage, &files, error);
+    kp_status status = kp_lake_list(storage, KP_DELTA_LOG, is_log_file, &files, error);
     log->entries.count = 0;
     for (size_t index = 0; status == KP_OK && index < files.count; index++) {
         const entry found = entry_at(files.items[index]);
@@ -117,7 +95,7 @@ static kp_status list_entries(kp_delta_storage *storage, listing *log, kp_error 
     return status;
 }
 
-kp_status kp_delta_has_log(kp_delta_storage *storage, bool *has_log, kp_error *error) {
+kp_status kp_delta_has_log(kp_lake_storage *storage, bool *has_log, kp_error *error) {
     listing log = {0};
     const kp_status status = list_entries(storage, &log, error);
     *has_log = log.entries.count > 0;
@@ -131,12 +109,12 @@ static uint64_t last_listed(const listing *log) {
 
 /* A checksum, a part of a checkpoint and _last_checkpoint each show that their version exists, so
  * the loss of the last commits doesn't pass for an older table. */
-static kp_status find_latest(kp_delta_storage *storage, listing *log, uint64_t *latest,
+static kp_status find_latest(kp_lake_storage *storage, listing *log, uint64_t *latest,
                              kp_error *error) {
     KP_TRY(list_entries(storage, log, error));
     json_int_t pointed = 0;
     /* It is only a hint, which writers replace in place, so it may be unreadable. */
-    if (log->pointer != NULL && kp_delta_storage_open(storage, log->pointer, error) == KP_OK) {
+    if (log->pointer != NULL && kp_lake_storage_open(storage, log->pointer, error) == KP_OK) {
         json_t *pointer = json_loadf(storage->stream, JSON_DISABLE_EOF_CHECK, NULL);
         pointed = KP_MAX(json_integer_value(json_object_get(pointer, "version")), 0);
         json_decref(pointer);
@@ -157,10 +135,26 @@ static bool ends_checkpoint(const listing *log, size_t place) {
     return first->version == last->version && first->part_count == last->part_count;
 }
 
-static kp_status choose(kp_delta_storage *storage, listing *log, kp_delta_segment *segment,
+/* Forgets what came after the version that the container asks for, which `version` then is. */
+static kp_status go_back(const char *asked, listing *log, uint64_t *version, kp_error *error) {
+    const uint64_t number = strtoull(asked, NULL, 10);
+    if (asked[strspn(asked, DIGITS)] != '\0' || number > *version) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "it has no version '%.200s'; as the snapshot, give a number up to %" PRIu64,
+                       asked, *version);
+    }
+    *version = number;
+    while (log->entries.count > 0 && last_listed(log) > number) {
+        log->entries.count--;
+    }
+    return KP_OK;
+}
+
+static kp_status choose(kp_lake_storage *storage, listing *log, kp_delta_segment *segment,
                         kp_error *error) {
-    uint64_t latest = 0;
-    KP_TRY(find_latest(storage, log, &latest, error));
+    const char *asked = storage->source->container->snapshot;
+    KP_TRY(find_latest(storage, log, &segment->version, error));
+    KP_TRY(asked != NULL ? go_back(asked, log, &segment->version, error) : KP_OK);
     const entry *entries = log->entries.items;
     size_t end = log->entries.count;
     while (end > 0 && !ends_checkpoint(log, end - 1)) {
@@ -176,14 +170,15 @@ static kp_status choose(kp_delta_storage *storage, listing *log, kp_delta_segmen
             next++;
         }
     }
-    return next > latest ? KP_OK
-                         : KP_DELTA_DAMAGED(error,
-                                            "its log lacks the commit %020" PRIu64
-                                            ".json, and has no whole checkpoint from there on",
-                                            next);
+    return next > segment->version
+               ? KP_OK
+               : KP_FAIL(error, KP_ERROR_DATA,
+                         "its log lacks the commit %020" PRIu64
+                         ".json, and has no whole checkpoint from there on; restore the table%s",
+                         next, asked != NULL ? ", or choose a later snapshot" : "");
 }
 
-kp_status kp_delta_segment_find(kp_delta_storage *storage, kp_delta_segment *segment,
+kp_status kp_delta_segment_find(kp_lake_storage *storage, kp_delta_segment *segment,
                                 kp_error *error) {
     listing log = {0};
     const kp_status status = choose(storage, &log, segment, error);

@@ -13,29 +13,25 @@ typedef struct schema_reader {
     kp_error *error;
 } schema_reader;
 
-static bool has_text(const json_t *object, const char *key, const char *text) {
-    return kp_text_equal(kp_delta_text(object, key), kp_text_of(text));
-}
-
 static kp_status read_type(const schema_reader *reader, const json_t *json, const char *column,
                            kp_type *type);
 
 static kp_status read_field(const schema_reader *reader, const json_t *field, kp_type *member) {
-    const kp_text name = kp_delta_text(field, "name");
+    const kp_text name = kp_lake_text(field, "name");
     const json_t *metadata = json_object_get(field, "metadata");
-    const kp_text stored_name = kp_delta_text(metadata, "delta.columnMapping.physicalName");
+    const kp_text stored_name = kp_lake_text(metadata, "delta.columnMapping.physicalName");
     const double id = json_number_value(json_object_get(metadata, "delta.columnMapping.id"));
     if (name.data == NULL) {
-        return KP_DELTA_DAMAGED(reader->error, "%s", "its schema has a column with no name");
+        return KP_LAKE_DAMAGED(reader->error, "%s", "its schema has a column with no name");
     }
     if ((reader->is_mapped && stored_name.data == NULL) ||
         (reader->matches_ids && (id < 1 || id > INT32_MAX))) {
-        return KP_DELTA_DAMAGED(reader->error, "its column mapping leaves out '%.200s'", name.data);
+        return KP_LAKE_DAMAGED(reader->error, "its column mapping leaves out '%.200s'", name.data);
     }
     if (reader->has_mode && !reader->is_mapped && stored_name.data != NULL &&
         !kp_text_equal(stored_name, name)) {
-        return KP_DELTA_DAMAGED(
-            reader->error, "it maps '%.200s', but its protocol lacks columnMapping", name.data);
+        return KP_LAKE_DAMAGED(reader->error,
+                               "it maps '%.200s', but its protocol lacks columnMapping", name.data);
     }
     KP_TRY(read_type(reader, json_object_get(field, "type"), name.data, member));
     member->name = kp_arena_text(reader->arena, name);
@@ -48,15 +44,11 @@ static kp_status read_field(const schema_reader *reader, const json_t *field, kp
 
 static kp_status read_scalar(const char *name, const char *column, kp_type *type, kp_error *error) {
     if (strcmp(name, "variant") == 0) {
-        /* Each file may shred it into other members, so it is read as the text of those. */
-        *type = (kp_type){.kind = KP_TYPE_STRING, .incomparable = "a Delta variant"};
+        *type = KP_LAKE_VARIANT;
         return KP_OK;
     }
     if (!kp_spark_type_parse(name, type)) {
-        return KP_FAIL(error, KP_ERROR_DATA,
-                       "its column '%.200s' has the type %.200s, which keyproof lacks; check it "
-                       "with --engine spark",
-                       column, name);
+        return KP_LAKE_LACKED(error, "its column '%.200s' has the type %.200s", column, name);
     }
     type->is_utc = type->kind == KP_TYPE_TIMESTAMP;
     return KP_OK;
@@ -67,18 +59,18 @@ static kp_status read_type(const schema_reader *reader, const json_t *json, cons
     if (json_is_string(json)) {
         return read_scalar(json_string_value(json), column, type, reader->error);
     }
-    if (has_text(json, "type", "udt")) {
+    if (kp_lake_has_text(json, "type", "udt")) {
         return read_type(reader, json_object_get(json, "sqlType"), column, type);
     }
     const json_t *fields = json_object_get(json, "fields");
-    if (has_text(json, "type", "array")) {
+    if (kp_lake_has_text(json, "type", "array")) {
         *type = (kp_type){.kind = KP_TYPE_ARRAY, .member_count = 1};
-    } else if (has_text(json, "type", "map")) {
+    } else if (kp_lake_has_text(json, "type", "map")) {
         *type = (kp_type){.kind = KP_TYPE_MAP, .member_count = 2};
-    } else if (has_text(json, "type", "struct") && json_is_array(fields)) {
+    } else if (kp_lake_has_text(json, "type", "struct") && json_is_array(fields)) {
         *type = (kp_type){.kind = KP_TYPE_STRUCT, .member_count = json_array_size(fields)};
     } else {
-        return KP_DELTA_DAMAGED(reader->error, "its schema gives '%.200s' no type", column);
+        return KP_LAKE_DAMAGED(reader->error, "its schema gives '%.200s' no type", column);
     }
     kp_type *members = KP_NEW(reader->arena, kp_type, type->member_count);
     KP_TRY_ALLOC(members, reader->error);
@@ -103,18 +95,15 @@ static kp_status read_mapping(const kp_delta_snapshot *snapshot, schema_reader *
         has_feature |=
             kp_string_equal(json_string_value(json_array_get(features, index)), "columnMapping");
     }
-    const char *mode = kp_delta_text(json_object_get(snapshot->metadata, "configuration"),
-                                     "delta.columnMapping.mode")
+    const char *mode = kp_lake_text(json_object_get(snapshot->metadata, "configuration"),
+                                    "delta.columnMapping.mode")
                            .data;
     reader->has_mode = mode != NULL && strcasecmp(mode, "none") != 0;
     reader->is_mapped = reader->has_mode && has_feature;
     reader->matches_ids = reader->is_mapped && strcasecmp(mode, "id") == 0;
     return !reader->is_mapped || reader->matches_ids || strcasecmp(mode, "name") == 0
                ? KP_OK
-               : KP_FAIL(reader->error, KP_ERROR_DATA,
-                         "it maps columns by '%.200s', which keyproof lacks; check it with "
-                         "--engine spark",
-                         mode);
+               : KP_LAKE_LACKED(reader->error, "it maps columns by '%.200s'", mode);
 }
 
 static kp_status find_partitions(const json_t *names, kp_arena *arena, const kp_type *schema,
@@ -131,9 +120,8 @@ static kp_status find_partitions(const json_t *names, kp_arena *arena, const kp_
             column++;
         }
         if (column == count || columns[column].kind > KP_TYPE_BINARY) {
-            return KP_DELTA_DAMAGED(error,
-                                    "it is partitioned by '%.200s', which is no plain column",
-                                    name != NULL ? name : "");
+            return KP_LAKE_DAMAGED(error, "it is partitioned by '%.200s', which is no plain column",
+                                   name != NULL ? name : "");
         }
         partitioning->columns[index] = column;
     }
@@ -146,12 +134,12 @@ kp_status kp_delta_schema_read(const kp_delta_snapshot *snapshot, kp_arena *aren
     schema_reader reader = {.arena = arena, .error = error};
     KP_TRY(read_mapping(snapshot, &reader));
     table->matches_ids = reader.matches_ids;
-    const kp_text text = kp_delta_text(snapshot->metadata, "schemaString");
+    const kp_text text = kp_lake_text(snapshot->metadata, "schemaString");
     json_t *schema = json_loadb(text.data, text.size, KP_DELTA_JSON, NULL);
-    const kp_status status =
-        has_text(schema, "type", "struct") && json_array_size(json_object_get(schema, "fields")) > 0
-            ? read_type(&reader, schema, "", &table->schema)
-            : KP_DELTA_DAMAGED(error, "%s", "its log has no schema");
+    const kp_status status = kp_lake_has_text(schema, "type", "struct") &&
+                                     json_array_size(json_object_get(schema, "fields")) > 0
+                                 ? read_type(&reader, schema, "", &table->schema)
+                                 : KP_LAKE_DAMAGED(error, "%s", "its log has no schema");
     if (status == KP_OK) {
         kp_spark_type_mark_collated(schema, &table->schema);
     }
@@ -192,7 +180,7 @@ kp_status kp_delta_partition_read(const kp_delta_file *file, const kp_type *sche
         const kp_type *column = &schema->members[made[index].column];
         const char *key = column->stored_name != NULL ? column->stored_name : column->name;
         const json_t *json = json_object_get(file->partition_values, key);
-        const kp_text text = kp_delta_text(file->partition_values, key);
+        const kp_text text = kp_lake_text(file->partition_values, key);
         found += json != NULL;
         made[index].value.is_null =
             json == NULL || json_is_null(json) || (text.data != NULL && text.size == 0);
@@ -202,14 +190,14 @@ kp_status kp_delta_partition_read(const kp_delta_file *file, const kp_type *sche
         const kp_text kept = {text.data != NULL ? kp_arena_text(arena, text) : "", text.size};
         KP_TRY_ALLOC(kept.data, error);
         if (text.data == NULL || !parse_value(column, kept, &made[index].value)) {
-            return KP_DELTA_DAMAGED(error,
-                                    "the partition value of '%.200s' for %s is not of its type",
-                                    column->name, file->address);
+            return KP_LAKE_DAMAGED(error,
+                                   "the partition value of '%.200s' for %s is not of its type",
+                                   column->name, file->address);
         }
     }
     /* Writers may leave out a NULL, but a value under another name is not one. */
     return found == count || found == json_object_size(file->partition_values)
                ? KP_OK
-               : KP_DELTA_DAMAGED(error, "the partition values of %s are for other columns",
-                                  file->address);
+               : KP_LAKE_DAMAGED(error, "the partition values of %s are for other columns",
+                                 file->address);
 }

@@ -3,7 +3,7 @@
 #define KP_FORMATS_DELTA_SCHEMA_H
 
 #include "formats/delta/snapshot.h"
-#include "formats/parquet/table.h"
+#include "formats/lake/lake.h"
 
 /* The places of the partition columns in a schema. */
 typedef struct kp_delta_partitioning {

@@ -3,13 +3,14 @@
 #include "base/text_index.h"
 #include "formats/delta/actions.h"
 #include "formats/delta/log.h"
+#include "formats/delta/paths.h"
 
 #include <inttypes.h>
 
 enum { NEWEST_READER_VERSION = 3 };
 
 typedef struct replay {
-    kp_delta_storage *storage;
+    kp_lake_storage *storage;
     kp_delta_snapshot *snapshot;
     kp_delta_segment segment;
     kp_paths sidecars;
@@ -31,9 +32,9 @@ static void replace(json_t **kept, json_t *value) {
 /* The last action on a path with a deletion vector wins, so one commit can remove a file with its
  * old vector and add it with a new one, in either order. */
 static kp_status take_file(replay *own, json_t *action, bool is_added, kp_error *error) {
-    kp_delta_storage *storage = own->storage;
+    kp_lake_storage *storage = own->storage;
     kp_delta_file file = {0};
-    KP_TRY(kp_delta_address(storage, storage->folder, kp_delta_text(action, "path"), &file.address,
+    KP_TRY(kp_delta_address(storage, storage->folder, kp_lake_text(action, "path"), &file.address,
                             error));
     KP_TRY(
         kp_delta_vector_describe(storage, member(action, "deletionVector"), &file.vector, error));
@@ -41,7 +42,11 @@ static kp_status take_file(replay *own, json_t *action, bool is_added, kp_error 
     if (file.vector != NULL) {
         kp_buffer joined = {0};
         kp_buffer_append(&joined, key.data, key.size + 1);
-        kp_buffer_printf(&joined, "%s@%" PRIu64, file.vector->place, file.vector->offset);
+        if (file.vector->address != NULL) {
+            kp_buffer_printf(&joined, "%s@%" PRIu64, file.vector->address, file.vector->offset);
+        } else {
+            kp_buffer_append(&joined, file.vector->bytes.data, file.vector->bytes.size);
+        }
         key.size = joined.size;
         key.data = kp_arena_take(&storage->arena, &joined);
     }
@@ -60,12 +65,12 @@ static kp_status take_file(replay *own, json_t *action, bool is_added, kp_error 
 }
 
 static kp_status take_sidecar(replay *own, const json_t *sidecar, kp_error *error) {
-    kp_delta_storage *storage = own->storage;
+    kp_lake_storage *storage = own->storage;
     const char *folder =
         kp_arena_printf(&storage->arena, "%s/_delta_log/_sidecars", storage->folder);
     const char *address = NULL;
     KP_TRY_ALLOC(folder, error);
-    KP_TRY(kp_delta_address(storage, folder, kp_delta_text(sidecar, "path"), &address, error));
+    KP_TRY(kp_delta_address(storage, folder, kp_lake_text(sidecar, "path"), &address, error));
     KP_TRY_ALLOC(KP_PUSH(own->sidecars, address), error);
     return KP_OK;
 }
@@ -90,6 +95,7 @@ static kp_status take_action(void *context, json_t *action, kp_error *error) {
 
 static kp_status replay_log(replay *own, kp_error *error) {
     KP_TRY(kp_delta_segment_find(own->storage, &own->segment, error));
+    own->snapshot->version = own->segment.version;
     own->is_in_checkpoint = true;
     KP_TRY(kp_delta_actions_read(own->storage, &own->segment.checkpoint, take_action, own, error));
     own->is_in_checkpoint = false;
@@ -109,20 +115,19 @@ static kp_status vet_protocol(const json_t *protocol, kp_error *error) {
                                   "variantType-preview",
                                   "variantShredding",
                                   "variantShredding-preview"};
-    static const char remedy[] = "which keyproof lacks; check it with --engine spark";
     const double version = json_number_value(json_object_get(protocol, "minReaderVersion"));
     if (version < 1) {
-        return KP_DELTA_DAMAGED(error, "%s", "its log names no protocol");
+        return KP_LAKE_DAMAGED(error, "%s", "its log names no protocol");
     }
     if (version > NEWEST_READER_VERSION) {
-        return KP_FAIL(error, KP_ERROR_DATA, "it needs reader version %g, %s", version, remedy);
+        return KP_LAKE_LACKED(error, "it needs reader version %g", version);
     }
     const json_t *features = json_object_get(protocol, "readerFeatures");
     for (size_t index = 0; index < json_array_size(features); index++) {
         const char *name = json_string_value(json_array_get(features, index));
         if (name == NULL || !kp_strings_have((kp_strings){known, KP_COUNT(known)}, name)) {
-            return KP_FAIL(error, KP_ERROR_DATA, "it needs the reader feature %.200s, %s",
-                           name != NULL ? name : "null", remedy);
+            return KP_LAKE_LACKED(error, "it needs the reader feature %.200s",
+                                  name != NULL ? name : "null");
         }
     }
     return KP_OK;
@@ -144,14 +149,14 @@ static kp_status keep_live_files(kp_delta_snapshot *snapshot, kp_error *error) {
     KP_SORT(snapshot->files, file_order);
     for (size_t index = 1; index < count; index++) {
         if (file_order(&files[index - 1], &files[index]) == 0) {
-            return KP_DELTA_DAMAGED(error, "its log adds %s twice, with different rows deleted",
-                                    kp_base_name(files[index].address));
+            return KP_LAKE_DAMAGED(error, "its log adds %s twice, with different rows deleted",
+                                   kp_base_name(files[index].address));
         }
     }
     return KP_OK;
 }
 
-kp_status kp_delta_snapshot_read(kp_delta_storage *storage, kp_delta_snapshot *snapshot,
+kp_status kp_delta_snapshot_read(kp_lake_storage *storage, kp_delta_snapshot *snapshot,
                                  kp_error *error) {
     replay own = {.storage = storage, .snapshot = snapshot};
     const kp_status status = replay_log(&own, error);

@@ -3,6 +3,8 @@
 #include "formats/parquet/files.h"
 #include "source/files.h"
 
+#include <inttypes.h>
+
 static void map_names(const kp_type *stored, const kp_type *mapping) {
     for (size_t index = 0; index < stored->member_count; index++) {
         kp_type *member = (kp_type *)&stored->members[index];
@@ -89,6 +91,14 @@ kp_status kp_parquet_open_table(kp_source *source, const kp_parquet_table *table
     source->format = &kp_parquet_format;
     KP_TRY(list_files(source, table, error));
     KP_TRY(kp_parquet_files_open(source, copy, error));
+    for (size_t index = 0; index < table->file_count; index++) {
+        const kp_parquet_file *file = &table->files[index];
+        if (file->rows != 0 && file->rows != source->file_rows[index] + file->deleted_count) {
+            return KP_FAIL(error, KP_ERROR_DATA,
+                           "%s doesn't have the %" PRIu64 " rows that its table lists; restore it",
+                           file->address, file->rows);
+        }
+    }
     const kp_parquet_files *files = source->state;
     for (size_t index = 0; index < files->schemas.count; index++) {
         const kp_schema *stored = &files->schemas.items[index];

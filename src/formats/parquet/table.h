@@ -12,6 +12,7 @@ typedef struct kp_partition_value {
 
 typedef struct kp_parquet_file {
     const char *address;
+    uint64_t rows;           /* stored; 0 when the table doesn't say */
     const uint64_t *deleted; /* stored rows, ascending */
     size_t deleted_count;
     const kp_partition_value *partition;

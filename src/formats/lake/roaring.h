@@ -1,6 +1,6 @@
 /* Roaring bitmaps of 64 bits, in the portable format of RoaringBitmap/RoaringFormatSpec. */
-#ifndef KP_FORMATS_DELTA_ROARING_H
-#define KP_FORMATS_DELTA_ROARING_H
+#ifndef KP_FORMATS_LAKE_ROARING_H
+#define KP_FORMATS_LAKE_ROARING_H
 
 #include "base/error.h"
 #include "base/text.h"

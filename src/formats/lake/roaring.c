@@ -4,7 +4,7 @@
  *   bucket     u32 cookie; u32 containers, or a bit for each that has runs;
  *              u16 middle bits and u16 count - 1 for each; u32 offsets, at times; the containers
  *   container  u16 numbers; or 65,536 bits; or u16 runs, each a u16 start and a u16 length - 1 */
-#include "formats/delta/roaring.h"
+#include "formats/lake/roaring.h"
 
 #include "base/cursor.h"
 

@@ -1,0 +1,79 @@
+#include "formats/lake/lake.h"
+
+#include "formats/parquet/parquet.h"
+#include "model/address.h"
+
+kp_status kp_lake_path(kp_source *source, const kp_lake_format *lake, const char **path,
+                       kp_error *error) {
+    const kp_container *container = source->container;
+    const bool is_asked = container->format == lake->format;
+    *path = NULL;
+    if (is_asked && container->path_count != 1) {
+        return KP_FAIL(error, KP_ERROR_USAGE, "%s table is checked alone; %s",
+                       lake->format->layout->name, lake->advice);
+    }
+    if (!is_asked && (container->format != NULL || container->path_count != 1)) {
+        return KP_OK;
+    }
+    const char *given = container->paths[0];
+    KP_TRY(kp_roots_admit(source->setup.roots, given, error));
+    KP_TRY(kp_is_url(given) ? kp_address_of(given, &source->arena, &given, error) : KP_OK);
+    kp_text plain = kp_text_of(given);
+    while (plain.size > 1 && given[plain.size - 1] == '/' && !kp_url_is_on_web(given)) {
+        plain.size--;
+    }
+    *path = kp_arena_text(&source->arena, plain);
+    KP_TRY_ALLOC(*path, error);
+    return KP_OK;
+}
+
+kp_status kp_lake_find_folder(kp_source *source, const kp_lake_format *lake, const char *path,
+                              kp_error *error) {
+    const bool is_asked = source->container->format == lake->format;
+    /* Listing a bucket takes a right that reading one object doesn't. */
+    const bool may_be_table =
+        is_asked || (kp_format_by_name(path) == NULL && strpbrk(path, "*?[{") == NULL);
+    bool is_table = false;
+    if (!kp_is_url(path) || (kp_is_s3(path) && may_be_table)) {
+        kp_lake_storage storage = {.source = source, .folder = path};
+        const kp_status status = lake->is_table(&storage, &is_table, error);
+        kp_lake_storage_close(&storage);
+        KP_TRY(status);
+    }
+    source->title = is_table ? path : NULL;
+    if (!is_asked || is_table) {
+        return KP_OK;
+    }
+    path = kp_url_shown(path, &source->arena);
+    KP_TRY_ALLOC(path, error);
+    return KP_FAIL(error, KP_ERROR_USAGE, "%s is not %s table; %s", path,
+                   lake->format->layout->name, lake->advice);
+}
+
+kp_status kp_lake_open(kp_source *source, const kp_lake_format *lake, kp_error *error) {
+    kp_lake_storage storage = {
+        .source = source, .folder = source->title, .is_remote = kp_is_s3(source->title)};
+    kp_parquet_table table = {0};
+    kp_status status = lake->read(&storage, &table, error);
+    kp_lake_storage_close(&storage);
+    status = status == KP_OK ? kp_parquet_open_table(source, &table, error) : status;
+    if (status != KP_OK && status != KP_ERROR_CANCELLED) {
+        kp_error_prefix(error, "can't read the %s table %s: ", lake->format->title, source->title);
+    }
+    return status;
+}
+
+static kp_status open_nothing(kp_source *side, kp_error *error) {
+    (void)side;
+    (void)error;
+    return KP_OK;
+}
+
+kp_status kp_lake_side_source(const kp_lake_storage *storage, kp_source **side, kp_error *error) {
+    static const kp_container plain = {.name = "the table", .format = &kp_parquet_format};
+    kp_source_setup setup = storage->source->setup;
+    setup.checked_field_count = 0;
+    setup.doubts = NULL;
+    setup.first_reading = NULL;
+    return kp_source_make(&plain, &setup, open_nothing, side, error);
+}
