@@ -14,7 +14,6 @@ static const char export_rows[] = "export its current rows to Parquet, and check
 /* Those that no format reads. */
 static const kp_table_layout unread[] = {
     {"a Hudi", "/.hoodie/", NULL, export_rows},
-    {"an Iceberg", "/metadata/", ".metadata.json", export_rows},
 };
 
 /* NULL after the last. */

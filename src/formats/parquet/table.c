@@ -8,10 +8,7 @@
 static void map_names(const kp_type *stored, const kp_type *mapping) {
     for (size_t index = 0; index < stored->member_count; index++) {
         kp_type *member = (kp_type *)&stored->members[index];
-        const char *name = stored->kind == KP_TYPE_STRUCT  ? member->name
-                           : stored->kind == KP_TYPE_ARRAY ? "element"
-                           : index == 0                    ? "key"
-                                                           : "value";
+        const char *name = kp_mapped_name(stored, index);
         for (size_t place = 0; place < mapping->member_count; place++) {
             const kp_type *entry = &mapping->members[place];
             if (strcmp(entry->name, name) == 0) {

@@ -19,13 +19,19 @@ typedef struct kp_parquet_file {
     size_t partition_count;
 } kp_parquet_file;
 
+/* What a name mapping calls this member of a collection. */
+static inline const char *kp_mapped_name(const kp_type *type, size_t member) {
+    return type->kind == KP_TYPE_STRUCT  ? type->members[member].name
+           : type->kind == KP_TYPE_ARRAY ? "element"
+           : member == 0                 ? "key"
+                                         : "value";
+}
+
 typedef struct kp_parquet_table {
     kp_type schema;   /* a struct; a member that a file lacks is its `initial_default` there */
     bool matches_ids; /* members are found by `field_id`, else by `stored_name` or `name` */
     bool is_complete; /* a file that lacks a member is an error */
-    /* A `field_id` for each `name` of a member that has none. An array's or a map's members are
-     * called element, key and value. Or NULL. */
-    const kp_type *name_mapping;
+    const kp_type *name_mapping; /* by `name`, the `field_id` of a member that has none; or NULL */
     const kp_parquet_file *files;
     size_t file_count;
 } kp_parquet_table;

@@ -1,0 +1,26 @@
+/* A table's metadata files, and which of those in its folder is the current one. */
+#ifndef KP_FORMATS_ICEBERG_VERSIONS_H
+#define KP_FORMATS_ICEBERG_VERSIONS_H
+
+#include "formats/lake/storage.h"
+
+#define KP_ICEBERG_METADATA "/metadata/"
+
+/* Whether it is named as writers name one: v3.metadata.json, or 00003-UUID.metadata.json. */
+bool kp_iceberg_is_metadata_file(const char *path);
+
+/* Whether the table writes them to another folder than its own metadata/. */
+bool kp_iceberg_keeps_metadata_elsewhere(const json_t *metadata);
+
+KP_MUST_CHECK kp_status kp_iceberg_has_versions(kp_lake_storage *storage, bool *has_versions,
+                                                kp_error *error);
+
+/* These two give a reference, to release even after a failure. */
+KP_MUST_CHECK kp_status kp_iceberg_load(kp_lake_storage *storage, const char *address,
+                                        json_t **metadata, kp_error *error);
+
+/* Fails when the folder leaves a doubt. */
+KP_MUST_CHECK kp_status kp_iceberg_load_current(kp_lake_storage *storage, json_t **metadata,
+                                                kp_error *error);
+
+#endif
