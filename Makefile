@@ -73,6 +73,10 @@ test-integration: all
 spark-tools: all
 	@scripts/install-packages python spark postgres
 	@scripts/make-venv .deps/venv-integration -r scripts/requirements-spark.txt
+	@cmp -s scripts/spark-jars.xml .deps/spark-jars/list.xml || { rm -rf .deps/spark-jars && \
+		mvn --quiet --batch-mode --file scripts/spark-jars.xml dependency:copy-dependencies \
+			-DincludeGroupIds=io.delta,org.apache.iceberg -DoutputDirectory=$(CURDIR)/.deps/spark-jars && \
+		cp scripts/spark-jars.xml .deps/spark-jars/list.xml; }
 
 test-spark: spark-tools
 	KEYPROOF=$(BUILD)/keyproof PYTHONPATH=$(BUILD)/python .deps/venv-integration/bin/pytest --quiet \

@@ -1,0 +1,20 @@
+<!-- Delta's and Iceberg's own jars, for the version of Spark in requirements-spark.txt. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>keyproof</groupId>
+  <artifactId>spark-jars</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+  <dependencies>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-spark_4.1_2.13</artifactId>
+      <version>4.4.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+      <version>1.12.0</version>
+    </dependency>
+  </dependencies>
+</project>
