@@ -29,7 +29,9 @@ def parquet(columns):
         there = [value for value in values if value is not None]
         is_text = any(isinstance(value, str) for value in there)
         notes = (hand.UTF8 if is_text else {}) | ({9: key} if isinstance(key, int) else {})
-        leaves.append(hand.leaf(str(key), hand.BYTES if is_text else hand.INT64, hand.OPTIONAL, notes))
+        leaves.append(
+            hand.leaf(str(key), hand.BYTES if is_text else hand.INT64, hand.OPTIONAL, notes)
+        )
         data = hand.plain([value.encode() if is_text else value for value in there], "q")
         levels = hand.runs([int(value is not None) for value in values])
         chunks.append([hand.Page(len(values), data, hand.PLAIN, levels)])

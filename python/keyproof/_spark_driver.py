@@ -99,8 +99,9 @@ class Driver:
                 return {"index": index}
         return {}
 
-    def table(self, name: str) -> Answer:
-        return self.register(self.session.table(name), [])
+    def table(self, name: str, snapshot: str | None) -> Answer:
+        version = {} if snapshot is None else {"versionAsOf": snapshot}
+        return self.register(self.session.read.options(**version).table(name), [])
 
     def read(
         self, format: str, paths: list[str], options: dict[str, str], facts: list[str]

@@ -9,7 +9,8 @@ from decimal import Decimal
 
 import pyarrow as pa
 import pytest
-from delta_logs import Log, bitmap, column, inline, write_actions
+from delta_logs import Log, column, inline, write_actions
+from roaring_bitmaps import bitmap
 
 
 def counts(result):
@@ -298,3 +299,20 @@ def test_a_variant_column_is_no_key_and_keeps_no_other_from_being_one(keyproof, 
     assert "\\x04" in (tmp_path / "rows.csv").read_text()
     assert keyproof.check("t", "--unique", "v").status == 2
     assert keyproof.check("t", "--unique", "id", "--filter", "v = 'x'").status == 2
+
+
+def test_a_snapshot_is_read_from_the_checkpoint_before_it(keyproof, tmp_path):
+    log = Log(tmp_path / "t", [column("id")])
+    files = [{"add": log.add(f"{n}.parquet", {"id": [n]})} for n in range(1, 6)]
+    for version in (2, 4):
+        write_actions(log.file(version, "checkpoint.parquet"), log.head + files[:version])
+    (tmp_path / "t/_delta_log/_last_checkpoint").write_text('{"version": 4}')
+    for version in range(6):
+        assert (
+            keyproof.check("t", "--unique=id", f"--snapshot={version}").only["records"] == version
+        )
+    log.file(0).unlink()
+    assert keyproof.check("t", "--unique=id", "--snapshot=3").only["records"] == 3
+    for version, words in [(1, "choose a later snapshot"), (6, "up to 5"), ("-1", "no version")]:
+        run = keyproof.check("t", "--unique=id", f"--snapshot={version}")
+        assert (run.status, words in run.stderr) == (2, True)

@@ -128,7 +128,7 @@ def test_columns_are_found_by_id_and_a_new_one_raises_no_doubt(keyproof, table, 
     table.evolve([field(3, "id"), field(1, "old")])
     table.save(tmp_path / "t")
     assert keyproof.check("t", "--unique", "old").only["anomalous_records"] == 2
-    run = keyproof.check("t", "--unique", "id", "--nulls", "skip-any", "--not-null", "old")
+    run = keyproof.check("t", "--not-null", "old", "--filter", "id IS NULL")
     assert (run.status, run.report["warnings"]) == (0, [])
     assert keyproof.check("t", "--snapshot=1", "--unique", "id").only["anomalous_records"] == 2
 
@@ -153,7 +153,11 @@ def test_every_type_has_its_default(keyproof, tmp_path):
         ("fixed[2]", "00fF", b"\0\xff"),
         ("unknown", None, None),
         ({"type": "list", "element": "int"}, [1, None, 3], [1, None, 3]),
-        ({"type": "map", "key": "string", "value": "int"}, {"keys": ["k"], "values": [1]}, [("k", 1)]),
+        (
+            {"type": "map", "key": "string", "value": "int"},
+            {"keys": ["k"], "values": [1]},
+            [("k", 1)],
+        ),
         (pair, {}, {"a": 1, "b": None}),
     ]
     fields = [field(n, f"c{n}", k, initial_default=v) for n, (k, v, _) in enumerate(defaults, 1)]
@@ -163,7 +167,9 @@ def test_every_type_has_its_default(keyproof, tmp_path):
     assert list(rows_of(keyproof, "t")[0].values()) == [*(own for *_, own in defaults), None]
 
     table.evolve([field(60, "at", "timestamp_ns", initial_default="1970-01-01T00:00:00.000000007")])
-    table.commit(table.data(written(numbered("x", pa.timestamp("ns"), 60), rows=[{"x": 7}, {"x": 8}])))
+    table.commit(
+        table.data(written(numbered("x", pa.timestamp("ns"), 60), rows=[{"x": 7}, {"x": 8}]))
+    )
     table.save(tmp_path / "t")
     assert keyproof.check("t", "--unique", "at").only["anomalous_records"] == 2
 
@@ -172,9 +178,15 @@ def test_a_members_default_is_there_only_where_its_struct_is(keyproof, tmp_path)
     members = [field(2, "a"), field(3, "b", initial_default=7)]
     table = Table([field(1, "s", {"type": "struct", "fields": members}), NEVER])
     stored = numbered("s", pa.struct([numbered("a", pa.int32(), 2)]), 1)
-    table.commit(table.data(written(stored, rows=[{"s": {"a": None}}, {"s": None}, {"s": {"a": 1}}])))
+    table.commit(
+        table.data(written(stored, rows=[{"s": {"a": None}}, {"s": None}, {"s": {"a": 1}}]))
+    )
     table.save(tmp_path / "t")
-    assert [row["s"] for row in rows_of(keyproof, "t")] == [None, {"a": 1, "b": 7}, {"a": None, "b": 7}]
+    assert [row["s"] for row in rows_of(keyproof, "t")] == [
+        None,
+        {"a": 1, "b": 7},
+        {"a": None, "b": 7},
+    ]
     run = keyproof.check("t", "--not-null", "s.b", "--unique", "s.b")
     assert [check["anomalous_records"] for check in run.checks] == [1, 2]
     assert keyproof.check("t", "--not-null", "s.a", "--filter", "s.b = 7").only["records"] == 2

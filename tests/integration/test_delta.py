@@ -129,7 +129,7 @@ def test_a_log_in_s3_may_not_name_a_file_on_the_disk(keyproof, bucket, tmp_path)
     log.add("a.parquet", {"id": [1]}, path=(log.folder / "a.parquet").as_uri())
     run = keyproof.check(bucket.upload(log.folder), "--unique", "id")
     assert run.status == 2
-    assert "it is in S3, but its log names a file in file://" in run.stderr
+    assert "it is in S3, but names a file in file://" in run.stderr
 
 
 def test_a_shallow_clone_in_s3_reads_the_files_of_its_origin(keyproof, bucket, tmp_path):

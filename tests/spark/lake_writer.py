@@ -129,7 +129,8 @@ def change_iceberg(table):
     modes = ", ".join(f"'write.{verb}.mode' = 'merge-on-read'" for verb in ("delete", "update"))
     writers = Writers(table)
     table.run(
-        f"CREATE TABLE $t USING iceberg TBLPROPERTIES ('format-version' = 1) AS {ROWS.format(0, 200)}",
+        f"""CREATE TABLE $t USING iceberg TBLPROPERTIES ('format-version' = 1)
+            AS {ROWS.format(0, 200)}""",
         "ALTER TABLE $t ADD PARTITION FIELD part",
         f"INSERT INTO $t {ROWS.format(150, 400)}",
         "ALTER TABLE $t CREATE TAG one",

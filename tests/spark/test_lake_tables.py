@@ -1,4 +1,4 @@
-"""Tables that Spark wrote and changed with Delta's and Iceberg's jars have the rows that it reads."""
+"""Tables that Spark changed with Delta's and Iceberg's jars have the rows that it reads."""
 
 import subprocess
 import sys

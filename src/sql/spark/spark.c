@@ -17,8 +17,10 @@ static kp_status open_catalog_table(kp_source *source, kp_error *error) {
     }
     const json_t *answer = NULL;
     kp_spark_view view;
-    KP_TRY(kp_spark_request(source, json_pack("{ss ss}", "op", "table", "name", name), &answer,
-                            error));
+    source->snapshot = source->container->snapshot;
+    KP_TRY(kp_spark_request(
+        source, json_pack("{ss ss ss?}", "op", "table", "name", name, "snapshot", source->snapshot),
+        &answer, error));
     KP_TRY(kp_spark_take_view(source, answer, &view, error));
     source->remote->from = view.name;
     for (size_t index = 0; index < view.row.member_count; index++) {
