@@ -18,6 +18,18 @@ bool kp_path_end_matches(const char *pattern, const char *path) {
     return true;
 }
 
+static int rank_of(char byte) {
+    return byte == '\0' ? 0 : byte == '/' ? 1 : (unsigned char)byte + 1;
+}
+
+int kp_walk_order(const void *first, const void *second) {
+    const char *a = *(const char *const *)first;
+    const char *b = *(const char *const *)second;
+    for (; *a != '\0' && *a == *b; a++, b++) {
+    }
+    return rank_of(*a) - rank_of(*b);
+}
+
 static kp_status read_names(const char *place, const char *folder, kp_arena *arena, kp_paths *names,
                             kp_error *error) {
     struct dirent **entries = NULL;

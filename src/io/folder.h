@@ -17,6 +17,9 @@ static inline const char *kp_base_name(const char *path) {
 /* Whether the path, after any number of its folders, matches the pattern. */
 bool kp_path_end_matches(const char *pattern, const char *path);
 
+/* Orders two `const char *` for qsort, as a walk through folders does: a/b comes before a-b. */
+int kp_walk_order(const void *first, const void *second);
+
 /* Fills `names` with those in the folder, but for `.` and `..`, in order. */
 KP_MUST_CHECK kp_status kp_folder_names(const char *folder, kp_roots roots, kp_arena *arena,
                                         kp_paths *names, kp_error *error);

@@ -1,5 +1,7 @@
 #include "io/roots.h"
 
+#include "io/zip_paths.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -66,7 +68,8 @@ static kp_status resolve(kp_roots roots, const char *path, char resolved[PATH_MA
 
 kp_status kp_roots_admit(kp_roots roots, const char *path, kp_error *error) {
     char resolved[PATH_MAX];
-    return roots != NULL ? resolve(roots, path, resolved, error) : KP_OK;
+    char archive[PATH_MAX];
+    return roots != NULL ? resolve(roots, kp_file_holding(path, archive), resolved, error) : KP_OK;
 }
 
 static void close_quietly(int descriptor) {

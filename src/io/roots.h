@@ -27,8 +27,9 @@ typedef struct kp_pin {
 kp_roots kp_roots_resolve(kp_roots given, kp_arena *arena);
 
 /* Refuses a URL, and a path that, once its links and `..` are followed, is not a plain file or a
- * folder within a root. Of a path outside them, the error doesn't tell whether it exists. The
- * answer is only good for a message: a read must go through a pin. */
+ * folder within a root. A zip archive answers for its members. Of a path outside them, the error
+ * doesn't tell whether it exists. The answer is only good for a message: a read must go through a
+ * pin. */
 KP_MUST_CHECK kp_status kp_roots_admit(kp_roots roots, const char *path, kp_error *error);
 
 /* These two need roots. Close the pin's descriptor after a success. */

@@ -1,6 +1,7 @@
 #include "io/spool.h"
 
 #include "base/temp_file.h"
+#include "base/vector.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -136,12 +137,19 @@ kp_status kp_spool_add(kp_spool *spool, kp_stream input, const char *name, const
 
 typedef struct open_file {
     int descriptor;
+    kp_text taken;
     const char *name;
 } open_file;
 
 static kp_status read_file(void *context, char *bytes, size_t capacity, size_t *got,
                            kp_error *error) {
-    const open_file *file = context;
+    open_file *file = context;
+    if (file->taken.size > 0) {
+        *got = KP_MIN(capacity, file->taken.size);
+        memcpy(bytes, file->taken.data, *got);
+        file->taken = (kp_text){file->taken.data + *got, file->taken.size - *got};
+        return KP_OK;
+    }
     const ssize_t size = TEMP_FAILURE_RETRY(read(file->descriptor, bytes, capacity));
     if (size < 0) {
         return KP_FAIL_ERRNO(error, "can't read %s", file->name);
@@ -150,13 +158,13 @@ static kp_status read_file(void *context, char *bytes, size_t capacity, size_t *
     return KP_OK;
 }
 
-kp_status kp_spool_add_file(kp_spool *spool, int input, const char *name, const char *encoding,
-                            kp_error *error) {
+kp_status kp_spool_add_file(kp_spool *spool, int input, kp_text taken, const char *name,
+                            const char *encoding, kp_error *error) {
     struct stat before;
     struct stat after;
     const bool is_plain = fstat(input, &before) == 0 && S_ISREG(before.st_mode);
-    KP_TRY(kp_spool_add(spool, (kp_stream){read_file, &(open_file){input, name}}, name, encoding,
-                        error));
+    KP_TRY(kp_spool_add(spool, (kp_stream){read_file, &(open_file){input, taken, name}}, name,
+                        encoding, error));
     if (is_plain && fstat(input, &after) == 0 &&
         (after.st_size != before.st_size || !kp_is_same_time(after.st_mtim, before.st_mtim))) {
         return KP_FAIL_CHANGED(error, name);

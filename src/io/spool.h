@@ -26,9 +26,10 @@ typedef struct kp_spool {
 KP_MUST_CHECK kp_status kp_spool_add(kp_spool *spool, kp_stream input, const char *name,
                                      const char *encoding, kp_error *error);
 
-/* Likewise from a descriptor. A file that changes meanwhile is an error. */
-KP_MUST_CHECK kp_status kp_spool_add_file(kp_spool *spool, int input, const char *name,
-                                          const char *encoding, kp_error *error);
+/* Likewise from a descriptor, after the bytes that were `taken` from it. A file that changes
+ * meanwhile is an error. */
+KP_MUST_CHECK kp_status kp_spool_add_file(kp_spool *spool, int input, kp_text taken,
+                                          const char *name, const char *encoding, kp_error *error);
 
 /* Appends bytes of the file `name` as they are. */
 KP_MUST_CHECK kp_status kp_spool_append(kp_spool *spool, const char *bytes, size_t size,

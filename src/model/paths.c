@@ -2,6 +2,7 @@
 
 #include "io/braces.h"
 #include "io/decompress.h"
+#include "io/zip_paths.h"
 #include "model/location.h"
 #include "value/take.h"
 
@@ -58,7 +59,7 @@ kp_text kp_without_endings(kp_text name) {
     for (const char *const *ending = kp_packed_endings; *ending != NULL; ending++) {
         name = without_ending(name, *ending);
     }
-    name = without_ending(name, ".zip");
+    name = without_ending(name, KP_ZIP_ENDING);
     for (const kp_input_format *const *format = kp_input_formats; *format != NULL; format++) {
         for (const char *const *at = (*format)->endings;
              *at != NULL && !kp_format_has(*format, KP_IS_DATABASE); at++) {

@@ -1,6 +1,7 @@
 /* Verdicts and their messages, and what a report says as a whole. */
 #include "model/result.h"
 
+#include "io/zip_paths.h"
 #include "model/decimal.h"
 #include "model/paths.h"
 
@@ -168,7 +169,8 @@ void kp_report_free(kp_report *report) {
 
 bool kp_report_add_input(kp_report *report, const char *path) {
     struct stat facts;
-    return stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) ||
+    char archive[PATH_MAX];
+    return stat(kp_file_holding(path, archive), &facts) != 0 || !S_ISREG(facts.st_mode) ||
            KP_PUSH(report->inputs, (kp_file_id){facts.st_dev, facts.st_ino});
 }
 

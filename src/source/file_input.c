@@ -2,7 +2,9 @@
 
 #include "base/memory.h"
 #include "model/location.h"
+#include "source/archives.h"
 #include "source/files.h"
+#include "source/foreign.h"
 #include "source/objects/object.h"
 
 #include <unistd.h>
@@ -13,38 +15,66 @@ static bool is_plain(int descriptor, struct stat *state) {
            pread(descriptor, start, sizeof start, 0) >= 0 && !kp_is_packed(start);
 }
 
+bool kp_is_fetched(const kp_source *source, size_t file) {
+    return kp_is_url(source->files[file]) &&
+           kp_archive_holding(source, source->files[file]) == NULL;
+}
+
+static kp_status copy_member(const kp_source *source, const char *path, const char *encoding,
+                             kp_spool *spool, kp_error *error) {
+    kp_stream stream;
+    KP_TRY(kp_member_start(source, path, &stream, error));
+    const kp_status status = kp_spool_add(spool, stream, path, encoding, error);
+    kp_zip_finish(stream);
+    return status;
+}
+
+/* Leaves `input` as it is when the file goes to the spool. */
+static kp_status open_local(const kp_source *source, size_t file, kp_access access, kp_spool *spool,
+                            kp_input *input, kp_error *error) {
+    const char *path = source->files[file];
+    const char *name = kp_file_name(source, file);
+    const bool is_standard = strcmp(path, "-") == 0;
+    int descriptor = STDIN_FILENO;
+    kp_text taken = {0};
+    if (!kp_archive_give_back(source, path, &descriptor, &taken) && !is_standard) {
+        KP_TRY(kp_roots_open(source->setup.roots, path, &descriptor, error));
+    }
+    struct stat state;
+    kp_status status = KP_OK;
+    if (!is_standard && !access.is_copied && access.encoding == NULL &&
+        is_plain(descriptor, &state)) {
+        *input = kp_input_of_file(path, name, source->setup.roots, &state);
+    } else {
+        status = kp_spool_add_file(spool, descriptor, taken, name, access.encoding, error);
+    }
+    if (!is_standard) {
+        close(descriptor);
+    }
+    return status;
+}
+
 kp_status kp_file_input(kp_source *source, size_t file, kp_access access, kp_spool *spool,
                         kp_input *input, kp_error *error) {
     const char *path = source->files[file];
     const char *name = kp_file_name(source, file);
-    if (kp_is_url(path) && access.is_in_ranges) {
+    const bool is_member = kp_archive_holding(source, path) != NULL;
+    if (kp_is_fetched(source, file) && access.is_in_ranges) {
         return kp_object_input(source, file, input, error);
     }
     /* A table may have a million such files, so only a name that says so makes one packed. */
     struct stat state;
     if (access.is_in_ranges && source->setup.roots == NULL && !kp_is_named_packed(path) &&
-        strcmp(path, "-") != 0 && stat(path, &state) == 0 && S_ISREG(state.st_mode)) {
+        !is_member && strcmp(path, "-") != 0 && stat(path, &state) == 0 && S_ISREG(state.st_mode)) {
         *input = kp_input_of_file(path, name, NULL, &state);
         return KP_OK;
     }
     const uint64_t start = spool->size;
     spool->memory_limit = kp_memory_for_reading(source->setup.memory_limit);
-    kp_status status = KP_OK;
-    if (kp_is_url(path)) {
-        status = kp_download(source, file, access.encoding, spool, error);
-    } else if (strcmp(path, "-") == 0) {
-        status = kp_spool_add_file(spool, STDIN_FILENO, name, access.encoding, error);
-    } else {
-        int descriptor = -1;
-        KP_TRY(kp_roots_open(source->setup.roots, path, &descriptor, error));
-        if (!access.is_copied && access.encoding == NULL && is_plain(descriptor, &state)) {
-            close(descriptor);
-            *input = kp_input_of_file(path, name, source->setup.roots, &state);
-            return KP_OK;
-        }
-        status = kp_spool_add_file(spool, descriptor, name, access.encoding, error);
-        close(descriptor);
-    }
-    *input = kp_spool_since(spool, start, name);
-    return status;
+    kp_input found = {0};
+    KP_TRY(is_member         ? copy_member(source, path, access.encoding, spool, error)
+           : kp_is_url(path) ? kp_download(source, file, access.encoding, spool, error)
+                             : open_local(source, file, access, spool, &found, error));
+    *input = found.methods != NULL ? found : kp_spool_since(spool, start, name);
+    return kp_refuse_foreign_input(input, error);
 }

@@ -1,3 +1,6 @@
+/* Folders on a disk are walked there. A part of a bucket and a zip archive are each a sorted list
+ * of paths, which stands for the disk while `objects` is set. A zip archive is a folder wherever it
+ * is met, and is opened only if it is not excluded. */
 #include "source/files.h"
 
 #include "duckdb/url_failure.h"
@@ -5,6 +8,9 @@
 #include "model/address.h"
 #include "model/location.h"
 #include "model/paths.h"
+#include "source/archives.h"
+#include "source/foreign.h"
+#include "source/found_files.h"
 #include "source/left_out.h"
 #include "source/objects/access.h"
 #include "source/objects/listing.h"
@@ -13,7 +19,6 @@
 
 #include <glob.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,7 +28,7 @@ typedef struct listing {
     kp_paths left_out;       /* for their names */
     size_t matched;          /* all the files found so far, the excluded too */
     size_t base_size;        /* of the folder that the user spelt out, in the path being listed */
-    const kp_paths *objects; /* what stands for the disk while an S3 path is listed; or NULL */
+    const kp_paths *objects; /* what stands for the disk in a bucket or an archive; or NULL */
     const char *vetted;      /* the last object that was named by itself, and is in no table */
     kp_error *error;
 } listing;
@@ -60,9 +65,35 @@ static bool is_hidden_folder(kp_text name) {
     return name.data[0] == '_' && memchr(name.data, '=', name.size) == NULL;
 }
 
+static bool is_archive(const listing *list, const char *path) {
+    return kp_is_named_zip(path) &&
+           (list->objects != NULL ? kp_objects_have(list->objects, path, false)
+                                  : !kp_is_folder(path));
+}
+
+/* Makes `objects` the archive's members, or NULL when it is excluded. The caller puts them back. */
+static kp_status enter(listing *list, const char *path) {
+    const size_t base_size = KP_MIN(list->base_size, (size_t)(kp_base_name(path) - path));
+    const kp_archive *archive = NULL;
+    if (kp_is_excluded(list->source->container, path, base_size)) {
+        list->matched++;
+    } else {
+        KP_TRY(kp_archive_enter(list->source, path, &archive, list->error));
+    }
+    list->objects = archive != NULL ? &archive->members : NULL;
+    return KP_OK;
+}
+
+static kp_status add_below(listing *list, const char *folder, size_t shown_size,
+                           const char *pattern);
+
 /* `pattern` is NULL for the files whose names tell their format. */
 static kp_status add_found(listing *list, const char *path, const char *below,
                            const char *pattern) {
+    if (kp_is_named_zip(path)) {
+        const bool is_matched = pattern == NULL || kp_path_end_matches(pattern, below);
+        return add_below(list, path, (size_t)(below - path), is_matched ? NULL : pattern);
+    }
     const bool has_format = kp_format_by_name(path) != NULL;
     if (pattern != NULL && !kp_path_end_matches(pattern, below)) {
         return KP_OK;
@@ -78,8 +109,12 @@ static kp_status add_found(listing *list, const char *path, const char *below,
 static kp_status add_below(listing *list, const char *folder, size_t shown_size,
                            const char *pattern) {
     kp_paths found = {0};
-    kp_status status = KP_OK;
-    if (list->objects == NULL) {
+    const kp_paths *outer = list->objects;
+    const bool is_zip = is_archive(list, folder);
+    kp_status status = is_zip ? enter(list, folder) : KP_OK;
+    if (is_zip && (status != KP_OK || list->objects == NULL)) {
+        /* It has nothing to list. */
+    } else if (list->objects == NULL) {
         status = kp_folder_list(folder, may_be_data, list->source->setup.roots,
                                 &list->source->arena, &found, list->error);
     } else if (!kp_objects_below(list->objects, folder, may_be_data, &found)) {
@@ -88,20 +123,28 @@ static kp_status add_below(listing *list, const char *folder, size_t shown_size,
     for (size_t index = 0; status == KP_OK && index < found.count; index++) {
         status = add_found(list, found.items[index], found.items[index] + shown_size, pattern);
     }
+    list->objects = outer;
     free((void *)found.items);
     return status;
 }
 
 static kp_status add_folder(listing *list, const char *folder) {
     const size_t before = list->matched;
+    const size_t left_out_before = list->left_out.count;
     list->base_size = strlen(folder) - kp_ends_with(folder, "/");
     KP_TRY(add_below(list, folder, list->base_size, NULL));
-    return list->matched > before
-               ? KP_OK
-               : KP_FAIL(list->error, KP_ERROR_USAGE,
-                         "the folder %s has no %s files; if their names don't tell, give "
-                         "--input-format",
-                         folder, kp_any_of_formats(kp_file_format_titles()).text);
+    if (list->matched > before) {
+        return KP_OK;
+    }
+    for (size_t index = left_out_before; index < list->left_out.count; index++) {
+        KP_TRY(kp_refuse_foreign_file(list->left_out.items[index], list->source->setup.roots,
+                                      list->error));
+    }
+    return KP_FAIL(list->error, KP_ERROR_USAGE,
+                   "the %s %s has no %s files; if their names don't tell, give "
+                   "--input-format",
+                   kp_is_named_zip(folder) ? "archive" : "folder", folder,
+                   kp_any_of_formats(kp_file_format_titles()).text);
 }
 
 /* A match that is a folder ends in a slash. `rest` is what follows the pattern's `**`, or NULL. */
@@ -120,7 +163,7 @@ static kp_status add_match(listing *list, const char *match, const char *rest) {
         return add_below(list, path, plain.size, rest);
     }
     const bool is_spelt_out = list->base_size >= plain.size;
-    if (match[plain.size] == '/') {
+    if (match[plain.size] == '/' || kp_is_named_zip(path)) {
         return is_spelt_out || name[0] != '.'
                    ? add_below(list, path, is_spelt_out ? plain.size : (size_t)(name - path), NULL)
                    : KP_OK;
@@ -130,23 +173,84 @@ static kp_status add_match(listing *list, const char *match, const char *rest) {
                : KP_OK;
 }
 
-static kp_status add_matches(listing *list, const char *const *matches, size_t count,
-                             const char *rest) {
-    for (size_t index = 0; index < count; index++) {
-        KP_TRY(add_match(list, matches[index], rest));
+/* As glob() with GLOB_MARK. */
+static kp_status find_matches(const listing *list, const char *pattern, kp_arena *arena,
+                              kp_paths *matches) {
+    if (list->objects != NULL) {
+        KP_TRY_ALLOC(kp_objects_match(list->objects, pattern, arena, matches), list->error);
+        KP_SORT(*matches, kp_string_order);
+        return KP_OK;
     }
-    return KP_OK;
+    glob_t found = {0};
+    const int outcome = glob(pattern, GLOB_ERR | GLOB_MARK, NULL, &found);
+    kp_status status = outcome == 0 || outcome == GLOB_NOMATCH
+                           ? KP_OK
+                           : KP_FAIL_ERRNO(list->error, "can't list the files for %s", pattern);
+    for (size_t index = 0; status == KP_OK && index < found.gl_pathc; index++) {
+        /* For a name with no wildcard, glob() overlooks that a slash asks for a folder. */
+        if (kp_ends_with(pattern, "/") && !kp_is_folder(found.gl_pathv[index])) {
+            continue;
+        }
+        const char *match = kp_arena_string(arena, found.gl_pathv[index]);
+        status = match != NULL && KP_PUSH(*matches, match) ? KP_OK : KP_FAIL_MEMORY(list->error);
+    }
+    globfree(&found);
+    return status;
 }
 
-static kp_status add_object_matches(listing *list, const char *start, const char *rest) {
+static kp_status add_matches(listing *list, const char *start, const char *rest);
+
+/* `inside` is what the pattern has after the part that matched the archive. */
+static kp_status add_matches_within(listing *list, const char *path, const char *inside,
+                                    const char *rest, kp_arena *arena) {
+    if (has_folder(path + KP_MIN(list->base_size, strlen(path)), kp_is_scratch_folder)) {
+        return KP_OK;
+    }
+    const char *literal = kp_literal_pattern(path, arena);
+    const char *start = literal != NULL ? kp_arena_printf(arena, "%s%s", literal, inside) : NULL;
+    KP_TRY_ALLOC(start, list->error);
+    const kp_paths *outer = list->objects;
+    kp_status status = enter(list, path);
+    status = status == KP_OK && list->objects != NULL ? add_matches(list, start, rest) : status;
+    list->objects = outer;
+    return status;
+}
+
+/* Adds what the first `size` bytes of the pattern lead to: its matches if that is all of it, and
+ * else those within the archives that it matches. */
+static kp_status add_matches_to(listing *list, const char *start, size_t size, const char *rest) {
     kp_arena arena = {0};
     kp_paths matches = {0};
-    const kp_status status = kp_objects_match(list->objects, start, &arena, &matches)
-                                 ? add_matches(list, matches.items, matches.count, rest)
-                                 : KP_FAIL_MEMORY(list->error);
+    const char *part = kp_arena_text(&arena, (kp_text){start, size});
+    kp_status status =
+        part != NULL ? find_matches(list, part, &arena, &matches) : KP_FAIL_MEMORY(list->error);
+    for (size_t index = 0; status == KP_OK && index < matches.count; index++) {
+        const char *match = matches.items[index];
+        status = start[size] == '\0' ? add_match(list, match, rest)
+                 : kp_is_named_zip(match)
+                     ? add_matches_within(list, match, start + size, rest, &arena)
+                     : KP_OK;
+    }
     free((void *)matches.items);
     kp_arena_free(&arena);
     return status;
+}
+
+static kp_status add_matches(listing *list, const char *start, const char *rest) {
+    const size_t first = list->files.count;
+    KP_TRY(add_matches_to(list, start, strlen(start), rest));
+    const size_t outside = list->files.count;
+    for (const char *at = start, *slash; (slash = strchr(at, '/')) != NULL; at = slash + 1) {
+        const size_t size = (size_t)(slash - at);
+        if (size > 0 && (strcspn(at, "*?[") < size || kp_next_zip_name(at, 0) == size)) {
+            KP_TRY(add_matches_to(list, start, (size_t)(slash - start), rest));
+        }
+    }
+    if (list->files.count > outside) {
+        qsort((void *)(list->files.items + first), list->files.count - first,
+              sizeof *list->files.items, kp_walk_order);
+    }
+    return KP_OK;
 }
 
 /* glob() knows no `**`, so it gets the folders before that, and the rest is matched below them. */
@@ -169,17 +273,7 @@ static kp_status add_alternative(listing *list, const char *pattern) {
                        "the pattern %s may have only one `**`, right after a slash or at its start",
                        pattern);
     }
-    if (list->objects != NULL) {
-        return add_object_matches(list, start, rest);
-    }
-    glob_t matches = {0};
-    const int outcome = glob(start, GLOB_ERR | GLOB_MARK, NULL, &matches);
-    const kp_status status =
-        outcome == 0 || outcome == GLOB_NOMATCH
-            ? add_matches(list, (const char *const *)matches.gl_pathv, matches.gl_pathc, rest)
-            : KP_FAIL_ERRNO(list->error, "can't list the files for %s", pattern);
-    globfree(&matches);
-    return status;
+    return add_matches(list, start, rest);
 }
 
 static kp_status add_alternatives(listing *list, const char *pattern, kp_paths *alternatives) {
@@ -189,9 +283,9 @@ static kp_status add_alternatives(listing *list, const char *pattern, kp_paths *
         KP_TRY(add_alternative(list, alternatives->items[index]));
         if (list->matched == before) {
             return KP_FAIL(list->error, KP_ERROR_USAGE, "no %s matches %s; %s",
-                           list->objects != NULL ? "object" : "file", alternatives->items[index],
+                           kp_is_s3(pattern) ? "object" : "file", alternatives->items[index],
                            alternatives->count > 1 ? "restore it, or take it out of the braces"
-                           : list->objects != NULL ? "check the bucket and the key"
+                           : kp_is_s3(pattern)     ? "check the bucket and the key"
                                                    : "check the pattern and the working directory");
         }
     }
@@ -205,7 +299,53 @@ static kp_status add_pattern(listing *list, const char *pattern) {
     return status;
 }
 
+/* For a path that is the archive's, or leads into it. */
+static kp_status add_archived(listing *list, const kp_archive *archive, const char *path) {
+    list->objects = &archive->members;
+    for (size_t size = strlen(archive->path); (size = kp_next_zip_name(path, size)) > 0;) {
+        const char *inner = kp_arena_text(&list->source->arena, (kp_text){path, size});
+        KP_TRY_ALLOC(inner, list->error);
+        if (is_archive(list, inner)) {
+            KP_TRY(kp_archive_enter(list->source, inner, &archive, list->error));
+            return add_archived(list, archive, path);
+        }
+    }
+    const char *inside = path + strlen(archive->path);
+    if (inside[strspn(inside, "/")] == '\0' || kp_objects_have(list->objects, path, true)) {
+        return add_folder(list, path);
+    }
+    if (kp_objects_have(list->objects, path, false)) {
+        return add_named_file(list, path);
+    }
+    if (list->source->setup.roots == NULL && strpbrk(inside, "*?[{") != NULL) {
+        const char *literal = kp_literal_pattern(archive->path, &list->source->arena);
+        const char *pattern =
+            literal != NULL ? kp_arena_printf(&list->source->arena, "%s%s", literal, inside) : NULL;
+        KP_TRY_ALLOC(pattern, list->error);
+        return add_pattern(list, pattern);
+    }
+    return KP_FAIL(list->error, KP_ERROR_USAGE, "%s holds no %s; `unzip -l` shows what it has",
+                   archive->path, inside + 1);
+}
+
+/* `inside` is empty, or starts with a slash. */
+static kp_status add_archive(listing *list, const char *address, const char *inside) {
+    KP_TRY_ALLOC(address, list->error);
+    if (kp_is_excluded(list->source->container, address,
+                       (size_t)(kp_base_name(address) - address))) {
+        return KP_OK;
+    }
+    const kp_archive *archive = NULL;
+    KP_TRY(kp_archive_enter(list->source, address, &archive, list->error));
+    const char *path = kp_arena_printf(&list->source->arena, "%s%s", archive->path, inside);
+    KP_TRY_ALLOC(path, list->error);
+    return add_archived(list, archive, path);
+}
+
 static kp_status add_object(listing *list, const char *address) {
+    if (kp_is_named_zip(address)) {
+        return add_archive(list, address, "");
+    }
     KP_TRY(add_named_file(list, address));
     const size_t folder_size = (size_t)(strrchr(address, '/') - address) + 1;
     if (list->source->container->path_count == 1 ||
@@ -254,16 +394,58 @@ static kp_status add_s3_path(listing *list, const char *address) {
     return status;
 }
 
+/* A prefix in a bucket may be named like an archive. */
+static kp_status add_s3_address(listing *list, const char *address) {
+    const size_t plain_size = strcspn(address, "*?[{");
+    size_t size = (size_t)(strchrnul(address + strlen("s3://"), '/') - address);
+    while ((size = kp_next_zip_name(address, size)) > 0 && size < plain_size) {
+        const char *archive = kp_arena_text(&list->source->arena, (kp_text){address, size});
+        KP_TRY_ALLOC(archive, list->error);
+        kp_object_stamp stamp = {0};
+        if (kp_object_stamp_of(list->source, archive, &stamp, list->error) == KP_OK &&
+            stamp.size > 0) {
+            return add_archive(list, archive, address + size);
+        }
+    }
+    return add_s3_path(list, address);
+}
+
+/* Some servers look into their archives themselves. */
+static kp_status add_web_address(listing *list, const char *address) {
+    kp_arena *arena = &list->source->arena;
+    const char *query = address + strcspn(address, "?#");
+    const char *path = kp_arena_text(arena, (kp_text){address, (size_t)(query - address)});
+    KP_TRY_ALLOC(path, list->error);
+    const char *host = strstr(path, "://") + strlen("://");
+    const size_t size = kp_next_zip_name(path, (size_t)(strchrnul(host, '/') - path));
+    if (size == 0 ||
+        (path[size] != '\0' && !kp_is_named_zip(path) &&
+         kp_object_stamp_of(list->source, address, &(kp_object_stamp){0}, list->error) == KP_OK)) {
+        KP_TRY_ALLOC(KP_PUSH(list->files, address), list->error);
+        return KP_OK;
+    }
+    return add_archive(list, kp_arena_printf(arena, "%.*s%s", (int)size, path, query), path + size);
+}
+
 static kp_status add_url(listing *list, const char *url) {
     const char *address = NULL;
     KP_TRY(kp_roots_admit(list->source->setup.roots, url, list->error));
     KP_TRY(kp_address_of(url, &list->source->arena, &address, list->error));
     KP_TRY(kp_objects_connect(list->source, address, list->error));
-    if (kp_is_s3(address)) {
-        return add_s3_path(list, address);
+    return (kp_is_s3(address) ? add_s3_address : add_web_address)(list, address);
+}
+
+/* Of several pipes, none is looked into: their writer may be waiting for the first to be read. */
+static kp_status add_local_file(listing *list, const char *path, bool is_plain) {
+    const kp_container *container = list->source->container;
+    const kp_archive *archive = NULL;
+    if (kp_format_by_name(path) == NULL && !kp_format_has(container->format, KP_HAS_SHEETS) &&
+        (is_plain || container->path_count == 1) &&
+        !kp_is_excluded(container, path, (size_t)(kp_base_name(path) - path))) {
+        KP_TRY(kp_archive_detect(list->source, path, &archive, list->error));
     }
-    KP_TRY_ALLOC(KP_PUSH(list->files, address), list->error);
-    return KP_OK;
+    return archive != NULL ? add_archived(list, archive, archive->path)
+                           : add_named_file(list, path);
 }
 
 static kp_status add_path(listing *list, const char *path) {
@@ -271,120 +453,20 @@ static kp_status add_path(listing *list, const char *path) {
     struct stat facts = {0};
     const bool may_be_pattern = list->source->setup.roots == NULL && strpbrk(path, "*?[{") != NULL;
     KP_TRY(may_be_pattern ? KP_OK : kp_roots_admit(list->source->setup.roots, path, list->error));
+    const size_t zip_size = kp_local_zip_size(path);
+    if (zip_size > 0) {
+        return add_archive(list, kp_arena_text(&list->source->arena, (kp_text){path, zip_size}),
+                           path + zip_size);
+    }
     const bool exists = strcmp(path, "-") == 0 || stat(path, &facts) == 0;
     if (!exists && !may_be_pattern) {
         return KP_FAIL_ERRNO(list->error, "can't read %s", path);
     }
     if (exists && !S_ISDIR(facts.st_mode)) {
-        return add_named_file(list, path);
+        return add_local_file(list, path, S_ISREG(facts.st_mode));
     }
     KP_TRY(exists ? add_folder(list, path) : add_pattern(list, path));
     return kp_keep_committed(list->source, path, &list->files, before, list->error);
-}
-
-/* With its folder resolved, so that a.csv and ./a.csv are one. A link to a file is a file of its
- * own, as in stores that keep equal files once. NULL when out of memory. */
-static const char *with_real_folder(const char *path, kp_arena *arena) {
-    const char *name = kp_base_name(path);
-    const char *folder = kp_arena_printf(arena, "%.*s.", (int)(name - path), path);
-    char real[PATH_MAX];
-    if (folder == NULL) {
-        return NULL;
-    }
-    return kp_is_url(path) || strcmp(path, "-") == 0 || realpath(folder, real) == NULL
-               ? path
-               : kp_arena_printf(arena, "%s/%s", real, name);
-}
-
-typedef struct named_file {
-    const char *real; /* first, for kp_string_order */
-    const char *given;
-} named_file;
-
-/* Every row of a file that is read twice would be a duplicate. */
-static kp_status refuse_repeats(const listing *list) {
-    kp_arena *arena = &list->source->arena;
-    const size_t count = list->files.count;
-    const bool may_differ_in_spelling = list->source->container->path_count > 1;
-    named_file *sorted = KP_NEW(arena, named_file, count);
-    KP_TRY_ALLOC(sorted, list->error);
-    for (size_t index = 0; index < count; index++) {
-        const char *path = list->files.items[index];
-        sorted[index] =
-            (named_file){may_differ_in_spelling ? with_real_folder(path, arena) : path, path};
-        KP_TRY_ALLOC(sorted[index].real, list->error);
-    }
-    qsort(sorted, count, sizeof *sorted, kp_string_order);
-    for (size_t index = 1; index < count; index++) {
-        if (strcmp(sorted[index - 1].real, sorted[index].real) == 0) {
-            const char *name = kp_url_shown(sorted[index].given, arena);
-            KP_TRY_ALLOC(name, list->error);
-            return KP_FAIL(list->error, KP_ERROR_USAGE,
-                           "%s is in the data twice; name each file once", name);
-        }
-    }
-    return KP_OK;
-}
-
-static kp_status choose_format(const listing *list, const kp_input_format **format) {
-    *format = list->source->container->format;
-    if (*format != NULL) {
-        return KP_OK;
-    }
-    for (size_t index = 0; index < list->files.count; index++) {
-        const char *path = list->source->files[index];
-        const kp_input_format *own = kp_format_by_name(path);
-        struct stat facts;
-        if (own == NULL && strcmp(path, "-") != 0 &&
-            !kp_ends_with(path, kp_input_formats[0]->other_ending) &&
-            (kp_is_url(path) || (stat(path, &facts) == 0 && S_ISREG(facts.st_mode)))) {
-            return KP_FAIL(list->error, KP_ERROR_USAGE,
-                           "the name of %s doesn't tell its format; give --input-format %s "
-                           "(`format` in a check file)",
-                           path, kp_any_of_formats(kp_format_names()).text);
-        }
-        own = own != NULL ? own : kp_input_formats[0];
-        if (index > 0 && own != *format) {
-            return KP_FAIL(list->error, KP_ERROR_USAGE,
-                           "%s is %s but %s is %s, and one container has one format; choose with "
-                           "a pattern or --exclude, or check them apart",
-                           list->source->files[0], (*format)->title, path, own->title);
-        }
-        *format = own;
-    }
-    return KP_OK;
-}
-
-static kp_status publish(const listing *list) {
-    kp_source *source = list->source;
-    const size_t count = list->files.count;
-    if (count == 0) {
-        return KP_FAIL(list->error, KP_ERROR_USAGE,
-                       "%s has no files that are not excluded, or that a stream has committed; "
-                       "check the path and --exclude",
-                       source->container->name);
-    }
-    if (count > KP_MAX_FILES) {
-        return KP_FAIL(list->error, KP_ERROR_USAGE, "%s has %zu files; the limit is %d",
-                       source->container->name, count, KP_MAX_FILES);
-    }
-    KP_TRY(refuse_repeats(list));
-    for (size_t index = 0; index < count; index++) {
-        KP_TRY(kp_roots_admit(source->setup.roots, list->files.items[index], list->error));
-    }
-    const char **files = KP_NEW(&source->arena, const char *, count);
-    const char **addresses = KP_NEW(&source->arena, const char *, count);
-    source->file_rows = KP_NEW(&source->arena, uint64_t, count);
-    KP_TRY_ALLOC(files && addresses && source->file_rows, list->error);
-    for (size_t index = 0; index < count; index++) {
-        addresses[index] = list->files.items[index];
-        files[index] = kp_url_shown(addresses[index], &source->arena);
-        KP_TRY_ALLOC(files[index], list->error);
-    }
-    source->files = files;
-    source->addresses = addresses;
-    source->file_count = count;
-    return kp_refuse_table_formats(source, list->error);
 }
 
 /* One that is also named by itself is read. */
@@ -403,17 +485,18 @@ static kp_status list_files(listing *list, const kp_input_format **format) {
     kp_source *source = list->source;
     for (size_t index = 0; index < source->container->path_count; index++) {
         const char *path = source->container->paths[index];
+        list->objects = NULL;
         KP_TRY(kp_is_url(path) ? add_url(list, path) : add_path(list, path));
     }
-    KP_TRY(publish(list));
-    KP_TRY(choose_format(list, format));
+    KP_TRY(kp_files_publish(source, &list->files, list->error));
+    KP_TRY(kp_files_choose_format(source, format, list->error));
     forget_named(list);
     KP_TRY(kp_left_out_weigh(source, *format, &list->left_out, list->error));
     if ((source->container->readings & KP_READING_LEFT_OUT) != 0) {
         for (size_t index = 0; index < list->left_out.count; index++) {
             KP_TRY_ALLOC(KP_PUSH(list->files, list->left_out.items[index]), list->error);
         }
-        KP_TRY(publish(list));
+        KP_TRY(kp_files_publish(source, &list->files, list->error));
     }
     return KP_OK;
 }

@@ -4,6 +4,8 @@
 #include "io/decompress.h"
 #include "model/location.h"
 #include "model/paths.h"
+#include "source/archives.h"
+#include "source/foreign.h"
 
 #include <fnmatch.h>
 #include <unistd.h>
@@ -44,7 +46,7 @@ static bool is_companion(const char *name) {
 
 static bool has_data_ending(const char *name) {
     return fits("*.@([ctp]sv|tab|?(nd)json|parq|pq|ttl|xls|ods|dat|avro|orc|arrow|feather|gz|zst|"
-                "bz2|xz|lz4|snappy|deflate|zip|7z|tar|tgz)*",
+                "bz2|xz|lz4|snappy|deflate|zip|7z|rar|ipc|tar|t[gbx]z|tzst)*",
                 name);
 }
 
@@ -111,7 +113,8 @@ static bool holds_data(const kp_source *source, const char *name, kp_text start)
     const bool may_be_any = is_named_so || is_plain_name(name);
     if (kp_is_packed(start.data) || strlen(start.data) < start.size) {
         return is_named_so || kp_is_packed(start.data) ||
-               (may_be_any && fits("@(PAR1|ORC|Obj|\xff\xfe|\xfe\xff)*", start.data));
+               (may_be_any && (kp_starts_foreign(start) ||
+                               fits("@(PAR1|Obj|PK\3\4|\xff\xfe|\xfe\xff)*", start.data)));
     }
     const char *text = start.data + kp_seam_size(start);
     if (text[0] == '{' || text[0] == '[') {
@@ -122,6 +125,30 @@ static bool holds_data(const kp_source *source, const char *name, kp_text start)
                       : names_field(source, (kp_text){text, strcspn(text, "\r\n")});
 }
 
+/* These two give the bytes read, or -1. */
+static ssize_t sample_file(const kp_source *source, const char *path, char *start) {
+    kp_error refusal;
+    int file = -1;
+    if (kp_is_url(path) || kp_roots_open(source->setup.roots, path, &file, &refusal) != KP_OK) {
+        return -1;
+    }
+    const ssize_t size = read(file, start, SAMPLE_SIZE);
+    close(file);
+    return size;
+}
+
+static ssize_t sample_member(const kp_source *source, const char *path, char *start) {
+    kp_error refusal;
+    kp_stream stream;
+    kp_status status = kp_member_start(source, path, &stream, &refusal);
+    size_t size = 0;
+    for (size_t got = 1; status == KP_OK && got > 0 && size < SAMPLE_SIZE; size += got) {
+        status = stream.read(stream.context, start + size, SAMPLE_SIZE - size, &got, &refusal);
+    }
+    kp_zip_finish(stream);
+    return status == KP_OK ? (ssize_t)size : -1;
+}
+
 bool kp_looks_like_data(const kp_source *source, const char *path, const kp_input_format *format) {
     const char *name = kp_base_name(path);
     const kp_input_format *own = kp_format_by_name(name);
@@ -129,14 +156,10 @@ bool kp_looks_like_data(const kp_source *source, const char *path, const kp_inpu
                     : is_companion(name) || (name[0] == '_' && !has_data_ending(name))) {
         return false;
     }
-    kp_error refusal;
-    int file = -1;
     char start[SAMPLE_SIZE + 1] = {0};
-    ssize_t size = -1;
-    if (!kp_is_url(path) && kp_roots_open(source->setup.roots, path, &file, &refusal) == KP_OK) {
-        size = read(file, start, SAMPLE_SIZE);
-        close(file);
-    }
+    const ssize_t size = kp_archive_holding(source, path) != NULL
+                             ? sample_member(source, path, start)
+                             : sample_file(source, path, start);
     /* Of one that can't be looked into, the name must tell. */
     if (size <= 0) {
         return size < 0 && (has_data_ending(name) || is_plain_name(name));
@@ -167,6 +190,12 @@ kp_status kp_left_out_weigh(kp_source *source, const kp_input_format *format, kp
         others != NULL && pattern != NULL &&
             kp_notes_add(source->setup.warnings, "left out %s%s, since %s", first, others, cause),
         error);
+    kp_error foreign;
+    if (kp_refuse_foreign_file(first, source->setup.roots, &foreign) == KP_ERROR_USAGE) {
+        return kp_doubts_add(source->setup.doubts, (kp_doubt){0}, error,
+                             "%s; or leave it out on purpose with --exclude '%s'", foreign.message,
+                             pattern);
+    }
     const kp_container other = kp_with_reading(source->container, KP_READING_LEFT_OUT);
     return kp_doubts_add(source->setup.doubts, (kp_doubt){.other = &other}, error,
                          "%s%s was left out, since %s, but it may be part of the table; leave it "

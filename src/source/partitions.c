@@ -1,6 +1,7 @@
 #include "source/partitions.h"
 
 #include "base/workers.h"
+#include "source/archives.h"
 #include "source/declared.h"
 #include "source/files.h"
 #include "source/names.h"
@@ -85,8 +86,14 @@ static kp_status add_folder(kp_source *source, size_t file, kp_text folder, kp_e
 static kp_status list_partitions(kp_source *source, kp_error *error) {
     for (size_t file = 0; file < source->file_count; file++) {
         const char *at = source->files[file];
+        const bool is_member = kp_archive_holding(source, at) != NULL;
         for (const char *slash; (slash = strchr(at, '/')) != NULL; at = slash + 1) {
-            KP_TRY(add_folder(source, file, (kp_text){at, (size_t)(slash - at)}, error));
+            kp_text folder = {at, (size_t)(slash - at)};
+            /* The archive day=1.zip stands for the folder day=1. */
+            if (is_member && kp_next_zip_name(at, 0) == folder.size && folder.size > 0) {
+                folder.size -= strlen(KP_ZIP_ENDING);
+            }
+            KP_TRY(add_folder(source, file, folder, error));
         }
     }
     return KP_OK;
@@ -330,6 +337,7 @@ static kp_status open_files(kp_source *source, kp_format_open_fn open_format, kp
     *inner = (kp_source){.container = &state->inner_container,
                          .setup = source->setup,
                          .format = source->format,
+                         .archives = kp_archives_share(source->archives),
                          .files = source->files,
                          .addresses = source->addresses,
                          .file_rows = source->file_rows,

@@ -1,6 +1,7 @@
 #include "source/source.h"
 
 #include "duckdb/database.h"
+#include "source/archives.h"
 #include "source/described.h"
 #include "source/files.h"
 #include "source/inference.h"
@@ -174,6 +175,7 @@ void kp_source_close(kp_source *source) {
         source->methods->close(source);
     }
     kp_source_close(source->sampled);
+    kp_archives_release(source->archives);
     kp_arena_free(&source->arena);
     free(source);
 }

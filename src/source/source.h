@@ -133,6 +133,7 @@ struct kp_source {
     kp_source *sampled; /* an earlier reading that chose its types, and that it borrows from */
     kp_arena arena;     /* lives as long as the source */
     struct kp_text_table *text_table; /* for CSV, JSON and workbooks; else NULL */
+    struct kp_archives *archives;     /* that its files may lie in; or NULL */
     struct kp_database *database;     /* NULL until something needs it */
 
     bool was_misread; /* by the first release, in some cells: see value/misread.h */

@@ -5,6 +5,7 @@
 #include "model/location.h"
 #include "source/file_input.h"
 #include "source/files.h"
+#include "source/foreign.h"
 
 #include <unistd.h>
 
@@ -110,10 +111,12 @@ static kp_status add_files(opening *job, kp_error *error) {
         KP_TRY(locate(job, file, input, error));
         kp_row_groups *groups = &job->files->groups;
         const size_t first_group = groups->count;
-        KP_TRY(kp_footer_read(&job->reader, input,
-                              kp_memory_for_reading(source->setup.memory_limit) / 4, &job->footer,
-                              groups, error));
-        const kp_status status = add_file(job, file, first_group, error);
+        kp_status status = kp_footer_read(&job->reader, input,
+                                          kp_memory_for_reading(source->setup.memory_limit) / 4,
+                                          &job->footer, groups, error);
+        KP_TRY(status == KP_ERROR_DATA ? kp_refuse_foreign_input(input, error) : KP_OK);
+        KP_TRY(status);
+        status = add_file(job, file, first_group, error);
         if (status == KP_ERROR_DATA) {
             kp_error_prefix(error, "can't read %s: ", input->name);
         }

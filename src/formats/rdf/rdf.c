@@ -301,7 +301,7 @@ static kp_status verify_size(kp_source *source, kp_error *error) {
     for (size_t file = 0; file < source->file_count; file++) {
         struct stat facts;
         kp_object_stamp stamp = {0};
-        if (kp_is_url(source->files[file])) {
+        if (kp_is_fetched(source, file)) {
             KP_TRY(kp_object_stamp_of_file(source, file, &stamp, error));
             bytes += stamp.size;
         } else if (stat(source->files[file], &facts) == 0) {

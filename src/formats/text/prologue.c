@@ -25,9 +25,9 @@ static void start_rows_here(const kp_walker *walk) {
 
 static kp_status refuse_other_formats(kp_walker *walk) {
     static const char *const others[][2] = {
-        {"PK\3\4", "this is a zip file, or a workbook; unpack it, or give --input-format xlsx"},
-        {"BZh91AY", "this is packed with bzip2; pipe it in: bzip2 -dc FILE | keyproof check - ..."},
-        {"\3757zXZ", "this is packed with xz; pipe it in: xz -dc FILE | keyproof check - ..."},
+        {"PK\3\4",
+         "this is a zip file, or a workbook; end its name in .zip, or give --input-format xlsx"},
+        {"Obj\1", "this is Avro; give --input-format avro"},
         {"PAR1\25", "this is Parquet; give --input-format parquet"},
     };
     for (size_t index = 0; index < KP_COUNT(others); index++) {

@@ -7,19 +7,6 @@
 
 enum { LONGEST_NAME = 1024 }; /* S3's limit on a whole key */
 
-static int rank_of(char byte) {
-    return byte == '\0' ? 0 : byte == '/' ? 1 : (unsigned char)byte + 1;
-}
-
-/* With the slash before all other bytes, a/b comes before a-b as it does on a disk. */
-static int walk_order(const void *first, const void *second) {
-    const char *a = *(const char *const *)first;
-    const char *b = *(const char *const *)second;
-    for (; *a != '\0' && *a == *b; a++, b++) {
-    }
-    return rank_of(*a) - rank_of(*b);
-}
-
 typedef struct gathering {
     kp_arena *arena;
     kp_paths *objects;
@@ -57,13 +44,13 @@ kp_status kp_objects_list(kp_source *source, const char *start, kp_paths *object
     if (status != KP_OK) {
         kp_error_prefix(error, "can't list %s: ", start);
     }
-    KP_SORT(*objects, walk_order);
+    KP_SORT(*objects, kp_walk_order);
     return status;
 }
 
 /* The first object that is not before the address. */
 static size_t place_of(const kp_paths *objects, const char *address) {
-    return KP_BISECT(at, objects->count, walk_order(&objects->items[at], &address) < 0);
+    return KP_BISECT(at, objects->count, kp_walk_order(&objects->items[at], &address) < 0);
 }
 
 /* What follows the folder and its slash in the object at this place, or NULL. */

@@ -2,7 +2,9 @@
 
 #include "io/braces.h"
 #include "model/location.h"
+#include "source/archives.h"
 #include "source/files.h"
+#include "source/foreign.h"
 #include "source/partitions.h"
 #include "sql/spark/addresses.h"
 #include "sql/spark/zstd_frames.h"
@@ -84,6 +86,13 @@ kp_status kp_spark_list_files(kp_source *source, kp_spark_files *files,
             return KP_FAIL(error, KP_ERROR_USAGE,
                            "Spark can't read %s, whose name is not UTF-8; rename it", name);
         }
+        if (kp_is_named_zip(name) || kp_archive_holding(source, name) != NULL) {
+            return KP_FAIL(error, KP_ERROR_USAGE,
+                           "Spark can't read %s, since it opens no zip archive; unpack it, or use "
+                           "the local engine",
+                           name);
+        }
+        KP_TRY(kp_refuse_foreign_file(name, NULL, error));
         /* It takes xz for text, and drops the last block of a bzip2 file that is cut. */
         if (kp_ends_with(name, ".xz") || kp_ends_with(name, ".bz2")) {
             return KP_FAIL(error, KP_ERROR_USAGE,
