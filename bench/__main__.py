@@ -3,11 +3,21 @@
 import argparse
 from pathlib import Path
 
-from bench import chart, discovery, frames, growth, serving, spilling, table, workflows
+from bench import chart, discovery, formats, frames, growth, serving, spilling, table, workflows
 from bench.measure import measure
 from bench.workloads import LIMITED, WORKLOADS
 
-NAMES = [*WORKLOADS, *LIMITED, "start", "growth", "discover", "python", "workflows", "server"]
+NAMES = [
+    *WORKLOADS,
+    *formats.WORKLOADS,
+    *LIMITED,
+    "start",
+    "growth",
+    "discover",
+    "python",
+    "workflows",
+    "server",
+]
 
 
 def main() -> None:
@@ -30,6 +40,8 @@ def main() -> None:
         print(table.markdown(results), end="\n\n")
         if arguments.chart:
             arguments.chart.write_text(chart.svg(results))
+    if others := [name for name in names if name in formats.WORKLOADS]:
+        print(formats.markdown(binary, others, rows, runs), end="\n\n")
     if "start" in names:
         print(growth.start_markdown(binary, rows, runs), end="\n\n")
     if "growth" in names:

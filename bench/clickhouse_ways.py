@@ -21,11 +21,15 @@ TEXT_COLUMNS = "token Nullable(String), amount Nullable(Float64)"
 FORMATS = {".csv": "CSVWithNames", ".gz": "CSVWithNames", ".jsonl": "JSONEachRow"}
 
 
+def quoted(path: Path) -> str:
+    return "'" + str(path).replace("\\", "\\\\").replace("'", "\\'") + "'"
+
+
 def prepare(workload: Workload, check: Check, way: str, path: Path) -> Callable[[], int]:
     """Connects, and gives the part to be timed."""
-    place = str(path / "*" if path.is_dir() else path).replace("\\", "\\\\").replace("'", "\\'")
+    place = quoted(path / "*" if path.is_dir() else path)
     reading = f"{FORMATS[path.suffix]}, '{TEXT_COLUMNS}'" if path.suffix in FORMATS else "Parquet"
-    source = f"file('{place}', {reading})"
+    source = f"file({place}, {reading})"
     if workload.condition is not None:
         source += f" WHERE {workload.condition}"
     query = WAYS[check.question][way].format(source=source, key=", ".join(check.fields))

@@ -124,7 +124,7 @@ def fastest(costs: Iterable[Cost]) -> Cost:
 
 
 def warm_cache(path: Path) -> None:
-    for part in path.iterdir() if path.is_dir() else [path]:
+    for part in filter(Path.is_file, path.resolve().rglob("*")) if path.is_dir() else [path]:
         with part.open("rb") as file:
             while file.read(1 << 24):
                 pass

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from pyiceberg.catalog.sql import SqlCatalog
-from pyiceberg.transforms import DayTransform
+from pyiceberg.transforms import BucketTransform
 from pyiceberg.types import LongType, StringType
 from table_rows import in_order, rows_of
 
@@ -70,7 +70,7 @@ def test_each_snapshot_has_the_rows_that_pyiceberg_reads(
     table.append(rows(range(20, 50)))
     table.delete("id >= 25 AND id < 33")
     with table.update_spec() as spec:
-        spec.remove_field("text").add_field("at", DayTransform())
+        spec.remove_field("text").add_field("id", BucketTransform(2))
     table.overwrite(rows(range(48, 52)), "id = 49")
     with table.update_schema() as schema:
         schema.update_column("id", LongType()).rename_column("pair.x", "was")
