@@ -44,7 +44,8 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
 find_package(BZip2 REQUIRED)
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(POSTGRES REQUIRED IMPORTED_TARGET libpq)
-pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd libcurl)
+pkg_check_modules(HTTP REQUIRED IMPORTED_TARGET libmicrohttpd)
+pkg_check_modules(CURL REQUIRED IMPORTED_TARGET libcurl)
 pkg_check_modules(XXHASH REQUIRED libxxhash)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
@@ -63,7 +64,8 @@ keyproof_embed(keyproof_objects kp_spark_driver python/keyproof/_spark_driver.py
 keyproof_on_demand(duckdb duckdb_ keyproof_objects DuckDB::DuckDB)
 keyproof_on_demand(postgres PQ keyproof_objects PkgConfig::POSTGRES)
 keyproof_on_demand(zip zip_ keyproof_objects PkgConfig::ZIP)
-set(library_parts keyproof_objects duckdb_stubs postgres_stubs zip_stubs)
+keyproof_on_demand(curl curl_ keyproof_objects PkgConfig::CURL)
+set(library_parts keyproof_objects curl_stubs duckdb_stubs postgres_stubs zip_stubs)
 
 add_library(keyproof_static STATIC)
 target_link_libraries(keyproof_static PUBLIC ${library_parts})
@@ -76,7 +78,7 @@ set_target_properties(keyproof_shared PROPERTIES
 
 add_library(command_objects OBJECT ${command_sources})
 target_link_libraries(command_objects PUBLIC keyproof_objects)
-keyproof_on_demand(http "MHD_|curl_" command_objects PkgConfig::HTTP)
+keyproof_on_demand(http MHD_ command_objects PkgConfig::HTTP)
 
 add_executable(keyproof)
 target_link_libraries(keyproof PRIVATE command_objects keyproof_static http_stubs)

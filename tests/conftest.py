@@ -102,6 +102,15 @@ def keyproof(tmp_path):
 
 
 @pytest.fixture
+def isolated(monkeypatch, tmp_path):
+    """The command finds none of this machine's keys, proxies or certificates."""
+    for name in list(os.environ):
+        if name.startswith(("AWS_", "SSL_CERT_", "KEYPROOF_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path))
+
+
+@pytest.fixture
 def write(tmp_path):
     """write(name, content): text or bytes exactly as given, with any folders on the way."""
 

@@ -26,7 +26,8 @@ typedef struct kp_library {
     bool is_loaded;
 } kp_library;
 
-extern kp_library kp_library_duckdb, kp_library_postgres, kp_library_zip, kp_library_http;
+extern kp_library kp_library_duckdb, kp_library_postgres, kp_library_zip, kp_library_curl,
+    kp_library_http;
 
 /* `title` is for the error, such as "DuckDB". */
 KP_MUST_CHECK kp_status kp_library_load(kp_library *library, const char *title, kp_error *error);

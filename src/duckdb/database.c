@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 #include "base/on_demand.h"
-#include "duckdb/url_failure.h"
-#include "model/location.h"
 
 kp_status kp_database_failure(const char *message, kp_error *error) {
     if (message == NULL || strcmp(message, "Out of Memory") == 0) {
@@ -25,14 +23,11 @@ kp_status kp_database_failure(const char *message, kp_error *error) {
     const char *label = memmem(message, line, " Error: ", strlen(" Error: "));
     const size_t start = label != NULL ? (size_t)(label - message) + strlen(" Error: ") : 0;
     const kp_text cause = {message + start, line - start};
-    return kp_is_url_failure(cause)
-               ? kp_url_failure(cause, error)
-               : KP_FAIL(error, KP_ERROR_DATA, "%.*s", (int)cause.size, cause.data);
+    return KP_FAIL(error, KP_ERROR_DATA, "%.*s", (int)cause.size, cause.data);
 }
 
 kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_limit,
                            kp_error *error) {
-    database->turn = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     KP_TRY(kp_library_load(&kp_library_duckdb, "DuckDB", error));
     kp_arena arena = {0};
     const char *const settings[][2] = {
@@ -65,77 +60,14 @@ void kp_database_close(kp_database *database) {
     duckdb_close(&database->instance);
 }
 
-static kp_status take_rows(duckdb_data_chunk chunk, kp_result_row_fn take_row, void *context,
-                           kp_error *error) {
-    const size_t column_count = duckdb_data_chunk_get_column_count(chunk);
-    for (size_t row = 0; row < duckdb_data_chunk_get_size(chunk); row++) {
-        kp_text cells[KP_MOST_RESULT_COLUMNS] = {{0}};
-        for (size_t column = 0; column < column_count && column < KP_COUNT(cells); column++) {
-            duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, column);
-            const duckdb_string_t *strings = duckdb_vector_get_data(vector);
-            if (duckdb_validity_row_is_valid(duckdb_vector_get_validity(vector), row)) {
-                cells[column] = kp_text_of_duckdb(&strings[row]);
-            }
-        }
-        KP_TRY(take_row(context, cells, error));
-    }
-    return KP_OK;
-}
-
-kp_status kp_database_query(kp_database *database, const char *sql, kp_result_row_fn take_row,
-                            void *context, kp_error *error) {
+kp_status kp_database_run(kp_database *database, const char *sql, kp_error *error) {
     KP_TRY_ALLOC(sql, error);
     duckdb_result result;
-    kp_status status = duckdb_query(database->connection, sql, &result) == DuckDBSuccess
-                           ? KP_OK
-                           : kp_database_failure(duckdb_result_error(&result), error);
-    while (status == KP_OK && take_row != NULL) {
-        duckdb_data_chunk chunk = duckdb_fetch_chunk(result);
-        if (chunk == NULL) {
-            break;
-        }
-        status = take_rows(chunk, take_row, context, error);
-        duckdb_destroy_data_chunk(&chunk);
-    }
+    const kp_status status = duckdb_query(database->connection, sql, &result) == DuckDBSuccess
+                                 ? KP_OK
+                                 : kp_database_failure(duckdb_result_error(&result), error);
     duckdb_destroy_result(&result);
     return status;
-}
-
-kp_status kp_database_run(kp_database *database, const char *sql, kp_error *error) {
-    return kp_database_query(database, sql, NULL, NULL, error);
-}
-
-kp_status kp_database_stream(kp_database *database, const char *sql, kp_result_chunk_fn take_chunk,
-                             void *context, kp_error *error) {
-    KP_TRY_ALLOC(sql, error);
-    duckdb_prepared_statement statement = NULL;
-    duckdb_result result = {0};
-    kp_status status = KP_OK;
-    if (duckdb_prepare(database->connection, sql, &statement) != DuckDBSuccess) {
-        status = kp_database_failure(duckdb_prepare_error(statement), error);
-    } else if (duckdb_execute_prepared_streaming(statement, &result) != DuckDBSuccess) {
-        status = kp_database_failure(duckdb_result_error(&result), error);
-    }
-    for (duckdb_data_chunk chunk;
-         status == KP_OK && (chunk = duckdb_fetch_chunk(result)) != NULL;) {
-        status = take_chunk(context, chunk, error);
-        duckdb_destroy_data_chunk(&chunk);
-    }
-    /* A failure ends the chunks as the last one does. */
-    if (status == KP_OK && duckdb_result_error(&result) != NULL) {
-        status = kp_database_failure(duckdb_result_error(&result), error);
-    }
-    duckdb_destroy_result(&result);
-    duckdb_destroy_prepare(&statement);
-    return status;
-}
-
-uint64_t kp_number_in(kp_text cell) {
-    uint64_t number = 0;
-    for (size_t at = 0; at < cell.size; at++) {
-        number = number * 10 + (uint64_t)(cell.data[at] - '0');
-    }
-    return number;
 }
 
 void kp_sql_add_string(kp_buffer *sql, kp_text text) {
@@ -149,20 +81,4 @@ void kp_sql_add_string(kp_buffer *sql, kp_text text) {
         kp_buffer_printf(sql, "%02x", (unsigned char)text.data[at]);
     }
     kp_buffer_add(sql, "'))");
-}
-
-void kp_sql_add_path(kp_buffer *sql, const char *path) {
-    if (kp_is_url(path)) {
-        kp_sql_add_string(sql, kp_text_of(path));
-        return;
-    }
-    kp_buffer_add(sql, path[0] == '/' ? "'" : "'./");
-    for (const char *byte = path; *byte != '\0'; byte++) {
-        if (strchr("*?[", *byte) != NULL) {
-            kp_buffer_printf(sql, "[%c]", *byte);
-        } else {
-            kp_buffer_append(sql, *byte == '\'' ? "''" : byte, *byte == '\'' ? 2 : 1);
-        }
-    }
-    kp_buffer_add_byte(sql, '\'');
 }

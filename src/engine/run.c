@@ -91,9 +91,7 @@ static kp_status run_plan(kp_engine *engine, const kp_suite *suite, work_fn perf
     engine->session = &session;
     const kp_status status = run_containers(engine, suite, perform, error);
     engine->session = NULL;
-    if (session.close != NULL) {
-        session.close(session.state);
-    }
+    kp_shared_session_close(&session);
     return status;
 }
 

@@ -57,10 +57,11 @@ static kp_status verify_file(const kp_input *input, kp_error *error) {
 
 kp_input kp_input_of_file(const char *path, const char *name, kp_roots roots,
                           const struct stat *state) {
-    static const kp_input_methods methods = {open_file, read_descriptor, close_file, verify_file,
-                                             verify_descriptor};
-    return (kp_input){&methods,        name,  path,          (uint64_t)state->st_size,
-                      LEAST_FILE_READ, roots, state->st_ino, state->st_mtim};
+    static const kp_input_methods methods = {open_file,   read_descriptor,   close_file,
+                                             verify_file, verify_descriptor, NULL};
+    return (kp_input){
+        &methods,      name,           path, (uint64_t)state->st_size, LEAST_FILE_READ, roots,
+        state->st_ino, state->st_mtim, 0};
 }
 
 static kp_status read_part(const kp_input *input, kp_input_handle handle, uint64_t offset,
@@ -74,6 +75,10 @@ kp_input kp_input_of_part(const int *descriptor, uint64_t offset, uint64_t size,
     return (kp_input){
         &methods,          name, .size = size, .least_read = LEAST_FILE_READ, .owner = descriptor,
         .identity = offset};
+}
+
+kp_status kp_input_expect(const kp_input *input, uint64_t offset, uint64_t size, kp_error *error) {
+    return input->ahead > 0 ? input->methods->expect(input, offset, size, error) : KP_OK;
 }
 
 kp_status kp_input_verify(const kp_input *input, kp_error *error) {

@@ -26,6 +26,8 @@ typedef struct kp_input_methods {
     kp_status (*verify)(const kp_input *input, kp_error *error);
     /* Likewise for the bytes that a handle reads, and cheap enough to follow each read. */
     kp_status (*verify_open)(const kp_input *input, kp_input_handle handle, kp_error *error);
+    /* See kp_input_expect. NULL when the input has no `ahead`. */
+    kp_status (*expect)(const kp_input *input, uint64_t offset, uint64_t size, kp_error *error);
 } kp_input_methods;
 
 /* It holds nothing open, so a source may have millions. */
@@ -39,7 +41,18 @@ struct kp_input {
     const void *owner; /* a file's roots, or what else the methods need */
     uint64_t identity; /* a file's inode, or where a part starts */
     struct timespec modified;
+
+    /* How many bytes are worth expecting before they are read, of all a source's inputs together;
+     * 0 where reads don't wait. */
+    size_t ahead;
 };
+
+/* Inputs hold up to this many times their `ahead` in memory. */
+enum { KP_HELD_FOR_AHEAD = 3 };
+
+/* Says that these bytes will soon be read, so that they can be on their way. */
+KP_MUST_CHECK kp_status kp_input_expect(const kp_input *input, uint64_t offset, uint64_t size,
+                                        kp_error *error);
 
 static inline bool kp_is_same_time(struct timespec a, struct timespec b) {
     return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;

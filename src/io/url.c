@@ -1,6 +1,7 @@
 #include "io/url.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <strings.h>
 
 static bool has_scheme(const char *url, const char *scheme) {
@@ -64,15 +65,36 @@ const char *kp_url_shown(const char *path, kp_arena *arena) {
     return kp_arena_take(arena, &shown);
 }
 
-void kp_url_add_masked(kp_buffer *out, const char *message) {
-    for (const char *mark; (mark = strstr(message, "://")) != NULL;) {
-        const char *url = mark;
-        while (url > message && isalnum((unsigned char)url[-1])) {
-            url--;
-        }
-        kp_buffer_append(out, message, (size_t)(url - message));
-        message = mark + strcspn(mark, "'\" ");
-        add_shown(out, url, message);
+static bool is_escape(kp_text text, size_t at) {
+    return text.data[at] == '%' && at + 2 < text.size &&
+           isxdigit((unsigned char)text.data[at + 1]) && isxdigit((unsigned char)text.data[at + 2]);
+}
+
+kp_text kp_percent_decode(kp_text text, kp_arena *arena) {
+    char *bytes = kp_arena_text(arena, text);
+    size_t size = 0;
+    for (size_t at = 0; bytes != NULL && at < text.size; at++) {
+        const bool escapes = is_escape(text, at);
+        bytes[size++] =
+            (char)(escapes ? strtol((char[]){text.data[at + 1], text.data[at + 2], 0}, NULL, 16)
+                           : text.data[at]);
+        at += escapes ? 2 : 0;
     }
-    kp_buffer_add(out, message);
+    if (bytes != NULL) {
+        bytes[size] = '\0';
+    }
+    return (kp_text){bytes, size};
+}
+
+void kp_url_add_escaped(kp_buffer *out, kp_text text, const char *kept) {
+    static const char plain[] =
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~";
+    for (size_t at = 0; at < text.size; at++) {
+        const char byte = text.data[at];
+        if (byte != '\0' && (strchr(plain, byte) != NULL || strchr(kept, byte) != NULL)) {
+            kp_buffer_add_byte(out, byte);
+        } else {
+            kp_buffer_printf(out, "%%%02X", (unsigned char)byte);
+        }
+    }
 }

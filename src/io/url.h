@@ -1,4 +1,4 @@
-/* Showing a URL without its secrets. */
+/* Escapes in a URL, and showing one without its secrets. */
 #ifndef KP_IO_URL_H
 #define KP_IO_URL_H
 
@@ -24,7 +24,10 @@ const char *kp_url_s3_query(const char *url);
  * A password with a bare / can't be told from a host, so model/location.c refuses such URLs. */
 const char *kp_url_shown(const char *path, kp_arena *arena);
 
-/* Adds a message, with each URL in it as it is shown. A URL ends at a quote or a space. */
-void kp_url_add_masked(kp_buffer *out, const char *message);
+/* With %2F and the like decoded, and terminated. No `data` when out of memory. */
+kp_text kp_percent_decode(kp_text text, kp_arena *arena);
+
+/* The reverse, for all bytes but letters, digits, `-._~` and those of `kept`. */
+void kp_url_add_escaped(kp_buffer *out, kp_text text, const char *kept);
 
 #endif

@@ -14,7 +14,7 @@ static kp_status s3_address(const char *bucket, kp_arena *arena, const char **ad
     return KP_OK;
 }
 
-/* With quotes and spaces escaped, the end of a URL can be found in a message. */
+/* Escapes what a browser would, such as a space. */
 static kp_status web_address(const char *url, kp_arena *arena, const char **address,
                              kp_error *error) {
     const char *authority = strstr(url, "://") + strlen("://");

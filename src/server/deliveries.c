@@ -1,6 +1,7 @@
 #include "server/deliveries.h"
 
-#include <curl/curl.h>
+#include "io/http/client.h"
+
 #include <inttypes.h>
 
 enum { PATIENCE_SECONDS = 10, MOST_IN_FLIGHT = 32, POLL_MS = 100 };
@@ -11,53 +12,38 @@ static const int64_t pause_seconds[] = {1, 5, 30, 300, 1800};
 /* An attempt that is under way. */
 typedef struct flight {
     json_t *delivery; /* NULL when the place is free */
-    CURL *curl;
-    char id_header[64];
-    struct curl_slist headers[3];
+    kp_http_call *call;
 } flight;
 
 typedef struct sender {
     srv_work *work;
-    CURLM *multi;
+    kp_http *http; /* NULL until a delivery is due */
     size_t count;
     flight flights[MOST_IN_FLIGHT];
 } sender;
 
-static size_t discard(const char *bytes, size_t size, size_t count, void *context) {
-    (void)bytes, (void)context;
-    return size * count;
-}
-
-/* Redirects are not followed. */
-static void prepare(flight *own) {
-    CURL *curl = own->curl;
-    (void)snprintf(own->id_header, sizeof own->id_header, "Keyproof-Delivery: %" PRId64,
-                   srv_integer(own->delivery, "id"));
-    own->headers[0] = (struct curl_slist){"Content-Type: application/json", &own->headers[1]};
-    own->headers[1] = (struct curl_slist){"Expect:", &own->headers[2]};
-    own->headers[2] = (struct curl_slist){own->id_header, NULL};
-    (void)curl_easy_setopt(curl, CURLOPT_PRIVATE, own);
-    (void)curl_easy_setopt(curl, CURLOPT_URL, srv_text(own->delivery, "url"));
-    (void)curl_easy_setopt(curl, CURLOPT_POSTFIELDS, srv_text(own->delivery, "body"));
-    (void)curl_easy_setopt(curl, CURLOPT_HTTPHEADER, own->headers);
-    (void)curl_easy_setopt(curl, CURLOPT_USERAGENT, "keyproof");
-    (void)curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)PATIENCE_SECONDS);
-    (void)curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    (void)curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, discard);
-#if CURL_AT_LEAST_VERSION(7, 87, 0)
-    /* Or giving up would wait for a name's lookup, and so would all the other attempts. */
-    (void)curl_easy_setopt(curl, CURLOPT_QUICK_EXIT, 1L);
-#endif
-    /* The curl command heeds this variable, but its library doesn't. */
-    const char *authorities = getenv("SSL_CERT_FILE");
-    if (authorities != NULL && authorities[0] != '\0') {
-        (void)curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
-    }
+static kp_status begin_flight(sender *all, flight *own, json_t *delivery) {
+    kp_error *error = &all->work->error;
+    KP_TRY(all->http == NULL ? kp_http_open((kp_poll){0}, &all->http, error) : KP_OK);
+    char id_header[64];
+    (void)snprintf(id_header, sizeof id_header, "Keyproof-Delivery: %" PRId64,
+                   srv_integer(delivery, "id"));
+    const kp_http_request request = {
+        .url = srv_text(delivery, "url"),
+        .headers = (const char *[]){"Content-Type: application/json", id_header, NULL},
+        .body = kp_text_of(srv_text(delivery, "body")),
+        .trusts_system_too = true,
+        .ignores_redirects = true,
+        .most_attempts = 1,
+        .most_seconds = PATIENCE_SECONDS};
+    KP_TRY(kp_http_start(all->http, &request, &own->call, error));
+    own->delivery = json_incref(delivery);
+    all->count++;
+    return KP_OK;
 }
 
 static void end_flight(sender *all, flight *own) {
-    (void)curl_multi_remove_handle(all->multi, own->curl);
-    curl_easy_cleanup(own->curl);
+    kp_http_release(own->call);
     json_decref(own->delivery);
     *own = (flight){0};
     all->count--;
@@ -95,30 +81,17 @@ static kp_status start_due(sender *all) {
         if (delivery == NULL) {
             break;
         }
-        *own = (flight){.delivery = json_incref(delivery), .curl = curl_easy_init()};
-        all->count++;
-        KP_TRY_ALLOC(own->curl, &all->work->error);
-        prepare(own);
-        KP_TRY_ALLOC(curl_multi_add_handle(all->multi, own->curl) == CURLM_OK, &all->work->error);
+        KP_TRY(begin_flight(all, own, delivery));
     }
     return KP_OK;
 }
 
-/* curl's own longer messages may quote the URL, so they are not used. */
-static kp_status judge(CURL *curl, CURLcode outcome, kp_error *error) {
-    if (outcome == CURLE_PEER_FAILED_VERIFICATION) {
-        return KP_FAIL(error, KP_ERROR_SYSTEM,
-                       "its certificate is not trusted, has expired, or is another host's; for a "
-                       "private authority, start the server with its file in SSL_CERT_FILE");
-    }
-    if (outcome != CURLE_OK) {
-        return KP_FAIL(error, KP_ERROR_SYSTEM, "%s%s", curl_easy_strerror(outcome),
-                       outcome == CURLE_SSL_CACERT_BADFILE ? "; check the server's SSL_CERT_FILE"
-                                                           : "");
-    }
-    long code = 0;
-    (void)curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &code);
-    return code / 100 == 2 ? KP_OK : KP_FAIL(error, KP_ERROR_SYSTEM, "it answered %ld", code);
+static kp_status judge(kp_http_call *call, kp_error *error) {
+    const kp_http_response *response = NULL;
+    KP_TRY(kp_http_wait(call, &response, error));
+    return response->status / 100 == 2
+               ? KP_OK
+               : KP_FAIL(error, KP_ERROR_SYSTEM, "it answered %d", response->status);
 }
 
 static kp_status drop(srv_work *work, const json_t *delivery) {
@@ -162,22 +135,18 @@ static kp_status note_failure(srv_work *work, const json_t *delivery, kp_error *
                      KP_NUMBER(srv_integer(delivery, "id"))));
 }
 
-/* Moves the attempts on, and notes one that has ended, or waits a moment. */
+/* Notes an attempt that has ended, or waits a moment. */
 static kp_status advance(sender *all) {
     srv_work *work = all->work;
-    int count = 0;
-    CURLMcode code = curl_multi_perform(all->multi, &count);
-    const CURLMsg *end = curl_multi_info_read(all->multi, &count);
-    if (end == NULL) {
-        code = code == CURLM_OK ? curl_multi_poll(all->multi, NULL, 0, POLL_MS, NULL) : code;
-        return code == CURLM_OK ? KP_OK
-                                : KP_FAIL(&work->error, KP_ERROR_SYSTEM,
-                                          "can't send to webhooks: %s", curl_multi_strerror(code));
+    flight *own = all->flights;
+    while (own->delivery == NULL || !kp_http_has_ended(own->call)) {
+        if (++own == all->flights + MOST_IN_FLIGHT) {
+            kp_http_pause(all->http, POLL_MS);
+            return KP_OK;
+        }
     }
-    flight *own = NULL;
-    (void)curl_easy_getinfo(end->easy_handle, CURLINFO_PRIVATE, (char **)&own);
     kp_error failure;
-    const bool has_arrived = judge(own->curl, end->data.result, &failure) == KP_OK;
+    const bool has_arrived = judge(own->call, &failure) == KP_OK;
     const kp_status status =
         SRV_ATOMICALLY(work, has_arrived ? note_success(work, own->delivery)
                                          : note_failure(work, own->delivery, &failure));
@@ -197,14 +166,13 @@ static kp_status send_all(sender *all) {
 
 kp_status srv_webhooks_deliver(srv_work *work, bool *had_work) {
     *had_work = false; /* none is left */
-    sender all = {.work = work, .multi = curl_multi_init()};
-    KP_TRY_ALLOC(all.multi, &work->error);
+    sender all = {.work = work};
     const kp_status status = send_all(&all);
     for (flight *own = all.flights; own < all.flights + MOST_IN_FLIGHT; own++) {
         if (own->delivery != NULL) {
             end_flight(&all, own);
         }
     }
-    (void)curl_multi_cleanup(all.multi);
+    kp_http_close(all.http);
     return status;
 }

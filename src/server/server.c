@@ -5,7 +5,6 @@
 #include "server/http.h"
 #include "server/operations.h"
 
-#include <curl/curl.h>
 #include <sys/stat.h>
 
 enum { SERVER_LOCK = 0 }; /* workflows' locks start at 1 */
@@ -43,16 +42,15 @@ static kp_status take_state(srv_server *server, kp_error *error) {
 
 kp_status srv_start(const srv_options *options, srv_server **server, kp_error *error) {
     *server = NULL;
-    KP_TRY(kp_library_load(&kp_library_http, "libmicrohttpd and libcurl", error));
+    KP_TRY(kp_library_load(&kp_library_http, "libmicrohttpd", error));
     srv_server *made = *server = calloc(1, sizeof *made);
     KP_TRY_ALLOC(made, error);
     *made = (srv_server){.options = *options,
                          .started = srv_now(),
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .news = PTHREAD_COND_INITIALIZER};
-    if (sem_init(&made->readers, 0, SRV_MOST_READERS) != 0 ||
-        curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK) {
-        return KP_FAIL(error, KP_ERROR_SYSTEM, "can't start libcurl; reinstall it");
+    if (sem_init(&made->readers, 0, SRV_MOST_READERS) != 0) {
+        return KP_FAIL_ERRNO(error, "can't start the server");
     }
     /* Shared among all that may read at once: scans, requests and a scheduled workflow. */
     size_t *limit = &made->options.run.memory_limit;
@@ -83,7 +81,6 @@ void srv_stop(srv_server *server) {
         kp_store_close(server->idle_stores.items[index]);
     }
     kp_store_close(server->owner);
-    curl_global_cleanup();
     (void)sem_destroy(&server->readers);
     json_decref(server->description);
     free(server->threads.items);

@@ -1,22 +1,16 @@
 #include "server/webhooks.h"
 
+#include "io/http/origin.h"
 #include "server/shapes.h"
 #include "server/values.h"
 
-#include <curl/curl.h>
-
 kp_status srv_webhook_host(srv_work *work, const char *url, const char **host) {
-    CURLU *parts = curl_url();
-    char *scheme = NULL;
-    char *name = NULL;
-    const bool is_web = parts != NULL && curl_url_set(parts, CURLUPART_URL, url, 0) == CURLUE_OK &&
-                        curl_url_get(parts, CURLUPART_SCHEME, &scheme, 0) == CURLUE_OK &&
-                        curl_url_get(parts, CURLUPART_HOST, &name, 0) == CURLUE_OK &&
-                        (strcmp(scheme, "http") == 0 || strcmp(scheme, "https") == 0);
-    *host = is_web ? json_string_value(srv_message(work, name)) : NULL;
-    curl_free(scheme);
-    curl_free(name);
-    curl_url_cleanup(parts);
+    KP_TRY(kp_curl_load(&work->error));
+    kp_arena arena = {0};
+    kp_origin origin;
+    const bool is_web = kp_origin_of(url, &arena, &origin, &work->error) == KP_OK;
+    *host = is_web ? json_string_value(srv_message(work, origin.host)) : NULL;
+    kp_arena_free(&arena);
     return *host != NULL
                ? KP_OK
                : KP_FAIL(&work->error, KP_ERROR_USAGE,

@@ -203,16 +203,6 @@ static kp_status copy_member(kp_archives *archives, const known_member *member, 
     return status;
 }
 
-/* The source lists no files yet, so it can lend its list. */
-static kp_status download(kp_source *source, const char *path, const char *address,
-                          kp_error *error) {
-    source->files = &path;
-    source->addresses = &address;
-    const kp_status status = kp_download(source, 0, NULL, &source->archives->spool, error);
-    source->files = source->addresses = NULL;
-    return status;
-}
-
 kp_status kp_archive_enter(kp_source *source, const char *address, const kp_archive **archive,
                            kp_error *error) {
     KP_TRY(kp_source_poll(source, error));
@@ -234,7 +224,7 @@ kp_status kp_archive_enter(kp_source *source, const char *address, const kp_arch
         KP_TRY(kp_zip_input(path, source->setup.roots, &input, error));
     } else {
         const uint64_t start = archives->spool.size;
-        KP_TRY(is_fetched ? download(source, path, address, error)
+        KP_TRY(is_fetched ? kp_download_address(source, address, &archives->spool, error)
                           : copy_member(archives, member, path, error));
         input = kp_spool_since(&archives->spool, start, path);
     }

@@ -3,7 +3,6 @@
  * is met, and is opened only if it is not excluded. */
 #include "source/files.h"
 
-#include "duckdb/url_failure.h"
 #include "io/braces.h"
 #include "model/address.h"
 #include "model/location.h"
@@ -12,8 +11,8 @@
 #include "source/foreign.h"
 #include "source/found_files.h"
 #include "source/left_out.h"
-#include "source/objects/access.h"
 #include "source/objects/listing.h"
+#include "source/objects/object.h"
 #include "source/spark_stream_log.h"
 #include "source/table_formats.h"
 
@@ -374,8 +373,7 @@ static kp_status add_s3_path(listing *list, const char *address) {
     const bool is_plain = strpbrk(address, "*?[{") == NULL && !kp_ends_with(address, "/");
     kp_object_stamp stamp = {0};
     kp_status status = is_plain ? kp_object_stamp_of(source, address, &stamp, list->error) : KP_OK;
-    if (status != KP_OK && !kp_server_answered(list->error, 404)) {
-        kp_error_prefix(list->error, "can't read %s: ", address);
+    if (status != KP_OK && !kp_server_answered(source, 404)) {
         return status;
     }
     /* An empty object may only mark a folder. */

@@ -6,8 +6,6 @@
 #include "source/files.h"
 #include "source/names.h"
 
-#include <ctype.h>
-
 typedef struct partition {
     kp_field field;
     kp_text *values;  /* by file */
@@ -20,27 +18,6 @@ typedef struct partitioned {
     KP_VECTOR(const kp_field *) columns;
     kp_container inner_container; /* without what it says of partitions */
 } partitioned;
-
-static bool is_escape(kp_text text, size_t at) {
-    return text.data[at] == '%' && at + 2 < text.size &&
-           isxdigit((unsigned char)text.data[at + 1]) && isxdigit((unsigned char)text.data[at + 2]);
-}
-
-kp_text kp_percent_decode(kp_text text, kp_arena *arena) {
-    char *bytes = kp_arena_text(arena, text);
-    size_t size = 0;
-    for (size_t at = 0; bytes != NULL && at < text.size; at++) {
-        const bool escapes = is_escape(text, at);
-        bytes[size++] =
-            (char)(escapes ? strtol((char[]){text.data[at + 1], text.data[at + 2], 0}, NULL, 16)
-                           : text.data[at]);
-        at += escapes ? 2 : 0;
-    }
-    if (bytes != NULL) {
-        bytes[size] = '\0';
-    }
-    return (kp_text){bytes, size};
-}
 
 static partition *partition_named(const partitioned *state, kp_text name) {
     for (size_t index = 0; index < state->partitions.count; index++) {
@@ -338,6 +315,7 @@ static kp_status open_files(kp_source *source, kp_format_open_fn open_format, kp
                          .setup = source->setup,
                          .format = source->format,
                          .archives = kp_archives_share(source->archives),
+                         .connection = source->connection,
                          .files = source->files,
                          .addresses = source->addresses,
                          .file_rows = source->file_rows,

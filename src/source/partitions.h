@@ -3,12 +3,10 @@
 #ifndef KP_SOURCE_PARTITIONS_H
 #define KP_SOURCE_PARTITIONS_H
 
+#include "io/url.h"
 #include "source/source.h"
 
 typedef kp_status (*kp_format_open_fn)(kp_source *source, kp_error *error);
-
-/* With %2F and the like decoded, and terminated. No `data` when out of memory. */
-kp_text kp_percent_decode(kp_text text, kp_arena *arena);
 
 /* Opens a source whose files are listed: with `open_format` alone, if they have no partitions. */
 KP_MUST_CHECK kp_status kp_partitions_open(kp_source *source, kp_format_open_fn open_format,

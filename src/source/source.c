@@ -1,12 +1,19 @@
 #include "source/source.h"
 
-#include "duckdb/database.h"
 #include "source/archives.h"
 #include "source/described.h"
 #include "source/files.h"
 #include "source/inference.h"
 #include "source/names.h"
+#include "source/objects/access.h"
 #include "source/partitions.h"
+
+void kp_shared_session_close(kp_shared_session *session) {
+    if (session->close != NULL) {
+        session->close(session->state);
+    }
+    kp_s3_free(session->s3);
+}
 
 kp_status kp_source_keep_own_types(kp_source *source, kp_error *error) {
     kp_container *copy = KP_NEW(&source->arena, kp_container, 1);
@@ -148,32 +155,14 @@ kp_status kp_source_poll(const kp_source *source, kp_error *error) {
                                       : KP_OK;
 }
 
-kp_status kp_source_need_database(kp_source *source, kp_error *error) {
-    if (source->database != NULL) {
-        return KP_OK;
-    }
-    kp_database *database = KP_NEW(&source->arena, kp_database, 1);
-    KP_TRY_ALLOC(database, error);
-    const kp_status status =
-        kp_database_open(database, source->setup.threads, source->setup.memory_limit, error);
-    if (status == KP_OK) {
-        source->database = database;
-    } else {
-        kp_database_close(database);
-    }
-    return status;
-}
-
 void kp_source_close(kp_source *source) {
     if (source == NULL) {
         return;
     }
-    if (source->database != NULL) {
-        kp_database_close(source->database);
-    }
     if (source->methods != NULL) {
         source->methods->close(source);
     }
+    kp_objects_disconnect(source);
     kp_source_close(source->sampled);
     kp_archives_release(source->archives);
     kp_arena_free(&source->arena);

@@ -14,11 +14,14 @@
 #include "value/row_set.h"
 #include "value/value.h"
 
-/* A dialect's connection that outlives a source. Zeroed until one is made. */
+/* What outlives a source, and serves the next. Each part is zeroed until it is made. */
 typedef struct kp_shared_session {
-    void *state;
+    void *state; /* a dialect's connection */
     void (*close)(void *state);
+    struct kp_s3 *s3; /* the user's settings and keys */
 } kp_shared_session;
+
+void kp_shared_session_close(kp_shared_session *session);
 
 /* What the sources of one run share. */
 typedef struct kp_source_setup {
@@ -134,7 +137,7 @@ struct kp_source {
     kp_arena arena;     /* lives as long as the source */
     struct kp_text_table *text_table; /* for CSV, JSON and workbooks; else NULL */
     struct kp_archives *archives;     /* that its files may lie in; or NULL */
-    struct kp_database *database;     /* NULL until something needs it */
+    struct kp_connection *connection; /* to S3 and the web; NULL until a URL is read */
 
     bool was_misread; /* by the first release, in some cells: see value/misread.h */
     bool misreads;    /* reads show those cells as it did */
@@ -188,9 +191,6 @@ bool kp_is_null_value(const kp_container *container, kp_text text);
 
 /* Calls the setup's `poll`, if it has one. */
 KP_MUST_CHECK kp_status kp_source_poll(const kp_source *source, kp_error *error);
-
-/* Starts DuckDB for the source, unless it runs already. */
-KP_MUST_CHECK kp_status kp_source_need_database(kp_source *source, kp_error *error);
 
 /* Accepts NULL. */
 void kp_source_close(kp_source *source);

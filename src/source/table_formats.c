@@ -1,6 +1,5 @@
 #include "source/table_formats.h"
 
-#include "duckdb/url_failure.h"
 #include "model/location.h"
 #include "source/objects/listing.h"
 
@@ -136,7 +135,7 @@ static kp_status look_in_bucket(kp_source *source, const char *address, size_t f
     kp_status status = kp_objects_list(source, start, &objects, error);
     if (status == KP_OK) {
         status = kp_refuse_listed_tables(&objects, &address, 1, error);
-    } else if (kp_server_answered(error, 403)) {
+    } else if (kp_server_answered(source, 403)) {
         status = KP_OK;
     }
     free((void *)objects.items);

@@ -1,4 +1,4 @@
-"""Fixtures for DuckDB's extensions, and for an S3 server and a web server on loopback.
+"""Fixtures for an S3 server and a web server on loopback.
 
 pytest_plugins = ["object_store"]
 
@@ -13,11 +13,9 @@ PYTEST_DONT_REWRITE: tests import this module before pytest takes it as a plugin
 
 import itertools
 import logging
-import os
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from importlib.metadata import files
 from pathlib import Path
 
 import pytest
@@ -40,25 +38,6 @@ def serving(application, **options):
     yield server.server_port
     server.shutdown()
     thread.join()
-
-
-@pytest.fixture(scope="session")
-def extension_folder(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("extensions")
-    for name in ("httpfs",):
-        (file,) = (f for f in files(f"duckdb-extension-{name}") if f.suffix == ".duckdb_extension")
-        (folder / file.name).symlink_to(file.locate())
-    return folder
-
-
-@pytest.fixture
-def extensions(extension_folder, monkeypatch, tmp_path):
-    """The command finds the extensions, and none of this machine's keys, proxies or settings."""
-    for name in list(os.environ):
-        if name.startswith("AWS_") or name.lower().endswith("_proxy") or name == "SSL_CERT_FILE":
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(tmp_path))
-    monkeypatch.setenv("KEYPROOF_EXTENSIONS", str(extension_folder))
 
 
 @dataclass
@@ -124,7 +103,7 @@ class Bucket:
 
 
 @pytest.fixture
-def bucket(s3_server, extensions, monkeypatch):
+def bucket(s3_server, isolated, monkeypatch):
     """Empty and private, with its endpoint and keys in the AWS variables."""
     monkeypatch.setenv("AWS_ENDPOINT_URL", s3_server.endpoint)
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", KEY_ID)
@@ -157,7 +136,7 @@ def certificate(tmp_path_factory):
 
 
 @pytest.fixture
-def site(certificate, extensions, monkeypatch, tmp_path):
+def site(certificate, isolated, monkeypatch, tmp_path):
     """The test's folder over HTTPS, with a certificate that the command trusts."""
     monkeypatch.setenv("SSL_CERT_FILE", certificate[0])
     made = Site(tmp_path)

@@ -112,7 +112,6 @@ class Places:
     def delta(self):
         from deltalake import write_deltalake
 
-        self.need("extensions")
         write_deltalake(self.folder / "delta", self.table.slice(0, 100))
         write_deltalake(self.folder / "delta", self.table, mode="overwrite")
         return self.check("delta")

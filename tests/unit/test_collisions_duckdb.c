@@ -23,7 +23,7 @@ static void write_table(const char *path) {
     kp_buffer sql = {0};
     kp_buffer_add(&sql, "COPY (SELECT i AS id, 'c' || i % 4990 AS code, i % 4 AS part "
                         "FROM range(5000) t(i)) TO ");
-    kp_sql_add_path(&sql, path);
+    kp_sql_add_string(&sql, kp_text_of(path));
     assert_int_equal(kp_database_open(&database, 1, (size_t)1 << 30, &error), KP_OK);
     assert_int_equal(kp_database_run(&database, kp_buffer_string(&sql), &error), KP_OK);
     kp_database_close(&database);

@@ -19,23 +19,16 @@ static const char *const cases[][2] = {
     {"abfss://box@account/a.csv?sig=SECRET", "abfss://box@account/a.csv"},
 };
 
-static void a_url_is_shown_alike_alone_and_in_a_message(void **state) {
+static void a_url_is_shown_without_secrets(void **state) {
     (void)state;
     kp_arena arena = {0};
     for (size_t index = 0; index < KP_COUNT(cases); index++) {
-        const char *url = cases[index][0];
-        const char *shown = cases[index][1];
-        assert_string_equal(kp_url_shown(url, &arena), shown);
-        kp_buffer masked = {0};
-        kp_url_add_masked(&masked, kp_arena_printf(&arena, "no '%s' or %s here", url, url));
-        assert_string_equal(kp_arena_take(&arena, &masked),
-                            kp_arena_printf(&arena, "no '%s' or %s here", shown, shown));
+        assert_string_equal(kp_url_shown(cases[index][0], &arena), cases[index][1]);
     }
     kp_arena_free(&arena);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_url_is_shown_alike_alone_and_in_a_message)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_url_is_shown_without_secrets)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -75,5 +75,7 @@ kp_status kp_lake_side_source(const kp_lake_storage *storage, kp_source **side, 
     setup.checked_field_count = 0;
     setup.doubts = NULL;
     setup.first_reading = NULL;
-    return kp_source_make(&plain, &setup, open_nothing, side, error);
+    KP_TRY(kp_source_make(&plain, &setup, open_nothing, side, error));
+    (*side)->connection = storage->source->connection;
+    return KP_OK;
 }

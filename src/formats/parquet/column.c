@@ -43,14 +43,23 @@ static kp_status open_leaves(kp_column_reader *reader, kp_page_reader *shared,
                : KP_FAIL_ROWS(error);
 }
 
+/* A variant's levels miss its own null. */
+static kp_leaf_use use_for(const kp_schema_node *node, kp_leaf_use use) {
+    return kp_is_variant(node->type) ? KP_LEAF_VALUES : use;
+}
+
+size_t kp_leaves_read(const kp_schema_node *node, kp_leaf_use use) {
+    return use_for(node, use) == KP_LEAF_LEVELS ? 1 : node->leaf_count;
+}
+
 kp_status kp_column_reader_open(kp_column_reader *reader, kp_page_reader *shared,
                                 const kp_schema_node *node, const kp_chunk *chunks, kp_leaf_use use,
                                 size_t most_bytes, kp_error *error) {
-    use = kp_is_variant(node->type) ? KP_LEAF_VALUES : use; /* its levels miss its own null */
+    use = use_for(node, use);
     reader->node = node;
     reader->is_flat = !kp_is_collection(*node->type);
     reader->row = 0;
-    reader->used = use == KP_LEAF_LEVELS ? 1 : node->leaf_count;
+    reader->used = kp_leaves_read(node, use);
     reader->most_bytes = most_bytes / reader->used;
     while (reader->cursors.count < reader->used) {
         KP_TRY_ALLOC(KP_PUSH(reader->cursors, (cursor){0}), error);

@@ -21,6 +21,9 @@ typedef struct kp_column_reader {
     KP_VECTOR(kp_value) items; /* of the arrays and maps that are being put together */
 } kp_column_reader;
 
+/* How many of its leaves are read, from the first. */
+size_t kp_leaves_read(const kp_schema_node *node, kp_leaf_use use);
+
 /* Takes a zeroed one, or one that was used before. `chunks` are all those of the row group. The
  * node must have a leaf. */
 KP_MUST_CHECK kp_status kp_column_reader_open(kp_column_reader *reader, kp_page_reader *shared,

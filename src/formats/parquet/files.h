@@ -24,6 +24,7 @@ typedef struct kp_parquet_files {
     KP_VECTOR(kp_schema_node) roots; /* of those */
     const kp_parquet_table *table;   /* or NULL */
     kp_spool spool;                  /* for pipes, since Parquet is read from its end */
+    size_t ahead;                    /* that of the inputs that have one */
 } kp_parquet_files;
 
 /* Reads the footers of the source's files, and sets its `methods` and `state`. */

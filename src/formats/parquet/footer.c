@@ -314,9 +314,28 @@ static kp_status read_footer(kp_input_reader *reader, const kp_input *input, siz
     if (sum.end > footer->data_end) {
         return FAIL_NOT_WHOLE(error, "its footer points past its data");
     }
-    return sum.end < footer->data_end
-               ? refuse_joined(reader, input, footer->data_end - sum.end, error)
+    footer->unclaimed = footer->data_end - sum.end;
+    return footer->unclaimed > 0 ? refuse_joined(reader, input, footer->unclaimed, error) : KP_OK;
+}
+
+kp_status kp_footer_expect(kp_input_reader *reader, const kp_input *input, size_t most_bytes,
+                           kp_error *error) {
+    if (input->ahead == 0 || input->size < LEAST_FILE) {
+        return KP_OK;
+    }
+    char bytes[TAIL_SIZE];
+    KP_TRY(kp_read_at(reader, input, input->size - TAIL_SIZE, bytes, TAIL_SIZE, error));
+    kp_cursor tail = kp_cursor_of((kp_text){bytes, TAIL_SIZE});
+    const uint64_t size = kp_cursor_fixed(&tail, sizeof(uint32_t)) + TAIL_SIZE;
+    return size <= most_bytes && size <= input->size
+               ? kp_input_expect(input, input->size - size, size, error)
                : KP_OK;
+}
+
+kp_status kp_footer_expect_like(const kp_footer *footer, const kp_input *input, kp_error *error) {
+    enum { MARGIN = 4 << 10 };
+    const uint64_t size = KP_MIN(footer->unclaimed + MARGIN, SEARCH_SIZE);
+    return footer->unclaimed > 0 ? kp_input_expect(input, 0, size, error) : KP_OK;
 }
 
 kp_status kp_footer_read(kp_input_reader *reader, const kp_input *input, size_t most_bytes,

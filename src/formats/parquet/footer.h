@@ -35,8 +35,17 @@ typedef struct kp_footer {
     bool is_from_spark;
     kp_calendar calendar;
     uint64_t rows;
-    uint64_t data_end; /* where it starts */
+    uint64_t data_end;  /* where it starts */
+    uint64_t unclaimed; /* the bytes before that, after all that it points at */
 } kp_footer;
+
+/* Expects a footer of up to `most_bytes`, if the input is one that waits. */
+KP_MUST_CHECK kp_status kp_footer_expect(kp_input_reader *reader, const kp_input *input,
+                                         size_t most_bytes, kp_error *error);
+
+/* Expects what else reading its footer takes, if the file is like the one that had this footer. */
+KP_MUST_CHECK kp_status kp_footer_expect_like(const kp_footer *footer, const kp_input *input,
+                                              kp_error *error);
 
 /* Appends the row groups that have rows. A footer of over `most_bytes` is refused. */
 KP_MUST_CHECK kp_status kp_footer_read(kp_input_reader *reader, const kp_input *input,

@@ -6,9 +6,6 @@
 #include <inttypes.h>
 #include <isa-l/crc.h>
 
-/* Early versions of parquet-mr left the dictionary's header out of a chunk's size. */
-enum { UNCOUNTED_HEADER = 100 };
-
 kp_status kp_allowance_hold(kp_allowance *allowance, size_t *held, size_t size, kp_error *error) {
     const size_t more = size - *held; /* wraps, to give some back */
     if (atomic_fetch_add(&allowance->used, more) + more > allowance->most && size > *held) {
@@ -34,8 +31,13 @@ kp_status kp_page_buffer_fit(kp_page_buffer *buffer, size_t size, kp_allowance *
 }
 
 void kp_chunk_pages_open(kp_chunk_pages *pages, kp_page_reader *shared, const kp_chunk *chunk) {
-    const uint64_t end = KP_MIN(chunk->start + chunk->size + UNCOUNTED_HEADER, shared->data_end);
-    *pages = (kp_chunk_pages){shared, chunk->codec, chunk->start, end, .ahead = pages->ahead};
+    const uint64_t end = KP_MIN(chunk->start + chunk->size + KP_UNCOUNTED_HEADER, shared->data_end);
+    *pages = (kp_chunk_pages){shared,
+                              chunk->codec,
+                              chunk->start,
+                              end,
+                              chunk->start + shared->window,
+                              .ahead = pages->ahead};
 }
 
 static uint64_t take_size(kp_cursor *in, kp_thrift_field *field) {
@@ -101,10 +103,22 @@ static kp_text ahead_from(const kp_chunk_pages *pages, uint64_t offset) {
                : (kp_text){"", 0};
 }
 
+/* Half a window at a time, so that requests stay large. */
+static kp_status expect_more(kp_chunk_pages *pages, kp_error *error) {
+    const kp_page_reader *shared = pages->shared;
+    if (shared->window < 2 * shared->input->least_read || pages->next >= pages->end ||
+        pages->expected >= KP_MIN(pages->next + shared->window / 2, pages->end)) {
+        return KP_OK;
+    }
+    pages->expected = KP_MIN(pages->next + shared->window, pages->end);
+    return kp_input_expect(shared->input, pages->next, pages->expected - pages->next, error);
+}
+
 /* A header doesn't say its size, and statistics can make it long. */
 kp_status kp_chunk_pages_next(kp_chunk_pages *pages, kp_page *page, kp_error *error) {
     kp_page_reader *shared = pages->shared;
     const uint64_t left = pages->end - KP_MIN(pages->next, pages->end);
+    KP_TRY(expect_more(pages, error));
     for (;;) {
         const kp_text bytes = ahead_from(pages, pages->next);
         kp_cursor in = kp_cursor_of(bytes);

@@ -7,6 +7,9 @@
 
 #include <stdatomic.h>
 
+/* Early versions of parquet-mr left the dictionary's header out of a chunk's size. */
+enum { KP_UNCOUNTED_HEADER = 100 };
+
 /* The bytes that the threads of one read may hold in pages and dictionaries. A header's sizes are
  * taken from it before anything is allocated, so no small file can ask for more. */
 typedef struct kp_allowance {
@@ -28,6 +31,7 @@ typedef struct kp_page_buffer {
 typedef struct kp_page_reader {
     const kp_input *input;
     uint64_t data_end;
+    size_t window; /* how far ahead a chunk is expected; its start has been */
     kp_input_reader reader;
     kp_codecs codecs;
     kp_page_buffer packed;
@@ -59,6 +63,7 @@ typedef struct kp_chunk_pages {
     int64_t codec;
     uint64_t next; /* the next header's offset */
     uint64_t end;
+    uint64_t expected;    /* up to here */
     kp_page_buffer ahead; /* bytes that were read with a header */
     uint64_t ahead_start;
     size_t ahead_size;

@@ -17,11 +17,27 @@ typedef struct opening {
     kp_buffer signature;
     kp_text_index schemas; /* by signature */
     size_t kept_bytes;     /* of row groups' entries */
+    size_t located;        /* files */
 } opening;
 
-static kp_status locate(opening *job, size_t file, kp_input *input, kp_error *error) {
-    return kp_file_input(job->source, file, (kp_access){.is_in_ranges = true}, &job->files->spool,
-                         input, error);
+/* Where reads wait for a server, the files after this one are found too, and their footers sent
+ * for. */
+static kp_status locate(opening *job, size_t file, kp_error *error) {
+    enum { FOOTERS_AHEAD = 32 };
+    kp_file_facts *facts = job->files->facts;
+    const size_t end = KP_MIN(file + FOOTERS_AHEAD, job->source->file_count);
+    for (; job->located <= file || (job->located < end && facts[file].input.ahead > 0);
+         job->located++) {
+        kp_input *input = &facts[job->located].input;
+        KP_TRY(kp_file_input(job->source, job->located, (kp_access){.is_in_ranges = true},
+                             &job->files->spool, input, error));
+        KP_TRY(kp_footer_expect(&job->reader, input, input->ahead / FOOTERS_AHEAD, error));
+        job->files->ahead = KP_MAX(job->files->ahead, input->ahead);
+    }
+    for (size_t next = file; next < job->located; next++) {
+        KP_TRY(kp_footer_expect_like(&job->footer, &facts[next].input, error));
+    }
+    return KP_OK;
 }
 
 static kp_status find_schema(opening *job, size_t file, size_t *schema, kp_error *error) {
@@ -108,7 +124,7 @@ static kp_status add_files(opening *job, kp_error *error) {
     for (size_t file = 0; file < source->file_count; file++) {
         kp_input *input = &job->files->facts[file].input;
         KP_TRY(kp_source_poll(source, error));
-        KP_TRY(locate(job, file, input, error));
+        KP_TRY(locate(job, file, error));
         kp_row_groups *groups = &job->files->groups;
         const size_t first_group = groups->count;
         kp_status status = kp_footer_read(&job->reader, input,

@@ -4,6 +4,7 @@
  *     pages, codecs            a chunk's bytes, verified and unpacked
  *     encodings, logical, leaf a leaf's values and levels
  *     column                   rows of a column, flat or nested
+ *     ahead                    chunks of remote files, asked for before they are needed
  *     read                     batches, on several threads
  *     table                    files whose columns and rows a Delta or Iceberg table decides
  *

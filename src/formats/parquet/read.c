@@ -8,12 +8,15 @@
  * has not deleted, as row ids do. */
 #include "base/memory.h"
 #include "base/workers.h"
+#include "formats/parquet/ahead.h"
 #include "formats/parquet/column.h"
 #include "formats/parquet/files.h"
 #include "source/declared.h"
 #include "source/typed_forms.h"
 
-enum { MOST_BATCH_BYTES = 64 * KP_MB };
+#include <pthread.h>
+
+enum { MOST_BATCH_BYTES = 64 * KP_MB, ROWS_OF_A_PAGE = 20000 };
 
 /* A field that is read. */
 typedef struct wanted_field {
@@ -31,6 +34,11 @@ typedef struct scan {
     size_t worker_bytes; /* for a batch's values in all their forms */
     kp_allowance allowance;
     atomic_size_t next_group;
+
+    kp_read_ahead ahead;  /* for each worker to copy */
+    pthread_mutex_t lock; /* for the rest */
+    size_t expected_groups;
+    uint64_t *expected_before; /* the bytes of the groups before each; NULL if reads don't wait */
 } scan;
 
 /* A field within the file in hand. */
@@ -53,6 +61,7 @@ typedef struct worker {
     kp_arena plans;
     KP_VECTOR(kp_chunk) chunks;
     kp_page_buffer entry;
+    kp_read_ahead ahead;
     kp_workspace space;
     const kp_row_group *group;
     const wanted_field *at_fault; /* or NULL */
@@ -62,12 +71,12 @@ typedef struct worker {
 
 /* ---- A file's columns ---- */
 
-static kp_field_origin origin_of(const worker *own, const kp_typed_field *field) {
-    const kp_parquet_files *files = own->run->files;
+static kp_field_origin origin_of(const kp_parquet_files *files, size_t file,
+                                 const kp_typed_field *field) {
     if (files->table != NULL) {
-        return kp_parquet_table_origin(files, own->file, field->places);
+        return kp_parquet_table_origin(files, file, field->places);
     }
-    const size_t schema = files->facts[own->file].schema;
+    const size_t schema = files->facts[file].schema;
     const kp_place *place = &field->places[schema];
     const kp_schema_node *node = &files->roots.items[schema];
     for (size_t level = 0; place->type != NULL && level < place->depth; level++) {
@@ -79,7 +88,7 @@ static kp_field_origin origin_of(const worker *own, const kp_typed_field *field)
 
 static bool plan_feed(worker *own, const kp_typed_field *field, feed *made) {
     const kp_parquet_table *table = own->run->files->table;
-    const kp_field_origin origin = origin_of(own, field);
+    const kp_field_origin origin = origin_of(own->run->files, own->file, field);
     made->node = origin.node;
     made->constant = origin.constant;
     made->is_parent = origin.is_parent;
@@ -106,6 +115,37 @@ static kp_status switch_file(worker *own, size_t file, kp_error *error) {
     return KP_OK;
 }
 
+static kp_status list_chunks(worker *own, const kp_row_group *group, kp_text entry,
+                             kp_error *error) {
+    const kp_parquet_files *files = own->run->files;
+    const size_t count = files->roots.items[files->facts[group->file].schema].leaf_count;
+    KP_TRY_ALLOC(KP_RESERVE(own->chunks, count), error);
+    return kp_row_group_chunks(entry, own->chunks.items, count)
+               ? KP_OK
+               : KP_FAIL_CHANGED(error, files->facts[group->file].input.name);
+}
+
+/* Of a group whose chunks are listed. Sets the window with which to read them. */
+static kp_status expect_chunks(worker *own, size_t file, uint64_t *bytes, kp_error *error) {
+    const scan *run = own->run;
+    const wanted_field *const end = run->fields.items + run->fields.count;
+    size_t count = 0;
+    for (const wanted_field *wanted = run->fields.items; wanted < end; wanted++) {
+        const kp_schema_node *node = origin_of(run->files, file, wanted->field).node;
+        count += node != NULL ? kp_leaves_read(node, wanted->use) : 0;
+    }
+    own->pages.window = kp_read_ahead_window(&own->ahead, count);
+    for (const wanted_field *wanted = run->fields.items; wanted < end; wanted++) {
+        const kp_schema_node *node = origin_of(run->files, file, wanted->field).node;
+        for (size_t leaf = 0; node != NULL && leaf < kp_leaves_read(node, wanted->use); leaf++) {
+            KP_TRY_ALLOC(kp_read_ahead_add(&own->ahead, &own->chunks.items[node->first_leaf + leaf],
+                                           wanted->use, own->pages.window),
+                         error);
+        }
+    }
+    return kp_read_ahead_send(&own->ahead, &run->files->facts[file].input, bytes, error);
+}
+
 static kp_status open_group(worker *own, kp_error *error) {
     scan *run = own->run;
     const kp_row_group *group = own->group;
@@ -118,11 +158,8 @@ static kp_status open_group(worker *own, kp_error *error) {
                           entry.size, error));
         entry.data = own->entry.data;
     }
-    const size_t count = run->files->roots.items[run->files->facts[group->file].schema].leaf_count;
-    KP_TRY_ALLOC(KP_RESERVE(own->chunks, count), error);
-    if (!kp_row_group_chunks(entry, own->chunks.items, count)) {
-        return KP_FAIL_CHANGED(error, run->files->facts[group->file].input.name);
-    }
+    KP_TRY(list_chunks(own, group, entry, error));
+    KP_TRY(run->files->ahead > 0 ? expect_chunks(own, group->file, &(uint64_t){0}, error) : KP_OK);
     /* Printing bytes makes four of each, and a consumer may copy them again. */
     const size_t most_bytes =
         KP_MIN(run->worker_bytes / 16, MOST_BATCH_BYTES) / run->read->selection_count;
@@ -182,6 +219,52 @@ static void pick_rows(worker *own, uint64_t first, size_t span, kp_batch *batch)
 
 static size_t place_of(const worker *own, const kp_batch *batch, size_t index) {
     return batch->rows != NULL ? own->picks[index] : index;
+}
+
+/* ---- Groups to come ---- */
+
+static bool has_wanted_rows(const scan *run, const kp_row_group *group) {
+    const kp_parquet_table *table = run->files->table;
+    const kp_parquet_file *listed =
+        table != NULL ? &table->files[group->file] : &(kp_parquet_file){0};
+    const uint64_t stored_end = group->first_row + group->rows;
+    const kp_row_id first =
+        kp_row_id_of(group->file, group->first_row - deleted_before(listed, group->first_row));
+    const kp_row_id end =
+        kp_row_id_of(group->file, stored_end - deleted_before(listed, stored_end));
+    return first < end &&
+           (run->read->rows == NULL || kp_row_set_next(run->read->rows, first, end) != KP_NO_ROW);
+}
+
+static kp_status expect_group(worker *own, const kp_row_group *group, uint64_t *bytes,
+                              kp_error *error) {
+    const kp_input *input = &own->run->files->facts[group->file].input;
+    if (!has_wanted_rows(own->run, group)) {
+        return KP_OK;
+    }
+    if (group->entry.data == NULL) {
+        *bytes += KP_MAX(group->entry.size, input->ahead / 16);
+        return kp_input_expect(input, group->offset, group->entry.size, error);
+    }
+    KP_TRY(list_chunks(own, group, group->entry, error));
+    return expect_chunks(own, group->file, bytes, error);
+}
+
+/* This group, and as many after it as the inputs' `ahead` allows. */
+static kp_status expect_groups(worker *own, size_t taken, kp_error *error) {
+    scan *run = own->run;
+    uint64_t *before = run->expected_before;
+    kp_status status = KP_OK;
+    pthread_mutex_lock(&run->lock);
+    for (size_t next = run->expected_groups;
+         status == KP_OK && next < run->files->groups.count &&
+         (next <= taken || before[next] - before[taken + 1] < run->files->ahead);
+         next = ++run->expected_groups) {
+        before[next + 1] = before[next];
+        status = expect_group(own, &run->files->groups.items[next], &before[next + 1], error);
+    }
+    pthread_mutex_unlock(&run->lock);
+    return status;
 }
 
 /* ---- A batch ---- */
@@ -323,6 +406,7 @@ static void free_worker(worker *own) {
     kp_workspace_free(&own->space);
     free(own->pages.packed.data);
     free(own->entry.data);
+    free(own->ahead.ranges.items);
     free(own->chunks.items);
     free(own->feeds);
 }
@@ -334,12 +418,15 @@ static kp_status work(void *context, size_t number, kp_error *error) {
         number,
         KP_NO_FILE,
         .pages.allowance = &run->allowance,
+        .ahead = run->ahead,
         .feeds = calloc(run->fields.count, sizeof(feed)),
         .space = {.arena.most = run->worker_bytes, .scratch.most = run->worker_bytes / 2}};
     kp_status status = own.feeds != NULL ? KP_OK : KP_FAIL_MEMORY(error);
     for (size_t group = run->next_group; status == KP_OK && group < run->files->groups.count;) {
         if (atomic_compare_exchange_weak(&run->next_group, &group, group + 1)) {
-            status = read_group(&own, &run->files->groups.items[group], error);
+            status = run->expected_before != NULL ? expect_groups(&own, group, error) : KP_OK;
+            status = status == KP_OK ? read_group(&own, &run->files->groups.items[group], error)
+                                     : status;
         }
     }
     if (status != KP_OK) {
@@ -381,10 +468,19 @@ kp_status kp_parquet_read(kp_source *source, const kp_read *read, kp_error *erro
                 .places = calloc(files->fields.all.count, sizeof(size_t)),
                 .share_of_row = 1 / (double)KP_MAX(rows, 1),
                 .worker_bytes = memory / 2 / threads,
-                .allowance.most = memory};
-    const kp_status status = run.places != NULL && list_fields(&run)
+                .allowance.most = memory - KP_HELD_FOR_AHEAD * files->ahead,
+                .ahead = {files->ahead / threads,
+                          .is_sparse = rows < kp_source_rows(source) / ROWS_OF_A_PAGE},
+                .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (files->ahead > 0) {
+        run.expected_before = calloc(files->groups.count + 1, sizeof(uint64_t));
+    }
+    const kp_status status = run.places != NULL &&
+                                     (run.expected_before != NULL || files->ahead == 0) &&
+                                     list_fields(&run)
                                  ? kp_workers_run(threads, work, &run, error)
                                  : KP_FAIL_MEMORY(error);
+    free(run.expected_before);
     free(run.places);
     free(run.fields.items);
     /* A change explains any fault that was found. */

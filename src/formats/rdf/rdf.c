@@ -9,7 +9,6 @@
 #include "source/files.h"
 #include "source/in_memory.h"
 #include "source/names.h"
-#include "source/objects/access.h"
 #include "source/objects/object.h"
 
 #include <sys/stat.h>

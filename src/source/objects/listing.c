@@ -1,47 +1,59 @@
 #include "source/objects/listing.h"
 
-#include "duckdb/database.h"
-#include "source/objects/access.h"
+#include "source/objects/connection.h"
 
 #include <fnmatch.h>
 
 enum { LONGEST_NAME = 1024 }; /* S3's limit on a whole key */
 
 typedef struct gathering {
-    kp_arena *arena;
+    kp_connection *connection;
+    kp_text bucket; /* from s3:// to the slash after it */
+    kp_buffer address;
     kp_paths *objects;
 } gathering;
 
-static kp_status take_object(void *context, const kp_text *cells, kp_error *error) {
-    const gathering *own = context;
+static kp_status take_object(void *context, const kp_s3_entry *entry, kp_error *error) {
+    gathering *own = context;
+    kp_connection *connection = own->connection;
     /* Consoles mark a folder with an empty object. */
-    if (cells[0].data[cells[0].size - 1] != '/') {
-        const char *address = kp_arena_text(own->arena, cells[0]);
-        KP_TRY_ALLOC(address != NULL && KP_PUSH(*own->objects, address), error);
+    if (kp_ends_with(entry->key, "/")) {
+        return KP_OK;
+    }
+    own->address.size = 0;
+    kp_buffer_append(&own->address, own->bucket.data, own->bucket.size);
+    kp_buffer_add(&own->address, entry->key);
+    const char *address = kp_buffer_string(&own->address);
+    kp_object *object = address != NULL ? kp_object_at(connection, address) : NULL;
+    KP_TRY_ALLOC(object != NULL && KP_PUSH(*own->objects, object->address), error);
+    /* A server that takes no notice of tokens would go on for ever. */
+    if (object->listing == connection->listings) {
+        return KP_FAIL(error, KP_ERROR_DATA, "has an object twice");
+    }
+    object->listing = connection->listings;
+    if (!object->is_open && object->probe == NULL) {
+        const bool has_etag =
+            entry->etag != NULL && strspn(entry->etag, "\"") < strlen(entry->etag);
+        object->size = entry->size;
+        object->etag = has_etag ? kp_arena_string(&connection->arena, entry->etag) : NULL;
+        KP_TRY_ALLOC(object->etag != NULL || !has_etag, error);
     }
     return KP_OK;
 }
 
 kp_status kp_objects_list(kp_source *source, const char *start, kp_paths *objects,
                           kp_error *error) {
-    KP_TRY(kp_source_poll(source, error));
     KP_TRY(kp_objects_connect(source, start, error));
-    const kp_text plain = {start, strcspn(start, "*?[{\\")};
-    const bool is_folder = start[plain.size - 1] == '/';
-    kp_buffer sql = {0};
-    kp_buffer_add(&sql, "SET s3_url_compatibility_mode = false; SELECT DISTINCT file FROM glob([");
-    kp_sql_add_string(&sql, plain);
-    if (!is_folder) {
-        kp_buffer_add(&sql, " || '*', ");
-        kp_sql_add_string(&sql, plain);
-    }
-    kp_buffer_add(&sql, is_folder ? " || '**'])" : " || '*/**'])");
+    kp_connection *connection = source->connection;
+    connection->refusal = 0;
+    connection->listings++;
+    const size_t bucket_size = strlen("s3://") + strcspn(start + strlen("s3://"), "/") + 1;
+    gathering own = {connection, {start, bucket_size}, .objects = objects};
     const kp_status status =
-        kp_database_query(source->database, kp_buffer_string(&sql), take_object,
-                          &(gathering){&source->arena, objects}, error);
-    kp_buffer_free(&sql);
-    KP_TRY(kp_database_run(source->database, "SET s3_url_compatibility_mode = true", error));
-    if (status != KP_OK) {
+        kp_s3_list(connection->s3, connection->http, (kp_text){start, strcspn(start, "*?[{\\")},
+                   take_object, &own, &connection->refusal, error);
+    kp_buffer_free(&own.address);
+    if (status != KP_OK && status != KP_ERROR_CANCELLED) {
         kp_error_prefix(error, "can't list %s: ", start);
     }
     KP_SORT(*objects, kp_walk_order);

@@ -3,7 +3,7 @@
 #define KP_SOURCE_OBJECTS_LISTING_H
 
 #include "io/folder.h"
-#include "source/source.h"
+#include "source/objects/access.h"
 
 /* Appends, in the order of a walk through folders, the objects whose addresses start as `start`
  * does up to its first mark of a pattern. The addresses live as long as the source. */

@@ -102,7 +102,8 @@ static kp_status join_session(const kp_source_setup *setup, kp_spark_table *tabl
     kp_spark_session *session = setup->session != NULL ? setup->session->state : NULL;
     const kp_status status = kp_spark_session_open(setup, &session, error);
     if (setup->session != NULL) {
-        *setup->session = (kp_shared_session){session, close_session};
+        setup->session->state = session;
+        setup->session->close = close_session;
     } else {
         table->own_session = session;
     }
