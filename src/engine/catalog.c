@@ -1,5 +1,6 @@
 #include "engine/run.h"
 #include "engine/work.h"
+#include "io/zip_paths.h"
 #include "model/definition.h"
 #include "model/paths.h"
 #include "source/left_out.h"
@@ -21,7 +22,21 @@ typedef struct catalog {
 } catalog;
 
 static bool may_be_data(const char *name, bool is_folder) {
-    return kp_is_visible(name, is_folder) && (is_folder || kp_format_by_name(name) != NULL);
+    return kp_is_visible(name, is_folder) && (is_folder || kp_is_named_data(name));
+}
+
+static bool is_archive_of_no_data(catalog *job, const char *path) {
+    if (!kp_is_archived_folder(path)) {
+        return false;
+    }
+    kp_paths members = {0};
+    bool lacks = kp_zip_folder_list(path, job->engine.options.roots, &job->arena, &members,
+                                    &(kp_error){0}) == KP_OK;
+    for (size_t index = 0; lacks && index < members.count; index++) {
+        lacks = !may_be_data(kp_base_name(members.items[index]), false);
+    }
+    free((void *)members.items);
+    return lacks;
 }
 
 /* A folder that can't be listed may hold data, so it is not known to lack it. */
@@ -39,7 +54,8 @@ static kp_status give_entry(catalog *job, const char *entry) {
     KP_TRY_ALLOC(path, job->error);
     struct stat facts;
     const bool is_folder = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-    if (!may_be_data(entry, is_folder) || (is_folder && lacks_data(job, path))) {
+    if (!may_be_data(entry, is_folder) ||
+        (is_folder ? lacks_data(job, path) : is_archive_of_no_data(job, path))) {
         return KP_OK;
     }
     kp_error refusal;

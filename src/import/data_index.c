@@ -2,10 +2,12 @@
 
 #include "io/braces.h"
 #include "io/url.h"
+#include "io/zip_paths.h"
 #include "model/caseless.h"
 #include "model/paths.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <glob.h>
 #include <unistd.h>
@@ -32,11 +34,14 @@ static bool add_entry(kp_data_index *index, const char *path, size_t parent) {
 static kp_status add_path(kp_data_index *index, const char *path, kp_error *error) {
     const size_t own = index->entries.count;
     KP_TRY_ALLOC(add_entry(index, kp_arena_string(index->arena, path), KP_NOT_INDEXED), error);
-    if (own == index->entries.count || !index->entries.items[own].is_folder) {
+    const bool is_archived = kp_is_archived_folder(path);
+    if (own == index->entries.count || !(is_archived || index->entries.items[own].is_folder)) {
         return KP_OK;
     }
     kp_paths names = {0};
-    const kp_status status = kp_folder_names(path, NULL, index->arena, &names, error);
+    const kp_status status = is_archived ? kp_zip_folder_names(path, index->arena, &names, error)
+                                         : kp_folder_names(path, NULL, index->arena, &names, error);
+    index->entries.items[own].is_folder |= names.count > 0;
     const char *slash = kp_ends_with(path, "/") ? "" : "/";
     bool kept = true;
     for (size_t i = 0; kept && i < names.count; i++) {
@@ -87,9 +92,30 @@ static kp_status expand(const char *pattern, kp_arena *arena, kp_paths *paths, k
     return status;
 }
 
+static kp_status expand_in_archive(const char *pattern, kp_arena *arena, kp_paths *paths,
+                                   kp_error *error) {
+    char archive[PATH_MAX];
+    KP_TRY(kp_zip_folder_list(kp_file_holding(pattern, archive), NULL, arena, paths, error));
+    const char *stars = strstr(pattern, "/**/");
+    const char *start =
+        kp_arena_printf(arena, "%.*s", stars != NULL ? (int)(stars - pattern) : INT_MAX, pattern);
+    KP_TRY_ALLOC(start, error);
+    const size_t size = strlen(archive);
+    size_t kept = 0;
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *path = paths->items[kept] = paths->items[i];
+        kept += fnmatch(start + size, path + size, FNM_PATHNAME | FNM_LEADING_DIR) == 0 &&
+                (stars == NULL || kp_path_end_matches(stars + strlen("/**/"), path)) &&
+                strstr(path + size, "/.") == NULL;
+    }
+    paths->count = kept;
+    return KP_OK;
+}
+
 static kp_status add_matches(kp_data_index *index, const char *pattern, kp_error *error) {
     kp_paths matches = {0};
-    kp_status status = expand(pattern, index->arena, &matches, error);
+    kp_status status = (kp_local_zip_size(pattern) > 0 ? expand_in_archive : expand)(
+        pattern, index->arena, &matches, error);
     if (status == KP_OK && matches.count == 0) {
         status = KP_FAIL(error, KP_ERROR_USAGE, "no file matches %s; check the path", pattern);
     }
@@ -101,7 +127,9 @@ static kp_status add_matches(kp_data_index *index, const char *pattern, kp_error
 }
 
 static kp_status add_given(kp_data_index *index, const char *path, kp_error *error) {
-    if (access(path, F_OK) == 0 || (kp_is_url(path) && strncmp(path, "s3", 2) != 0)) {
+    const size_t zip_size = kp_local_zip_size(path);
+    if (access(path, F_OK) == 0 || (zip_size > 0 && strpbrk(path + zip_size, "*?[{") == NULL) ||
+        (kp_is_url(path) && strncmp(path, "s3", 2) != 0)) {
         return add_path(index, path, error);
     }
     kp_paths patterns = {0};
@@ -282,7 +310,7 @@ static int stop_at_data(const char *path, const struct stat *facts, int kind, st
     if (first == '.' || (first == '_' && strchr(path + place->base, '=') == NULL)) {
         return kind == FTW_D ? FTW_SKIP_SUBTREE : FTW_CONTINUE;
     }
-    return kind == FTW_F && kp_format_by_name(path) != NULL ? FTW_STOP : FTW_CONTINUE;
+    return kind == FTW_F && kp_is_named_data(path) ? FTW_STOP : FTW_CONTINUE;
 }
 
 /* A folder that DATA names is told of by its entries. */
@@ -294,7 +322,9 @@ static bool is_unread_data(const kp_data_index *index, const kp_data_entry *entr
         return !entry->is_folder;
     }
     return !index->entries.items[entry->parent].is_accounted_for &&
-           nftw(entry->path, stop_at_data, OPEN_FOLDERS, FTW_ACTIONRETVAL) == FTW_STOP;
+           (kp_local_zip_size(entry->path) > 0
+                ? kp_ends_with(entry->path, "/") || kp_is_named_data(entry->path)
+                : nftw(entry->path, stop_at_data, OPEN_FOLDERS, FTW_ACTIONRETVAL) == FTW_STOP);
 }
 
 bool kp_data_index_find_neighbours(const kp_data_index *index, const char *name, kp_paths *found) {

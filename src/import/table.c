@@ -62,7 +62,7 @@ static kp_status may_take_all(const kp_table_matcher *matcher, const kp_describe
     const kp_container *data = finder->suite->data;
     *may = data != NULL && matcher->is_alone && (!kp_has_tables(data) || data->table != NULL);
     for (size_t i = 0; *may && !table->is_nameless && i < data->path_count; i++) {
-        *may = !kp_is_folder(data->paths[i]);
+        *may = !kp_is_folder(data->paths[i]) && !kp_is_archived_folder(data->paths[i]);
     }
     for (size_t i = 0; *may && i < finder->declared.count; i++) {
         const kp_container *other = NULL;

@@ -107,3 +107,22 @@ kp_status kp_zip_folder_list(const char *folder, kp_roots roots, kp_arena *arena
     kp_zip_close(zip);
     return status;
 }
+
+kp_status kp_zip_folder_names(const char *folder, kp_arena *arena, kp_paths *names,
+                              kp_error *error) {
+    KP_TRY(kp_zip_folder_list(folder, NULL, arena, names, error));
+    const size_t count = names->count;
+    kp_text last = {0};
+    names->count = 0;
+    for (size_t index = 0; index < count; index++) {
+        const char *below = names->items[index] + strlen(folder) + !kp_ends_with(folder, "/");
+        const size_t size = strcspn(below, "/");
+        const kp_text name = {below, size + (below[size] == '/')};
+        if (!kp_text_equal(name, last)) {
+            names->items[names->count] = kp_arena_text(arena, name);
+            KP_TRY_ALLOC(names->items[names->count++], error);
+        }
+        last = name;
+    }
+    return KP_OK;
+}

@@ -35,6 +35,10 @@ KP_MUST_CHECK kp_status kp_zip_members(const kp_zip *zip, const char *path, cons
 KP_MUST_CHECK kp_status kp_zip_folder_list(const char *folder, kp_roots roots, kp_arena *arena,
                                            kp_paths *paths, kp_error *error);
 
+/* Likewise, as kp_folder_names does, the names right below it. A folder's ends in a slash. */
+KP_MUST_CHECK kp_status kp_zip_folder_names(const char *folder, kp_arena *arena, kp_paths *names,
+                                            kp_error *error);
+
 /* Of a plain file within the roots. */
 KP_MUST_CHECK kp_status kp_zip_input(const char *path, kp_roots roots, kp_input *input,
                                      kp_error *error);

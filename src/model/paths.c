@@ -30,6 +30,10 @@ kp_text kp_path_last_part(const char *path) {
     return last_part(without_query(path));
 }
 
+bool kp_is_named_data(const char *path) {
+    return kp_format_by_name(path) != NULL || kp_is_named_zip(path);
+}
+
 bool kp_is_folder(const char *path) {
     struct stat facts;
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
@@ -68,6 +72,14 @@ kp_text kp_without_endings(kp_text name) {
         name = without_ending(name, (*format)->other_ending);
     }
     return name;
+}
+
+bool kp_is_archived_folder(const char *path) {
+    const size_t size = kp_local_zip_size(path);
+    const kp_text name = kp_text_of(path);
+    const size_t endings = name.size - kp_without_endings(name).size;
+    return size > 0 && strpbrk(path + size, glob_marks) == NULL &&
+           endings == (kp_is_named_zip(path) ? strlen(KP_ZIP_ENDING) : 0);
 }
 
 kp_text kp_path_table_name(const char *path) {

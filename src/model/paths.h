@@ -17,7 +17,13 @@ const char *kp_path_beside(const char *file, const char *path, kp_arena *arena);
 /* Without a slash after it, or a URL's query. */
 kp_text kp_path_last_part(const char *path);
 
+/* Whether its ending is a format's, or a zip archive's. */
+bool kp_is_named_data(const char *path);
+
 bool kp_is_folder(const char *path);
+
+/* Whether it is a local zip archive, or a folder in one. orders.csv.zip is rather a file. */
+bool kp_is_archived_folder(const char *path);
 
 /* Whether both lead to one plain file. */
 bool kp_is_same_file(const char *a, const char *b);

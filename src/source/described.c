@@ -87,7 +87,8 @@ static kp_status doubt_files(kp_source *source, const kp_container *container, k
     other.paths = paths.items;
     other.path_count = paths.count;
     for (size_t i = own; i < paths.count; i++) {
-        if (kp_format_by_name(paths.items[i]) == NULL && !kp_is_folder(paths.items[i])) {
+        if (!kp_is_named_data(paths.items[i]) && !kp_is_folder(paths.items[i]) &&
+            !kp_ends_with(paths.items[i], "/")) {
             other.format = source->format;
         }
     }

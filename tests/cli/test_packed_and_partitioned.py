@@ -126,3 +126,11 @@ def test_packed_rdf(keyproof, write, ending):
     triples = b"<urn:a> <urn:id> 1 .\n<urn:b> <urn:id> 2 .\n<urn:c> <urn:id> 1 .\n"
     write(f"t.ttl.{ending}", PACKERS[ending](triples))
     assert counts(keyproof.check(f"t.ttl.{ending}", "--unique=urn:id")) == (3, 2)
+
+
+def test_the_window_of_xz_is_within_the_memory_limit(keyproof, write):
+    filters = [{"id": lzma.FILTER_LZMA2, "dict_size": 48 << 20, "mf": lzma.MF_HC3}]
+    write("t.csv.xz", lzma.compress(ROWS, filters=filters) + bytes(8))
+    assert counts(keyproof.check("t.csv.xz", "--unique=id", "--memory-limit=64MB")) == (3, 2)
+    run = keyproof.check("t.csv.xz", "--unique=id", "--memory-limit=16MB")
+    assert "can't unpack t.csv.xz: its window needs more memory" in run.stderr

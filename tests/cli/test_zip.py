@@ -5,24 +5,15 @@ import io
 import json
 import os
 import threading
-import warnings
 import zipfile
 
 import handmade_avro as avro
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from archives import zipped
 
 ONE, TWO, AGAIN = "id\n1\n", "id\n2\n", "id\n3\n1\n"
-
-
-def zipped(members, method=zipfile.ZIP_DEFLATED):
-    out = io.BytesIO()
-    with warnings.catch_warnings(), zipfile.ZipFile(out, "w", method) as archive:
-        warnings.simplefilter("ignore")
-        for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, method)
-    return out.getvalue()
 
 
 def parquet(**columns):
@@ -259,3 +250,29 @@ def test_an_archive_that_changes_is_an_error(keyproof, write, tmp_path):
     run = keyproof.check("pipe", "a.zip", "b.zip", "--unique=id")
     writer.join()
     assert "a.zip changed while it was being checked" in run.stderr
+
+
+def test_tables_are_found_by_name(keyproof, write):
+    def models(*names):
+        columns = [{"name": "id", "data_tests": ["unique"]}]
+        write(
+            "schema.yml", json.dumps({"models": [{"name": n, "columns": columns} for n in names]})
+        )
+
+    members = {"users.csv": ONE, "orders/a.csv": ONE, "orders/b.csv": AGAIN, "more/a.csv": TWO}
+    write("export.zip", zipped(members))
+    write("wrapped.zip", zipped({f"export/{name}": text for name, text in members.items()}))
+    models("users", "orders")
+    for data in ("export.zip", "wrapped.zip/export"):
+        run = keyproof.check(data, "-c", "schema.yml")
+        results = {check["container"]: check["result"] for check in run.checks}
+        assert results == {"users": "passed", "orders": "failed"}
+        assert f"no check reads {data}/more" in run.report["warnings"][0]
+    models("users")
+    assert keyproof.check("export.zip/*.csv", "-c", "schema.yml").status == 0
+    models("items")
+    assert "no data is called 'items'" in keyproof.check("export.zip", "-c", "schema.yml").stderr
+    write("users.csv", ONE)
+    write("users_2.zip", zipped({"a.csv": AGAIN}))
+    models("users")
+    assert "users_2.zip is either more of" in keyproof.check(".", "-c", "schema.yml").stderr

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <isa-l/crc.h>
 #include <keyproof/workflows.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -156,6 +157,52 @@ static void parquet(void **state) {
     sweep(run_checks, "rows.parquet");
 }
 
+static void add_number(kp_buffer *out, size_t number, size_t size) {
+    kp_buffer_append(out, &number, size);
+}
+
+/* With one member, which is stored as it is. */
+static void write_zip(const char *path, const char *name, kp_text content) {
+    kp_buffer entry = {0};
+    kp_buffer_append(&entry, (char[10]){20}, 10);
+    add_number(&entry, crc32_gzip_refl(0, (const uint8_t *)content.data, content.size), 4);
+    add_number(&entry, content.size << 32 | content.size, 8);
+    add_number(&entry, strlen(name), 4);
+    FILE *file = fopen(path, "we");
+    assert_non_null(file);
+    kp_buffer zip = {0};
+    kp_buffer_add(&zip, "PK\3\4");
+    kp_buffer_append(&zip, entry.data, entry.size);
+    kp_buffer_add(&zip, name);
+    kp_buffer_append(&zip, content.data, content.size);
+    const size_t directory = zip.size;
+    kp_buffer_append(&zip, "PK\1\2\24", 6);
+    kp_buffer_append(&zip, entry.data, entry.size);
+    kp_buffer_append(&zip, (char[14]){0}, 14);
+    kp_buffer_add(&zip, name);
+    const size_t directory_size = zip.size - directory;
+    kp_buffer_append(&zip, "PK\5\6\0\0\0\0\1\0\1", 12);
+    add_number(&zip, directory << 32 | directory_size, 8);
+    add_number(&zip, 0, 2);
+    assert_int_equal(fwrite(zip.data, 1, zip.size, file), zip.size);
+    assert_int_equal(fclose(file), 0);
+    kp_buffer_free(&entry);
+    kp_buffer_free(&zip);
+}
+
+static void avro_in_a_zip(void **state) {
+    (void)state;
+    static const char avro[] =
+        "Obj\1\2\26avro.schema\226\2"
+        "{\"type\":\"record\",\"name\":\"r\",\"fields\":[{\"name\":\"k\",\"type\":\"string\"},"
+        "{\"name\":\"n\",\"type\":[\"null\",\"int\"]},{\"name\":\"next\",\"type\":[\"null\",\"r\"]}"
+        "]}"
+        "\0sixteen--bytes--\6\44\2a\2\2\0\2A\2\2\2\2z\0\0\2b\0\0sixteen--bytes--";
+    write_zip("t.zip", "day=1/t.avro", (kp_text){avro, sizeof avro - 1});
+    write_file("checks.yaml", CHECKS_ON("\"*.zip\""));
+    sweep(run_checks, "rows.jsonl");
+}
+
 static void json(void **state) {
     (void)state;
     make_data("COPY " FEW_ROWS " TO 't.json'");
@@ -235,6 +282,7 @@ int main(void) {
         cmocka_unit_test(packed_csv_in_partitions),
         cmocka_unit_test(csv_that_spills),
         cmocka_unit_test(parquet),
+        cmocka_unit_test(avro_in_a_zip),
         cmocka_unit_test(json),
         cmocka_unit_test(baselines),
         cmocka_unit_test(workflow),
