@@ -42,8 +42,7 @@ static kp_status open_local(const kp_source *source, size_t file, kp_access acce
     }
     struct stat state;
     kp_status status = KP_OK;
-    if (!is_standard && !access.is_copied && access.encoding == NULL &&
-        is_plain(descriptor, &state)) {
+    if (!is_standard && access.encoding == NULL && is_plain(descriptor, &state)) {
         *input = kp_input_of_file(path, name, source->setup.roots, &state);
     } else {
         status = kp_spool_add_file(spool, descriptor, taken, name, access.encoding, error);

@@ -9,7 +9,6 @@
 typedef struct kp_access {
     const char *encoding; /* an iconv name, to convert from; or NULL */
     bool is_in_ranges;    /* only parts are read, so a URL is not fetched whole, nor unpacked */
-    bool is_copied;       /* even a plain file goes to the spool */
 } kp_access;
 
 /* Whether the file is asked of a server. A member of an archive there is not. */

@@ -4,6 +4,7 @@
  * - With ranges, and a validator that tells versions apart, later reads are pieces.
  * - Else only one response can be trusted to be of one version, so all of it is copied. */
 #include "source/objects/object.h"
+#include "source/archives.h"
 
 #include "model/address.h"
 #include "source/objects/listing.h"
@@ -105,7 +106,7 @@ static kp_status look_ahead(const visit *job, uint64_t offset, kp_error *error) 
         const char *address = job->list.addresses[index];
         kp_object *object = NULL;
         uint64_t taken = 0;
-        if (kp_is_url(address)) {
+        if (kp_is_url(address) && kp_archive_holding(job->source, address) == NULL) {
             status = find_object(job->source, address, &object, error);
             status =
                 status == KP_OK ? expect_file(object, job, offset, room, &taken, error) : status;
