@@ -164,10 +164,14 @@ kp_status kp_location_read(const kp_reader *reader, const kp_node *map, kp_conta
     if (kp_is_database(container) && container->path_count > 1) {
         return KP_REFUSE(reader, list, "a database is checked alone; leave out the other data");
     }
-    if (container->table != NULL && !kp_is_database(container) &&
+    const bool is_rest_catalog = container->path_count == 1 &&
+                                 kp_url_is_on_web(container->paths[0]) &&
+                                 (container->format == NULL || container->format->layout != NULL);
+    if (container->table != NULL && !kp_is_database(container) && !is_rest_catalog &&
         !kp_format_has(container->format, KP_IS_CATALOG)) {
         return KP_REFUSE(reader, map,
-                         "only a database has tables; leave the table out, or for SQLite under "
+                         "only a database or a REST catalog has tables; leave the table out, or "
+                         "for SQLite under "
                          "another name give --input-format sqlite (`format` in a check file)");
     }
     container->name = map->key;

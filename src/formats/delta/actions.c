@@ -27,9 +27,10 @@ typedef struct reading {
     size_t count;
 } reading;
 
-static kp_status read_json(kp_lake_storage *storage, const char *file, const reading *own,
-                           kp_error *error) {
-    KP_TRY(kp_lake_storage_open(storage, file, error));
+static kp_status read_json(kp_lake_storage *storage, const kp_paths *files, size_t index,
+                           const reading *own, kp_error *error) {
+    const char *file = files->items[index];
+    KP_TRY(kp_lake_storage_open(storage, files->items, files->count, index, error));
     bool is_empty = true;
     for (char next; fscanf(storage->stream, " %c", &next) == 1; is_empty = false) {
         (void)ungetc(next, storage->stream);
@@ -41,12 +42,11 @@ static kp_status read_json(kp_lake_storage *storage, const char *file, const rea
                                      ? own->take(own->context, action, error)
                                      : KP_LAKE_DAMAGED(error, "%s holds what is no action", file);
         json_decref(action);
+        KP_TRY(kp_lake_stream_status(storage, error));
         KP_TRY(status);
         KP_TRY(kp_source_poll(storage->source, error));
     }
-    if (ferror(storage->stream)) {
-        return KP_FAIL_ERRNO(error, "can't read %s", file);
-    }
+    KP_TRY(kp_lake_stream_status(storage, error));
     return is_empty ? KP_LAKE_DAMAGED(error, "%s is empty", file) : KP_OK;
 }
 
@@ -128,7 +128,6 @@ static kp_status read_rows(kp_source *part, reading *own, kp_error *error) {
 
 static kp_status read_parquet(kp_lake_storage *storage, const char *file, reading *own,
                               kp_error *error) {
-    KP_TRY(kp_lake_admit(storage, file, error));
     kp_source *part = NULL;
     KP_TRY(kp_lake_side_source(storage, &part, error));
     part->setup.threads = 1;
@@ -146,7 +145,7 @@ kp_status kp_delta_actions_read(kp_lake_storage *storage, const kp_paths *files,
     reading own = {.take = take, .context = context};
     for (size_t index = 0; index < files->count; index++) {
         const char *file = files->items[index];
-        KP_TRY(kp_ends_with(file, ".json") ? read_json(storage, file, &own, error)
+        KP_TRY(kp_ends_with(file, ".json") ? read_json(storage, files, index, &own, error)
                                            : read_parquet(storage, file, &own, error));
     }
     return KP_OK;

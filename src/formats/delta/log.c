@@ -114,7 +114,8 @@ static kp_status find_latest(kp_lake_storage *storage, listing *log, uint64_t *l
     KP_TRY(list_entries(storage, log, error));
     json_int_t pointed = 0;
     /* It is only a hint, which writers replace in place, so it may be unreadable. */
-    if (log->pointer != NULL && kp_lake_storage_open(storage, log->pointer, error) == KP_OK) {
+    if (log->pointer != NULL &&
+        kp_lake_storage_open(storage, &log->pointer, 1, 0, error) == KP_OK) {
         json_t *pointer = json_loadf(storage->stream, JSON_DISABLE_EOF_CHECK, NULL);
         pointed = KP_MAX(json_integer_value(json_object_get(pointer, "version")), 0);
         json_decref(pointer);

@@ -71,6 +71,7 @@ static kp_status take_sidecar(replay *own, const json_t *sidecar, kp_error *erro
     const char *address = NULL;
     KP_TRY_ALLOC(folder, error);
     KP_TRY(kp_delta_address(storage, folder, kp_lake_text(sidecar, "path"), &address, error));
+    KP_TRY(kp_lake_admit(storage, address, error));
     KP_TRY_ALLOC(KP_PUSH(own->sidecars, address), error);
     return KP_OK;
 }

@@ -1,6 +1,7 @@
 #include "formats/iceberg/iceberg.h"
 
 #include "formats/iceberg/deletes.h"
+#include "formats/iceberg/rest_catalog.h"
 #include "formats/iceberg/schema.h"
 #include "formats/iceberg/versions.h"
 #include "model/address.h"
@@ -87,6 +88,12 @@ static bool names_a_file(const kp_source *source, const char *path) {
 }
 
 static kp_status load(kp_lake_storage *storage, json_t **metadata, kp_error *error) {
+    const kp_container *container = storage->source->container;
+    if (container->table != NULL) {
+        const char *url = NULL;
+        KP_TRY(kp_address_of(container->paths[0], &storage->arena, &url, error));
+        return kp_rest_catalog_load(storage, url, container->table, metadata, error);
+    }
     if (names_a_file(storage->source, storage->folder)) {
         return load_file(storage, metadata, error);
     }
@@ -119,8 +126,9 @@ static const kp_lake_format lake = {
 static kp_status find_table(kp_source *source, kp_error *error) {
     const char *path = NULL;
     KP_TRY(kp_lake_path(source, &lake, &path, error));
-    if (path != NULL && names_a_file(source, path)) {
-        source->title = path;
+    const char *table = source->container->table;
+    if (path != NULL && (table != NULL || names_a_file(source, path))) {
+        source->title = table != NULL ? table : path;
         return KP_OK;
     }
     return path != NULL ? kp_lake_find_folder(source, &lake, path, error) : KP_OK;

@@ -36,7 +36,6 @@ enum {
 };
 
 typedef struct manifest {
-    const char *address;
     int64_t size;       /* this and the next may be UNKNOWN */
     int64_t file_count; /* the live ones */
     int64_t spec;
@@ -49,6 +48,7 @@ typedef struct reading {
     kp_iceberg_files *files;
     kp_iceberg_partitions partitions;
     KP_VECTOR(manifest) manifests;
+    kp_paths addresses; /* of those */
     const manifest *current;
     int64_t file_count; /* of that one so far */
 } reading;
@@ -75,7 +75,8 @@ static int64_t number_in(datum record, int id, int64_t otherwise) {
 }
 
 static kp_status fail_to_read(const reading *own, const char *part, kp_error *error) {
-    return KP_LAKE_DAMAGED(error, "%s has an entry with no valid %s", own->storage->address, part);
+    return KP_LAKE_DAMAGED(error, "%s has an entry with no valid %s", own->storage->input.name,
+                           part);
 }
 
 static kp_status vet_key(datum record, int id, kp_error *error) {
@@ -100,15 +101,23 @@ static kp_status take_path(const reading *own, kp_value value, const char **path
     return kp_lake_admit(own->storage, *address, error);
 }
 
-static kp_status read_records(reading *own, const char *address, kp_avro_record_fn take,
-                              kp_error *error) {
-    KP_TRY(kp_lake_storage_open(own->storage, address, error));
+static kp_status read_records(reading *own, const char *const *addresses, size_t count,
+                              size_t index, kp_avro_record_fn take, kp_error *error) {
+    KP_TRY(kp_lake_storage_open(own->storage, addresses, count, index, error));
     return kp_avro_records_read(&own->storage->input,
                                 kp_memory_for_reading(own->storage->source->setup.memory_limit),
                                 take, own, error);
 }
 
 /* ---- The manifest list ---- */
+
+static kp_status add_manifest(reading *own, kp_value listed, manifest made, kp_error *error) {
+    const char *path = NULL;
+    const char *address = NULL;
+    KP_TRY(take_path(own, listed, &path, &address, error));
+    KP_TRY_ALLOC(KP_PUSH(own->manifests, made) && KP_PUSH(own->addresses, address), error);
+    return KP_OK;
+}
 
 static kp_status take_manifest(void *context, const kp_type *schema, const kp_value *record,
                                kp_error *error) {
@@ -122,12 +131,8 @@ static kp_status take_manifest(void *context, const kp_type *schema, const kp_va
     if (added < 0 || existing < 0 || __builtin_add_overflow(added, existing, &made.file_count)) {
         made.file_count = UNKNOWN;
     }
-    const char *path = NULL;
     KP_TRY(vet_key(entry, MANIFEST_KEY, error));
-    KP_TRY(take_path(own, member(entry, MANIFEST_PATH, KP_TYPE_STRING).value, &path, &made.address,
-                     error));
-    KP_TRY_ALLOC(KP_PUSH(own->manifests, made), error);
-    return KP_OK;
+    return add_manifest(own, member(entry, MANIFEST_PATH, KP_TYPE_STRING).value, made, error);
 }
 
 static kp_value path_in(const json_t *json) {
@@ -137,12 +142,12 @@ static kp_value path_in(const json_t *json) {
 static kp_status list_manifests(reading *own, kp_error *error) {
     const json_t *entry = own->snapshot->entry;
     const json_t *paths = json_object_get(entry, "manifests");
-    const char *path = NULL;
     if (!json_is_array(paths) || json_object_get(entry, "manifest-list") != NULL) {
+        const char *path = NULL;
         const char *address = NULL;
         KP_TRY(take_path(own, path_in(json_object_get(entry, "manifest-list")), &path, &address,
                          error));
-        return read_records(own, address, take_manifest, error);
+        return read_records(own, &address, 1, 0, take_manifest, error);
     }
     /* The first writers listed them in the metadata, and without their specs. */
     const json_t *specs = json_object_get(own->snapshot->metadata, "partition-specs");
@@ -153,8 +158,7 @@ static kp_status list_manifests(reading *own, kp_error *error) {
                      .file_count = UNKNOWN,
                      .spec = kp_iceberg_number(json_array_get(specs, 0), "spec-id")};
     for (size_t index = 0; index < json_array_size(paths); index++) {
-        KP_TRY(take_path(own, path_in(json_array_get(paths, index)), &path, &made.address, error));
-        KP_TRY_ALLOC(KP_PUSH(own->manifests, made), error);
+        KP_TRY(add_manifest(own, path_in(json_array_get(paths, index)), made, error));
     }
     return KP_OK;
 }
@@ -248,18 +252,20 @@ static kp_status take_entry(void *context, const kp_type *schema, const kp_value
     return KP_OK;
 }
 
-static kp_status read_manifest(reading *own, const manifest *listed, kp_error *error) {
+static kp_status read_manifest(reading *own, size_t index, kp_error *error) {
+    const manifest *listed = &own->manifests.items[index];
     own->current = listed;
     own->file_count = 0;
     KP_TRY(
         kp_iceberg_partitions_use(&own->partitions, own->snapshot->metadata, listed->spec, error));
-    KP_TRY(read_records(own, listed->address, take_entry, error));
+    KP_TRY(read_records(own, own->addresses.items, own->addresses.count, index, take_entry, error));
     /* Either will do: a tool that copies a table may leave the sizes as they were. */
     const bool has_size = (uint64_t)listed->size == own->storage->input.size;
     const bool is_unchecked = listed->size == UNKNOWN && listed->file_count == UNKNOWN;
     return has_size || is_unchecked || own->file_count == listed->file_count
                ? KP_OK
-               : KP_LAKE_DAMAGED(error, "%s is cut short or was replaced", listed->address);
+               : KP_LAKE_DAMAGED(error, "%s is cut short or was replaced",
+                                 own->addresses.items[index]);
 }
 
 /* ---- The summary ---- */
@@ -286,7 +292,7 @@ static bool falls_short(const reading *own, kp_iceberg_content first, kp_iceberg
 static kp_status read_all(reading *own, kp_error *error) {
     KP_TRY(list_manifests(own, error));
     for (size_t index = 0; index < own->manifests.count; index++) {
-        KP_TRY(read_manifest(own, &own->manifests.items[index], error));
+        KP_TRY(read_manifest(own, index, error));
     }
     return falls_short(own, KP_ICEBERG_DATA, KP_ICEBERG_POSITION_DELETES,
                        total_of(own, "total-data-files"), total_of(own, "total-records")) ||
@@ -306,5 +312,6 @@ kp_status kp_iceberg_manifests_read(kp_lake_storage *storage, const kp_iceberg_s
     const kp_status status = snapshot->entry != NULL ? read_all(&own, error) : KP_OK;
     kp_iceberg_partitions_free(&own.partitions);
     free(own.manifests.items);
+    free((void *)own.addresses.items);
     return status;
 }

@@ -1,8 +1,56 @@
 #include "formats/iceberg/metadata.h"
 
+#include "base/memory.h"
+#include "io/decompress.h"
+
 #include <errno.h>
 
 enum { NEWEST_FORMAT_VERSION = 3, NO_SNAPSHOT = -1 };
+
+/* Jansson takes about this many bytes for each of a file. */
+enum { PARSED_SIZE = 8 };
+
+size_t kp_iceberg_most_json(const kp_source *source) {
+    return kp_memory_for_reading(source->setup.memory_limit) / PARSED_SIZE;
+}
+
+typedef struct loading {
+    kp_decompressor *text;
+    size_t left;
+    kp_status status;
+    kp_error *error;
+} loading;
+
+static kp_status read_stored(void *storage, char *bytes, size_t capacity, size_t *got,
+                             kp_error *error) {
+    *got = fread(bytes, 1, capacity, ((kp_lake_storage *)storage)->stream);
+    return kp_lake_stream_status(storage, error);
+}
+
+static size_t read_text(void *bytes, size_t capacity, void *context) {
+    loading *own = context;
+    size_t got = 0;
+    own->status = kp_decompressor_read(own->text, bytes, capacity, &got, own->error);
+    if (own->status == KP_OK && got > own->left) {
+        own->status = KP_FAIL_LIMIT(own->error, "its metadata file", ", or expire snapshots");
+    }
+    own->left -= got;
+    return own->status == KP_OK ? got : SIZE_MAX;
+}
+
+kp_status kp_iceberg_load(kp_lake_storage *storage, const char *address, json_t **metadata,
+                          kp_error *error) {
+    KP_TRY(kp_lake_storage_open(storage, &address, 1, 0, error));
+    const size_t most = kp_iceberg_most_json(storage->source);
+    loading own = {kp_decompressor_new((kp_stream){read_stored, storage}, address, most), most,
+                   KP_OK, error};
+    KP_TRY_ALLOC(own.text, error);
+    json_error_t cause;
+    *metadata = json_load_callback(read_text, &own, JSON_ALLOW_NUL, &cause);
+    kp_decompressor_free(own.text);
+    KP_TRY(own.status);
+    return *metadata != NULL ? KP_OK : kp_lake_fail_to_parse(&cause, address, error);
+}
 
 const json_t *kp_iceberg_numbered(const json_t *list, const char *key, json_int_t number) {
     for (size_t index = 0; index < json_array_size(list); index++) {

@@ -1,8 +1,15 @@
-/* What a table's metadata says of one snapshot. */
+/* A table's metadata, and what it says of one snapshot. */
 #ifndef KP_FORMATS_ICEBERG_METADATA_H
 #define KP_FORMATS_ICEBERG_METADATA_H
 
 #include "formats/lake/storage.h"
+
+/* Of the JSON that describes a table, within the memory limit. */
+size_t kp_iceberg_most_json(const kp_source *source);
+
+/* Reads a metadata file, which may be packed. Release the reference even after a failure. */
+KP_MUST_CHECK kp_status kp_iceberg_load(kp_lake_storage *storage, const char *address,
+                                        json_t **metadata, kp_error *error);
 
 /* It borrows from `metadata`. */
 typedef struct kp_iceberg_snapshot {

@@ -113,7 +113,7 @@ kp_status kp_iceberg_partition_read(kp_iceberg_partitions *partitions, const kp_
         if (values.is_null || place == type->member_count ||
             kp_is_collection(type->members[place])) {
             return KP_LAKE_DAMAGED(error, "%s gives %s no value for the partition field %d",
-                                   partitions->storage->address, file->path, at->id);
+                                   partitions->storage->input.name, file->path, at->id);
         }
         const kp_type *value_type = &type->members[place];
         kp_value value = values.items[place];

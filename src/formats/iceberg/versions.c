@@ -3,14 +3,11 @@
  * other file has it, and no file outside its history was written later. */
 #include "formats/iceberg/versions.h"
 
-#include "base/memory.h"
+#include "formats/iceberg/metadata.h"
 
 #include <inttypes.h>
 
 #define DIGITS "0123456789"
-
-/* Jansson takes about this many bytes for each of a file. */
-enum { PARSED_SIZE = 8 };
 
 static const char hint_name[] = "version-hint.text";
 
@@ -79,21 +76,6 @@ kp_status kp_iceberg_has_versions(kp_lake_storage *storage, bool *has_versions, 
     return status;
 }
 
-kp_status kp_iceberg_load(kp_lake_storage *storage, const char *address, json_t **metadata,
-                          kp_error *error) {
-    KP_TRY(kp_lake_storage_open(storage, address, error));
-    if (storage->input.size >
-        kp_memory_for_reading(storage->source->setup.memory_limit) / PARSED_SIZE) {
-        return KP_FAIL_LIMIT(error, "its metadata file", ", or expire snapshots");
-    }
-    json_error_t cause;
-    *metadata = json_loadf(storage->stream, JSON_ALLOW_NUL, &cause);
-    if (ferror(storage->stream)) {
-        return KP_FAIL_ERRNO(error, "can't read %s", address);
-    }
-    return *metadata != NULL ? KP_OK : kp_lake_fail_to_parse(&cause, address, error);
-}
-
 static const version *last_of(const folder *own) {
     return &own->versions.items[own->versions.count - 1];
 }
@@ -101,7 +83,8 @@ static const version *last_of(const folder *own) {
 /* Writers replace the hint after a commit, so it may be behind or unreadable, but never ahead. */
 static kp_status heed_hint(folder *own) {
     char hint[NAME_MAX + 1] = "";
-    if (own->hint != NULL && kp_lake_storage_open(own->storage, own->hint, own->error) == KP_OK) {
+    if (own->hint != NULL &&
+        kp_lake_storage_open(own->storage, &own->hint, 1, 0, own->error) == KP_OK) {
         (void)!fread(hint, 1, NAME_MAX, own->storage->stream);
     }
     const uint64_t hinted = number_of(hint);

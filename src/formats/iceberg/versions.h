@@ -15,11 +15,7 @@ bool kp_iceberg_keeps_metadata_elsewhere(const json_t *metadata);
 KP_MUST_CHECK kp_status kp_iceberg_has_versions(kp_lake_storage *storage, bool *has_versions,
                                                 kp_error *error);
 
-/* These two give a reference, to release even after a failure. */
-KP_MUST_CHECK kp_status kp_iceberg_load(kp_lake_storage *storage, const char *address,
-                                        json_t **metadata, kp_error *error);
-
-/* Fails when the folder leaves a doubt. */
+/* As kp_iceberg_load. Fails when the folder leaves a doubt. */
 KP_MUST_CHECK kp_status kp_iceberg_load_current(kp_lake_storage *storage, json_t **metadata,
                                                 kp_error *error);
 

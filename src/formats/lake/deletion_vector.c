@@ -25,7 +25,6 @@ static uint32_t big_endian_at(const char *bytes) {
 
 static kp_status fetch(kp_lake_storage *storage, kp_deletion_vector *vector, kp_buffer *frame,
                        kp_error *error) {
-    KP_TRY(kp_lake_storage_open(storage, vector->address, error));
     const uint64_t size = vector->size;
     const uint64_t left = storage->input.size - KP_MIN(vector->offset, storage->input.size);
     if (left < FRAME_SIZE || size > left - FRAME_SIZE) {
@@ -66,6 +65,33 @@ static int address_order(const void *first, const void *second) {
     return strcmp(a != NULL ? a : "", b != NULL ? b : "");
 }
 
+static bool starts_file(const kp_deletion_vector *vectors, size_t index) {
+    return vectors[index].address != NULL &&
+           (index == 0 || address_order(&vectors[index - 1], &vectors[index]) != 0);
+}
+
+static kp_status read_all(kp_lake_storage *storage, kp_deletion_vector *vectors, size_t count,
+                          kp_buffer *frame, kp_arena *arena, kp_error *error) {
+    const char **files = KP_NEW(&storage->arena, const char *, count);
+    KP_TRY_ALLOC(files, error);
+    size_t file_count = 0;
+    for (size_t index = 0; index < count; index++) {
+        if (starts_file(vectors, index)) {
+            KP_TRY(kp_lake_admit(storage, vectors[index].address, error));
+            files[file_count++] = vectors[index].address;
+        }
+    }
+    for (size_t index = 0, file = 0; index < count; index++) {
+        if (starts_file(vectors, index)) {
+            KP_TRY(kp_lake_storage_open(storage, files, file_count, file++, error));
+        }
+        KP_TRY(vectors[index].address != NULL ? fetch(storage, &vectors[index], frame, error)
+                                              : KP_OK);
+        KP_TRY(decode(&vectors[index], arena, error));
+    }
+    return KP_OK;
+}
+
 kp_status kp_deletion_vectors_read(kp_lake_storage *storage, kp_deletion_vector *vectors,
                                    size_t count, kp_arena *arena, kp_error *error) {
     size_t left = kp_most_deleted_rows(storage->source);
@@ -78,11 +104,7 @@ kp_status kp_deletion_vectors_read(kp_lake_storage *storage, kp_deletion_vector 
     /* So that a file of many vectors is fetched once. */
     qsort(vectors, count, sizeof *vectors, address_order);
     kp_buffer frame = {0};
-    kp_status status = KP_OK;
-    for (kp_deletion_vector *at = vectors; status == KP_OK && at < vectors + count; at++) {
-        status = at->address != NULL ? fetch(storage, at, &frame, error) : KP_OK;
-        status = status == KP_OK ? decode(at, arena, error) : status;
-    }
+    const kp_status status = read_all(storage, vectors, count, &frame, arena, error);
     kp_buffer_free(&frame);
     return status;
 }

@@ -2,10 +2,9 @@
 
 #include "model/address.h"
 #include "model/location.h"
-#include "source/file_input.h"
 #include "source/objects/listing.h"
+#include "source/objects/object.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 kp_status kp_lake_fail_to_parse(const json_error_t *cause, const char *file, kp_error *error) {
@@ -47,6 +46,7 @@ kp_status kp_lake_admit(const kp_lake_storage *storage, const char *address, kp_
                        "it is in S3, but names a file in file://; copy the table whole, as a deep "
                        "clone does");
     }
+    /* That would be read as standard input. */
     return strcmp(address, "-") != 0 ? KP_OK
                                      : KP_LAKE_DAMAGED(error, "%s", "it names the file '-'");
 }
@@ -74,62 +74,40 @@ static ssize_t read_stream(void *cookie, char *bytes, size_t size) {
     kp_lake_storage *storage = cookie;
     const uint64_t start = KP_MIN(storage->offset, storage->input.size);
     size = (size_t)KP_MIN((uint64_t)size, storage->input.size - start);
-    kp_error cause;
-    errno = EIO; /* for a file that has changed */
-    if (kp_read_at(&storage->reader, &storage->input, start, bytes, size, &cause) != KP_OK) {
+    if (size > 0 && kp_read_at(&storage->reader, &storage->input, start, bytes, size,
+                               &storage->failure) != KP_OK) {
         return -1;
     }
     storage->offset += size;
     return (ssize_t)size;
 }
 
-static int seek_stream(void *cookie, off64_t *offset, int whence) {
-    kp_lake_storage *storage = cookie;
-    const uint64_t base = whence == SEEK_CUR ? storage->offset : storage->input.size;
-    *offset += whence == SEEK_SET ? 0 : (off64_t)base;
-    storage->offset = (uint64_t)*offset;
-    return *offset < 0 ? -1 : 0;
-}
-
-static kp_status open_stream(kp_lake_storage *storage, const char *address, kp_error *error) {
-    kp_source *source = storage->source;
-    storage->spool = (kp_spool){.folder = source->setup.temp_dir, .descriptor = -1};
-    storage->offset = 0;
-    /* Until the log is read, the source has no files of its own. */
-    source->files = source->addresses = &address;
-    const kp_status status =
-        kp_file_input(source, 0, (kp_access){0}, &storage->spool, &storage->input, error);
-    source->files = source->addresses = NULL;
-    const cookie_io_functions_t methods = {.read = read_stream, .seek = seek_stream};
-    storage->stream = status == KP_OK ? fopencookie(storage, "r", methods) : NULL;
-    if (storage->stream == NULL) {
-        kp_spool_close(&storage->spool);
-        return status != KP_OK ? status : KP_FAIL_MEMORY(error);
-    }
-    return KP_OK;
-}
-
 static void close_file(kp_lake_storage *storage) {
     if (storage->stream != NULL) {
         (void)fclose(storage->stream);
-        kp_input_reader_close(&storage->reader);
-        kp_spool_close(&storage->spool);
     }
+    kp_input_reader_close(&storage->reader);
     storage->stream = NULL;
-    storage->address = NULL;
 }
 
-kp_status kp_lake_storage_open(kp_lake_storage *storage, const char *address, kp_error *error) {
+kp_status kp_lake_storage_open(kp_lake_storage *storage, const char *const *addresses, size_t count,
+                               size_t index, kp_error *error) {
+    close_file(storage);
     KP_TRY(kp_source_poll(storage->source, error));
-    if (!kp_string_equal(address, storage->address)) {
-        close_file(storage);
-        KP_TRY(kp_lake_admit(storage, address, error));
-        KP_TRY(open_stream(storage, address, error));
-        storage->address = address;
+    KP_TRY(kp_listed_input(storage->source, (kp_file_list){addresses, count, false}, index,
+                           &storage->input, error));
+    storage->offset = 0;
+    storage->stream = fopencookie(storage, "r", (cookie_io_functions_t){.read = read_stream});
+    KP_TRY_ALLOC(storage->stream, error);
+    return KP_OK;
+}
+
+kp_status kp_lake_stream_status(const kp_lake_storage *storage, kp_error *error) {
+    if (!ferror(storage->stream)) {
+        return KP_OK;
     }
-    return fseeko(storage->stream, 0, SEEK_SET) == 0
-               ? KP_OK
-               : KP_FAIL_ERRNO(error, "can't read %s", address);
+    *error = storage->failure;
+    return error->status;
 }
 
 void kp_lake_storage_close(kp_lake_storage *storage) {

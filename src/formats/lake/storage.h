@@ -3,7 +3,7 @@
 #define KP_FORMATS_LAKE_STORAGE_H
 
 #include "io/folder.h"
-#include "io/spool.h"
+#include "io/input.h"
 #include "source/source.h"
 
 #include <jansson.h>
@@ -16,12 +16,11 @@ typedef struct kp_lake_storage {
     bool is_remote;     /* so a path on a disk is not one of this machine's */
     kp_arena arena;     /* for what is needed only until the table is open */
 
-    const char *address; /* of the one open file, or NULL */
-    FILE *stream;        /* of `input`, for Jansson */
-    kp_input input;
+    kp_input input; /* the one open file */
     kp_input_reader reader;
-    kp_spool spool;
+    FILE *stream; /* of that, for Jansson */
     uint64_t offset;
+    kp_error failure;
 } kp_lake_storage;
 
 #define KP_LAKE_DAMAGED(error, format, ...) \
@@ -57,9 +56,13 @@ KP_MUST_CHECK kp_status kp_lake_admit(const kp_lake_storage *storage, const char
 KP_MUST_CHECK kp_status kp_lake_list(kp_lake_storage *storage, const char *name,
                                      kp_entry_filter wanted, kp_paths *files, kp_error *error);
 
-/* Makes `input` and `stream` those of this file, unpacked, and at its start. */
-KP_MUST_CHECK kp_status kp_lake_storage_open(kp_lake_storage *storage, const char *address,
-                                             kp_error *error);
+/* Makes `input` and `stream` those of one of these files, which were all admitted. Those after it
+ * are fetched meanwhile. */
+KP_MUST_CHECK kp_status kp_lake_storage_open(kp_lake_storage *storage, const char *const *addresses,
+                                             size_t count, size_t index, kp_error *error);
+
+/* Fails when a read of `stream` has. */
+KP_MUST_CHECK kp_status kp_lake_stream_status(const kp_lake_storage *storage, kp_error *error);
 
 void kp_lake_storage_close(kp_lake_storage *storage);
 
