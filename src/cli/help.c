@@ -23,9 +23,10 @@ static const char overview_ending[] =
     "For a command's options: keyproof check --help. For the version: --version.\n";
 
 static const char about_data[] =
-    "DATA is Parquet, CSV, JSON, .xlsx or RDF: files, folders, globs, URLs, or - for\n"
-    "standard input, all taken as one table. It may instead be a Delta table, or a\n"
-    "database with --table. Put backticks around a field that has a comma.\n";
+    "DATA is Parquet, CSV, JSON, Avro, .xlsx or RDF: files, folders, .zip archives,\n"
+    "globs, URLs, or - for standard input, all taken as one table. It may instead be\n"
+    "a Delta or Iceberg table, or a database or an Iceberg REST catalog with --table.\n"
+    "Put backticks around a field that has a comma.\n";
 
 const char *const cli_command_summaries[CLI_COMMAND_COUNT] = {
     [CLI_CHECK] = "run Unique, Not Null and Distinct Count checks",
