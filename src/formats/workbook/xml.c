@@ -1,26 +1,40 @@
+/* expat reads a part, but for the runs of repeated elements that plain_xml.c can. Those are cut out
+ * only where expat has just ended one and holds no byte beyond it. So it sees a document with fewer
+ * of them, which is well-formed exactly when the whole is. */
 #include "formats/workbook/xml.h"
 
 #include "base/utf8.h"
+#include "formats/workbook/plain_xml.h"
 
 #include <expat.h>
 #include <unicode/utf16.h>
 
 /* expat holds a whole tag or comment, and a name for each open element. */
-enum { PIECE_SIZE = 128 << 10, LONGEST_TOKEN = 8 << 20, MOST_DEPTH = 256 };
+enum { PIECE_SIZE = 128 << 10, LONGEST_TOKEN = 8 << 20, MOST_DEPTH = 256, MOST_MISSES = 3 };
 
 /* What an open element is, if not one of the table's. */
 enum { UNKNOWN = -1, TRANSPARENT = -2 };
+
+typedef struct room {
+    char piece[PIECE_SIZE + 1];
+    kp_token tokens[PIECE_SIZE + 1];
+} room;
 
 typedef struct parsing {
     const kp_package *package;
     const kp_xml_handler *handler;
     XML_Parser parser;
+    room *room;
     int open[MOST_DEPTH];
     size_t depth;
     int current;          /* the innermost known element */
     size_t unknown_depth; /* of the elements that are passed over */
     kp_buffer text;
     bool has_moved; /* expat has finished a token, since this was cleared */
+    size_t unfinished; /* about how many bytes it holds of the next */
+    XML_Index fed;
+    XML_Index repeat_end; /* among the bytes fed */
+    bool is_recoded;
     kp_status status;
     kp_error *error;
 } parsing;
@@ -110,14 +124,21 @@ static void on_end(void *context, const char *name) {
     (void)name;
     parsing *job = context;
     if (!has_stopped(job)) {
+        if (job->open[job->depth - 1] == job->handler->repeated) {
+            job->repeat_end = XML_GetCurrentByteIndex(job->parser) + XML_GetCurrentByteCount(job->parser);
+        }
         job->status = end(job);
     }
+}
+
+static bool wants_text(const parsing *job) {
+    return job->unknown_depth == 0 && job->handler->elements[job->current].content == KP_XML_TEXT;
 }
 
 static void on_text(void *context, const char *text, int size) {
     parsing *job = context;
     job->has_moved = true;
-    if (job->unknown_depth == 0 && job->handler->elements[job->current].content == KP_XML_TEXT) {
+    if (wants_text(job)) {
         kp_buffer_append(&job->text, text, (size_t)size);
     }
 }
@@ -131,9 +152,16 @@ static void on_doctype(void *context, const char *name, const char *system, cons
     (void)XML_StopParser(job->parser, XML_FALSE);
 }
 
-static kp_status parse_piece(parsing *job, size_t size, size_t *unfinished) {
+static void on_declaration(void *context, const char *version, const char *encoding, int standalone) {
+    (void)version, (void)standalone;
+    ((parsing *)context)->is_recoded = encoding != NULL && strcasecmp(encoding, "UTF-8") != 0;
+}
+
+/* No bytes are the end. */
+static kp_status feed(parsing *job, const char *bytes, size_t size) {
     job->has_moved = false;
-    const bool is_parsed = XML_ParseBuffer(job->parser, (int)size, size == 0) == XML_STATUS_OK;
+    job->fed += (XML_Index)size;
+    const bool is_parsed = XML_Parse(job->parser, bytes, (int)size, size == 0) == XML_STATUS_OK;
     if (has_stopped(job)) {
         return job->status;
     }
@@ -143,25 +171,84 @@ static kp_status parse_piece(parsing *job, size_t size, size_t *unfinished) {
         return KP_FAIL(job->error, KP_ERROR_DATA, "its XML is %s (%s)",
                        size == 0 ? "cut short" : "malformed", XML_ErrorString(code));
     }
-    *unfinished = job->has_moved ? 0 : *unfinished + size;
-    return *unfinished <= LONGEST_TOKEN
+    job->unfinished = job->has_moved ? 0 : job->unfinished + size;
+    return job->unfinished <= LONGEST_TOKEN
                ? KP_OK
-               : KP_FAIL(job->error, KP_ERROR_DATA, "a tag is longer than %d MB",
-                         LONGEST_TOKEN >> 20);
+               : KP_FAIL(job->error, KP_ERROR_DATA, "a tag is longer than %d MB", LONGEST_TOKEN >> 20);
+}
+
+static const char *terminated(const kp_token *token) {
+    token->data[token->size] = '\0';
+    return token->data;
+}
+
+static kp_status replay(parsing *job, const kp_token *token, const kp_token *last) {
+    for (; token <= last && !has_stopped(job); token++) {
+        if (token->kind == KP_TOKEN_START) {
+            const char *name = terminated(token);
+            const char *attributes[2 * KP_MOST_PLAIN_ATTRIBUTES + 1];
+            size_t count = 0;
+            while (token[1].kind == KP_TOKEN_ATTRIBUTE) {
+                attributes[count++] = terminated(++token);
+            }
+            attributes[count] = NULL;
+            KP_TRY(start(job, name, attributes));
+        } else if (token->kind == KP_TOKEN_END) {
+            KP_TRY(end(job));
+        } else if (token->kind == KP_TOKEN_TEXT && wants_text(job)) {
+            kp_buffer_append(&job->text, token->data, token->size);
+        } else if (wants_text(job)) {
+            kp_add_character(&job->text, (int32_t)token->size);
+        }
+    }
+    return KP_OK;
+}
+
+static bool is_between_repeats(const parsing *job) {
+    return job->repeat_end == job->fed && !job->is_recoded;
+}
+
+/* Just past what is likely the next tag of the repeated element, or else `end`. */
+static char *next_stop(const parsing *job, char *at, char *end) {
+    const char *name = job->handler->elements[job->handler->repeated].name;
+    for (char *close = at; name != NULL && (close = memchr(close, '>', (size_t)(end - close))) != NULL; close++) {
+        const size_t size = strlen(name);
+        if ((size_t)(close - at) >= size && memcmp(close - size, name, size) == 0) {
+            return close + 1;
+        }
+    }
+    return end;
+}
+
+static kp_status parse_piece(parsing *job, char *at, char *end) {
+    *end = '\0';
+    for (size_t misses = 0; at < end && !has_stopped(job);) {
+        size_t count = 0;
+        char *stop = is_between_repeats(job) ? kp_plain_xml_split(at, job->room->tokens, &count) : NULL;
+        if (stop != NULL) {
+            KP_TRY(replay(job, job->room->tokens, job->room->tokens + count - 1));
+        } else {
+            /* expat starts an unfinished token over at each call, so calls must be few. */
+            stop = misses < MOST_MISSES ? next_stop(job, at, end) : end;
+            KP_TRY(feed(job, at, (size_t)(stop - at)));
+            misses = is_between_repeats(job) ? 0 : misses + 1;
+        }
+        at = stop;
+    }
+    return KP_OK;
 }
 
 static kp_status parse(parsing *job, const kp_zip_entry *part, kp_stream stream) {
     XML_SetUserData(job->parser, job);
     XML_SetElementHandler(job->parser, on_start, on_end);
     XML_SetCharacterDataHandler(job->parser, on_text);
+    XML_SetXmlDeclHandler(job->parser, on_declaration);
     XML_SetStartDoctypeDeclHandler(job->parser, on_doctype);
-    size_t unfinished = 0;
+    char *const piece = job->room->piece;
     for (size_t size = 1; size > 0 && !has_stopped(job);) {
-        char *piece = XML_GetBuffer(job->parser, PIECE_SIZE);
-        KP_TRY_ALLOC(piece, job->error);
         KP_TRY(kp_source_poll(job->package->source, job->error));
         KP_TRY(stream.read(stream.context, piece, PIECE_SIZE, &size, job->error));
-        const kp_status status = parse_piece(job, size, &unfinished);
+        const kp_status status = size > 0 ? parse_piece(job, piece, piece + size) : feed(job, piece, 0);
         if (status == KP_ERROR_DATA) {
             kp_error_prefix(job->error, "in %s, ", part->name);
             return kp_package_blame(job->package, job->error);
@@ -175,10 +262,11 @@ kp_status kp_xml_read(const kp_package *package, const kp_zip_entry *part,
                       const kp_xml_handler *handler, kp_error *error) {
     kp_stream stream;
     KP_TRY(kp_zip_start(package->zip, part, &stream, error));
-    parsing job = {package, handler, XML_ParserCreate(NULL), .text.most = LONGEST_TOKEN,
-                   .error = error};
-    const kp_status status = job.parser != NULL ? parse(&job, part, stream) : KP_FAIL_MEMORY(error);
+    parsing job = {package, handler, XML_ParserCreate(NULL), malloc(sizeof *job.room), .text.most = LONGEST_TOKEN,
+                   .repeat_end = -1, .error = error};
+    const kp_status status = job.parser != NULL && job.room != NULL ? parse(&job, part, stream) : KP_FAIL_MEMORY(error);
     XML_ParserFree(job.parser);
+    free(job.room);
     kp_buffer_free(&job.text);
     kp_zip_finish(stream);
     return status;
