@@ -86,6 +86,7 @@ declare namespace Api {
     datastore: Named;
     path: string | null;
     table: string | null;
+    sheet: string | null;
     status: "Available" | "Unreadable" | "Missing";
     error: string | null;
     fields: Field[];

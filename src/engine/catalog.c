@@ -49,6 +49,25 @@ static bool lacks_data(catalog *job, const char *folder) {
     return status == KP_OK && files.count == 0 && !kp_is_table_folder(folder);
 }
 
+/* A workbook with no sheet to list is given whole, and its fault shows when it is read. */
+static kp_status give_sheets(catalog *job, kp_catalog_table table, const kp_input_format *format) {
+    kp_source book = {.container = &job->container,
+                      .setup = kp_work_setup(&job->work),
+                      .files = &table.path,
+                      .addresses = &table.path,
+                      .file_count = 1};
+    kp_strings sheets = {0};
+    kp_status status = format->list_sheets(&book, &sheets, job->error);
+    sheets.count = status == KP_OK ? sheets.count : 0;
+    status = status == KP_ERROR_CANCELLED ? status : KP_OK;
+    for (size_t index = 0; status == KP_OK && index < KP_MAX(sheets.count, 1); index++) {
+        table.sheet = sheets.count > 0 ? sheets.items[index] : NULL;
+        status = kp_go_on(job->take_table(job->context, &table), job->error);
+    }
+    kp_arena_free(&book.arena);
+    return status;
+}
+
 static kp_status give_entry(catalog *job, const char *entry) {
     const char *path = kp_arena_printf(&job->arena, "%s/%s", job->container.paths[0], entry);
     KP_TRY_ALLOC(path, job->error);
@@ -69,7 +88,11 @@ static kp_status give_entry(catalog *job, const char *entry) {
         .error = admitted == KP_OK ? NULL : refusal.message,
         .path = admitted == KP_OK ? path : NULL};
     KP_TRY_ALLOC(table.name, job->error);
-    return kp_go_on(job->take_table(job->context, &table), job->error);
+    const kp_input_format *format =
+        is_folder || admitted != KP_OK ? NULL : kp_format_by_name(entry);
+    return kp_format_has(format, KP_HAS_SHEETS)
+               ? give_sheets(job, table, format)
+               : kp_go_on(job->take_table(job->context, &table), job->error);
 }
 
 static kp_status list_database(catalog *job) {

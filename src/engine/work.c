@@ -63,14 +63,18 @@ static kp_status poll(void *progress, kp_error *error) {
     return kp_progress_poll(progress, error);
 }
 
-kp_status kp_work_connect(kp_work *work, kp_error *error) {
+kp_source_setup kp_work_setup(kp_work *work) {
     const kp_run_options *options = &work->engine->options;
-    const kp_source_setup setup = {
+    return (kp_source_setup){
         options->threads,        options->temp_dir,     &work->engine->report->warnings,
         work->fields.items,      work->fields.count,    options->memory_limit,
         options->roots,          options->spark,        poll,
         &work->engine->progress, work->engine->session, &work->doubts,
         work->first_reading,     &work->lacks_table};
+}
+
+kp_status kp_work_connect(kp_work *work, kp_error *error) {
+    const kp_source_setup setup = kp_work_setup(work);
     if (kp_format_has(work->container->format, KP_IS_IN_MEMORY)) {
         return kp_source_make(work->container, &setup, work->container->format->open, &work->source,
                               error);

@@ -57,4 +57,7 @@ KP_MUST_CHECK kp_status kp_work_explain(kp_work *work, kp_error *error);
 
 void kp_work_free(kp_work *work);
 
+/* What its source is opened with. */
+kp_source_setup kp_work_setup(kp_work *work);
+
 #endif

@@ -49,6 +49,9 @@ typedef struct kp_input_format {
     const kp_table_layout *layout;
     kp_status (*find_table)(struct kp_source *source, kp_error *error);
 
+    /* With KP_HAS_SHEETS: those of the source's first file that have a value, in its arena. */
+    kp_status (*list_sheets)(struct kp_source *source, kp_strings *names, kp_error *error);
+
     const struct kp_file_sink *sink; /* for --failed-rows; or NULL */
 } kp_input_format;
 

@@ -36,6 +36,7 @@ static bool give_table(void *context, const kp_catalog_table *table) {
         put_any(job, "path", table->path);
         put_any(job, "format", table->format);
         put_any(job, "table", table->table);
+        put_any(job, "sheet", table->sheet);
         kp_buffer_add(&job->json, "}");
     }
     return give(job);

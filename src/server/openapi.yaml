@@ -480,6 +480,7 @@ components:
         datastore: *named
         path: *maybe_text
         table: *maybe_text
+        sheet: *maybe_text
         status: {type: string, enum: [Available, Unreadable, Missing]}
         error: *maybe_text
         fields: {type: array, items: {type: object, required: [name, type], properties: {name: *text, type: *text}}}

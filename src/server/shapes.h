@@ -36,6 +36,7 @@
 #define CONTAINER_JSON \
     "json_object('id', id, 'name', name, 'datastore', " NAMED("datastores", "containers.datastore") "," \
     " 'path', json_extract(location, '$.path'), 'table', json_extract(location, '$.table')," \
+    " 'sheet', coalesce(json_extract(read_options, '$.sheet'), json_extract(location, '$.sheet'))," \
     " 'status', status, 'error', error, 'version', version," \
     " 'fields', json(fields), 'read_options', json(read_options)," \
     " 'check_count', (SELECT count(*) FROM checks WHERE container = containers.id AND is_open))"

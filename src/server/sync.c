@@ -1,17 +1,12 @@
 #include "server/sync.h"
 
+#include "model/input_format.h"
 #include "server/advice.h"
 #include "server/health.h"
 #include "server/shapes.h"
+#include "server/sheets.h"
 
 #include <keyproof/catalog.h>
-
-/* A container is known by its table or the last part of its path, which stay when its datastore
- * moves. */
-#define PATH "json_extract(location, '$.path')"
-#define ENTRY                                                                         \
-    "coalesce(json_extract(location, '$.table'), substr(" PATH ", length(rtrim(" PATH \
-    ", replace(" PATH ", '/', ''))) + 1))"
 
 typedef struct lister {
     srv_work *work;
@@ -19,7 +14,8 @@ typedef struct lister {
     json_t *names_by_entry; /* of the containers so far */
     int64_t datastore;
     srv_inventory *inventory;
-    json_t *tables; /* each with its `name` and `container` */
+    json_t *tables;    /* each with its `name` and `container` */
+    json_t *workbooks; /* by path, the same of their sheets */
 } lister;
 
 static kp_status describe(lister *job, const char *name, json_t *location) {
@@ -45,17 +41,12 @@ static kp_status describe(lister *job, const char *name, json_t *location) {
     return KP_OK;
 }
 
-static const char *entry_of(const json_t *location) {
-    const char *table = srv_text(location, "table");
-    return table != NULL ? table : strrchr(srv_text(location, "path"), '/') + 1;
-}
-
 /* Of orders.csv and orders.parquet, the second goes by its whole file name. */
 static const char *free_name(const lister *job, const json_t *table) {
     const char *name = srv_text(table, "name");
     for (size_t tries = 1; json_object_get(job->inventory->containers, name) != NULL; tries++) {
-        name = tries == 1
-                   ? entry_of(json_object_get(table, "container"))
+        name = tries == 1 && srv_text(json_object_get(table, "container"), "sheet") == NULL
+                   ? srv_entry_of(json_object_get(table, "container"))
                    : kp_arena_printf(&job->work->arena, "%s (%zu)", srv_text(table, "name"), tries);
     }
     return name;
@@ -66,10 +57,17 @@ static bool add_table(void *context, const kp_catalog_table *table) {
     if (table->error != NULL) {
         return srv_add_advice(job->work, job->inventory->warnings, table->error);
     }
-    return json_array_append_new(job->tables,
-                                 json_pack("{ss s{ss* ss* ss* ss*}}", "name", table->name,
-                                           "container", "url", table->url, "path", table->path,
-                                           "format", table->format, "table", table->table)) == 0;
+    json_t *tables = job->tables;
+    if (table->table == NULL && kp_format_has(kp_format_by_name(table->path), KP_HAS_SHEETS)) {
+        if (json_object_get(job->workbooks, table->path) == NULL) {
+            (void)json_object_set_new(job->workbooks, table->path, json_array());
+        }
+        tables = json_object_get(job->workbooks, table->path);
+    }
+    return json_array_append_new(
+               tables, json_pack("{ss s{ss* ss* ss* ss* ss*}}", "name", table->name, "container",
+                                 "url", table->url, "path", table->path, "format", table->format,
+                                 "table", table->table, "sheet", table->sheet)) == 0;
 }
 
 static kp_status describe_all(lister *job, bool known_ones) {
@@ -77,7 +75,10 @@ static kp_status describe_all(lister *job, bool known_ones) {
     for (size_t index = 0; index < json_array_size(job->tables); index++) {
         const json_t *table = json_array_get(job->tables, index);
         json_t *location = json_object_get(table, "container");
-        const char *known_name = srv_text(job->names_by_entry, entry_of(location));
+        const char *known_name = srv_text(table, "known_name");
+        if (known_name == NULL && srv_text(location, "sheet") == NULL) {
+            known_name = srv_text(job->names_by_entry, srv_entry_of(location));
+        }
         if (known_ones != (known_name != NULL)) {
             continue;
         }
@@ -93,15 +94,23 @@ kp_status srv_inventory_take(srv_work *work, int64_t datastore, const char *plac
     *inventory = (srv_inventory){srv_hold(work, json_object()), srv_hold(work, json_array())};
     lister job = {.work = work, .options = options, .datastore = datastore, .inventory = inventory};
     job.tables = srv_hold(work, json_array());
-    KP_TRY_ALLOC(inventory->containers && inventory->warnings && job.tables, &work->error);
+    job.workbooks = srv_hold(work, json_object());
+    KP_TRY_ALLOC(inventory->containers && inventory->warnings && job.tables && job.workbooks,
+                 &work->error);
     json_t *parsed = srv_parse(work, place);
     (void)json_object_del(parsed, "shown_url");
     place = srv_dump(work, parsed, 0);
     KP_TRY_ALLOC(place, &work->error);
     KP_TRY(kp_catalog_each_table(place, options, add_table, &job, &work->error));
+    const char *path = NULL;
+    const json_t *sheets = NULL;
+    json_object_foreach(job.workbooks, path, sheets) {
+        KP_TRY(srv_sheets_settle(work, datastore, sheets, options, job.tables));
+    }
     KP_TRY(srv_get_json(work,
-                        KP_SQL("SELECT json_group_object(" ENTRY
-                               ", name) FROM containers WHERE datastore = ?",
+                        KP_SQL("SELECT json_group_object(" LOCATION_ENTRY
+                               ", name) FROM containers WHERE datastore = ? AND "
+                               "json_type(location, '$.sheet') IS NULL",
                                KP_NUMBER(datastore)),
                         &job.names_by_entry));
     /* Known files go first, so that a newcomer never takes over another's name and checks. */
@@ -145,8 +154,9 @@ static kp_status settle_missing(srv_work *work, int64_t datastore) {
         work,
         KP_SQL(
             "UPDATE containers SET location = (SELECT iif(json_type(place, '$.shown_url') IS NULL, "
-            "json_set(place, '$.path', json_extract(place, '$.path') || '/' || " ENTRY "), "
-            "json_set(" DATASTORE_PLACE ", '$.table', " ENTRY ")) FROM datastores "
+            "json_patch(place, json_object('path', json_extract(place, '$.path') || '/' "
+            "|| " LOCATION_ENTRY ", 'sheet', json_extract(location, '$.sheet'))), "
+            "json_set(" DATASTORE_PLACE ", '$.table', " LOCATION_ENTRY ")) FROM datastores "
             "WHERE id = ?1) WHERE datastore = ?1 AND status = 'Missing'",
             KP_NUMBER(datastore)));
 }

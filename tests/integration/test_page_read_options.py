@@ -1,6 +1,7 @@
 """The read options that settle a doubt, set in the page."""
 
 import pytest
+from handmade_workbook import workbook
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.integration
@@ -47,3 +48,17 @@ def test_options_that_are_not_touched_stay_as_they_were(server, tab):
     tab.confirm("Save")
     expect(tab.notice).to_contain_text("Read options saved.")
     assert server.get("containers/1")["read_options"] == stored | {"exclude": [" *.bak", "*.old"]}
+
+
+def test_each_sheet_of_a_workbook_is_a_container(server, tab, write):
+    write("data/book.xlsx", workbook({"Q1 <orders>": [["id"], [1]], "People": [["name"], ["Ann"]]}))
+    server.add_datastore()
+    tab.open("datastores/1", role="admin")
+    expect(tab.page.get_by_role("link", name="book.People", exact=True)).to_be_visible()
+    tab.follow("book.Q1 <orders>")
+    expect(tab.card("Reading")).to_contain_text("SheetQ1 <orders>")
+    tab.press("Read options")
+    tab.field("Texts that mean NULL").fill("NA")
+    tab.confirm("Save")
+    expect(tab.notice).to_contain_text("Read options saved.")
+    expect(tab.card("Reading")).to_contain_text("SheetQ1 <orders>")

@@ -26,16 +26,16 @@ import { suggestChecksButton } from "../parts/suggestions.js";
 
 /** @param {Api.Container} container */
 function readingCard(container) {
-  const options = Object.entries(container.read_options).map(([name, value]) => [
-    name,
-    code(JSON.stringify(value)),
-  ]);
+  const options = Object.entries(container.read_options)
+    .filter(([name]) => name !== "sheet")
+    .map(([name, value]) => [name, code(JSON.stringify(value))]);
   return card(
     "Reading",
     [
       facts({
         Path: container.path && code(container.path),
         Table: container.table && code(container.table),
+        Sheet: container.sheet && code(container.sheet),
         ...Object.fromEntries(options),
       }),
       options.length === 0 && hint("The format and its details are detected."),

@@ -181,6 +181,9 @@ static kp_status add_sheet(opening *job, kp_xml_attributes attributes, kp_error 
     } else {
         sheet.has_cells = !sheet.is_hidden || *kp_xml_attribute(attributes, ":id") != '\0';
     }
+    if (sheet.name != NULL && *sheet.name == '\0') {
+        return KP_FAIL(error, KP_ERROR_DATA, "a sheet has no name");
+    }
     return sheet.name != NULL && KP_PUSH(contents->sheets, sheet) ? KP_OK
                                                                   : fail_to_list(contents, error);
 }

@@ -80,7 +80,8 @@ static char *split_reference(char *at, kp_token *token) {
         }
     }
     const size_t digits = at[1] == '#' ? strspn(at + 2, "0123456789") : 0;
-    const int32_t code = digits > 0 && digits < 8 && at[2 + digits] == ';' ? (int32_t)strtol(at + 2, NULL, 10) : 0;
+    const int32_t code =
+        digits > 0 && digits < 8 && at[2 + digits] == ';' ? (int32_t)strtol(at + 2, NULL, 10) : 0;
     *token = (kp_token){at, (uint32_t)code, KP_TOKEN_CHARACTER};
     return is_character(code) || code == '\n' ? at + 3 + digits : NULL;
 }
@@ -120,7 +121,8 @@ static inline bool split_text(splitting *job) {
 static inline bool split_attribute(splitting *job, const kp_token *first) {
     const kp_token *name = job->next;
     add(job, pass(job->at, IN_NAME), KP_TOKEN_ATTRIBUTE);
-    if (job->at[0] != '=' || job->at[1] != '"' || name - first == 2 * (ptrdiff_t)KP_MOST_PLAIN_ATTRIBUTES) {
+    if (job->at[0] != '=' || job->at[1] != '"' ||
+        name - first == 2 * (ptrdiff_t)KP_MOST_PLAIN_ATTRIBUTES) {
         return false;
     }
     for (const kp_token *other = first; other < name; other += 2) {

@@ -47,8 +47,8 @@ kp_status kp_shared_strings_read(const kp_contents *contents, kp_shared_strings 
     }
     KP_TRY(add_start(strings, error));
     reading job = {.strings = strings};
-    const kp_xml_handler handler = {elements, KP_COUNT(elements), .end = take_text,
-                                    .context = &job, .repeated = ITEM};
+    const kp_xml_handler handler = {elements, KP_COUNT(elements), .end = take_text, .context = &job,
+                                    .repeated = ITEM};
     const kp_status status = kp_xml_read(package, contents->strings, &handler, error);
     kp_buffer_free(&job.text);
     return status;

@@ -335,8 +335,8 @@ kp_status kp_sheet_read(kp_book *book, const kp_sheet *sheet, const kp_row_taker
     }
     reading job = {book, taker, .text.most = book->longest_row, .arena.most = book->longest_row,
                    .kept.collation = &kp_address_collation};
-    const kp_xml_handler handler = {elements, KP_COUNT(elements), start, end,
-                                    &job, ROW,     taker->is_enough};
+    const kp_xml_handler handler = {elements, KP_COUNT(elements), start, end, &job,
+                                    ROW,      taker->is_enough};
     const kp_status status = kp_xml_read(package, sheet->part, &handler, error);
     kp_buffer_free(&job.value);
     kp_buffer_free(&job.text);

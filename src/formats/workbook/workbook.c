@@ -1,5 +1,6 @@
 #include "formats/workbook/workbook.h"
 
+#include "base/memory.h"
 #include "formats/csv/csv.h"
 #include "formats/workbook/choice.h"
 #include "source/file_input.h"
@@ -62,10 +63,40 @@ static kp_status open_sheets(kp_source *source, kp_error *error) {
     return kp_csv_open_converted(source, write_sheet, error);
 }
 
+static kp_status add_names(kp_book *book, kp_arena *arena, kp_strings *names, kp_error *error) {
+    const kp_contents *contents = &book->contents;
+    *names = (kp_strings){KP_NEW(arena, const char *, contents->sheets.count), 0};
+    KP_TRY_ALLOC(names->items, error);
+    for (size_t index = 0; index < contents->sheets.count; index++) {
+        const kp_sheet *sheet = &contents->sheets.items[index];
+        bool is_filled = false;
+        const kp_status status = kp_sheet_is_filled(book, sheet, &is_filled, error);
+        /* A damaged sheet is listed, so that its fault is seen. */
+        KP_TRY(status != KP_ERROR_DATA ? status : KP_OK);
+        if (is_filled || status != KP_OK) {
+            names->items[names->count] = kp_arena_string(arena, sheet->name);
+            KP_TRY_ALLOC(names->items[names->count++], error);
+        }
+    }
+    return KP_OK;
+}
+
+static kp_status list_sheets(kp_source *source, kp_strings *names, kp_error *error) {
+    open_book own;
+    kp_status status =
+        open_file(&own, source, 0, kp_memory_for_reading(source->setup.memory_limit), error);
+    if (status == KP_OK) {
+        status = add_names(&own.book, &source->arena, names, error);
+    }
+    close_file(&own);
+    return status;
+}
+
 const kp_input_format kp_workbook_format = {
     .title = "Excel",
     .names = {"xlsx"},
     .endings = {".xlsx", ".xlsm"},
     .traits = KP_HAS_HEADER | KP_HAS_SHEETS | KP_HAS_PARTITIONS,
     .open = open_sheets,
+    .list_sheets = list_sheets,
 };

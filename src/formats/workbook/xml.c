@@ -30,7 +30,7 @@ typedef struct parsing {
     int current;          /* the innermost known element */
     size_t unknown_depth; /* of the elements that are passed over */
     kp_buffer text;
-    bool has_moved; /* expat has finished a token, since this was cleared */
+    bool has_moved;    /* expat has finished a token, since this was cleared */
     size_t unfinished; /* about how many bytes it holds of the next */
     XML_Index fed;
     XML_Index repeat_end; /* among the bytes fed */
@@ -125,7 +125,8 @@ static void on_end(void *context, const char *name) {
     parsing *job = context;
     if (!has_stopped(job)) {
         if (job->open[job->depth - 1] == job->handler->repeated) {
-            job->repeat_end = XML_GetCurrentByteIndex(job->parser) + XML_GetCurrentByteCount(job->parser);
+            job->repeat_end =
+                XML_GetCurrentByteIndex(job->parser) + XML_GetCurrentByteCount(job->parser);
         }
         job->status = end(job);
     }
@@ -152,7 +153,8 @@ static void on_doctype(void *context, const char *name, const char *system, cons
     (void)XML_StopParser(job->parser, XML_FALSE);
 }
 
-static void on_declaration(void *context, const char *version, const char *encoding, int standalone) {
+static void on_declaration(void *context, const char *version, const char *encoding,
+                           int standalone) {
     (void)version, (void)standalone;
     ((parsing *)context)->is_recoded = encoding != NULL && strcasecmp(encoding, "UTF-8") != 0;
 }
@@ -174,7 +176,8 @@ static kp_status feed(parsing *job, const char *bytes, size_t size) {
     job->unfinished = job->has_moved ? 0 : job->unfinished + size;
     return job->unfinished <= LONGEST_TOKEN
                ? KP_OK
-               : KP_FAIL(job->error, KP_ERROR_DATA, "a tag is longer than %d MB", LONGEST_TOKEN >> 20);
+               : KP_FAIL(job->error, KP_ERROR_DATA, "a tag is longer than %d MB",
+                         LONGEST_TOKEN >> 20);
 }
 
 static const char *terminated(const kp_token *token) {
@@ -211,7 +214,8 @@ static bool is_between_repeats(const parsing *job) {
 /* Just past what is likely the next tag of the repeated element, or else `end`. */
 static char *next_stop(const parsing *job, char *at, char *end) {
     const char *name = job->handler->elements[job->handler->repeated].name;
-    for (char *close = at; name != NULL && (close = memchr(close, '>', (size_t)(end - close))) != NULL; close++) {
+    for (char *close = at;
+         name != NULL && (close = memchr(close, '>', (size_t)(end - close))) != NULL; close++) {
         const size_t size = strlen(name);
         if ((size_t)(close - at) >= size && memcmp(close - size, name, size) == 0) {
             return close + 1;
@@ -224,7 +228,8 @@ static kp_status parse_piece(parsing *job, char *at, char *end) {
     *end = '\0';
     for (size_t misses = 0; at < end && !has_stopped(job);) {
         size_t count = 0;
-        char *stop = is_between_repeats(job) ? kp_plain_xml_split(at, job->room->tokens, &count) : NULL;
+        char *stop =
+            is_between_repeats(job) ? kp_plain_xml_split(at, job->room->tokens, &count) : NULL;
         if (stop != NULL) {
             KP_TRY(replay(job, job->room->tokens, job->room->tokens + count - 1));
         } else {
@@ -248,7 +253,8 @@ static kp_status parse(parsing *job, const kp_zip_entry *part, kp_stream stream)
     for (size_t size = 1; size > 0 && !has_stopped(job);) {
         KP_TRY(kp_source_poll(job->package->source, job->error));
         KP_TRY(stream.read(stream.context, piece, PIECE_SIZE, &size, job->error));
-        const kp_status status = size > 0 ? parse_piece(job, piece, piece + size) : feed(job, piece, 0);
+        const kp_status status =
+            size > 0 ? parse_piece(job, piece, piece + size) : feed(job, piece, 0);
         if (status == KP_ERROR_DATA) {
             kp_error_prefix(job->error, "in %s, ", part->name);
             return kp_package_blame(job->package, job->error);
@@ -262,9 +268,15 @@ kp_status kp_xml_read(const kp_package *package, const kp_zip_entry *part,
                       const kp_xml_handler *handler, kp_error *error) {
     kp_stream stream;
     KP_TRY(kp_zip_start(package->zip, part, &stream, error));
-    parsing job = {package, handler, XML_ParserCreate(NULL), malloc(sizeof *job.room), .text.most = LONGEST_TOKEN,
-                   .repeat_end = -1, .error = error};
-    const kp_status status = job.parser != NULL && job.room != NULL ? parse(&job, part, stream) : KP_FAIL_MEMORY(error);
+    parsing job = {package,
+                   handler,
+                   XML_ParserCreate(NULL),
+                   malloc(sizeof *job.room),
+                   .text.most = LONGEST_TOKEN,
+                   .repeat_end = -1,
+                   .error = error};
+    const kp_status status =
+        job.parser != NULL && job.room != NULL ? parse(&job, part, stream) : KP_FAIL_MEMORY(error);
     XML_ParserFree(job.parser);
     free(job.room);
     kp_buffer_free(&job.text);

@@ -32,7 +32,7 @@ typedef struct kp_xml_handler {
     kp_status (*start)(void *context, int element, kp_xml_attributes attributes, kp_error *error);
     kp_status (*end)(void *context, int element, kp_text text, kp_error *error);
     void *context;
-    int repeated; /* the element that the part mostly consists of; or 0 */
+    int repeated;          /* the element that the part mostly consists of; or 0 */
     const bool *is_enough; /* the rest is not read once this is set; or NULL */
 } kp_xml_handler;
 
