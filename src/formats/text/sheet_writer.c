@@ -27,11 +27,10 @@ static kp_status flush(kp_sheet_writer *writer, size_t least, kp_error *error) {
     return kp_spool_append(writer->store->spool, text.data, text.size, writer->name, error);
 }
 
-static char *put_text(char *out, kp_text text, bool *is_escaped) {
+static char *put_text(char *out, kp_text text) {
     for (size_t at = 0; at < text.size; at++) {
         const char byte = text.data[at];
         if ((unsigned char)byte < ' ') {
-            *is_escaped = true;
             *out++ = KP_SHEET_ESCAPE;
             *out++ = (char)(byte + '@');
         } else {
@@ -47,8 +46,8 @@ static void add_cell(kp_buffer *line, const kp_sheet_cell *cell) {
     if (!kp_buffer_reserve(line, 2 * text.size + cell->serial.size + NOTE_ROOM)) {
         return;
     }
-    bool is_escaped = false;
-    char *out = put_text(line->data + line->size, text, &is_escaped);
+    char *out = put_text(line->data + line->size, text);
+    const bool is_escaped = out > line->data + line->size + text.size;
     *out++ = KP_SHEET_NOTE;
     if (cell->kept > 0) {
         out += snprintf(out, NOTE_ROOM, "%c%zu", KP_NOTE_KEPT, cell->kept - 1);

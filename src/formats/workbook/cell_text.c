@@ -30,12 +30,10 @@ static char *put_number(char *out, int64_t number, int least) {
 
 /* ---- Numbers ---- */
 
+/* They have no sign, and no zero at their end. */
 static kp_text spell_digits(bool is_negative, kp_digits number, char *room) {
     if (number.unscaled == 0) {
         return kp_text_of("0");
-    }
-    for (; number.unscaled % 10 == 0; number.scale--) {
-        number.unscaled /= 10;
     }
     char digits[KP_REAL_SIZE];
     const int count = (int)(put_number(digits, number.unscaled, 1) - digits);
@@ -61,20 +59,36 @@ static kp_text spell_real(double value, char *room) {
     return spell_digits(value < 0, kp_real_least_digits(fabs(value), KP_TYPE_DOUBLE), room);
 }
 
+/* With no sign, zero or exponent that it could do without. */
+static bool is_written_tidily(kp_text stored, const kp_exact *number) {
+    (void)kp_take_byte(&stored, '-');
+    const bool starts_well = number->digits == stored.data
+                                 ? stored.data[0] != '.'
+                                 : stored.data[0] == '0' && stored.data[1] == '.';
+    return starts_well && !number->has_power && number->written_scale <= MOST_ZEROS &&
+           (number->is_plain_integer || stored.data[stored.size - 1] > '0');
+}
+
 /* The fewest digits that give the same double. A whole number keeps even those that no double has,
  * since its writer meant them. */
 static kp_text respell(kp_text stored, const kp_exact *number, char *room) {
-    if (number->is_plain_integer && number->count > 0 &&
-        number->digits == stored.data + number->is_negative) {
+    const bool is_tidy = number->count > 0 && is_written_tidily(stored, number);
+    if (is_tidy && (number->is_plain_integer || number->count <= DBL_DIG)) {
         return stored;
     }
     if (number->count <= DBL_DECIMAL_DIG && number->exponent > -DBL_MAX_10_EXP + 1 &&
         number->exponent < DBL_MAX_10_EXP - DBL_DECIMAL_DIG) {
-        kp_digits digits = {(int64_t)kp_exact_leading(number, number->count),
-                            (int)-number->exponent};
+        const kp_digits written = {(int64_t)kp_exact_leading(number, number->count),
+                                   (int)-number->exponent};
+        kp_digits digits = written;
         if (number->count <= DBL_DIG || number->is_plain_integer ||
-            kp_digits_shorten(digits, &digits)) {
-            return spell_digits(number->is_negative, digits, room);
+            kp_digits_shorten(written, &digits)) {
+            for (; digits.unscaled % 10 == 0 && digits.unscaled != 0; digits.scale--) {
+                digits.unscaled /= 10;
+            }
+            return is_tidy && digits.unscaled == written.unscaled
+                       ? stored
+                       : spell_digits(number->is_negative, digits, room);
         }
     }
     const double value = kp_exact_to_real(number, KP_TYPE_DOUBLE);
