@@ -3,7 +3,10 @@
 #include "expr/coerce.h"
 #include "expr/values/temporal.h"
 #include "value/datetime_text.h"
+#include "value/decimal.h"
 #include "value/widen.h"
+
+#include <math.h>
 
 static void to_microseconds(kp_type *type, const void *context) {
     (void)context;
@@ -49,6 +52,28 @@ bool kp_may_spell_nanoseconds(const kp_expr *expr) {
     return expr->kind == KP_EXPR_LITERAL && kp_is_string(expr->type)
                ? !expr->value.is_null && kp_nanoseconds_in(expr->value.text) != 0
                : kp_type_any(expr->type, kp_is_string);
+}
+
+static bool is_finer_than_millionths(const kp_expr *constant) {
+    const kp_value value = constant->value;
+    if (kp_is_floating(constant->type)) {
+        const double rounded = round(value.real * 1e6) / 1e6;
+        return isfinite(rounded) &&
+               (constant->type.kind == KP_TYPE_FLOAT ? (float)rounded : rounded) != value.real;
+    }
+    return constant->type.kind == KP_TYPE_DECIMAL
+               ? value.decimal % kp_power_of_ten(KP_MAX(constant->type.scale - 6, 0)) != 0
+               : kp_is_string(constant->type) && kp_may_spell_nanoseconds(constant);
+}
+
+kp_status kp_mind_seconds(kp_resolver *resolver, const kp_expr *at, const kp_expr *seconds) {
+    if (!kp_expr_is_constant(seconds) || !is_finer_than_millionths(seconds)) {
+        return KP_OK;
+    }
+    kp_note_cut(resolver->input, 1);
+    return kp_asks_for_exact_reading(resolver)
+               ? KP_REJECT(resolver, at, "write its seconds with at most six decimals")
+               : KP_OK;
 }
 
 static bool is_cut_timestamp(kp_type type) {

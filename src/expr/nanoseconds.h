@@ -27,6 +27,11 @@ KP_MUST_CHECK kp_status kp_cut_intervals(kp_resolver *resolver, kp_expr *call);
 /* Whether the node is or holds text that may spell a time with nanoseconds. */
 bool kp_may_spell_nanoseconds(const kp_expr *expr);
 
+/* For the seconds that `at` makes a time of. There is no second reading of a constant that has more
+ * than six decimals, so no check passes with one. */
+KP_MUST_CHECK kp_status kp_mind_seconds(kp_resolver *resolver, const kp_expr *at,
+                                        const kp_expr *seconds);
+
 /* For what such text is cast to: in the second reading, its timestamps count nanoseconds. */
 KP_MUST_CHECK kp_status kp_type_for_spelt_times(kp_resolver *resolver, kp_type *type);
 

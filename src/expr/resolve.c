@@ -129,6 +129,10 @@ static kp_status resolve_cast(kp_resolver *resolver, kp_expr *cast) {
         kp_expr_is_constant(cast->args[0])) {
         KP_TRY(replace_named_time(resolver, &cast->args[0]));
     }
+    if (cast->type.kind == KP_TYPE_DAY_TIME ||
+        (kp_is_timestamp(cast->type) && kp_is_number(from))) {
+        KP_TRY(kp_mind_seconds(resolver, cast, cast->args[0]));
+    }
     const bool is_written = cast->cast_mode < KP_CAST_IMPLICIT;
     if (is_written && kp_counts_nanoseconds(from) &&
         (kp_is_timestamp(cast->type) || cast->type.last_field == KP_SECOND)) {

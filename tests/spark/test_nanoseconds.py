@@ -203,8 +203,23 @@ def test_what_spark_cuts_is_also_tried_whole_on_spark(assert_no_false_pass, writ
     assert_no_false_pass(CUT_ON_SPARK, write("t.csv", two_rows_as_csv()), "--remote", connect_url)
 
 
-def test_an_interval_that_spark_cuts_proves_nothing(keyproof, write):
-    text = "at - start < INTERVAL '0.0000006' SECOND OR n = 2"
+@pytest.mark.parametrize(
+    "bound",
+    [
+        "start + INTERVAL '0.0000006' SECOND",
+        "start + CAST('0.0000006' AS INTERVAL SECOND)",
+        "start + CAST(0.0000004 AS INTERVAL SECOND) * 2",
+        "start + make_dt_interval(0, 0, 0, 0.0000004) * 2",
+        "start + INTERVAL 1 MICROSECOND * 0.4 * 2",
+        "start + INTERVAL 1 MICROSECOND / 3E0 * 2",
+        f"timestamp({T // SECOND}.0000006)",
+        f"timestamp_seconds({T // SECOND}.0000006D)",
+        "make_timestamp(year(start), month(start), day(start), 0, 0, 0.0000004)"
+        " + INTERVAL 0.2 SECOND / 1000000",
+    ],
+)
+def test_a_constant_that_spark_cuts_proves_nothing(keyproof, write, bound):
+    text = f"at < {bound} OR n = 2"
     run = keyproof.check(write("t.csv", two_rows_as_csv()), "--unique=id", "--filter", text)
     assert run.status == 2
     assert "at most six decimals" in run.only["message"]

@@ -1,6 +1,7 @@
 /* The clock, and dates and timestamps as counts since 1970. */
 #include "expr/coerce.h"
 #include "expr/functions/families.h"
+#include "expr/nanoseconds.h"
 #include "expr/values/temporal.h"
 #include "value/decimal.h"
 #include "value/integer.h"
@@ -36,6 +37,7 @@ static kp_status bind_seconds(kp_resolver *resolver, kp_expr *call) {
         return kp_reject_argument(resolver, call, call->args[0], "a number");
     }
     KP_TRY(kp_expect_number(resolver, call, &call->args[0]));
+    KP_TRY(kp_mind_seconds(resolver, call, call->args[0]));
     return bind_unit(resolver, call);
 }
 

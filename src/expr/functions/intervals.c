@@ -49,12 +49,7 @@ static kp_status bind_literal(kp_resolver *resolver, kp_expr *call) {
                              "an interval is written with constants; multiply one, as in n * "
                              "INTERVAL 1 DAY");
         }
-        if (kp_may_spell_nanoseconds(call->args[index])) {
-            kp_note_cut(resolver->input, 1);
-            if (kp_asks_for_exact_reading(resolver)) {
-                return KP_REJECT(resolver, call, "write an interval with at most six decimals");
-            }
-        }
+        KP_TRY(kp_mind_seconds(resolver, call, call->args[index]));
     }
     int64_t *value = KP_NEW(resolver->arena, int64_t, 1);
     KP_TRY_ALLOC(value, resolver->error);
@@ -88,6 +83,7 @@ static kp_status make_interval(kp_evaluation *run, const kp_expr *call, const kp
 
 static kp_status bind_day_time(kp_resolver *resolver, kp_expr *call) {
     call->type = kp_interval_type(KP_DAY, KP_SECOND);
+    KP_TRY(call->count < 4 ? KP_OK : kp_mind_seconds(resolver, call, call->args[3]));
     return call->count < 4 ? KP_OK
                            : kp_expect(resolver, call, &call->args[3], kp_decimal_type(18, 6));
 }

@@ -45,6 +45,7 @@ static kp_status make_timestamp(kp_evaluation *run, const kp_expr *call, const k
 }
 
 static kp_status bind_make_timestamp(kp_resolver *resolver, kp_expr *call) {
+    KP_TRY(kp_mind_seconds(resolver, call, call->args[5]));
     return kp_expect(resolver, call, &call->args[5], kp_decimal_type(16, 6));
 }
 

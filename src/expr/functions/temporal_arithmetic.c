@@ -200,7 +200,9 @@ static kp_status scale(kp_evaluation *run, const kp_expr *call, const kp_value *
         if (divides && by == 0) {
             return divided_by_zero(run, call);
         }
-        const double scaled = round(divides ? (double)interval / by : (double)interval * by);
+        const double exact = divides ? (double)interval / by : (double)interval * by;
+        const double scaled = round(exact);
+        kp_note_cut(run->input, scaled != exact);
         return fabs(scaled) <= 0x1p100 ? kp_temporal_result(run, call, (kp_int128)scaled, result)
                                        : kp_temporal_overflow(run, call);
     }
@@ -210,8 +212,14 @@ static kp_status scale(kp_evaluation *run, const kp_expr *call, const kp_value *
     if (divides && by == 0) {
         return divided_by_zero(run, call);
     }
-    return kp_temporal_result(
-        run, call, kp_scale_rounded(interval, divides ? unit : by, divides ? by : unit), result);
+    const kp_int128 numerator = divides ? unit : by;
+    const kp_int128 denominator = divides ? by : unit;
+    const kp_int128 scaled = kp_scale_rounded(interval, numerator, denominator);
+    kp_note_cut(run->input,
+                kp_scale_rounded(kp_nanos_of((int64_t)interval, 0), numerator, denominator) %
+                        KP_NANOS_PER_MICRO !=
+                    0);
+    return kp_temporal_result(run, call, scaled, result);
 }
 
 static kp_status multiply(kp_evaluation *run, const kp_expr *call, const kp_value *args,
@@ -228,12 +236,18 @@ static kp_status bind_scaling(kp_resolver *resolver, kp_expr *call, const char *
     const bool divides = operation[0] == '/';
     const operands *order =
         divides || kp_is_interval(call->args[0]->type) ? &adding : &adding_to_right;
-    const kp_type interval = call->args[1 - order->amount]->type;
+    kp_type interval = call->args[1 - order->amount]->type;
     if (!kp_is_interval(interval) || kp_is_interval(call->args[order->amount]->type)) {
         return reject_operands(resolver, call, operation,
                                "scale an interval by a number, or use DIV between two intervals");
     }
     KP_TRY(kp_expect_number(resolver, call, &call->args[order->amount]));
+    const bool may_round = divides || !kp_is_integral(call->args[order->amount]->type);
+    if (may_round && interval.kind == KP_TYPE_DAY_TIME && kp_expr_is_constant(call->args[0]) &&
+        kp_expr_is_constant(call->args[1]) && kp_asks_for_exact_reading(resolver)) {
+        interval = kp_in_nanoseconds(interval);
+        KP_TRY(kp_convert(resolver, &call->args[1 - order->amount], interval));
+    }
     return set_body(call, kp_with_all_fields(interval), divides ? divide : multiply, order);
 }
 
