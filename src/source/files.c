@@ -442,6 +442,7 @@ static kp_status add_local_file(listing *list, const char *path, bool is_plain) 
         !kp_is_excluded(container, path, (size_t)(kp_base_name(path) - path))) {
         KP_TRY(kp_archive_detect(list->source, path, &archive, list->error));
     }
+    KP_TRY(archive != NULL ? kp_refuse_foreign_name(path, list->error) : KP_OK);
     return archive != NULL ? add_archived(list, archive, archive->path)
                            : add_named_file(list, path);
 }

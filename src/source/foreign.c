@@ -12,7 +12,7 @@ enum { HEAD_SIZE = 265, TAIL_SIZE = 4, TAR_MAGIC_AT = 257 };
 typedef struct foreign_kind {
     const char *title;
     const char *endings[KP_FORMAT_WORDS];
-    kp_text magic;
+    kp_text magic;   /* empty when other kinds start as it does */
     const char *way; /* what comes before the path, and what after */
     const char *way_end;
     size_t magic_at;
@@ -23,6 +23,7 @@ typedef struct foreign_kind {
     { bytes, sizeof(bytes) - 1 }
 #define IN_PYTHON "check it in Python with keyproof.check("
 #define AND_KEYS ", unique=...)"
+#define SAVE_AS "save it as .xlsx, as with `soffice --convert-to xlsx "
 #define THEN_FOLDER "`, and check its files; a .zip needs no unpacking"
 
 static const foreign_kind kinds[] = {
@@ -48,6 +49,9 @@ static const foreign_kind kinds[] = {
      MAGIC("\xff\xff\xff\xff"),
      IN_PYTHON "pyarrow.ipc.open_stream('",
      .way_end = "')" AND_KEYS},
+    {"an old .xls workbook", {".xls"}, .way = SAVE_AS, .way_end = "`"},
+    {"a binary .xlsb workbook", {".xlsb"}, .way = SAVE_AS, .way_end = "`"},
+    {"an OpenDocument spreadsheet", {".ods"}, .way = SAVE_AS, .way_end = "`"},
     {"a tar archive",
      {".tar", ".tgz", ".txz"},
      MAGIC("ustar\0"),
@@ -104,7 +108,7 @@ kp_status kp_refuse_foreign_name(const char *path, kp_error *error) {
 
 static const foreign_kind *kind_starting(kp_text start) {
     for (const foreign_kind *kind = kinds; kind < kinds + KP_COUNT(kinds); kind++) {
-        if (start.size >= kind->magic_at + kind->magic.size &&
+        if (kind->magic.size > 0 && start.size >= kind->magic_at + kind->magic.size &&
             memcmp(start.data + kind->magic_at, kind->magic.data, kind->magic.size) == 0) {
             return kind;
         }

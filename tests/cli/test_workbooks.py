@@ -316,7 +316,7 @@ def test_the_only_sheet_with_the_checked_fields_is_read(keyproof, write):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (["--unique", "id"], 'with the checked fields: "Clean", "Late" (hidden); name one'),
+        (["--unique", "id"], 'with checked fields: "Clean", "Late" (hidden); name one'),
         (["--unique", "key"], 'none has all the checked fields: "Clean", "Late" (hidden), "Chart"'),
         (["--unique", "_c0", "--no-header"], 'several sheets: "Clean", "Late"'),
         (["--unique", "id", "--sheet", "Klean"], "no sheet 'Klean'; name one of \"Clean\""),
@@ -334,6 +334,12 @@ def test_no_sheet_is_guessed(keyproof, write, options, words):
     run = keyproof.check("t.xlsx", *options)
     assert run.status == 2
     assert words in run.stderr
+
+
+@pytest.mark.parametrize(("header", "status"), [(["id", "day"], 2), (["id", "city", "zip"], 0)])
+def test_a_sheet_that_lacks_a_field_may_be_more_of_the_table(keyproof, write, header, status):
+    write("t.xlsx", workbook({"Jan": [header, [1], [1]], "Feb": [["id", "day", "n"], [1, 2, 3]]}))
+    assert keyproof.check("t.xlsx", "--unique", "id", "--not-null", "n").status == status
 
 
 def test_only_a_workbook_has_sheets(keyproof, write):
@@ -441,6 +447,14 @@ FAULTS = {
     "it is no zip archive": b"<html><table>",
     "it is empty": b"",
 }
+
+
+@pytest.mark.parametrize("ending", ["xls", "xlsb", "ods"])
+def test_another_kind_of_workbook_is_named_with_a_remedy(keyproof, write, ending):
+    write(f"t.{ending}", COMPOUND if ending == "xls" else hand.zipped({"content.xml": ""}))
+    run = keyproof.check(f"t.{ending}", "--unique", "id")
+    assert run.status == 2
+    assert f"save it as .xlsx, as with `soffice --convert-to xlsx t.{ending}`" in run.stderr
 
 
 @pytest.mark.parametrize("words", FAULTS)

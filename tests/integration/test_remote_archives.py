@@ -3,6 +3,7 @@
 import handmade_avro as avro
 import pytest
 from archives import zipped
+from handmade_workbook import workbook
 from test_urls import assert_same
 
 pytestmark = pytest.mark.integration
@@ -30,3 +31,9 @@ def test_an_archive_is_a_folder_anywhere(keyproof, write, bucket, site, tmp_path
 
     run = keyproof.check(f"{site.url}/t/b.zip?token=secret", *UNIQUE)
     assert (run.only["records"], "secret" in run.stdout + run.stderr) == (3, False)
+
+
+def test_a_workbook_is_read_anywhere(keyproof, write, bucket, site):
+    bucket.upload(write("t.xlsx", workbook({"Notes": [["hello"]], "Ids": [["id"], [1], [1]]})))
+    for url in (bucket.url, site.url):
+        assert keyproof.check(f"{url}/t.xlsx", *UNIQUE).only["anomalous_records"] == 2

@@ -10,10 +10,11 @@ enum { OPENING_ROWS = 1000, MOST_NAMED = 12, MOST_NAMES_WEIGHED = 256, LONGEST_N
 typedef struct candidate {
     const kp_sheet *sheet;
     bool is_filled;
-    size_t header_count; /* the rows that name the fields */
-    kp_text *names;      /* of the first such row */
+    size_t named;        /* the most fields that one row names */
+    size_t header_count; /* the rows that name so many */
+    kp_text *names;      /* the first such row's other cells */
     size_t name_count;
-    uint32_t column; /* there, of the first field */
+    uint32_t column; /* there, of a field */
     kp_text below;   /* the next value in that column */
 } candidate;
 
@@ -30,11 +31,13 @@ typedef struct probing {
 
 static bool note_header(probing *job, const kp_sheet_cell *cells, size_t count) {
     candidate *own = job->own;
+    own->name_count = 0;
+    own->below = (kp_text){0};
     own->names = KP_NEW(&job->arena, kp_text, KP_MIN(count, (size_t)MOST_NAMES_WEIGHED));
     for (size_t index = 0; own->names != NULL && index < count; index++) {
         const kp_text name = cells[index].text;
         const size_t field = kp_name_index_first(&job->fields, name, KP_NAME_ALIKE);
-        own->column = field == 0 ? cells[index].column : own->column;
+        own->column = field != KP_NO_NAME ? cells[index].column : own->column;
         if (field == KP_NO_NAME && name.size > 0 && name.size <= LONGEST_NAME &&
             own->name_count < MOST_NAMES_WEIGHED) {
             own->names[own->name_count] = (kp_text){kp_arena_text(&job->arena, name), name.size};
@@ -69,9 +72,12 @@ static kp_status weigh_row(void *context, uint32_t row, const kp_sheet_cell *cel
             KP_TRY_ALLOC(own->below.data, error);
         }
     }
-    if (is_filled && named == job->field_count && own->header_count++ == 0) {
+    if (named > own->named) {
+        own->named = named;
+        own->header_count = 0;
         KP_TRY_ALLOC(note_header(job, cells, count), error);
     }
+    own->header_count += named > 0 && named == own->named;
     own->is_filled |= is_filled;
     job->rows += is_filled && row > job->source->container->csv.skip;
     job->is_enough = job->rows == OPENING_ROWS || (own->is_filled && job->field_count == 0);
@@ -99,24 +105,52 @@ kp_status kp_sheet_is_filled(kp_book *book, const kp_sheet *sheet, bool *is_fill
     return status;
 }
 
-/* A sheet that explains another's columns has their names one below the other. */
-static bool explains(const candidate *own, const candidate *table) {
-    for (size_t index = 0; own->header_count == 1 && index < table->name_count; index++) {
-        if (own->below.data != NULL && kp_names_alike(own->below, table->names[index])) {
+static bool has_name(const candidate *table, kp_text name) {
+    for (size_t index = 0; index < table->name_count; index++) {
+        if (kp_names_alike(name, table->names[index])) {
             return true;
         }
     }
     return false;
 }
 
+/* A sheet that explains another's columns has their names one below the other. */
+static bool explains(const candidate *own, const candidate *table) {
+    return own->header_count == 1 && own->below.data != NULL && has_name(table, own->below);
+}
+
+/* As last month's sheet does, from before a column was added. */
+static bool resembles(const candidate *own, const candidate *table) {
+    size_t shared = own->named;
+    for (size_t index = 0; index < own->name_count; index++) {
+        shared += has_name(table, own->names[index]);
+    }
+    return 2 * shared > own->named + own->name_count;
+}
+
+/* Leaves those with all the fields, and those that have some and resemble the first of them. */
+static size_t drop_other_tables(candidate *all, size_t count, size_t field_count) {
+    candidate table = {0};
+    for (size_t index = count; index-- > 0;) {
+        table = all[index].named == field_count ? all[index] : table;
+    }
+    size_t kept = 0;
+    for (size_t index = 0; table.sheet != NULL && index < count; index++) {
+        if (all[index].named == field_count || resembles(&all[index], &table)) {
+            all[kept++] = all[index];
+        }
+    }
+    return kept;
+}
+
 /* Leaves one of those that have the fields if all others explain it, and else all. */
-static size_t drop_glossaries(candidate *all, size_t count) {
+static size_t drop_glossaries(candidate *all, size_t count, size_t field_count) {
     for (size_t table = 0; count <= MOST_NAMED && table < count; table++) {
         size_t glossaries = 0;
         for (size_t index = 0; index < count; index++) {
             glossaries += explains(&all[index], &all[table]) && !explains(&all[table], &all[index]);
         }
-        if (glossaries == count - 1) {
+        if (glossaries == count - 1 && all[table].named == field_count) {
             all[0] = all[table];
             return 1;
         }
@@ -202,7 +236,7 @@ static kp_status refuse_choice(probing *job, kp_contents *contents, const candid
                    "%s has several sheets%s: %s; %s with --sheet (`sheet` in a check file)",
                    contents->package.name,
                    job->field_count == 0 ? ""
-                   : count > 0           ? " with the checked fields"
+                   : count > 0           ? " with checked fields"
                                          : ", and none has all the checked fields",
                    names, count > 0 ? "name one" : "mend the fields' names, or name a sheet");
 }
@@ -220,12 +254,15 @@ static kp_status find_by_fields(probing *job, kp_book *book, const kp_sheet **sh
         KP_TRY(probe(job, book, own, error));
         *sheet = own->is_filled ? own->sheet : *sheet;
         filled += own->is_filled;
-        count += own->header_count > 0;
+        count += job->field_count > 0 ? own->named > 0 : own->is_filled;
     }
     if (filled <= 1) {
         return KP_OK;
     }
-    count = job->field_count > 0 ? drop_glossaries(fitting, count) : count;
+    if (job->field_count > 0) {
+        count = drop_glossaries(fitting, drop_other_tables(fitting, count, job->field_count),
+                                job->field_count);
+    }
     if (count != 1) {
         return refuse_choice(job, contents, fitting, count, error);
     }
