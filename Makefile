@@ -104,6 +104,7 @@ lint:
 bench: all
 	@scripts/install-packages python bench
 	@scripts/make-venv .deps/venv-bench --upgrade -r scripts/requirements-bench.txt
+	@scripts/make-venv .deps/venv-httpfs --upgrade -r scripts/requirements-httpfs.txt
 	@PYTHONPATH=$(BUILD)/python .deps/venv-bench/bin/python -m bench --keyproof $(BUILD)/keyproof \
 		--rows $(ROWS) --runs $(RUNS) $(if $(CHART),--chart $(CHART)) $(ONLY)
 

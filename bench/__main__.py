@@ -3,7 +3,18 @@
 import argparse
 from pathlib import Path
 
-from bench import chart, discovery, formats, frames, growth, serving, spilling, table, workflows
+from bench import (
+    chart,
+    discovery,
+    formats,
+    frames,
+    growth,
+    remote,
+    serving,
+    spilling,
+    table,
+    workflows,
+)
 from bench.measure import measure
 from bench.workloads import LIMITED, WORKLOADS
 
@@ -11,6 +22,7 @@ NAMES = [
     *WORKLOADS,
     *formats.WORKLOADS,
     *LIMITED,
+    "remote",
     "start",
     "growth",
     "discover",
@@ -42,6 +54,8 @@ def main() -> None:
             arguments.chart.write_text(chart.svg(results))
     if others := [name for name in names if name in formats.WORKLOADS]:
         print(formats.markdown(binary, others, rows, runs), end="\n\n")
+    if "remote" in names:
+        print(remote.markdown(binary, rows, runs), end="\n\n")
     if "start" in names:
         print(growth.start_markdown(binary, rows, runs), end="\n\n")
     if "growth" in names:
