@@ -23,7 +23,7 @@ from projects import Project, shape
 from servers import SANITIZER_REPORT, Server
 
 ROOT = Path(__file__).resolve().parents[1]
-pytest_plugins = ["postgres_server"]
+pytest_plugins = ["postgres_server", "stand_ins"]
 
 # A shell's background job ignores Ctrl-C, and so would every command that the tests start.
 signal.signal(signal.SIGINT, signal.default_int_handler)

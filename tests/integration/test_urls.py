@@ -1,11 +1,14 @@
 """Data at s3:// and https://, which must give the answers that it gives on a disk."""
 
 import gzip
+import hashlib
 import json
+import re
+from urllib.parse import quote
 
 import pytest
 from object_store import KEY_ID, SECRET
-from werkzeug import Response
+from werkzeug import Request, Response
 
 pytestmark = pytest.mark.integration
 pytest_plugins = ["object_store"]
@@ -88,7 +91,7 @@ def test_check_files_and_views_take_urls(keyproof, write, project, bucket, tmp_p
     assert project.counts() == (0, posted)
 
 
-def test_the_server_refuses_urls(server, site):
+def test_the_server_refuses_urls_outside_its_roots(server, site):
     body = {"name": "web", "path": f"{site.url}/?sig={SECRET}"}
     asked = []
     site.watcher = asked.append
@@ -97,15 +100,65 @@ def test_the_server_refuses_urls(server, site):
     assert SECRET not in answer.fault[1]
 
 
-def test_requests_are_signed_as_the_variables_say(keyproof, bucket):
-    url = bucket.put("t.csv", "id\n1\n")
-    headers = []
-    bucket.watch(lambda request: headers.append(request.headers))
-    env = {"AWS_DEFAULT_REGION": "eu-north-1", "AWS_SESSION_TOKEN": "it's a token"}
-    assert keyproof.check(url, "--unique", "id", env=env).status == 0
-    assert {sent["X-Amz-Security-Token"] for sent in headers} == {"it's a token"}
-    assert all(f"{KEY_ID}/" in sent["Authorization"] for sent in headers)
-    assert all("/eu-north-1/s3/" in sent["Authorization"] for sent in headers)
+def is_signed(request, service, secret):
+    """By botocore, from the request's meaning and not its spelling, as AWS does it."""
+    from botocore.auth import S3SigV4Auth
+    from botocore.awsrequest import AWSRequest
+    from botocore.credentials import Credentials
+
+    pattern = r"AWS4-HMAC-SHA256 Credential=(.*?)/\d+/(.*?)/.*SignedHeaders=(.*), Signature=(.*)"
+    key, region, names, signature = re.fullmatch(pattern, request.headers["Authorization"]).groups()
+    needed = {name.lower() for name, _ in request.headers if name.lower().startswith("x-amz-")}
+    again = AWSRequest(
+        request.method,
+        f"http://{request.host}{quote(request.path)}",
+        {name: request.headers[name] for name in needed | {"host"}},
+        params=request.args.to_dict(),
+    )
+    again.context["timestamp"] = request.headers["X-Amz-Date"]
+    signer = S3SigV4Auth(Credentials(key, secret), service, region)
+    text = signer.string_to_sign(again, signer.canonical_request(again))
+    body = Request(request.environ).get_data()
+    return (signature, names, request.headers["X-Amz-Content-SHA256"]) == (
+        signer.signature(text, again),
+        ";".join(sorted(needed | {"host"})),
+        hashlib.sha256(body).hexdigest(),
+    )
+
+
+def test_signatures_are_those_that_botocore_makes(keyproof, write, bucket):
+    def verify(request):
+        is_for_sts = request.method == "POST"
+        secret = SECRET if is_for_sts else "the/role's+secret"
+        asked.append(
+            (request.headers.get("X-Amz-Security-Token"), request.headers["Authorization"])
+        )
+        if not is_signed(request, "sts" if is_for_sts else "s3", secret):
+            return Response(status=418)
+        if is_for_sts:
+            return Response(
+                "<Credentials><AccessKeyId>ROLE</AccessKeyId><SessionToken>it's a token"
+                "</SessionToken><SecretAccessKey>the/role's+secret</SecretAccessKey>"
+                "<Expiration>2999-01-01T00:00:00Z</Expiration></Credentials>"
+            )
+        request.environ["QUERY_STRING"] += "&max-keys=2" * ("prefix" in request.args)
+        return None
+
+    names = ["a b", "a+b", "a%20b", "a~*'(!)", "é#?", "a&b=c;:@,$"]
+    for name in names:
+        bucket.put(f"t +=&é/{name}.csv", "id\n1\n")
+    write(
+        ".aws/config",
+        f"[default]\nrole_arn = arn:aws:iam::1:role/a\nsource_profile = default\n"
+        f"region = eu-north-1\naws_access_key_id = {KEY_ID}\naws_secret_access_key = {SECRET}\n",
+    )
+    asked = []
+    bucket.watch(verify)
+    env = {"AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": ""}
+    run = keyproof.check(f"{bucket.url}/t +=&é", "--unique", "id", env=env)
+    assert (run.status, run.only["records"]) == (1, len(names)), run.stderr
+    assert {token for token, _ in asked[1:]} == {"it's a token"}
+    assert all("ROLE/" in sent and "/eu-north-1/s3/" in sent for _, sent in asked[1:])
 
 
 def test_without_keys_only_public_objects_are_read(keyproof, bucket, monkeypatch):
@@ -154,6 +207,12 @@ def test_an_object_that_changes_is_an_error(keyproof, write, write_parquet, buck
     run = keyproof.check(bucket.url, "--unique", "id")
     assert run.status == 2
     assert "changed" in run.stderr
+
+
+def test_no_redirect_leads_from_https_to_http(keyproof, site, web):
+    site.watcher = lambda request: Response(status=302, headers={"Location": f"{web.url}/t.csv"})
+    run = keyproof.check(f"{site.url}/t.csv", "--unique", "id")
+    assert (run.status, "not https://" in run.stderr, web.requests) == (2, True, [])
 
 
 def test_an_expired_url_says_so(keyproof, site):
