@@ -96,7 +96,7 @@ typedef struct kp_run_options {
      * 0: three quarters of what the machine or the cgroup allows. */
     size_t memory_limit;
     /* Folders, ended by NULL, outside which no data is read, whatever the links; NULL: any.
-     * With roots, a path is never a pattern. */
+     * One may be in s3:// or https://. With roots, a path on a disk is never a pattern. */
     const char *const *roots;
     /* Runs checks of files and catalog tables on Spark: JSON with `master` or `remote`, and any
      * `settings`. NULL: the local engine. */

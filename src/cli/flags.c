@@ -144,7 +144,7 @@ const cli_flag cli_flags[FLAG_COUNT] = {
 
     [FLAG_LISTEN] = {"--listen", "HOST:PORT", "the address (127.0.0.1:8080)",
                      .section = SECTION_OWN, .commands = SERVE},
-    [FLAG_DATA_ROOT] = {"--data-root", "DIR", "a folder that datastores may be in; may repeat (.)",
+    [FLAG_DATA_ROOT] = {"--data-root", "DIR", "a folder or URL that data may be in; may repeat (.)",
                         .section = SECTION_OWN, .commands = SERVE, .repeats = true},
     [FLAG_MAX_SCANS] = {"--max-scans", "N", "scans that run at once; others wait (2)",
                         .section = SECTION_OWN, .commands = SERVE},

@@ -1,9 +1,11 @@
 #include "engine/run.h"
 #include "engine/work.h"
 #include "io/zip_paths.h"
+#include "model/address.h"
 #include "model/definition.h"
 #include "model/paths.h"
 #include "source/left_out.h"
+#include "source/objects/listing.h"
 #include "source/table_formats.h"
 #include "sql/remote.h"
 
@@ -53,6 +55,7 @@ static bool lacks_data(catalog *job, const char *folder) {
 static kp_status give_sheets(catalog *job, kp_catalog_table table, const kp_input_format *format) {
     kp_source book = {.container = &job->container,
                       .setup = kp_work_setup(&job->work),
+                      .connection = job->work.source != NULL ? job->work.source->connection : NULL,
                       .files = &table.path,
                       .addresses = &table.path,
                       .file_count = 1};
@@ -64,19 +67,13 @@ static kp_status give_sheets(catalog *job, kp_catalog_table table, const kp_inpu
         table.sheet = sheets.count > 0 ? sheets.items[index] : NULL;
         status = kp_go_on(job->take_table(job->context, &table), job->error);
     }
+    kp_objects_disconnect(&book);
     kp_arena_free(&book.arena);
     return status;
 }
 
-static kp_status give_entry(catalog *job, const char *entry) {
-    const char *path = kp_arena_printf(&job->arena, "%s/%s", job->container.paths[0], entry);
-    KP_TRY_ALLOC(path, job->error);
-    struct stat facts;
-    const bool is_folder = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-    if (!may_be_data(entry, is_folder) ||
-        (is_folder ? lacks_data(job, path) : is_archive_of_no_data(job, path))) {
-        return KP_OK;
-    }
+static kp_status give_table(catalog *job, const char *path, bool is_folder) {
+    const char *entry = kp_base_name(path);
     kp_error refusal;
     const kp_status admitted =
         kp_text_valid_prefix(kp_text_of(path)) == strlen(path)
@@ -93,6 +90,72 @@ static kp_status give_entry(catalog *job, const char *entry) {
     return kp_format_has(format, KP_HAS_SHEETS)
                ? give_sheets(job, table, format)
                : kp_go_on(job->take_table(job->context, &table), job->error);
+}
+
+static kp_status give_entry(catalog *job, const char *entry) {
+    const char *path = kp_arena_printf(&job->arena, "%s/%s", job->container.paths[0], entry);
+    KP_TRY_ALLOC(path, job->error);
+    struct stat facts;
+    const bool is_folder = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+    return may_be_data(entry, is_folder) &&
+                   !(is_folder ? lacks_data(job, path) : is_archive_of_no_data(job, path))
+               ? give_table(job, path, is_folder)
+               : KP_OK;
+}
+
+static kp_status give_prefix(catalog *job, const kp_paths *objects, const char *folder) {
+    kp_paths files = {0};
+    const bool is_listed = kp_objects_below(objects, folder, may_be_data, &files);
+    free((void *)files.items);
+    KP_TRY_ALLOC(is_listed, job->error);
+    return files.count > 0 || kp_is_listed_table(objects, folder) ? give_table(job, folder, true)
+                                                                  : KP_OK;
+}
+
+/* `start` is the folder that was listed, with its slash. */
+static kp_status give_objects(catalog *job, const kp_paths *objects, const char *start) {
+    const size_t size = strlen(start);
+    kp_text last = {0};
+    for (size_t index = 0; index < objects->count; index++) {
+        const char *address = objects->items[index];
+        if (strncmp(address, start, size) != 0) {
+            continue;
+        }
+        const kp_text entry = {address, size + strcspn(address + size, "/")};
+        const bool is_folder = address[entry.size] == '/';
+        if (entry.size == size || kp_text_equal(entry, last)) {
+            continue;
+        }
+        const char *path = kp_arena_text(&job->arena, entry);
+        KP_TRY_ALLOC(path, job->error);
+        if (may_be_data(path + size, is_folder)) {
+            KP_TRY(is_folder ? give_prefix(job, objects, path) : give_table(job, path, false));
+            last = entry;
+        }
+    }
+    return KP_OK;
+}
+
+/* A web server has no listing, so its URL is one table. */
+static kp_status list_url(catalog *job, const char *url) {
+    KP_TRY(kp_roots_admit(job->engine.options.roots, url, job->error));
+    KP_TRY(kp_address_of(url, &job->arena, &url, job->error));
+    if (!kp_is_s3(url)) {
+        return may_be_data(kp_base_name(url), false)
+                   ? give_table(job, url, false)
+                   : KP_FAIL(job->error, KP_ERROR_USAGE,
+                             "a web server can't be listed; name one of its data files");
+    }
+    const char *start =
+        kp_arena_printf(&job->arena, "%s%s", url, kp_ends_with(url, "/") ? "" : "/");
+    KP_TRY_ALLOC(start, job->error);
+    const kp_source_setup setup = kp_work_setup(&job->work);
+    KP_TRY(kp_source_make(&job->container, &setup, NULL, &job->work.source, job->error));
+    kp_paths objects = {0};
+    kp_status status = kp_objects_list(job->work.source, start, &objects, job->error);
+    status = status == KP_OK ? give_objects(job, &objects, start) : status;
+    free((void *)objects.items);
+    return status;
 }
 
 static kp_status list_database(catalog *job) {
@@ -118,6 +181,9 @@ static kp_status list_tables(catalog *job) {
     const char *folder = job->container.paths[0];
     if (job->container.path_count > 1) {
         return KP_FAIL(job->error, KP_ERROR_USAGE, "tables are listed in one folder; name one");
+    }
+    if (kp_is_url(folder)) {
+        return list_url(job, folder);
     }
     kp_paths names = {0};
     kp_status status =

@@ -2,6 +2,9 @@
 
 #include "io/zip_paths.h"
 
+#include "io/url.h"
+
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -22,6 +25,107 @@ static bool holds(kp_roots roots, const char *resolved) {
     return *roots != NULL;
 }
 
+/* ---- URLs ---- */
+
+/* Some servers end a name at a semicolon or a zero byte, trim it, or take a backslash for a slash.
+ */
+static bool has_dots_for_a_name(kp_text path) {
+    bool has_dot = false;
+    bool has_other = false;
+    for (size_t at = 0; at <= path.size; at++) {
+        const char byte = at < path.size ? path.data[at] : '/';
+        const bool ends_name = strchr("/\\;", byte) != NULL;
+        if (ends_name && has_dot && !has_other) {
+            return true;
+        }
+        has_dot = !ends_name && (has_dot || byte == '.');
+        has_other = !ends_name && (has_other || (byte != '.' && !isspace((unsigned char)byte)));
+    }
+    return false;
+}
+
+/* A proxy and the server behind it may each decode it. Out of memory, it may climb. */
+static bool may_climb(kp_text path, kp_arena *arena) {
+    enum { MOST_DECODINGS = 4 };
+    for (size_t round = 0; round < MOST_DECODINGS && path.data != NULL; round++) {
+        const kp_text decoded = kp_percent_decode(path, arena);
+        if (decoded.data != NULL && decoded.size == path.size) {
+            return has_dots_for_a_name(path);
+        }
+        path = decoded;
+    }
+    return true;
+}
+
+static void add_web_url(kp_buffer *out, const char *url, const char *path, kp_arena *arena) {
+    for (const char *at = url; at < path; at++) {
+        kp_buffer_add_byte(out, (char)tolower((unsigned char)*at));
+    }
+    const char *server = kp_buffer_string(out);
+    const char *usual_port = tolower((unsigned char)url[strlen("http")]) == 's' ? ":443" : ":80";
+    out->size -= server != NULL && kp_ends_with(server, usual_port) ? strlen(usual_port) : 0;
+    for (size_t size = 0; *path == '/'; path += 1 + size) {
+        size = strcspn(path + 1, "/");
+        const kp_text name = kp_percent_decode((kp_text){path + 1, size}, arena);
+        out->failed |= name.data == NULL;
+        kp_buffer_add_byte(out, '/');
+        kp_url_add_escaped(out, name, "");
+    }
+}
+
+/* One spelling for each place in S3 or on the web, without a login or a query. It is empty for any
+ * other URL, and for one that may lead elsewhere than it seems to. NULL when out of memory. */
+static const char *resolve_url(const char *url, kp_arena *arena) {
+    const bool is_in_s3 = kp_url_is_in_s3(url);
+    url = is_in_s3 ? url : kp_url_is_on_web(url) ? kp_url_shown(url, arena) : "://";
+    if (url == NULL) {
+        return NULL;
+    }
+    const char *host = strstr(url, "://") + strlen("://");
+    const char *path = host + strcspn(host, "/");
+    if (path == host || may_climb(kp_text_of(host), arena)) {
+        return "";
+    }
+    kp_buffer resolved = {0};
+    if (is_in_s3) {
+        kp_buffer_printf(&resolved, "s3://%s", host);
+    } else {
+        add_web_url(&resolved, url, path, arena);
+    }
+    while (!resolved.failed && resolved.data[resolved.size - 1] == '/') {
+        resolved.size--;
+    }
+    return kp_arena_take(arena, &resolved);
+}
+
+static kp_status refuse_url(kp_error *error) {
+    /* It is not repeated, since it may hold a secret. */
+    return KP_FAIL(error, KP_ERROR_USAGE,
+                   "the URL is outside the data roots, or has dots for a folder's name; add its "
+                   "folder with --data-root");
+}
+
+static kp_status admit_url(kp_roots roots, const char *url, kp_error *error) {
+    kp_arena arena = {0};
+    const char *resolved = resolve_url(url, &arena);
+    const kp_status status = resolved == NULL         ? KP_FAIL_MEMORY(error)
+                             : holds(roots, resolved) ? KP_OK
+                                                      : refuse_url(error);
+    kp_arena_free(&arena);
+    return status;
+}
+
+/* A login or a query would be shown, and a pattern would reach beside it. */
+static const char *resolve_url_root(const char *url, kp_arena *arena) {
+    const char *host = strstr(url, "://") + strlen("://");
+    return strpbrk(host, kp_url_is_in_s3(url) ? "?*[{\\" : "?#") != NULL ||
+                   strcspn(host, "@") < strcspn(host, "/")
+               ? ""
+               : resolve_url(url, arena);
+}
+
+/* ---- Paths ---- */
+
 kp_roots kp_roots_resolve(kp_roots given, kp_arena *arena) {
     size_t count = 0;
     while (given[count] != NULL) {
@@ -30,7 +134,9 @@ kp_roots kp_roots_resolve(kp_roots given, kp_arena *arena) {
     const char **roots = KP_NEW(arena, const char *, count + 1);
     for (size_t index = 0; roots != NULL && index < count; index++) {
         char path[PATH_MAX];
-        roots[index] = realpath(given[index], path) != NULL ? kp_arena_string(arena, path) : "";
+        roots[index] = kp_is_url(given[index]) ? resolve_url_root(given[index], arena)
+                       : realpath(given[index], path) != NULL ? kp_arena_string(arena, path)
+                                                              : "";
         if (roots[index] == NULL) {
             return NULL;
         }
@@ -40,11 +146,8 @@ kp_roots kp_roots_resolve(kp_roots given, kp_arena *arena) {
 
 static kp_status resolve(kp_roots roots, const char *path, char resolved[PATH_MAX],
                          kp_error *error) {
-    /* The URL is not repeated, since it may hold a secret. */
     if (path[0] != '/' && strstr(path, "://") != NULL) {
-        return KP_FAIL(error, KP_ERROR_USAGE,
-                       "a URL is outside the data roots; copy the data into one, or check it with "
-                       "the command");
+        return refuse_url(error);
     }
     /* On failure, realpath leaves here the part that it could follow. */
     resolved[0] = '\0';
@@ -69,7 +172,9 @@ static kp_status resolve(kp_roots roots, const char *path, char resolved[PATH_MA
 kp_status kp_roots_admit(kp_roots roots, const char *path, kp_error *error) {
     char resolved[PATH_MAX];
     char archive[PATH_MAX];
-    return roots != NULL ? resolve(roots, kp_file_holding(path, archive), resolved, error) : KP_OK;
+    return roots == NULL     ? KP_OK
+           : kp_is_url(path) ? admit_url(roots, path, error)
+                             : resolve(roots, kp_file_holding(path, archive), resolved, error);
 }
 
 static void close_quietly(int descriptor) {

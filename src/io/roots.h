@@ -11,7 +11,8 @@
 #include <limits.h>
 #include <stdio.h>
 
-/* Folders, ended by NULL. NULL in place of the list allows anything. */
+/* Folders, on a disk, in S3 or on the web, ended by NULL. NULL in place of the list allows
+ * anything. */
 typedef const char *const *kp_roots;
 
 #define KP_DESCRIPTORS "/proc/self/fd/"
@@ -26,10 +27,10 @@ typedef struct kp_pin {
  * is empty, and holds nothing. NULL when out of memory. */
 kp_roots kp_roots_resolve(kp_roots given, kp_arena *arena);
 
-/* Refuses a URL, and a path that, once its links and `..` are followed, is not a plain file or a
- * folder within a root. A zip archive answers for its members. Of a path outside them, the error
- * doesn't tell whether it exists. The answer is only good for a message: a read must go through a
- * pin. */
+/* Refuses a URL that is not below a root, and a path that, once its links and `..` are followed, is
+ * not a plain file or a folder within a root. A zip archive answers for its members. Of a path
+ * outside them, the error doesn't tell whether it exists. The answer is only good for a message: a
+ * read must go through a pin. */
 KP_MUST_CHECK kp_status kp_roots_admit(kp_roots roots, const char *path, kp_error *error);
 
 /* These two need roots. Close the pin's descriptor after a success. */

@@ -18,7 +18,7 @@ kp_status srv_list_datastores(srv_request *request) {
 }
 
 static json_t *place_at(const char *path, const char *root) {
-    const bool is_absolute = path[0] == '/';
+    const bool is_absolute = path[0] == '/' || kp_is_url(path);
     const bool is_root = strcmp(path, ".") == 0;
     size_t size = strlen(path);
     while (size > 1 && path[size - 1] == '/') {
@@ -65,8 +65,15 @@ static kp_status inventory_place(srv_request *request, change *wanted) {
         return srv_refuse_key(request, "path",
                               "give a folder's path or a database's url, one of the two");
     }
-    if (path != NULL && kp_is_url(path)) {
+    if (path != NULL && kp_is_url(path) && !kp_url_is_in_s3(path) && !kp_url_is_on_web(path)) {
         return srv_refuse_key(request, "path", "this is no folder; give a database as url");
+    }
+    if (path != NULL && !kp_string_equal(kp_url_shown(path, &work->arena), path)) {
+        return srv_refuse_key(request, "path",
+                              "every token may see a path, so it may have no password or query");
+    }
+    if (url != NULL && (kp_url_is_in_s3(url) || kp_url_is_on_web(url))) {
+        return srv_refuse_key(request, "url", "this is no database; give it as path");
     }
     KP_TRY(restore_url(request, &url));
     json_t *place = srv_hold(work, url != NULL ? database_at(url, options.roots[0])

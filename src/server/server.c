@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "base/on_demand.h"
+#include "io/url.h"
 #include "server/background.h"
 #include "server/description.h"
 #include "server/http.h"
@@ -16,6 +17,14 @@ static kp_status resolve_roots(srv_server *server, kp_error *error) {
     for (size_t index = 0; given[index] != NULL; index++) {
         const kp_text path = kp_text_of(roots[index]);
         struct stat facts;
+        if (kp_is_url(given[index])) {
+            if (path.size == 0 || kp_text_valid_prefix(path) < path.size) {
+                return KP_FAIL(error, KP_ERROR_USAGE,
+                               "can't use that URL as a data root; write s3://BUCKET/FOLDER or "
+                               "https://HOST/FOLDER, with no password, query or pattern");
+            }
+            continue;
+        }
         if (stat(given[index], &facts) != 0) {
             return KP_FAIL_ERRNO(error, "can't use %s as a data root", given[index]);
         }

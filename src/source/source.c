@@ -80,7 +80,7 @@ kp_status kp_source_make(const kp_container *container, const kp_source_setup *s
     (*source)->container = container;
     (*source)->setup = *setup;
     (*source)->format = container->format;
-    kp_status status = open(*source, error);
+    kp_status status = open != NULL ? open(*source, error) : KP_OK;
     if (status == KP_OK && container->description != NULL) {
         status = kp_described_apply(*source, container, error);
     }

@@ -157,7 +157,7 @@ struct kp_source {
 KP_MUST_CHECK kp_status kp_source_open(const kp_container *container, const kp_source_setup *setup,
                                        kp_source **source, kp_error *error);
 
-/* Likewise, with `open` to fill in all but the container and the setup. */
+/* Likewise, with `open`, if not NULL, to fill in all but the container and the setup. */
 KP_MUST_CHECK kp_status kp_source_make(const kp_container *container, const kp_source_setup *setup,
                                        kp_status (*open)(kp_source *source, kp_error *error),
                                        kp_source **source, kp_error *error);

@@ -58,6 +58,17 @@ bool kp_is_table_folder(const char *folder) {
     return is_found;
 }
 
+bool kp_is_listed_table(const kp_paths *objects, const char *folder) {
+    bool is_found = false;
+    for (const kp_input_format *const *format = kp_input_formats; *format != NULL; format++) {
+        char path[PATH_MAX + 32];
+        const kp_table_layout *layout = (*format)->layout;
+        (void)snprintf(path, sizeof path, "%s%s", folder, layout != NULL ? layout->folder : "");
+        is_found |= layout != NULL && kp_objects_have(objects, path, true);
+    }
+    return is_found;
+}
+
 static kp_status look_above(const char *file, kp_error *error) {
     char folder[PATH_MAX];
     if (kp_is_url(file) || realpath(file, folder) == NULL) {

@@ -9,6 +9,9 @@
 /* Whether a local folder is such a table, of a format that can be read. */
 bool kp_is_table_folder(const char *folder);
 
+/* Whether a folder of the listed objects may be one. */
+bool kp_is_listed_table(const kp_paths *objects, const char *folder);
+
 /* Fails when the source's local files lie in such a table. One file that is named by itself may. */
 KP_MUST_CHECK kp_status kp_refuse_table_formats(const kp_source *source, kp_error *error);
 

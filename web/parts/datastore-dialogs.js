@@ -50,7 +50,7 @@ function datastoreFields({ name, path, url, webhook }) {
 /** @param {import("./entries.js").Entries} entries */
 function datastoreValues(entries) {
   const place = entries.text("place") ?? "";
-  const isDatabase = place.includes("://");
+  const isDatabase = place.includes("://") && !/^(s3a?|https?):/.test(place);
   return {
     name: entries.text("name") ?? "",
     path: isDatabase ? undefined : place,
