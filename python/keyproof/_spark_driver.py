@@ -100,8 +100,12 @@ class Driver:
         return {}
 
     def table(self, name: str, snapshot: str | None) -> Answer:
-        version = {} if snapshot is None else {"versionAsOf": snapshot}
-        return self.register(self.session.read.options(**version).table(name), [])
+        frame = self.session.table(name)
+        # A table that has no versions would ignore the reader's option versionAsOf. Its schema
+        # shows that the name is one, and so fit for a query.
+        if snapshot is not None and frame.schema is not None:
+            frame = self.session.sql(f"SELECT * FROM {name}\nVERSION AS OF '{snapshot}'")
+        return self.register(frame, [])
 
     def read(
         self, format: str, paths: list[str], options: dict[str, str], facts: list[str]

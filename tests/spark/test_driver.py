@@ -133,6 +133,18 @@ def session(connect_url):
 
 
 @pytest.mark.spark
+def test_a_snapshot_is_never_ignored(keyproof, connect_url, write_parquet):
+    file = write_parquet("plain.parquet", {"id": [1]})
+    for data, snapshot, words in [
+        (f"--table=parquet.`{file}` --", "0", "Time travel"),
+        (f"--table=parquet.`{file}`", "0' --", "give its id"),
+        (file, "0", "leave the snapshot out"),
+    ]:
+        run = keyproof.check(data, "--snapshot", snapshot, "--unique=id", "--remote", connect_url)
+        assert (run.status, words in run.stderr) == (2, True), run.stderr
+
+
+@pytest.mark.spark
 def test_collated_text_is_compared_by_its_bytes(keyproof, connect_url, session, tmp_path):
     session.sql(
         "CREATE GLOBAL TEMP VIEW names AS "

@@ -17,9 +17,15 @@ static kp_status open_catalog_table(kp_source *source, kp_error *error) {
     }
     const json_t *answer = NULL;
     kp_spark_view view;
-    source->snapshot = source->container->snapshot;
+    const char *snapshot = source->snapshot = source->container->snapshot;
+    /* Spark takes no parameter for it, so it goes into a query as it is. */
+    if (snapshot != NULL && (strpbrk(snapshot, "'\\${") != NULL ||
+                             kp_text_valid_prefix(kp_text_of(snapshot)) < strlen(snapshot))) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "on Spark, a snapshot's name is UTF-8 without ', \\, $ or {; give its id");
+    }
     KP_TRY(kp_spark_request(
-        source, json_pack("{ss ss ss?}", "op", "table", "name", name, "snapshot", source->snapshot),
+        source, json_pack("{ss ss ss?}", "op", "table", "name", name, "snapshot", snapshot),
         &answer, error));
     KP_TRY(kp_spark_take_view(source, answer, &view, error));
     source->remote->from = view.name;
