@@ -1,6 +1,9 @@
 /* The delete files that compare the same columns are a group. Their keys go into a hash table, and
  * those columns of the older data files are looked up in it. Both are read in the columns' latest
- * types, so that a key from before a widening equals one from after. */
+ * types, so that a key from before a widening equals one from after.
+ *
+ * Most rows are not deleted, and a lookup misses the processor's cache. So a blocked Bloom filter
+ * (Putze et al., 2007) comes first, with two bits of one word for a key. */
 #include "formats/iceberg/equality.h"
 
 #include "base/memory.h"
@@ -8,8 +11,10 @@
 #include "formats/iceberg/schema.h"
 #include "value/key.h"
 
+#include <xxhash.h>
+
 /* What the hash table takes for a key, at most, while it grows. */
-enum { SLOT_BYTES = 96 };
+enum { SLOT_BYTES = 96, KEYS_FOR_A_WORD = 4 };
 
 /* A scope is 0 for the whole table, or a partition's number plus 1. */
 typedef struct group {
@@ -20,10 +25,13 @@ typedef struct group {
     bool *is_fixed; /* whether each field's keys are numbers */
     const kp_iceberg_file *deleters;
     size_t deleter_count;
-    int64_t *newest;    /* the sequence number of each scope's last delete file */
-    size_t *scanned;    /* the places of the data files in `table` */
-    kp_text_index keys; /* the last sequence number of each scope and key */
-    kp_buffer *scratch; /* for each worker */
+    int64_t *newest;            /* the sequence number of each scope's last delete file */
+    size_t *scanned;            /* the places of the data files in `table` */
+    kp_text_index keys;         /* the last sequence number of each scope and key */
+    kp_buffer *scratch;         /* for each worker */
+    KP_VECTOR(uint64_t) hashes; /* of those keys */
+    uint64_t *filter;
+    size_t filter_words;
 } group;
 
 static size_t scope_of(const kp_iceberg_file *file) {
@@ -116,6 +124,41 @@ static kp_status choose_columns(group *own, kp_error *error) {
 
 /* ---- The keys ---- */
 
+static void hash_rows(const group *own, const kp_batch *batch, uint64_t *hashes) {
+    memset(hashes, 0, batch->count * sizeof *hashes);
+    for (size_t index = 0; index < own->fields.count; index++) {
+        const kp_column *column = &batch->columns[index];
+        for (size_t row = 0; row < batch->count; row++) {
+            if (kp_column_is_null(column, row)) {
+                hashes[row]++;
+            } else if (own->is_fixed[index]) {
+                hashes[row] =
+                    XXH3_64bits_withSeed(&column->numbers[row], sizeof(int64_t), hashes[row]);
+            } else {
+                hashes[row] = XXH3_64bits_withSeed(column->texts[row].data, column->texts[row].size,
+                                                   hashes[row]);
+            }
+        }
+    }
+}
+
+static uint64_t *word_of(const group *own, uint64_t hash) {
+    return &own->filter[(size_t)((kp_int128)(hash >> 1) * own->filter_words >> 63)];
+}
+
+static uint64_t bits_of(uint64_t hash) {
+    return (uint64_t)1 << hash % 64 | (uint64_t)1 << hash / 64 % 64;
+}
+
+static bool fill_filter(group *own) {
+    own->filter_words = own->hashes.count / KEYS_FOR_A_WORD + 1;
+    own->filter = KP_NEW(&own->arena, uint64_t, own->filter_words);
+    for (size_t index = 0; own->filter != NULL && index < own->hashes.count; index++) {
+        *word_of(own, own->hashes.items[index]) |= bits_of(own->hashes.items[index]);
+    }
+    return own->filter != NULL;
+}
+
 /* No `data` when out of memory. */
 static kp_text key_of(const group *own, size_t worker, size_t scope, const kp_batch *batch,
                       size_t row) {
@@ -138,11 +181,13 @@ static kp_text key_of(const group *own, size_t worker, size_t scope, const kp_ba
 
 static kp_status add_keys(group *own, size_t worker, const kp_batch *batch, kp_error *error) {
     const kp_iceberg_file *deleter = &own->deleters[kp_row_file(batch->first_row)];
+    uint64_t hashes[KP_BATCH_ROWS];
+    hash_rows(own, batch, hashes);
     for (size_t row = 0; row < batch->count; row++) {
         kp_text key = key_of(own, worker, scope_of(deleter), batch, row);
         KP_TRY_ALLOC(key.data, error);
         if (kp_text_index_find(&own->keys, key) == KP_NOT_INDEXED) {
-            key.data = kp_arena_text(&own->arena, key);
+            key.data = KP_PUSH(own->hashes, hashes[row]) ? kp_arena_text(&own->arena, key) : NULL;
         }
         size_t *sequence = key.data != NULL ? kp_text_index_at(&own->keys, key) : NULL;
         KP_TRY_ALLOC(sequence, error);
@@ -189,10 +234,18 @@ static kp_status take_data(void *context, size_t worker, const kp_batch *batch, 
     const kp_iceberg_file *file = &own->deletes->files[KP_ICEBERG_DATA].items[place];
     const size_t scopes[] = {0, scope_of(file)};
     KP_TRY(kp_source_poll(own->deletes->storage->source, error));
+    uint64_t hashes[KP_BATCH_ROWS];
+    hash_rows(own, batch, hashes);
+    uint16_t suspects[KP_BATCH_ROWS];
+    size_t count = 0;
+    for (size_t row = 0; row < batch->count; row++) {
+        suspects[count] = (uint16_t)row;
+        count += (~*word_of(own, hashes[row]) & bits_of(hashes[row])) == 0;
+    }
     kp_mask deleted = {0};
     for (size_t index = 0; index < (file->is_global ? 1 : 2); index++) {
-        for (size_t row = 0; own->newest[scopes[index]] > file->sequence && row < batch->count;
-             row++) {
+        for (size_t at = 0; own->newest[scopes[index]] > file->sequence && at < count; at++) {
+            const size_t row = suspects[at];
             const kp_text key = key_of(own, worker, scopes[index], batch, row);
             KP_TRY_ALLOC(key.data, error);
             const size_t sequence = kp_text_index_find(&own->keys, key);
@@ -260,6 +313,7 @@ static kp_status apply_group(group *own, kp_error *error) {
     KP_TRY_ALLOC(own->newest != NULL && own->scratch != NULL, error);
     KP_TRY(choose_columns(own, error));
     KP_TRY(read_deletes(own, error));
+    KP_TRY_ALLOC(fill_filter(own), error);
     return read_data(own, error);
 }
 
@@ -286,6 +340,7 @@ kp_status kp_iceberg_equality_apply(kp_iceberg_deletes *deletes, kp_error *error
             kp_buffer_free(&own.scratch[worker]);
         }
         kp_text_index_free(&own.keys);
+        free(own.hashes.items);
         kp_arena_free(&own.arena);
         KP_TRY(status);
     }
