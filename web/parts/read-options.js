@@ -76,7 +76,11 @@ function optionFields({ read_options: options }) {
       ),
       field("Types", textarea(key("types"), types.join("\n")), "One a line, such as id = bigint"),
     ),
-    field("Sheet", input(key("sheet"), options.sheet), "Of a folder's workbooks, if they have several"),
+    field(
+      "Sheet",
+      input(key("sheet"), options.sheet),
+      "Of a folder's workbooks, if they have several",
+    ),
     choice("The first line is data, not a header", {
       name: key("no_header"),
       checked: options.no_header,

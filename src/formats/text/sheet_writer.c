@@ -43,7 +43,8 @@ static char *put_text(char *out, kp_text text) {
 /* With a separator after it. */
 static void add_cell(kp_buffer *line, const kp_sheet_cell *cell) {
     const kp_text text = cell->kept == 0 ? cell->text : (kp_text){0};
-    if (!kp_buffer_reserve(line, 2 * text.size + cell->serial.size + NOTE_ROOM)) {
+    if (!kp_buffer_reserve(line, 2 * text.size + cell->serial.size + NOTE_ROOM) ||
+        line->data == NULL) {
         return;
     }
     char *out = put_text(line->data + line->size, text);

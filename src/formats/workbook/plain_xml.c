@@ -71,11 +71,12 @@ static bool is_character(int32_t code) {
 }
 
 static char *split_reference(char *at, kp_token *token) {
-    static const char names[][8] = {"&&amp;", "<&lt;", ">&gt;", "\"&quot;", "'&apos;"};
+    static const char *const names[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&apos;"};
+    static const char characters[] = "&<>\"'";
     for (size_t index = 0; index < KP_COUNT(names); index++) {
-        const size_t size = strlen(names[index] + 1);
-        if (strncmp(at, names[index] + 1, size) == 0) {
-            *token = (kp_token){at, (uint32_t)names[index][0], KP_TOKEN_CHARACTER};
+        const size_t size = strlen(names[index]);
+        if (strncmp(at, names[index], size) == 0) {
+            *token = (kp_token){at, (uint32_t)characters[index], KP_TOKEN_CHARACTER};
             return at + size;
         }
     }

@@ -15,16 +15,13 @@ enum { PIECE_SIZE = 128 << 10, LONGEST_TOKEN = 8 << 20, MOST_DEPTH = 256, MOST_M
 /* What an open element is, if not one of the table's. */
 enum { UNKNOWN = -1, TRANSPARENT = -2 };
 
-typedef struct room {
-    char piece[PIECE_SIZE + 1];
-    kp_token tokens[PIECE_SIZE + 1];
-} room;
-
 typedef struct parsing {
     const kp_package *package;
     const kp_xml_handler *handler;
     XML_Parser parser;
-    room *room;
+    size_t capacity; /* of `piece`, before its zero */
+    char *piece;
+    kp_token *tokens;
     int open[MOST_DEPTH];
     size_t depth;
     int current;          /* the innermost known element */
@@ -228,10 +225,9 @@ static kp_status parse_piece(parsing *job, char *at, char *end) {
     *end = '\0';
     for (size_t misses = 0; at < end && !has_stopped(job);) {
         size_t count = 0;
-        char *stop =
-            is_between_repeats(job) ? kp_plain_xml_split(at, job->room->tokens, &count) : NULL;
+        char *stop = is_between_repeats(job) ? kp_plain_xml_split(at, job->tokens, &count) : NULL;
         if (stop != NULL) {
-            KP_TRY(replay(job, job->room->tokens, job->room->tokens + count - 1));
+            KP_TRY(replay(job, job->tokens, job->tokens + count - 1));
         } else {
             /* expat starts an unfinished token over at each call, so calls must be few. */
             stop = misses < MOST_MISSES ? next_stop(job, at, end) : end;
@@ -249,10 +245,10 @@ static kp_status parse(parsing *job, const kp_zip_entry *part, kp_stream stream)
     XML_SetCharacterDataHandler(job->parser, on_text);
     XML_SetXmlDeclHandler(job->parser, on_declaration);
     XML_SetStartDoctypeDeclHandler(job->parser, on_doctype);
-    char *const piece = job->room->piece;
+    char *const piece = job->piece;
     for (size_t size = 1; size > 0 && !has_stopped(job);) {
         KP_TRY(kp_source_poll(job->package->source, job->error));
-        KP_TRY(stream.read(stream.context, piece, PIECE_SIZE, &size, job->error));
+        KP_TRY(stream.read(stream.context, piece, job->capacity, &size, job->error));
         const kp_status status =
             size > 0 ? parse_piece(job, piece, piece + size) : feed(job, piece, 0);
         if (status == KP_ERROR_DATA) {
@@ -268,17 +264,22 @@ kp_status kp_xml_read(const kp_package *package, const kp_zip_entry *part,
                       const kp_xml_handler *handler, kp_error *error) {
     kp_stream stream;
     KP_TRY(kp_zip_start(package->zip, part, &stream, error));
+    const size_t capacity = KP_MIN(part->size, (uint64_t)PIECE_SIZE - 1) + 1;
     parsing job = {package,
                    handler,
                    XML_ParserCreate(NULL),
-                   malloc(sizeof *job.room),
+                   capacity,
+                   malloc(capacity + 1),
+                   malloc((capacity + 1) * sizeof(kp_token)),
                    .text.most = LONGEST_TOKEN,
                    .repeat_end = -1,
                    .error = error};
-    const kp_status status =
-        job.parser != NULL && job.room != NULL ? parse(&job, part, stream) : KP_FAIL_MEMORY(error);
+    const kp_status status = job.parser != NULL && job.piece != NULL && job.tokens != NULL
+                                 ? parse(&job, part, stream)
+                                 : KP_FAIL_MEMORY(error);
     XML_ParserFree(job.parser);
-    free(job.room);
+    free(job.piece);
+    free(job.tokens);
     kp_buffer_free(&job.text);
     kp_zip_finish(stream);
     return status;
