@@ -419,7 +419,7 @@ components:
       required: [name]
       properties: &datastore_keys
         name: *label
-        path: {type: string, minLength: 1, description: A folder within a data root; a relative one starts from the first root}
+        path: {type: string, minLength: 1, description: A folder, an s3:// prefix or an https:// file within a data root; a relative one starts from the first root}
         url: {type: string, minLength: 1, description: "A database: postgresql://..., or sqlite:///FILE within a data root. It is returned without its password and its query, and a change that leaves them out keeps them if the user, host and port stay."}
         webhook_url: {type: [string, "null"], maxLength: 2000, description: Is told of new anomalies. Only its host is ever returned.}
     DatastoreChange: {type: object, additionalProperties: false, properties: {<<: *datastore_keys, version: *version}}
