@@ -86,6 +86,8 @@ HABITS = {
         whole(site, request) if len(site.requests) > 1 else answer
     ),
     "short ranges": lambda site, request, answer: shortened(answer, 100_000),
+    "a part as 200": lambda site, request, answer: Answer(200, answer.body, answer.headers),
+    "an unmarked part": lambda site, request, answer: Answer(200, answer.body, {"ETag": '"1"'}),
     "no size": lambda site, request, answer: size_hidden(answer),
     "chunked": lambda site, request, answer: framed(whole(site, request), "chunked"),
     "no length": lambda site, request, answer: framed(whole(site, request), "close"),

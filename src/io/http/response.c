@@ -82,6 +82,10 @@ static kp_status begin_body(kp_http_call *call) {
     curl_off_t length = -1;
     (void)curl_easy_getinfo(call->curl, CURLINFO_RESPONSE_CODE, &status);
     (void)curl_easy_getinfo(call->curl, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    /* Some servers call a part a whole. */
+    const char *range = kp_http_header(response, "Content-Range");
+    status =
+        status == 200 && range != NULL && strchr(range, '-') != NULL ? PARTIAL_CONTENT : status;
     const char *coding = kp_http_header(response, "Transfer-Encoding");
     response->status = (int)status;
     response->total = length >= 0 ? (uint64_t)length : KP_UNKNOWN_SIZE;

@@ -4,9 +4,9 @@
  * - With ranges, and a validator that tells versions apart, later reads are pieces.
  * - Else only one response can be trusted to be of one version, so all of it is copied. */
 #include "source/objects/object.h"
-#include "source/archives.h"
 
 #include "model/address.h"
+#include "source/archives.h"
 #include "source/objects/listing.h"
 #include "source/objects/pieces.h"
 
@@ -230,11 +230,18 @@ static bool can_be_piece(const kp_http_response *response) {
            has_validator(response);
 }
 
-/* An empty file has no range to give. */
+/* A whole that is just as long as the range may be that range, unmarked. */
+static bool settles(const kp_object *object, const kp_http_response *response) {
+    return (can_be_piece(response) || is_whole(response)) &&
+           (response->status != 200 || response->size != object->probe_size ||
+            response->size == object->size);
+}
+
+/* Asks again for all of it if need be, as when it is empty and so has no range to give. */
 static kp_status await_probe(kp_object *object, const kp_http_response **response,
                              kp_error *error) {
     const kp_status status = kp_object_await(object, object->probe, response, error);
-    if (status == KP_OK ? can_be_piece(*response) || is_whole(*response)
+    if (status == KP_OK ? settles(object, *response)
                         : *response == NULL || (*response)->status != 416) {
         return status;
     }
