@@ -137,11 +137,8 @@ kp_status kp_refuse_listed_tables(const kp_paths *objects, const char *const *fi
 
 /* Keys are often good for one prefix only, and a folder that can't be listed is passed over as it
  * is on a disk. */
-static kp_status look_in_bucket(kp_source *source, const char *address, size_t folder_size,
-                                const kp_table_layout *format, kp_error *error) {
-    const char *start =
-        kp_arena_printf(&source->arena, "%.*s%s", (int)folder_size, address, format->folder);
-    KP_TRY_ALLOC(start, error);
+static kp_status look_in_bucket(kp_source *source, const char *address, const char *start,
+                                kp_error *error) {
     kp_paths objects = {0};
     kp_status status = kp_objects_list(source, start, &objects, error);
     if (status == KP_OK) {
@@ -153,12 +150,27 @@ static kp_status look_in_bucket(kp_source *source, const char *address, size_t f
     return status;
 }
 
-kp_status kp_refuse_tables_above(kp_source *source, const char *address, kp_error *error) {
+/* Those that a table would have, in each folder of the address. */
+static kp_status expect_signs(kp_source *source, const char *address, kp_paths *signs,
+                              kp_error *error) {
     const size_t plain_size = strcspn(address, "*?[{\\");
     for (size_t at = strlen("s3://"); at < plain_size; at++) {
         for (size_t index = 0; address[at] == '/' && layout_at(index) != NULL; index++) {
-            KP_TRY(look_in_bucket(source, address, at, layout_at(index), error));
+            const char *start = kp_arena_printf(&source->arena, "%.*s%s", (int)at, address,
+                                                layout_at(index)->folder);
+            KP_TRY_ALLOC(start != NULL && KP_PUSH(*signs, start), error);
+            KP_TRY(kp_objects_expect_listing(source, start, error));
         }
     }
     return KP_OK;
+}
+
+kp_status kp_refuse_tables_above(kp_source *source, const char *address, kp_error *error) {
+    kp_paths signs = {0};
+    kp_status status = expect_signs(source, address, &signs, error);
+    for (size_t index = 0; status == KP_OK && index < signs.count; index++) {
+        status = look_in_bucket(source, address, signs.items[index], error);
+    }
+    free((void *)signs.items);
+    return status;
 }

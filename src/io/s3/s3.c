@@ -281,70 +281,98 @@ kp_status kp_s3_refusal(kp_s3 *s3, int status, kp_text body, kp_error *error) {
 
 /* ---- Listing ---- */
 
+/* Of s3://, the bucket and the slash after it. */
+static size_t bucket_size(kp_text start) {
+    return strlen("s3://") + bucket_of(start.data).size + 1;
+}
+
+/* `token` is NULL for the first. */
+static kp_status start_page(kp_s3 *s3, kp_http *http, kp_text start, const char *token,
+                            kp_http_call **call, kp_error *error) {
+    const size_t size = bucket_size(start);
+    kp_buffer url = {0};
+    add_address(&url, (kp_text){start.data, size});
+    kp_buffer_add(&url, "?");
+    if (token != NULL) {
+        kp_buffer_add(&url, "continuation-token=");
+        kp_url_add_escaped(&url, kp_text_of(token), "");
+        kp_buffer_add(&url, "&");
+    }
+    kp_buffer_add(&url, "encoding-type=url&list-type=2&prefix=");
+    kp_url_add_escaped(&url, (kp_text){start.data + size, start.size - size}, "");
+    kp_http_request request = {.most_bytes = LARGEST_PAGE};
+    kp_arena arena = {0};
+    kp_status status = aim(s3, http, &url, &arena, &request, error);
+    status = status == KP_OK ? kp_http_start(http, &request, call, error) : status;
+    kp_arena_free(&arena);
+    return status;
+}
+
+kp_status kp_s3_list_start(kp_s3 *s3, kp_http *http, kp_text start, kp_http_call **first,
+                           kp_error *error) {
+    return bucket_size(start) <= start.size
+               ? start_page(s3, http, start, NULL, first, error)
+               : KP_FAIL(error, KP_ERROR_USAGE, "an S3 path is s3://BUCKET/KEY, with one bucket");
+}
+
 typedef struct listing {
     kp_s3 *s3;
     kp_http *http;
-    kp_text bucket; /* from s3:// to the slash after it */
-    kp_text prefix;
+    kp_text start;
+    kp_http_call *call; /* for the next page, or NULL */
     kp_arena page_arena;
     kp_s3_page page;
     kp_arena token_arena;
     kp_text_index tokens;
 } listing;
 
-/* `token` is NULL for the first. */
-static kp_status fetch_page(listing *own, const char *token, int *refusal, kp_error *error) {
-    kp_buffer url = {0};
-    add_address(&url, own->bucket);
-    kp_buffer_add(&url, token != NULL ? "?continuation-token=" : "?");
-    kp_url_add_escaped(&url, kp_text_of(token != NULL ? token : ""), "");
-    kp_buffer_add(&url, token != NULL ? "&" : "");
-    kp_buffer_add(&url, "encoding-type=url&list-type=2&prefix=");
-    kp_url_add_escaped(&url, own->prefix, "");
-    kp_http_request request = {.most_bytes = LARGEST_PAGE};
-    kp_arena_reset(&own->page_arena);
-    KP_TRY(aim(own->s3, own->http, &url, &own->page_arena, &request, error));
-    int status = 0;
-    kp_text body;
-    KP_TRY(kp_http_fetch(own->http, &request, &own->page_arena, &status, &body, error));
-    if (status != 200) {
-        *refusal = token == NULL ? status : 0;
-        return kp_s3_refusal(own->s3, status, body, error);
+static kp_status read_page(listing *own, int *refusal, kp_error *error) {
+    const kp_http_response *response = NULL;
+    KP_TRY(kp_poll_once(kp_http_poll_of(own->http), error));
+    KP_TRY(kp_http_wait(own->call, &response, error));
+    const kp_text body = kp_buffer_text(&response->body);
+    if (response->status != 200) {
+        *refusal = own->tokens.count == 0 ? response->status : 0;
+        return kp_s3_refusal(own->s3, response->status, body, error);
     }
-    return kp_s3_page_read(body, &own->page_arena, &own->page, error);
+    kp_arena_reset(&own->page_arena);
+    KP_TRY(kp_s3_page_read(body, &own->page_arena, &own->page, error));
+    kp_http_release(own->call);
+    own->call = NULL;
+    return KP_OK;
+}
+
+static kp_status start_next_page(listing *own, kp_error *error) {
+    const char *token = kp_arena_string(&own->token_arena, own->page.next);
+    size_t *seen = token != NULL ? kp_text_index_at(&own->tokens, kp_text_of(token)) : NULL;
+    KP_TRY_ALLOC(seen, error);
+    if (*seen != KP_NOT_INDEXED) {
+        return KP_FAIL(error, KP_ERROR_DATA, "leads back to a page that it has given");
+    }
+    *seen = 0;
+    return start_page(own->s3, own->http, own->start, token, &own->call, error);
 }
 
 static kp_status list_pages(listing *own, kp_s3_entry_fn take, void *context, int *refusal,
                             kp_error *error) {
-    for (const char *token = NULL;;) {
-        KP_TRY(fetch_page(own, token, refusal, error));
+    const size_t size = bucket_size(own->start);
+    while (own->call != NULL) {
+        KP_TRY(read_page(own, refusal, error));
+        KP_TRY(own->page.next != NULL ? start_next_page(own, error) : KP_OK);
         for (size_t index = 0; index < own->page.entries.count; index++) {
             const kp_s3_entry *entry = &own->page.entries.items[index];
-            if (strncmp(entry->key, own->prefix.data, own->prefix.size) != 0) {
+            if (strncmp(entry->key, own->start.data + size, own->start.size - size) != 0) {
                 return KP_FAIL(error, KP_ERROR_DATA, "has a key that was not asked for");
             }
             KP_TRY(take(context, entry, error));
         }
-        if (own->page.next == NULL) {
-            return KP_OK;
-        }
-        token = kp_arena_string(&own->token_arena, own->page.next);
-        size_t *seen = token != NULL ? kp_text_index_at(&own->tokens, kp_text_of(token)) : NULL;
-        KP_TRY_ALLOC(seen, error);
-        if (*seen != KP_NOT_INDEXED) {
-            return KP_FAIL(error, KP_ERROR_DATA, "leads back to a page that it has given");
-        }
-        *seen = 0;
     }
+    return KP_OK;
 }
 
-kp_status kp_s3_list(kp_s3 *s3, kp_http *http, kp_text start, kp_s3_entry_fn take, void *context,
-                     int *status, kp_error *error) {
-    const size_t size = strlen("s3://") + bucket_of(start.data).size + 1;
-    if (size > start.size) {
-        return KP_FAIL(error, KP_ERROR_USAGE, "an S3 path is s3://BUCKET/KEY, with one bucket");
-    }
-    listing own = {s3, http, {start.data, size}, .prefix = {start.data + size, start.size - size}};
+kp_status kp_s3_list(kp_s3 *s3, kp_http *http, kp_text start, kp_http_call *first,
+                     kp_s3_entry_fn take, void *context, int *status, kp_error *error) {
+    listing own = {s3, http, start, .call = first};
     kp_status outcome = list_pages(&own, take, context, status, error);
     if (outcome == KP_ERROR_DATA) {
         const kp_error fault = *error;
@@ -353,6 +381,7 @@ kp_status kp_s3_list(kp_s3 *s3, kp_http *http, kp_text start, kp_s3_entry_fn tak
                           "and AWS_ENDPOINT_URL",
                           fault.message);
     }
+    kp_http_release(own.call);
     free(own.page.entries.items);
     kp_text_index_free(&own.tokens);
     kp_arena_free(&own.page_arena);

@@ -36,9 +36,14 @@ kp_status kp_s3_refusal(kp_s3 *s3, int status, kp_text body, kp_error *error);
 
 typedef kp_status (*kp_s3_entry_fn)(void *context, const kp_s3_entry *entry, kp_error *error);
 
-/* Tells of every object whose address starts like this, or fails. If the server refuses the first
- * page, `status` is set to its answer. A KP_ERROR_DATA of `take` goes on from "the listing". */
-KP_MUST_CHECK kp_status kp_s3_list(kp_s3 *s3, kp_http *http, kp_text start, kp_s3_entry_fn take,
-                                   void *context, int *status, kp_error *error);
+/* Asks for the first page of the objects whose addresses start like this. */
+KP_MUST_CHECK kp_status kp_s3_list_start(kp_s3 *s3, kp_http *http, kp_text start,
+                                         kp_http_call **first, kp_error *error);
+
+/* Takes that call, and tells of every such object, or fails. If the server refuses the first page,
+ * `status` is set to its answer. A KP_ERROR_DATA of `take` goes on from "the listing". */
+KP_MUST_CHECK kp_status kp_s3_list(kp_s3 *s3, kp_http *http, kp_text start, kp_http_call *first,
+                                   kp_s3_entry_fn take, void *context, int *status,
+                                   kp_error *error);
 
 #endif

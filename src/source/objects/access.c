@@ -81,6 +81,10 @@ void kp_objects_disconnect(kp_source *source) {
         kp_pieces_drop_before(object, KP_UNKNOWN_SIZE);
         free((void *)object->pieces.items);
     }
+    for (size_t index = 0; index < connection->expected.count; index++) {
+        kp_http_release(connection->expected.items[index].first);
+    }
+    free(connection->expected.items);
     kp_http_close(connection->http);
     for (size_t index = 0; index < connection->own_s3.count; index++) {
         kp_s3_free(connection->own_s3.items[index]);

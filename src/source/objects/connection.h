@@ -33,6 +33,11 @@ typedef struct kp_object {
     KP_VECTOR(struct kp_piece *) pieces; /* in order, and never overlapping */
 } kp_object;
 
+typedef struct kp_expected_listing {
+    const char *start;
+    kp_http_call *first;
+} kp_expected_listing;
+
 typedef struct kp_connection {
     const kp_source *owner;
     kp_http *http;
@@ -46,6 +51,7 @@ typedef struct kp_connection {
     kp_text_index places; /* of objects, by address */
     KP_VECTOR(kp_object *) objects;
     unsigned listings;
+    KP_VECTOR(kp_expected_listing) expected;
     KP_VECTOR(const char *) named; /* the container's paths that may be single objects */
     size_t next_named;
 

@@ -41,6 +41,35 @@ static kp_status take_object(void *context, const kp_s3_entry *entry, kp_error *
     return KP_OK;
 }
 
+static kp_text plain_part(const char *start) {
+    return (kp_text){start, strcspn(start, "*?[{\\")};
+}
+
+/* Takes the call that is under way, if the listing was expected. */
+static kp_status start_listing(kp_connection *connection, const char *start, kp_http_call **first,
+                               kp_error *error) {
+    for (size_t index = 0; index < connection->expected.count; index++) {
+        kp_expected_listing *own = &connection->expected.items[index];
+        if (strcmp(own->start, start) == 0) {
+            *first = own->first;
+            *own = connection->expected.items[--connection->expected.count];
+            return KP_OK;
+        }
+    }
+    return kp_s3_list_start(connection->s3, connection->http, plain_part(start), first, error);
+}
+
+kp_status kp_objects_expect_listing(kp_source *source, const char *start, kp_error *error) {
+    KP_TRY(kp_objects_connect(source, start, error));
+    kp_connection *connection = source->connection;
+    kp_expected_listing made = {kp_arena_string(&connection->arena, start), NULL};
+    KP_TRY_ALLOC(made.start && KP_RESERVE(connection->expected, connection->expected.count + 1),
+                 error);
+    KP_TRY(start_listing(connection, start, &made.first, error));
+    connection->expected.items[connection->expected.count++] = made;
+    return KP_OK;
+}
+
 kp_status kp_objects_list(kp_source *source, const char *start, kp_paths *objects,
                           kp_error *error) {
     KP_TRY(kp_objects_connect(source, start, error));
@@ -49,9 +78,12 @@ kp_status kp_objects_list(kp_source *source, const char *start, kp_paths *object
     connection->listings++;
     const size_t bucket_size = strlen("s3://") + strcspn(start + strlen("s3://"), "/") + 1;
     gathering own = {connection, {start, bucket_size}, .objects = objects};
-    const kp_status status =
-        kp_s3_list(connection->s3, connection->http, (kp_text){start, strcspn(start, "*?[{\\")},
-                   take_object, &own, &connection->refusal, error);
+    kp_http_call *first = NULL;
+    kp_status status = start_listing(connection, start, &first, error);
+    if (status == KP_OK) {
+        status = kp_s3_list(connection->s3, connection->http, plain_part(start), first, take_object,
+                            &own, &connection->refusal, error);
+    }
     kp_buffer_free(&own.address);
     if (status != KP_OK && status != KP_ERROR_CANCELLED) {
         kp_error_prefix(error, "can't list %s: ", start);

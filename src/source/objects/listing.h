@@ -10,6 +10,10 @@
 KP_MUST_CHECK kp_status kp_objects_list(kp_source *source, const char *start, kp_paths *objects,
                                         kp_error *error);
 
+/* Sends for a listing that kp_objects_list is about to be asked for. */
+KP_MUST_CHECK kp_status kp_objects_expect_listing(kp_source *source, const char *start,
+                                                  kp_error *error);
+
 /* Whether this is one of the objects or, with `as_folder`, a folder of one. */
 bool kp_objects_have(const kp_paths *objects, const char *address, bool as_folder);
 
