@@ -143,11 +143,12 @@ static kp_status list_members(kp_archives *archives, known_archive *known, kp_er
     const char *only_name = NULL;
     KP_TRY_ALLOC(rename_only_member(archive->path, entries, &archives->arena, &only_name), error);
     KP_TRY(kp_zip_members(zip, archive->path, only_name, &archives->arena, &members, error));
-    archive->members.items = KP_NEW(&archives->arena, const char *, entries.count);
-    KP_TRY_ALLOC(archive->members.items, error);
+    const char **paths = KP_NEW(&archives->arena, const char *, entries.count);
+    KP_TRY_ALLOC(paths, error);
+    archive->members = (kp_paths){paths, entries.count, entries.count};
     for (size_t index = 0; index < entries.count; index++) {
-        const char *path = archive->members.items[archive->members.count++] = members[index].path;
-        if (member_at(archives, path) != NULL) {
+        const char *path = paths[index] = members[index].path;
+        if (kp_text_index_find(&archives->member_paths, kp_text_of(path)) != KP_NOT_INDEXED) {
             return KP_FAIL(error, KP_ERROR_DATA,
                            "two members would be %s; write the archive again with plain names",
                            path);

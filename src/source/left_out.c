@@ -37,7 +37,7 @@ bool kp_is_scratch_folder(kp_text name) {
 }
 
 static bool is_companion(const char *name) {
-    return fits("*.@(crc|md5|sha+([0-9])|sig|asc|dvc|csvt|manifest|metadata)", name) ||
+    return fits("*.@(crc|md5|sha+([0-9])|sig|asc|dvc|csvt|avsc|manifest|metadata)", name) ||
            fits("*@(_$folder$|:Zone.Identifier)", name) ||
            fits("@(readme|licen[cs]e|copying|notice|changelog|makefile|manifest|checksums|"
                 "@(md5|sha+([0-9]))sums)?(.*)",

@@ -165,6 +165,7 @@ def test_files_with_different_schemas(keyproof, write, rows_of):
     write("t/day=1/b.avro", hand.file(record(new="boolean", ID=["null", "long"]), [b"\1\2\x0e"]))
     write("t/day=2/c.avro.gz", gzip.compress(ids(7, codec="snappy")))
     write("t/day=3/d.avro", header(record(other="int")) + block(0, b""))
+    write("t/schema.avsc", json.dumps({"day": IDS}))
     first, second = rows_of("t", "--unique=id,day")
     assert first == {"id": 7, "old": "x", "new": None, "other": None, "day": "1"}
     assert second == first | {"old": None, "new": True}
@@ -223,6 +224,7 @@ DAMAGED = [
     ("at row 2, it is damaged: a block ends before", header(IDS) + block(2, b"\x82\1")),
     ("claims more records", header(IDS) + block(2**60, b"\2")),
     ("claims more records", header(IDS) + block(2**60, b"")),
+    ("claims more records", header(record(id="null")) + block(2**24, b"") * 1000),
     ("a block ends before", header(IDS) + block(2**20, b"")),
     ("claims more records", header(IDS, "xz") + block(2**20, hand.CODECS["xz"](b"\2"))),
     ("count or size is negative", header(IDS) + block(-1, b"\2")),

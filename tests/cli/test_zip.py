@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from archives import zipped
+from handmade_workbook import workbook
 
 ONE, TWO, AGAIN = "id\n1\n", "id\n2\n", "id\n3\n1\n"
 
@@ -120,6 +121,7 @@ def test_a_folder_may_be_named_like_an_archive(write, files_read):
         ("jsonl", lambda key: json.dumps({"id": key})),
         ("parquet", lambda key: parquet(id=[key])),
         ("avro", lambda key: avro.file(avro.record(id="long"), [avro.long(key)], "snappy")),
+        ("xlsx", lambda key: workbook([["id"], [key]])),
         ("tsv.gz", lambda key: gzip.compress(f"id\tv\n{key}\ta,b\n".encode())),
     ],
 )
@@ -276,3 +278,12 @@ def test_tables_are_found_by_name(keyproof, write):
     write("users_2.zip", zipped({"a.csv": AGAIN}))
     models("users")
     assert "users_2.zip is either more of" in keyproof.check(".", "-c", "schema.yml").stderr
+
+
+def test_a_workflow(project, write):
+    fields = avro.record(externalId="string", lastUpdatedTime="long", serial="string")
+    rows = [avro.sized(name) + avro.long(1) + avro.sized("a") for name in ("p0", "p1")]
+    write("pumps.zip", zipped({"pumps.avro": avro.file(fields, rows)}))
+    project.view(source={"path": "../pumps.zip"})
+    project.deploy()
+    assert project.counts() == (2, 0)

@@ -1,4 +1,4 @@
-"""Seeded random tables as fastavro and Apache's avro write them, against the values they were given."""
+"""Seeded random tables as fastavro and Apache's avro write them, against the values given."""
 
 import datetime
 import decimal

@@ -1,13 +1,17 @@
 """Checks on Spark give the local engine's answers. Starting Spark is slow, so each run has many."""
 
+import bz2
 import gzip
 import json
+import lzma
 from datetime import date, datetime
 from decimal import Decimal
 
+import handmade_avro as avro
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from archives import zipped
 
 from .table import write_table
 
@@ -218,6 +222,25 @@ def test_a_cut_last_frame_does_not_hide_its_duplicate(on_connect, write, ending,
         {name: {"path": name} for name in names}, [unique(name, "id") for name in names], errors=4
     )
     assert run.checks[-1]["anomalous_records"] == 10
+
+
+def test_files_that_spark_would_misread_are_refused(keyproof, connect_url, write):
+    rows = b"id\n1\n1\n"
+    files = {
+        "t.csv.bz2": (bz2.compress(rows), "can't be trusted to unpack"),
+        "t.csv.xz": (lzma.compress(rows), "can't be trusted to unpack"),
+        "t.zip": (zipped({"a.csv": rows}), "opens no zip archive"),
+        "t.avro": (avro.file("long", [avro.long(1)]), "is not Parquet, CSV or JSON"),
+        "t.csv": (b"ARROW1\0\0", "is Feather"),
+    }
+    for name, (content, _) in files.items():
+        write(name, content)
+    containers = {name: {"path": name} for name in files}
+    checks = [unique(name, "id") for name in files]
+    write("checks.json", json.dumps({"containers": containers, "checks": checks}))
+    run = keyproof.check("-c", "checks.json", "--remote", connect_url)
+    for check, (_, message) in zip(run.checks, files.values(), strict=True):
+        assert message in check["message"]
 
 
 def test_zstd_at_an_address_is_refused(keyproof, connect_url, write, tmp_path):

@@ -35,6 +35,9 @@ static kp_status find_schema(opening *job, size_t file, kp_error *error) {
 static kp_status find_spans(opening *job, size_t file, kp_error *error) {
     const kp_avro_file *own = &job->files->items[file];
     uint64_t *rows = &job->source->file_rows[file];
+    const uint64_t most_rows = job->files->roots.items[own->schema]->size == 0
+                                   ? KP_AVRO_MOST_EMPTY_ROWS
+                                   : ((uint64_t)1 << KP_ROW_BITS) - 1;
     *rows = 0;
     for (kp_avro_span span = {.end = own->header.size}; span.end < own->input.size;) {
         KP_TRY(kp_source_poll(job->source, error));
@@ -44,8 +47,8 @@ static kp_status find_spans(opening *job, size_t file, kp_error *error) {
             KP_TRY(kp_avro_block_find(&job->reader, &own->input, &own->header, &span.end, &block,
                                       error));
             *rows += block.rows;
-            if (*rows >> KP_ROW_BITS != 0) {
-                return KP_FAIL_AVRO_DAMAGED(error, "it claims over a trillion records");
+            if (*rows > most_rows) {
+                return KP_FAIL_AVRO_TOO_MANY(error);
             }
         }
         span.rows = *rows - span.first_row;

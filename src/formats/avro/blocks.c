@@ -14,7 +14,6 @@ enum {
     BLOCK_HEAD_SIZE = 20, /* at most */
     SMALL_BLOCK = 4 << 10,
     MOST_SNAPPY_SWELLING = 32,
-    MOST_EMPTY_ROWS = 1 << 24,
 };
 
 static const char magic[] = "Obj\1";
@@ -149,8 +148,8 @@ kp_status kp_avro_block_find(kp_avro_reader *reader, const kp_input *input,
     /* A record that takes any bytes takes one. */
     const bool is_packed = header->is_snappy || header->packing != KP_UNPACKED;
     const uint64_t most_bytes = is_packed ? reader->memory_limit : block->size;
-    if (block->rows > (most_bytes > 0 ? most_bytes : MOST_EMPTY_ROWS)) {
-        return KP_FAIL_AVRO_DAMAGED(error, "a block claims more records than its bytes can hold");
+    if (block->rows > (most_bytes > 0 ? most_bytes : KP_AVRO_MOST_EMPTY_ROWS)) {
+        return KP_FAIL_AVRO_TOO_MANY(error);
     }
     /* The marker comes with the next block's head. */
     const uint64_t end = block->offset + block->size;
@@ -218,9 +217,8 @@ kp_status kp_avro_block_unpack(kp_avro_reader *reader, const kp_input *input,
     const kp_status status = unpack(reader, input, header, block, records, error);
     KP_TRY(records->is_over ? FAIL_LARGE_BLOCK(error) : status);
     const size_t size = records->size - before;
-    return block.rows <= (size > 0 ? size : MOST_EMPTY_ROWS)
-               ? KP_OK
-               : KP_FAIL_AVRO_DAMAGED(error, "a block claims more records than its bytes can hold");
+    return block.rows <= (size > 0 ? size : KP_AVRO_MOST_EMPTY_ROWS) ? KP_OK
+                                                                     : KP_FAIL_AVRO_TOO_MANY(error);
 }
 
 void kp_avro_reader_close(kp_avro_reader *reader) {

@@ -13,6 +13,9 @@
 
 enum { KP_AVRO_SYNC_SIZE = 16 };
 
+/* Records of nulls alone take no bytes, so nothing else bounds their count. */
+enum { KP_AVRO_MOST_EMPTY_ROWS = 1 << 24 };
+
 typedef struct kp_avro_header {
     kp_text schema;
     kp_calendar calendar;
@@ -58,6 +61,8 @@ void kp_avro_reader_close(kp_avro_reader *reader);
 
 #define KP_FAIL_AVRO_DAMAGED(error, what) \
     KP_FAIL(error, KP_ERROR_DATA, "it is damaged: " what "; get the file again")
+#define KP_FAIL_AVRO_TOO_MANY(error) \
+    KP_FAIL_AVRO_DAMAGED(error, "it claims more records than its bytes can hold")
 #define KP_FAIL_AVRO_SURPLUS(error) \
     KP_FAIL_AVRO_DAMAGED(error, "a block has more bytes than its count of records takes")
 

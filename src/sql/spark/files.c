@@ -93,7 +93,7 @@ kp_status kp_spark_list_files(kp_source *source, kp_spark_files *files,
                            name);
         }
         KP_TRY(kp_refuse_foreign_file(name, NULL, error));
-        /* It takes xz for text, and drops the last block of a bzip2 file that is cut. */
+        /* It takes xz for text, and doesn't notice a bzip2 file that is cut after a block. */
         if (kp_ends_with(name, ".xz") || kp_ends_with(name, ".bz2")) {
             return KP_FAIL(error, KP_ERROR_USAGE,
                            "Spark can't be trusted to unpack %s; pack it with gzip, or use the "
