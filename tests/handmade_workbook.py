@@ -1,8 +1,8 @@
 """Workbooks written from ECMA-376 with the standard library alone, so that any part can be odd."""
 
-import io
-import zipfile
 from xml.sax.saxutils import escape, quoteattr
+
+from archives import zipped
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -73,14 +73,6 @@ def parts(sheets, strings=(), formats=(), from_1904=False):
             for number, rows in enumerate(sheets.values())
         },
     }
-
-
-def zipped(files, method=zipfile.ZIP_DEFLATED):
-    out = io.BytesIO()
-    with zipfile.ZipFile(out, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name), content, method, compresslevel=1)
-    return out.getvalue()
 
 
 def workbook(sheets, **options):

@@ -3,6 +3,7 @@
 #include "io/zip.h"
 
 #include "base/arena.h"
+#include "base/cursor.h"
 #include "base/on_demand.h"
 #include "base/vector.h"
 
@@ -158,6 +159,42 @@ static kp_status list_entries(kp_zip *zip, kp_error *error) {
     return KP_OK;
 }
 
+enum { END_SIZE = 22, LOCATOR_SIZE = 20, END64_SIZE = 56, LONGEST_COMMENT = 0xffff };
+
+static uint64_t number_at(const char *bytes, size_t size) {
+    kp_cursor in = kp_cursor_of((kp_text){bytes, size});
+    return kp_cursor_fixed(&in, size);
+}
+
+/* Whether an end record is here, at the offset where it says that its directory ends. */
+static bool is_true_end(const char *tail, size_t at, uint64_t offset) {
+    const char *end = tail + at;
+    if (memcmp(end, "PK\5\6", 4) != 0) {
+        return false;
+    }
+    return at >= LOCATOR_SIZE && memcmp(end - LOCATOR_SIZE, "PK\6\7", 4) == 0
+               ? number_at(end - LOCATOR_SIZE + 8, 8) + END64_SIZE + LOCATOR_SIZE == offset
+               : number_at(end + 12, 4) + number_at(end + 16, 4) == offset;
+}
+
+/* Of archives that were joined with cat, libzip reads the first and says nothing of the rest. */
+static kp_status verify_end(kp_zip *zip, kp_error *error) {
+    const size_t size =
+        (size_t)KP_MIN(zip->input->size, (uint64_t)LOCATOR_SIZE + END_SIZE + LONGEST_COMMENT);
+    const uint64_t start = zip->input->size - size;
+    char *tail = kp_arena_bytes(&zip->arena, size);
+    KP_TRY_ALLOC(tail, error);
+    KP_TRY(kp_read_at(&zip->reader, zip->input, start, tail, size, error));
+    size_t after = size;
+    while (after >= END_SIZE && !is_true_end(tail, after - END_SIZE, start + after - END_SIZE)) {
+        after--;
+    }
+    return after >= END_SIZE && memmem(tail + after, size - after, "PK\3\4", 4) == NULL
+               ? KP_OK
+               : refuse(zip, NULL, "it is several archives joined end to end, or is damaged",
+                        error);
+}
+
 static kp_status open_archive(kp_zip *zip, kp_error *error) {
     /* libzip would take it for an archive of nothing. */
     if (zip->input->size == 0) {
@@ -174,6 +211,7 @@ static kp_status open_archive(kp_zip *zip, kp_error *error) {
         zip_source_free(source);
         return pass_on(zip, NULL, &fault, error);
     }
+    KP_TRY(verify_end(zip, error));
     return list_entries(zip, error);
 }
 

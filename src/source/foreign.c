@@ -24,7 +24,7 @@ typedef struct foreign_kind {
 #define IN_PYTHON "check it in Python with keyproof.check("
 #define AND_KEYS ", unique=...)"
 #define SAVE_AS "save it as .xlsx, as with `soffice --convert-to xlsx "
-#define THEN_FOLDER "`, and check its files; a .zip needs no unpacking"
+#define THEN_FOLDER "'`, and check its files; a .zip needs no unpacking"
 
 static const foreign_kind kinds[] = {
     {"ORC",
@@ -55,35 +55,35 @@ static const foreign_kind kinds[] = {
     {"a tar archive",
      {".tar", ".tgz", ".txz"},
      MAGIC("ustar\0"),
-     "unpack it with `tar -xf ",
+     "unpack it with `tar -xf '",
      THEN_FOLDER,
      .magic_at = TAR_MAGIC_AT},
     {"a tar archive",
      {".tbz2", ".tbz", ".tzst"},
      MAGIC("ustar  \0"),
-     "unpack it with `tar -xf ",
+     "unpack it with `tar -xf '",
      THEN_FOLDER,
      .magic_at = TAR_MAGIC_AT},
     {"a 7z archive",
      {".7z"},
      MAGIC("7z\xbc\xaf\x27\x1c"),
-     "unpack it with `7z x ",
+     "unpack it with `7z x '",
      .way_end = THEN_FOLDER},
     {"a RAR archive",
      {".rar"},
      MAGIC("Rar!\x1a\x07"),
-     "unpack it with `unrar x ",
+     "unpack it with `unrar x '",
      .way_end = THEN_FOLDER},
     {"packed with LZ4",
      {".lz4"},
      MAGIC("\x04\x22\x4d\x18"),
-     "pipe it in: lz4 -dc ",
-     .way_end = " | keyproof check - ..."},
+     "pipe it in: lz4 -dc '",
+     .way_end = "' | keyproof check - ..."},
     {"packed with compress",
      {0},
      MAGIC("\x1f\x9d"),
-     "pipe it in: gzip -dc ",
-     .way_end = " | keyproof check - ..."},
+     "pipe it in: gzip -dc '",
+     .way_end = "' | keyproof check - ..."},
 };
 
 static kp_status refuse(const foreign_kind *kind, const char *name, kp_error *error) {

@@ -2,6 +2,7 @@
 
 import io
 import re
+import shlex
 import subprocess
 import tarfile
 import warnings
@@ -65,7 +66,7 @@ def test_text_that_starts_as_another_format_does(keyproof, text):
 @pytest.mark.parametrize(
     ("name", "mode", "layout"),
     [
-        ("t.tar", "w", tarfile.GNU_FORMAT),
+        ("my export.tar", "w", tarfile.GNU_FORMAT),
         ("t.tar.gz", "w:gz", tarfile.PAX_FORMAT),
         ("t.csv.gz", "w:gz", tarfile.GNU_FORMAT),
         ("export", "w", tarfile.PAX_FORMAT),
@@ -78,7 +79,7 @@ def test_tar(keyproof, tmp_path, name, mode, layout):
         archive.addfile(member, io.BytesIO(b"id\n1\n1\n"))
     run = keyproof.check(name, "--unique=id")
     assert f"{name} is a tar archive" in run.stderr
-    subprocess.run(run.stderr.split("`")[1].split(), cwd=tmp_path, check=True)
+    subprocess.run(shlex.split(run.stderr.split("`")[1]), cwd=tmp_path, check=True)
     assert keyproof.check("d", "--unique=id").status == 1
 
 

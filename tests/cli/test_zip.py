@@ -174,6 +174,16 @@ def test_names_that_lead_outside_are_members_too(write, files_read):
     assert files_read("t.zip") == [f"t.zip/{name}" for name in expected]
 
 
+def test_zip64_a_comment_and_padding(write, files_read, monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 0)
+    path = write("t.zip", zipped({"a.csv": ROW}))
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.comment = b"of today"
+    assert b"PK\6\7" in path.read_bytes()
+    write("t.zip", path.read_bytes() + b"\r\n" + bytes(500))
+    assert files_read("t.zip") == ["t.zip/a.csv"]
+
+
 def nested(depth, copies=1):
     content, name = ONE + " " * 100_000, "csv"
     for _ in range(depth):
@@ -184,6 +194,9 @@ def nested(depth, copies=1):
 WHOLE = zipped({"a.csv": ONE, "b.csv": AGAIN}, zipfile.ZIP_STORED)
 REFUSED = {
     "no zip archive, or is cut short": WHOLE[:-30],
+    "joined end to end": zipped({"a.csv": ONE}) + zipped({"b.csv": AGAIN}),
+    "several archives joined": zipped({"a.csv": ONE + " " * 70_000}, zipfile.ZIP_STORED) * 2,
+    "it is several archives": zipped({"a.csv": ONE}) + WHOLE[:50],
     "its checksum is wrong": WHOLE.replace(b"3\n1", b"3\n4"),
     "two members would be t/x.zip/a.csv": zipped({"a.csv": ONE, "./a.csv": ONE}),
     "one container has one format": zipped({"a.csv": ONE, "b.jsonl": "{}"}),
