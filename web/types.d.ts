@@ -70,6 +70,7 @@ declare namespace Api {
     pad_short_rows?: boolean;
     records?: string;
     sheet?: string;
+    snapshot?: string;
     exclude?: string[];
     allow_missing_columns?: boolean;
     null_values?: string[];

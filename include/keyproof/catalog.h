@@ -29,8 +29,8 @@ typedef bool (*kp_table_fn)(void *context, const kp_catalog_table *table);
 typedef bool (*kp_field_fn)(void *context, const char *name, const char *type);
 
 /* Lists each data file, and each subfolder that holds some, of {"path": FOLDER}; or the tables and
- * views of a database's {"url"}. A workbook is listed once for each sheet that has a value, under
- * the file's name. */
+ * views of the {"url"} of a database or an Iceberg REST catalog. A workbook is listed once for each
+ * sheet that has a value, under the file's name. */
 KP_API KP_MUST_CHECK kp_status kp_catalog_each_table(const char *place_json,
                                                      const kp_run_options *options,
                                                      kp_table_fn take, void *context,

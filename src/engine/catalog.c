@@ -19,6 +19,7 @@ typedef struct catalog {
     kp_error *error;
     kp_engine engine;
     kp_container container;
+    bool is_given_as_url; /* and not as a path */
     kp_work work;
     kp_arena arena;
 } catalog;
@@ -158,20 +159,37 @@ static kp_status list_url(catalog *job, const char *url) {
     return status;
 }
 
+static kp_status give_named(catalog *job, kp_catalog_table table, kp_strings names) {
+    for (size_t index = 0; index < names.count; index++) {
+        table.name = table.table = names.items[index];
+        KP_TRY(kp_go_on(job->take_table(job->context, &table), job->error));
+    }
+    return KP_OK;
+}
+
+static kp_status list_rest_catalog(catalog *job, const char *url) {
+    const kp_input_format *const *format = kp_input_formats;
+    while ((*format)->list_tables == NULL) {
+        format++;
+    }
+    const char *address = NULL;
+    kp_strings names = {0};
+    const kp_source_setup setup = kp_work_setup(&job->work);
+    KP_TRY(kp_address_of(url, &job->arena, &address, job->error));
+    KP_TRY(kp_source_make(&job->container, &setup, NULL, &job->work.source, job->error));
+    KP_TRY((*format)->list_tables(job->work.source, address, &names, job->error));
+    return give_named(job, (kp_catalog_table){.url = url}, names);
+}
+
 static kp_status list_database(catalog *job) {
     const kp_container *place = &job->container;
     kp_strings names = {0};
     KP_TRY(kp_work_connect(&job->work, job->error));
     KP_TRY(kp_remote_tables(job->work.source, &names, job->error));
-    for (size_t index = 0; index < names.count; index++) {
-        const kp_catalog_table table = {.name = names.items[index],
-                                        .url = place->url,
-                                        .path = place->url == NULL ? place->paths[0] : NULL,
-                                        .format = job->work.source->remote->dialect->format,
-                                        .table = names.items[index]};
-        KP_TRY(kp_go_on(job->take_table(job->context, &table), job->error));
-    }
-    return KP_OK;
+    const kp_catalog_table table = {.url = place->url,
+                                    .path = place->url == NULL ? place->paths[0] : NULL,
+                                    .format = job->work.source->remote->dialect->format};
+    return give_named(job, table, names);
 }
 
 static kp_status list_tables(catalog *job) {
@@ -183,7 +201,8 @@ static kp_status list_tables(catalog *job) {
         return KP_FAIL(job->error, KP_ERROR_USAGE, "tables are listed in one folder; name one");
     }
     if (kp_is_url(folder)) {
-        return list_url(job, folder);
+        return job->is_given_as_url && kp_url_is_on_web(folder) ? list_rest_catalog(job, folder)
+                                                                : list_url(job, folder);
     }
     kp_paths names = {0};
     kp_status status =
@@ -235,6 +254,7 @@ static kp_status begin(catalog *job, const char *json, const kp_run_options *opt
     job->work = (kp_work){.engine = &job->engine, .container = &job->container};
     KP_TRY(kp_parse_json(&reader, kp_text_of(json), &root));
     KP_TRY(kp_container_read(&reader, &root, &job->container));
+    job->is_given_as_url = kp_node_get(&root, "url") != NULL;
     return kp_engine_start(&job->engine, options, job->error);
 }
 

@@ -52,6 +52,10 @@ typedef struct kp_input_format {
     /* With KP_HAS_SHEETS: those of the source's first file that have a value, in its arena. */
     kp_status (*list_sheets)(struct kp_source *source, kp_strings *names, kp_error *error);
 
+    /* For a format whose catalogs are at a web URL: the tables of one, in the source's arena. */
+    kp_status (*list_tables)(struct kp_source *source, const char *url, kp_strings *names,
+                             kp_error *error);
+
     const struct kp_file_sink *sink; /* for --failed-rows; or NULL */
 } kp_input_format;
 

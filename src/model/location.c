@@ -45,6 +45,9 @@ static url_parts split_url(const char *url) {
 }
 
 const char *kp_url_restored(const char *edited, const char *old, kp_arena *arena) {
+    if (kp_url_is_on_web(old)) {
+        return kp_string_equal(edited, kp_url_shown(old, arena)) ? old : edited;
+    }
     const url_parts now = split_url(edited);
     const url_parts before = split_url(old);
     const bool has_query = now.query[0] != '\0';
@@ -164,9 +167,9 @@ kp_status kp_location_read(const kp_reader *reader, const kp_node *map, kp_conta
     if (kp_is_database(container) && container->path_count > 1) {
         return KP_REFUSE(reader, list, "a database is checked alone; leave out the other data");
     }
-    const bool is_rest_catalog = container->path_count == 1 &&
-                                 kp_url_is_on_web(container->paths[0]) &&
-                                 (container->format == NULL || container->format->layout != NULL);
+    const bool is_rest_catalog =
+        container->path_count == 1 && kp_url_is_on_web(container->paths[0]) &&
+        (container->format == NULL || container->format->list_tables != NULL);
     if (container->table != NULL && !kp_is_database(container) && !is_rest_catalog &&
         !kp_format_has(container->format, KP_IS_CATALOG)) {
         return KP_REFUSE(reader, map,

@@ -72,7 +72,7 @@ static kp_status inventory_place(srv_request *request, change *wanted) {
         return srv_refuse_key(request, "path",
                               "every token may see a path, so it may have no password or query");
     }
-    if (url != NULL && (kp_url_is_in_s3(url) || kp_url_is_on_web(url))) {
+    if (url != NULL && kp_url_is_in_s3(url)) {
         return srv_refuse_key(request, "url", "this is no database; give it as path");
     }
     KP_TRY(restore_url(request, &url));

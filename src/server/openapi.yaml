@@ -419,8 +419,8 @@ components:
       required: [name]
       properties: &datastore_keys
         name: *label
-        path: {type: string, minLength: 1, description: A folder, an s3:// prefix or an https:// file within a data root; a relative one starts from the first root}
-        url: {type: string, minLength: 1, description: "A database: postgresql://..., or sqlite:///FILE within a data root. It is returned without its password and its query, and a change that leaves them out keeps them if the user, host and port stay."}
+        path: {type: string, minLength: 1, description: "A folder, an s3:// prefix or an https:// file within a data root; a relative one starts from the first root"}
+        url: {type: string, minLength: 1, description: "A database: postgresql://..., or sqlite:///FILE or an Iceberg REST catalog within a data root. It is returned without its password and its query, and a change that leaves them out keeps them if the user, host and port stay."}
         webhook_url: {type: [string, "null"], maxLength: 2000, description: Is told of new anomalies. Only its host is ever returned.}
     DatastoreChange: {type: object, additionalProperties: false, properties: {<<: *datastore_keys, version: *version}}
     Datastore:
@@ -454,8 +454,9 @@ components:
           type: object
           additionalProperties: false
           properties:
-            format: {type: string, enum: [csv, jsonl, json, parquet, avro, turtle, xlsx, delta]}
+            format: {type: string, enum: [csv, jsonl, json, parquet, avro, turtle, xlsx, delta, iceberg]}
             sheet: *text
+            snapshot: *text
             encoding: *text
             delimiter: *text
             quote: *text

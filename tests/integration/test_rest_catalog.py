@@ -10,6 +10,7 @@ import pytest
 from object_store import SECRET, serving
 from pyiceberg.catalog.rest import RestCatalog
 from pyiceberg.catalog.sql import SqlCatalog
+from servers import Server
 from werkzeug import Request, Response
 from werkzeug.utils import redirect
 
@@ -37,11 +38,30 @@ class Catalog:
             return 401, {"error": {"message": f"bad {request.headers.get('Authorization')}"}}
         if request.path == "/api/v1/config":
             return 200, {"defaults": {"prefix": "no"}, "overrides": {"prefix": "ware/house"}}
+        if request.path.endswith(("/namespaces", "/tables")):
+            return 200, self.page(request)
         space, _, name = request.path.removeprefix("/api/v1/ware/house/namespaces/").partition(
             "/tables/"
         )
         found = self.tables.get((*space.split("\x1f"), name))
         return (200, found) if found else (404, {"error": {"message": "No such table"}})
+
+    def page(self, request):
+        """One entry at a time."""
+        if request.path.endswith("/tables"):
+            space = tuple(request.path.split("/")[-2].split("\x1f"))
+            found = [{"namespace": space, "name": n[-1]} for n in self.tables if n[:-1] == space]
+        else:
+            parent = tuple(filter(None, request.args.get("parent", "").split("\x1f")))
+            depth = len(parent) + 1
+            found = sorted(
+                {n[:depth] for n in self.tables if n[: depth - 1] == parent and n[depth:]}
+            )
+        start = int(request.args.get("pageToken") or 0)
+        return {
+            "identifiers" if request.path.endswith("/tables") else "namespaces": found[start:][:1],
+            "next-page-token": str(start + 1) if found[start + 1 :] else None,
+        }
 
     def __call__(self, environ, start_response):
         request = Request(environ)
@@ -121,3 +141,23 @@ def test_a_refusal_names_its_cause_and_no_secret(keyproof, catalog):
         )
     catalog.tables[NAME]["config"]["scan-planning-mode"] = "server"
     assert "scan planning on the server" in check(keyproof, signed).stderr
+
+
+def test_a_catalog_is_a_datastore(keyproof, catalog, bucket):
+    for name in [("shop", "a.b"), ("shop", "c"), ("top", "t")]:
+        catalog.tables[name] = catalog.tables[NAME]
+    server = Server(keyproof).start(f"--data-root={catalog.url}", f"--data-root={bucket.url}")
+    try:
+        made = server.post("datastores", {"name": "lake", "url": f"{catalog.url}?token={TOKEN}"})
+        containers = server.items("containers")
+        names = sorted(item["name"] for item in containers)
+        assert names == ["shop.`a.b`", "shop.c", "shop.é x.orders", "top.t"]
+        assert "t0ken" not in json.dumps([made, containers])
+        server.put("datastores/1", {"url": made["url"]})
+        server.add_check("shop.`a.b`")
+        assert server.scan()["result"] == "success"
+        assert [item["anomalous_records_count"] for item in server.items("anomalies")] == [2]
+        beside = {"name": "b", "url": catalog.url.replace("/api", "/other")}
+        assert b"outside the data roots" in server.request("POST", "datastores", beside).content
+    finally:
+        server.stop()

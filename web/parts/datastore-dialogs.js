@@ -14,6 +14,8 @@ import { notify } from "./notices.js";
 
 // Anything that may be a database's address may hold a password.
 const SECRETS = { place: /[:=@]/, webhook_url: /./ };
+// On the web, a name with no ending is a catalog's.
+const FILES_AT_URL = /^s3a?:|^https?:\/\/[^/?]+\/[^?]*\.[a-z]\w*(\?|$)/i;
 
 /** @param {Partial<Api.Datastore>} datastore */
 function datastoreFields({ name, path, url, webhook }) {
@@ -24,13 +26,15 @@ function datastoreFields({ name, path, url, webhook }) {
       "Folder or database",
       input("place", url ?? path ?? roots[0], { required: true, class: "mono" }),
       [
-        "A folder of CSV, Parquet or JSON files on the server",
+        "A folder of data files",
         roots.map((root, at) => [at === 0 ? ", within " : " or ", code(root)]),
         ". Or a database: ",
         code("postgresql://user:password@host/name"),
         " or ",
         code("sqlite:///file.db"),
-        ".",
+        ". Or the URL of an Iceberg REST catalog.",
+        url?.startsWith("http") &&
+          " Its stored query is not shown, and is kept unless you change the URL.",
         url?.startsWith("postgres") &&
           " The stored password and parameters are not shown. They are kept while the user, host and port stay the same; otherwise type them again.",
       ],
@@ -50,7 +54,7 @@ function datastoreFields({ name, path, url, webhook }) {
 /** @param {import("./entries.js").Entries} entries */
 function datastoreValues(entries) {
   const place = entries.text("place") ?? "";
-  const isDatabase = place.includes("://") && !/^(s3a?|https?):/.test(place);
+  const isDatabase = place.includes("://") && !FILES_AT_URL.test(place);
   return {
     name: entries.text("name") ?? "",
     path: isDatabase ? undefined : place,

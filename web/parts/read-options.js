@@ -16,6 +16,7 @@ const FORMATS = {
   turtle: "Turtle",
   xlsx: "Workbook",
   delta: "Delta table",
+  iceberg: "Iceberg table",
 };
 
 // The API's "no quoting" is an empty text, which a blank control can't tell from "detect it".
@@ -81,6 +82,11 @@ function optionFields({ read_options: options }) {
       input(key("sheet"), options.sheet),
       "Of a folder's workbooks, if they have several",
     ),
+    field(
+      "Snapshot",
+      input(key("snapshot"), options.snapshot),
+      "Of a Delta or Iceberg table, if not the current one",
+    ),
     choice("The first line is data, not a header", {
       name: key("no_header"),
       checked: options.no_header,
@@ -138,6 +144,7 @@ function optionValues(entries, stored) {
     pad_short_rows: entries.flag(key("pad_short_rows")) || null,
     records: entries.text(key("records")),
     sheet: entries.untrimmed(key("sheet")) || null,
+    snapshot: entries.text(key("snapshot")),
     exclude: exclude.length > 0 ? exclude : null,
     allow_missing_columns: entries.flag(key("allow_missing_columns")) || null,
     null_values: nullValues.length > 0 ? nullValues : null,

@@ -149,4 +149,5 @@ const kp_input_format kp_iceberg_format = {
     .open = open_table,
     .layout = &layout,
     .find_table = find_table,
+    .list_tables = kp_rest_catalog_list,
 };

@@ -3,6 +3,7 @@
  *
  *   versions.c, rest_catalog.c  the current metadata, from a folder or from a catalog
  *   rest_session.c              requests to that catalog
+ *   rest_listing.c              its tables
  *   metadata.c                  the snapshot and the schema that are asked for
  *   schema.c, defaults.c        columns, their defaults, and the name mapping
  *   manifests.c, partition.c    the snapshot's data files and delete files
