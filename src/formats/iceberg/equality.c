@@ -236,7 +236,7 @@ static kp_status take_data(void *context, size_t worker, const kp_batch *batch, 
     KP_TRY(kp_source_poll(own->deletes->storage->source, error));
     uint64_t hashes[KP_BATCH_ROWS];
     hash_rows(own, batch, hashes);
-    uint16_t suspects[KP_BATCH_ROWS];
+    uint16_t suspects[KP_BATCH_ROWS] = {0};
     size_t count = 0;
     for (size_t row = 0; row < batch->count; row++) {
         suspects[count] = (uint16_t)row;
