@@ -3,7 +3,7 @@
 #include "base/cursor.h"
 #include "base/memory.h"
 #include "base/vector.h"
-#include "formats/parquet/codecs.h"
+#include "io/snappy.h"
 
 #include <endian.h>
 #include <isa-l/crc.h>
@@ -24,7 +24,7 @@ static const char magic[] = "Obj\1";
     KP_FAIL_LIMIT(error, "an Avro block this large", ", or write the file with smaller blocks")
 
 /* Gives the `size` bytes at `offset`, or as many as the input has. If they are not in hand, it
- * reads at least `ahead`. KP_PAGE_PADDING follows them. */
+ * reads at least `ahead`. KP_SNAPPY_PADDING follows them. */
 static kp_status fetch(kp_avro_reader *reader, const kp_input *input, uint64_t offset, size_t size,
                        size_t ahead, kp_cursor *bytes, kp_error *error) {
     kp_buffer *window = &reader->window;
@@ -34,10 +34,10 @@ static kp_status fetch(kp_avro_reader *reader, const kp_input *input, uint64_t o
         const size_t wanted = (size_t)KP_MIN(KP_MAX(size, ahead), input->size - offset);
         reader->input = NULL;
         window->size = 0;
-        KP_TRY_ALLOC(kp_buffer_reserve(window, wanted + KP_PAGE_PADDING), error);
+        KP_TRY_ALLOC(kp_buffer_reserve(window, wanted + KP_SNAPPY_PADDING), error);
         KP_TRY(wanted > 0 ? kp_read_at(&reader->reader, input, offset, window->data, wanted, error)
                           : KP_OK);
-        memset(window->data + wanted, 0, KP_PAGE_PADDING);
+        memset(window->data + wanted, 0, KP_SNAPPY_PADDING);
         window->size = wanted;
         reader->input = input;
         reader->window_start = offset;
@@ -176,7 +176,7 @@ static kp_status unpack_snappy(kp_text packed, kp_buffer *records, kp_error *err
     }
     packed.size -= sizeof checksum;
     memcpy(&checksum, packed.data + packed.size, sizeof checksum);
-    KP_TRY_ALLOC(kp_buffer_reserve(records, (size_t)size + KP_PAGE_PADDING), error);
+    KP_TRY_ALLOC(kp_buffer_reserve(records, (size_t)size + KP_SNAPPY_PADDING), error);
     char *out = records->data + records->size;
     records->size += (size_t)size;
     return !kp_snappy_unpack(packed, out, (size_t)size)

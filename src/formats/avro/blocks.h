@@ -7,9 +7,9 @@
 #ifndef KP_FORMATS_AVRO_BLOCKS_H
 #define KP_FORMATS_AVRO_BLOCKS_H
 
-#include "formats/parquet/calendar.h"
 #include "io/codec.h"
 #include "io/input.h"
+#include "value/legacy_calendar.h"
 
 enum { KP_AVRO_SYNC_SIZE = 16 };
 

@@ -8,9 +8,9 @@
 #include "formats/avro/decode.h"
 
 #include "base/ascii.h"
-#include "formats/parquet/calendar.h"
 #include "source/typed_forms.h"
 #include "value/big_decimal.h"
+#include "value/legacy_calendar.h"
 #include "value/print.h"
 
 enum { DEEPEST_RECURSION = 1000, MOST_EMPTY_ITEMS = 1 << 16 };

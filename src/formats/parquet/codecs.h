@@ -3,11 +3,11 @@
 #define KP_FORMATS_PARQUET_CODECS_H
 
 #include "base/error.h"
-#include "base/text.h"
+#include "io/snappy.h"
 
 /* Every buffer that a page is unpacked from or decoded in has this many bytes after its end, which
  * may be read, and written if it is the output. So the hot loops move whole words. */
-enum { KP_PAGE_PADDING = 80 };
+enum { KP_PAGE_PADDING = KP_SNAPPY_PADDING };
 
 /* What one thread keeps from page to page. A zeroed one is ready. */
 typedef struct kp_codecs {
@@ -22,11 +22,8 @@ KP_MUST_CHECK kp_status kp_page_unpack(kp_codecs *codecs, int64_t codec, kp_text
 
 void kp_codecs_free(kp_codecs *codecs);
 
-/* Ours, with the same contract: Snappy for its speed, and LZO since its library is under the GPL.
- */
-bool kp_snappy_unpack(kp_text packed, char *out, size_t size);
-
-/* Gives the bytes made, of at most `size`; SIZE_MAX when the block is malformed. */
+/* Ours, since its library is under the GPL. Gives the bytes made, of at most `size`; SIZE_MAX when
+ * the block is malformed. */
 size_t kp_lzo_unpack(kp_text packed, char *out, size_t size);
 
 #endif

@@ -9,9 +9,9 @@
 
 #include "base/arena.h"
 #include "base/vector.h"
-#include "formats/parquet/calendar.h"
 #include "formats/parquet/thrift.h"
 #include "io/input.h"
+#include "value/legacy_calendar.h"
 
 typedef struct kp_row_group {
     size_t file;

@@ -1,8 +1,8 @@
 /* Spark's legacy calendar: Julian until 1582, with today's offsets from UTC before 1900. A value
  * that was written in it is moved to the one with the same date and time of day, as Spark's reader
  * moves it. Otherwise one date would have two numbers in a table that both calendars wrote to. */
-#ifndef KP_FORMATS_PARQUET_CALENDAR_H
-#define KP_FORMATS_PARQUET_CALENDAR_H
+#ifndef KP_VALUE_LEGACY_CALENDAR_H
+#define KP_VALUE_LEGACY_CALENDAR_H
 
 #include "base/error.h"
 #include "value/zone.h"

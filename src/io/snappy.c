@@ -7,10 +7,10 @@
  *
  * Keys make many short elements whose kinds can't be predicted. So one path with no branch on the
  * kind takes both, by moving 16 bytes from either the input or the output. It relies on
- * KP_PAGE_PADDING: the bounds are checked only after an element, and none on that path is longer.
+ * KP_SNAPPY_PADDING: the bounds are checked only after an element, and none on that path is longer.
  */
+#include "io/snappy.h"
 #include "base/cursor.h"
-#include "formats/parquet/codecs.h"
 
 enum { STRIDE = 16, LONGEST_SHORT_LITERAL = 60 };
 

@@ -1,4 +1,4 @@
-#include "formats/parquet/calendar.h"
+#include "value/legacy_calendar.h"
 
 #include "base/vector.h"
 #include "value/calendar.h"
