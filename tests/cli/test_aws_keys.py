@@ -102,7 +102,7 @@ def test_ec2_is_asked_only_when_the_user_says_so(run, signer, write, issuer, s3)
 def test_profiles(signer, write, issuer, s3, monkeypatch):
     write("keys.json", json.dumps({"Version": 1} | issued("process", token="SessionToken")))
     write("token", "identity")
-    write(".aws/credentials", f"\ufeff[base]\r\n{profile('base # mine')}[self]\n{profile('own')}")
+    write(".aws/credentials", f"\ufeff[base]\r\n{profile('base # mine')}[self]\r{profile('own')}")
     monkeypatch.delenv("AWS_ENDPOINT_URL_STS")
     monkeypatch.delenv("AWS_ENDPOINT_URL")
     settings = {

@@ -3,6 +3,7 @@
 import threading
 
 import pytest
+from handmade_workbook import workbook
 from servers import PATIENCE, Server, until
 from stand_ins import Answer
 
@@ -25,6 +26,15 @@ def test_a_prefix_is_a_folder(server, s3):
     server.add_check("t")
     assert server.scan()["result"] == "success"
     assert [item["anomalous_records_count"] for item in server.items("anomalies")] == [4]
+
+
+def test_each_sheet_is_a_container(server, s3, web):
+    book = workbook({"A": [["id"], [1]], "B": [["id"], [1], [1]]})
+    s3.files["lake/in/book.xlsx"] = web.files["in é/book.xlsx"] = book
+    server.add_datastore(path="s3://lake/in")
+    server.add_datastore("web", f"{web.url}/in é/book.xlsx")
+    found = [(item["sheet"], item["status"]) for item in server.items("containers")]
+    assert sorted(found) == 2 * [("A", "Available")] + 2 * [("B", "Available")]
 
 
 def test_nothing_beside_a_root_is_asked_for(server, s3, web):

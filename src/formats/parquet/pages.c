@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <isa-l/crc.h>
 
+enum { HEADER_GUESS = 8 << 10 };
+
 kp_status kp_allowance_hold(kp_allowance *allowance, size_t *held, size_t size, kp_error *error) {
     const size_t more = size - *held; /* wraps, to give some back */
     if (atomic_fetch_add(&allowance->used, more) + more > allowance->most && size > *held) {
@@ -136,7 +138,7 @@ kp_status kp_chunk_pages_next(kp_chunk_pages *pages, kp_page *page, kp_error *er
             return KP_FAIL_DAMAGED(error, "the page at byte %" PRIu64 " is malformed or missing",
                                    pages->next);
         }
-        const size_t size = (size_t)KP_MIN(left, KP_MAX(shared->input->least_read, 2 * bytes.size));
+        const size_t size = (size_t)KP_MIN(left, KP_MAX(HEADER_GUESS, 2 * bytes.size));
         pages->ahead_size = 0;
         KP_TRY(kp_page_buffer_fit(&pages->ahead, size, shared->allowance, error));
         KP_TRY(kp_read_at(&shared->reader, shared->input, pages->next, pages->ahead.data, size,

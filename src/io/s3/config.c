@@ -93,10 +93,11 @@ kp_status kp_aws_config_parse(kp_aws_config *config, kp_text text, bool is_crede
     size_t number = 1;
     for (size_t at = kp_seam_size(text); at < text.size; at++, number++) {
         const char *start = text.data + at;
-        const char *end = memchr(start, '\n', text.size - at);
-        const size_t size = end != NULL ? (size_t)(end - start) : text.size - at;
-        const kp_text line = kp_text_trim((kp_text){start, size});
-        at += size;
+        while (at < text.size && text.data[at] != '\n' && text.data[at] != '\r') {
+            at++;
+        }
+        const kp_text line = kp_text_trim((kp_text){start, (size_t)(text.data + at - start)});
+        at += at + 1 < text.size && memcmp(text.data + at, "\r\n", 2) == 0;
         const kp_status status = without_comment(line).size == 0 ? KP_OK
                                  : line.data[0] == '['
                                      ? begin_section(&own, line, error)
