@@ -33,13 +33,13 @@ static bool has_dots_for_a_name(kp_text path) {
     bool has_dot = false;
     bool has_other = false;
     for (size_t at = 0; at <= path.size; at++) {
-        const char byte = at < path.size ? path.data[at] : '/';
+        const int byte = at < path.size ? (unsigned char)path.data[at] : '/';
         const bool ends_name = strchr("/\\;", byte) != NULL;
         if (ends_name && has_dot && !has_other) {
             return true;
         }
         has_dot = !ends_name && (has_dot || byte == '.');
-        has_other = !ends_name && (has_other || (byte != '.' && !isspace((unsigned char)byte)));
+        has_other = !ends_name && (has_other || (byte != '.' && !isspace(byte)));
     }
     return false;
 }

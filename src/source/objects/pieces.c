@@ -177,7 +177,7 @@ kp_status kp_pieces_adopt(kp_object *object, kp_http_call *call, const kp_http_r
 }
 
 void kp_pieces_drop_before(kp_object *object, uint64_t offset) {
-    while (object->pieces.count > 0 && object->pieces.items[0]->end <= offset) {
-        drop(object->pieces.items[0]);
+    for (size_t place = place_of(object, offset); place-- > 0;) {
+        drop(object->pieces.items[place]);
     }
 }

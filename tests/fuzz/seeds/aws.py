@@ -27,7 +27,7 @@ def seeds(random):
     texts = [page(random, count) for count in range(5)]
     texts.append(element("Error", element("Code", "SlowDown"), element("Region", "eu-north-1")))
     for expiry in ("2026-01-31T12:00:00Z", "2026-01-31 12:00:00.25+01:00"):
-        keys = dict(AccessKeyId="a", SecretAccessKey="b", SessionToken="c", Expiration=expiry)
+        keys = {"AccessKeyId": "a", "SecretAccessKey": "b", "Token": "c", "Expiration": expiry}
         texts += [json.dumps(keys), element("Credentials", *map(element, keys, keys.values()))]
     texts += [
         "\ufeff# note\r\n[default]\r\nRegion: a ; b\r\nservices = s\r\n",
