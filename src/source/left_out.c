@@ -6,6 +6,7 @@
 #include "model/paths.h"
 #include "source/archives.h"
 #include "source/foreign.h"
+#include "source/objects/samples.h"
 
 #include <fnmatch.h>
 #include <unistd.h>
@@ -149,33 +150,78 @@ static ssize_t sample_member(const kp_source *source, const char *path, char *st
     return status == KP_OK ? (ssize_t)size : -1;
 }
 
-bool kp_looks_like_data(const kp_source *source, const char *path, const kp_input_format *format) {
-    const char *name = kp_base_name(path);
+static bool is_ruled_out(const char *name, const kp_input_format *format) {
     const kp_input_format *own = kp_format_by_name(name);
-    if (own != NULL ? own != format
-                    : is_companion(name) || (name[0] == '_' && !has_data_ending(name))) {
+    return own != NULL ? own != format
+                       : is_companion(name) || (name[0] == '_' && !has_data_ending(name));
+}
+
+/* `start` has zeros after its `size` bytes. */
+static bool starts_like_data(const kp_source *source, const char *name, const char *start,
+                             ssize_t size) {
+    /* Of one that can't be looked into, the name must tell. */
+    if (size <= 0) {
+        return size < 0 && (has_data_ending(name) || is_plain_name(name));
+    }
+    const kp_input_format *own = kp_format_by_name(name);
+    return (own != NULL && !kp_format_has(own, KP_HAS_RECORDS)) ||
+           holds_data(source, name, (kp_text){start, (size_t)size});
+}
+
+bool kp_looks_like_data(const kp_source *source, const char *path, const kp_input_format *format) {
+    if (is_ruled_out(kp_base_name(path), format)) {
         return false;
     }
     char start[SAMPLE_SIZE + 1] = {0};
     const ssize_t size = kp_archive_holding(source, path) != NULL
                              ? sample_member(source, path, start)
                              : sample_file(source, path, start);
-    /* Of one that can't be looked into, the name must tell. */
-    if (size <= 0) {
-        return size < 0 && (has_data_ending(name) || is_plain_name(name));
+    return starts_like_data(source, kp_base_name(path), start, size);
+}
+
+typedef struct sifting {
+    const kp_source *source;
+    kp_paths *kept; /* has room for all */
+} sifting;
+
+static void sift_object(void *context, const char *address, kp_text sample) {
+    const sifting *own = context;
+    char start[SAMPLE_SIZE + 1] = {0};
+    const ssize_t size = sample.data != NULL ? (ssize_t)sample.size : -1;
+    if (size > 0) {
+        memcpy(start, sample.data, sample.size);
     }
-    return (own != NULL && !kp_format_has(own, KP_HAS_RECORDS)) ||
-           holds_data(source, name, (kp_text){start, (size_t)size});
+    if (starts_like_data(own->source, kp_base_name(address), start, size)) {
+        own->kept->items[own->kept->count++] = address;
+    }
+}
+
+/* Objects come last, since they are sent for all at once. */
+static kp_status keep_data(kp_source *source, const kp_input_format *format, kp_paths *paths,
+                           kp_error *error) {
+    kp_paths objects = {0};
+    const size_t count = paths->count;
+    KP_TRY_ALLOC(KP_RESERVE(objects, count + 1), error);
+    paths->count = 0;
+    for (size_t index = 0; index < count; index++) {
+        const char *path = paths->items[index];
+        if (kp_is_url(path) && kp_archive_holding(source, path) == NULL) {
+            objects.items[objects.count] = path;
+            objects.count += !is_ruled_out(kp_base_name(path), format);
+        } else if (kp_looks_like_data(source, path, format)) {
+            paths->items[paths->count++] = path;
+        }
+    }
+    const kp_status status = kp_objects_sample(source, &objects, SAMPLE_SIZE, sift_object,
+                                               &(sifting){source, paths}, error);
+    free((void *)objects.items);
+    return status;
 }
 
 kp_status kp_left_out_weigh(kp_source *source, const kp_input_format *format, kp_paths *left_out,
                             kp_error *error) {
-    size_t count = 0;
-    for (size_t index = 0; index < left_out->count; index++) {
-        left_out->items[count] = left_out->items[index];
-        count += kp_looks_like_data(source, left_out->items[index], format);
-    }
-    left_out->count = count;
+    KP_TRY(keep_data(source, format, left_out, error));
+    const size_t count = left_out->count;
     if (count == 0 || (source->container->readings & KP_READING_LEFT_OUT) != 0) {
         return KP_OK;
     }

@@ -229,6 +229,17 @@ def test_every_page_and_odd_key_is_read(keyproof, s3):
     assert counts(check(keyproof, "s3://lake/t +%")) == (len(names), len(names))
 
 
+def test_a_skipped_object_is_judged_by_its_start(keyproof, s3):
+    s3.files = {"lake/t/a.csv": b"id\n1\n", "lake/t/notes.txt": b"Of the day.\n", "lake/t/ok": b""}
+    assert check(keyproof, "s3://lake/t/").status == 0
+    s3.files["lake/t/b.export"] = b"id\n1\n"
+    assert_refused(check(keyproof, "s3://lake/t/"), "b.export was left out")
+    s3.alter = lambda request, answer: Answer(503) if "export" in request.path else answer
+    assert_refused(check(keyproof, "s3://lake/t/", env={"AWS_MAX_ATTEMPTS": "1"}), "answered 503")
+    s3.alter = lambda request, answer: Answer(403) if "export" in request.path else answer
+    assert check(keyproof, "s3://lake/t/").status == 0
+
+
 def test_keys_that_may_list_only_their_folder(keyproof, s3):
     s3.files["lake/t/a.csv"] = b"id\n1\n1\n"
     s3.alter = lambda request, answer: (

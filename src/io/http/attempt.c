@@ -193,8 +193,7 @@ static kp_status redirect(kp_http_call *call, const char *location, kp_error *er
 static unsigned weight_of(CURLcode outcome, int status) {
     switch (outcome) {
     case CURLE_OK:
-        return status == 408 || status == 429 ||
-               (status / 100 == 5 && status != 501 && status != 505);
+        return kp_http_is_failing(status);
     case CURLE_COULDNT_RESOLVE_HOST:
     case CURLE_COULDNT_RESOLVE_PROXY:
     case CURLE_OPERATION_TIMEDOUT:

@@ -36,6 +36,11 @@ typedef struct kp_http_response {
 /* The header's value, or NULL. */
 const char *kp_http_header(const kp_http_response *response, const char *name);
 
+/* Whether the status says that the server is busy or failing. */
+static inline bool kp_http_is_failing(int status) {
+    return status == 408 || status == 429 || (status / 100 == 5 && status != 501 && status != 505);
+}
+
 /* Lines such as "Accept: text/csv". */
 typedef KP_VECTOR(const char *) kp_http_headers;
 

@@ -3,6 +3,7 @@
  *     connection   the client, the S3 settings, and what is known of each object
  *     pieces       ranges of objects, fetched ahead and kept while there is room
  *     listing      a bucket as folders
+ *     samples      how listed objects start
  *     object       an object as an input
  *
  * A source's readings share one connection, and a run's sources share their keys. */

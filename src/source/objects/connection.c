@@ -19,6 +19,19 @@ kp_object *kp_object_at(kp_connection *connection, const char *address) {
                : NULL;
 }
 
+kp_status kp_object_find(kp_source *source, const char *address, kp_object **object,
+                         kp_error *error) {
+    KP_TRY(kp_objects_connect(source, address, error));
+    kp_object *found = *object = kp_object_at(source->connection, address);
+    KP_TRY_ALLOC(found, error);
+    if (found->name == NULL) {
+        KP_TRY(kp_roots_admit(source->setup.roots, address, error));
+        found->name = kp_url_shown(found->address, &source->connection->arena);
+    }
+    KP_TRY_ALLOC(found->name, error);
+    return KP_OK;
+}
+
 bool kp_is_strong_etag(const char *etag) {
     return etag != NULL && strncmp(etag, "W/", strlen("W/")) != 0;
 }

@@ -65,6 +65,10 @@ typedef struct kp_connection {
 /* The same object for the same address. NULL when out of memory. */
 kp_object *kp_object_at(kp_connection *connection, const char *address);
 
+/* Likewise, ready to be asked for. It must lie within the source's roots. */
+KP_MUST_CHECK kp_status kp_object_find(kp_source *source, const char *address, kp_object **object,
+                                       kp_error *error);
+
 /* Asks for the object in the version that is known, if one is. */
 KP_MUST_CHECK kp_status kp_object_request(const kp_object *object, kp_http_request request,
                                           kp_http_call **call, kp_error *error);

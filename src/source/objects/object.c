@@ -83,19 +83,6 @@ static kp_status expect_file(kp_object *object, const visit *job, uint64_t offse
     return start < end ? kp_pieces_expect(object, start, end - start, error) : KP_OK;
 }
 
-static kp_status find_object(kp_source *source, const char *address, kp_object **object,
-                             kp_error *error) {
-    KP_TRY(kp_objects_connect(source, address, error));
-    kp_object *found = *object = kp_object_at(source->connection, address);
-    KP_TRY_ALLOC(found, error);
-    if (found->name == NULL) {
-        KP_TRY(kp_roots_admit(source->setup.roots, address, error));
-        found->name = kp_url_shown(found->address, &source->connection->arena);
-    }
-    KP_TRY_ALLOC(found->name, error);
-    return KP_OK;
-}
-
 /* Keeps the requests for what comes after this offset under way. A later file's failure is left
  * for its own turn. */
 static kp_status look_ahead(const visit *job, uint64_t offset, kp_error *error) {
@@ -107,7 +94,7 @@ static kp_status look_ahead(const visit *job, uint64_t offset, kp_error *error) 
         kp_object *object = NULL;
         uint64_t taken = 0;
         if (kp_is_url(address) && kp_archive_holding(job->source, address) == NULL) {
-            status = find_object(job->source, address, &object, error);
+            status = kp_object_find(job->source, address, &object, error);
             status =
                 status == KP_OK ? expect_file(object, job, offset, room, &taken, error) : status;
         }
@@ -281,7 +268,7 @@ static kp_status open_object(const visit *job, kp_object **object, kp_error *err
         job->source->connection->refusal = 0;
     }
     KP_TRY(kp_source_poll(job->source, error));
-    KP_TRY(find_object(job->source, job->list.addresses[job->index], object, error));
+    KP_TRY(kp_object_find(job->source, job->list.addresses[job->index], object, error));
     kp_object *own = *object;
     KP_TRY(look_ahead(job, 0, error));
     if (own->is_open) {
