@@ -115,11 +115,12 @@ bool kp_objects_have(const kp_paths *objects, const char *address, bool as_folde
     return as_folder ? within(objects, first, address) != NULL : first > place_of(objects, address);
 }
 
+/* Uploaders that join paths write keys such as t/./a.csv. That is no hidden folder. */
 static bool is_wanted(const char *rest, kp_entry_filter wanted) {
     for (const char *slash; (slash = strchr(rest, '/')) != NULL; rest = slash + 1) {
         char name[LONGEST_NAME + 1];
         (void)snprintf(name, sizeof name, "%.*s", (int)(slash - rest), rest);
-        if (!wanted(name, true)) {
+        if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && !wanted(name, true)) {
             return false;
         }
     }
