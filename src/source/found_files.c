@@ -1,6 +1,6 @@
 #include "source/found_files.h"
 
-#include "io/url.h"
+#include "model/address.h"
 #include "source/archives.h"
 #include "source/foreign.h"
 #include "source/table_formats.h"
@@ -46,7 +46,7 @@ static kp_status refuse_repeats(kp_source *source, const kp_paths *found, kp_err
     qsort(sorted, count, sizeof *sorted, kp_string_order);
     for (size_t index = 1; index < count; index++) {
         if (strcmp(sorted[index - 1].real, sorted[index].real) == 0) {
-            const char *name = kp_url_shown(sorted[index].given, arena);
+            const char *name = kp_address_shown(sorted[index].given, arena);
             KP_TRY_ALLOC(name, error);
             return KP_FAIL(error, KP_ERROR_USAGE, "%s is in the data twice; name each file once",
                            name);
@@ -114,7 +114,7 @@ kp_status kp_files_publish(kp_source *source, const kp_paths *found, kp_error *e
         addresses[index] = found->items[index];
         files[index] = kp_archive_holding(source, addresses[index]) != NULL
                            ? addresses[index]
-                           : kp_url_shown(addresses[index], &source->arena);
+                           : kp_address_shown(addresses[index], &source->arena);
         KP_TRY_ALLOC(files[index], error);
     }
     source->files = files;

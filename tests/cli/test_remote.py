@@ -223,7 +223,20 @@ def test_a_faulty_listing_is_an_error(keyproof, s3, fault):
 
 
 def test_every_page_and_odd_key_is_read(keyproof, s3):
-    names = ["a b", "a+b", "a%20b", "a&b<", "é#?", "a\tb", "x//y", "a\\b", "a;b=c", "./a", "../a"]
+    names = [
+        "a b",
+        "a+b",
+        "a%20b",
+        "a&b<",
+        "é#?",
+        "a\tb",
+        "x//y",
+        "a\\b",
+        "a;b=c",
+        "a?v=1",
+        "./a",
+        "../a",
+    ]
     s3.files = {f"lake/t +%/{name}.csv": b"id\n1\n" for name in names} | {"lake/t +%/e.csv": b""}
     s3.page_size = 2
     assert counts(check(keyproof, "s3://lake/t +%")) == (len(names), len(names))

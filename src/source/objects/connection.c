@@ -26,7 +26,7 @@ kp_status kp_object_find(kp_source *source, const char *address, kp_object **obj
     KP_TRY_ALLOC(found, error);
     if (found->name == NULL) {
         KP_TRY(kp_roots_admit(source->setup.roots, address, error));
-        found->name = kp_url_shown(found->address, &source->connection->arena);
+        found->name = kp_address_shown(found->address, &source->connection->arena);
     }
     KP_TRY_ALLOC(found->name, error);
     return KP_OK;
