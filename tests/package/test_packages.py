@@ -96,7 +96,14 @@ def test_deb_runs_and_names_its_dependencies(tmp_path):
     run("dpkg-deb", "--extract", deb, tmp_path)
     assert_command_works(tmp_path / "usr/bin/keyproof")
     needed = run("dpkg-deb", "--field", deb, "Depends")
-    for package in ("libjansson4", "libpq5", "libcurl4", "libmicrohttpd12"):
+    for package in (
+        "libjansson4",
+        "libpq5",
+        "libcurl4",
+        "libmicrohttpd12",
+        "libzip",
+        "ca-certificates",
+    ):
         assert package in needed
     for name in ("lib/pkgconfig/keyproof.pc", "share/doc/keyproof/licenses/xxhash/copyright"):
         assert (tmp_path / "usr" / name).exists()

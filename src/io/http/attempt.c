@@ -20,9 +20,9 @@ enum {
 
 /* The wheel's libcurl knows only where Debian keeps them. */
 static const char *system_authorities(void) {
-    static const char *const files[] = {"/etc/ssl/certs/ca-certificates.crt",
-                                        "/etc/pki/tls/certs/ca-bundle.crt",
-                                        "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
+    static const char *const files[] = {
+        "/etc/ssl/certs/ca-certificates.crt", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+        "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
     for (size_t index = 0; index < KP_COUNT(files); index++) {
         if (access(files[index], R_OK) == 0) {
             return files[index];
@@ -36,13 +36,19 @@ static void set_trust(CURL *curl, const kp_http_request *request) {
     file = file != NULL ? file : kp_variable("SSL_CERT_FILE");
     file = file != NULL ? file : system_authorities();
     const char *folder = kp_variable("SSL_CERT_DIR");
-    if (file != NULL) {
+    if (file != NULL || folder != NULL) {
         (void)curl_easy_setopt(curl, CURLOPT_CAINFO, file);
     }
     /* Only without a folder do connections share what was read of the file. */
     if (folder != NULL || (file != NULL && !request->trusts_system_too)) {
         (void)curl_easy_setopt(curl, CURLOPT_CAPATH, folder);
     }
+}
+
+/* For one that is itself reached by https, whatever the request's scheme. */
+static void trust_proxy(CURL *curl) {
+    const char *file = kp_variable("SSL_CERT_FILE");
+    (void)curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, file != NULL ? file : system_authorities());
 }
 
 static void set_options(kp_http_call *call, const kp_origin *origin) {
@@ -80,6 +86,7 @@ static void set_options(kp_http_call *call, const kp_origin *origin) {
     if (origin->is_secure) {
         set_trust(curl, request);
     }
+    trust_proxy(curl);
 }
 
 static bool set_range(kp_http_call *call) {
