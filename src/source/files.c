@@ -365,7 +365,8 @@ static kp_status add_listed(listing *list, const char *address, const char *star
     KP_TRY(is_folder ? add_folder(list, address) : add_pattern(list, address));
     KP_TRY(kp_refuse_listed_tables(list->objects, list->files.items + before,
                                    list->files.count - before, list->error));
-    return kp_refuse_tables_above(list->source, start, list->error);
+    KP_TRY(kp_refuse_tables_above(list->source, start, list->error));
+    return kp_keep_committed(list->source, start, list->objects, &list->files, before, list->error);
 }
 
 static kp_status add_s3_path(listing *list, const char *address) {
@@ -465,7 +466,7 @@ static kp_status add_path(listing *list, const char *path) {
         return add_local_file(list, path, S_ISREG(facts.st_mode));
     }
     KP_TRY(exists ? add_folder(list, path) : add_pattern(list, path));
-    return kp_keep_committed(list->source, path, &list->files, before, list->error);
+    return kp_keep_committed(list->source, path, NULL, &list->files, before, list->error);
 }
 
 /* One that is also named by itself is read. */

@@ -4,6 +4,9 @@
 #include "source/spark_stream_log.h"
 
 #include "base/json_in.h"
+#include "base/memory.h"
+#include "source/objects/listing.h"
+#include "source/objects/object.h"
 #include "source/partitions.h"
 
 #include <fnmatch.h>
@@ -12,7 +15,11 @@
 
 typedef struct stream {
     kp_source *source;
-    const char *given; /* see kp_keep_committed */
+    const char *given;       /* see kp_keep_committed */
+    const kp_paths *objects; /* likewise */
+    const char *pattern;     /* `given`, with no slash at its end */
+    kp_paths beside;         /* the objects of the logs that lie outside `objects` */
+    kp_paths asked;          /* those logs */
     kp_arena arena;
     kp_json_parser parser;
     kp_text root;       /* with its slash; empty for the working directory */
@@ -20,6 +27,63 @@ typedef struct stream {
     kp_paths committed; /* what each file may be called below the root, in order */
     kp_error *error;
 } stream;
+
+/* ---- On a disk or in a bucket ---- */
+
+static bool has_file(const stream *job, const char *path) {
+    return job->objects != NULL ? kp_objects_have(job->objects, path, false)
+                                : access(path, F_OK) == 0;
+}
+
+/* `log` ends in a slash. Keys are often good for one prefix only, and then find none. */
+static kp_status find_log(stream *job, const char *log, bool *exists) {
+    if (job->objects == NULL) {
+        *exists = access(log, F_OK) == 0;
+        return KP_OK;
+    }
+    if (!kp_listing_covers(job->given, log) &&
+        !kp_strings_have((kp_strings){job->asked.items, job->asked.count}, log)) {
+        KP_TRY_ALLOC(KP_PUSH(job->asked, log), job->error);
+        const kp_status status = kp_objects_list(job->source, log, &job->beside, job->error);
+        KP_TRY(kp_server_answered(job->source, 403) ? KP_OK : status);
+    }
+    *exists = kp_objects_have(job->objects, log, true) || kp_objects_have(&job->beside, log, true);
+    return KP_OK;
+}
+
+static bool is_file(const char *name, bool is_folder) {
+    (void)name;
+    return !is_folder;
+}
+
+/* Names or paths. */
+static kp_status list_log(stream *job, kp_paths *files) {
+    if (job->objects == NULL) {
+        return kp_folder_names(job->log, job->source->setup.roots, &job->arena, files, job->error);
+    }
+    KP_TRY_ALLOC(kp_objects_below(job->objects, job->log, is_file, files) &&
+                     kp_objects_below(&job->beside, job->log, is_file, files),
+                 job->error);
+    return KP_OK;
+}
+
+static kp_status open_batch(const stream *job, const char *batch, FILE **file) {
+    const kp_source_setup *setup = &job->source->setup;
+    if (job->objects == NULL) {
+        return kp_roots_open_stream(setup->roots, batch, file, job->error);
+    }
+    kp_spool copy = {setup->temp_dir, -1,
+                     .memory_limit = kp_memory_for_reading(setup->memory_limit)};
+    kp_status status = kp_download_address(job->source, batch, &copy, job->error);
+    if (status == KP_OK && (*file = fdopen(copy.descriptor, "r")) != NULL) {
+        rewind(*file);
+        return KP_OK;
+    }
+    kp_spool_close(&copy);
+    return status != KP_OK ? status : KP_FAIL_MEMORY(job->error);
+}
+
+/* ---- The log ---- */
 
 /* Where the partitions and the name start. */
 static const char *below_root(const char *path) {
@@ -44,8 +108,8 @@ static kp_status add_file(stream *job, const char *path) {
         const char *here =
             kp_arena_printf(&job->arena, "%.*s%s", (int)job->root.size, job->root.data, end);
         KP_TRY_ALLOC(here != NULL && KP_PUSH(job->committed, end), job->error);
-        is_wanted = is_wanted || fnmatch(job->given, here, FNM_PATHNAME | FNM_LEADING_DIR) == 0;
-        may_be_missing = may_be_missing && access(here, F_OK) != 0 &&
+        is_wanted = is_wanted || fnmatch(job->pattern, here, FNM_PATHNAME | FNM_LEADING_DIR) == 0;
+        may_be_missing = may_be_missing && !has_file(job, here) &&
                          !kp_is_excluded(job->source->container, here, job->root.size);
         end = strchr(end, '/') != NULL ? strchr(end, '/') + 1 : NULL;
     }
@@ -85,11 +149,11 @@ static kp_status add_entry(stream *job, const char *line, const char *batch) {
 }
 
 static kp_status read_batch(stream *job, uint64_t number, bool is_compact) {
-    const char *batch = kp_arena_printf(&job->arena, "%s/%" PRIu64 "%s", job->log, number,
+    const char *batch = kp_arena_printf(&job->arena, "%s%" PRIu64 "%s", job->log, number,
                                         is_compact ? ".compact" : "");
     KP_TRY_ALLOC(batch, job->error);
     FILE *file = NULL;
-    if (kp_roots_open_stream(job->source->setup.roots, batch, &file, job->error) != KP_OK) {
+    if (open_batch(job, batch, &file) != KP_OK) {
         kp_error_prefix(job->error, "the stream's log says which files count, but ");
         return job->error->status;
     }
@@ -115,15 +179,15 @@ static kp_status read_batch(stream *job, uint64_t number, bool is_compact) {
 
 static kp_status read_log(stream *job) {
     kp_paths names = {0};
-    const kp_status status =
-        kp_folder_names(job->log, job->source->setup.roots, &job->arena, &names, job->error);
+    const kp_status status = list_log(job, &names);
     uint64_t end = 0;
     uint64_t compacted = 0; /* one past the last batch that is */
     for (size_t index = 0; index < names.count; index++) {
         char *rest = NULL;
-        const uint64_t next = strtoull(names.items[index], &rest, 10) + 1;
+        const char *name = kp_base_name(names.items[index]);
+        const uint64_t next = strtoull(name, &rest, 10) + 1;
         const bool is_compact = strcmp(rest, ".compact") == 0;
-        if (rest > names.items[index] && (is_compact || *rest == '\0')) {
+        if (rest > name && (is_compact || *rest == '\0')) {
             end = KP_MAX(end, next);
             compacted = is_compact ? KP_MAX(compacted, next) : compacted;
         }
@@ -146,9 +210,11 @@ static kp_status open_log(stream *job, const char *path, const char *name) {
         if (job->log != NULL && kp_text_equal(root, job->root)) {
             return KP_OK;
         }
-        const char *log = kp_arena_printf(&job->arena, "%.*s_spark_metadata", (int)size, path);
+        const char *log = kp_arena_printf(&job->arena, "%.*s_spark_metadata/", (int)size, path);
         KP_TRY_ALLOC(log, job->error);
-        if (access(log, F_OK) == 0) {
+        bool exists = false;
+        KP_TRY(find_log(job, log, &exists));
+        if (exists) {
             job->root = root;
             job->log = log;
             job->committed.count = 0;
@@ -193,11 +259,16 @@ static kp_status keep_committed(stream *job, kp_paths *files, size_t first) {
     return KP_OK;
 }
 
-kp_status kp_keep_committed(kp_source *source, const char *given, kp_paths *files, size_t first,
-                            kp_error *error) {
-    stream job = {.source = source, .given = given, .error = error};
-    const kp_status status = keep_committed(&job, files, first);
+kp_status kp_keep_committed(kp_source *source, const char *given, const kp_paths *objects,
+                            kp_paths *files, size_t first, kp_error *error) {
+    stream job = {.source = source, .given = given, .objects = objects, .error = error};
+    job.pattern =
+        kp_arena_text(&job.arena, (kp_text){given, strlen(given) - kp_ends_with(given, "/")});
+    const kp_status status =
+        job.pattern != NULL ? keep_committed(&job, files, first) : KP_FAIL_MEMORY(error);
     free((void *)job.committed.items);
+    free((void *)job.beside.items);
+    free((void *)job.asked.items);
     kp_json_parser_free(&job.parser);
     kp_arena_free(&job.arena);
     return status;

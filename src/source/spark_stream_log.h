@@ -6,9 +6,11 @@
 #include "io/folder.h"
 #include "source/source.h"
 
-/* Of the local files from `first` on, drops those that a stream did not commit. They were found
- * for a folder or a pattern, and one that it committed there must be among them. */
-KP_MUST_CHECK kp_status kp_keep_committed(kp_source *source, const char *given, kp_paths *files,
-                                          size_t first, kp_error *error);
+/* Of the files from `first` on, drops those that a stream did not commit. They were found
+ * for a folder or a pattern, and one that it committed there must be among them. In S3, `objects`
+ * is what was listed for it; else NULL. */
+KP_MUST_CHECK kp_status kp_keep_committed(kp_source *source, const char *given,
+                                          const kp_paths *objects, kp_paths *files, size_t first,
+                                          kp_error *error);
 
 #endif

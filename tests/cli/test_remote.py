@@ -253,6 +253,16 @@ def test_a_skipped_object_is_judged_by_its_start(keyproof, s3):
     assert check(keyproof, "s3://lake/t/").status == 0
 
 
+@pytest.mark.parametrize("path", ["", "/d=1/", "/d*/*.csv"])
+def test_only_what_a_spark_stream_has_committed_counts(keyproof, s3, path):
+    s3.files = {f"lake/t/d=1/{name}.csv": b"id\n1\n" for name in "ab"}
+    entry = b'v1\n{"path": "s3a://lake/t/d=1/%s.csv", "action": "add"}'
+    s3.files["lake/t/_spark_metadata/0"] = entry % b"a"
+    assert check(keyproof, f"s3://lake/t{path}").status == 0
+    s3.files["lake/t/_spark_metadata/1"] = entry % b"c"
+    assert_refused(check(keyproof, f"s3://lake/t{path}"), "c.csv, which is missing")
+
+
 def test_keys_that_may_list_only_their_folder(keyproof, s3):
     s3.files["lake/t/a.csv"] = b"id\n1\n1\n"
     s3.alter = lambda request, answer: (

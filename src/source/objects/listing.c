@@ -45,6 +45,10 @@ static kp_text plain_part(const char *start) {
     return (kp_text){start, strcspn(start, "*?[{\\")};
 }
 
+bool kp_listing_covers(const char *start, const char *address) {
+    return strncmp(address, start, plain_part(start).size) == 0;
+}
+
 /* Takes the call that is under way, if the listing was expected. */
 static kp_status start_listing(kp_connection *connection, const char *start, kp_http_call **first,
                                kp_error *error) {

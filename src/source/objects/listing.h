@@ -10,6 +10,9 @@
 KP_MUST_CHECK kp_status kp_objects_list(kp_source *source, const char *start, kp_paths *objects,
                                         kp_error *error);
 
+/* Whether that listing would have the object, or all of the folder. */
+bool kp_listing_covers(const char *start, const char *address);
+
 /* Sends for a listing that kp_objects_list is about to be asked for. */
 KP_MUST_CHECK kp_status kp_objects_expect_listing(kp_source *source, const char *start,
                                                   kp_error *error);
