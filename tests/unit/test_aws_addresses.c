@@ -1,6 +1,7 @@
 /* The addresses that AWS's services have when the user names none. Nothing is sent to them. */
 #include "io/s3/endpoints.h"
 #include "io/s3/issuers.h"
+#include "io/s3/s3.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -63,6 +64,22 @@ static void a_containers_token_stays_local_or_secret(void **state) {
     kp_arena_free(&arena);
 }
 
+static void a_catalogs_endpoint_redirects_only_within_the_roots(void **state) {
+    (void)state;
+    const char *const roots[] = {"http://s3.test", NULL};
+    const kp_s3_settings given = {"id", "secret", .endpoint = roots[0]};
+    kp_arena arena = {0};
+    kp_error error;
+    kp_s3 *s3 = NULL;
+    kp_http_request request = {0};
+    assert_int_equal(clearenv(), 0);
+    assert_int_equal(kp_s3_new(&given, roots, &s3, &error), KP_OK);
+    assert_int_equal(kp_s3_aim(s3, NULL, "s3://a/b", &arena, &request, &error), KP_OK);
+    assert_ptr_equal(request.roots, roots);
+    kp_s3_free(s3);
+    kp_arena_free(&arena);
+}
+
 static void an_expiry_is_read_in_its_zone(void **state) {
     (void)state;
     static const char *const moments[] = {"1970-01-02T00:00:00Z", "1970-01-02T01:30:00.999+01:30",
@@ -81,8 +98,10 @@ static void an_expiry_is_read_in_its_zone(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_bucket_is_in_the_host_or_in_the_path),
-                                       cmocka_unit_test(a_containers_token_stays_local_or_secret),
-                                       cmocka_unit_test(an_expiry_is_read_in_its_zone)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_bucket_is_in_the_host_or_in_the_path),
+        cmocka_unit_test(a_containers_token_stays_local_or_secret),
+        cmocka_unit_test(a_catalogs_endpoint_redirects_only_within_the_roots),
+        cmocka_unit_test(an_expiry_is_read_in_its_zone)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,6 +21,7 @@ typedef struct bucket_region {
 struct kp_s3 {
     kp_aws_config config;
     const char *endpoint; /* NULL for AWS's own */
+    kp_roots roots;       /* for the redirects of an endpoint that is not the user's own */
     const char *region;
     const char *authorities;
     kp_s3_style style;
@@ -46,8 +47,8 @@ static kp_status choose_endpoint(kp_s3 *s3, const char *given, kp_roots roots, k
         return KP_OK;
     }
     KP_TRY(kp_endpoint_read(given, "the catalog's S3 endpoint", &s3->arena, &s3->endpoint, error));
-    if (!kp_string_equal(s3->endpoint, own) &&
-        kp_roots_admit(roots, s3->endpoint, error) != KP_OK) {
+    s3->roots = kp_string_equal(s3->endpoint, own) ? NULL : roots;
+    if (kp_roots_admit(s3->roots, s3->endpoint, error) != KP_OK) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "the catalog names the S3 endpoint %s, which is outside the data roots; "
                        "start the server with it in AWS_ENDPOINT_URL_S3",
@@ -218,6 +219,7 @@ static kp_status aim(kp_s3 *s3, kp_http *http, kp_buffer *url, kp_arena *arena,
     request->url = kp_arena_take(arena, url);
     KP_TRY_ALLOC(request->url, error);
     request->signer = (kp_http_signer){sign, learn, s3};
+    request->roots = s3->roots;
     request->authorities = s3->authorities;
     request->most_attempts = s3->most_attempts;
     return keep_keys_fresh(s3, http, error);

@@ -20,7 +20,8 @@ typedef struct kp_s3_settings {
     kp_s3_style style;
 } kp_s3_settings;
 
-/* Copies the settings. With roots, a given endpoint must be the user's own or lie within them. */
+/* Copies the settings. With roots, a given endpoint must be the user's own or lie within them, as
+ * must its redirects. They are not copied. */
 KP_MUST_CHECK kp_status kp_s3_new(const kp_s3_settings *given, kp_roots roots, kp_s3 **s3,
                                   kp_error *error);
 
