@@ -107,7 +107,7 @@ def test_profiles(signer, write, issuer, s3, monkeypatch):
     monkeypatch.delenv("AWS_ENDPOINT_URL")
     settings = {
         "base": f"{profile('overruled')}Region: eu-north-1",
-        "process": "credential_process = cat 'keys.json'",
+        "process": "credential_process = cat\n  'keys.json'",
         "role": "role_arn = role\nsource_profile = process\nexternal_id = a&b",
         "chain": "role_arn = chain\nsource_profile = role",
         "self": "role_arn = self\nsource_profile = self",

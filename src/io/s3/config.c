@@ -56,12 +56,23 @@ static kp_status begin_section(parser *own, kp_text line, kp_error *error) {
     return add(own, own->last, error);
 }
 
+/* A line that is indented further than a setting with a value may hold more of that value. */
+static kp_status continue_setting(parser *own, kp_text line, kp_error *error) {
+    own->last.value =
+        kp_arena_printf(own->arena, "%s %.*s", own->last.value, (int)line.size, line.data);
+    return add(own, own->last, error);
+}
+
 /* A line that is indented further than a setting with no value is one of that setting's own. */
 static kp_status read_setting(parser *own, kp_text line, size_t indent, kp_error *error) {
     enum { LONGEST_NAME = 100 };
     size_t size = 0;
     while (size < line.size && line.data[size] != '=' && line.data[size] != ':') {
         size++;
+    }
+    if (own->last.kind != NULL && indent > own->indent && own->last.value[0] != '\0' &&
+        (size == line.size || strcmp(own->last.name, "credential_process") == 0)) {
+        return continue_setting(own, line, error);
     }
     if (own->last.kind == NULL || size == 0 || size == line.size) {
         return KP_FAIL(error, KP_ERROR_USAGE,
