@@ -275,7 +275,7 @@ static kp_status load(kp_input_reader *reader, const kp_input *input, size_t mos
                       kp_footer *footer, kp_error *error) {
     kp_buffer *bytes = &footer->bytes;
     if (input->size < LEAST_FILE) {
-        return FAIL_NOT_WHOLE(error, "is too short to have a footer");
+        return FAIL_NOT_WHOLE(error, "it is too short to have a footer");
     }
     const size_t guess =
         (size_t)KP_MIN(input->size, KP_MIN(input->least_read, (size_t)SEARCH_SIZE));
