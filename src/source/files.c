@@ -3,6 +3,7 @@
  * is met, and is opened only if it is not excluded. */
 #include "source/files.h"
 
+#include "base/text_index.h"
 #include "io/braces.h"
 #include "model/address.h"
 #include "model/location.h"
@@ -25,6 +26,8 @@ typedef struct listing {
     kp_source *source;
     kp_paths files;
     kp_paths left_out;       /* for their names */
+    kp_paths web_archives;   /* their addresses */
+    kp_text_index web_names; /* of those */
     size_t matched;          /* all the files found so far, the excluded too */
     size_t base_size;        /* of the folder that the user spelt out, in the path being listed */
     const kp_paths *objects; /* what stands for the disk in a bucket or an archive; or NULL */
@@ -409,6 +412,26 @@ static kp_status add_s3_address(listing *list, const char *address) {
     return add_s3_path(list, address);
 }
 
+/* An archive is known by its name, which has no login and no query. So one would be read for
+ * another that differs only in those. */
+static kp_status add_web_archive(listing *list, const char *address, const char *inside) {
+    kp_arena *arena = &list->source->arena;
+    const char *name = address != NULL ? kp_url_shown(address, arena) : NULL;
+    KP_TRY_ALLOC(name, list->error);
+    const size_t place = kp_text_index_find(&list->web_names, kp_text_of(name));
+    if (place != KP_NOT_INDEXED && strcmp(list->web_archives.items[place], address) != 0) {
+        return KP_FAIL(list->error, KP_ERROR_USAGE,
+                       "%s is named with two logins or queries; if they are two archives, download "
+                       "them first",
+                       name);
+    }
+    KP_TRY_ALLOC(place != KP_NOT_INDEXED || (kp_text_index_add(&list->web_names, kp_text_of(name),
+                                                               list->web_archives.count) &&
+                                             KP_PUSH(list->web_archives, address)),
+                 list->error);
+    return add_archive(list, address, inside);
+}
+
 /* Some servers look into their archives themselves. */
 static kp_status add_web_address(listing *list, const char *address) {
     kp_arena *arena = &list->source->arena;
@@ -423,7 +446,8 @@ static kp_status add_web_address(listing *list, const char *address) {
         KP_TRY_ALLOC(KP_PUSH(list->files, address), list->error);
         return KP_OK;
     }
-    return add_archive(list, kp_arena_printf(arena, "%.*s%s", (int)size, path, query), path + size);
+    return add_web_archive(list, kp_arena_printf(arena, "%.*s%s", (int)size, path, query),
+                           path + size);
 }
 
 static kp_status add_url(listing *list, const char *url) {
@@ -506,6 +530,8 @@ kp_status kp_files_list(kp_source *source, const kp_input_format **format, kp_er
     const kp_status status = list_files(&list, format);
     free((void *)list.files.items);
     free((void *)list.left_out.items);
+    free((void *)list.web_archives.items);
+    kp_text_index_free(&list.web_names);
     return status;
 }
 

@@ -11,6 +11,7 @@ from collections import Counter
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from archives import zipped
 from servers import PATIENCE
 from stand_ins import Answer
 
@@ -189,6 +190,13 @@ def test_another_part_is_not_taken_for_the_wanted_one(keyproof, web):
 
     web.files["t.csv"], web.alter = data("t.csv"), send_start
     assert_refused(check(keyproof, f"{web.url}/t.csv"), "another part")
+
+
+def test_one_archive_is_not_read_for_another(keyproof, web):
+    web.files["t.zip"] = zipped({"a.csv": "id\n1\n", "b.csv": "id\n1\n"})
+    first, second = (f"{web.url}/t.zip/{name}.csv?day={SECRET}" for name in "ab")
+    assert counts(check(keyproof, first, second)) == (2, 2)
+    assert_refused(check(keyproof, first, second + "2"), "two logins or queries")
 
 
 PAGES = {
