@@ -12,6 +12,7 @@ import handmade_avro as avro
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from delta_logs import Log, column
 from handmade_iceberg import Table, field
 from table_rows import in_order, rows_of
 
@@ -282,9 +283,9 @@ def test_snapshots_are_chosen_by_id_tag_or_branch(keyproof, table, write):
     table.evolve([field(1, "id"), field(3, "later", initial_default=1), NEVER])
     table.metadata["refs"] = {kind: {"snapshot-id": 1, "type": kind} for kind in ("tag", "branch")}
     assert ids(keyproof, table) == ids(keyproof, table, "--snapshot=main") == [1, 3]
-    for name, column in [("1", "part"), ("tag", "part"), ("branch", "later")]:
+    for name, own in [("1", "part"), ("tag", "part"), ("branch", "later")]:
         assert ids(keyproof, table, "--snapshot", name) == [1, 2, 2, 3]
-        assert keyproof.check("t", "--snapshot", name, "--not-null", column).status == 0
+        assert keyproof.check("t", "--snapshot", name, "--not-null", own).status == 0
     assert "no snapshot, branch or tag '7'" in refusal(keyproof, "t", "--snapshot=7")
     write("a.csv", "id\n1\n")
     assert "only a Delta or Iceberg table has" in refusal(keyproof, "a.csv", "--snapshot=1")
@@ -339,3 +340,17 @@ def test_a_hint_may_be_behind_but_not_ahead(keyproof, history, write):
 def test_its_files_are_never_read_as_plain_parquet(keyproof, history):
     for arguments in [["t/data"], ["t/**/*.parquet"], ["t", "--input-format=parquet"]]:
         assert "is an Iceberg table" in refusal(keyproof, *arguments)
+
+
+def test_a_check_must_hold_in_both_formats_of_a_converted_table(keyproof, table, tmp_path):
+    table.save(tmp_path / "t")
+    log = Log(tmp_path / "t", [column("id")])
+    log.add("old.parquet", {"id": [1, 2]})
+    run = keyproof.check("t", "--unique", "id", "--not-null", "id")
+    assert [check["result"] for check in run.checks] == ["error", "passed"]
+    assert "--input-format delta or iceberg" in run.stderr
+    for name, status in [("delta", 0), ("iceberg", 1)]:
+        assert keyproof.check("t", "--unique", "id", "--input-format", name).status == status
+    log.head[1]["metaData"]["configuration"]["delta.universalFormat.enabledFormats"] = "iceberg"
+    log.commit(log.head[1])
+    assert keyproof.check("t", "--unique", "id").status == 0

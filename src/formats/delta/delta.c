@@ -51,6 +51,9 @@ static kp_status read_log(kp_lake_storage *storage, kp_parquet_table *table, kp_
     kp_delta_snapshot snapshot = {0};
     kp_status status = kp_delta_snapshot_read(storage, &snapshot, error);
     status = status == KP_OK ? list_files(storage, &snapshot, table, error) : status;
+    const kp_text copies = kp_lake_text(json_object_get(snapshot.metadata, "configuration"),
+                                        "delta.universalFormat.enabledFormats");
+    status = status == KP_OK ? kp_lake_doubt_format(storage->source, copies.data, error) : status;
     kp_delta_snapshot_free(&snapshot);
     return status;
 }

@@ -63,6 +63,35 @@ kp_status kp_lake_open(kp_source *source, const kp_lake_format *lake, kp_error *
     return status;
 }
 
+kp_status kp_lake_doubt_format(kp_source *source, const char *copies, kp_error *error) {
+    const kp_input_format *own = source->format;
+    const char *folder = source->title;
+    kp_container other = *source->container;
+    if (other.format != NULL || other.snapshot != NULL) {
+        return KP_OK;
+    }
+    for (const kp_input_format *const *at = kp_input_formats; *at != NULL; at++) {
+        other.format = *at;
+        if (*at == own || (*at)->find_table == NULL ||
+            (copies != NULL && strcasestr(copies, (*at)->names[0]) != NULL)) {
+            continue;
+        }
+        source->title = NULL;
+        const kp_status status = (*at)->find_table(source, error);
+        const bool is_found = source->title != NULL;
+        source->title = folder;
+        KP_TRY(status);
+        if (is_found) {
+            KP_TRY(kp_doubts_add(source->setup.doubts, (kp_doubt){.other = &other}, error,
+                                 "%s is both %s and %s table, and either may be out of date; give "
+                                 "--input-format %s or %s (`format` in a check file)",
+                                 folder, own->layout->name, (*at)->layout->name, own->names[0],
+                                 (*at)->names[0]));
+        }
+    }
+    return KP_OK;
+}
+
 static kp_status open_nothing(kp_source *side, kp_error *error) {
     (void)side;
     (void)error;
