@@ -18,6 +18,7 @@ from table_rows import in_order, rows_of
 
 NEVER = field(99, "never")
 FIRST, SECOND = (f"0000{n}-{uuid.UUID(int=n)}.metadata.json" for n in (1, 2))
+UNNUMBERED = f"{uuid.UUID(int=2**100)}.metadata.json"
 
 
 def numbered(name, kind, number):
@@ -317,7 +318,9 @@ def test_a_metadata_file_names_its_own_version(keyproof, history, tmp_path):
         ("v1.metadata.json", {"last-updated-ms": 3000}, "not in its history"),
         (SECOND, {"properties": {"write.metadata.path": "/x"}}, "write.metadata.path"),
         ("00001-lost.metadata.json", {"last-updated-ms": 1500}, None),
-        (f"{uuid.UUID(int=2**100)}.metadata.json", {"last-updated-ms": 3000}, None),
+        (UNNUMBERED, {"last-updated-ms": 3000}, "not in its history"),
+        (UNNUMBERED, {"last-updated-ms": 1500}, None),
+        ("v2-other.metadata.json", {}, "have one number"),
     ],
 )
 def test_a_folder_is_read_only_when_its_version_is_beyond_doubt(
@@ -328,6 +331,21 @@ def test_a_folder_is_read_only_when_its_version_is_beyond_doubt(
     run = keyproof.check("t/", "--unique", "id")
     assert run.status == (2 if words else 0)
     assert (words or "") in run.stderr
+
+
+def test_a_commit_that_hadoop_never_renamed_is_passed_over(keyproof, table, tmp_path):
+    table.save(tmp_path / "t")
+    table.commit(table.vector(table.first, [1]))
+    table.save(tmp_path / "t", UNNUMBERED)
+    assert keyproof.check("t", "--unique", "id").status == 1
+    assert keyproof.check(f"t/metadata/{UNNUMBERED}", "--unique", "id").status == 0
+
+
+def test_plain_json_may_be_named_like_metadata(keyproof, write):
+    write("2026-01.metadata.json", '{"id": 1}\n{"id": 1}\n')
+    write("v1.metadata.json", '[{"id": 1}, {"id": 1}]')
+    for name in ["2026-01.metadata.json", "v1.metadata.json"]:
+        assert keyproof.check(name, "--unique", "id").status == 1
 
 
 def test_a_hint_may_be_behind_but_not_ahead(keyproof, history, write):

@@ -84,7 +84,8 @@ static bool names_a_file(const kp_source *source, const char *path) {
     const bool is_asked = source->container->format == &kp_iceberg_format;
     return !kp_url_is_on_web(path) && !kp_is_folder(path) &&
            (is_asked ? kp_ends_with(path, ".json") || kp_ends_with(path, ".json.gz")
-                     : kp_iceberg_is_metadata_file(path) && strpbrk(path, "*?[{") == NULL);
+                     : kp_iceberg_is_named_as_metadata(path, folder_above(path).data != NULL) &&
+                           strpbrk(path, "*?[{") == NULL);
 }
 
 static kp_status load(kp_lake_storage *storage, json_t **metadata, kp_error *error) {
@@ -123,12 +124,26 @@ static const kp_lake_format lake = {
     "name its folder or its metadata file, on disk or in s3://, or its REST catalog with --table",
     kp_iceberg_has_versions, read_table};
 
+/* Plain JSON may have such a name too, as 2026-01.metadata.json does. */
+static kp_status holds_metadata(kp_source *source, const char *file, bool *holds, kp_error *error) {
+    kp_lake_storage storage = {.source = source, .folder = file};
+    json_t *json = NULL;
+    const kp_status status = kp_iceberg_load(&storage, file, &json, error);
+    *holds = json_object_get(json, "format-version") != NULL;
+    json_decref(json);
+    kp_lake_storage_close(&storage);
+    return status == KP_ERROR_DATA ? KP_OK : status;
+}
+
 static kp_status find_table(kp_source *source, kp_error *error) {
     const char *path = NULL;
     KP_TRY(kp_lake_path(source, &lake, &path, error));
     const char *table = source->container->table;
     if (path != NULL && (table != NULL || names_a_file(source, path))) {
-        source->title = table != NULL ? table : path;
+        bool is_table =
+            table != NULL || source->container->format != NULL || folder_above(path).data != NULL;
+        KP_TRY(is_table ? KP_OK : holds_metadata(source, path, &is_table, error));
+        source->title = !is_table ? NULL : table != NULL ? table : path;
         return KP_OK;
     }
     return path != NULL ? kp_lake_find_folder(source, &lake, path, error) : KP_OK;

@@ -24,23 +24,33 @@ typedef struct folder {
     kp_error *error;
 } folder;
 
-static uint64_t number_of(const char *name) {
+static uint64_t leading_number(const char *name) {
     return strtoull(name + (name[0] == 'v'), NULL, 10);
 }
 
-bool kp_iceberg_is_metadata_file(const char *path) {
-    const char *name = kp_base_name(path);
+/* Some catalogs name a file by a UUID alone. */
+static bool has_number(const char *name) {
     const char *number = name + (name[0] == 'v');
     const size_t digits = strspn(number, DIGITS);
-    return digits > 0 && number[digits] == (name[0] == 'v' ? '.' : '-') &&
-           (kp_ends_with(name, ".metadata.json") || kp_ends_with(name, ".metadata.json.gz")) &&
-           /* Hadoop writes a commit to UUID.metadata.json, and then renames it. */
-           !(name[0] != 'v' &&
-             strcspn(name, ".") == strlen("00000000-0000-0000-0000-000000000000"));
+    return digits > 0 && (number[digits] == '-' || (name[0] == 'v' && number[digits] == '.')) &&
+           strcspn(name, ".") != strlen("00000000-0000-0000-0000-000000000000");
+}
+
+static uint64_t number_of(const char *name) {
+    return has_number(name) ? leading_number(name) : 0;
+}
+
+static bool has_ending(const char *name) {
+    return name[0] != '.' &&
+           (kp_ends_with(name, ".metadata.json") || kp_ends_with(name, ".metadata.json.gz"));
+}
+
+bool kp_iceberg_is_named_as_metadata(const char *path, bool is_in_table) {
+    return has_ending(kp_base_name(path)) && (is_in_table || has_number(kp_base_name(path)));
 }
 
 static bool is_wanted(const char *name, bool is_folder) {
-    return !is_folder && (kp_iceberg_is_metadata_file(name) || strcmp(name, hint_name) == 0);
+    return !is_folder && (has_ending(name) || strcmp(name, hint_name) == 0);
 }
 
 static int version_order(const void *first, const void *second) {
@@ -87,7 +97,7 @@ static kp_status heed_hint(folder *own) {
         kp_lake_storage_open(own->storage, &own->hint, 1, 0, own->error) == KP_OK) {
         (void)!fread(hint, 1, NAME_MAX, own->storage->stream);
     }
-    const uint64_t hinted = number_of(hint);
+    const uint64_t hinted = leading_number(hint);
     /* A writer may have committed since the listing. */
     KP_TRY(own->versions.count > 0 && hinted > last_of(own)->number ? list_versions(own) : KP_OK);
     return own->versions.count > 0 && hinted <= last_of(own)->number
@@ -131,9 +141,12 @@ static json_int_t time_of(const json_t *metadata) {
 
 static kp_status vet_rivals(folder *own, const json_t *metadata) {
     mark_history(own, metadata);
+    /* Hadoop writes a commit to UUID.metadata.json, and then renames it. */
+    const bool is_hadoops = kp_base_name(last_of(own)->address)[0] == 'v';
     for (size_t place = 0; place < own->versions.count; place++) {
         const version *rival = &own->versions.items[place];
-        if (rival->is_in_history || is_within_run(own, place)) {
+        if (rival->is_in_history || is_within_run(own, place) ||
+            (is_hadoops && !has_number(kp_base_name(rival->address)))) {
             continue;
         }
         json_t *other = NULL;
@@ -172,7 +185,7 @@ static kp_status load_last(folder *own, json_t **metadata) {
     const version *last = last_of(own);
     const char *name = kp_base_name(last->address);
     if (own->versions.count > 1 && last[-1].number == last->number) {
-        return FAIL_IN_DOUBT(own->error, "%s and %s have one number",
+        return FAIL_IN_DOUBT(own->error, "%s and %s have one number, or none",
                              kp_base_name(last[-1].address), name);
     }
     KP_TRY(kp_iceberg_load(own->storage, last->address, metadata, own->error));

@@ -6,8 +6,8 @@
 
 #define KP_ICEBERG_METADATA "/metadata/"
 
-/* Whether it is named as writers name one: v3.metadata.json, or 00003-UUID.metadata.json. */
-bool kp_iceberg_is_metadata_file(const char *path);
+/* Such as v3.metadata.json or 00003-UUID.metadata.json. In a table, it needs no number. */
+bool kp_iceberg_is_named_as_metadata(const char *path, bool is_in_table);
 
 /* Whether the table writes them to another folder than its own metadata/. */
 bool kp_iceberg_keeps_metadata_elsewhere(const json_t *metadata);
