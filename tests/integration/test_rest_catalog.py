@@ -44,7 +44,8 @@ class Catalog:
             "/tables/"
         )
         found = self.tables.get((*space.split("\x1f"), name))
-        return (200, found) if found else (404, {"error": {"message": "No such table"}})
+        message = f"No such table for {TOKEN}" if name == "echo" else "No such table"
+        return (200, found) if found else (404, {"error": {"message": message}})
 
     def page(self, request):
         """One entry at a time."""
@@ -130,6 +131,7 @@ def test_a_refusal_names_its_cause_and_no_secret(keyproof, catalog):
         ([f"{catalog.url}?credential=client:password"], "gave no token"),
         ([f"{catalog.url}?credential={CREDENTIAL}"], "write %26 for &"),
         ([signed, "shop.other"], "404, No such table"),
+        ([signed, "shop.echo"], "404; check"),
         ([signed, "orders"], "NAMESPACE.TABLE"),
         ([signed, "shop.`orders"], "NAMESPACE.TABLE"),
     ]:

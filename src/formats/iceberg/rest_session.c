@@ -4,6 +4,8 @@
 #include "io/url.h"
 #include "source/objects/access.h"
 
+#define BEARER "Authorization: Bearer "
+
 typedef enum setting { WAREHOUSE, TOKEN, CREDENTIAL, TOKEN_URL, SCOPE, SETTINGS } setting;
 
 static const char *const setting_names[] = {"warehouse", "token", "credential", "oauth2-server-uri",
@@ -30,7 +32,8 @@ static kp_status read_settings(const char *query, kp_arena *arena, kp_text *sett
     return KP_OK;
 }
 
-static kp_status refuse(int status, const json_t *answer, kp_error *error) {
+static kp_status refuse(const kp_rest_session *session, int status, const json_t *answer,
+                        kp_error *error) {
     if (status == 401 || status == 403 || status == 419) {
         return KP_FAIL(error, KP_ERROR_SYSTEM,
                        "its catalog answered %d; add token= or credential= to the URL's query, or "
@@ -38,6 +41,11 @@ static kp_status refuse(int status, const json_t *answer, kp_error *error) {
                        status);
     }
     const char *message = kp_lake_text(json_object_get(answer, "error"), "message").data;
+    /* A catalog or its proxy may quote the request. */
+    if (message != NULL && session->headers[1] != NULL &&
+        strstr(message, session->headers[1] + strlen(BEARER)) != NULL) {
+        message = NULL;
+    }
     return KP_FAIL(error, KP_ERROR_SYSTEM, "its catalog answered %d%s%.300s; %s", status,
                    message != NULL ? ", " : "", message != NULL ? message : "",
                    status == 429 || status >= 500
@@ -70,7 +78,7 @@ kp_status kp_rest_get(const kp_rest_session *session, kp_buffer *path, json_t **
     int status = 0;
     KP_TRY(exchange(session, request, &status, answer, error));
     if (status != 200) {
-        return refuse(status, *answer, error);
+        return refuse(session, status, *answer, error);
     }
     return json_is_object(*answer)
                ? KP_OK
@@ -86,7 +94,7 @@ static kp_status use_token(kp_rest_session *session, kp_text token, kp_error *er
                            "its catalog's token is not one line of ASCII; copy it again");
         }
     }
-    session->headers[1] = kp_arena_printf(session->arena, "Authorization: Bearer %s", token.data);
+    session->headers[1] = kp_arena_printf(session->arena, BEARER "%s", token.data);
     KP_TRY_ALLOC(session->headers[1], error);
     return KP_OK;
 }
