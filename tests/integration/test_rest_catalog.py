@@ -25,6 +25,7 @@ NAME = ("shop", "é x", "orders")
 class Catalog:
     tables: dict = field(default_factory=dict)  # answers, by namespace and name
     requests: list = field(default_factory=list)
+    defaults: dict = field(default_factory=dict)
     url: str = ""
     moved_to: str = ""
 
@@ -37,7 +38,8 @@ class Catalog:
         if request.headers.get("Authorization") != f"Bearer {TOKEN}":
             return 401, {"error": {"message": f"bad {request.headers.get('Authorization')}"}}
         if request.path == "/api/v1/config":
-            return 200, {"defaults": {"prefix": "no"}, "overrides": {"prefix": "ware/house"}}
+            defaults = self.defaults | {"prefix": "no"}
+            return 200, {"defaults": defaults, "overrides": {"prefix": "ware/house"}}
         if request.path.endswith(("/namespaces", "/tables")):
             return 200, self.page(request)
         space, _, name = request.path.removeprefix("/api/v1/ware/house/namespaces/").partition(
@@ -112,6 +114,12 @@ def test_the_requests_are_pyicebergs_and_the_vended_keys_are_used(keyproof, cata
     assert (run.status, run.only["anomalous_records"]) == (1, 2)
     assert catalog.requests == list(dict.fromkeys(theirs))
     assert {signature.split("=")[1].split("/")[0] for signature in signatures} == {"VENDED"}
+
+
+def test_storage_may_be_described_for_the_whole_catalog(keyproof, catalog, monkeypatch):
+    catalog.defaults = catalog.tables[NAME].pop("config")
+    monkeypatch.setenv("AWS_ENDPOINT_URL", catalog.url)
+    assert check(keyproof, f"{catalog.url}?token={TOKEN}").status == 1
 
 
 def test_a_check_file_takes_its_token_from_the_environment(keyproof, catalog, write):

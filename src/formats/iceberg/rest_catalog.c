@@ -54,18 +54,32 @@ static const json_t *own_credentials(const json_t *answer) {
     return json_object_get(best, "config");
 }
 
-/* From the first of these that has it. */
-static const char *setting_of(const json_t *const *configs, const char *name) {
-    const char *value = kp_lake_text(configs[0], name).data;
-    return value != NULL ? value : kp_lake_text(configs[1], name).data;
+enum { CONFIGS = 4 };
+
+/* The first of these that has the setting, or NULL. */
+static const json_t *config_with(const json_t *const *configs, const char *name) {
+    for (size_t index = 0; index < CONFIGS; index++) {
+        if (kp_lake_text(configs[index], name).data != NULL) {
+            return configs[index];
+        }
+    }
+    return NULL;
 }
 
-static kp_status use_storage(kp_source *source, const json_t *answer, kp_error *error) {
-    const json_t *const configs[] = {own_credentials(answer), json_object_get(answer, "config")};
+static const char *setting_of(const json_t *const *configs, const char *name) {
+    return kp_lake_text(config_with(configs, name), name).data;
+}
+
+static kp_status use_storage(const kp_rest_session *session, const json_t *answer,
+                             kp_error *error) {
+    const json_t *const configs[CONFIGS] = {own_credentials(answer),
+                                            json_object_get(answer, "config"),
+                                            json_object_get(session->configuration, "overrides"),
+                                            json_object_get(session->configuration, "defaults")};
     if (kp_string_equal(setting_of(configs, "scan-planning-mode"), "server")) {
         return KP_LAKE_LACKED(error, "%s", "its catalog needs scan planning on the server");
     }
-    const json_t *keys = configs[json_object_get(configs[0], "s3.access-key-id") == NULL];
+    const json_t *keys = config_with(configs, "s3.access-key-id");
     const char *region = setting_of(configs, "s3.region");
     const char *style = setting_of(configs, "s3.path-style-access");
     const kp_s3_settings settings = {
@@ -76,25 +90,32 @@ static kp_status use_storage(kp_source *source, const json_t *answer, kp_error *
         setting_of(configs, "s3.endpoint"),
         style != NULL && strcasecmp(style, "true") == 0 ? KP_S3_PATH_STYLE : KP_S3_USUAL_STYLE};
     return settings.key_id != NULL || settings.region != NULL || settings.endpoint != NULL
-               ? kp_objects_configure(source, &settings, error)
+               ? kp_objects_configure(session->source, &settings, error)
                : KP_OK;
 }
 
-kp_status kp_rest_catalog_load(kp_lake_storage *storage, const char *url, const char *table,
-                               json_t **metadata, kp_error *error) {
-    kp_rest_session session;
-    KP_TRY(kp_rest_session_open(storage->source, url, &storage->arena, &session, error));
+static kp_status load(const kp_rest_session *session, const char *table, json_t **metadata,
+                      kp_error *error) {
     kp_buffer path = {0};
-    if (!add_table_path(&session, table, &path)) {
+    if (!add_table_path(session, table, &path)) {
         kp_buffer_free(&path);
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "a catalog's table is named NAMESPACE.TABLE, with backticks round a part "
                        "that holds a dot");
     }
     json_t *answer = NULL;
-    kp_status status = kp_rest_get(&session, &path, &answer, error);
-    status = status == KP_OK ? use_storage(storage->source, answer, error) : status;
+    kp_status status = kp_rest_get(session, &path, &answer, error);
+    status = status == KP_OK ? use_storage(session, answer, error) : status;
     *metadata = json_incref(json_object_get(answer, "metadata"));
     json_decref(answer);
+    return status;
+}
+
+kp_status kp_rest_catalog_load(kp_lake_storage *storage, const char *url, const char *table,
+                               json_t **metadata, kp_error *error) {
+    kp_rest_session session;
+    kp_status status = kp_rest_session_open(storage->source, url, &storage->arena, &session, error);
+    status = status == KP_OK ? load(&session, table, metadata, error) : status;
+    json_decref(session.configuration);
     return status;
 }

@@ -136,6 +136,7 @@ kp_status kp_rest_catalog_list(kp_source *source, const char *url, kp_strings *n
         (kp_strings){KP_COPY(own.arena, own.tables.items, own.tables.count, 0), own.tables.count};
     free((void *)own.tables.items);
     free(own.spaces.items);
+    json_decref(own.session.configuration);
     kp_text_index_free(&own.seen);
     if (status != KP_OK && status != KP_ERROR_CANCELLED) {
         kp_error_prefix(error, "can't list the URL's tables: ");

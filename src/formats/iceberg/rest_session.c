@@ -176,9 +176,6 @@ kp_status kp_rest_session_open(kp_source *source, const char *url, kp_arena *are
     if (settings[WAREHOUSE].data != NULL) {
         add_pair(&path, "?warehouse=", settings[WAREHOUSE]);
     }
-    json_t *configuration = NULL;
-    kp_status status = kp_rest_get(session, &path, &configuration, error);
-    status = status == KP_OK ? configure(session, configuration, error) : status;
-    json_decref(configuration);
-    return status;
+    KP_TRY(kp_rest_get(session, &path, &session->configuration, error));
+    return configure(session, session->configuration, error);
 }

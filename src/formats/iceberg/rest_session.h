@@ -13,9 +13,11 @@ typedef struct kp_rest_session {
     const char *root;       /* up to /v1/, and then any prefix with its slash */
     const char *separator;  /* of a namespace's levels, escaped */
     const char *headers[3]; /* ended by NULL */
+    json_t *configuration;  /* the catalog's */
 } kp_rest_session;
 
-/* Signs in, and asks for the catalog's configuration. All that it keeps is in the arena. */
+/* Signs in, and asks for the catalog's configuration. Release that even after a failure; the rest
+ * is in the arena. */
 KP_MUST_CHECK kp_status kp_rest_session_open(kp_source *source, const char *url, kp_arena *arena,
                                              kp_rest_session *session, kp_error *error);
 
