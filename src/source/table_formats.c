@@ -25,10 +25,13 @@ static const kp_table_layout *layout_at(size_t index) {
     return index < KP_COUNT(unread) ? &unread[index] : NULL;
 }
 
-static kp_status refuse(kp_text folder, const kp_table_layout *format, kp_error *error) {
+/* `remedy` is NULL for the format's own. */
+static kp_status refuse(kp_text folder, const kp_table_layout *format, const char *remedy,
+                        kp_error *error) {
     return KP_FAIL(error, KP_ERROR_DATA,
                    "%.*s is %s table, whose files also hold replaced and deleted rows; %s",
-                   (int)folder.size, folder.data, format->name, format->remedy);
+                   (int)folder.size, folder.data, format->name,
+                   remedy != NULL ? remedy : format->remedy);
 }
 
 static bool is_table(const char *folder, const kp_table_layout *format) {
@@ -69,7 +72,7 @@ bool kp_is_listed_table(const kp_paths *objects, const char *folder) {
     return is_found;
 }
 
-static kp_status look_above(const char *file, kp_error *error) {
+static kp_status look_above(const char *file, const char *remedy, kp_error *error) {
     char folder[PATH_MAX];
     if (kp_is_url(file) || realpath(file, folder) == NULL) {
         return KP_OK;
@@ -78,7 +81,7 @@ static kp_status look_above(const char *file, kp_error *error) {
         *slash = '\0';
         for (size_t index = 0; layout_at(index) != NULL; index++) {
             if (is_table(folder, layout_at(index))) {
-                return refuse(kp_text_of(folder), layout_at(index), error);
+                return refuse(kp_text_of(folder), layout_at(index), remedy, error);
             }
         }
     }
@@ -94,10 +97,11 @@ kp_status kp_refuse_table_formats(const kp_source *source, kp_error *error) {
     if (source->file_count == 1 && strcmp(source->files[0], source->container->paths[0]) == 0) {
         return KP_OK;
     }
+    const char *remedy = source->remote != NULL ? "name it in Spark's catalog with --table" : NULL;
     for (size_t file = 0; file < source->file_count; file++) {
         if (file == 0 ||
             !kp_text_equal(folder_of(source->files[file]), folder_of(source->files[file - 1]))) {
-            KP_TRY(look_above(source->files[file], error));
+            KP_TRY(look_above(source->files[file], remedy, error));
         }
     }
     return KP_OK;
@@ -127,7 +131,7 @@ kp_status kp_refuse_listed_tables(const kp_paths *objects, const char *const *fi
             last = table;
             for (size_t file = 0; file < file_count; file++) {
                 if (strncmp(files[file], table.data, table.size + 1) == 0) {
-                    return refuse(table, format, error);
+                    return refuse(table, format, NULL, error);
                 }
             }
         }

@@ -116,6 +116,11 @@ def test_the_requests_are_pyicebergs_and_the_vended_keys_are_used(keyproof, cata
     assert {signature.split("=")[1].split("/")[0] for signature in signatures} == {"VENDED"}
 
 
+def test_a_catalogs_table_is_read_here_in_a_run_on_spark(keyproof, catalog):
+    table = [f"{catalog.url}?token={TOKEN}", "--table", "shop.é x.orders"]
+    assert keyproof.check(*table, "--unique", "id", "--engine", "spark").status == 1
+
+
 def test_storage_may_be_described_for_the_whole_catalog(keyproof, catalog, monkeypatch):
     catalog.defaults = catalog.tables[NAME].pop("config")
     monkeypatch.setenv("AWS_ENDPOINT_URL", catalog.url)

@@ -27,8 +27,11 @@ typedef struct kp_lake_storage {
     KP_FAIL(error, KP_ERROR_DATA, format "; restore the table", __VA_ARGS__)
 
 #define KP_LAKE_LACKED(error, format, ...)                                                       \
-    KP_FAIL(error, KP_ERROR_DATA, format ", which keyproof lacks; check it with --engine spark", \
-            __VA_ARGS__)
+    KP_FAIL(                                                                                     \
+        error, KP_ERROR_DATA,                                                                    \
+        format                                                                                   \
+        ", which keyproof lacks; check it with --engine spark, as a --table of Spark's catalog", \
+        __VA_ARGS__)
 
 /* A member of a JSON object; no `data` unless it is a string. */
 static inline kp_text kp_lake_text(const json_t *object, const char *key) {

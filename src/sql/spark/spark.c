@@ -137,8 +137,10 @@ static kp_status open_source(kp_source *source, kp_error *error) {
                                                         : open_files(source, error);
 }
 
+/* A REST catalog's table stays itself, as a database's does. */
 static bool serves(const kp_container *container, const kp_source_setup *setup) {
-    return container->format == &kp_catalog_format || setup->spark != NULL;
+    return container->format == &kp_catalog_format ||
+           (setup->spark != NULL && container->table == NULL);
 }
 
 const kp_dialect_methods kp_spark_dialect = {
