@@ -100,6 +100,10 @@ static kp_status open_source(kp_work *work, kp_error *error) {
     for (size_t file = 0; file < work->source->file_count; file++) {
         KP_TRY_ALLOC(kp_report_add_input(work->engine->report, work->source->files[file]), error);
     }
+    for (size_t file = 0; file < work->source->side_files.count; file++) {
+        KP_TRY_ALLOC(
+            kp_report_add_input(work->engine->report, work->source->side_files.items[file]), error);
+    }
     return KP_OK;
 }
 

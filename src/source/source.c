@@ -165,6 +165,7 @@ void kp_source_close(kp_source *source) {
     kp_objects_disconnect(source);
     kp_source_close(source->sampled);
     kp_archives_release(source->archives);
+    free((void *)source->side_files.items);
     kp_arena_free(&source->arena);
     free(source);
 }

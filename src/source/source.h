@@ -8,6 +8,7 @@
 
 #include "base/arena.h"
 #include "base/notes.h"
+#include "base/vector.h"
 #include "io/roots.h"
 #include "model/check.h"
 #include "source/doubt.h"
@@ -149,6 +150,7 @@ struct kp_source {
     size_t file_count;
     const char *title;    /* what messages call a table that is more than its files; or NULL */
     const char *snapshot; /* the version that it reads, of a table that has versions; or NULL */
+    KP_VECTOR(const char *) side_files; /* those that were read to learn which rows it has */
 
     const kp_field *const *columns; /* all of them, in the data's order */
     size_t column_count;

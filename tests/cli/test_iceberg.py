@@ -372,3 +372,11 @@ def test_a_check_must_hold_in_both_formats_of_a_converted_table(keyproof, table,
     log.head[1]["metaData"]["configuration"]["delta.universalFormat.enabledFormats"] = "iceberg"
     log.commit(log.head[1])
     assert keyproof.check("t", "--unique", "id").status == 0
+
+
+def test_no_output_replaces_what_describes_the_table(keyproof, table, tmp_path):
+    table.commit(table.positions(table.first, [0]))
+    table.save(tmp_path / "t")
+    for flag, file in [("-o", "metadata/v1.metadata.json"), ("--failed-rows", "data/4.parquet")]:
+        assert "would be replaced" in refusal(keyproof, "t", flag, f"t/{file}")
+        assert (tmp_path / "t" / file).read_bytes() == table.contents()[file]

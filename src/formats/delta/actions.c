@@ -129,6 +129,7 @@ static kp_status read_rows(kp_source *part, reading *own, kp_error *error) {
 static kp_status read_parquet(kp_lake_storage *storage, const char *file, reading *own,
                               kp_error *error) {
     kp_source *part = NULL;
+    KP_TRY(kp_lake_protect(storage, file, error));
     KP_TRY(kp_lake_side_source(storage, &part, error));
     part->setup.threads = 1;
     part->files = part->addresses = &file;

@@ -244,6 +244,7 @@ static kp_status take_entry(void *context, const kp_type *schema, const kp_value
     KP_TRY(
         take_path(own, member(file, FILE_PATH, KP_TYPE_STRING).value, &made.path, &address, error));
     KP_TRY(take_content(own, file, &made, &content, error));
+    KP_TRY(content != KP_ICEBERG_DATA ? kp_lake_protect(own->storage, address, error) : KP_OK);
     const datum partition = member(file, FILE_PARTITION, KP_TYPE_STRUCT);
     KP_TRY(
         kp_iceberg_partition_read(&own->partitions, partition.type, partition.value, &made, error));

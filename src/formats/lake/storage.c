@@ -70,6 +70,14 @@ kp_status kp_lake_list(kp_lake_storage *storage, const char *name, kp_entry_filt
     return status;
 }
 
+kp_status kp_lake_protect(const kp_lake_storage *storage, const char *address, kp_error *error) {
+    if (!kp_is_url(address)) {
+        address = kp_arena_string(&storage->source->arena, address);
+        KP_TRY_ALLOC(address != NULL && KP_PUSH(storage->source->side_files, address), error);
+    }
+    return KP_OK;
+}
+
 static ssize_t read_stream(void *cookie, char *bytes, size_t size) {
     kp_lake_storage *storage = cookie;
     const uint64_t start = KP_MIN(storage->offset, storage->input.size);
@@ -94,6 +102,7 @@ kp_status kp_lake_storage_open(kp_lake_storage *storage, const char *const *addr
                                size_t index, kp_error *error) {
     close_file(storage);
     KP_TRY(kp_source_poll(storage->source, error));
+    KP_TRY(kp_lake_protect(storage, addresses[index], error));
     KP_TRY(kp_listed_input(storage->source, (kp_file_list){addresses, count, false}, index,
                            &storage->input, error));
     storage->offset = 0;

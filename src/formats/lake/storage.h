@@ -59,6 +59,10 @@ KP_MUST_CHECK kp_status kp_lake_admit(const kp_lake_storage *storage, const char
 KP_MUST_CHECK kp_status kp_lake_list(kp_lake_storage *storage, const char *name,
                                      kp_entry_filter wanted, kp_paths *files, kp_error *error);
 
+/* Notes a file that describes the table, so that no output replaces it. */
+KP_MUST_CHECK kp_status kp_lake_protect(const kp_lake_storage *storage, const char *address,
+                                        kp_error *error);
+
 /* Makes `input` and `stream` those of one of these files, which were all admitted. Those after it
  * are fetched meanwhile. */
 KP_MUST_CHECK kp_status kp_lake_storage_open(kp_lake_storage *storage, const char *const *addresses,
