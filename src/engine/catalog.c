@@ -154,6 +154,8 @@ static kp_status list_url(catalog *job, const char *url) {
     KP_TRY(kp_source_make(&job->container, &setup, NULL, &job->work.source, job->error));
     kp_paths objects = {0};
     kp_status status = kp_objects_list(job->work.source, start, &objects, job->error);
+    status = status == KP_OK ? kp_refuse_table_as_store(&objects, start, job->error) : status;
+    status = status == KP_OK ? kp_refuse_tables_above(job->work.source, start, job->error) : status;
     status = status == KP_OK ? give_objects(job, &objects, start) : status;
     free((void *)objects.items);
     return status;
@@ -207,6 +209,7 @@ static kp_status list_tables(catalog *job) {
     kp_paths names = {0};
     kp_status status =
         kp_folder_names(folder, job->engine.options.roots, &job->arena, &names, job->error);
+    status = status == KP_OK ? kp_refuse_table_as_store(NULL, folder, job->error) : status;
     for (size_t index = 0; status == KP_OK && index < names.count; index++) {
         status = give_entry(job, names.items[index]);
     }

@@ -72,13 +72,14 @@ bool kp_is_listed_table(const kp_paths *objects, const char *folder) {
     return is_found;
 }
 
-static kp_status look_above(const char *file, const char *remedy, kp_error *error) {
+/* At the path, and at each folder above it. */
+static kp_status look_above(const char *path, const char *remedy, kp_error *error) {
     char folder[PATH_MAX];
-    if (kp_is_url(file) || realpath(file, folder) == NULL) {
+    if (kp_is_url(path) || realpath(path, folder) == NULL) {
         return KP_OK;
     }
-    for (char *slash = strrchr(folder, '/'); slash != folder; slash = strrchr(folder, '/')) {
-        *slash = '\0';
+    for (char *end = strchr(folder, '\0'); end != folder; end = strrchr(folder, '/')) {
+        *end = '\0';
         for (size_t index = 0; layout_at(index) != NULL; index++) {
             if (is_table(folder, layout_at(index))) {
                 return refuse(kp_text_of(folder), layout_at(index), remedy, error);
@@ -118,8 +119,8 @@ static kp_text table_of(const char *object, const kp_table_layout *format) {
                : (kp_text){0};
 }
 
-kp_status kp_refuse_listed_tables(const kp_paths *objects, const char *const *files,
-                                  size_t file_count, kp_error *error) {
+static kp_status look_in_listing(const kp_paths *objects, const char *const *files,
+                                 size_t file_count, const char *remedy, kp_error *error) {
     for (size_t place = 0; layout_at(place) != NULL; place++) {
         const kp_table_layout *format = layout_at(place);
         kp_text last = {0};
@@ -131,12 +132,23 @@ kp_status kp_refuse_listed_tables(const kp_paths *objects, const char *const *fi
             last = table;
             for (size_t file = 0; file < file_count; file++) {
                 if (strncmp(files[file], table.data, table.size + 1) == 0) {
-                    return refuse(table, format, NULL, error);
+                    return refuse(table, format, remedy, error);
                 }
             }
         }
     }
     return KP_OK;
+}
+
+kp_status kp_refuse_listed_tables(const kp_paths *objects, const char *const *files,
+                                  size_t file_count, kp_error *error) {
+    return look_in_listing(objects, files, file_count, NULL, error);
+}
+
+kp_status kp_refuse_table_as_store(const kp_paths *objects, const char *folder, kp_error *error) {
+    static const char remedy[] = "to list it as one table, name the folder above that";
+    return objects != NULL ? look_in_listing(objects, &folder, 1, remedy, error)
+                           : look_above(folder, remedy, error);
 }
 
 /* Keys are often good for one prefix only, and a folder that can't be listed is passed over as it

@@ -19,6 +19,11 @@ KP_MUST_CHECK kp_status kp_refuse_table_formats(const kp_source *source, kp_erro
 KP_MUST_CHECK kp_status kp_refuse_listed_tables(const kp_paths *objects, const char *const *files,
                                                 size_t file_count, kp_error *error);
 
+/* Fails when a folder whose entries are to be tables is a part of one. In S3, it ends in a slash
+ * and has the listed `objects`; on a disk, those are NULL. */
+KP_MUST_CHECK kp_status kp_refuse_table_as_store(const kp_paths *objects, const char *folder,
+                                                 kp_error *error);
+
 /* Fails when a folder of this S3 address, up to any pattern in it, is such a table. */
 KP_MUST_CHECK kp_status kp_refuse_tables_above(kp_source *source, const char *address,
                                                kp_error *error);

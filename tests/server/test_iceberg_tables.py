@@ -45,3 +45,14 @@ def test_metadata_may_name_files_only_within_the_roots(server, tmp_path, kind):
     table.save(server.root / "t")
     server.add_datastore()
     assert "outside the data roots" in server.container("t")["error"]
+
+
+def test_a_tables_own_files_are_no_containers(server):
+    table = Table([field(1, "id")])
+    table.commit(table.data({1: [1]}))
+    table.save(server.root / "t")
+    for path in ("t", "t/data"):
+        answer = server.request(
+            "POST", "datastores", {"name": "a", "path": str(server.root / path)}
+        )
+        assert b"name the folder above" in answer.content
