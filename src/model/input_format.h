@@ -26,7 +26,7 @@ typedef enum kp_format_trait {
 typedef struct kp_table_layout {
     const char *name;   /* with its article */
     const char *folder; /* its own, within a table, between slashes */
-    const char *sign;   /* in the name of a file there; NULL when the folder is enough */
+    const char *sign;   /* matches the name of a file there; NULL when the folder is enough */
     const char *remedy; /* for one who names its files */
 } kp_table_layout;
 

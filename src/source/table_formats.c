@@ -4,6 +4,7 @@
 #include "source/objects/listing.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -45,7 +46,7 @@ static bool is_table(const char *folder, const kp_table_layout *format) {
         return false;
     }
     const struct dirent *entry = readdir(listing);
-    while (entry != NULL && strstr(entry->d_name, format->sign) == NULL) {
+    while (entry != NULL && fnmatch(format->sign, entry->d_name, 0) != 0) {
         entry = readdir(listing);
     }
     const bool found = entry != NULL;
@@ -114,7 +115,7 @@ static kp_text table_of(const char *object, const kp_table_layout *format) {
     for (const char *at = object; (at = strstr(at, format->folder)) != NULL; at++) {
         last = at;
     }
-    return last != NULL && (format->sign == NULL || strstr(last, format->sign) != NULL)
+    return last != NULL && (format->sign == NULL || fnmatch(format->sign, last, 0) == 0)
                ? (kp_text){object, (size_t)(last - object)}
                : (kp_text){0};
 }

@@ -343,9 +343,12 @@ def test_a_commit_that_hadoop_never_renamed_is_passed_over(keyproof, table, tmp_
 
 def test_plain_json_may_be_named_like_metadata(keyproof, write):
     write("2026-01.metadata.json", '{"id": 1}\n{"id": 1}\n')
-    write("v1.metadata.json", '[{"id": 1}, {"id": 1}]')
-    for name in ["2026-01.metadata.json", "v1.metadata.json"]:
+    for name in ["a/metadata/v1.metadata.json", "b/metadata/orders.metadata.json"]:
+        write(name, '[{"id": 1}, {"id": 1}]')
+    for name in ["2026-01.metadata.json", "a/metadata/v1.metadata.json", "b"]:
         assert keyproof.check(name, "--unique", "id").status == 1
+    write("v2.metadata.json", "")
+    assert "cut short" in refusal(keyproof, "v2.metadata.json")
 
 
 def test_a_hint_may_be_behind_but_not_ahead(keyproof, history, write):

@@ -129,7 +129,8 @@ static kp_status holds_metadata(kp_source *source, const char *file, bool *holds
     kp_lake_storage storage = {.source = source, .folder = file};
     json_t *json = NULL;
     const kp_status status = kp_iceberg_load(&storage, file, &json, error);
-    *holds = json_object_get(json, "format-version") != NULL;
+    /* As plain JSON, a file that has lost its bytes would have no rows, and so fail no check. */
+    *holds = json_object_get(json, "format-version") != NULL || storage.input.size == 0;
     json_decref(json);
     kp_lake_storage_close(&storage);
     return status == KP_ERROR_DATA ? KP_OK : status;
@@ -140,8 +141,7 @@ static kp_status find_table(kp_source *source, kp_error *error) {
     KP_TRY(kp_lake_path(source, &lake, &path, error));
     const char *table = source->container->table;
     if (path != NULL && (table != NULL || names_a_file(source, path))) {
-        bool is_table =
-            table != NULL || source->container->format != NULL || folder_above(path).data != NULL;
+        bool is_table = table != NULL || source->container->format != NULL;
         KP_TRY(is_table ? KP_OK : holds_metadata(source, path, &is_table, error));
         source->title = !is_table ? NULL : table != NULL ? table : path;
         return KP_OK;
@@ -154,7 +154,7 @@ static kp_status open_table(kp_source *source, kp_error *error) {
 }
 
 static const kp_table_layout layout = {
-    "an Iceberg", KP_ICEBERG_METADATA, ".metadata.json",
+    "an Iceberg", KP_ICEBERG_METADATA, KP_ICEBERG_METADATA_NAME,
     "to check its current rows, name that folder alone, or its current metadata file"};
 
 const kp_input_format kp_iceberg_format = {

@@ -5,6 +5,7 @@
 
 #include "formats/iceberg/metadata.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 
 #define DIGITS "0123456789"
@@ -41,7 +42,7 @@ static uint64_t number_of(const char *name) {
 }
 
 static bool has_ending(const char *name) {
-    return name[0] != '.' &&
+    return fnmatch(KP_ICEBERG_METADATA_NAME, name, FNM_PERIOD) == 0 &&
            (kp_ends_with(name, ".metadata.json") || kp_ends_with(name, ".metadata.json.gz"));
 }
 

@@ -6,6 +6,9 @@
 
 #define KP_ICEBERG_METADATA "/metadata/"
 
+/* Each has a number or a UUID. */
+#define KP_ICEBERG_METADATA_NAME "*[0-9]*.metadata.json*"
+
 /* Such as v3.metadata.json or 00003-UUID.metadata.json. In a table, it needs no number. */
 bool kp_iceberg_is_named_as_metadata(const char *path, bool is_in_table);
 
