@@ -204,6 +204,18 @@ def test_a_file_with_no_ids_needs_the_name_mapping(keyproof, table, tmp_path):
     assert keyproof.check("t", "--not-null", "part").status == 0
 
 
+def test_a_column_that_is_not_mapped_is_not_the_field_0(keyproof):
+    table = Table([field(0, "id"), NEVER])
+    table.commit(table.data({"a": [1, 2], "b": [3, 4], "id": [7, 7], "never": [None, None]}))
+    mapping = [
+        {"names": ["b"]},
+        {"field-id": 0, "names": ["id"]},
+        {"field-id": 99, "names": ["never"]},
+    ]
+    table.metadata["properties"]["schema.name-mapping.default"] = json.dumps(mapping)
+    assert ids(keyproof, table) == [7, 7]
+
+
 def test_a_table_with_no_snapshot_asserts_nothing(keyproof, tmp_path):
     Table([field(1, "id")]).save(tmp_path / "t")
     assert keyproof.check("t", "--unique", "id").only["result"] == "unasserted"

@@ -2,6 +2,7 @@
 
 #include "formats/iceberg/defaults.h"
 #include "formats/iceberg/metadata.h"
+#include "formats/parquet/table.h"
 #include "model/spark_type.h"
 #include "value/take.h"
 
@@ -118,7 +119,9 @@ static kp_status read_mapping(const reader *own, const json_t *entries, kp_type 
         const json_t *names = json_object_get(entry, "names");
         kp_type member;
         KP_TRY(read_mapping(own, json_object_get(entry, "fields"), &member));
-        member.field_id = (int)kp_iceberg_number(entry, "field-id");
+        member.field_id = json_is_integer(json_object_get(entry, "field-id"))
+                              ? (int)kp_iceberg_number(entry, "field-id")
+                              : KP_UNMAPPED;
         for (size_t place = 0; place < json_array_size(names); place++) {
             const char *name = json_string_value(json_array_get(names, place));
             if (name == NULL) {

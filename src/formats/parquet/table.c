@@ -5,28 +5,30 @@
 
 #include <inttypes.h>
 
+static bool lacks_field_ids(const kp_type *stored) {
+    for (size_t index = 0; index < stored->member_count; index++) {
+        if (stored->members[index].field_id > 0) {
+            return false;
+        }
+    }
+    return stored->kind == KP_TYPE_STRUCT && stored->member_count > 0;
+}
+
 static void map_names(const kp_type *stored, const kp_type *mapping) {
+    const bool lacks_ids = lacks_field_ids(stored);
     for (size_t index = 0; index < stored->member_count; index++) {
         kp_type *member = (kp_type *)&stored->members[index];
         const char *name = kp_mapped_name(stored, index);
+        member->field_id = lacks_ids ? KP_UNMAPPED : member->field_id;
         for (size_t place = 0; place < mapping->member_count; place++) {
             const kp_type *entry = &mapping->members[place];
             if (strcmp(entry->name, name) == 0) {
-                member->field_id = member->field_id != 0 ? member->field_id : entry->field_id;
+                member->field_id = member->field_id > 0 ? member->field_id : entry->field_id;
                 map_names(member, entry);
                 break;
             }
         }
     }
-}
-
-static bool lacks_field_ids(const kp_type *stored) {
-    for (size_t index = 0; index < stored->member_count; index++) {
-        if (stored->members[index].field_id != 0) {
-            return false;
-        }
-    }
-    return stored->kind == KP_TYPE_STRUCT && stored->member_count > 0;
 }
 
 /* Refuses a file whose values would be taken for missing ones. */

@@ -19,6 +19,9 @@ typedef struct kp_parquet_file {
     size_t partition_count;
 } kp_parquet_file;
 
+/* The id of a member that a name mapping gives none. A table may have a field with the id 0. */
+enum { KP_UNMAPPED = -1 };
+
 /* What a name mapping calls this member of a collection. */
 static inline const char *kp_mapped_name(const kp_type *type, size_t member) {
     return type->kind == KP_TYPE_STRUCT  ? type->members[member].name
