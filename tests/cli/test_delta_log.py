@@ -183,6 +183,7 @@ def test_a_checkpoint_that_was_never_finished_is_passed_over(keyproof, tmp_path)
         (f"_delta_log/{3:020}.json", '{"add": {"path": "c.parquet%00"}}', "zero byte"),
         (f"_delta_log/{3:020}.json", '{"add": {"path": "abfss://a/b"}}', "in abfss://, which"),
         (f"_delta_log/{4:020}.crc", "{}", f"lacks the commit {4:020}.json"),
+        (f"_delta_log/{2:020}.{4:020}.compacted.json", "{}", f"lacks the commit {4:020}.json"),
         ("_delta_log/_last_checkpoint", '{"version": 10}', f"lacks the commit {4:020}.json"),
         (f"_delta_log/{4:020}.json", '{"protocol": {"minReaderVersion": 4}}', "version 4"),
         (f"_delta_log/{4:020}.json", '{"metaData": {"schemaString": "{"}}', "no schema"),

@@ -6,7 +6,7 @@
 
 enum { VERSION_DIGITS = 20, PART_DIGITS = 10 };
 
-typedef enum entry_kind { COMMIT, CHECKPOINT, CHECKSUM, OTHER } entry_kind;
+typedef enum entry_kind { COMMIT, CHECKPOINT, TRACE /* of a version */, OTHER } entry_kind;
 
 typedef struct entry {
     const char *address;
@@ -38,17 +38,19 @@ static bool take_number(const char **rest, size_t digits, uint64_t *number) {
 }
 
 /* N.json, N.crc, N.checkpoint.parquet, N.checkpoint.PART.PARTS.parquet, or for version 2,
- * N.checkpoint.UUID.json or .parquet. A compacted file only repeats commits. */
+ * N.checkpoint.UUID.json or .parquet. FIRST.N.compacted.json only repeats commits. */
 static entry entry_at(const char *address) {
     const char *rest = kp_base_name(address);
     entry found = {.address = address, .kind = OTHER, .part = 1, .part_count = 1};
     if (!take_number(&rest, VERSION_DIGITS, &found.version)) {
         return found;
     }
+    if (take_number(&rest, VERSION_DIGITS, &found.version)) {
+        found.kind = strcmp(rest, "compacted.json") == 0 ? TRACE : OTHER;
+        return found;
+    }
     if (!take_word(&rest, "checkpoint.")) {
-        found.kind = strcmp(rest, "json") == 0  ? COMMIT
-                     : strcmp(rest, "crc") == 0 ? CHECKSUM
-                                                : OTHER;
+        found.kind = strcmp(rest, "json") == 0 ? COMMIT : strcmp(rest, "crc") == 0 ? TRACE : OTHER;
         return found;
     }
     bool is_named = false;
@@ -107,8 +109,8 @@ static uint64_t last_listed(const listing *log) {
     return log->entries.count > 0 ? log->entries.items[log->entries.count - 1].version : 0;
 }
 
-/* A checksum, a part of a checkpoint and _last_checkpoint each show that their version exists, so
- * the loss of the last commits doesn't pass for an older table. */
+/* A checksum, a compacted file, a part of a checkpoint and _last_checkpoint each show that their
+ * version exists, so the loss of the last commits doesn't pass for an older table. */
 static kp_status find_latest(kp_lake_storage *storage, listing *log, uint64_t *latest,
                              kp_error *error) {
     KP_TRY(list_entries(storage, log, error));
