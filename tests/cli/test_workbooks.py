@@ -342,6 +342,19 @@ def test_a_sheet_that_lacks_a_field_may_be_more_of_the_table(keyproof, write, he
     assert keyproof.check("t.xlsx", "--unique", "id", "--not-null", "n").status == status
 
 
+@pytest.mark.parametrize(
+    ("rows", "other"),
+    [
+        ([["id", "km"], ["Rome", 1], ["Rome", 2]], ["id", "Rome", "Oslo"]),
+        ([["From", "May"], ["id", "km"], [1, 1], [1, 2]], ["id", 1, 2]),
+        ([["From", "May"], ["id", "note"], ["note"], ["note"]], ["id", "note"]),
+    ],
+)
+def test_a_table_is_not_taken_for_a_list_of_columns(keyproof, write, rows, other):
+    write("t.xlsx", workbook({"Data": rows, "Other": [other, ["x", 0]]}))
+    assert '"Data", "Other"; name one' in keyproof.check("t.xlsx", "--unique", "id").stderr
+
+
 def test_only_a_workbook_has_sheets(keyproof, write):
     write("t.csv", "id\n1\n")
     assert "only a workbook" in keyproof.check("t.csv", "--unique", "id", "--sheet", "S").stderr

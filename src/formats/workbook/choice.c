@@ -14,8 +14,10 @@ typedef struct candidate {
     size_t header_count; /* the rows that name so many */
     kp_text *names;      /* the first such row's other cells */
     size_t name_count;
+    bool is_headed;  /* a row above it has as many values */
     uint32_t column; /* there, of a field */
-    kp_text below;   /* the next value in that column */
+    kp_text below;   /* the next value in that column; empty if it is no text */
+    size_t widest;   /* the most values of a row so far */
 } candidate;
 
 typedef struct probing {
@@ -54,20 +56,20 @@ static kp_status weigh_row(void *context, uint32_t row, const kp_sheet_cell *cel
     probing *job = context;
     candidate *own = job->own;
     size_t named = 0;
-    bool is_filled = false;
+    size_t width = 0;
     for (const kp_sheet_cell *cell = cells; cell < cells + count; cell++) {
         if (cell->text.size == 0) {
             continue;
         }
-        is_filled = true;
+        width++;
         const size_t field = kp_name_index_first(&job->fields, cell->text, KP_NAME_ALIKE);
         if (field != KP_NO_NAME) {
             named += job->last_rows[field] != row;
             job->last_rows[field] = row;
         }
         if (own->header_count == 1 && own->below.data == NULL && cell->column == own->column) {
-            own->below =
-                (kp_text){cell->text.data, KP_MIN(cell->text.size, (size_t)LONGEST_NAME + 1)};
+            const size_t most = cell->kind == KP_CELL_TEXT ? LONGEST_NAME + 1 : 0;
+            own->below = (kp_text){cell->text.data, KP_MIN(cell->text.size, most)};
             own->below.data = kp_arena_text(&job->arena, own->below);
             KP_TRY_ALLOC(own->below.data, error);
         }
@@ -75,11 +77,13 @@ static kp_status weigh_row(void *context, uint32_t row, const kp_sheet_cell *cel
     if (named > own->named) {
         own->named = named;
         own->header_count = 0;
+        own->is_headed = own->widest >= width;
         KP_TRY_ALLOC(note_header(job, cells, count), error);
     }
     own->header_count += named > 0 && named == own->named;
-    own->is_filled |= is_filled;
-    job->rows += is_filled && row > job->source->container->csv.skip;
+    own->widest = KP_MAX(own->widest, width);
+    own->is_filled |= width > 0;
+    job->rows += width > 0 && row > job->source->container->csv.skip;
     job->is_enough = job->rows == OPENING_ROWS || (own->is_filled && job->field_count == 0);
     return KP_OK;
 }
@@ -114,11 +118,6 @@ static bool has_name(const candidate *table, kp_text name) {
     return false;
 }
 
-/* A sheet that explains another's columns has their names one below the other. */
-static bool explains(const candidate *own, const candidate *table) {
-    return own->header_count == 1 && own->below.data != NULL && has_name(table, own->below);
-}
-
 /* As last month's sheet does, from before a column was added. */
 static bool resembles(const candidate *own, const candidate *table) {
     size_t shared = own->named;
@@ -126,6 +125,13 @@ static bool resembles(const candidate *own, const candidate *table) {
         shared += has_name(table, own->names[index]);
     }
     return 2 * shared > own->named + own->name_count;
+}
+
+/* A sheet that explains another's columns has their names one below the other, under a header of
+ * its own. Without that header it may be the table, whose values head the columns of a pivot. */
+static bool explains(const candidate *own, const candidate *table) {
+    return own->header_count == 1 && own->is_headed && own->below.size > 0 &&
+           has_name(table, own->below) && !resembles(own, table);
 }
 
 /* Leaves those with all the fields, and those that have some and resemble the first of them. */
