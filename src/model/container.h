@@ -39,6 +39,7 @@ enum {
     KP_READING_NANOSECONDS = 64,   /* filters keep them even where Spark's answer has none */
     KP_READING_SERIALS =
         128, /* among a sheet's plain numbers, a date is the number it is stored as */
+    KP_READING_MERGES = 256, /* a sheet's merged cell has its value in each of its rows */
 };
 
 typedef struct kp_container {

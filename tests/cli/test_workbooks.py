@@ -203,6 +203,24 @@ def test_a_formula_with_no_result_proves_nothing(keyproof, write):
     assert (run.status, run.checks[0]["records"]) == (0, 2)
 
 
+@pytest.mark.parametrize(
+    ("ranges", "options", "status"),
+    [
+        (["A2:A3"], ["--unique", "a,b"], 2),
+        (["A4:A5", "A2:A3"], ["--unique", "b", "--filter", "a = 'x'"], 2),
+        (["A4:A5"], ["--unique", "a,b"], 0),
+        (["A1:A3", "A2:B2", "A2", "A2:?"], ["--unique", "a,b"], 0),
+    ],
+)
+def test_a_merged_cell_may_hold_for_all_its_rows(keyproof, ranges, options, status):
+    rows = [["a", "b"], ["x", 1], [None, 1], ["y", 2], [None, 3]]
+    merges = "".join(f'<mergeCell ref="{cells}"/>' for cells in ranges)
+    book = changed(SHEET, "</sheetData>", f"</sheetData><mergeCells>{merges}</mergeCells>", rows)
+    run = keyproof.check("-", "--input-format", "xlsx", *options, stdin=book)
+    assert run.status == status
+    assert ("line 2: the column 'a' has cells that are merged" in run.stderr) == (status == 2)
+
+
 # ---- Rows ----
 
 

@@ -136,6 +136,22 @@ static bool find_nulls(kp_text_cursor *cursor, size_t index, size_t count,
     return any;
 }
 
+/* A merge that starts above the rows is part of the header. */
+static void fill_merged(const kp_text_cursor *cursor, size_t position, bool as_serials,
+                        size_t count, kp_text *texts) {
+    const kp_text_file *file = cursor->window.file;
+    const uint32_t column = file->sheet->columns[position].index;
+    for (size_t row = 0; row < count; row++) {
+        const uint64_t line = kp_text_cursor_line(cursor, row);
+        const size_t before = kp_merges_before(file->sheet, column, line);
+        const kp_sheet_merge *merge = before > 0 ? &file->sheet->merges[before - 1] : NULL;
+        if (merge != NULL && merge->column == column && merge->last_row >= line &&
+            merge->first_row >= file->first_line) {
+            texts[row] = as_serials ? merge->serial : merge->text;
+        }
+    }
+}
+
 static kp_column csv_column(kp_text_cursor *cursor, size_t index, const kp_split_row *rows,
                             size_t count, const kp_column_cells *cells) {
     const kp_text_scan *scan = cursor->scan;
@@ -144,10 +160,14 @@ static kp_column csv_column(kp_text_cursor *cursor, size_t index, const kp_split
     if (position == KP_ABSENT) {
         memset(cells->texts, 0, count * sizeof *cells->texts);
         memset(cells->valid, 0, (count + 63) / 64 * sizeof *cells->valid);
-    } else if ((scan->table->source->container->readings & KP_READING_SERIALS) != 0 &&
-               cursor->window.file->sheet != NULL) {
-        kp_sheet_take_cells(&cursor->window, rows, count, position,
-                            scan->table->mixes_dates[scan->columns[index]], cells->texts);
+    } else if (cursor->window.file->sheet != NULL) {
+        const unsigned readings = scan->table->source->container->readings;
+        const bool as_serials =
+            (readings & KP_READING_SERIALS) != 0 && scan->table->mixes_dates[scan->columns[index]];
+        kp_sheet_take_cells(&cursor->window, rows, count, position, as_serials, cells->texts);
+        if ((readings & KP_READING_MERGES) != 0) {
+            fill_merged(cursor, position, as_serials, count, cells->texts);
+        }
     } else {
         kp_csv_take_cells(&cursor->window, rows, count, position, cells->texts);
     }

@@ -54,6 +54,30 @@ static kp_status doubt_mixture(const kp_text_table *table, size_t column, kp_err
                          place.file, place.line, name);
 }
 
+static kp_status doubt_merges(const kp_text_table *table, size_t column, kp_error *error) {
+    const kp_source *source = table->source;
+    for (const kp_table_file *file = table->files; file < table->files + table->file_count;
+         file++) {
+        const kp_sheet_column *own = column_of(file, column);
+        const kp_sheet_lines *lines = file->text.sheet;
+        const size_t at =
+            own != NULL ? kp_merges_before(lines, own->index, file->text.first_line) : 0;
+        if (own == NULL || at == lines->merge_count || lines->merges[at].column != own->index) {
+            continue;
+        }
+        const char *name = table->columns.items[column];
+        const kp_container other = kp_with_reading(source->container, KP_READING_MERGES);
+        return kp_doubts_add(
+            source->setup.doubts, (kp_doubt){name, .other = &other, .reading = "merges are filled"},
+            error,
+            "%s, line %" PRIu32 ": the column '%s' has cells that are merged across rows, so "
+            "their value is either the first row's or every row's; unmerge them, as pandas does "
+            "with merge_cells=False",
+            file->text.input.name, lines->merges[at].first_row, name);
+    }
+    return KP_OK;
+}
+
 static kp_status doubt_formulas(const kp_text_table *table, size_t column, kp_error *error) {
     const kp_source *source = table->source;
     for (const kp_table_file *file = table->files; file < table->files + table->file_count;
@@ -77,7 +101,10 @@ static kp_status doubt_formulas(const kp_text_table *table, size_t column, kp_er
 }
 
 kp_status kp_sheets_doubt_column(const kp_text_table *table, size_t column, kp_error *error) {
-    const bool is_tried = (table->source->container->readings & KP_READING_SERIALS) != 0;
-    KP_TRY(table->mixes_dates[column] && !is_tried ? doubt_mixture(table, column, error) : KP_OK);
+    const unsigned untried = ~table->source->container->readings;
+    KP_TRY(table->mixes_dates[column] && (untried & KP_READING_SERIALS) != 0
+               ? doubt_mixture(table, column, error)
+               : KP_OK);
+    KP_TRY((untried & KP_READING_MERGES) != 0 ? doubt_merges(table, column, error) : KP_OK);
     return doubt_formulas(table, column, error);
 }

@@ -13,6 +13,7 @@
 #define KP_FORMATS_TEXT_SHEET_LINES_H
 
 #include "base/text.h"
+#include "base/vector.h"
 
 #include <stdint.h>
 
@@ -45,6 +46,15 @@ typedef struct kp_sheet_column {
     uint32_t first_unsaved_row;
 } kp_sheet_column;
 
+/* Cells of one column that are merged, and the value of the first. */
+typedef struct kp_sheet_merge {
+    uint32_t column; /* in the sheet */
+    uint32_t first_row;
+    uint32_t last_row;
+    kp_text text;
+    kp_text serial; /* the stored number of a date or a time, or else the text */
+} kp_sheet_merge;
+
 /* What reading the lines takes. A position counts among `columns`, which has all up to the last
  * with a value, but for long runs of empty ones. */
 typedef struct kp_sheet_lines {
@@ -54,6 +64,15 @@ typedef struct kp_sheet_lines {
     uint32_t last_row;
     const kp_text *kept;
     size_t kept_count;
+    const kp_sheet_merge *merges; /* by column, then by row */
+    size_t merge_count;
 } kp_sheet_lines;
+
+/* The number of merges that start before this cell. */
+static inline size_t kp_merges_before(const kp_sheet_lines *lines, uint32_t column, uint64_t row) {
+    const kp_sheet_merge *all = lines->merges;
+    return KP_BISECT(at, lines->merge_count,
+                     all[at].column != column ? all[at].column < column : all[at].first_row < row);
+}
 
 #endif

@@ -23,6 +23,7 @@ typedef struct kp_sheet_store {
     kp_arena *arena;    /* lives as long as the table */
     size_t spare;       /* bytes that kept texts may still take there */
     size_t longest_row; /* in bytes */
+    size_t merge_room;  /* bytes that merges may still take */
 } kp_sheet_store;
 
 typedef struct kp_sheet_writer {

@@ -195,9 +195,8 @@ kp_status kp_text_table_open_tuned(kp_source *source, kp_text_syntax syntax, kp_
                             .spool = {.folder = source->setup.temp_dir, .descriptor = -1},
                             .file_count = source->file_count,
                             .lock = PTHREAD_MUTEX_INITIALIZER};
-    made->sheets =
-        (kp_sheet_store){&made->spool, &made->arena,
-                         kp_memory_for_reading(source->setup.memory_limit) / 4, tuning.longest_row};
+    const size_t share = kp_memory_for_reading(source->setup.memory_limit) / 4;
+    made->sheets = (kp_sheet_store){&made->spool, &made->arena, share, tuning.longest_row, share};
     const kp_status status = fill(made, error);
     if (status != KP_OK) {
         kp_text_table_close(made);

@@ -11,7 +11,20 @@
 
 #include <inttypes.h>
 
-enum { WORKSHEET = 1, SHEET_DATA, ROW, CELL, VALUE, FORMULA, INLINE, TEXT, RUN, RUN_TEXT };
+enum {
+    WORKSHEET = 1,
+    SHEET_DATA,
+    ROW,
+    CELL,
+    VALUE,
+    FORMULA,
+    INLINE,
+    TEXT,
+    RUN,
+    RUN_TEXT,
+    MERGES,
+    MERGE
+};
 
 /* Excel's limit. A sheet may go beyond it, but not by empty rows alone. */
 enum { MOST_EMPTY_ROWS = 1 << 20 };
@@ -167,6 +180,19 @@ static kp_status start_cell(reading *job, kp_xml_attributes attributes, kp_error
     return KP_OK;
 }
 
+/* A range that can't be read merges nothing. */
+static kp_status take_merge(const reading *job, const char *range, kp_error *error) {
+    cell_name first = {0};
+    const size_t size = strcspn(range, ":");
+    memcpy(first.text, range, KP_MIN(size, sizeof first.text - 1));
+    kp_sheet_merge merge = {0};
+    return job->taker->merge != NULL && range[size] == ':' &&
+                   read_reference(first.text, &merge.first_row, &merge.column) &&
+                   read_reference(range + size + 1, &merge.last_row, &(uint32_t){0})
+               ? job->taker->merge(job->taker->context, merge, error)
+               : KP_OK;
+}
+
 /* ---- Values ---- */
 
 static kp_status fail_to_hold(const reading *job, kp_error *error) {
@@ -281,9 +307,10 @@ static kp_status read_value(reading *job, kp_sheet_cell *cell, kp_error *error) 
 /* ---- Elements ---- */
 
 static kp_status start(void *context, int element, kp_xml_attributes attributes, kp_error *error) {
-    return element == CELL  ? start_cell(context, attributes, error)
-           : element == ROW ? start_row(context, attributes, error)
-                            : KP_OK;
+    return element == CELL    ? start_cell(context, attributes, error)
+           : element == ROW   ? start_row(context, attributes, error)
+           : element == MERGE ? take_merge(context, kp_xml_attribute(attributes, "ref"), error)
+                              : KP_OK;
 }
 
 static kp_status end(void *context, int element, kp_text text, kp_error *error) {
@@ -326,7 +353,9 @@ kp_status kp_sheet_read(kp_book *book, const kp_sheet *sheet, const kp_row_taker
                                               [INLINE] = {CELL, "is"},
                                               [TEXT] = {INLINE, "t", KP_XML_TEXT},
                                               [RUN] = {INLINE, "r"},
-                                              [RUN_TEXT] = {RUN, "t", KP_XML_TEXT}};
+                                              [RUN_TEXT] = {RUN, "t", KP_XML_TEXT},
+                                              [MERGES] = {WORKSHEET, "mergeCells"},
+                                              [MERGE] = {MERGES, "mergeCell"}};
     const kp_package *package = &book->contents.package;
     if (sheet->part == NULL) {
         kp_error_set(error, KP_ERROR_DATA, "the part that holds the sheet '%s' is missing",

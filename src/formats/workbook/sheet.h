@@ -21,6 +21,8 @@ typedef struct kp_row_taker {
     void *context;
     kp_sheet_writer *keeper; /* of the long texts that repeat; or NULL */
     const bool *is_enough;   /* no more rows are read once this is set; or NULL */
+    /* Told after the rows of the first column of each range that is merged; or NULL. */
+    kp_status (*merge)(void *context, kp_sheet_merge merge, kp_error *error);
 } kp_row_taker;
 
 KP_MUST_CHECK kp_status kp_sheet_read(kp_book *book, const kp_sheet *sheet,

@@ -3,12 +3,14 @@
 #include "base/memory.h"
 #include "formats/csv/csv.h"
 #include "formats/workbook/choice.h"
+#include "formats/workbook/merges.h"
 #include "source/file_input.h"
 
 typedef struct open_book {
     kp_spool copy; /* of a stream or a URL */
     kp_input input;
     kp_book book;
+    kp_merges merges;
 } open_book;
 
 /* Close it even after a failure. */
@@ -27,21 +29,28 @@ static kp_status open_file(open_book *own, kp_source *source, size_t file, size_
 static void close_file(open_book *own) {
     kp_shared_strings_free(&own->book.strings);
     free(own->book.styles.items);
+    free(own->merges.found.items);
     kp_contents_close(&own->book.contents);
     kp_spool_close(&own->copy);
 }
 
-static kp_status add_row(void *writer, uint32_t row, const kp_sheet_cell *cells, size_t count,
+static kp_status add_row(void *merges, uint32_t row, const kp_sheet_cell *cells, size_t count,
                          kp_error *error) {
-    return kp_sheet_add_row(writer, row, cells, count, error);
+    return kp_sheet_add_row(((kp_merges *)merges)->writer, row, cells, count, error);
+}
+
+static kp_status add_merge(void *merges, kp_sheet_merge merge, kp_error *error) {
+    return kp_merges_add(merges, merge, error);
 }
 
 static kp_status copy_sheet(open_book *own, kp_sheet_writer *writer, const kp_sheet_lines **lines,
                             kp_error *error) {
     const kp_sheet *sheet = NULL;
     KP_TRY(kp_sheet_choose(&own->book, &sheet, error));
-    KP_TRY(kp_sheet_read(&own->book, sheet, &(kp_row_taker){add_row, writer, .keeper = writer},
-                         error));
+    own->merges.writer = writer;
+    const kp_row_taker taker = {add_row, &own->merges, writer, .merge = add_merge};
+    KP_TRY(kp_sheet_read(&own->book, sheet, &taker, error));
+    KP_TRY(kp_merges_finish(&own->merges, &own->book, sheet, error));
     KP_TRY(kp_input_verify(&own->input, error));
     return kp_sheet_finish(writer, lines, error);
 }
