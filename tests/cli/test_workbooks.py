@@ -203,6 +203,16 @@ def test_a_formula_with_no_result_proves_nothing(keyproof, write):
     assert (run.status, run.checks[0]["records"]) == (0, 2)
 
 
+@pytest.mark.parametrize(("asks", "last", "status"), [(1, 0, 2), (1, 5, 0), (0, 0, 0)])
+def test_a_zero_may_stand_for_no_result(keyproof, write, asks, last, status):
+    rows = [["id"], *([Xml(f"<c><f>B1</f><v>{result}</v></c>")] for result in (0, last))]
+    setting = f'</sheets><calcPr fullCalcOnLoad="{asks}"/>'
+    write("t.xlsx", changed("xl/workbook.xml", "</sheets>", setting, rows))
+    run = keyproof.check("t.xlsx", "--not-null", "id")
+    assert run.status == status
+    assert ("line 2: the column 'id' has a formula" in run.stderr) == (status == 2)
+
+
 @pytest.mark.parametrize(
     ("ranges", "options", "status"),
     [

@@ -78,24 +78,39 @@ static kp_status doubt_merges(const kp_text_table *table, size_t column, kp_erro
     return KP_OK;
 }
 
+/* A row among the formulas from `first` to `last` that is in the table, or 0. */
+static uint32_t row_among(const kp_text_table *table, const kp_text_file *file, uint32_t first,
+                          uint32_t last) {
+    const size_t footer = table->source->container->csv.skip_footer;
+    if (last < file->first_line || (footer > 0 && first + footer > file->sheet->last_row)) {
+        return 0;
+    }
+    return first >= file->first_line ? first : last;
+}
+
 static kp_status doubt_formulas(const kp_text_table *table, size_t column, kp_error *error) {
     const kp_source *source = table->source;
     for (const kp_table_file *file = table->files; file < table->files + table->file_count;
          file++) {
         const kp_sheet_column *own = column_of(file, column);
-        const size_t footer = source->container->csv.skip_footer;
-        if (own == NULL || own->last_rows[KP_CELL_UNSAVED] < file->text.first_line ||
-            (footer > 0 && own->first_unsaved_row + footer > file->text.sheet->last_row)) {
+        if (own == NULL) {
+            continue;
+        }
+        uint32_t row =
+            row_among(table, &file->text, own->first_unsaved_row, own->last_rows[KP_CELL_UNSAVED]);
+        const bool is_zero = row == 0 && !own->has_results;
+        row =
+            is_zero ? row_among(table, &file->text, own->first_zero_row, own->last_zero_row) : row;
+        if (row == 0) {
             continue;
         }
         const char *name = table->columns.items[column];
-        const bool is_first_a_row = own->first_unsaved_row >= file->text.first_line;
         return kp_doubts_add(
             source->setup.doubts, (kp_doubt){.field = name}, error,
             "%s, line %" PRIu32 ": the column '%s' has a formula whose result was "
-            "not saved; open the workbook in a spreadsheet program and save it",
-            file->text.input.name,
-            is_first_a_row ? own->first_unsaved_row : own->last_rows[KP_CELL_UNSAVED], name);
+            "not saved%s; open the workbook in a spreadsheet program%s and save it",
+            file->text.input.name, row, name, is_zero ? ", but for a 0 in its place" : "",
+            is_zero ? ", recalculate all its cells" : "");
     }
     return KP_OK;
 }

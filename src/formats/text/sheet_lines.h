@@ -44,6 +44,9 @@ typedef struct kp_sheet_column {
     uint32_t index;                         /* in the sheet, from 0 */
     uint32_t last_rows[KP_CELL_KIND_COUNT]; /* 0 when it has none of the kind */
     uint32_t first_unsaved_row;
+    uint32_t first_zero_row; /* of the formulas whose 0 may stand for no result */
+    uint32_t last_zero_row;
+    bool has_results; /* some other formula has one */
 } kp_sheet_column;
 
 /* Cells of one column that are merged, and the value of the first. */

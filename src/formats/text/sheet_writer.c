@@ -77,6 +77,11 @@ static bool note_cell(kp_sheet_writer *writer, uint32_t row, const kp_sheet_cell
     if (cell->kind == KP_CELL_UNSAVED && column->first_unsaved_row == 0) {
         column->first_unsaved_row = row;
     }
+    if (cell->saved == KP_SAVED_ZERO) {
+        column->first_zero_row = column->first_zero_row > 0 ? column->first_zero_row : row;
+        column->last_zero_row = row;
+    }
+    column->has_results |= cell->saved == KP_SAVED_RESULT;
     return true;
 }
 

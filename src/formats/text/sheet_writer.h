@@ -9,12 +9,20 @@
 #include "io/spool.h"
 #include "source/source.h"
 
+/* What was saved with a formula. */
+typedef enum kp_saved {
+    KP_SAVED_NOTHING,
+    KP_SAVED_RESULT,
+    KP_SAVED_ZERO, /* by a writer that may put it for any result that it lacks */
+} kp_saved;
+
 typedef struct kp_sheet_cell {
     uint32_t column;
     kp_cell_kind kind;
     kp_text text;   /* UTF-8; empty for NULL */
     kp_text serial; /* for a time, a date or a duration */
     size_t kept;    /* what kp_sheet_keep gave for the text; or 0 */
+    kp_saved saved;
 } kp_sheet_cell;
 
 /* What the sheets of one table share. */

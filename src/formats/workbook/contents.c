@@ -161,7 +161,7 @@ static const kp_zip_entry *related(const opening *job, const char *kind) {
 
 /* ---- The workbook part ---- */
 
-enum { WORKBOOK = 1, PROPERTIES, SHEETS, SHEET };
+enum { WORKBOOK = 1, PROPERTIES, SHEETS, SHEET, CALCULATION };
 
 static kp_status add_sheet(opening *job, kp_xml_attributes attributes, kp_error *error) {
     kp_contents *contents = job->contents;
@@ -188,13 +188,18 @@ static kp_status add_sheet(opening *job, kp_xml_attributes attributes, kp_error 
                                                                   : fail_to_list(contents, error);
 }
 
+static bool is_set(kp_xml_attributes attributes, const char *name) {
+    const char *setting = kp_xml_attribute(attributes, name);
+    return strcmp(setting, "1") == 0 || strcasecmp(setting, "true") == 0;
+}
+
 static kp_status take_element(void *context, int element, kp_xml_attributes attributes,
                               kp_error *error) {
     opening *job = context;
     if (element == PROPERTIES) {
-        const char *setting = kp_xml_attribute(attributes, "date1904");
-        job->contents->counts_from_1904 =
-            strcmp(setting, "1") == 0 || strcasecmp(setting, "true") == 0;
+        job->contents->counts_from_1904 = is_set(attributes, "date1904");
+    } else if (element == CALCULATION) {
+        job->contents->awaits_results = is_set(attributes, "fullCalcOnLoad");
     }
     return element == SHEET ? add_sheet(job, attributes, error) : KP_OK;
 }
@@ -203,7 +208,8 @@ static kp_status read_contents(opening *job, kp_error *error) {
     static const kp_xml_element elements[] = {[WORKBOOK] = {0, "workbook"},
                                               [PROPERTIES] = {WORKBOOK, "workbookPr"},
                                               [SHEETS] = {WORKBOOK, "sheets"},
-                                              [SHEET] = {SHEETS, "sheet"}};
+                                              [SHEET] = {SHEETS, "sheet"},
+                                              [CALCULATION] = {WORKBOOK, "calcPr"}};
     kp_contents *contents = job->contents;
     const kp_package *package = &contents->package;
     const kp_zip_entries entries = kp_zip_list(package->zip);

@@ -18,6 +18,7 @@ typedef struct kp_contents {
     const kp_zip_entry *strings; /* or NULL */
     const kp_zip_entry *styles;  /* or NULL */
     bool counts_from_1904;
+    bool awaits_results; /* its writer asks for all formulas to be computed when it is opened */
 } kp_contents;
 
 /* Borrows the input. A file of another kind gets an error that names the kind. Close the contents

@@ -300,6 +300,11 @@ static kp_status read_value(reading *job, kp_sheet_cell *cell, kp_error *error) 
     if (job->text.failed || job->value.failed) {
         return fail_to_hold(job, error);
     }
+    if (job->has_formula && cell->kind != KP_CELL_UNSAVED) {
+        const bool is_zero = job->type == NUMBER && kp_text_equal(value, kp_text_of("0"));
+        cell->saved =
+            is_zero && job->book->contents.awaits_results ? KP_SAVED_ZERO : KP_SAVED_RESULT;
+    }
     KP_TRY(hold(job, &cell->serial, error));
     return hold(job, &cell->text, error);
 }
