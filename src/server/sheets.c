@@ -1,6 +1,7 @@
 #include "server/sheets.h"
 
 #include "server/health.h"
+#include "server/suites.h"
 #include "source/names.h"
 
 const char *srv_entry_of(const json_t *location) {
@@ -38,6 +39,33 @@ static kp_status add(const workbook *book, const char *sheet, const json_t *know
     return KP_OK;
 }
 
+/* Whether a check of all the fields that the whole file had would need no sheet to be named. It
+ * does when another has them below a title, or has gained or lost a few. */
+static kp_status is_plain_choice(const workbook *book, const kp_run_options *options,
+                                 bool *is_plain) {
+    srv_work *work = book->work;
+    const json_t *fields = json_object_get(book->whole, "fields");
+    json_t *names = srv_hold(work, json_array());
+    for (size_t index = 0; index < json_array_size(fields); index++) {
+        const char *name = srv_text(json_array_get(fields, index), "name");
+        /* No header holds the name of a column that has none. */
+        KP_TRY_ALLOC(strncmp(name, "_c", 2) == 0 ||
+                         json_array_append_new(names, json_string(name)) == 0,
+                     &work->error);
+    }
+    json_t *data =
+        srv_hold(work, json_pack("{ss}", "path", srv_text(location_at(book, 0), "path")));
+    KP_TRY_ALLOC(json_object_update(data, json_object_get(book->whole, "read_options")) == 0,
+                 &work->error);
+    const char *place = srv_dump(work, data, 0);
+    KP_TRY_ALLOC(place, &work->error);
+    const kp_status status = srv_suite_verify(
+        work, place, srv_hold(work, json_pack("[{ss sO}]", "rule", "unique", "fields", names)),
+        options);
+    *is_plain = status == KP_OK;
+    return status == KP_ERROR_CANCELLED ? status : KP_OK;
+}
+
 /* Sets `heir` to the only sheet that has the fields which the whole file had, if there is one. */
 static kp_status find_heir(const workbook *book, const kp_run_options *options, const char **heir) {
     srv_work *work = book->work;
@@ -53,7 +81,9 @@ static kp_status find_heir(const workbook *book, const kp_run_options *options, 
             *heir = count++ == 0 ? sheet_at(book, index) : NULL;
         }
     }
-    *heir = *heir != NULL && json_object_get(book->known, *heir) == NULL ? *heir : NULL;
+    bool is_plain = false;
+    KP_TRY(*heir != NULL ? is_plain_choice(book, options, &is_plain) : KP_OK);
+    *heir = is_plain && json_object_get(book->known, *heir) == NULL ? *heir : NULL;
     return KP_OK;
 }
 

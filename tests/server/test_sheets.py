@@ -52,10 +52,11 @@ def test_a_container_stays_with_its_data_as_sheets_come(server, save):
     assert verdict(server, check) == "failed"
 
 
-def test_of_two_sheets_alike_neither_is_taken_unasked(server, save):
+@pytest.mark.parametrize("later", [ORDERS, [["id", "note", "new"], *ORDERS[1:]]])
+def test_of_two_sheets_alike_neither_is_taken_unasked(server, save, later):
     save(Jan=CLEAN)
     check = server.add_check("book")
-    assert save(Jan=CLEAN, Feb=ORDERS) == {
+    assert save(Jan=CLEAN, Feb=later) == {
         "book": (None, "Unreadable"),
         "book.Jan": ("Jan", "Available"),
         "book.Feb": ("Feb", "Available"),
