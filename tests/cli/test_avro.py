@@ -280,3 +280,12 @@ def test_large_blocks_take_turns_at_the_memory(keyproof, write):
     assert counts(keyproof.check("t", *limits)) == (288, 288)
     write("t/c.avro", start + large(24))
     assert "an Avro block this large needs more memory" in keyproof.check("t", *limits).stderr
+
+
+@pytest.mark.parametrize(("later", "status"), [((1, 3, 2), 2), ((1, 2, 3), 1)])
+def test_a_branch_that_moved_lets_no_key_pass(keyproof, write, later, status):
+    for number, sizes in enumerate([(1, 2), later]):
+        schema = record(n="long", id=[fixed(size) for size in sizes])
+        write(f"t/{number}.avro", hand.file(schema, [long(number) + long(sizes.index(2)) + b"ab"]))
+    assert keyproof.check("t", "--unique=id").status == status
+    assert keyproof.check("t", "--unique=n").status == 0

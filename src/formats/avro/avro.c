@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "formats/avro/files.h"
+#include "formats/avro/unions.h"
 #include "source/file_input.h"
 
 typedef struct opening {
@@ -114,6 +115,7 @@ static kp_status open_files(kp_source *source, kp_error *error) {
     kp_avro_reader_close(&job.reader);
     kp_text_index_free(&job.schemas);
     KP_TRY(status);
+    KP_TRY(kp_avro_doubt_unions(source, files, error));
     return kp_typed_fields_init(source, files->schemas.items, files->schemas.count, error);
 }
 

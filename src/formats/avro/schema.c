@@ -212,6 +212,7 @@ static kp_status define(parsing *job, const attributes *own, kp_avro_node *node,
     KP_TRY(is_json(own->of[NAMESPACE], '"') ? read_string(job, own->of[NAMESPACE], &within->space)
                                             : KP_OK);
     KP_TRY(qualify(job, within->space, &name));
+    node->name = name;
     const char *dot = memrchr(name.data, '.', name.size);
     within->space = (kp_text){name.data, dot != NULL ? (size_t)(dot - name.data) : 0};
     size_t *place = kp_text_index_at(&job->names, name);

@@ -40,6 +40,7 @@ typedef struct kp_avro_node {
     bool has_choice; /* a union whose type is a struct, with a member for each branch but null */
     size_t weight;   /* the types within it, itself included, with every name written out */
     size_t height;
+    kp_text name; /* the full one, if it has any */
 } kp_avro_node;
 
 /* `root` has the type of a struct: a schema that is no record becomes the one field `value`.
