@@ -42,6 +42,10 @@ enum {
     KP_READING_MERGES = 256, /* a sheet's merged cell has its value in each of its rows */
 };
 
+/* A `sheet` that no workbook can have. It lets no fields choose among several, and suits any
+ * format. */
+#define KP_ONLY_SHEET "[only]"
+
 typedef struct kp_container {
     const char *name;
     const char *const *paths; /* files, folders, globs or "-", from the working directory */

@@ -1,5 +1,6 @@
 #include "server/suites.h"
 
+#include "model/container.h"
 #include "server/advice.h"
 
 static kp_status make_suite(srv_work *work, const char *data, const json_t *definitions,
@@ -12,6 +13,18 @@ static kp_status make_suite(srv_work *work, const char *data, const json_t *defi
         KP_TRY(kp_suite_add_check(*suite, json, &work->error));
     }
     return data != NULL ? kp_suite_set_data(*suite, data, &work->error) : KP_OK;
+}
+
+/* A container stands for one table, so its checks' fields may not lead them to another sheet. NULL
+ * when out of memory. */
+static const char *with_own_sheet(srv_work *work, const char *data) {
+    json_t *keys = srv_parse(work, data);
+    if (keys != NULL && (srv_text(keys, "path") == NULL || srv_text(keys, "sheet") != NULL)) {
+        return data;
+    }
+    return json_object_set_new(keys, "sheet", json_string(KP_ONLY_SHEET)) == 0
+               ? srv_dump(work, keys, 0)
+               : NULL;
 }
 
 kp_status srv_suite_verify(srv_work *work, const char *data, const json_t *definitions,
@@ -29,6 +42,8 @@ kp_status srv_suite_each_failed_row(srv_work *work, const char *data, json_t *de
                                     const kp_run_options *options, kp_row_fn take, void *context) {
     kp_run_options with_lines = *options;
     with_lines.failed_row_lines = true;
+    data = with_own_sheet(work, data);
+    KP_TRY_ALLOC(data, &work->error);
     kp_suite *suite = NULL;
     kp_status status = make_suite(work, data, srv_hold(work, json_pack("[O]", definition)), &suite);
     if (status == KP_OK) {
@@ -116,7 +131,9 @@ kp_status srv_suite_run(srv_work *work, const char *data, const json_t *definiti
                         const kp_run_options *options, srv_report *report) {
     kp_suite *suite = NULL;
     kp_report *made = NULL;
-    kp_status status = make_suite(work, data, definitions, &suite);
+    data = with_own_sheet(work, data);
+    kp_status status =
+        data != NULL ? make_suite(work, data, definitions, &suite) : KP_FAIL_MEMORY(&work->error);
     if (status == KP_OK) {
         status = kp_suite_run(suite, options, &made, &work->error);
     }

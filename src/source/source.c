@@ -33,7 +33,9 @@ static kp_status open_files(kp_source *source, kp_error *error) {
     }
     KP_TRY(source->title == NULL ? kp_files_list(source, &source->format, error) : KP_OK);
     const kp_input_format *format = source->format;
-    if (source->container->sheet != NULL && !kp_format_has(format, KP_HAS_SHEETS)) {
+    const char *sheet = source->container->sheet;
+    if (sheet != NULL && strcmp(sheet, KP_ONLY_SHEET) != 0 &&
+        !kp_format_has(format, KP_HAS_SHEETS)) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "only a workbook has sheets; leave the sheet out, or for a workbook under "
                        "another name give --input-format xlsx (`format` in a check file)");

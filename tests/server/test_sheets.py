@@ -64,6 +64,13 @@ def test_of_two_sheets_alike_neither_is_taken_unasked(server, save, later):
     assert verdict(server, check) == "error"
 
 
+def test_a_scan_takes_no_other_table_for_its_fields(server, save, write):
+    save(Orders=ORDERS)
+    check = server.add_check("book")
+    write("data/book.xlsx", workbook({"Orders": [["key"], [1], [1]], "People": PEOPLE}))
+    assert verdict(server, check) == "error"
+
+
 def test_a_container_with_the_read_option_stands_for_that_sheet(server, save):
     save(Feb=ORDERS)
     server.put(f"containers/{server.container('book')['id']}", {"read_options": {"sheet": "Feb"}})

@@ -220,7 +220,9 @@ static kp_status find_named(kp_contents *contents, const char *wanted, kp_arena 
 
 static bool index_fields(probing *job) {
     const kp_source_setup *setup = &job->source->setup;
-    const size_t count = job->source->container->csv.no_header ? 0 : setup->checked_field_count;
+    const kp_container *container = job->source->container;
+    const size_t count =
+        container->csv.no_header || container->sheet != NULL ? 0 : setup->checked_field_count;
     job->last_rows = KP_NEW(&job->arena, uint32_t, count);
     for (size_t index = 0; index < count; index++) {
         const kp_text name = kp_text_of(setup->checked_fields[index]);
@@ -285,6 +287,7 @@ kp_status kp_sheet_choose(kp_book *book, const kp_sheet **sheet, kp_error *error
     kp_contents *contents = &book->contents;
     probing job = {.source = contents->package.source};
     const char *wanted = job.source->container->sheet;
+    wanted = kp_string_equal(wanted, KP_ONLY_SHEET) ? NULL : wanted;
     size_t count = 0;
     for (size_t index = 0; index < contents->sheets.count; index++) {
         *sheet = contents->sheets.items[index].has_cells ? &contents->sheets.items[index] : *sheet;
