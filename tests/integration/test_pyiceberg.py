@@ -92,3 +92,14 @@ def test_imported_files_are_read_by_the_name_mapping(keyproof, tmp_path):
         schema.rename_column("text", "label").rename_column("pair.list.element.y", "z")
     assert rows_of(keyproof, "shop/t") == expected(table)
     assert {row["label"] for row in expected(table)} == set(PARTITIONS["text"])
+
+
+def test_a_partitions_value_hides_no_null_of_an_imported_file(keyproof, tmp_path):
+    mixed = pa.table({"id": [1, 2], "part": ["a", None]})
+    table = open_catalog(tmp_path, f"file://{tmp_path}").create_table("shop.t", mixed.schema)
+    table.update_spec().add_identity("part").commit()
+    pq.write_table(mixed, tmp_path / "plain.parquet")
+    table.add_files([f"file://{tmp_path}/plain.parquet"])
+    run = keyproof.check("shop/t", "--not-null", "id", "--not-null", "part")
+    assert [check["result"] for check in run.checks] == ["passed", "error"]
+    assert "has NULLs in 'part'" in run.stderr

@@ -20,6 +20,9 @@ enum {
     FILE_FORMAT = 101,
     FILE_PARTITION = 102,
     FILE_ROWS = 103,
+    FILE_NULL_COUNTS = 110,
+    COUNTED_FIELD = 121,
+    NULL_COUNT = 122,
     FILE_KEY = 131,
     FILE_CONTENT = 134,
     FILE_EQUALITY_IDS = 135,
@@ -217,6 +220,39 @@ static kp_status take_content(const reading *own, datum file, kp_iceberg_file *m
                : take_path(own, referenced, &made->referenced, NULL, error);
 }
 
+static int64_t nulls_in(datum file, int id) {
+    const datum counts = member(file, FILE_NULL_COUNTS, KP_TYPE_ARRAY);
+    if (counts.value.is_null || counts.type->members[0].kind != KP_TYPE_STRUCT) {
+        return UNKNOWN;
+    }
+    for (size_t index = 0; index < counts.value.count; index++) {
+        const datum pair = {&counts.type->members[0], counts.value.items[index]};
+        if (number_in(pair, COUNTED_FIELD, UNKNOWN) == id) {
+            return number_in(pair, NULL_COUNT, UNKNOWN);
+        }
+    }
+    return UNKNOWN;
+}
+
+/* pyiceberg's add_files overlooks NULLs when it works out a file's partition. It then reads them as
+ * NULL, and Spark reads the partition's value. */
+static kp_status doubt_nulls(const reading *own, datum file, const kp_iceberg_file *made,
+                             kp_error *error) {
+    for (size_t index = 0; index < made->listed.partition_count; index++) {
+        const kp_partition_value *given = &made->listed.partition[index];
+        const kp_type *column = &own->partitions.schema->members[given->column];
+        if (!given->value.is_null && nulls_in(file, column->field_id) > 0) {
+            KP_TRY(kp_doubts_add(
+                own->storage->source->setup.doubts,
+                (kp_doubt){column->name, KP_DOUBT_OF_NULLS, .reading = "partition"}, error,
+                "%s has NULLs in '%s', where its partition has a value; rewrite it "
+                "through the table",
+                made->listed.address, column->name));
+        }
+    }
+    return KP_OK;
+}
+
 static kp_status take_entry(void *context, const kp_type *schema, const kp_value *record,
                             kp_error *error) {
     reading *own = context;
@@ -250,7 +286,7 @@ static kp_status take_entry(void *context, const kp_type *schema, const kp_value
         kp_iceberg_partition_read(&own->partitions, partition.type, partition.value, &made, error));
     made.listed.address = kp_arena_string(&source->arena, address);
     KP_TRY_ALLOC(made.listed.address != NULL && KP_PUSH(own->files[content], made), error);
-    return KP_OK;
+    return content == KP_ICEBERG_DATA ? doubt_nulls(own, file, &made, error) : KP_OK;
 }
 
 static kp_status read_manifest(reading *own, size_t index, kp_error *error) {
