@@ -1,6 +1,6 @@
 /* A whole run gives the same report when most fingerprints collide, in every format. */
-#include "duckdb/database.h"
 #include "engine/run.h"
+#include "expr/subquery/duckdb/database.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

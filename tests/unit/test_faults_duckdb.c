@@ -1,6 +1,6 @@
 /* Fails the Nth allocation, read or write of a run, for every N. The linker sends the library's own
  * calls here. Each run must end in an error, or else give just what an undisturbed one does. */
-#include "duckdb/database.h"
+#include "expr/subquery/duckdb/database.h"
 #include "io/file_text.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
 #ifndef KP_EXPR_SUBQUERY_DUCKDB_CARRIERS_H
 #define KP_EXPR_SUBQUERY_DUCKDB_CARRIERS_H
 
-#include "duckdb/database.h"
+#include "expr/subquery/duckdb/database.h"
 #include "value/value.h"
 
 typedef enum kp_carrier {

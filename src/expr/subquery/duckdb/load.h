@@ -3,8 +3,8 @@
 #ifndef KP_EXPR_SUBQUERY_DUCKDB_LOAD_H
 #define KP_EXPR_SUBQUERY_DUCKDB_LOAD_H
 
-#include "duckdb/database.h"
 #include "expr/input.h"
+#include "expr/subquery/duckdb/database.h"
 #include "expr/tree.h"
 
 KP_MUST_CHECK kp_status kp_load_container(kp_expr_input *input, const kp_expr *filter,

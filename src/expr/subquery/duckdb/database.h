@@ -1,6 +1,6 @@
 /* A private DuckDB in memory, and the quoting that keeps users' text from being read as SQL. */
-#ifndef KP_DUCKDB_DATABASE_H
-#define KP_DUCKDB_DATABASE_H
+#ifndef KP_EXPR_SUBQUERY_DUCKDB_DATABASE_H
+#define KP_EXPR_SUBQUERY_DUCKDB_DATABASE_H
 
 #include "base/arena.h"
 

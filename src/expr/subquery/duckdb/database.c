@@ -1,4 +1,4 @@
-#include "duckdb/database.h"
+#include "expr/subquery/duckdb/database.h"
 
 #include "base/memory.h"
 #include "base/on_demand.h"
