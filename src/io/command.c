@@ -1,34 +1,13 @@
 #include "io/command.h"
 
+#include "base/spawn.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-/* Gives an errno. The server's threads block the signals that should end it. */
-static int spawn(const char *command, int output, pid_t *id) {
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    (void)sigemptyset(&none);
-    if (posix_spawnattr_init(&attributes) != 0 || posix_spawn_file_actions_init(&files) != 0) {
-        return ENOMEM;
-    }
-    (void)posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    (void)posix_spawnattr_setsigmask(&attributes, &none);
-    char *arguments[] = {"sh", "-c", (char *)command, NULL};
-    const int failure = posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO) == 0 &&
-                                posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null",
-                                                                 O_RDONLY, 0) == 0
-                            ? posix_spawn(id, "/bin/sh", &files, &attributes, arguments, environ)
-                            : ENOMEM;
-    (void)posix_spawn_file_actions_destroy(&files);
-    (void)posix_spawnattr_destroy(&attributes);
-    return failure;
-}
 
 /* Until it exits, and not until the pipe closes: it may leave an agent running that holds that. */
 static kp_status gather(pid_t id, int pipe, kp_poll cancellation, kp_buffer *output,
@@ -62,7 +41,8 @@ kp_status kp_command_output(const char *command, kp_poll poll, kp_buffer *output
         return KP_FAIL_ERRNO(error, "can't start it");
     }
     pid_t id = 0;
-    const int failure = spawn(command, ends[1], &id);
+    char *arguments[] = {"/bin/sh", "-c", (char *)command, NULL};
+    const int failure = kp_spawn(arguments, (int[]){-1, ends[1], STDERR_FILENO}, false, &id);
     close(ends[1]);
     errno = failure;
     bool has_exited = failure != 0;

@@ -1,12 +1,12 @@
 #include "sql/spark/process.h"
 
+#include "base/spawn.h"
 #include "base/temp_file.h"
 #include "base/vector.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,26 +19,8 @@ enum { LOG_BYTES = 1 << 16, LOG_LINES = 4, PAUSE_MS = 10, MOST_PAUSES = 2000 };
 
 /* In a group of its own, Ctrl-C doesn't reach it before it can cancel its job. */
 static int spawn(kp_spark_process *process, const char *python, int input) {
-    posix_spawn_file_actions_t files;
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    (void)sigemptyset(&none);
-    if (posix_spawnattr_init(&attributes) != 0 || posix_spawn_file_actions_init(&files) != 0) {
-        return ENOMEM;
-    }
-    (void)posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
-    (void)posix_spawnattr_setsigmask(&attributes, &none);
     char *arguments[] = {(char *)python, "-c", BOOTSTRAP, "keyproof-spark-driver", NULL};
-    const bool is_ready =
-        posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO) == 0 &&
-        posix_spawn_file_actions_adddup2(&files, process->log, STDOUT_FILENO) == 0 &&
-        posix_spawn_file_actions_adddup2(&files, process->log, STDERR_FILENO) == 0;
-    const int failure =
-        is_ready ? posix_spawnp(&process->id, python, &files, &attributes, arguments, environ)
-                 : ENOMEM;
-    (void)posix_spawn_file_actions_destroy(&files);
-    (void)posix_spawnattr_destroy(&attributes);
-    return failure;
+    return kp_spawn(arguments, (int[]){input, process->log, process->log}, true, &process->id);
 }
 
 kp_status kp_spark_process_start(kp_spark_process *process, const char *temp_dir, kp_error *error) {
