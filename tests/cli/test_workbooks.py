@@ -344,7 +344,7 @@ def test_the_only_sheet_with_the_checked_fields_is_read(keyproof, write):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (["--unique", "id"], 'with checked fields: "Clean", "Late" (hidden); name one'),
+        (["--unique", "id"], 'may hold the table: "Clean", "Late" (hidden); name one'),
         (["--unique", "key"], 'none has all the checked fields: "Clean", "Late" (hidden), "Chart"'),
         (["--unique", "_c0", "--no-header"], 'several sheets: "Clean", "Late"'),
         (["--unique", "id", "--sheet", "Klean"], "no sheet 'Klean'; name one of \"Clean\""),
@@ -362,6 +362,12 @@ def test_no_sheet_is_guessed(keyproof, write, options, words):
     run = keyproof.check("t.xlsx", *options)
     assert run.status == 2
     assert words in run.stderr
+
+
+@pytest.mark.parametrize(("first", "status"), [([1, "b"], 2), (["Total", 1], 0), ([1], 0)])
+def test_a_sheet_with_no_header_may_be_more_of_the_table(keyproof, write, first, status):
+    write("t.xlsx", workbook({"1": [["id", "note"], [1, "a"]], "2": [first]}))
+    assert keyproof.check("t.xlsx", "--unique", "id").status == status
 
 
 @pytest.mark.parametrize(("header", "status"), [(["id", "day"], 2), (["id", "city", "zip"], 0)])

@@ -18,6 +18,10 @@ typedef struct candidate {
     uint32_t column; /* there, of a field */
     kp_text below;   /* the next value in that column; empty if it is no text */
     size_t widest;   /* the most values of a row so far */
+    uint32_t last_column;
+    /* The first row below the header, or of a sheet that has none. */
+    bool has_first_row;
+    uint64_t typed_columns; /* those that hold no text, modulo 64 */
 } candidate;
 
 typedef struct probing {
@@ -57,11 +61,15 @@ static kp_status weigh_row(void *context, uint32_t row, const kp_sheet_cell *cel
     candidate *own = job->own;
     size_t named = 0;
     size_t width = 0;
+    uint32_t last_column = 0;
+    uint64_t typed_columns = 0;
     for (const kp_sheet_cell *cell = cells; cell < cells + count; cell++) {
         if (cell->text.size == 0) {
             continue;
         }
         width++;
+        last_column = cell->column;
+        typed_columns |= (uint64_t)(cell->kind != KP_CELL_TEXT) << cell->column % 64;
         const size_t field = kp_name_index_first(&job->fields, cell->text, KP_NAME_ALIKE);
         if (field != KP_NO_NAME) {
             named += job->last_rows[field] != row;
@@ -78,7 +86,13 @@ static kp_status weigh_row(void *context, uint32_t row, const kp_sheet_cell *cel
         own->named = named;
         own->header_count = 0;
         own->is_headed = own->widest >= width;
+        own->last_column = last_column;
+        own->has_first_row = false;
         KP_TRY_ALLOC(note_header(job, cells, count), error);
+    } else if (width > 0 && !own->has_first_row) {
+        own->has_first_row = true;
+        own->typed_columns = typed_columns;
+        own->last_column = own->named > 0 ? own->last_column : last_column;
     }
     own->header_count += named > 0 && named == own->named;
     own->widest = KP_MAX(own->widest, width);
@@ -127,6 +141,12 @@ static bool resembles(const candidate *own, const candidate *table) {
     return 2 * shared > own->named + own->name_count;
 }
 
+/* An export that outgrows a sheet may go on in the next, with no header. */
+static bool continues(const candidate *own, const candidate *table) {
+    return own->named == 0 && own->sheet > table->sheet && own->typed_columns != 0 &&
+           own->typed_columns == table->typed_columns && own->last_column == table->last_column;
+}
+
 /* A sheet that explains another's columns has their names one below the other, under a header of
  * its own. Without that header it may be the table, whose values head the columns of a pivot. */
 static bool explains(const candidate *own, const candidate *table) {
@@ -134,7 +154,7 @@ static bool explains(const candidate *own, const candidate *table) {
            has_name(table, own->below) && !resembles(own, table);
 }
 
-/* Leaves those with all the fields, and those that have some and resemble the first of them. */
+/* Leaves those with all the fields, and those that resemble or continue the first of them. */
 static size_t drop_other_tables(candidate *all, size_t count, size_t field_count) {
     candidate table = {0};
     for (size_t index = count; index-- > 0;) {
@@ -142,7 +162,8 @@ static size_t drop_other_tables(candidate *all, size_t count, size_t field_count
     }
     size_t kept = 0;
     for (size_t index = 0; table.sheet != NULL && index < count; index++) {
-        if (all[index].named == field_count || resembles(&all[index], &table)) {
+        if (all[index].named == field_count || resembles(&all[index], &table) ||
+            continues(&all[index], &table)) {
             all[kept++] = all[index];
         }
     }
@@ -244,7 +265,7 @@ static kp_status refuse_choice(probing *job, kp_contents *contents, const candid
                    "%s has several sheets%s: %s; %s with --sheet (`sheet` in a check file)",
                    contents->package.name,
                    job->field_count == 0 ? ""
-                   : count > 0           ? " with checked fields"
+                   : count > 0           ? " that may hold the table"
                                          : ", and none has all the checked fields",
                    names, count > 0 ? "name one" : "mend the fields' names, or name a sheet");
 }
@@ -255,15 +276,14 @@ static kp_status find_by_fields(probing *job, kp_book *book, const kp_sheet **sh
     candidate *fitting = KP_NEW(&job->arena, candidate, contents->sheets.count);
     KP_TRY_ALLOC(fitting != NULL && index_fields(job), error);
     size_t count = 0;
-    size_t filled = 0;
     for (size_t index = 0; index < contents->sheets.count; index++) {
         candidate *own = &fitting[count];
         *own = (candidate){.sheet = &contents->sheets.items[index]};
         KP_TRY(probe(job, book, own, error));
         *sheet = own->is_filled ? own->sheet : *sheet;
-        filled += own->is_filled;
-        count += job->field_count > 0 ? own->named > 0 : own->is_filled;
+        count += own->is_filled;
     }
+    const size_t filled = count;
     if (filled <= 1) {
         return KP_OK;
     }
