@@ -39,7 +39,8 @@ enum {
     KP_READING_NANOSECONDS = 64,   /* filters keep them even where Spark's answer has none */
     KP_READING_SERIALS =
         128, /* among a sheet's plain numbers, a date is the number it is stored as */
-    KP_READING_MERGES = 256, /* a sheet's merged cell has its value in each of its rows */
+    KP_READING_MERGES = 256,       /* a sheet's merged cell has its value in each of its rows */
+    KP_READING_FORMULA_ROWS = 512, /* a sheet's formula with no result makes a row */
 };
 
 /* A `sheet` that no workbook can have. It lets no fields choose among several, and suits any

@@ -193,7 +193,8 @@ def test_a_format_lets_no_repeated_number_pass(keyproof, write, cells, status):
 def test_a_formula_with_no_result_proves_nothing(keyproof, write):
     unsaved = Xml("<c><f>A2</f><v/></c>")
     write("t.xlsx", workbook([[unsaved], ["a", "b"], [1, 1], [2, unsaved], [None, unsaved]]))
-    assert keyproof.check("t.xlsx", "--primary-key", "a").status == 0
+    assert keyproof.check("t.xlsx", "--unique", "a").status == 0
+    assert "line 5: it has only formulas" in keyproof.check("t.xlsx", "--not-null", "a").stderr
     assert keyproof.check("t.xlsx", "--not-null", "b").only["anomalous_records"] == 1
     run = keyproof.check("t.xlsx", "--unique", "b")
     assert run.status == 2

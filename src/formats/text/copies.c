@@ -50,12 +50,15 @@ static kp_status vet(void *context, kp_error *error) {
     return status;
 }
 
-/* A stream can be read only once, and unpacking or fetching a file twice would be a waste. */
+/* A stream can be read only once, and unpacking or fetching a file twice would be a waste. But a
+ * sheet's copy has only the lines of its own reading. */
 static const kp_text_file *earlier_copy(const kp_source *source, size_t index) {
     const kp_source *first = source->setup.first_reading;
     first = first != NULL && first->inner != NULL ? first->inner : first;
     const kp_text_table *table = first != NULL ? first->text_table : NULL;
     return table != NULL && index < table->file_count &&
+                   ((first->container->readings ^ source->container->readings) &
+                    KP_READING_FORMULA_ROWS) == 0 &&
                    strcmp(first->files[index], source->files[index]) == 0
                ? &table->files[index].found
                : NULL;

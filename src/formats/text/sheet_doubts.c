@@ -115,6 +115,24 @@ static kp_status doubt_formulas(const kp_text_table *table, size_t column, kp_er
     return KP_OK;
 }
 
+kp_status kp_sheet_doubt_end(const kp_source *source, const kp_text_file *file, kp_error *error) {
+    uint32_t row = 0;
+    for (size_t position = 0; position < file->sheet->width; position++) {
+        row = KP_MAX(row, file->sheet->columns[position].last_rows[KP_CELL_UNSAVED]);
+    }
+    if (row <= file->sheet->last_row ||
+        (source->container->readings & KP_READING_FORMULA_ROWS) != 0) {
+        return KP_OK;
+    }
+    const kp_container other = kp_with_reading(source->container, KP_READING_FORMULA_ROWS);
+    return kp_doubts_add(source->setup.doubts,
+                         (kp_doubt){.other = &other, .reading = "formulas make rows"}, error,
+                         "%s, line %" PRIu32 ": it has only formulas whose results were not "
+                         "saved, so it is either blank or a row; open the workbook in a "
+                         "spreadsheet program and save it",
+                         file->input.name, row);
+}
+
 kp_status kp_sheets_doubt_column(const kp_text_table *table, size_t column, kp_error *error) {
     const unsigned untried = ~table->source->container->readings;
     KP_TRY(table->mixes_dates[column] && (untried & KP_READING_SERIALS) != 0

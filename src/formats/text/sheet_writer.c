@@ -4,7 +4,7 @@ enum { FLUSH_SIZE = 128 << 10, LONGEST_GAP = 64, NOTE_ROOM = 32 };
 
 size_t kp_sheet_keep(kp_sheet_writer *writer, kp_text text) {
     kp_sheet_store *store = writer->store;
-    const char *comment = writer->options->comment;
+    const char *comment = writer->container->csv.comment;
     /* The scanner knows a comment by the line's own bytes. */
     if (text.size > store->spare ||
         (comment != NULL && strncmp(text.data, comment, KP_MIN(text.size, strlen(comment))) == 0)) {
@@ -98,12 +98,14 @@ static kp_status start_line(kp_sheet_writer *writer, uint32_t row, kp_error *err
 kp_status kp_sheet_add_row(kp_sheet_writer *writer, uint32_t row, const kp_sheet_cell *cells,
                            size_t count, kp_error *error) {
     kp_buffer *line = &writer->pending;
+    /* A footer may be all formulas, and must count as a row whether or not they are saved. */
+    const bool counts_formulas = writer->container->csv.skip_footer > 0 ||
+                                 (writer->container->readings & KP_READING_FORMULA_ROWS) != 0;
     bool has_line = false;
     for (const kp_sheet_cell *cell = cells; cell < cells + count; cell++) {
         const bool is_unsaved = cell->kind == KP_CELL_UNSAVED;
         KP_TRY_ALLOC((cell->text.size == 0 && !is_unsaved) || note_cell(writer, row, cell), error);
-        /* A footer may be all formulas, and must count as a row whether or not they are saved. */
-        if (cell->text.size == 0 && !(is_unsaved && writer->options->skip_footer > 0)) {
+        if (cell->text.size == 0 && !(is_unsaved && counts_formulas)) {
             continue;
         }
         KP_TRY(has_line ? KP_OK : start_line(writer, row, error));

@@ -36,7 +36,7 @@ typedef struct kp_sheet_store {
 
 typedef struct kp_sheet_writer {
     kp_sheet_store *store;
-    const kp_csv_options *options;
+    const kp_container *container;
     const char *name;
     kp_buffer pending;
     KP_VECTOR(kp_sheet_column) columns;

@@ -153,6 +153,7 @@ static kp_status add_files(kp_text_table *table, kp_text_window *window, kp_aren
         kp_arena_reset(scratch);
         KP_TRY(add_file(table, index, &clues, window, scratch, &prologue, error));
         KP_TRY(kp_doubt_prologue(source, file, &prologue, &tally, error));
+        KP_TRY(file->sheet != NULL ? kp_sheet_doubt_end(source, file, error) : KP_OK);
         if (prologue.is_empty && empty_count++ == 0) {
             first_empty = file->input.name;
         }

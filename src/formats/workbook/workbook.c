@@ -59,7 +59,7 @@ static kp_status write_sheet(kp_source *source, size_t file, kp_sheet_store *sto
                              const kp_sheet_lines **lines, kp_error *error) {
     open_book own;
     kp_status status = open_file(&own, source, file, store->longest_row, error);
-    kp_sheet_writer writer = {store, &source->container->csv, .name = own.input.name};
+    kp_sheet_writer writer = {store, source->container, .name = own.input.name};
     if (status == KP_OK) {
         status = copy_sheet(&own, &writer, lines, error);
     }
