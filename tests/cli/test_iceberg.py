@@ -395,3 +395,18 @@ def test_no_output_replaces_what_describes_the_table(keyproof, table, tmp_path):
     for flag, file in [("-o", "metadata/v1.metadata.json"), ("--failed-rows", "data/4.parquet")]:
         assert "would be replaced" in refusal(keyproof, "t", flag, f"t/{file}")
         assert (tmp_path / "t" / file).read_bytes() == table.contents()[file]
+
+
+def test_no_check_passes_on_a_version_that_may_lag(keyproof, table, tmp_path, write):
+    table.save(tmp_path / "iceberg")
+    log = Log(tmp_path / "delta", [column("id")])
+    log.add("old.parquet", {"id": [1, 2]})
+    for name in ("delta", "iceberg"):
+        write(f"{name}/.hoodie/hoodie.properties", "")
+        assert "and a Hudi table" in keyproof.check(name, "--not-null", "id").stderr
+        assert keyproof.check(name, "--not-null", "id", "--input-format", name).status == 0
+    settings = log.head[1]["metaData"]["configuration"]
+    settings["delta.coordinatedCommits.commitCoordinator-preview"] = "dynamodb"
+    log.commit(log.head[1])
+    assert "uses coordinatedCommits" in keyproof.check("delta", "--not-null", "id").stderr
+    assert keyproof.check("delta", "--not-null", "id", "--snapshot=0").status == 0

@@ -42,6 +42,19 @@ static kp_status list_files(kp_lake_storage *storage, const kp_delta_snapshot *s
     return read_deletions(storage, snapshot, files, error);
 }
 
+static kp_status doubt_version(kp_lake_storage *storage, const json_t *metadata, kp_error *error) {
+    const json_t *settings = json_object_get(metadata, "configuration");
+    /* Unlike catalogManaged, which replaced it, this is no reader feature. */
+    if (storage->source->container->snapshot == NULL &&
+        json_object_get(settings, "delta.coordinatedCommits.commitCoordinator-preview") != NULL) {
+        return KP_FAIL(error, KP_ERROR_DATA,
+                       "it uses coordinatedCommits, so its log may lack the last commits; give the "
+                       "current version as --snapshot (`snapshot` in a check file)");
+    }
+    return kp_lake_doubt_format(
+        storage, kp_lake_text(settings, "delta.universalFormat.enabledFormats").data, error);
+}
+
 static kp_status read_log(kp_lake_storage *storage, kp_parquet_table *table, kp_error *error) {
     char resolved[PATH_MAX];
     if (!storage->is_remote && realpath(storage->folder, resolved) != NULL) {
@@ -51,9 +64,7 @@ static kp_status read_log(kp_lake_storage *storage, kp_parquet_table *table, kp_
     kp_delta_snapshot snapshot = {0};
     kp_status status = kp_delta_snapshot_read(storage, &snapshot, error);
     status = status == KP_OK ? list_files(storage, &snapshot, table, error) : status;
-    const kp_text copies = kp_lake_text(json_object_get(snapshot.metadata, "configuration"),
-                                        "delta.universalFormat.enabledFormats");
-    status = status == KP_OK ? kp_lake_doubt_format(storage->source, copies.data, error) : status;
+    status = status == KP_OK ? doubt_version(storage, snapshot.metadata, error) : status;
     kp_delta_snapshot_free(&snapshot);
     return status;
 }

@@ -99,6 +99,7 @@ static kp_status load(kp_lake_storage *storage, json_t **metadata, kp_error *err
         return load_file(storage, metadata, error);
     }
     KP_TRY(kp_iceberg_load_current(storage, metadata, error));
+    KP_TRY(kp_lake_doubt_format(storage, NULL, error));
     return follow_move(storage, *metadata, error);
 }
 

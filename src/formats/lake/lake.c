@@ -63,7 +63,27 @@ kp_status kp_lake_open(kp_source *source, const kp_lake_format *lake, kp_error *
     return status;
 }
 
-kp_status kp_lake_doubt_format(kp_source *source, const char *copies, kp_error *error) {
+static bool is_hudi_file(const char *name, bool is_folder) {
+    return !is_folder && strcmp(name, "hoodie.properties") == 0;
+}
+
+static kp_status doubt_hudi(kp_lake_storage *storage, kp_error *error) {
+    const kp_source *source = storage->source;
+    kp_paths signs = {0};
+    const kp_status status = kp_lake_list(storage, "/.hoodie/", is_hudi_file, &signs, error);
+    free((void *)signs.items);
+    return status != KP_OK || signs.count == 0
+               ? status
+               : kp_doubts_add(source->setup.doubts, (kp_doubt){0}, error,
+                               "%s is both %s and a Hudi table, and keyproof can't read Hudi's "
+                               "rows, which may be newer; if they are not, give --input-format %s "
+                               "(`format` in a check file)",
+                               source->title, source->format->layout->name,
+                               source->format->names[0]);
+}
+
+kp_status kp_lake_doubt_format(kp_lake_storage *storage, const char *copies, kp_error *error) {
+    kp_source *source = storage->source;
     const kp_input_format *own = source->format;
     const char *folder = source->title;
     kp_container other = *source->container;
@@ -89,7 +109,8 @@ kp_status kp_lake_doubt_format(kp_source *source, const char *copies, kp_error *
                                  (*at)->names[0]));
         }
     }
-    return KP_OK;
+    return copies != NULL && strcasestr(copies, "hudi") != NULL ? KP_OK
+                                                                : doubt_hudi(storage, error);
 }
 
 static kp_status open_nothing(kp_source *side, kp_error *error) {

@@ -39,7 +39,7 @@ KP_MUST_CHECK kp_status kp_lake_open(kp_source *source, const kp_lake_format *la
 /* A table that was converted in place keeps its old format's files. Unless the user chose a format,
  * checks must then also hold in each other one that the folder has, but for those that `copies`
  * names, which are made from this one. It may be NULL. */
-KP_MUST_CHECK kp_status kp_lake_doubt_format(kp_source *source, const char *copies,
+KP_MUST_CHECK kp_status kp_lake_doubt_format(kp_lake_storage *storage, const char *copies,
                                              kp_error *error);
 
 /* A source with no files yet, for Parquet files that describe the table. Close it after use. */
