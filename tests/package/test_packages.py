@@ -87,7 +87,7 @@ def test_wheel_carries_its_libraries_and_their_notices(tmp_path):
         assert {name.partition(".")[0] for name in outside} <= everywhere
     with zipfile.ZipFile(wheel) as archive:
         notices = " ".join(name for name in archive.namelist() if "/licenses/" in name)
-    for library in ("duckdb", "jansson", "curl", "icu", "xxhash", "LGPL-2.1"):
+    for library in ("duckdb", "jansson", "curl", "expat", "icu", "xxhash", "LGPL-2.1"):
         assert library in notices
 
 
