@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include "base/text.h"
+#include "io/url.h"
 
 static kp_text flag_part(const char *word) {
     return (kp_text){word, strcspn(word, "=")};
@@ -44,6 +45,13 @@ static kp_status refuse_flag(const char *word, cli_command command, kp_error *er
                    cli_command_names[command]);
 }
 
+static bool takes_local_path(cli_flag_id id) {
+    const char *value = cli_flags[id].value;
+    return id != FLAG_DATA_ROOT &&
+           (kp_string_equal(value, "FILE") || kp_string_equal(value, "PATH") ||
+            kp_string_equal(value, "DIR"));
+}
+
 /* Reads the flag at `words[*at]`, and leaves `at` on its last word. */
 static kp_status take_flag(cli_arguments *arguments, char **words, int *at, kp_error *error) {
     const char *word = words[*at];
@@ -72,6 +80,12 @@ static kp_status take_flag(cli_arguments *arguments, char **words, int *at, kp_e
             return KP_FAIL(error, KP_ERROR_USAGE, "%s needs a value: %s %s", flag->name, flag->name,
                            flag->value);
         }
+    }
+    /* Errors about a file repeat its path, and a URL may hold a secret. */
+    if (takes_local_path(id) && kp_is_url(value)) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "%s takes a path on this machine, not a URL; copy the file in another step",
+                       flag->name);
     }
     if (arguments->values[id] != NULL && !flag->repeats) {
         const bool per_check = flag->section == SECTION_TUNING && arguments->command == CLI_CHECK;

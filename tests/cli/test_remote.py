@@ -192,6 +192,12 @@ def test_another_part_is_not_taken_for_the_wanted_one(keyproof, web):
     assert_refused(check(keyproof, f"{web.url}/t.csv"), "another part")
 
 
+@pytest.mark.parametrize("flag", ["--checks", "--baseline", "--output", "--failed-rows"])
+def test_a_url_for_a_local_file_is_refused_unseen(keyproof, web, flag):
+    run = keyproof("check", "a.csv", "--unique", "id", flag, f"{web.url}/a.csv?signature=s3cret")
+    assert (run.status, "not a URL" in run.stderr, "s3cret" in run.stderr) == (2, True, False)
+
+
 def test_one_archive_is_not_read_for_another(keyproof, web):
     web.files["t.zip"] = zipped({"a.csv": "id\n1\n", "b.csv": "id\n1\n"})
     first, second = (f"{web.url}/t.zip/{name}.csv?day={SECRET}" for name in "ab")

@@ -36,7 +36,6 @@ kp_status kp_database_open(kp_database *database, size_t threads, size_t memory_
         /* Its temporary files have names, and would outlive a process that is killed. */
         {"temp_directory", ""},
         {"autoinstall_known_extensions", "false"},
-        {"enable_external_file_cache", "false"},
     };
     duckdb_config config = NULL;
     bool configured = duckdb_create_config(&config) == DuckDBSuccess;
