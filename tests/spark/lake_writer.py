@@ -38,6 +38,8 @@ def start(folder):
         "spark.sql.catalog.ice.warehouse": f"file:{folder}/tables",
         "spark.sql.warehouse.dir": f"{folder}/tables",
         "spark.sql.session.timeZone": "UTC",
+        # With it, Iceberg 1.12 misses the equality deletes on a column that was widened.
+        "spark.sql.iceberg.executor-cache.enabled": "false",
         # The rest only saves time.
         "spark.databricks.delta.snapshotPartitions": "1",
         "spark.sql.codegen.factoryMode": "NO_CODEGEN",
@@ -58,7 +60,6 @@ class Table:
             self.spark.sql(statement.replace("$t", self.sql_name)).collect()
 
     def save(self, version="current", branch=""):
-        """At once: read later, Iceberg 1.12 misses equality deletes on a column widened since."""
         rows = self.spark.table(self.sql_name + branch).toArrow()
         pq.write_table(rows, self.folder / "rows" / f"{self.name}@{version}.parquet")
 
