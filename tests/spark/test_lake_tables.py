@@ -9,6 +9,7 @@ import pytest
 from table_rows import in_order, rows_of
 
 pytestmark = pytest.mark.spark
+pytest_plugins = ["object_store"]
 
 VERSIONS = {"delta_by_id": ["1", "current"], "iceberg": ["one", "two", "side", "current"]}
 
