@@ -95,9 +95,7 @@ def with_calamine(path: Path) -> Callable[[], int]:
     """It only loads the sheet, and makes no Python object of a cell."""
     from python_calamine import CalamineWorkbook
 
-    return lambda: (
-        CalamineWorkbook.from_path(path, load_merged_cells=False).get_sheet_by_index(0).height
-    )
+    return lambda: CalamineWorkbook.from_path(path).get_sheet_by_index(0).height
 
 
 PEERS = {"Polars": with_polars, "ClickHouse": with_clickhouse, "python-calamine": with_calamine}
