@@ -1,5 +1,7 @@
 #include "base/temp_file.h"
 
+#include "base/environment.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -8,8 +10,8 @@
 #include <unistd.h>
 
 const char *kp_temp_folder(const char *chosen) {
-    const char *usual = getenv("TMPDIR");
-    return chosen != NULL ? chosen : usual != NULL && usual[0] != '\0' ? usual : "/tmp";
+    const char *usual = kp_variable("TMPDIR");
+    return chosen != NULL ? chosen : usual != NULL ? usual : "/tmp";
 }
 
 int kp_temp_file_open(const char *folder) {

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/display.h"
+#include "base/environment.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -15,8 +16,7 @@ bool cli_is_terminal(FILE *stream) {
 }
 
 bool cli_wants_colour(FILE *stream) {
-    const char *refusal = getenv("NO_COLOR");
-    return (refusal == NULL || refusal[0] == '\0') && cli_is_terminal(stream);
+    return kp_variable("NO_COLOR") == NULL && cli_is_terminal(stream);
 }
 
 void cli_print_error(const char *message) {

@@ -6,11 +6,11 @@
 
 enum { LEAST_FILE_READ = 8 << 10 };
 
-static kp_status read_descriptor(const kp_input *input, kp_input_handle handle, uint64_t offset,
+static kp_status read_descriptor(const kp_input *input, int descriptor, uint64_t offset,
                                  char *bytes, size_t size, kp_error *error) {
     for (size_t done = 0; done < size;) {
         const ssize_t got = TEMP_FAILURE_RETRY(
-            pread(handle.descriptor, bytes + done, size - done, (off_t)(offset + done)));
+            pread(descriptor, bytes + done, size - done, (off_t)(offset + done)));
         if (got == 0) {
             return KP_FAIL_CHANGED(error, input->name);
         }
@@ -27,25 +27,25 @@ static bool is_unchanged(const kp_input *input, const struct stat *state) {
            kp_is_same_time(state->st_mtim, input->modified);
 }
 
-static kp_status verify_descriptor(const kp_input *input, kp_input_handle handle, kp_error *error) {
+static kp_status verify_descriptor(const kp_input *input, int descriptor, kp_error *error) {
     struct stat state;
-    if (fstat(handle.descriptor, &state) != 0) {
+    if (fstat(descriptor, &state) != 0) {
         return KP_FAIL_ERRNO(error, "can't read %s", input->name);
     }
     return is_unchanged(input, &state) ? KP_OK : KP_FAIL_CHANGED(error, input->name);
 }
 
-static kp_status open_file(const kp_input *input, kp_input_handle *handle, kp_error *error) {
-    KP_TRY(kp_roots_open(input->owner, input->path, &handle->descriptor, error));
-    const kp_status status = verify_descriptor(input, *handle, error);
+static kp_status open_file(const kp_input *input, int *descriptor, kp_error *error) {
+    KP_TRY(kp_roots_open(input->owner, input->path, descriptor, error));
+    const kp_status status = verify_descriptor(input, *descriptor, error);
     if (status != KP_OK) {
-        close(handle->descriptor);
+        close(*descriptor);
     }
     return status;
 }
 
-static void close_file(kp_input_handle handle) {
-    close(handle.descriptor);
+static void close_file(int descriptor) {
+    close(descriptor);
 }
 
 static kp_status verify_file(const kp_input *input, kp_error *error) {
@@ -64,10 +64,24 @@ kp_input kp_input_of_file(const char *path, const char *name, kp_roots roots,
         state->st_ino, state->st_mtim, 0};
 }
 
-static kp_status read_part(const kp_input *input, kp_input_handle handle, uint64_t offset,
-                           char *bytes, size_t size, kp_error *error) {
-    handle.descriptor = *(const int *)input->owner;
-    return read_descriptor(input, handle, input->identity + offset, bytes, size, error);
+kp_status kp_input_of_path(const char *path, kp_roots roots, kp_input *input, kp_error *error) {
+    int descriptor = -1;
+    struct stat state;
+    KP_TRY(kp_roots_open(roots, path, &descriptor, error));
+    const bool is_plain = fstat(descriptor, &state) == 0 && S_ISREG(state.st_mode);
+    close(descriptor);
+    if (!is_plain) {
+        return KP_FAIL(error, KP_ERROR_DATA, "%s is not a plain file; restore it", path);
+    }
+    *input = kp_input_of_file(path, path, roots, &state);
+    return KP_OK;
+}
+
+static kp_status read_part(const kp_input *input, int descriptor, uint64_t offset, char *bytes,
+                           size_t size, kp_error *error) {
+    (void)descriptor;
+    return read_descriptor(input, *(const int *)input->owner, input->identity + offset, bytes, size,
+                           error);
 }
 
 kp_input kp_input_of_part(const int *descriptor, uint64_t offset, uint64_t size, const char *name) {
@@ -89,23 +103,24 @@ kp_status kp_read_at(kp_input_reader *reader, const kp_input *input, uint64_t of
                      size_t size, kp_error *error) {
     if (reader->input != input) {
         kp_input_reader_close(reader);
-        KP_TRY(input->methods->open != NULL ? input->methods->open(input, &reader->handle, error)
-                                            : KP_OK);
+        KP_TRY(input->methods->open != NULL
+                   ? input->methods->open(input, &reader->descriptor, error)
+                   : KP_OK);
         reader->input = input;
     }
-    return input->methods->read_at(input, reader->handle, offset, bytes, size, error);
+    return input->methods->read_at(input, reader->descriptor, offset, bytes, size, error);
 }
 
 kp_status kp_input_reader_verify(const kp_input_reader *reader, kp_error *error) {
     const kp_input *input = reader->input;
     return input != NULL && input->methods->verify_open != NULL
-               ? input->methods->verify_open(input, reader->handle, error)
+               ? input->methods->verify_open(input, reader->descriptor, error)
                : KP_OK;
 }
 
 void kp_input_reader_close(kp_input_reader *reader) {
     if (reader->input != NULL && reader->input->methods->close != NULL) {
-        reader->input->methods->close(reader->handle);
+        reader->input->methods->close(reader->descriptor);
     }
     reader->input = NULL;
 }

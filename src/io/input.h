@@ -9,23 +9,17 @@
 
 typedef struct kp_input kp_input;
 
-/* One thread's hold on an input. */
-typedef union kp_input_handle {
-    int descriptor;
-    void *pointer;
-} kp_input_handle;
-
-/* `open` and `close` may be NULL. */
+/* One thread holds an input by a descriptor. `open` and `close` may be NULL. */
 typedef struct kp_input_methods {
-    kp_status (*open)(const kp_input *input, kp_input_handle *handle, kp_error *error);
+    kp_status (*open)(const kp_input *input, int *descriptor, kp_error *error);
     /* Exactly `size` bytes, which lie within the input. */
-    kp_status (*read_at)(const kp_input *input, kp_input_handle handle, uint64_t offset,
-                         char *bytes, size_t size, kp_error *error);
-    void (*close)(kp_input_handle handle);
+    kp_status (*read_at)(const kp_input *input, int descriptor, uint64_t offset, char *bytes,
+                         size_t size, kp_error *error);
+    void (*close)(int descriptor);
     /* Fails when the bytes may not be those that were there at first. May be NULL. */
     kp_status (*verify)(const kp_input *input, kp_error *error);
-    /* Likewise for the bytes that a handle reads, and cheap enough to follow each read. */
-    kp_status (*verify_open)(const kp_input *input, kp_input_handle handle, kp_error *error);
+    /* Likewise for the bytes that a descriptor reads, and cheap enough to follow each read. */
+    kp_status (*verify_open)(const kp_input *input, int descriptor, kp_error *error);
     /* See kp_input_expect. NULL when the input has no `ahead`. */
     kp_status (*expect)(const kp_input *input, uint64_t offset, uint64_t size, kp_error *error);
 } kp_input_methods;
@@ -62,6 +56,10 @@ static inline bool kp_is_same_time(struct timespec a, struct timespec b) {
 kp_input kp_input_of_file(const char *path, const char *name, kp_roots roots,
                           const struct stat *state);
 
+/* Likewise of the one at this path, which must be within the roots. */
+KP_MUST_CHECK kp_status kp_input_of_path(const char *path, kp_roots roots, kp_input *input,
+                                         kp_error *error);
+
 /* `size` bytes from `offset` in an open file that nobody else changes. */
 kp_input kp_input_of_part(const int *descriptor, uint64_t offset, uint64_t size, const char *name);
 
@@ -71,7 +69,7 @@ KP_MUST_CHECK kp_status kp_input_verify(const kp_input *input, kp_error *error);
 /* Keeps only the input that it last read open. A zeroed reader is ready for use. */
 typedef struct kp_input_reader {
     const kp_input *input;
-    kp_input_handle handle;
+    int descriptor;
 } kp_input_reader;
 
 /* Reads exactly `size` bytes. An input that has fewer has changed, which is an error. */

@@ -69,18 +69,6 @@ kp_status kp_zip_members(const kp_zip *zip, const char *path, const char *only_n
     return KP_OK;
 }
 
-kp_status kp_zip_input(const char *path, kp_roots roots, kp_input *input, kp_error *error) {
-    int descriptor = -1;
-    struct stat state;
-    KP_TRY(kp_roots_open(roots, path, &descriptor, error));
-    const kp_status status =
-        fstat(descriptor, &state) == 0 ? KP_OK : KP_FAIL_ERRNO(error, "can't read %s", path);
-    close(descriptor);
-    KP_TRY(status);
-    *input = kp_input_of_file(path, path, roots, &state);
-    return KP_OK;
-}
-
 static kp_status add_below(const kp_zip *zip, const char *path, const char *folder, kp_arena *arena,
                            kp_paths *paths, kp_error *error) {
     kp_zip_member *members = NULL;
@@ -101,7 +89,7 @@ kp_status kp_zip_folder_list(const char *folder, kp_roots roots, kp_arena *arena
     const char *path = kp_file_holding(folder, archive);
     kp_input input;
     kp_zip *zip = NULL;
-    KP_TRY(kp_zip_input(path, roots, &input, error));
+    KP_TRY(kp_input_of_path(path, roots, &input, error));
     KP_TRY(kp_zip_open(&input, &zip, error));
     const kp_status status = add_below(zip, path, folder, arena, paths, error);
     kp_zip_close(zip);

@@ -39,8 +39,4 @@ KP_MUST_CHECK kp_status kp_zip_folder_list(const char *folder, kp_roots roots, k
 KP_MUST_CHECK kp_status kp_zip_folder_names(const char *folder, kp_arena *arena, kp_paths *names,
                                             kp_error *error);
 
-/* Of a plain file within the roots. */
-KP_MUST_CHECK kp_status kp_zip_input(const char *path, kp_roots roots, kp_input *input,
-                                     kp_error *error);
-
 #endif

@@ -222,7 +222,7 @@ kp_status kp_archive_enter(kp_source *source, const char *address, const kp_arch
     KP_TRY_ALLOC(path, error);
     kp_input input;
     if (member == NULL && !is_fetched) {
-        KP_TRY(kp_zip_input(path, source->setup.roots, &input, error));
+        KP_TRY(kp_input_of_path(path, source->setup.roots, &input, error));
     } else {
         const uint64_t start = archives->spool.size;
         KP_TRY(is_fetched ? kp_download_address(source, address, &archives->spool, error)
@@ -311,6 +311,10 @@ bool kp_archive_give_back(const kp_source *source, const char *path, int *descri
 const kp_archive *kp_archive_holding(const kp_source *source, const char *path) {
     const known_member *member = member_at(source->archives, path);
     return member != NULL ? &member->holder->archive : NULL;
+}
+
+bool kp_is_fetched(const kp_source *source, const char *path) {
+    return kp_is_url(path) && kp_archive_holding(source, path) == NULL;
 }
 
 kp_status kp_member_start(const kp_source *source, const char *path, kp_stream *stream,

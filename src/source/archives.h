@@ -33,6 +33,9 @@ bool kp_archive_give_back(const kp_source *source, const char *path, int *descri
 /* NULL when the path is no member. */
 const kp_archive *kp_archive_holding(const kp_source *source, const char *path);
 
+/* Whether the path is asked of a server. A member of an archive there is not. */
+bool kp_is_fetched(const kp_source *source, const char *path);
+
 /* Starts to read a member. End the stream with kp_zip_finish, before starting another. */
 KP_MUST_CHECK kp_status kp_member_start(const kp_source *source, const char *path,
                                         kp_stream *stream, kp_error *error);

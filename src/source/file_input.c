@@ -15,11 +15,6 @@ static bool is_plain(int descriptor, struct stat *state) {
            pread(descriptor, start, sizeof start, 0) >= 0 && !kp_is_packed(start);
 }
 
-bool kp_is_fetched(const kp_source *source, size_t file) {
-    return kp_is_url(source->files[file]) &&
-           kp_archive_holding(source, source->files[file]) == NULL;
-}
-
 static kp_status copy_member(const kp_source *source, const char *path, const char *encoding,
                              kp_spool *spool, kp_error *error) {
     kp_stream stream;
@@ -58,7 +53,7 @@ kp_status kp_file_input(kp_source *source, size_t file, kp_access access, kp_spo
     const char *path = source->files[file];
     const char *name = kp_file_name(source, file);
     const bool is_member = kp_archive_holding(source, path) != NULL;
-    if (kp_is_fetched(source, file) && access.is_in_ranges) {
+    if (kp_is_fetched(source, path) && access.is_in_ranges) {
         return kp_object_input(source, file, input, error);
     }
     /* A table may have a million such files, so only a name that says so makes one packed. */

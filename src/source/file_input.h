@@ -11,9 +11,6 @@ typedef struct kp_access {
     bool is_in_ranges;    /* only parts are read, so a URL is not fetched whole, nor unpacked */
 } kp_access;
 
-/* Whether the file is asked of a server. A member of an archive there is not. */
-bool kp_is_fetched(const kp_source *source, size_t file);
-
 /* What can't be read in place is appended to the spool, which must outlive the input. */
 KP_MUST_CHECK kp_status kp_file_input(kp_source *source, size_t file, kp_access access,
                                       kp_spool *spool, kp_input *input, kp_error *error);

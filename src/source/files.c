@@ -375,13 +375,14 @@ static kp_status add_listed(listing *list, const char *address, const char *star
 static kp_status add_s3_path(listing *list, const char *address) {
     kp_source *source = list->source;
     const bool is_plain = strpbrk(address, "*?[{") == NULL && !kp_ends_with(address, "/");
-    kp_object_stamp stamp = {0};
-    kp_status status = is_plain ? kp_object_stamp_of(source, address, &stamp, list->error) : KP_OK;
+    uint64_t object_size = 0;
+    kp_status status =
+        is_plain ? kp_object_size_of(source, address, &object_size, list->error) : KP_OK;
     if (status != KP_OK && !kp_server_answered(source, 404)) {
         return status;
     }
     /* An empty object may only mark a folder. */
-    if (stamp.size > 0) {
+    if (object_size > 0) {
         return add_object(list, address);
     }
     const bool exists = is_plain && status == KP_OK;
@@ -403,9 +404,9 @@ static kp_status add_s3_address(listing *list, const char *address) {
     while ((size = kp_next_zip_name(address, size)) > 0 && size < plain_size) {
         const char *archive = kp_arena_text(&list->source->arena, (kp_text){address, size});
         KP_TRY_ALLOC(archive, list->error);
-        kp_object_stamp stamp = {0};
-        if (kp_object_stamp_of(list->source, archive, &stamp, list->error) == KP_OK &&
-            stamp.size > 0) {
+        uint64_t object_size = 0;
+        if (kp_object_size_of(list->source, archive, &object_size, list->error) == KP_OK &&
+            object_size > 0) {
             return add_archive(list, archive, address + size);
         }
     }
@@ -442,7 +443,7 @@ static kp_status add_web_address(listing *list, const char *address) {
     const size_t size = kp_next_zip_name(path, (size_t)(strchrnul(host, '/') - path));
     if (size == 0 ||
         (path[size] != '\0' && !kp_is_named_zip(path) &&
-         kp_object_stamp_of(list->source, address, &(kp_object_stamp){0}, list->error) == KP_OK)) {
+         kp_object_size_of(list->source, address, &(uint64_t){0}, list->error) == KP_OK)) {
         KP_TRY_ALLOC(KP_PUSH(list->files, address), list->error);
         return KP_OK;
     }

@@ -201,19 +201,20 @@ static kp_status keep_data(kp_source *source, const kp_input_format *format, kp_
                            kp_error *error) {
     kp_paths objects = {0};
     const size_t count = paths->count;
-    KP_TRY_ALLOC(KP_RESERVE(objects, count + 1), error);
+    bool is_listed = true;
     paths->count = 0;
     for (size_t index = 0; index < count; index++) {
         const char *path = paths->items[index];
-        if (kp_is_url(path) && kp_archive_holding(source, path) == NULL) {
-            objects.items[objects.count] = path;
-            objects.count += !is_ruled_out(kp_base_name(path), format);
+        if (kp_is_fetched(source, path)) {
+            is_listed &= is_ruled_out(kp_base_name(path), format) || KP_PUSH(objects, path);
         } else if (kp_looks_like_data(source, path, format)) {
             paths->items[paths->count++] = path;
         }
     }
-    const kp_status status = kp_objects_sample(source, &objects, SAMPLE_SIZE, sift_object,
-                                               &(sifting){source, paths}, error);
+    const kp_status status = !is_listed
+                                 ? KP_FAIL_MEMORY(error)
+                                 : kp_objects_sample(source, &objects, SAMPLE_SIZE, sift_object,
+                                                     &(sifting){source, paths}, error);
     free((void *)objects.items);
     return status;
 }

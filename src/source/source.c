@@ -119,6 +119,14 @@ uint64_t kp_source_rows(const kp_source *source) {
     return rows;
 }
 
+uint64_t kp_rows_to_read(const kp_source *source, const kp_read *read) {
+    return read->rows != NULL ? kp_row_set_count(read->rows) : kp_source_rows(source);
+}
+
+size_t kp_threads_for(const kp_source *source, size_t part_count) {
+    return source->is_frugal ? 1 : KP_MAX(KP_MIN(source->setup.threads, part_count), 1);
+}
+
 bool kp_source_has_column(const kp_source *source, const char *name) {
     for (size_t index = 0; index < source->column_count; index++) {
         if (kp_names_alike(kp_text_of(source->columns[index]->name), kp_text_of(name))) {

@@ -181,6 +181,12 @@ static inline kp_source *kp_innermost(kp_source *source) {
 /* The sum of `file_rows`. */
 uint64_t kp_source_rows(const kp_source *source);
 
+/* Those that the read wants, of a source whose rows are counted. */
+uint64_t kp_rows_to_read(const kp_source *source, const kp_read *read);
+
+/* How many workers should share this many parts of a read. */
+size_t kp_threads_for(const kp_source *source, size_t part_count);
+
 /* Whether one of the `columns` known so far has the name, but for case and outer spaces. */
 bool kp_source_has_column(const kp_source *source, const char *name);
 

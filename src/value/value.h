@@ -2,6 +2,7 @@
 #ifndef KP_VALUE_VALUE_H
 #define KP_VALUE_VALUE_H
 
+#include "base/cursor.h"
 #include "value/batch.h"
 #include "value/type.h"
 
@@ -99,6 +100,16 @@ static inline kp_value kp_uuid_of(const char *bytes) {
         number = number * 256 + (unsigned char)bytes[at];
     }
     return (kp_value){.decimal = number};
+}
+
+/* From its 12 bytes in Avro and Parquet: months, days and milliseconds. */
+static inline kp_value kp_stored_interval_of(kp_text bytes) {
+    kp_cursor in = kp_cursor_of(bytes);
+    kp_value value = {0};
+    value.calendar.months = (int32_t)kp_cursor_fixed(&in, 4);
+    value.calendar.days = (int32_t)kp_cursor_fixed(&in, 4);
+    value.calendar.ticks = (int64_t)kp_cursor_fixed(&in, 4) * 1000;
+    return value;
 }
 
 /* IEEE 754's binary16: a sign, 5 bits of exponent and 10 of fraction. */

@@ -206,10 +206,7 @@ static kp_value from_bytes(kp_avro_decoder *decoder, const kp_type *type, kp_tex
     if (type->kind == KP_TYPE_UUID) {
         value = kp_uuid_of(bytes.data);
     } else if (type->kind == KP_TYPE_CALENDAR_INTERVAL) {
-        kp_cursor in = kp_cursor_of(bytes);
-        value.calendar.months = (int32_t)kp_cursor_fixed(&in, 4);
-        value.calendar.days = (int32_t)kp_cursor_fixed(&in, 4);
-        value.calendar.ticks = (int64_t)kp_cursor_fixed(&in, 4) * 1000;
+        value = kp_stored_interval_of(bytes);
     } else if (kp_is_big_decimal(*type)) {
         value.text = kp_big_trim(bytes);
     } else if (!kp_big_to_int128(kp_big_trim(bytes), &value.decimal) ||

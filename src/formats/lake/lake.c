@@ -90,9 +90,13 @@ kp_status kp_lake_doubt_format(kp_lake_storage *storage, const char *copies, kp_
     if (other.format != NULL || other.snapshot != NULL) {
         return KP_OK;
     }
-    for (const kp_input_format *const *at = kp_input_formats; *at != NULL; at++) {
+    const kp_input_format *const *at = kp_input_formats;
+    /* Those before its own have looked already, and found nothing. */
+    while (*at++ != own) {
+    }
+    for (; *at != NULL; at++) {
         other.format = *at;
-        if (*at == own || (*at)->find_table == NULL ||
+        if ((*at)->find_table == NULL ||
             (copies != NULL && strcasestr(copies, (*at)->names[0]) != NULL)) {
             continue;
         }

@@ -78,9 +78,7 @@ static kp_status from_bytes(const kp_schema_node *leaf, kp_text bytes, kp_value 
     } else if (type->kind == KP_TYPE_UUID) {
         *value = kp_uuid_of(bytes.data);
     } else if (type->kind == KP_TYPE_CALENDAR_INTERVAL) {
-        value->calendar.months = (int32_t)kp_cursor_fixed(&in, 4);
-        value->calendar.days = (int32_t)kp_cursor_fixed(&in, 4);
-        value->calendar.ticks = (int64_t)kp_cursor_fixed(&in, 4) * 1000;
+        *value = kp_stored_interval_of(bytes);
     } else if (kp_is_big_decimal(*type)) {
         value->text = kp_big_trim(bytes);
     } else if (!kp_big_to_int128(bytes.size > 0 && bytes.size <= 16 ? bytes : kp_big_trim(bytes),

@@ -457,10 +457,8 @@ static bool list_fields(scan *run) {
 
 kp_status kp_parquet_read(kp_source *source, const kp_read *read, kp_error *error) {
     const kp_parquet_files *files = source->state;
-    const uint64_t rows =
-        read->rows != NULL ? kp_row_set_count(read->rows) : kp_source_rows(source);
-    const size_t threads =
-        source->is_frugal ? 1 : KP_MAX(KP_MIN(source->setup.threads, files->groups.count), 1);
+    const uint64_t rows = kp_rows_to_read(source, read);
+    const size_t threads = kp_threads_for(source, files->groups.count);
     const size_t memory = kp_memory_for_reading(source->setup.memory_limit);
     scan run = {source,
                 files,

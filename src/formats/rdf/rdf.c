@@ -5,6 +5,7 @@
 #include "formats/rdf/targets.h"
 #include "model/location.h"
 #include "rdf/turtle.h"
+#include "source/archives.h"
 #include "source/file_input.h"
 #include "source/files.h"
 #include "source/in_memory.h"
@@ -299,10 +300,10 @@ static kp_status verify_size(kp_source *source, kp_error *error) {
     size_t bytes = 0;
     for (size_t file = 0; file < source->file_count; file++) {
         struct stat facts;
-        kp_object_stamp stamp = {0};
-        if (kp_is_fetched(source, file)) {
-            KP_TRY(kp_object_stamp_of_file(source, file, &stamp, error));
-            bytes += stamp.size;
+        uint64_t object_size = 0;
+        if (kp_is_fetched(source, source->files[file])) {
+            KP_TRY(kp_object_size_of_file(source, file, &object_size, error));
+            bytes += object_size;
         } else if (stat(source->files[file], &facts) == 0) {
             bytes += (size_t)facts.st_size;
         }

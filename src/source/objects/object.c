@@ -11,7 +11,6 @@
 #include "source/objects/pieces.h"
 
 #include <time.h>
-#include <unistd.h>
 
 enum { FILES_AHEAD = 128, LEAST_PROBE = 64 << 10, LARGEST_TAIL = 512 << 10, COPY_SIZE = 1 << 20 };
 
@@ -93,7 +92,7 @@ static kp_status look_ahead(const visit *job, uint64_t offset, kp_error *error) 
         const char *address = job->list.addresses[index];
         kp_object *object = NULL;
         uint64_t taken = 0;
-        if (kp_is_url(address) && kp_archive_holding(job->source, address) == NULL) {
+        if (kp_is_fetched(job->source, address)) {
             status = kp_object_find(job->source, address, &object, error);
             status =
                 status == KP_OK ? expect_file(object, job, offset, room, &taken, error) : status;
@@ -283,9 +282,9 @@ static kp_status open_object(const visit *job, kp_object **object, kp_error *err
 
 /* ---- Reading ---- */
 
-static kp_status read_range(const kp_input *input, kp_input_handle handle, uint64_t offset,
-                            char *bytes, size_t size, kp_error *error) {
-    (void)handle;
+static kp_status read_range(const kp_input *input, int descriptor, uint64_t offset, char *bytes,
+                            size_t size, kp_error *error) {
+    (void)descriptor;
     return kp_pieces_read((kp_object *)input->owner, offset, bytes, size, error);
 }
 
@@ -400,34 +399,22 @@ kp_status kp_download_address(kp_source *source, const char *address, kp_spool *
 kp_status kp_listed_input(kp_source *source, kp_file_list list, size_t index, kp_input *input,
                           kp_error *error) {
     const char *path = list.addresses[index];
-    if (kp_is_url(path)) {
-        return open_input(&(visit){source, list, index, true}, input, error);
-    }
-    int descriptor = -1;
-    struct stat state;
-    KP_TRY(kp_roots_open(source->setup.roots, path, &descriptor, error));
-    const bool is_plain = fstat(descriptor, &state) == 0 && S_ISREG(state.st_mode);
-    close(descriptor);
-    if (!is_plain) {
-        return KP_FAIL(error, KP_ERROR_DATA, "%s is not a plain file; restore it", path);
-    }
-    *input = kp_input_of_file(path, path, source->setup.roots, &state);
-    return KP_OK;
+    return kp_is_url(path) ? open_input(&(visit){source, list, index, true}, input, error)
+                           : kp_input_of_path(path, source->setup.roots, input, error);
 }
 
-/* ---- Stamps ---- */
+/* ---- Sizes ---- */
 
-static kp_status stamp_visit(const visit *job, kp_object_stamp *stamp, kp_error *error) {
+static kp_status measure(const visit *job, uint64_t *size, kp_error *error) {
     kp_object *object = NULL;
     KP_TRY(open_object(job, &object, error));
-    stamp->size = object->size;
+    *size = object->size;
     return KP_OK;
 }
 
-kp_status kp_object_stamp_of_file(kp_source *source, size_t file, kp_object_stamp *stamp,
-                                  kp_error *error) {
+kp_status kp_object_size_of_file(kp_source *source, size_t file, uint64_t *size, kp_error *error) {
     const visit job = visit_file(source, file, true);
-    return stamp_visit(&job, stamp, error);
+    return measure(&job, size, error);
 }
 
 /* The container's paths are asked about in turn, so those that follow this one are fetched too. */
@@ -463,13 +450,13 @@ static void excuse_folder(kp_source *source, const char *address) {
     free((void *)objects.items);
 }
 
-kp_status kp_object_stamp_of(kp_source *source, const char *address, kp_object_stamp *stamp,
-                             kp_error *error) {
+kp_status kp_object_size_of(kp_source *source, const char *address, uint64_t *size,
+                            kp_error *error) {
     visit job = {source, {&address, 1, true}, 0, false};
     KP_TRY(kp_objects_connect(source, address, error));
     source->connection->refusal = 0;
     KP_TRY(place_among_named(&job, error));
-    const kp_status status = stamp_visit(&job, stamp, error);
+    const kp_status status = measure(&job, size, error);
     if (kp_is_s3(address) && kp_server_answered(source, 403)) {
         excuse_folder(source, address);
     }

@@ -33,14 +33,10 @@ typedef struct kp_file_list {
 KP_MUST_CHECK kp_status kp_listed_input(kp_source *source, kp_file_list list, size_t index,
                                         kp_input *input, kp_error *error);
 
-typedef struct kp_object_stamp {
-    uint64_t size;
-} kp_object_stamp;
-
 /* Opens the object, which is then known in this version. */
-KP_MUST_CHECK kp_status kp_object_stamp_of(kp_source *source, const char *address,
-                                           kp_object_stamp *stamp, kp_error *error);
-KP_MUST_CHECK kp_status kp_object_stamp_of_file(kp_source *source, size_t file,
-                                                kp_object_stamp *stamp, kp_error *error);
+KP_MUST_CHECK kp_status kp_object_size_of(kp_source *source, const char *address, uint64_t *size,
+                                          kp_error *error);
+KP_MUST_CHECK kp_status kp_object_size_of_file(kp_source *source, size_t file, uint64_t *size,
+                                               kp_error *error);
 
 #endif

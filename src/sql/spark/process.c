@@ -1,5 +1,6 @@
 #include "sql/spark/process.h"
 
+#include "base/environment.h"
 #include "base/spawn.h"
 #include "base/temp_file.h"
 #include "base/vector.h"
@@ -24,8 +25,8 @@ static int spawn(kp_spark_process *process, const char *python, int input) {
 }
 
 kp_status kp_spark_process_start(kp_spark_process *process, const char *temp_dir, kp_error *error) {
-    const char *chosen = getenv("PYSPARK_PYTHON");
-    const char *python = chosen != NULL && chosen[0] != '\0' ? chosen : "python3";
+    const char *chosen = kp_variable("PYSPARK_PYTHON");
+    const char *python = chosen != NULL ? chosen : "python3";
     process->log = kp_temp_file_open(temp_dir);
     if (process->log < 0) {
         return KP_FAIL_ERRNO(error, "can't keep Spark's log in %s", temp_dir);
