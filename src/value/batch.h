@@ -43,6 +43,7 @@ typedef struct kp_column {
     const uint64_t *valid; /* bit i is clear when row i is NULL; may be NULL when no row is */
     const uint32_t *codes; /* each row's entry in `dictionary`; NULL when there is none */
     const struct kp_column_dictionary *dictionary;
+    bool is_ascii; /* its reader has seen that all its texts are; false if it has not looked */
 } kp_column;
 
 /* It may list a value twice, so only equal codes prove anything. */
