@@ -1,140 +1,189 @@
-/* Each part of an outer AND narrows the rows for the next, as in Spark. The commonest parts take a
- * column at a time, and all others a row at a time. */
+/* A filter is decided part by part, each for all the rows that reach it. Those are the rows for
+ * which Spark would evaluate it, so no other row can fail.
+ *
+ * A part takes the cheapest way that is open to it: a column at a time (column_tests.c), once for
+ * each entry of a dictionary, or a row at a time. The last two go through the rows in order, and
+ * only they can fail. */
 #include "expr/select.h"
 
-#include "base/wide.h"
-#include "expr/functions/comparison.h"
+#include "expr/column_tests.h"
+#include "expr/ranks.h"
 
-enum { WORD_ROWS = 64 };
+#include <endian.h>
 
-/* The column, when that is all the node is, but for a cast that changes no bit; else NULL. */
-static const kp_column *plain_column(const kp_evaluation *run, const kp_expr *expr) {
-    if (expr->kind == KP_EXPR_CAST) {
-        const kp_type from = expr->args[0]->type;
-        const bool widens =
-            kp_is_integral(from) && kp_is_integral(expr->type) && from.kind <= expr->type.kind;
-        const bool stays_text = kp_is_string(from) && kp_is_string(expr->type);
-        const bool stays_time =
-            kp_is_timestamp(from) && kp_is_timestamp(expr->type) && from.unit == expr->type.unit;
-        expr = widens || stays_text || stays_time ? expr->args[0] : expr;
-    }
-    const bool is_plain = expr->kind == KP_EXPR_COLUMN && expr->type.kind != KP_TYPE_NULL;
-    return is_plain ? &run->columns[expr->slot] : NULL;
+/* A batch has too few rows to gain from a larger dictionary. */
+enum { MOST_ENTRIES = KP_BATCH_ROWS / 2 };
+
+/* How far a search for a part's columns goes: with shared nodes, a tree may be vast. */
+enum { MOST_NODES = 256 };
+
+/* Logic that is nested further takes a row at a time, which needs far less stack. */
+enum { DEEPEST = 16 };
+
+enum { IS_TRUE = 1, IS_FALSE = 2, IS_KNOWN = 4 };
+
+static kp_status evaluate_row(kp_evaluation *run, const kp_expr *part, size_t row, uint8_t *truth) {
+    kp_evaluation_move_to(run, row);
+    kp_value value;
+    KP_TRY(kp_evaluate(run, part, &value));
+    *truth = IS_KNOWN | (value.is_null ? 0 : IS_FALSE >> (value.integer != 0));
+    return KP_OK;
 }
 
-static uint64_t present_rows(const kp_column *column, size_t word) {
-    return column->valid != NULL ? column->valid[word] : UINT64_MAX;
+static void settle_row(kp_truths *truths, size_t row, uint8_t truth) {
+    truths->is_true.words[row / KP_WORD_ROWS] |= (uint64_t)((truth & IS_TRUE) != 0)
+                                                 << row % KP_WORD_ROWS;
+    truths->is_false.words[row / KP_WORD_ROWS] |= (uint64_t)((truth & IS_FALSE) != 0)
+                                                  << row % KP_WORD_ROWS;
 }
 
-/* `standing` tells, for each `row` among `rows`, how its value stands to the literal. */
-#define KEEP_ACCEPTED(rows, first, accepts, standing)                         \
-    for (uint64_t rest = (rows); rest != 0; rest &= rest - 1) {               \
-        const size_t row = (first) + (size_t)__builtin_ctzll(rest);           \
-        (rows) ^= (rest & -rest) * (uint64_t)(((accepts) & (standing)) == 0); \
-    }
-
-static unsigned text_standing(kp_text a, kp_text b, unsigned accepts) {
-    const bool only_equates = accepts == KP_EQUAL || accepts == (KP_LESS | KP_GREATER);
-    if (only_equates) {
-        return a.size == b.size && (a.size == 0 || a.data[0] == b.data[0]) &&
-                       (a.size <= 1 || memcmp(a.data, b.data, a.size) == 0)
-                   ? KP_EQUAL
-                   : KP_LESS;
-    }
-    return kp_standing(kp_text_order(&a, &b));
-}
-
-/* A NaN in the column comes out greater, as Spark has it. */
-static unsigned real_standing(int64_t bits, double literal) {
-    const double value = (kp_value){.integer = bits}.real;
-    return 1U << (!(value < literal) + !(value <= literal));
-}
-
-/* Of 64 numbers, whichever are wanted: without a branch, that is quicker. */
-KP_WIDE static uint64_t accepted_numbers(const int64_t *numbers, int64_t literal,
-                                         unsigned accepts) {
-    const uint64_t less = (accepts & KP_LESS) != 0;
-    const uint64_t equal = (accepts & KP_EQUAL) != 0;
-    const uint64_t greater = (accepts & KP_GREATER) != 0;
-    uint64_t rows = 0;
-    for (uint64_t row = 0; row < WORD_ROWS; row++) {
-        const uint64_t unequal = numbers[row] < literal ? less : greater;
-        rows |= (numbers[row] == literal ? equal : unequal) << row;
-    }
-    return rows;
-}
-
-static uint64_t compare_word(const kp_column *column, size_t word, uint64_t rows,
-                             const kp_expr *literal, unsigned accepts) {
-    const size_t first = word * WORD_ROWS;
-    const kp_value value = literal->value;
-    rows &= present_rows(column, word);
-    if (kp_storage_of(&literal->type) == KP_IN_TEXTS) {
-        KEEP_ACCEPTED(rows, first, accepts, text_standing(column->texts[row], value.text, accepts))
-    } else if (kp_storage_of(&literal->type) == KP_IN_VALUES) {
-        KEEP_ACCEPTED(rows, first, accepts,
-                      kp_standing(KP_ORDER(column->values[row].decimal, value.decimal)))
-    } else if (kp_is_floating(literal->type)) {
-        KEEP_ACCEPTED(rows, first, accepts, real_standing(column->numbers[row], value.real))
-    } else {
-        const int64_t number =
-            literal->type.kind == KP_TYPE_DECIMAL ? (int64_t)value.decimal : value.integer;
-        if (rows >> (WORD_ROWS - 1) != 0) { /* so all of them exist */
-            return rows & accepted_numbers(column->numbers + first, number, accepts);
-        }
-        KEEP_ACCEPTED(rows, first, accepts, kp_standing(KP_ORDER(column->numbers[row], number)))
-    }
-    return rows;
-}
-
-static bool is_plain_literal(const kp_expr *expr) {
-    return kp_expr_is_constant(expr) && !kp_is_collection(expr->type) &&
-           !(kp_is_floating(expr->type) && expr->value.real != expr->value.real);
-}
-
-/* False, with nothing done, unless the part is a NULL test or compares a column with a literal. */
-static bool narrow_by_column(const kp_evaluation *run, const kp_expr *part, kp_mask *rows) {
-    const unsigned accepts = kp_comparison_accepts(part);
-    const bool wants_null = kp_expr_calls(part, "isnull");
-    if (accepts == 0 && !wants_null && !kp_expr_calls(part, "isnotnull")) {
-        return false;
-    }
-    const kp_column *column = plain_column(run, part->args[0]);
-    if (column == NULL || (accepts != 0 && !is_plain_literal(part->args[1]))) {
-        return false;
-    }
+static kp_status decide_by_row(kp_evaluation *run, const kp_expr *part, const kp_mask *rows,
+                               kp_truths *truths) {
     for (size_t word = 0; word < KP_COUNT(rows->words); word++) {
-        if (rows->words[word] == 0) {
-            continue;
-        }
-        if (accepts != 0) {
-            rows->words[word] =
-                compare_word(column, word, rows->words[word], part->args[1], accepts);
-        } else {
-            const uint64_t present = present_rows(column, word);
-            rows->words[word] &= wants_null ? ~present : present;
-        }
-    }
-    return true;
-}
-
-static kp_status narrow_by_row(kp_evaluation *run, const kp_expr *part, kp_mask *rows) {
-    for (size_t word = 0; word < KP_COUNT(rows->words); word++) {
-        uint64_t kept = 0;
         for (uint64_t rest = rows->words[word]; rest != 0; rest &= rest - 1) {
-            kp_evaluation_move_to(run, word * WORD_ROWS + (size_t)__builtin_ctzll(rest));
-            kp_value truth;
-            KP_TRY(kp_evaluate(run, part, &truth));
-            kept |= (rest & -rest) * (uint64_t)(!truth.is_null & (truth.integer != 0));
+            const size_t row = word * KP_WORD_ROWS + (size_t)__builtin_ctzll(rest);
+            uint8_t truth = 0;
+            KP_TRY(evaluate_row(run, part, row, &truth));
+            settle_row(truths, row, truth);
         }
-        rows->words[word] = kept;
     }
     return KP_OK;
 }
 
+/* ---- Dictionaries ---- */
+
+/* Whether the node names no column but the one at `slot`, which is SIZE_MAX until one is met. */
+static bool has_one_column(const kp_expr *expr, size_t *slot, size_t *nodes) {
+    if (expr->kind == KP_EXPR_COLUMN) {
+        *slot = *slot == SIZE_MAX ? expr->slot : *slot;
+        return *slot == expr->slot;
+    }
+    bool has_one = true;
+    for (size_t index = 0; has_one && index < expr->count; index++) {
+        const kp_expr *arg = expr->args[index];
+        has_one = arg->kind == KP_EXPR_LITERAL ||
+                  (++*nodes < MOST_NODES && has_one_column(arg, slot, nodes));
+    }
+    return has_one;
+}
+
+/* The column whose codes decide the part, or NULL. No function gives two results for one value. */
+static const kp_column *coded_column(const kp_evaluation *run, const kp_expr *part) {
+    size_t slot = SIZE_MAX;
+    if (!has_one_column(part, &slot, &(size_t){0}) || slot == SIZE_MAX) {
+        return NULL;
+    }
+    const kp_column *column = &run->columns[slot];
+    return column->codes != NULL && column->dictionary->count <= MOST_ENTRIES ? column : NULL;
+}
+
+/* Bit i is the flag of byte i. */
+static uint64_t flags_of(const uint8_t *bytes, unsigned flag) {
+    uint64_t flags = 0;
+    for (size_t at = 0; at < KP_WORD_ROWS; at += sizeof flags) {
+        uint64_t eight = 0;
+        memcpy(&eight, bytes + at, sizeof eight);
+        eight = le64toh(eight) / flag & UINT64_C(0x0101010101010101);
+        flags |= eight * UINT64_C(0x0102040810204080) >> 56 << at;
+    }
+    return flags;
+}
+
+/* An entry is evaluated at the first row that has it, so that is the row that fails. */
+static kp_status decide_by_code(kp_evaluation *run, const kp_expr *part, const kp_column *column,
+                                const kp_mask *rows, kp_truths *truths) {
+    uint8_t by_code[MOST_ENTRIES + 1] = {0}; /* the last is for NULL */
+    for (size_t word = 0; word < KP_COUNT(rows->words); word++) {
+        const uint64_t wanted = rows->words[word];
+        if (wanted == 0) {
+            continue;
+        }
+        const size_t first = word * KP_WORD_ROWS;
+        const size_t count = KP_WORD_ROWS - (size_t)__builtin_clzll(wanted);
+        const uint32_t *const codes = column->codes + first;
+        const uint64_t present = kp_present_among(column, word, wanted);
+        uint8_t found[KP_WORD_ROWS] = {0};
+#pragma GCC unroll 8
+        for (size_t row = 0; row < count; row++) {
+            found[row] = by_code[codes[row] % MOST_ENTRIES];
+        }
+        const uint64_t nulls = wanted ^ present;
+        const uint64_t known = present & flags_of(found, IS_KNOWN);
+        truths->is_true.words[word] |= known & flags_of(found, IS_TRUE);
+        truths->is_false.words[word] |= known & flags_of(found, IS_FALSE);
+        for (uint64_t rest = wanted ^ known; rest != 0; rest &= rest - 1) {
+            const size_t row = (size_t)__builtin_ctzll(rest);
+            uint8_t *truth = &by_code[(nulls >> row & 1) != 0 ? MOST_ENTRIES : codes[row]];
+            KP_TRY(*truth == 0 ? evaluate_row(run, part, first + row, truth) : KP_OK);
+            settle_row(truths, first + row, *truth);
+        }
+    }
+    return KP_OK;
+}
+
+/* ---- Logic ---- */
+
+static bool is_empty(const kp_mask *rows) {
+    uint64_t any = 0;
+    for (size_t word = 0; word < KP_COUNT(rows->words); word++) {
+        any |= rows->words[word];
+    }
+    return any == 0;
+}
+
+static kp_status decide(kp_evaluation *run, const kp_expr *part, size_t depth, kp_mask rows,
+                        kp_truths *truths);
+
+/* AND goes on until an argument is false, and OR until one is true. */
+static kp_status decide_in_turn(kp_evaluation *run, const kp_expr *part, size_t depth,
+                                kp_mask *rows, kp_truths *truths) {
+    const bool is_and = kp_expr_calls(part, "and");
+    kp_mask *const stopped = is_and ? &truths->is_false : &truths->is_true;
+    kp_mask *const passed = is_and ? &truths->is_true : &truths->is_false;
+    *passed = *rows;
+    for (size_t index = 0; index < part->count && !is_empty(rows); index++) {
+        kp_truths next;
+        KP_TRY(decide(run, part->args[index], depth + 1, *rows, &next));
+        for (size_t word = 0; word < KP_COUNT(rows->words); word++) {
+            stopped->words[word] |= (is_and ? &next.is_false : &next.is_true)->words[word];
+            passed->words[word] &= (is_and ? &next.is_true : &next.is_false)->words[word];
+            rows->words[word] &= ~stopped->words[word];
+        }
+    }
+    return KP_OK;
+}
+
+static kp_status decide(kp_evaluation *run, const kp_expr *part, size_t depth, kp_mask rows,
+                        kp_truths *truths) {
+    if (depth < DEEPEST && kp_expr_calls(part, "not")) {
+        KP_TRY(decide(run, part->args[0], depth + 1, rows, truths));
+        *truths = (kp_truths){truths->is_false, truths->is_true};
+        return KP_OK;
+    }
+    *truths = (kp_truths){0};
+    if (depth < DEEPEST && (kp_expr_calls(part, "and") || kp_expr_calls(part, "or"))) {
+        return decide_in_turn(run, part, depth, &rows, truths);
+    }
+    kp_test_presence(run, part, &rows, truths);
+    kp_test_numbers(run, part, &rows, truths);
+    if (is_empty(&rows)) {
+        return KP_OK;
+    }
+    const kp_column *coded = coded_column(run, part);
+    if (coded != NULL) {
+        return decide_by_code(run, part, coded, &rows, truths);
+    }
+    kp_test_texts(run, part, &rows, truths);
+    return decide_by_row(run, part, &rows, truths);
+}
+
+/* In an outer AND, a NULL stops a row too, as in Spark. */
 static kp_status narrow(kp_evaluation *run, const kp_expr *part, kp_mask *rows) {
     if (!kp_expr_calls(part, "and")) {
-        return narrow_by_column(run, part, rows) ? KP_OK : narrow_by_row(run, part, rows);
+        kp_truths truths;
+        KP_TRY(decide(run, part, 0, *rows, &truths));
+        *rows = truths.is_true;
+        return KP_OK;
     }
     for (size_t index = 0; index < part->count; index++) {
         KP_TRY(narrow(run, part->args[index], rows));

@@ -116,6 +116,10 @@ static kp_status is_in_set(kp_evaluation *run, const kp_expr *call, const kp_val
     return KP_OK;
 }
 
+const kp_value *kp_in_literals(const kp_expr *expr) {
+    return expr->kind == KP_EXPR_CALL && expr->body == is_in_set ? expr->prepared : NULL;
+}
+
 static kp_status bind_in(kp_resolver *resolver, kp_expr *call) {
     KP_TRY(bind_equality(resolver, call));
     kp_value *set = KP_NEW(resolver->arena, kp_value, call->count - 1);

@@ -14,4 +14,7 @@ static inline unsigned kp_standing(int order) {
 /* The standings for which a resolved =, !=, <, <=, > or >= is true; 0 for any other node. */
 unsigned kp_comparison_accepts(const kp_expr *expr);
 
+/* The list of a resolved IN that has only literals, in order, so any NULL is first; else NULL. */
+const kp_value *kp_in_literals(const kp_expr *expr);
+
 #endif

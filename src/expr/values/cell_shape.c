@@ -62,7 +62,16 @@ static bool is_year_first(const part parts[3], const char *marks) {
            parts[0].mark == parts[1].mark && strchr(marks, parts[0].mark) != NULL;
 }
 
+/* Such a cell is a timestamp only if its parts are those of a date. */
+static bool starts_as_iso_date(kp_text cell) {
+    const char *const at = cell.data;
+    return cell.size >= KP_ISO_DATE_SIZE && is_digit(at[0]) && at[4] == '-' && at[7] == '-';
+}
+
 bool kp_cell_read_moment(kp_text cell, int64_t *microseconds) {
+    if (starts_as_iso_date(cell)) {
+        return kp_parse_timestamp(cell, microseconds);
+    }
     part parts[3];
     read_parts(kp_text_trim(cell), parts);
     return is_year_first(parts, "-") && kp_parse_timestamp(cell, microseconds);

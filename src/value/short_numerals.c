@@ -1,0 +1,96 @@
+/* No branch could predict where a point is. So a text of up to 8 bytes is put in a word, behind
+ * zeros, and a loop that the compiler vectorizes works on all bytes of all words alike. */
+#include "value/short_numerals.h"
+
+#include "base/wide.h"
+
+#include <endian.h>
+
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+/* From 1 to 8 bytes, with the first one lowest. */
+static inline uint64_t load_bytes(const unsigned char *bytes, size_t size) {
+    if (size < sizeof(uint32_t)) {
+        return bytes[0] | (uint64_t)bytes[size / 2] << size / 2 * 8 |
+               (uint64_t)bytes[size - 1] << (size - 1) * 8;
+    }
+    uint32_t first = 0;
+    uint32_t last = 0;
+    memcpy(&first, bytes, sizeof first);
+    memcpy(&last, bytes + size - sizeof last, sizeof last);
+    return le32toh(first) | (uint64_t)le32toh(last) << (size - sizeof last) * 8;
+}
+
+/* `gaps` are the bits of each word that its text leaves empty. */
+static inline uint64_t read_words(const uint64_t *words, const uint64_t *gaps,
+                                  kp_short_numerals *out) {
+    uint64_t read = 0;
+    for (uint64_t row = 0; row < KP_COUNT(out->digits); row++) {
+        const uint64_t minus = -(uint64_t)((words[row] & 0xff) == '-');
+        uint64_t word = ((words[row] ^ EACH_BYTE('0')) & ~(minus & 0xff)) << gaps[row];
+        const uint64_t high = ((word + EACH_BYTE(0x80 - 10)) | word) & EACH_BYTE(0x80);
+        const uint64_t other = high >> 7; /* 1 in each byte that is no digit */
+        const uint64_t point = (other << 8) - other;
+        const uint64_t faults = (other & (other - 1)) | ((word ^ EACH_BYTE('.' ^ '0')) & point) |
+                                other >> 56 | (minus & (uint64_t)(gaps[row] == 56));
+        read |= (uint64_t)(faults == 0) << row;
+
+        uint64_t after = -(other << 8) & EACH_BYTE(1);
+        after += after >> 32;
+        after += after >> 16;
+        out->scales[row] = (int64_t)((after + (after >> 8)) & 0xff);
+
+        const uint64_t before = other - (uint64_t)(other != 0);
+        word = (word & ~(before | point)) | (word & before) << 8;
+        word = (word * 10 + (word >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
+        word = (word * 100 + (word >> 16)) & UINT64_C(0x0000ffff0000ffff);
+        word = (uint64_t)(uint32_t)word * 10000 + (word >> 32);
+        out->digits[row] = (int64_t)((word ^ minus) - minus);
+    }
+    return read;
+}
+
+static bool read_longer(kp_text text, int64_t *digits, int64_t *scale) {
+    const bool is_negative = text.size > 0 && text.data[0] == '-';
+    if (text.size == 0 || text.size - is_negative > KP_NARROW_PRECISION) {
+        return false;
+    }
+    int64_t size = 0;
+    *scale = 0;
+    for (size_t at = is_negative; at < text.size; at++) {
+        if (text.data[at] >= '0' && text.data[at] <= '9') {
+            size = size * 10 + (text.data[at] - '0');
+        } else if (text.data[at] == '.' && *scale == 0 && at + 1 < text.size) {
+            *scale = (int64_t)(text.size - at - 1);
+        } else {
+            return false;
+        }
+    }
+    *digits = is_negative ? -size : size;
+    return true;
+}
+
+KP_WIDE uint64_t kp_read_short_numerals(const kp_text *texts, uint64_t rows,
+                                        kp_short_numerals *out) {
+    uint64_t words[KP_COUNT(out->digits)] = {0};
+    uint64_t gaps[KP_COUNT(out->digits)] = {0};
+    uint64_t longer = 0;
+    for (uint64_t rest = rows; rest != 0; rest &= rest - 1) {
+        const size_t row = (size_t)__builtin_ctzll(rest);
+        const size_t size = texts[row].size;
+        if (size - 1 < sizeof *words) {
+            words[row] = load_bytes((const unsigned char *)texts[row].data, size);
+            gaps[row] = 64 - 8 * size;
+        } else {
+            longer |= rest & -rest;
+        }
+    }
+    uint64_t read = rows & ~longer & read_words(words, gaps, out);
+    for (; longer != 0; longer &= longer - 1) {
+        const size_t row = (size_t)__builtin_ctzll(longer);
+        if (read_longer(texts[row], &out->digits[row], &out->scales[row])) {
+            read |= longer & -longer;
+        }
+    }
+    return read;
+}
