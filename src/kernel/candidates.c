@@ -23,7 +23,7 @@ struct kp_recent_key {
 };
 
 static kp_candidate *store(kp_candidates *candidates, uint64_t fingerprint, kp_row_id row,
-                           kp_text key) {
+                           kp_text key, uint32_t count) {
     kp_candidate_block **newest = &candidates->blocks[kp_partition_of(fingerprint)];
     kp_candidate_block *block = *newest;
     const size_t size = kp_candidate_size(key.size);
@@ -39,7 +39,8 @@ static kp_candidate *store(kp_candidates *candidates, uint64_t fingerprint, kp_r
     }
     kp_candidate *stored = (kp_candidate *)(block->bytes + block->used);
     block->used += size;
-    *stored = (kp_candidate){fingerprint, row, (uint32_t)key.size, 1};
+    candidates->stored++;
+    *stored = (kp_candidate){fingerprint, row, (uint32_t)key.size, count};
     memcpy(stored->key, key.data, key.size);
     __builtin_prefetch(block->bytes + block->used + 64, 1);
     return stored;
@@ -47,18 +48,18 @@ static kp_candidate *store(kp_candidates *candidates, uint64_t fingerprint, kp_r
 
 /* `twin` is the last row before it that is known to have the same key, or KP_NO_ROW. */
 static bool add_row(kp_candidates *candidates, uint64_t fingerprint, kp_row_id row, kp_text key,
-                    kp_row_id twin) {
+                    uint32_t count, kp_row_id twin) {
     struct kp_recent_key *recent = &candidates->recent[fingerprint % RECENT_KEYS];
     const bool continues =
         recent->fingerprint == fingerprint && recent->latest != NULL && recent->latest->row < row &&
         (recent->last_row == twin || kp_text_equal(kp_candidate_key(recent->latest), key));
     if (continues && recent->stored >= candidates->row_limit &&
-        recent->latest->count < UINT32_MAX) {
-        recent->latest->count++;
+        recent->latest->count <= UINT32_MAX - count) {
+        recent->latest->count += count;
         recent->last_row = row;
         return true;
     }
-    kp_candidate *stored = store(candidates, fingerprint, row, key);
+    kp_candidate *stored = store(candidates, fingerprint, row, key, count);
     *recent = (struct kp_recent_key){fingerprint, stored, continues ? recent->stored + 1 : 1, row};
     return stored != NULL;
 }
@@ -86,18 +87,17 @@ static bool keep_within_budget(kp_candidates *candidates) {
 }
 
 static bool add(kp_candidates *candidates, uint64_t hash, kp_text key, kp_row_id row,
-                kp_row_id twin) {
+                uint32_t count, kp_row_id twin) {
     if (candidates->recent == NULL) {
         candidates->recent = KP_NEW(&candidates->arena, struct kp_recent_key, RECENT_KEYS);
     }
-    candidates->rows++;
     return candidates->recent != NULL && key.size <= UINT32_MAX &&
-           add_row(candidates, hash, row, key, twin) && keep_within_budget(candidates);
+           add_row(candidates, hash, row, key, count, twin) && keep_within_budget(candidates);
 }
 
 bool kp_candidates_add(kp_candidates *candidates, kp_text key, kp_row_id row) {
     return key.data != NULL &&
-           add(candidates, kp_key_hash(candidates->shape, key), key, row, KP_NO_ROW);
+           add(candidates, kp_key_hash(candidates->shape, key), key, row, 1, KP_NO_ROW);
 }
 
 bool kp_candidates_add_batch(kp_candidates *candidates, kp_keys *keys, const kp_batch *batch) {
@@ -108,10 +108,7 @@ bool kp_candidates_add_batch(kp_candidates *candidates, kp_keys *keys, const kp_
     } firsts[KP_BATCH_ROWS];
     kp_text key = {0};
     size_t encoded = SIZE_MAX;
-    for (size_t row = 0; row < batch->count; row++) {
-        if (!kp_mask_has(&keys->kept, row)) {
-            continue;
-        }
+    KP_EACH_KEPT (row, keys) {
         const size_t first = kp_key_twin(keys, &twins, row);
         key = first != encoded ? kp_keys_encode(keys, encoded = first) : key;
         if (key.data == NULL) {
@@ -122,7 +119,7 @@ bool kp_candidates_add_batch(kp_candidates *candidates, kp_keys *keys, const kp_
             firsts[row].last_row = KP_NO_ROW;
         }
         if (!add(candidates, firsts[first].hash, key, kp_batch_row(batch, row),
-                 firsts[first].last_row)) {
+                 (uint32_t)kp_key_weight(keys, row), firsts[first].last_row)) {
             return false;
         }
         firsts[first].last_row = kp_batch_row(batch, row);
@@ -132,12 +129,11 @@ bool kp_candidates_add_batch(kp_candidates *candidates, kp_keys *keys, const kp_
 
 bool kp_candidates_add_late(kp_candidates *candidates, kp_text key, kp_row_id row, uint64_t count) {
     while (count > 0) {
-        kp_candidate *stored = store(candidates, kp_key_hash(candidates->shape, key), row, key);
-        if (stored == NULL) {
+        const uint32_t part = (uint32_t)KP_MIN(count, UINT32_MAX);
+        if (store(candidates, kp_key_hash(candidates->shape, key), row, key, part) == NULL) {
             return false;
         }
-        stored->count = (uint32_t)KP_MIN(count, UINT32_MAX);
-        count -= stored->count;
+        count -= part;
     }
     return keep_within_budget(candidates);
 }

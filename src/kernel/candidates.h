@@ -41,8 +41,8 @@ typedef struct kp_candidates {
     kp_candidate_block *blocks[KP_PARTITIONS];
     KP_VECTOR(kp_candidate_segment) segments;
     struct kp_recent_key *recent;
-    uint64_t rows; /* added, other than late ones */
-    size_t held;   /* bytes in the arena */
+    uint64_t stored;
+    size_t held; /* bytes in the arena */
     kp_arena arena;
 } kp_candidates;
 

@@ -5,7 +5,7 @@
  * marked twice, in one lane or in two.
  *
  * Threading: the first take places the window under a lock. A worker marks only its own lane's
- * pages, and sets bits of the shared `repeated` atomically. */
+ * bitmap, and sets bits of the shared `repeated` atomically. */
 #include "kernel/dense.h"
 
 #include "base/wide.h"
@@ -15,7 +15,6 @@
 #include <stdatomic.h>
 
 enum {
-    MOST_PARTS = 4,
     PAGE_BITS = 15,
     PAGE_WORDS = (1 << PAGE_BITS) / 64,
     WINDOW_A_ROW = 32, /* in bits, of which at least half are had */
@@ -31,8 +30,8 @@ typedef struct axis {
 } axis;
 
 typedef struct lane {
-    alignas(KP_CACHE_LINE) uint64_t **pages; /* each is made when it is first marked */
-    kp_arena arena;
+    alignas(KP_CACHE_LINE) uint64_t *marks; /* only the pages that are marked take memory */
+    bool *is_marked;                        /* for each page */
 } lane;
 
 struct kp_dense {
@@ -41,8 +40,7 @@ struct kp_dense {
     unsigned window_bits;
     pthread_mutex_t placing;
     atomic_bool is_placed;
-    bool is_scattered;
-    axis axes[MOST_PARTS];
+    axis axes[KP_FEW_NUMBERS];
     uint64_t *repeated; /* NULL when the keys are not dense */
     atomic_bool has_repeats;
     lane lanes[];
@@ -91,9 +89,6 @@ static bool place_window(kp_dense *dense, const kp_keys *keys) {
     size_t widest_part = 0;
     unsigned bits = 0;
     for (size_t part = 0; part < part_count; part++) {
-        if (part == MOST_PARTS || keys->shape->parts[part].kind != KP_KIND_FIXED) {
-            return false;
-        }
         const extent next = extent_of(&keys->parts.items[part], keys->count);
         dense->axes[part] = (axis){(uint64_t)next.least, bits_for(next.span)};
         bits += dense->axes[part].bits;
@@ -112,7 +107,6 @@ static bool place_window(kp_dense *dense, const kp_keys *keys) {
     const double spread = (double)((widest.span + 1) << other_bits) *
                           (widest.ascends ? (double)dense->expected_rows / (double)keys->count
                                           : (double)dense->threads);
-    dense->is_scattered = !widest.ascends;
     growing->bits = dense->window_bits - other_bits;
     const int64_t below = (int64_t)1 << growing->bits >> 2;
     growing->base = widest.least >= 0 && widest.least < below ? 0 : growing->base - (uint64_t)below;
@@ -151,36 +145,27 @@ static void note_repeats(kp_dense *dense, size_t word, uint64_t bits) {
     }
 }
 
-KP_WIDE static bool mark(kp_dense *dense, lane *own, kp_keys *keys, const uint64_t *places) {
-    uint64_t **pages = own->pages;
+KP_WIDE static void mark(kp_dense *dense, lane *own, kp_keys *keys, const uint64_t *places) {
+    uint64_t *restrict marks = own->marks;
+    bool *restrict is_marked = own->is_marked;
     for (size_t word = 0; word * 64 < keys->count; word++) {
         uint64_t taken = whole_keys(keys, word);
-        for (size_t row = word * 64;
-             dense->is_scattered && row < KP_MIN(word * 64 + 64, keys->count); row++) {
-            const uint64_t *page = places[row] != OUTSIDE ? pages[places[row] >> PAGE_BITS] : NULL;
-            __builtin_prefetch(page != NULL ? &page[places[row] / 64 % PAGE_WORDS] : NULL, 1);
-        }
         for (uint64_t rest = taken; rest != 0; rest &= rest - 1) {
             const uint64_t place = places[word * 64 + (size_t)__builtin_ctzll(rest)];
-            if (place == OUTSIDE) {
+            if (__builtin_expect(place == OUTSIDE, 0)) {
                 taken &= ~(rest & -rest);
                 continue;
             }
-            uint64_t **page = &pages[place >> PAGE_BITS];
-            if (*page == NULL && (*page = KP_NEW(&own->arena, uint64_t, PAGE_WORDS)) == NULL) {
-                return false;
-            }
-            uint64_t *marks = &(*page)[place / 64 % PAGE_WORDS];
             const uint64_t bit = (uint64_t)1 << (place % 64);
-            if ((*marks & bit) != 0) {
+            if (__builtin_expect((marks[place / 64] & bit) != 0, 0)) {
                 note_repeats(dense, place / 64, bit);
             }
-            *marks |= bit;
+            marks[place / 64] |= bit;
+            is_marked[place >> PAGE_BITS] = true;
         }
         keys->kept.words[word] &= ~taken;
     }
     keys->kept_count = kp_mask_count(&keys->kept);
-    return true;
 }
 
 static size_t page_count(const kp_dense *dense) {
@@ -200,12 +185,17 @@ bool kp_dense_take(kp_dense *dense, size_t worker, kp_keys *keys) {
         return true;
     }
     lane *own = &dense->lanes[worker];
-    if (own->pages == NULL) {
-        own->pages = KP_NEW(&own->arena, uint64_t *, page_count(dense));
+    if (own->marks == NULL) {
+        own->marks = calloc(page_count(dense), PAGE_WORDS * sizeof(uint64_t));
+        own->is_marked = calloc(page_count(dense), sizeof(bool));
+    }
+    if (own->marks == NULL || own->is_marked == NULL) {
+        return false;
     }
     uint64_t places[KP_BATCH_ROWS];
     find_places(dense, keys, places);
-    return own->pages != NULL && mark(dense, own, keys, places);
+    mark(dense, own, keys, places);
+    return true;
 }
 
 bool kp_dense_is_used(const kp_dense *dense) {
@@ -215,7 +205,8 @@ bool kp_dense_is_used(const kp_dense *dense) {
 static void merge_page(kp_dense *dense, size_t page) {
     uint64_t *merged = NULL;
     for (const lane *next = dense->lanes; next < dense->lanes + dense->threads; next++) {
-        uint64_t *marks = next->pages != NULL ? next->pages[page] : NULL;
+        uint64_t *marks =
+            next->marks != NULL && next->is_marked[page] ? next->marks + page * PAGE_WORDS : NULL;
         for (size_t word = 0; merged != NULL && marks != NULL && word < PAGE_WORDS; word++) {
             if ((merged[word] & marks[word]) != 0) {
                 note_repeats(dense, page * PAGE_WORDS + word, merged[word] & marks[word]);
@@ -228,8 +219,9 @@ static void merge_page(kp_dense *dense, size_t page) {
 
 static void free_lanes(kp_dense *dense) {
     for (size_t worker = 0; worker < dense->threads; worker++) {
-        kp_arena_free(&dense->lanes[worker].arena);
-        dense->lanes[worker].pages = NULL;
+        free(dense->lanes[worker].marks);
+        free(dense->lanes[worker].is_marked);
+        dense->lanes[worker] = (lane){0};
     }
 }
 

@@ -10,7 +10,8 @@
 
 typedef struct kp_dense kp_dense;
 
-/* Each thread takes up to `most_bytes`. NULL when out of memory. */
+/* For keys of up to KP_FEW_NUMBERS numbers. Each thread takes up to `most_bytes`. NULL when out of
+ * memory. */
 kp_dense *kp_dense_new(uint64_t expected_rows, size_t threads, size_t most_bytes);
 
 /* Marks the kept rows that are inside, and no longer keeps them. False when out of memory. */

@@ -4,10 +4,10 @@
  *     kp_duplicates_advance    finds the fingerprints that repeat, and may ask for some rows again
  *     kp_duplicates_add        those rows, and then advance again
  *
- * Different fingerprints prove different keys, so data without duplicates is read once. So are keys
- * whose fingerprints lose nothing. Other rows whose fingerprints repeat are grouped by their bytes.
- * The result never depends on the seed, the threads, the budget or the shortcuts that are taken:
- * dense.h, frequent.h and key_log.h. */
+ * Different fingerprints prove different keys, so of data without duplicates next to nothing is
+ * read again. Nor is it of keys whose fingerprints lose nothing. Other rows whose fingerprints
+ * repeat are grouped by their bytes. The result never depends on the seed, the threads, the budget
+ * or the shortcuts that are taken, which duplicates.c lists. */
 #ifndef KP_KERNEL_DUPLICATES_H
 #define KP_KERNEL_DUPLICATES_H
 
@@ -30,12 +30,19 @@ typedef struct kp_duplicates_setup {
     /* How many rows will come, if all of the source's do and reading them again is cheap; else 0.
      */
     uint64_t rereadable_rows;
-    /* For copies of keys, if reading a few rows again costs about as much as all; else NULL. */
+    /* After so many rows, those that seem not to repeat go to narrow runs: see runs.h. */
+    uint64_t wide_rows;
+    /* For copies of keys, if reading a few rows again costs about as much as all; else NULL. Then
+     * all runs are wide. */
     const char *log_folder;
 } kp_duplicates_setup;
 
 /* NULL when out of memory. */
 kp_duplicates *kp_duplicates_new(const kp_duplicates_setup *setup);
+
+/* May come before the load of a batch's `rows`, to leave fewer of them: see kp_keys_condense. */
+void kp_duplicates_condense(const kp_duplicates *duplicates, kp_keys *keys, const kp_batch *batch,
+                            kp_mask *rows);
 
 /* Takes the kept rows of loaded keys. Each thread has its own `worker`, below `threads`. */
 KP_MUST_CHECK kp_status kp_duplicates_add(kp_duplicates *duplicates, size_t worker, kp_keys *keys,

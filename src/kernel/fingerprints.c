@@ -39,6 +39,34 @@ static inline uint64_t hash_fixed(uint64_t hash, const kp_column *part, size_t r
     return kp_column_is_null(part, row) ? mix(~hash) + 1 : mix(hash + (uint64_t)part->numbers[row]);
 }
 
+static inline uint64_t word_at(const char *bytes) {
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static inline uint64_t fold_product(uint64_t a, uint64_t b) {
+    const __uint128_t product = (__uint128_t)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+/* Texts of the lengths that most keys have take one multiplication for 16 bytes, which is half of
+ * XXH3's time. Both factors hold the seed, so no text makes one zero on every run. */
+static inline uint64_t hash_text(kp_text text, uint64_t seed) {
+    if (text.size < 8 || text.size > 128) {
+        return XXH3_64bits_withSeed(text.data, text.size, seed);
+    }
+    const uint64_t salt = mix(seed + 1);
+    const char *last = text.data + text.size - 8;
+    const char *at = text.data;
+    uint64_t hash = seed;
+    for (; at + 8 < last; at += 16) {
+        hash = fold_product(word_at(at) ^ salt, word_at(at + 8) ^ hash);
+    }
+    hash = fold_product(word_at(KP_MIN(at, last)) ^ salt, word_at(last) ^ hash);
+    return fold_product(hash ^ text.size, UINT64_C(0x9e3779b97f4a7c15));
+}
+
 /* The hashes of a part's long texts, which don't depend on the parts before. */
 typedef struct long_hashes {
     kp_twins twins;
@@ -68,12 +96,15 @@ KP_WIDE static void hash_parts(kp_keys *keys, uint64_t *restrict hashes) {
         }
         long_hashes known;
         known.twins = (kp_twins){0};
-        for (size_t row = 0; row < count; row++) {
+        /* An estimate must stay what it has been, and so must its hash. */
+        const bool is_estimated = keys->shape->is_estimated;
+        KP_EACH_KEPT (row, keys) {
             const kp_text text = part.texts[row];
             hashes[row] = text.data == NULL ? mix(~hashes[row]) + 1
                           : text.size >= KP_LONG_TEXT
                               ? mix(hashes[row] + hash_long(&known, &part, row, seed))
-                              : XXH3_64bits_withSeed(text.data, text.size, hashes[row]);
+                          : is_estimated ? XXH3_64bits_withSeed(text.data, text.size, hashes[row])
+                                         : mix(hashes[row] + hash_text(text, seed));
         }
     }
     keys->loss = TOTAL_LOSS;
@@ -197,30 +228,21 @@ KP_WIDE static void pack_text(kp_keys *keys) {
     uint64_t *restrict fingerprints = keys->fingerprints;
     const kp_text *texts = keys->parts.items[0].texts;
     const uint64_t seed = keys->shape->seed;
-    const size_t count = keys->count;
     size_t sizes = 0;
     long_hashes known;
     known.twins = (kp_twins){0};
-    for (size_t row = 0; row < count; row++) {
+    KP_EACH_KEPT (row, keys) {
         const kp_text text = texts[row];
         sizes |= text.size;
         fingerprints[row] = text.size >= KP_LONG_TEXT
                                 ? hash_long(&known, keys->parts.items, row, seed)
                             : text.size >= sizeof(uint64_t)
-                                ? XXH3_64bits_withSeed(text.data, text.size, seed)
+                                ? hash_text(text, seed)
                                 : mix((text.data != NULL ? short_text(text) : UINT64_MAX) ^ seed);
     }
     if (sizes >= sizeof(uint64_t)) {
         keys->loss = TOTAL_LOSS;
     }
-}
-
-static bool can_pack(const kp_key_shape *shape) {
-    bool can = shape->part_count > 0 && shape->part_count <= MOST_PACKED_PARTS;
-    for (size_t index = 0; index < shape->part_count; index++) {
-        can &= shape->parts[index].kind == KP_KIND_FIXED;
-    }
-    return can;
 }
 
 static uint64_t shorten(const kp_key_shape *shape, uint64_t bits) {
@@ -229,14 +251,14 @@ static uint64_t shorten(const kp_key_shape *shape, uint64_t bits) {
 }
 
 uint64_t kp_key_hash(const kp_key_shape *shape, kp_text key) {
-    return shorten(shape, XXH3_64bits_withSeed(key.data, key.size, shape->seed));
+    return shorten(shape, hash_text(key, shape->seed));
 }
 
 void kp_keys_fingerprint(kp_keys *keys) {
     const kp_key_shape *shape = keys->shape;
     if (shape->part_count == 1 && shape->parts->kind != KP_KIND_FIXED && !shape->is_estimated) {
         pack_text(keys);
-    } else if (!can_pack(shape)) {
+    } else if (!kp_is_numbers(shape, MOST_PACKED_PARTS)) {
         hash_parts(keys, keys->fingerprints);
     } else if (shape->part_count == 1) {
         pack_one(keys);

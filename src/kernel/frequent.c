@@ -1,16 +1,26 @@
 #include "kernel/frequent.h"
 
-enum { SLOTS = 512, LONGEST_KEY = 84, TRIAL_WORDS = 4, LEAST_TRIAL_HITS = 24, REST = 63 };
+#include "base/wide.h"
 
-typedef struct kp_frequent_key {
-    uint64_t fingerprint;
-    uint64_t passed;       /* rows that went the usual way; 0 in a free slot */
+enum { SLOTS = 512, LONGEST_KEY = 88, LEAST_HITS = 16, REST = 63 };
+
+/* New keys are let in only from the first rows of some batches, since each must be copied. */
+enum { LEARNT_ROWS = 256, BATCHES_A_LESSON = 16 };
+
+typedef struct slot {
+    uint64_t passed;       /* rows that went the usual way */
     kp_row_id last_passed; /* the highest of those */
     uint64_t counted;
     kp_row_id last_counted;
+    bool is_used;
     uint32_t size;
     char key[LONGEST_KEY];
 } slot;
+
+typedef struct kp_frequent_table {
+    uint64_t fingerprints[SLOTS];
+    slot slots[SLOTS];
+} table;
 
 /* Encoding such a key may copy it. */
 static bool has_long_text(const kp_keys *keys, size_t row) {
@@ -22,21 +32,32 @@ static bool has_long_text(const kp_keys *keys, size_t row) {
     return has;
 }
 
-/* Notes a row that is not counted. A key that has a count is never pushed out. */
-static void pass(slot *own, bool is_match, kp_keys *keys, size_t row, kp_row_id id) {
-    if (is_match) {
-        own->passed++;
-        own->last_passed = KP_MAX(own->last_passed, id);
-    } else if (own->counted == 0 && !has_long_text(keys, row)) {
-        const kp_text key = kp_keys_encode(keys, row);
-        if (key.data != NULL && key.size <= LONGEST_KEY) {
-            own->fingerprint = keys->fingerprints[row];
-            own->passed = 1;
-            own->last_passed = id;
-            own->size = (uint32_t)key.size;
-            memcpy(own->key, key.data, key.size);
-        }
+/* A key that has a count is never pushed out. */
+static void learn(table *known, kp_keys *keys, size_t row) {
+    const uint64_t fingerprint = keys->fingerprints[row];
+    slot *own = &known->slots[fingerprint % SLOTS];
+    if (own->counted > 0 || has_long_text(keys, row) ||
+        (own->is_used && known->fingerprints[fingerprint % SLOTS] == fingerprint)) {
+        return;
     }
+    const kp_text key = kp_keys_encode(keys, row);
+    if (key.data != NULL && key.size <= LONGEST_KEY) {
+        known->fingerprints[fingerprint % SLOTS] = fingerprint;
+        own->passed = 0;
+        own->last_passed = 0;
+        own->size = (uint32_t)key.size;
+        own->is_used = true;
+        memcpy(own->key, key.data, key.size);
+    }
+}
+
+KP_WIDE static uint64_t find_known(const table *known, const uint64_t *fingerprints) {
+    uint64_t found = 0;
+#pragma GCC unroll 8
+    for (size_t bit = 64; bit-- > 0;) {
+        found = 2 * found + (known->fingerprints[fingerprints[bit] % SLOTS] == fingerprints[bit]);
+    }
+    return found;
 }
 
 bool kp_frequent_take(kp_frequent *frequent, kp_keys *keys, const kp_batch *batch,
@@ -45,45 +66,60 @@ bool kp_frequent_take(kp_frequent *frequent, kp_keys *keys, const kp_batch *batc
         frequent->resting--;
         return true;
     }
-    if (frequent->slots == NULL && (frequent->slots = calloc(SLOTS, sizeof(slot))) == NULL) {
+    if (frequent->table == NULL && (frequent->table = calloc(1, sizeof(table))) == NULL) {
         return false;
     }
-    slot *slots = frequent->slots;
+    table *known = frequent->table;
+    const bool learns = frequent->batches++ % BATCHES_A_LESSON == 0;
+    for (size_t row = 0; learns && row < KP_MIN(keys->count, LEARNT_ROWS); row++) {
+        if (kp_mask_has(&keys->kept, row)) {
+            learn(known, keys, row);
+        }
+    }
     const uint64_t enough = KP_MAX(frequent->row_limit, 2);
     size_t hits = 0;
     for (size_t word = 0; word * 64 < keys->count; word++) {
-        uint64_t counted = 0;
-        for (uint64_t rest = keys->kept.words[word]; rest != 0; rest &= rest - 1) {
+        for (uint64_t rest =
+                 keys->kept.words[word] & find_known(known, keys->fingerprints + word * 64);
+             rest != 0; rest &= rest - 1) {
             const size_t row = word * 64 + (size_t)__builtin_ctzll(rest);
             const kp_row_id id = kp_batch_row(batch, row);
-            slot *own = &slots[keys->fingerprints[row] % SLOTS];
-            const bool is_match = own->fingerprint == keys->fingerprints[row] && own->passed > 0 &&
-                                  (is_lossless || kp_text_equal(kp_keys_encode(keys, row),
-                                                                (kp_text){own->key, own->size}));
-            if (is_match && own->passed >= enough && id > own->last_passed) {
+            slot *own = &known->slots[keys->fingerprints[row] % SLOTS];
+            if (!own->is_used || (!is_lossless && !kp_text_equal(kp_keys_encode(keys, row),
+                                                                 (kp_text){own->key, own->size}))) {
+                continue;
+            }
+            if (own->passed >= enough && id > own->last_passed) {
                 own->counted++;
                 own->last_counted = id;
-                counted |= rest & -rest;
+                kp_mask_remove(&keys->kept, row);
+                hits++;
             } else {
-                pass(own, is_match, keys, row, id);
+                own->passed++;
+                own->last_passed = KP_MAX(own->last_passed, id);
             }
         }
-        keys->kept.words[word] &= ~counted;
-        hits += (size_t)__builtin_popcountll(counted);
-        if (word + 1 == TRIAL_WORDS && hits < LEAST_TRIAL_HITS) {
-            frequent->resting = REST;
-            break;
-        }
+    }
+    if (hits < LEAST_HITS) {
+        frequent->resting = REST;
+        frequent->batches = 0;
     }
     frequent->counted += hits;
     keys->kept_count -= hits;
     return true;
 }
 
+uint64_t kp_frequent_count(const kp_frequent *frequent, uint64_t fingerprint) {
+    const table *known = frequent->table;
+    return frequent->counted > 0 && known->fingerprints[fingerprint % SLOTS] == fingerprint
+               ? known->slots[fingerprint % SLOTS].counted
+               : 0;
+}
+
 bool kp_frequent_hand_over(const kp_frequent *frequent, kp_candidates *candidates) {
     bool added = true;
     for (size_t index = 0; added && frequent->counted > 0 && index < SLOTS; index++) {
-        const slot *own = &frequent->slots[index];
+        const slot *own = &frequent->table->slots[index];
         added = kp_candidates_add_late(candidates, (kp_text){own->key, own->size},
                                        own->last_counted, own->counted);
     }
@@ -91,6 +127,6 @@ bool kp_frequent_hand_over(const kp_frequent *frequent, kp_candidates *candidate
 }
 
 void kp_frequent_free(kp_frequent *frequent) {
-    free(frequent->slots);
-    frequent->slots = NULL;
+    free(frequent->table);
+    frequent->table = NULL;
 }

@@ -4,20 +4,12 @@
  * become a candidate. A row leaves `missing` only with its key added. A lane whose write fails
  * stops logging, and one whose flush fails replays nothing.
  *
- * Threading: a worker writes only its own lane and file. Races for `watched` and `last_row` change
- * what is logged, and never a result. */
+ * Threading: a worker writes only its own lane and file. */
 #include "kernel/key_log.h"
 
-#include "base/wide.h"
 #include "base/workers.h"
 
-enum {
-    SAMPLE_BITS = 4,
-    WATCHED_BITS = 19,
-    ROWS_UNWATCHED = 1 << 15, /* so few are quick to read again */
-    ROWS_FOR_A_REPEAT = 1 << 19,
-    MOST_FETCHED_SINGLY = 16,
-};
+enum { MOST_FETCHED_SINGLY = 16 };
 
 /* A batch in the file: its keys end to end, and then where each ends. */
 typedef struct block {
@@ -28,8 +20,7 @@ typedef struct block {
 } block;
 
 typedef struct lane {
-    alignas(KP_CACHE_LINE) uint64_t rows;
-    bool has_given_up;
+    alignas(KP_CACHE_LINE) bool has_given_up;
     KP_VECTOR(block) blocks;
 } lane;
 
@@ -37,8 +28,6 @@ struct kp_key_log {
     kp_spill *files;
     size_t threads;
     size_t most_bytes;
-    uint32_t *watched; /* bits of recent fingerprints, by other bits of them */
-    uint64_t last_row; /* of each lane, that is to be logged */
     lane lanes[];
 };
 
@@ -50,30 +39,11 @@ kp_key_log *kp_key_log_new(const char *folder, size_t threads, size_t most_bytes
     log->threads = threads;
     log->most_bytes = most_bytes;
     log->files = kp_spill_new(folder, threads);
-    log->watched = calloc((size_t)1 << WATCHED_BITS, sizeof *log->watched);
-    if (log->files == NULL || log->watched == NULL) {
+    if (log->files == NULL) {
         kp_key_log_free(log);
         return NULL;
     }
     return log;
-}
-
-KP_WIDE static bool sees_repeat(const kp_key_log *log, const kp_keys *keys) {
-    bool sees = false;
-    for (size_t word = 0; word * 64 < keys->count; word++) {
-        uint64_t sampled = 0;
-        for (size_t bit = 0; bit < 64; bit++) {
-            sampled |= (uint64_t)(keys->fingerprints[word * 64 + bit] >> (64 - SAMPLE_BITS) == 0)
-                       << bit;
-        }
-        for (sampled &= keys->kept.words[word]; sampled != 0; sampled &= sampled - 1) {
-            const uint64_t bits = keys->fingerprints[word * 64 + (size_t)__builtin_ctzll(sampled)];
-            uint32_t *slot = &log->watched[bits >> 32 & ((1 << WATCHED_BITS) - 1)];
-            sees |= __atomic_load_n(slot, __ATOMIC_RELAXED) == (uint32_t)bits;
-            __atomic_store_n(slot, (uint32_t)bits, __ATOMIC_RELAXED);
-        }
-    }
-    return sees;
 }
 
 /* False when the log is full, or would be before the read is done. */
@@ -102,16 +72,7 @@ static bool write_block(kp_key_log *log, size_t worker, kp_keys *keys, const kp_
 
 void kp_key_log_add(kp_key_log *log, size_t worker, kp_keys *keys, const kp_batch *batch) {
     lane *own = &log->lanes[worker];
-    own->rows += batch->count;
-    if (own->rows < ROWS_UNWATCHED || own->has_given_up || batch->rows != NULL) {
-        return;
-    }
-    /* Well before the end of a stretch, nothing would come of watching. */
-    const uint64_t last_row = __atomic_load_n(&log->last_row, __ATOMIC_RELAXED);
-    if (own->rows + ROWS_FOR_A_REPEAT * 4 > last_row && sees_repeat(log, keys)) {
-        __atomic_store_n(&log->last_row, own->rows * 4 + ROWS_FOR_A_REPEAT, __ATOMIC_RELAXED);
-    }
-    if (own->rows <= last_row) {
+    if (!own->has_given_up && batch->rows == NULL) {
         own->has_given_up = !write_block(log, worker, keys, batch);
     }
 }
@@ -178,7 +139,6 @@ void kp_key_log_free(kp_key_log *log) {
             free(log->lanes[worker].blocks.items);
         }
         kp_spill_free(log->files);
-        free(log->watched);
         free(log);
     }
 }

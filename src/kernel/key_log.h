@@ -1,8 +1,8 @@
-/* Confirming duplicates without a second read, where that would unpack most of the data again.
+/* Confirming duplicates without a second read, where that would fetch most of the data again.
  *
- * A sample of the fingerprints is watched. While some of those repeat, the keys that pass are
- * copied to a temporary file, from which single ones can be fetched. Clean data copies nothing. The
- * log only saves time: rows that it lacks, for whatever reason, are read again. */
+ * While repeats are expected, the keys that pass are copied to a temporary file, from which single
+ * ones can be fetched. Clean data copies nothing. The log only saves time: rows that it lacks, for
+ * whatever reason, are read again. */
 #ifndef KP_KERNEL_KEY_LOG_H
 #define KP_KERNEL_KEY_LOG_H
 
@@ -14,7 +14,7 @@ typedef struct kp_key_log kp_key_log;
 /* Each thread writes up to `most_bytes`. NULL when out of memory. */
 kp_key_log *kp_key_log_new(const char *folder, size_t threads, size_t most_bytes);
 
-/* Takes the kept rows, whose fingerprints are made. */
+/* Takes the kept rows of a batch, which no other call may have any of. */
 void kp_key_log_add(kp_key_log *log, size_t worker, kp_keys *keys, const kp_batch *batch);
 
 /* Adds those of `wanted` that the worker logged to `candidates`, and removes them from `missing`.

@@ -23,14 +23,19 @@ static void skip_nulls(kp_keys *keys) {
 }
 
 static unsigned find_untidy(kp_keys *keys, unsigned sought, const kp_column *part) {
-    if (!kp_may_have_twins(part)) {
-        return kp_untidy(&keys->normalizer, sought, part->texts, keys->count);
-    }
+    const kp_text *texts = part->texts;
+    const bool has_twins = kp_may_have_twins(part);
+    const bool is_ascii = part->is_ascii;
     unsigned found = 0;
     kp_twins twins = {0};
-    for (size_t row = 0; row < keys->count; row++) {
-        found |= kp_untidy(&keys->normalizer, sought, &part->texts[row],
-                           kp_twin_of(&twins, part, row) == row);
+    KP_EACH_KEPT (row, keys) {
+        if (found == sought) {
+            return found;
+        }
+        if ((!has_twins || kp_twin_of(&twins, part, row) == row) &&
+            !kp_is_surely_tidy(texts[row], is_ascii)) {
+            found |= kp_untidy(&keys->normalizer, sought & ~found, texts[row]);
+        }
     }
     return found;
 }
@@ -39,15 +44,14 @@ static bool load_texts(kp_keys *keys, kp_kind kind, kp_column *part) {
     const unsigned options = kind == KP_KIND_TEXT ? keys->shape->normalize : 0;
     if (options != 0 || kp_next_null(part, 0, keys->count) < keys->count ||
         keys->kept_count != keys->count) {
-        kp_text *texts = kp_arena_aligned(&keys->arena, keys->count * sizeof *texts);
+        kp_text *texts = KP_NEW(&keys->arena, kp_text, keys->count);
         if (texts == NULL) {
             return false;
         }
-        for (size_t row = 0; row < keys->count; row++) {
-            const bool used = kp_mask_has(&keys->kept, row) && !kp_column_is_null(part, row);
-            texts[row] = used ? part->texts[row] : (kp_text){0};
+        const kp_column stored = *part;
+        KP_EACH_KEPT (row, keys) {
+            texts[row] = kp_column_is_null(&stored, row) ? (kp_text){0} : stored.texts[row];
         }
-        const kp_column stored = {.texts = part->texts, .codes = part->codes};
         kp_twins twins = {0};
         for (size_t row = 0; options != 0 && row < keys->count; row++) {
             const size_t twin = texts[row].data != NULL ? kp_twin_of(&twins, &stored, row) : row;
@@ -65,6 +69,17 @@ static bool load_texts(kp_keys *keys, kp_kind kind, kp_column *part) {
         keys->untidy |= find_untidy(keys, sought, part);
     }
     return true;
+}
+
+size_t kp_keys_rows(const kp_keys *keys) {
+    if (!keys->is_condensed) {
+        return keys->kept_count;
+    }
+    size_t rows = 0;
+    KP_EACH_KEPT (row, keys) {
+        rows += keys->weights[row];
+    }
+    return rows;
 }
 
 bool kp_keys_load(kp_keys *keys, const kp_key_shape *shape, const kp_batch *batch,

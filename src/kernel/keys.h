@@ -29,6 +29,16 @@ typedef struct kp_key_shape {
     unsigned dropped_bits; /* of each fingerprint: 0, but for tests that force collisions */
 } kp_key_shape;
 
+enum { KP_FEW_NUMBERS = 4 };
+
+static inline bool kp_is_numbers(const kp_key_shape *shape, size_t most_parts) {
+    bool is = shape->part_count > 0 && shape->part_count <= most_parts;
+    for (size_t index = 0; is && index < shape->part_count; index++) {
+        is = shape->parts[index].kind == KP_KIND_FIXED;
+    }
+    return is;
+}
+
 /* What the keys so far needed of their 64 bits. A packed key has two claimants, such as the two
  * parts of a pair, and nothing is lost while no bit is claimed by both. */
 typedef struct kp_loss {
@@ -53,6 +63,9 @@ typedef struct kp_keys {
     size_t kept_count;
     uint64_t fingerprints[KP_BATCH_ROWS]; /* by row; undefined for those not kept */
 
+    bool is_condensed;               /* see kp_keys_condense */
+    uint16_t weights[KP_BATCH_ROWS]; /* then, how many rows each kept one stands for */
+
     bool is_portion; /* other rows of the batch are loaded before or after these */
     bool has_rest;   /* after */
 
@@ -64,6 +77,26 @@ typedef struct kp_keys {
     kp_buffer encoded;
     kp_normalizer normalizer;
 } kp_keys;
+
+/* Runs the statement that follows for each kept `row`, in order. */
+#define KP_EACH_KEPT(row, keys)                                                                    \
+    for (size_t row##_first = 0, (row) = 0; row##_first < (keys)->count; row##_first += 64)        \
+        for (uint64_t row##_rest = (keys)->kept.words[row##_first / 64];                           \
+             row##_rest != 0 && ((row) = row##_first + (size_t)__builtin_ctzll(row##_rest), true); \
+             row##_rest &= row##_rest - 1)
+
+static inline size_t kp_key_weight(const kp_keys *keys, size_t row) {
+    return keys->is_condensed ? keys->weights[row] : 1;
+}
+
+/* Those that the kept rows stand for. */
+size_t kp_keys_rows(const kp_keys *keys);
+
+/* May come before the load of a batch, and then before every load. Where the key's columns have few
+ * dictionary codes, it leaves only the `firsts` rows of each code, of which the last stands for all
+ * later ones too. */
+void kp_keys_condense(kp_keys *keys, const kp_key_shape *shape, const kp_batch *batch,
+                      size_t firsts, kp_mask *rows);
 
 /* Takes the `rows` of a batch, less those that the NULL mode skips. False when out of memory. */
 KP_MUST_CHECK bool kp_keys_load(kp_keys *keys, const kp_key_shape *shape, const kp_batch *batch,

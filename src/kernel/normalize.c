@@ -1,6 +1,5 @@
 #include "kernel/normalize.h"
 
-#include "base/ascii.h"
 #include "base/utf8.h"
 #include "base/vector.h"
 #include "model/check.h"
@@ -199,20 +198,9 @@ static unsigned untidy_item(kp_normalizer *normalizer, unsigned options, kp_text
     return found;
 }
 
-unsigned kp_untidy(kp_normalizer *normalizer, unsigned options, const kp_text *texts,
-                   size_t count) {
-    unsigned found = 0;
-    for (size_t index = 0; index < count && found != options; index++) {
-        const kp_text text = texts[index];
-        if (text.size == 0 ||
-            (text.data[0] > ' ' && text.data[text.size - 1] > ' ' && kp_text_is_ascii(text))) {
-            continue;
-        }
-        found |= kp_is_nested(text)
-                     ? untidy_item(normalizer, options & ~found, kp_nested_item(text))
-                     : untidy_text(normalizer, options & ~found, text);
-    }
-    return found;
+unsigned kp_untidy(kp_normalizer *normalizer, unsigned options, kp_text value) {
+    return kp_is_nested(value) ? untidy_item(normalizer, options, kp_nested_item(value))
+                               : untidy_text(normalizer, options, value);
 }
 
 void kp_normalizer_free(kp_normalizer *normalizer) {

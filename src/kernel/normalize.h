@@ -3,6 +3,7 @@
 #define KP_KERNEL_NORMALIZE_H
 
 #include "base/arena.h"
+#include "base/ascii.h"
 
 /* One for each thread. A zeroed one is ready. */
 typedef struct kp_normalizer {
@@ -21,8 +22,14 @@ KP_MUST_CHECK bool kp_normalize(kp_normalizer *normalizer, unsigned options, kp_
  */
 enum { KP_UNTIDY_MARK = 8 };
 
-/* Which of the `options` (trim, NFC and that mark) apply to any of the texts. Skips NULL ones. */
-unsigned kp_untidy(kp_normalizer *normalizer, unsigned options, const kp_text *texts, size_t count);
+/* Which of the `options` (trim, NFC and that mark) apply to a value that is not NULL. */
+unsigned kp_untidy(kp_normalizer *normalizer, unsigned options, kp_text value);
+
+/* A quick test that none does, which NULL passes too. */
+static inline bool kp_is_surely_tidy(kp_text value, bool is_known_ascii) {
+    return value.size == 0 || (value.data[0] > ' ' && value.data[value.size - 1] > ' ' &&
+                               (is_known_ascii || kp_text_is_ascii(value)));
+}
 
 void kp_normalizer_free(kp_normalizer *normalizer);
 

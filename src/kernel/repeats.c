@@ -1,37 +1,43 @@
 /* Most fingerprints are unique, and a hash table would spend a mispredicted branch on many of them.
- * Two passes over small bitmaps leave few for the table:
+ * Two passes over the heads alone leave few for the table:
  *
- *   1. Each fingerprint sets two bits of a word in `seen`. One that finds both set is a suspect,
- *      and sets a bit in `suspected`. Every second occurrence is a suspect.
- *   2. The fingerprints whose `suspected` bit is set, first occurrences too, are tallied.
+ *   1. Each head sets two bits of a word in `seen`. One that finds both set is a suspect, and sets
+ *      a byte in `suspected`. Every second occurrence is a suspect.
+ *   2. The fingerprints whose `suspected` byte is set, first occurrences too, are tallied.
  *
- * The two bitmaps use different bits of the fingerprint, so their false alarms are independent.
- * An alarm only costs time: the table compares whole fingerprints, and no repeat can miss it.
+ * The two filters scatter the heads differently, so their false alarms are independent. An alarm
+ * only costs time: the table compares fingerprints, and no repeat can miss it.
  *
- * Search once the runs are finished. A search only reads them, so threads may take different
- * partitions at once, each with its own kp_repeat_search. */
+ * Search once the runs are finished. A search changes nothing of them but `is_doubted`, so threads
+ * may take different partitions at once, each with its own kp_repeat_search. */
 #include "kernel/repeats.h"
 
 #include "base/wide.h"
 
 enum {
-    SEEN_BITS_PER_ROW = 16,
-    SUSPECTED_BITS_PER_ROW = 4,
-    LARGEST_BITMAP = 1 << 26,
-    SUSPECTED_SHIFT = 27,
-    SECOND_BIT_SHIFT = 49,
-    FIRST_TALLIES = 1 << 12,
-    RUNS_PREFETCHED = 2,
-    LINES_PREFETCHED = 20,
+    SEEN_BITS_PER_ROW = 12,
+    MOST_SEEN_WORDS = 1 << 20, /* a head has 20 bits beside the two that it sets */
+    MOST_SUSPECTED = 1 << 22,
+    FIRST_TALLIES = 1 << 10,
+    SLICES_PREFETCHED = 4,
+    HEADS_PREFETCHED = 176,
+    HEADS_A_LINE = 16,
+    MATCHES_AT_ONCE = 256,
 };
 
-struct kp_repeat_count {
+typedef struct kp_match {
+    uint32_t slice;
+    uint32_t index;
+} match;
+
+typedef struct kp_repeat_count {
     uint64_t fingerprint;
-    /* While `count` is 1, only where the row is among the slices, if they stay: looking its id up
-     * would miss the cache. */
-    uint64_t first_row;
     uint64_t count; /* 0 in a free slot */
-};
+    /* While `count` is 1, only the row's position in `run`: looking its id up would miss the cache.
+     */
+    uint64_t first_row;
+    kp_run *run;
+} tally;
 
 static size_t power_of_two_from(size_t least) {
     size_t power = 64;
@@ -41,51 +47,49 @@ static size_t power_of_two_from(size_t least) {
     return power;
 }
 
-static void prefetch(const kp_slice *slice) {
-    for (size_t index = 0; index < KP_MIN(slice->count, (size_t)LINES_PREFETCHED * 8); index += 8) {
-        __builtin_prefetch(&slice->fingerprints[index]);
-    }
+static inline size_t suspected_place(uint32_t head, size_t mask) {
+    return head * UINT64_C(0x9e3779b97f4a7c15) >> 40 & mask;
 }
 
 /* Returns the number of suspects. */
 KP_WIDE static size_t mark_suspects(kp_repeat_search *search) {
     uint64_t *restrict seen = search->seen.items;
-    uint64_t *restrict suspected = search->suspected.items;
-    uint64_t *restrict suspects = search->suspects.items;
-    const uint64_t seen_mask = search->seen.count - 1;
-    const uint64_t suspected_mask = search->suspected.count - 1;
-    size_t total = 0;
+    uint8_t *restrict suspected = search->suspected.items;
+    uint32_t *restrict suspects = search->suspects.items;
+    const uint32_t seen_mask = (uint32_t)search->seen.count - 1;
+    const size_t suspected_mask = search->suspected.count - 1;
     const kp_slice *slices = search->slices.portion.items;
-    for (size_t number = 0; number < search->slices.portion.count; number++) {
-        if (number + RUNS_PREFETCHED < search->slices.portion.count) {
-            prefetch(&slices[number + RUNS_PREFETCHED]);
+    const size_t slice_count = search->slices.portion.count;
+    size_t total = 0;
+    for (size_t number = 0; number < slice_count; number++) {
+        const kp_slice *ahead = &slices[KP_MIN(number + SLICES_PREFETCHED, slice_count - 1)];
+        for (size_t at = 0; at < KP_MIN(ahead->count, HEADS_PREFETCHED); at += HEADS_A_LINE) {
+            __builtin_prefetch(&ahead->heads[at]);
         }
-        const uint64_t *restrict fingerprints = slices[number].fingerprints;
+        __builtin_prefetch(&ahead->heads[ahead->count - 1]);
+        const uint32_t *restrict heads = slices[number].heads;
         const size_t end = slices[number].count;
         size_t count = 0;
+#pragma GCC unroll 2
         for (size_t index = 0; index < end; index++) {
-            const uint64_t fingerprint = fingerprints[index];
-            const uint64_t word = seen[fingerprint / 64 & seen_mask];
-            const uint64_t bits = (uint64_t)1 << (fingerprint % 64) |
-                                  (uint64_t)1 << (fingerprint >> SECOND_BIT_SHIFT) % 64;
-            seen[fingerprint / 64 & seen_mask] = word | bits;
-            if (__builtin_expect((word & bits) == bits, 0)) {
-                suspects[count++] = fingerprint;
-            }
+            const uint32_t head = heads[index];
+            uint64_t *word = &seen[head >> 6 & seen_mask];
+            const uint64_t before = *word;
+            *word = before | (uint64_t)1 << (head % 64) | (uint64_t)1 << (head >> 26);
+            suspects[count] = head;
+            count += *word == before;
         }
         for (size_t index = 0; index < count; index++) {
-            const uint64_t bits = suspects[index] >> SUSPECTED_SHIFT;
-            suspected[bits / 64 & suspected_mask] |= (uint64_t)1 << (bits % 64);
+            suspected[suspected_place(suspects[index], suspected_mask)] = 1;
         }
         total += count;
     }
     return total;
 }
 
-static inline struct kp_repeat_count *find_tally(struct kp_repeat_count *tallies, size_t slots,
-                                                 uint64_t fingerprint) {
+static inline tally *find_tally(tally *tallies, size_t slots, uint64_t fingerprint) {
     /* Suspects agree in their low bits more often than chance. */
-    size_t slot = fingerprint * UINT64_C(0x9e3779b97f4a7c15) >> 24;
+    size_t slot = fingerprint * UINT64_C(0xd6e8feb86659fd93) >> 24;
     while (tallies[slot &= slots - 1].count != 0 && tallies[slot].fingerprint != fingerprint) {
         slot++;
     }
@@ -93,14 +97,14 @@ static inline struct kp_repeat_count *find_tally(struct kp_repeat_count *tallies
 }
 
 static bool grow_tallies(kp_repeat_search *search, size_t slots) {
-    struct kp_repeat_count *grown = calloc(slots, sizeof *grown);
+    tally *grown = calloc(slots, sizeof *grown);
     if (grown == NULL) {
         return false;
     }
     for (size_t slot = 0; slot < search->tallies.capacity; slot++) {
-        const struct kp_repeat_count *tally = &search->tallies.items[slot];
-        if (tally->count != 0) {
-            *find_tally(grown, slots, tally->fingerprint) = *tally;
+        const tally *next = &search->tallies.items[slot];
+        if (next->count != 0) {
+            *find_tally(grown, slots, next->fingerprint) = *next;
         }
     }
     free(search->tallies.items);
@@ -109,116 +113,142 @@ static bool grow_tallies(kp_repeat_search *search, size_t slots) {
     return true;
 }
 
-static inline kp_row_id row_in(const kp_slice *slice, size_t index) {
-    return kp_run_row(slice->run, slice->positions[index]);
+/* Of a row whose fingerprint repeats. Gives its id, if its run knows that. */
+static inline kp_row_id note_row(const kp_repeat_search *search, kp_run *run, size_t position) {
+    if (run->kind != KP_RUN_WIDE) {
+        if (run->kind == KP_RUN_NARROW && !__atomic_load_n(&run->is_doubted, __ATOMIC_RELAXED)) {
+            __atomic_store_n(&run->is_doubted, true, __ATOMIC_RELAXED);
+        }
+        return KP_NO_ROW;
+    }
+    const kp_row_id row = kp_run_row(run, position);
+    if (search->rows != NULL) {
+        kp_row_set_add(search->rows, row);
+    }
+    return row;
 }
 
-static bool tally_row(kp_repeat_search *search, size_t number, size_t index) {
-    const kp_slice *slices = search->slices.portion.items;
-    const bool is_whole = search->slices.is_whole;
-    const uint64_t fingerprint = slices[number].fingerprints[index];
+static bool tally_row(kp_repeat_search *search, const kp_slice *slice, size_t index) {
+    const uint64_t whole = kp_slice_fingerprint(slice, search->slices.partition, index);
+    const uint64_t fingerprint = search->is_narrow ? kp_narrowed(whole) : whole;
+    const size_t position = slice->run->kind == KP_RUN_WIDE ? kp_slice_position(slice, index) : 0;
     const size_t slots = search->tallies.capacity;
     if (search->tallies.count * 3 >= slots &&
         !grow_tallies(search, KP_MAX(slots * 2, (size_t)FIRST_TALLIES))) {
         return false;
     }
-    struct kp_repeat_count *tally =
-        find_tally(search->tallies.items, search->tallies.capacity, fingerprint);
-    if (tally->count == 0) {
-        *tally = (struct kp_repeat_count){
-            fingerprint, is_whole ? number * KP_RUN_ROWS + index : row_in(&slices[number], index),
-            1};
+    tally *own = find_tally(search->tallies.items, search->tallies.capacity, fingerprint);
+    if (own->count == 0) {
+        *own = (tally){fingerprint, 1, position, slice->run};
         search->tallies.count++;
         return true;
     }
-    if (tally->count == 1 && is_whole) {
-        tally->first_row =
-            row_in(&slices[tally->first_row / KP_RUN_ROWS], tally->first_row % KP_RUN_ROWS);
+    if (own->count++ == 1) {
+        own->first_row = note_row(search, own->run, own->first_row);
     }
-    const kp_row_id row = row_in(&slices[number], index);
-    if (search->rows != NULL) {
-        if (tally->count == 1) {
-            kp_row_set_add(search->rows, tally->first_row);
-        }
-        kp_row_set_add(search->rows, row);
-    }
-    tally->first_row = KP_MIN(tally->first_row, row);
-    tally->count++;
+    const kp_row_id row = note_row(search, slice->run, position);
+    own->first_row = KP_MIN(own->first_row, row);
     return true;
 }
 
+/* The rest of a fingerprint is not in the cache, so many are asked for before the first is used. */
+static bool tally_matches(kp_repeat_search *search, size_t count) {
+    const kp_slice *slices = search->slices.portion.items;
+    const match *matches = search->matches.items;
+    for (const match *next = matches; next < matches + count; next++) {
+        const kp_slice *slice = &slices[next->slice];
+        const bool is_wide = slice->run->kind == KP_RUN_WIDE;
+        __builtin_prefetch(slice->heads + slice->count + (is_wide ? next->index : 0));
+        __builtin_prefetch(is_wide ? slice->heads + 2 * slice->count + next->index / 4
+                                   : slice->heads + slice->count + slice->count / KP_NECKS_A_WORD);
+    }
+    bool tallied = true;
+    for (const match *next = matches; tallied && next < matches + count; next++) {
+        tallied = tally_row(search, &slices[next->slice], next->index);
+    }
+    return tallied;
+}
+
 KP_WIDE static bool tally_suspected(kp_repeat_search *search) {
-    const uint64_t *restrict suspected = search->suspected.items;
-    const uint64_t suspected_mask = search->suspected.count - 1;
-    uint16_t *restrict matches = search->matches.items;
-    for (size_t number = 0; number < search->slices.portion.count; number++) {
-        const uint64_t *restrict fingerprints = search->slices.portion.items[number].fingerprints;
-        const size_t end = search->slices.portion.items[number].count;
-        size_t count = 0;
-        for (size_t index = 0; index < end; index++) {
-            const uint64_t bits = fingerprints[index] >> SUSPECTED_SHIFT;
-            if (__builtin_expect((suspected[bits / 64 & suspected_mask] >> (bits % 64) & 1) != 0,
-                                 0)) {
-                matches[count++] = (uint16_t)index;
+    const uint8_t *restrict suspected = search->suspected.items;
+    const size_t mask = search->suspected.count - 1;
+    match *matches = search->matches.items;
+    size_t count = 0;
+    for (uint32_t number = 0; number < search->slices.portion.count; number++) {
+        const uint32_t *restrict heads = search->slices.portion.items[number].heads;
+        const uint32_t end = (uint32_t)search->slices.portion.items[number].count;
+#pragma GCC unroll 4
+        for (uint32_t index = 0; index < end; index++) {
+            if (__builtin_expect(suspected[suspected_place(heads[index], mask)], 0)) {
+                matches[count++] = (match){number, index};
             }
         }
-        for (size_t match = 0; match < count; match++) {
-            if (!tally_row(search, number, matches[match])) {
+        if (count >= MATCHES_AT_ONCE) {
+            if (!tally_matches(search, count)) {
                 return false;
             }
+            count = 0;
         }
     }
-    return true;
+    return tally_matches(search, count);
+}
+
+static bool report(kp_repeat_search *search, const tally *repeat) {
+    kp_found_group group = {
+        .count = repeat->count, .first_row = repeat->first_row, .fingerprint = repeat->fingerprint};
+    for (size_t index = 0; index < search->frequent_count; index++) {
+        group.count += kp_frequent_count(search->frequent[index], group.fingerprint);
+    }
+    uint64_t key = 0;
+    if (search->one_number != NULL) {
+        key = kp_key_in_order(search->one_number->parts,
+                              kp_keys_unpack(search->one_number, group.fingerprint));
+        group.key = (kp_text){(const char *)&key, sizeof key};
+    }
+    return (search->repeated.count >= search->most_listed ||
+            KP_PUSH(search->repeated, group.fingerprint)) &&
+           (!kp_found_groups_count(search->groups, &group) ||
+            kp_found_groups_keep(search->groups, group));
 }
 
 /* Leaves the table empty. */
 static bool report_tallies(kp_repeat_search *search) {
     for (size_t slot = 0; slot < search->tallies.capacity; slot++) {
-        struct kp_repeat_count *tally = &search->tallies.items[slot];
-        if (tally->count > 1) {
-            kp_found_group group = {.count = tally->count,
-                                    .first_row = tally->first_row,
-                                    .fingerprint = tally->fingerprint};
-            uint64_t key = 0;
-            if (search->one_number != NULL) {
-                key = kp_key_in_order(search->one_number->parts,
-                                      kp_keys_unpack(search->one_number, group.fingerprint));
-                group.key = (kp_text){(const char *)&key, sizeof key};
-            }
-            if (kp_found_groups_count(search->groups, &group) &&
-                !kp_found_groups_keep(search->groups, group)) {
-                return false;
-            }
+        tally *next = &search->tallies.items[slot];
+        if (next->count > 1 && !report(search, next)) {
+            return false;
         }
-        tally->count = 0;
+        next->count = 0;
     }
     search->tallies.count = 0;
     return true;
 }
 
+static bool clear_filters(kp_repeat_search *search, size_t rows) {
+    const size_t seen = power_of_two_from(KP_MIN(rows * SEEN_BITS_PER_ROW / 64, MOST_SEEN_WORDS));
+    const size_t suspected = power_of_two_from(KP_MIN(rows, MOST_SUSPECTED));
+    const size_t longest_slice = KP_MIN(rows, KP_RUN_ROWS);
+    if (!KP_RESERVE(search->seen, seen) || !KP_RESERVE(search->suspected, suspected) ||
+        !KP_RESERVE(search->suspects, longest_slice + 1) ||
+        !KP_RESERVE(search->matches, longest_slice + MATCHES_AT_ONCE)) {
+        return false;
+    }
+    search->seen.count = seen;
+    search->suspected.count = suspected;
+    memset(search->seen.items, 0, seen * sizeof *search->seen.items);
+    memset(search->suspected.items, 0, suspected);
+    return true;
+}
+
 bool kp_repeats_search(kp_repeat_search *search, size_t partition) {
     kp_slices *slices = &search->slices;
-    if (!kp_slices_first(slices, partition)) {
+    bool loaded = kp_slices_first(slices, partition);
+    if (!loaded || slices->rows < 2) {
+        return loaded;
+    }
+    if (!clear_filters(search, slices->rows)) {
         return false;
     }
-    const size_t rows = slices->rows;
-    if (rows < 2) {
-        return true;
-    }
-    const size_t seen_words =
-        power_of_two_from(KP_MIN(rows * SEEN_BITS_PER_ROW, (size_t)LARGEST_BITMAP)) / 64;
-    const size_t suspected_words =
-        power_of_two_from(KP_MIN(rows * SUSPECTED_BITS_PER_ROW, (size_t)LARGEST_BITMAP)) / 64;
-    if (!KP_RESERVE(search->seen, seen_words) || !KP_RESERVE(search->suspected, suspected_words) ||
-        !KP_RESERVE(search->suspects, KP_RUN_ROWS + 1) ||
-        !KP_RESERVE(search->matches, KP_RUN_ROWS + 1)) {
-        return false;
-    }
-    search->seen.count = seen_words;
-    search->suspected.count = suspected_words;
-    memset(search->seen.items, 0, seen_words * sizeof(uint64_t));
-    memset(search->suspected.items, 0, suspected_words * sizeof(uint64_t));
-    bool loaded = true;
     size_t suspects = mark_suspects(search);
     while (loaded && !slices->is_whole && slices->portion.count > 0) {
         loaded = kp_slices_next(slices);
@@ -236,6 +266,7 @@ bool kp_repeats_search(kp_repeat_search *search, size_t partition) {
 
 void kp_repeat_search_free(kp_repeat_search *search) {
     kp_slices_free(&search->slices);
+    free(search->repeated.items);
     free(search->seen.items);
     free(search->suspected.items);
     free(search->suspects.items);
@@ -244,13 +275,16 @@ void kp_repeat_search_free(kp_repeat_search *search) {
 }
 
 bool kp_repeats_rows_of(kp_slices *slices, uint64_t fingerprint, kp_first_rows *rows) {
-    bool found = kp_slices_first(slices, kp_partition_of(fingerprint));
+    const size_t partition = kp_partition_of(fingerprint);
+    bool found = kp_slices_first(slices, partition);
     for (; found && slices->portion.count > 0; found = found && kp_slices_next(slices)) {
         for (size_t number = 0; number < slices->portion.count; number++) {
             const kp_slice *slice = &slices->portion.items[number];
             for (size_t index = 0; found && index < slice->count; index++) {
-                found = slice->fingerprints[index] != fingerprint ||
-                        kp_first_rows_add(rows, row_in(slice, index));
+                found = slice->heads[index] != (uint32_t)fingerprint ||
+                        kp_slice_fingerprint(slice, partition, index) != fingerprint ||
+                        kp_first_rows_add(rows,
+                                          kp_run_row(slice->run, kp_slice_position(slice, index)));
             }
         }
     }

@@ -6,6 +6,8 @@
  * A register holds the highest rank that it has seen, and 0 at first. */
 #include "kernel/sketch.h"
 
+#include "base/wide.h"
+
 #include <math.h>
 
 enum {
@@ -67,24 +69,28 @@ static bool add_value(kp_sketch *sketch, uint64_t fingerprint, kp_text key) {
     }
 }
 
+KP_WIDE static void raise_registers(uint8_t *restrict registers, const kp_keys *keys) {
+    KP_EACH_KEPT (row, keys) {
+        const uint64_t fingerprint = keys->fingerprints[row];
+        const uint64_t rest = fingerprint << KP_SKETCH_BITS | (uint64_t)1 << (KP_SKETCH_BITS - 1);
+        const uint8_t rank = (uint8_t)(__builtin_clzll(rest) + 1);
+        registers[fingerprint >> RANK_BITS] = KP_MAX(registers[fingerprint >> RANK_BITS], rank);
+    }
+}
+
 bool kp_sketch_add(kp_sketch *sketch, kp_keys *keys) {
     if (!prepare(sketch)) {
         return false;
     }
     kp_keys_fingerprint(keys);
-    sketch->rows += keys->kept_count;
-    uint8_t *restrict registers = sketch->registers;
-    const size_t count = keys->count;
-    for (size_t row = 0; row < count; row++) {
-        const uint64_t fingerprint = keys->fingerprints[row];
-        const uint64_t rest = fingerprint << KP_SKETCH_BITS | (uint64_t)1 << (KP_SKETCH_BITS - 1);
-        const uint8_t rank =
-            kp_mask_has(&keys->kept, row) ? (uint8_t)(__builtin_clzll(rest) + 1) : 0;
-        registers[fingerprint >> RANK_BITS] = KP_MAX(registers[fingerprint >> RANK_BITS], rank);
-    }
+    sketch->rows += kp_keys_rows(keys);
+    raise_registers(sketch->registers, keys);
     kp_twins twins = {0};
-    for (size_t row = 0; row < count && sketch->values != NULL; row++) {
-        if (kp_mask_has(&keys->kept, row) && kp_key_twin(keys, &twins, row) == row) {
+    KP_EACH_KEPT (row, keys) {
+        if (sketch->values == NULL) {
+            return true;
+        }
+        if (kp_key_twin(keys, &twins, row) == row) {
             const kp_text key = kp_keys_encode(keys, row);
             if (key.data == NULL || !add_value(sketch, keys->fingerprints[row], key)) {
                 return false;

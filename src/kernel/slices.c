@@ -1,31 +1,30 @@
 #include "kernel/slices.h"
 
 static size_t words_in(const kp_run_segment *segment, size_t partition) {
-    return (segment->offsets[partition + 1] - segment->offsets[partition]) / sizeof(uint64_t);
+    return (segment->offsets[partition + 1] - segment->offsets[partition]) / sizeof(uint32_t);
 }
 
-static void add_slice(kp_slices *slices, kp_slice slice) {
-    slices->portion.items[slices->portion.count] = slice;
-    slices->portion.count += slice.count > 0;
+static void add_slice(kp_slices *slices, kp_run *run, const uint32_t *words) {
+    const size_t count = kp_run_count(run, slices->partition);
+    slices->portion.items[slices->portion.count] = (kp_slice){words, count, run};
+    slices->portion.count += count > 0;
 }
 
 static bool load(kp_slices *slices, const kp_runs *store, const kp_run_segment *segment) {
     const size_t partition = slices->partition;
-    const size_t words = words_in(segment, partition);
-    uint64_t *fingerprints = slices->loaded.items + slices->loaded.count;
-    slices->loaded.count += words;
-    if (!kp_spill_read(store->budget, segment->offsets[partition], fingerprints,
-                       words * sizeof(uint64_t))) {
+    const size_t size = words_in(segment, partition);
+    uint32_t *words = slices->loaded.items + slices->loaded.count;
+    if (!kp_spill_read(store->budget, segment->offsets[partition], words, size * sizeof *words)) {
         return false;
     }
-    const kp_run *first = store->sealed.items + segment->first_run;
-    const uint16_t *positions = (const uint16_t *)(fingerprints + segment->rows[partition]);
-    for (const kp_run *run = first; run < first + segment->run_count; run++) {
-        const size_t count = kp_run_count(run, partition);
-        add_slice(slices, (kp_slice){fingerprints, positions, count, run});
-        fingerprints += count;
-        positions += count;
+    const size_t before = slices->portion.count;
+    kp_run *first = store->sealed.items + segment->first_run;
+    for (kp_run *run = first; run < first + segment->run_count; run++) {
+        add_slice(slices, run, words);
+        words += kp_run_words(run, partition);
     }
+    /* Dropped runs alone must not fill a portion, which would then look like the end. */
+    slices->loaded.count += slices->portion.count > before ? size : 0;
     return true;
 }
 
@@ -46,10 +45,8 @@ bool kp_slices_next(kp_slices *slices) {
         }
         slices->next_segment = 0;
         for (size_t index = store->spilled_count; index < store->sealed.count; index++) {
-            const kp_run *run = &store->sealed.items[index];
-            const size_t start = run->starts[partition];
-            add_slice(slices, (kp_slice){run->fingerprints + start, run->positions + start,
-                                         kp_run_count(run, partition), run});
+            kp_run *run = &store->sealed.items[index];
+            add_slice(slices, run, run->words + run->starts[partition]);
         }
     }
     return true;
@@ -64,16 +61,14 @@ bool kp_slices_first(kp_slices *slices, size_t partition) {
         const kp_runs *store = slices->stores[number];
         runs += store->sealed.count;
         for (size_t index = 0; index < store->segments.count; index++) {
-            const kp_run_segment *segment = &store->segments.items[index];
-            words += words_in(segment, partition);
-            largest = KP_MAX(largest, words_in(segment, partition));
-            slices->rows += segment->rows[partition];
+            words += words_in(&store->segments.items[index], partition);
+            largest = KP_MAX(largest, words_in(&store->segments.items[index], partition));
         }
-        for (size_t index = store->spilled_count; index < store->sealed.count; index++) {
+        for (size_t index = 0; index < store->sealed.count; index++) {
             slices->rows += kp_run_count(&store->sealed.items[index], partition);
         }
     }
-    const size_t allowed = KP_MAX(largest, slices->stores[0]->budget.bytes / 4 / sizeof(uint64_t));
+    const size_t allowed = KP_MAX(largest, slices->stores[0]->budget.bytes / 4 / sizeof(uint32_t));
     slices->partition = partition;
     slices->next_store = 0;
     slices->next_segment = 0;

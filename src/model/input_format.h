@@ -20,6 +20,7 @@ typedef enum kp_format_trait {
     KP_IS_IN_MEMORY = 1 << 8, /* a caller's table, which has a name and no files */
     KP_IS_DATABASE = 1 << 9,
     KP_IS_CATALOG = 1 << 10, /* a table that Spark knows by name */
+    KP_SKIPS_ROWS = 1 << 11, /* of its pages, quickly, once they are fetched */
 } kp_format_trait;
 
 /* How to tell the folder of a table whose files also hold replaced and deleted rows. */

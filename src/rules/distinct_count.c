@@ -103,6 +103,7 @@ static kp_status consume(kp_task *task, size_t worker, const kp_batch *batch, co
         return kp_task_group(task, worker, batch, rows, error);
     }
     kp_mask rest = *rows;
+    kp_keys_condense(&lane->keys, &task->own.shape, batch, 1, &rest);
     do {
         KP_TRY_ALLOC(kp_keys_load_portion(&lane->keys, &task->own.shape, batch, &rest) &&
                          kp_sketch_add(sketch_of(task, worker), &lane->keys),

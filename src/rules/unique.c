@@ -4,7 +4,14 @@
 #include "base/memory.h"
 #include "source/files.h"
 
-enum { LEAST_DENSE_ROWS = 10000 };
+enum { LEAST_DENSE_ROWS = 10000, WIDE_ROWS = 1 << 19 };
+
+/* Whether a few scattered rows cost about as much as all. */
+static bool is_slow_to_reread(kp_source *source) {
+    return source->remote != NULL || (kp_format_has(source->format, KP_HAS_PAGES) &&
+                                      (!kp_format_has(source->format, KP_SKIPS_ROWS) ||
+                                       kp_innermost(source)->connection != NULL));
+}
 
 kp_status kp_task_begin_grouping(kp_task *task, kp_duplicates_setup setup, kp_error *error) {
     const kp_source *source = task->own.source;
@@ -17,8 +24,8 @@ kp_status kp_task_begin_grouping(kp_task *task, kp_duplicates_setup setup, kp_er
         rows >= LEAST_DENSE_ROWS) {
         setup.rereadable_rows = rows;
     }
-    /* The others can go straight to a row. */
-    if (kp_format_has(source->format, KP_HAS_PAGES) || source->remote != NULL) {
+    setup.wide_rows = WIDE_ROWS;
+    if (is_slow_to_reread(task->own.source)) {
         setup.log_folder = source->setup.temp_dir;
     }
     task->duplicates = kp_duplicates_new(&setup);
@@ -46,6 +53,7 @@ kp_status kp_task_group(kp_task *task, size_t worker, const kp_batch *batch, con
                         kp_error *error) {
     kp_keys *keys = &task->lanes[worker].keys;
     kp_mask rest = *rows;
+    kp_duplicates_condense(task->duplicates, keys, batch, &rest);
     do {
         KP_TRY_ALLOC(kp_keys_load_portion(keys, &task->own.shape, batch, &rest), error);
         KP_TRY_ALLOC(!task->seeks_lists || note_lists(task, &task->lanes[worker]), error);

@@ -49,6 +49,17 @@ static uint64_t *word_of(const kp_row_set *set, kp_row_id row) {
     return &set->words[set->first_word[kp_row_file(row)] + kp_row_in_file(row) / 64];
 }
 
+void kp_row_set_add_bits(kp_row_set *set, kp_row_id first, uint64_t bits) {
+    uint64_t *word = word_of(set, first);
+    const uint64_t beyond = bits >> (63 - first % 64) >> 1;
+    if (bits != 0) {
+        __atomic_fetch_or(word, bits << first % 64, __ATOMIC_RELAXED);
+    }
+    if (beyond != 0) {
+        __atomic_fetch_or(word + 1, beyond, __ATOMIC_RELAXED);
+    }
+}
+
 void kp_row_set_remove(kp_row_set *set, kp_row_id first, uint64_t bits) {
     uint64_t *word = word_of(set, first);
     const uint64_t beyond = bits >> (63 - first % 64) >> 1;

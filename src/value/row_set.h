@@ -26,7 +26,8 @@ static inline bool kp_row_set_has(const kp_row_set *set, kp_row_id row) {
     return (set->words[word] >> (row % 64) & 1) != 0;
 }
 
-/* Removes the row `first` + i for each bit i. Any thread may, as for adding. */
+/* These add or remove the row `first` + i for each bit i. Any thread may, as above. */
+void kp_row_set_add_bits(kp_row_set *set, kp_row_id first, uint64_t bits);
 void kp_row_set_remove(kp_row_set *set, kp_row_id first, uint64_t bits);
 
 /* Adds every row of the files that it was made for. */

@@ -13,6 +13,7 @@
 #include <cmocka.h>
 
 enum { MOST_PARTS = 4, MOST_THREADS = 4, TEXT_SIZE = 24, ROWS_KEPT = 3, ODD_BATCH = 1999 };
+enum { ENTRIES = 10 };
 
 /* Stands for NULL in a table, and is no value of any test. */
 #define NULL_CELL INT64_C(-777)
@@ -31,6 +32,9 @@ typedef struct table {
     kp_sketch sketches[MOST_THREADS];
     const kp_row_set *chosen;
     bool is_rereadable;
+    bool is_narrow;
+    bool marks_suspects;
+    bool has_dictionaries; /* in batches whose cells are all from 0 to 4, each listed twice */
     const char *log_folder;
     atomic_size_t next_row;
 } table;
@@ -39,6 +43,7 @@ typedef struct scratch {
     int64_t numbers[MOST_PARTS][KP_BATCH_ROWS];
     kp_text texts[MOST_PARTS][KP_BATCH_ROWS];
     char bytes[MOST_PARTS][KP_BATCH_ROWS][TEXT_SIZE];
+    uint32_t codes[MOST_PARTS][KP_BATCH_ROWS];
     kp_mask valid[MOST_PARTS];
     kp_column columns[MOST_PARTS];
     kp_keys keys;
@@ -69,6 +74,8 @@ static void free_table(table *data) {
 }
 
 static void fill_column(const table *data, const kp_batch *batch, size_t part, scratch *own) {
+    static const kp_column_dictionary dictionary = {.count = ENTRIES};
+    bool has_codes = data->has_dictionaries;
     kp_mask_fill(&own->valid[part], batch->count);
     for (size_t row = 0; row < batch->count; row++) {
         const int64_t cell = data->rows[batch->first_row + row].cells[part];
@@ -77,12 +84,17 @@ static void fill_column(const table *data, const kp_batch *batch, size_t part, s
             (void)snprintf(own->bytes[part][row], TEXT_SIZE, "%" PRId64, own->numbers[part][row]);
             own->texts[part][row] = kp_text_of(own->bytes[part][row]);
         }
+        has_codes &= cell == NULL_CELL || (cell >= 0 && cell < ENTRIES / 2);
+        own->codes[part][row] = (uint32_t)cell * 2 + (row % 7 == 0);
         if (cell == NULL_CELL) {
             kp_mask_remove(&own->valid[part], row);
         }
     }
-    own->columns[part] = (kp_column){
-        .numbers = own->numbers[part], .texts = own->texts[part], .valid = own->valid[part].words};
+    own->columns[part] = (kp_column){.numbers = own->numbers[part],
+                                     .texts = own->texts[part],
+                                     .valid = own->valid[part].words,
+                                     .codes = has_codes ? own->codes[part] : NULL,
+                                     .dictionary = has_codes ? &dictionary : NULL};
 }
 
 static kp_status feed_batch(table *data, size_t worker, const kp_batch *batch, scratch *own,
@@ -96,6 +108,11 @@ static kp_status feed_batch(table *data, size_t worker, const kp_batch *batch, s
         if (!kp_row_set_has(data->chosen, batch->first_row + row)) {
             kp_mask_remove(&rows, row);
         }
+    }
+    if (data->duplicates != NULL) {
+        kp_duplicates_condense(data->duplicates, &own->keys, batch, &rows);
+    } else {
+        kp_keys_condense(&own->keys, &data->shape, batch, 1, &rows);
     }
     KP_TRY_ALLOC(kp_keys_load(&own->keys, &data->shape, batch, &rows), error);
     if (data->duplicates != NULL) {
@@ -149,7 +166,8 @@ static int order_sizes(const void *a, const void *b) {
                                        : KP_ORDER(left->first->id, right->first->id);
 }
 
-static void assert_same_as_sorting(const table *data, const kp_found_groups *found) {
+static void assert_same_as_sorting(const table *data, const kp_found_groups *found,
+                                   const kp_row_set *suspects) {
     table_row *sorted = calloc(data->row_count, sizeof *sorted);
     sorted_group *groups = calloc(data->row_count, sizeof *groups);
     assert_true(sorted != NULL && groups != NULL);
@@ -165,6 +183,9 @@ static void assert_same_as_sorting(const table *data, const kp_found_groups *fou
         if (end - first > 1) {
             groups[group_count++] = (sorted_group){&sorted[first], end - first};
             rows += end - first;
+            for (size_t row = first; suspects != NULL && row < end; row++) {
+                assert_true(kp_row_set_has(suspects, sorted[row].id));
+            }
         }
     }
     qsort(groups, group_count, sizeof *groups, order_sizes);
@@ -189,8 +210,11 @@ static uint64_t check_table(table *data, size_t threads, size_t group_limit) {
     /* An odd number of threads has no budget at all, so everything spills. */
     const kp_budget budget = {kp_spill_new("/tmp", threads), 0,
                               threads % 2 == 1 ? 0 : (size_t)1 << 30};
+    kp_row_set marked = {0};
+    kp_row_set *suspects = data->marks_suspects ? &marked : NULL;
     data->duplicates = kp_duplicates_new(
-        &(kp_duplicates_setup){threads, budget, group_limit, ROWS_KEPT, &data->shape,
+        &(kp_duplicates_setup){threads, budget, group_limit, ROWS_KEPT, &data->shape, suspects,
+                               .wide_rows = data->is_narrow ? 0 : UINT64_MAX,
                                .rereadable_rows = data->is_rereadable ? data->row_count : 0,
                                .log_folder = data->log_folder});
     assert_non_null(data->duplicates);
@@ -203,7 +227,8 @@ static uint64_t check_table(table *data, size_t threads, size_t group_limit) {
             kp_duplicates_advance(data->duplicates, &data->row_count, 1, &wanted, &error), KP_OK);
     } while (wanted != NULL);
     assert_int_equal(kp_duplicates_rows(data->duplicates), data->row_count);
-    assert_same_as_sorting(data, kp_duplicates_groups(data->duplicates));
+    assert_same_as_sorting(data, kp_duplicates_groups(data->duplicates), suspects);
+    kp_row_set_free(&marked);
     kp_duplicates_free(data->duplicates);
     kp_spill_free(budget.spill);
     return read_again;
@@ -238,12 +263,16 @@ static void random_keys_group_as_by_sorting(void **state) {
                                 round % 5 < 3 ? KP_KIND_FIXED : KP_KIND_TEXT);
         data->shape.dropped_bits = round % 7 == 6 ? 50 : 0;
         data->is_rereadable = round % 8 < 4;
-        data->log_folder = "/tmp";
+        data->is_narrow = round % 3 > 0;
+        data->has_dictionaries = round % 16 < 8;
+        data->marks_suspects = round % 11 == 2;
+        data->log_folder = round % 3 == 0 ? "/tmp" : NULL;
         for (uint64_t row = 0; row < data->row_count; row++) {
             for (size_t part = 0; part < parts; part++) {
                 const uint64_t spread = part == 0 ? spreads[round % 4] : 3;
                 data->rows[row].cells[part] =
-                    one_in(&seed, 50) ? NULL_CELL : (int64_t)below(&seed, spread) - 1;
+                    one_in(&seed, 50) ? NULL_CELL
+                                      : (int64_t)below(&seed, spread) - !data->has_dictionaries;
             }
         }
         check_table(data, 1 + round % MOST_THREADS, round % 2 == 0 ? 10 : KP_UNLIMITED);
@@ -332,16 +361,18 @@ static void dense_keys_are_read_again_only_if_they_repeat(void **state) {
         rows[29002].cells[0] = -(INT64_C(1) << 50);
         rows[29003].cells[0] = NULL_CELL;
         rows[29004].cells[data->shape.part_count - 1] = 1 << 30;
-        assert_int_equal(check_table(data, threads, 10), 0);
+        /* The batch with the strays may overlap those that ascend. */
+        const uint64_t overlaps = round % 4 < 2 ? data->row_count : 0;
+        assert_true(check_table(data, threads, 10) <= overlaps);
 
         for (size_t source = 29001; source <= 29004; source++) {
             memcpy(rows[source + 500].cells, rows[source].cells, sizeof rows->cells);
         }
-        assert_true(check_table(data, threads, 10) <= 8);
+        assert_true(check_table(data, threads, 10) <= overlaps + 8);
 
         memcpy(rows[ODD_BATCH * 9].cells, rows[7].cells, sizeof rows->cells);
         memcpy(rows[29999].cells, rows[29998].cells, sizeof rows->cells);
-        assert_true(check_table(data, threads, 10) >= data->row_count);
+        assert_true(check_table(data, threads, 10) > 0);
         free_table(data);
     }
 }
@@ -377,6 +408,100 @@ static void logged_keys_are_not_read_again(void **state) {
         assert_int_equal(check_table(data, 2, 10), repeating);
         free_table(data);
     }
+}
+
+static void ascending_keys_are_read_again_only_where_they_overlap(void **state) {
+    (void)state;
+    for (size_t round = 0; round < 8; round++) {
+        const size_t parts = 1 + round % MOST_PARTS;
+        const size_t threads = 1 + round / 2;
+        table *data = new_table(20 * (uint64_t)ODD_BATCH, parts, KP_KIND_FIXED);
+        table_row *rows = data->rows;
+        data->is_rereadable = true;
+        for (uint64_t row = 0; row < data->row_count; row++) {
+            rows[row].cells[0] = ((int64_t)(parts > 1 ? row / 3 : row) - 5000) * 1000000007;
+            rows[row].cells[parts - 1] += (int64_t)(row % 3) - 1;
+        }
+        assert_int_equal(check_table(data, threads, 10), 0);
+
+        /* Within a batch, between two, and from the last row back to the first. */
+        static const size_t copies[][2] = {
+            {9000, 9001}, {7 * ODD_BATCH - 1, 7 * ODD_BATCH}, {0, 20 * ODD_BATCH - 1}};
+        for (size_t index = 0; index < KP_COUNT(copies); index++) {
+            memcpy(rows[copies[index][1]].cells, rows[copies[index][0]].cells, sizeof rows->cells);
+            const uint64_t read_again = check_table(data, threads, 10);
+            assert_true(index > 0 || parts > 1 || threads > 1 || read_again == 0);
+        }
+        free_table(data);
+    }
+}
+
+/* Tables in stretches of different kinds, so that one key meets itself across the shortcuts. */
+static void shortcuts_agree_with_each_other(void **state) {
+    (void)state;
+    uint64_t seed = 7;
+    for (size_t round = 0; round < 24; round++) {
+        table *data = new_table(round % 4 == 0 ? 200000 : 30000, 1 + round % 2,
+                                round % 3 == 0 ? KP_KIND_TEXT : KP_KIND_FIXED);
+        const int64_t step = round % 8 < 4 ? 1 : 1000003;
+        data->is_rereadable = !one_in(&seed, 4);
+        data->is_narrow = !one_in(&seed, 4);
+        data->marks_suspects = one_in(&seed, 4);
+        data->has_dictionaries = true;
+        for (uint64_t row = 0, kind = 0, start = 0; row < data->row_count; row++) {
+            if (row % ODD_BATCH == 0 && one_in(&seed, 3)) {
+                kind = below(&seed, 5);
+                start = one_in(&seed, 3) ? below(&seed, row + 1) : row;
+            }
+            const uint64_t numbers[] = {start++, row, row ^ 1023, below(&seed, 5),
+                                        one_in(&seed, 400) ? below(&seed, row + 1) : row};
+            data->rows[row].cells[0] =
+                kind > 2 && one_in(&seed, 9)
+                    ? NULL_CELL
+                    : (int64_t)numbers[kind] * (numbers[kind] < 5 ? 1 : step);
+        }
+        check_table(data, 1 + below(&seed, MOST_THREADS), round % 5 == 0 ? 1000 : 10);
+        free_table(data);
+    }
+}
+
+static void narrow_runs_are_read_again_only_for_a_repeat(void **state) {
+    (void)state;
+    for (size_t round = 0; round < 4; round++) {
+        table *data = new_table(270000, 1, round < 2 ? KP_KIND_FIXED : KP_KIND_TEXT);
+        table_row *rows = data->rows;
+        data->is_narrow = true;
+        data->marks_suspects = round % 2 == 1;
+        for (uint64_t row = 0; row < data->row_count; row++) {
+            rows[row].cells[0] = (int64_t)row + 100000000;
+        }
+        assert_int_equal(check_table(data, 2, 10), 0);
+        rows[269999].cells[0] = rows[5].cells[0];
+        assert_in_range(check_table(data, 1, 10), 2, data->row_count / 2);
+        /* The watch sees these, so only the first run is narrow. */
+        for (uint64_t row = 70000; row < data->row_count; row += 40) {
+            rows[row].cells[0] = rows[row - 69999].cells[0];
+        }
+        assert_in_range(check_table(data, 1, 10), 60000, data->row_count / 3);
+        free_table(data);
+    }
+}
+
+static void keys_that_mostly_repeat_are_held_as_they_come(void **state) {
+    (void)state;
+    table *data = new_table(400000, 1, KP_KIND_TEXT);
+    uint64_t seed = 3;
+    for (uint64_t row = 0; row < data->row_count; row++) {
+        data->rows[row].cells[0] = (int64_t)below(&seed, 50000) + 100000000;
+    }
+    assert_true(check_table(data, 2, 10) < data->row_count / 2);
+    data->has_dictionaries = true;
+    for (uint64_t row = 0; row < data->row_count; row++) {
+        data->rows[row].cells[0] = row % 1000 == 999 ? NULL_CELL : (int64_t)below(&seed, 5);
+    }
+    data->row_count = 20 * (uint64_t)ODD_BATCH;
+    assert_int_equal(check_table(data, 2, 10), 0);
+    free_table(data);
 }
 
 static uint64_t sketch_count(uint64_t distinct, kp_kind kind, size_t threads, unsigned dropped) {
@@ -428,6 +553,10 @@ int main(void) {
         cmocka_unit_test(dense_keys_are_read_again_only_if_they_repeat),
         cmocka_unit_test(frequent_keys_are_counted_and_not_read_again),
         cmocka_unit_test(logged_keys_are_not_read_again),
+        cmocka_unit_test(ascending_keys_are_read_again_only_where_they_overlap),
+        cmocka_unit_test(shortcuts_agree_with_each_other),
+        cmocka_unit_test(narrow_runs_are_read_again_only_for_a_repeat),
+        cmocka_unit_test(keys_that_mostly_repeat_are_held_as_they_come),
         cmocka_unit_test(small_counts_are_exact_despite_collisions),
         cmocka_unit_test(estimates_keep_their_error_bound),
     };

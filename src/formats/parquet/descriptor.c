@@ -9,7 +9,7 @@ const kp_input_format kp_parquet_format = {
     .names = {"parquet"},
     .endings = {".parquet", ".pq", ".parq"},
     .other_ending = ".snappy",
-    .traits = KP_HAS_OWN_TYPES | KP_HAS_PAGES | KP_HAS_PARTITIONS,
+    .traits = KP_HAS_OWN_TYPES | KP_HAS_PAGES | KP_SKIPS_ROWS | KP_HAS_PARTITIONS,
     .open = kp_parquet_open,
     .sink = &sink,
 };

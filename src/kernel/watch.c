@@ -1,0 +1,46 @@
+#include "kernel/watch.h"
+
+#include <stdlib.h>
+
+enum {
+    FEWEST_SLOTS = 1 << 14,
+    MOST_SLOTS = 1 << 18,
+    LEAST_HORIZON = 1 << 14,
+    LEAST_FOR_A_SHARE = 512
+};
+
+bool kp_watch_init(kp_watch *watch, size_t most_bytes) {
+    watch->slot_count = MOST_SLOTS;
+    while (watch->slot_count > FEWEST_SLOTS && watch->slot_count * sizeof(uint32_t) > most_bytes) {
+        watch->slot_count /= 2;
+    }
+    watch->slots = calloc(watch->slot_count, sizeof(uint32_t));
+    return watch->slots != NULL;
+}
+
+void kp_watch_add(kp_watcher *watcher, const uint64_t *fingerprints, size_t count) {
+    kp_watch *watch = watcher->watch;
+    uint32_t *slots = watch->slots;
+    const size_t mask = watch->slot_count - 1;
+    size_t repeats = 0;
+    for (size_t index = 0; index < count; index++) {
+        uint32_t *slot = &slots[fingerprints[index] >> 32 & mask];
+        repeats += __atomic_load_n(slot, __ATOMIC_RELAXED) == (uint32_t)fingerprints[index];
+        __atomic_store_n(slot, (uint32_t)fingerprints[index], __ATOMIC_RELAXED);
+    }
+    const uint64_t watched = watch->watched += count;
+    /* Scattered copies meet more often as the rows grow, so a long silence means that none do. */
+    if (repeats > 0) {
+        watch->horizon = watched * 4 + LEAST_HORIZON;
+    }
+    watcher->repeats += repeats;
+    watcher->watched += count;
+    if (watcher->watched >= LEAST_FOR_A_SHARE) {
+        *watcher = (kp_watcher){watch, .repeat_share =
+                                           (double)watcher->repeats / (double)watcher->watched};
+    }
+}
+
+void kp_watch_free(kp_watch *watch) {
+    free(watch->slots);
+}
