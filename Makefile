@@ -105,6 +105,7 @@ bench: all
 	@scripts/install-packages python bench
 	@scripts/make-venv .deps/venv-bench --upgrade -r scripts/requirements-bench.txt
 	@scripts/make-venv .deps/venv-httpfs --upgrade -r scripts/requirements-httpfs.txt
+	@scripts/make-venv .deps/venv-integration -r scripts/requirements-spark.txt
 	@PYTHONPATH=$(BUILD)/python .deps/venv-bench/bin/python -m bench --keyproof $(BUILD)/keyproof \
 		--rows $(ROWS) --runs $(RUNS) $(if $(CHART),--chart $(CHART)) $(ONLY)
 

@@ -1,1 +1,1 @@
-"""Times keyproof beside DuckDB and Polars. docs/benchmarks.md gives the method."""
+"""Times keyproof beside other engines. docs/benchmarks.md gives the method."""

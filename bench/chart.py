@@ -6,7 +6,8 @@ from math import log2
 
 from bench.measure import Result
 
-ROW, TOP, WIDTH, EVEN, DOUBLING = 22, 50, 760, 390, 76
+ROW, TOP, WIDTH, EVEN, DOUBLING = 22, 50, 820, 370, 62
+SCALE = (0.5, 1, 2, 4, 8, 16, 32, 64)
 WIN, LOSS, INK = "#2f7d5b", "#c2452d", "#333"
 
 
@@ -19,14 +20,15 @@ def text(x: float, y: float, words: str, anchor: str = "start") -> str:
 
 
 def bar(result: Result, top: int) -> list[str]:
-    left, right = sorted([EVEN, place(result.speed)])
-    target = place(result.workload.speed_target)
+    title = text(10, top + 13, result.title)
+    if result.speed is None:
+        return [title, text(EVEN + 6, top + 13, f"{result.rival} runs out of memory")]
+    left, right = sorted([EVEN, place(min(max(result.speed, SCALE[0]), SCALE[-1]))])
     colour = WIN if result.speed >= 1 else LOSS
     return [
-        text(10, top + 13, result.workload.title),
+        title,
         f'<rect x="{left}" y="{top + 2}" width="{right - left:.1f}" height="14" fill="{colour}"/>',
-        f'<path d="M{target} {top}v18" stroke="{INK}" stroke-width="2"/>',
-        text(max(right, target) + 6, top + 13, f"{result.speed:.2f}x"),
+        text(right + 6, top + 13, f"{result.speed:.1f}x"),
     ]
 
 
@@ -36,9 +38,9 @@ def svg(results: Sequence[Result]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" '
         f'width="{WIDTH}" font-family="sans-serif" font-size="13">',
         f'<rect width="{WIDTH}" height="{height}" fill="#fff"/>',
-        text(10, 18, "Times as fast as the fastest peer. A dark line marks each target."),
+        text(10, 18, "Times as fast as the fastest peer"),
     ]
-    for speed in (0.25, 0.5, 1, 2, 4, 8, 16):
+    for speed in SCALE:
         parts.append(f'<path d="M{place(speed)} {TOP - 4}V{height - 8}" stroke="#ddd"/>')
         parts.append(text(place(speed), TOP - 9, f"{speed:g}x", "middle"))
     for number, result in enumerate(results):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from chdb.session import Session
 
-from bench.workloads import Check, Question, Workload
+from bench.workloads import Check, Question, Workload, failed_rows_path
 
 GROUPS = "SELECT sum(n) FROM (SELECT count() AS n FROM {source} GROUP BY {key} HAVING n > 1)"
 WAYS = {
@@ -15,10 +15,20 @@ WAYS = {
         "GROUP BY": "SELECT count({key}) FROM (SELECT {key} FROM {source} GROUP BY {key})",
     },
     Question.NULL_ROWS: {"countIf": "SELECT countIf({key} IS NULL) FROM {source}"},
-    Question.FLOOR: {"read": "SELECT countIf(NOT ignore({key})) FROM {source}"},
+    Question.FAILED_ROWS: {
+        "join": """
+            SELECT 'unique:{key}' AS _check, _group, {place} AS _file, numbered.*
+            FROM (SELECT _row_number + 1 AS _row, * FROM {source}) AS numbered JOIN (
+                SELECT {key}, row_number() OVER (ORDER BY {key}) AS _group
+                FROM (SELECT {key} FROM {source} GROUP BY {key} HAVING count() > 1)
+            ) AS groups USING ({key})
+            ORDER BY _group, _row
+        """,
+    },
 }
 TEXT_COLUMNS = "token Nullable(String), amount Nullable(Float64)"
 FORMATS = {".csv": "CSVWithNames", ".gz": "CSVWithNames", ".jsonl": "JSONEachRow"}
+LAKES = {".delta": "deltaLakeLocal", ".iceberg": "icebergLocal"}
 
 
 def quoted(path: Path) -> str:
@@ -27,12 +37,25 @@ def quoted(path: Path) -> str:
 
 def prepare(workload: Workload, check: Check, way: str, path: Path) -> Callable[[], int]:
     """Connects, and gives the part to be timed."""
-    place = quoted(path / "*" if path.is_dir() else path)
+    place = quoted(path / "*.parquet" if path.is_dir() else path)
     reading = f"{FORMATS[path.suffix]}, '{TEXT_COLUMNS}'" if path.suffix in FORMATS else "Parquet"
     source = f"file({place}, {reading})"
+    if path.suffix in LAKES:
+        source = f"{LAKES[path.suffix]}({quoted(path.resolve())})"
     if workload.condition is not None:
         source += f" WHERE {workload.condition}"
-    query = WAYS[check.question][way].format(source=source, key=", ".join(check.fields))
+    query = WAYS[check.question][way].format(
+        source=source, place=place, key=", ".join(check.fields)
+    )
     session = Session()
     session.query("SELECT 1")
-    return lambda: int(str(session.query(query, "CSV")))
+    if check.question is not Question.FAILED_ROWS:
+        return lambda: int(str(session.query(query, "CSV")))
+    out = f"file({quoted(failed_rows_path())}, Parquet)"
+    session.query("SET output_format_parquet_compression_method = 'snappy'")
+
+    def write() -> int:
+        session.query(f"INSERT INTO FUNCTION {out} {query}")
+        return int(str(session.query(f"SELECT count() FROM {out}", "CSV")))
+
+    return write

@@ -4,6 +4,8 @@ Each row `i` has a key number `k`, from which all its key columns are made. Rows
 duplicates under every key; their other columns come from `i`, and so differ.
 """
 
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,6 +15,8 @@ from pathlib import Path
 FOLDER = Path(__file__).parent / "data"
 USUAL_ROWS = 20_000_000
 FILE_COUNT = 1000
+APPENDS = 4
+SPARK_PYTHON = Path(sys.prefix).with_name("venv-integration") / "bin/python"
 
 UNIQUE = "SELECT i, i AS k FROM range({rows}) t(i)"
 
@@ -57,6 +61,18 @@ SHAPES = """
     ['open', 'paid', 'void'][(hash(i) % 3)::INTEGER + 1] AS state
 """
 
+# Both keys are NULL in a tenth of the rows.
+WITH_NULLS = """
+    if(hash(i, 'null') % 10 = 0, NULL, id) AS id, if(hash(i, 'null') % 10 = 0, NULL, token) AS token
+"""
+
+REWRITE_WITH_SPARK = """
+import sys
+from pyspark.sql import SparkSession
+spark = SparkSession.builder.config("spark.ui.enabled", "false").getOrCreate()
+spark.read.parquet(sys.argv[1]).select("id", "token").write.parquet(sys.argv[2])
+"""
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -75,6 +91,7 @@ class Dataset:
             rows=self.fixed_rows or rows // self.shrink
         )
         with duckdb.connect() as connection:
+            connection.execute("SET enable_progress_bar = false")
             connection.execute(f"COPY ({query}) TO ? {self.options}", [str(path)])
 
     def ensure(self, rows: int) -> Path:
@@ -100,6 +117,62 @@ class SmallFiles(Dataset):
             pq.write_table(table.slice(number * size, size), path / f"{number:04}.parquet")
 
 
+class ByPyarrow(Dataset):
+    def write(self, path: Path, rows: int) -> None:
+        import pyarrow.parquet as pq
+
+        pq.write_table(pq.read_table(PAIRS_PARQUET.ensure(rows), columns=["id", "token"]), path)
+
+
+class BySpark(Dataset):
+    """A folder of part files, as Spark leaves it."""
+
+    def write(self, path: Path, rows: int) -> None:
+        subprocess.run(
+            [SPARK_PYTHON, "-c", REWRITE_WITH_SPARK, PAIRS_PARQUET.ensure(rows), path],
+            env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": str(SPARK_PYTHON)},
+            stdout=sys.stderr,
+            check=True,
+        )
+
+
+class LakeTable(Dataset):
+    """Written in a few commits, by the format's own Python package with its defaults."""
+
+    def write(self, path: Path, rows: int) -> None:
+        import pyarrow.parquet as pq
+
+        columns = ["id", "token", "status", "amount"]
+        whole = pq.read_table(PAIRS_PARQUET.ensure(rows), columns=columns)
+        parts = [whole.slice(n * rows // APPENDS, rows // APPENDS) for n in range(APPENDS)]
+        if path.suffix == ".delta":
+            from deltalake import write_deltalake
+
+            for part in parts:
+                write_deltalake(path, part, mode="append")
+            return
+        from pyiceberg.catalog.memory import InMemoryCatalog
+
+        # It names its files by whole paths, so it is written where it stays.
+        home = path.parents[1] / f"{path.name}.files"
+        shutil.rmtree(home, ignore_errors=True)
+        catalog = InMemoryCatalog("bench", warehouse=f"file://{home}")
+        catalog.create_namespace("shop")
+        made = catalog.create_table("shop.orders", whole.schema, location=f"file://{home}")
+        for part in parts:
+            made.append(part)
+        path.symlink_to(home)
+
+
+class Workbook(Dataset):
+    def write(self, path: Path, rows: int) -> None:
+        import polars as pl
+
+        sheet = pl.read_parquet(PAIRS_PARQUET.ensure(rows), n_rows=rows // self.shrink)
+        # A cell holds a double, and so only 15 digits.
+        sheet.with_columns(pl.col("id") % 10**15).write_excel(path)
+
+
 class Tpch(Dataset):
     """At the usual number of rows, its scale is 3 over `shrink`."""
 
@@ -115,7 +188,13 @@ PAIRS_PARQUET = Dataset("pairs.parquet", FEW_PAIRS)
 PAIRS_CSV = Dataset("pairs.csv", FEW_PAIRS)
 UNIQUE_PARQUET = Dataset("unique.parquet", UNIQUE)
 REPEATS_PARQUET = Dataset("repeats.parquet", MOSTLY_REPEATS)
+FEWER_UNIQUE = Dataset("fewer-unique.parquet", UNIQUE, "id, token", shrink=4)
 KEYS_PARQUET = Dataset("keys.parquet", SCATTERED_PAIRS, "id, token")
+IDS_PARQUET = Dataset("ids.parquet", SCATTERED_PAIRS, "id")
+PYARROW_PARQUET = ByPyarrow("pyarrow.parquet", "")
+SPARK_PARQUET = BySpark("spark", "")
+ZSTD_PARQUET = Dataset("zstd.parquet", FEW_PAIRS, "id, token", "(COMPRESSION zstd)")
+NULLS_PARQUET = Dataset("nulls.parquet", FEW_PAIRS, WITH_NULLS)
 SHAPES_PARQUET = Dataset("shapes.parquet", UNIQUE, SHAPES)
 QUOTED_CSV = Dataset("quoted.csv", FEW_PAIRS, options="(FORCE_QUOTE *)", shrink=4)
 GZIP_CSV = Dataset("packed.csv.gz", FEW_PAIRS, shrink=4)
@@ -125,3 +204,6 @@ TINY_CSV = Dataset("tiny.csv", FEW_PAIRS, fixed_rows=1000)
 LINEITEM = Tpch("lineitem.parquet", "")
 ORDERS = Tpch("orders.parquet", "")
 LINEITEM_CSV = Tpch("lineitem.csv", "", shrink=3)
+DELTA = LakeTable("orders.delta", "")
+ICEBERG = LakeTable("orders.iceberg", "")
+WORKBOOK = Workbook("orders.xlsx", "", shrink=40)

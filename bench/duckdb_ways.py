@@ -1,17 +1,22 @@
 """DuckDB's ways to each answer."""
 
 import tempfile
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 
 import duckdb
 
-from bench.workloads import OUT_OF_MEMORY, Check, Question, Workload
+from bench.workloads import OUT_OF_MEMORY, Check, Question, Workload, failed_rows_path
 
-READ_CSV = "read_csv(?, all_varchar = true, types = {'amount': 'DOUBLE'})"
-READERS = {".csv": READ_CSV, ".gz": READ_CSV, ".jsonl": "read_ndjson(?, columns = {token: 'TEXT'})"}
-TEXTS = ("token", "status", "state")
+READ_CSV = "read_csv($path, all_varchar = true, types = {'amount': 'DOUBLE'})"
+READERS = {
+    ".csv": READ_CSV,
+    ".gz": READ_CSV,
+    ".jsonl": "read_ndjson($path, columns = {token: 'TEXT'})",
+}
+NUMBERED = """
+    WITH numbered AS NOT MATERIALIZED (SELECT file_row_number + 1 AS _row, * FROM {source})
+"""
 WAYS = {
     Question.DUPLICATE_ROWS: {
         "GROUP BY": """
@@ -28,32 +33,50 @@ WAYS = {
         "GROUP BY": "SELECT count({key}) FROM (SELECT {key} FROM {source} GROUP BY {key})",
     },
     Question.NULL_ROWS: {"count": "SELECT count(*) - count({key}) FROM {source}"},
-    Question.FLOOR: {"read": "SELECT count(*), {sums} FROM {source}"},
+    Question.FAILED_ROWS: {
+        "join": NUMBERED
+        + """
+            SELECT 'unique:{key}' AS _check, _group, $path AS _file, numbered.*
+            FROM numbered JOIN (
+                SELECT {key}, row_number() OVER (ORDER BY {key}) AS _group
+                FROM (SELECT {key} FROM numbered GROUP BY {key} HAVING count(*) > 1)
+            ) USING ({key})
+            ORDER BY _group, _row
+        """,
+        "window": NUMBERED
+        + """
+            SELECT 'unique:{key}' AS _check, dense_rank() OVER (ORDER BY {key}) AS _group,
+                   $path AS _file, *
+            FROM (FROM numbered QUALIFY count(*) OVER (PARTITION BY {key}) > 1)
+            ORDER BY _group, _row
+        """,
+    },
 }
 
 
 def prepare(workload: Workload, check: Check, way: str, path: Path) -> Callable[[], int]:
     """Connects, and gives the part to be timed."""
-    source = READERS.get(path.suffix, "read_parquet(?)")
-    path = path / "*" if path.is_dir() else path
+    source = READERS.get(path.suffix, "read_parquet($path)")
+    path = path / "*.parquet" if path.is_dir() else path
     if workload.condition is not None:
         source += f" WHERE {workload.condition}"
-    sums = (f"sum(strlen({name}))" if name in TEXTS else f"sum({name})" for name in check.fields)
-    query = WAYS[check.question][way].format(
-        source=source, key=", ".join(check.fields), sums=", ".join(sums)
-    )
+    query = WAYS[check.question][way].format(source=source, key=", ".join(check.fields))
+    values = {"path": str(path)}
+    if check.question is Question.FAILED_ROWS:
+        query = f"COPY ({query}) TO $out (COMPRESSION snappy)"
+        values["out"] = str(failed_rows_path())
     connection = duckdb.connect()
     connection.execute("SET enable_progress_bar = false")
     if workload.limit_mb is not None:
         connection.execute(f"SET memory_limit = '{workload.limit_mb}MiB'")
         connection.execute("SET preserve_insertion_order = false")
-        connection.execute("SET temp_directory = ?", [f"{tempfile.gettempdir()}/{uuid.uuid4()}"])
+    connection.execute("SET temp_directory = ?", [tempfile.gettempdir()])
     # The first query with a parameter imports modules, which is not the engine's work.
     connection.execute("SELECT ?", [str(path)]).fetchall()
 
     def count() -> int:
         try:
-            return int(connection.execute(query, [str(path)]).fetchall()[0][0])
+            return int(connection.execute(query, values).fetchall()[0][0])
         except duckdb.OutOfMemoryException:
             return OUT_OF_MEMORY
 

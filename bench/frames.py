@@ -2,29 +2,15 @@
 
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from bench.datasets import PAIRS_PARQUET
-from bench.table import judge, lay_out
+from bench.measure import Cost, Result, tell
 
-TARGET = 3
-KEYS = {
-    "Random int64": ["id"],
-    "Two integers": ["order_id", "line_number"],
-    "36-byte text": ["token"],
-}
-HEADINGS = (
-    "Key",
-    "Answer",
-    "keyproof on pandas",
-    "keyproof on Polars",
-    "pandas",
-    "Polars",
-    "Speed",
-)
+KEYS = {"int64": ["id"], "two integers": ["order_id", "line_number"], "text": ["token"]}
 
 
 def with_keyproof(frame: Any, key: list[str]) -> int | None:
@@ -42,36 +28,38 @@ def with_polars(frame: Any, key: list[str]) -> int:
     return int(columns.is_duplicated().sum())
 
 
-def best_of(runs: int, way: Callable[[], int | None]) -> tuple[int | None, float]:
+def best_of(runs: int, answer: int | None, way: Callable[[], int | None]) -> float:
     seconds = []
     for _ in range(runs):
         start = time.perf_counter()
-        answer = way()
+        given = way()
         seconds.append(time.perf_counter() - start)
-    return answer, min(seconds)
+        if given != answer:
+            sys.exit(f"The answers differ: {answer} and {given}.")
+    return min(seconds)
 
 
-def markdown(rows: int, runs: int) -> str:
+def compare(_binary: Path, rows: int, runs: int) -> Iterator[Result]:
+    """Sets keyproof's slower frame against the faster peer."""
     import polars
 
     # pandas has no decimal type.
     in_polars = polars.read_parquet(PAIRS_PARQUET.ensure(rows)).cast({"amount": polars.Float64})
     in_polars = in_polars.rechunk()
     in_pandas = in_polars.to_pandas()
-    lines = []
-    for title, key in KEYS.items():
-        print(f"{title}, in memory", file=sys.stderr)
-        ways: list[Callable[[], int | None]] = [
-            partial(with_keyproof, in_pandas, key),
-            partial(with_keyproof, in_polars, key),
-            partial(with_pandas, in_pandas, key),
-            partial(with_polars, in_polars, key),
-        ]
-        answers, seconds = zip(*(best_of(runs, way) for way in ways), strict=True)
-        if len(set(answers)) > 1:
-            sys.exit(f"The answers differ: {answers}.")
-        # Our slower frame against the faster peer.
-        speed = min(seconds[2:]) / max(seconds[:2])
-        verdict = judge(f"{speed:.2f}x", f"≥ {TARGET}x", speed >= TARGET)
-        lines.append([title, f"{answers[0]:,}", *(f"{each:.2f} s" for each in seconds), verdict])
-    return f"{lay_out(HEADINGS, lines)}\n\npandas {version('pandas')}."
+    for kind, key in KEYS.items():
+        title = f"Data frame in Python, {kind}"
+        tell(title)
+        answer = with_keyproof(in_polars, key)
+        ours = max(
+            best_of(runs, answer, partial(with_keyproof, frame, key))
+            for frame in (in_pandas, in_polars)
+        )
+        ways = {
+            "pandas": partial(with_pandas, in_pandas, key),
+            "Polars": partial(with_polars, in_polars, key),
+        }
+        theirs, rival = min((best_of(1, answer, way), name) for name, way in ways.items())
+        if runs > 1:
+            theirs = min(theirs, best_of(runs - 1, answer, ways[rival]))
+        yield Result(title, Cost(ours), rival, Cost(theirs))

@@ -1,28 +1,35 @@
 """Measures one workload: every run is a fresh process, and every answer is compared."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from bench import peer
-from bench.workloads import WORKLOADS, Question, Workload
+from bench.workloads import OUT_OF_MEMORY, WORKLOADS, Question, Workload
 
-# A way that is this many times slower than its peer's best is stopped, and one that is so much
-# slower than the best of all is not run again.
-HOPELESS = 1.5
+HOPELESS = 1.5  # a way is stopped when it has taken this many times the best so far
+FINALISTS = 2  # the ways that run again
+LONG_SECONDS = 30  # a run that takes longer is not repeated
+FLAGS = {
+    Question.DUPLICATE_ROWS: "--unique",
+    Question.DISTINCT_VALUES: "--distinct-count",
+    Question.NULL_ROWS: "--not-null",
+    Question.FAILED_ROWS: "--unique",
+}
 LARGEST_ESTIMATE_ERROR = 0.01
 
 
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    peak_bytes: int
+    peak_bytes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -35,38 +42,54 @@ class PeerRun:
 
 @dataclass(frozen=True)
 class Result:
-    workload: Workload
-    counting: Cost  # keyproof with --examples 0
-    reporting: Cost  # keyproof with its default report
-    peers: dict[str, Cost]
-    floor_seconds: float
+    """A row of the table."""
+
+    title: str
+    ours: Cost
+    rival: str  # the fastest peer
+    theirs: Cost | None  # None when it ran out of memory
+    reporting: Cost | None = None  # keyproof with its default report, where `ours` only counts
+    note: str = ""
 
     @property
-    def rival(self) -> Cost:
-        return fastest(self.peers.values())
+    def speed(self) -> float | None:
+        return self.theirs.seconds / self.ours.seconds if self.theirs else None
 
-    @property
-    def speed(self) -> float:
-        return self.rival.seconds / self.counting.seconds
+
+def tell(progress: str) -> None:
+    print(progress, file=sys.stderr)
 
 
 def run(command: Sequence[str | Path], statuses: tuple[int, ...] = (0,)) -> tuple[str, Cost]:
     # A child's peak memory starts at its parent's size, so a small parent, GNU time, starts it.
-    with tempfile.NamedTemporaryFile("r") as peak_kib:
-        timed = ["time", "--quiet", "--format=%M", f"--output={peak_kib.name}", *map(str, command)]
+    with tempfile.TemporaryDirectory() as folder:
+        peak_kib = Path(folder, "peak")
+        timed = ["time", "--quiet", "--format=%M", f"--output={peak_kib}", *map(str, command)]
+        environment = os.environ | {"TMPDIR": folder}
         start = time.perf_counter()
-        done = subprocess.run(timed, capture_output=True, text=True)
+        done = subprocess.run(timed, capture_output=True, text=True, env=environment)
         seconds = time.perf_counter() - start
         if done.returncode not in statuses:
             sys.exit(f"{' '.join(timed)} ended with status {done.returncode}:\n{done.stderr}")
-        return done.stdout, Cost(seconds, int(peak_kib.read()) * 1024)
+        return done.stdout, Cost(seconds, int(peak_kib.read_text()) * 1024)
+
+
+def repeat(runs: int, attempt: Callable[[], tuple[str, Cost]]) -> tuple[str, Cost]:
+    """The output, which must not vary, and the cost of the fastest run."""
+    done = [attempt()]
+    if done[0][1].seconds < LONG_SECONDS:
+        done += [attempt() for _ in range(runs - 1)]
+    (output,) = {output for output, _ in done}
+    return output, fastest(cost for _, cost in done)
 
 
 def run_keyproof(binary: Path, workload: Workload, path: Path, *options: str) -> tuple[str, Cost]:
     flags = [] if workload.condition is None else ["--filter", workload.condition]
     for check in workload.checks:
         threshold = " > 0" if check.question is Question.DISTINCT_VALUES else ""
-        flags += [check.question.value, ",".join(check.fields) + threshold]
+        flags += [FLAGS[check.question], ",".join(check.fields) + threshold]
+    if workload.limit_mb is not None:
+        flags.append(f"--memory-limit={workload.limit_mb}MB")
     return run([binary, "check", path, *flags, *options], statuses=(0, 1))
 
 
@@ -76,47 +99,56 @@ def count(
     """keyproof's answers with no examples, and the cost of its fastest run."""
     warm_cache(path)
     options += ("--examples", "0", "--format", "json")
-    done = [run_keyproof(binary, workload, path, *options) for _ in range(runs)]
-    (report,) = {report for report, _ in done}
+    report, cost = repeat(runs, lambda: run_keyproof(binary, workload, path, *options))
     checks = json.loads(report)["checks"]
-    answers = [check.get("distinct_count", check["anomalous_records"]) for check in checks]
-    return answers, fastest(cost for _, cost in done)
+    return [check.get("distinct_count", check["anomalous_records"]) for check in checks], cost
+
+
+def write_failed_rows(binary: Path, workload: Workload, path: Path) -> tuple[str, Cost]:
+    """The number of rows in the file, and the cost."""
+    import pyarrow.parquet as pq
+
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "failed.parquet")
+        _, cost = run_keyproof(binary, workload, path, "--examples=0", f"--failed-rows={out}")
+        return str(pq.read_metadata(out).num_rows), cost
 
 
 def run_way(
-    name: str, way: str, workload_name: str, task: int, path: Path, most_seconds: float = 0
-) -> PeerRun | None:
-    """None when it takes longer than it may."""
-    command = ["-m", "bench.peer", name, way, workload_name, task, path, most_seconds]
+    name: str, way: str, workload_name: str, check: int, path: Path, most_seconds: float = 0
+) -> list[PeerRun]:
+    """Empty when it takes longer than it may, or runs out of memory."""
+    command = ["-m", "bench.peer", name, way, workload_name, check, path, most_seconds]
     output, process = run([sys.executable, *map(str, command)], (0, 128 + signal.SIGALRM))
     if not output:
-        print(f"  {name}, {way}: stopped after {most_seconds:.2f} s", file=sys.stderr)
-        return None
+        tell(f"  {name}, {way}: stopped after {most_seconds:.2f} s")
+        return []
     answer, seconds = output.split()
-    cost = Cost(float(seconds), process.peak_bytes)
-    print(f"  {name}, {way}: {cost.seconds:.2f} s, {cost.peak_bytes / 1e6:.0f} MB", file=sys.stderr)
-    return PeerRun(name, way, int(answer), cost)
+    if int(answer) == OUT_OF_MEMORY:
+        tell(f"  {name}, {way}: out of memory")
+        return []
+    tell(f"  {name}, {way}: {float(seconds):.3f} s")
+    return [PeerRun(name, way, int(answer), Cost(float(seconds), process.peak_bytes))]
 
 
-def run_peers(workload_name: str, task: int, path: Path, runs: int) -> list[PeerRun]:
-    """Each peer's best run."""
-    question = WORKLOADS[workload_name].tasks[task].question
+def run_peers(workload_name: str, check: int, path: Path, runs: int) -> PeerRun | None:
+    """The best run of all; None when every way ran out of memory."""
+    workload = WORKLOADS[workload_name]
     done: list[PeerRun] = []
 
-    def limit(rivals: Iterable[PeerRun]) -> float:
-        return HOPELESS * min((rival.cost.seconds for rival in rivals), default=0)
+    def limit() -> float:
+        return HOPELESS * min((attempt.cost.seconds for attempt in done), default=0)
 
-    for name in peer.PEERS:
-        for way in peer.load(name).WAYS[question]:
-            own_limit = limit(attempt for attempt in done if attempt.peer == name)
-            done += filter(None, [run_way(name, way, workload_name, task, path, own_limit)])
-    hopeful = [attempt for attempt in done if attempt.cost.seconds <= limit(done)]
-    for attempt in hopeful * (runs - 1):
-        done += filter(None, [run_way(attempt.peer, attempt.way, workload_name, task, path)])
-    if question is not Question.FLOOR and len({attempt.answer for attempt in done}) > 1:
+    for name in workload.peers:
+        for way in peer.load(name).WAYS[workload.checks[check].question]:
+            done += run_way(name, way, workload_name, check, path, limit())
+    finalists = sorted(done, key=lambda attempt: attempt.cost.seconds)[:FINALISTS]
+    for attempt in finalists * (runs - 1):
+        if attempt.cost.seconds <= min(limit(), LONG_SECONDS):
+            done += run_way(attempt.peer, attempt.way, workload_name, check, path, limit())
+    if len({attempt.answer for attempt in done}) > 1:
         sys.exit(f"The peers' answers differ: {done}")
-    done.sort(key=lambda attempt: attempt.cost.seconds)
-    return [next(attempt for attempt in done if attempt.peer == name) for name in peer.PEERS]
+    return min(done, key=lambda attempt: attempt.cost.seconds, default=None)
 
 
 def fastest(costs: Iterable[Cost]) -> Cost:
@@ -130,24 +162,40 @@ def warm_cache(path: Path) -> None:
                 pass
 
 
-def measure(binary: Path, workload_name: str, rows: int, runs: int) -> Result:
-    workload = WORKLOADS[workload_name]
-    path = workload.dataset.ensure(rows)
-    print(workload.title, file=sys.stderr)
-    answers, counting = count(binary, workload, path, runs)
-    reporting = fastest(run_keyproof(binary, workload, path)[1] for _ in range(runs))
-    *by_check, floors = (
-        run_peers(workload_name, task, path, runs) for task in range(len(workload.tasks))
+def describe_growth(binary: Path, workload: Workload, rows: int, runs: int, large: Cost) -> str:
+    _, usual = count(binary, workload, workload.dataset.ensure(rows), runs)
+    many = rows * workload.growth
+    return (
+        f"{workload.title}: {large.seconds / many * 1e9:.1f} ns for each of {many:,} rows, "
+        f"{large.seconds / usual.seconds / workload.growth:.2f} times the "
+        f"{usual.seconds / rows * 1e9:.1f} ns for each of {rows:,}."
     )
-    for check, ours, (theirs, *_) in zip(workload.checks, answers, by_check, strict=True):
+
+
+def compare(workload_name: str, binary: Path, rows: int, runs: int) -> Iterator[Result]:
+    workload = WORKLOADS[workload_name]
+    path = workload.dataset.ensure(rows * workload.growth)
+    tell(workload.title)
+    reporting = None
+    if workload.checks[0].question is Question.FAILED_ROWS:
+        warm_cache(path)
+        written, ours = repeat(runs, lambda: write_failed_rows(binary, workload, path))
+        answers = [int(written)]
+    else:
+        answers, ours = count(binary, workload, path, runs)
+        _, reporting = repeat(runs, lambda: ("", run_keyproof(binary, workload, path)[1]))
+    note = describe_growth(binary, workload, rows, runs, ours) if workload.growth > 1 else ""
+    rivals = []
+    for number, (check, answer) in enumerate(zip(workload.checks, answers, strict=True)):
+        if (best := run_peers(workload_name, number, path, runs)) is None:
+            yield Result(workload.title, ours, ", ".join(workload.peers), None, reporting, note)
+            return
         slack = LARGEST_ESTIMATE_ERROR if check.question is Question.DISTINCT_VALUES else 0
-        if abs(ours - theirs.answer) > slack * theirs.answer:
-            sys.exit(f"The answers differ: keyproof gave {ours}, the peers {theirs.answer}.")
-    peers = {
-        attempts[0].peer: Cost(
-            sum(attempt.cost.seconds for attempt in attempts),
-            max(attempt.cost.peak_bytes for attempt in attempts),
-        )
-        for attempts in zip(*by_check, strict=True)
-    }
-    return Result(workload, counting, reporting, peers, fastest(run.cost for run in floors).seconds)
+        if abs(answer - best.answer) > slack * best.answer:
+            sys.exit(f"The answers differ: keyproof gave {answer}, the peers {best.answer}.")
+        rivals.append(best)
+    names = ", ".join(dict.fromkeys(best.peer for best in rivals))
+    theirs = Cost(
+        sum(best.cost.seconds for best in rivals), max(best.cost.peak_bytes or 0 for best in rivals)
+    )
+    yield Result(workload.title, ours, names, theirs, reporting, note)

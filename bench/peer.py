@@ -1,6 +1,6 @@
 """Runs one way of one peer in this process, and prints its answer and its seconds.
 
-Usage: python -m bench.peer PEER WAY WORKLOAD TASK FILE MOST_SECONDS
+Usage: python -m bench.peer PEER WAY WORKLOAD CHECK FILE MOST_SECONDS
 """
 
 import importlib
@@ -10,9 +10,7 @@ import time
 from pathlib import Path
 from types import ModuleType
 
-from bench.workloads import LIMITED, WORKLOADS
-
-PEERS = {"DuckDB": "duckdb", "Polars": "polars", "ClickHouse": "chdb"}  # with their packages
+from bench.workloads import WORKLOADS
 
 
 def load(peer: str) -> ModuleType:
@@ -20,9 +18,9 @@ def load(peer: str) -> ModuleType:
     return importlib.import_module(f"bench.{peer.lower()}_ways")
 
 
-def main(peer: str, way: str, name: str, task: str, file: str, most_seconds: str) -> None:
-    workload = (WORKLOADS | LIMITED)[name]
-    count = load(peer).prepare(workload, workload.tasks[int(task)], way, Path(file))
+def main(peer: str, way: str, name: str, check: str, file: str, most_seconds: str) -> None:
+    workload = WORKLOADS[name]
+    count = load(peer).prepare(workload, workload.checks[int(check)], way, Path(file))
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.setitimer(signal.ITIMER_REAL, float(most_seconds))
     start = time.perf_counter()

@@ -1,12 +1,13 @@
 """Polars' ways to each answer."""
 
+import importlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
 import polars as pl
 
-from bench.workloads import Check, Question, Workload
+from bench.workloads import Check, Question, Workload, failed_rows_path
 
 Query = Callable[[pl.LazyFrame, tuple[str, ...]], pl.LazyFrame]
 Engine = Literal["streaming", "in-memory"]
@@ -44,18 +45,26 @@ def null_count(table: pl.LazyFrame, fields: tuple[str, ...]) -> pl.LazyFrame:
     return table.select(key_of(fields).null_count())
 
 
-def read(table: pl.LazyFrame, fields: tuple[str, ...]) -> pl.LazyFrame:
-    sums = (pl.selectors.string().str.len_bytes().sum(), pl.selectors.numeric().sum().cast(float))
-    return table.select(fields).select(*sums).select(pl.sum_horizontal(pl.all()))
+def failed_by_join(table: pl.LazyFrame, fields: tuple[str, ...]) -> pl.LazyFrame:
+    keys = table.group_by(fields).len().filter(pl.col("len") > 1).select(fields)
+    groups = keys.sort(fields).with_row_index("_group", 1)
+    return table.with_row_index("_row", 1).join(groups, on=fields).sort("_group", "_row")
+
+
+def failed_by_sort(table: pl.LazyFrame, fields: tuple[str, ...]) -> pl.LazyFrame:
+    key = key_of(fields)
+    rows = table.with_row_index("_row", 1).sort(fields, maintain_order=True)
+    repeats = rows.filter((key == key.shift(1)) | (key == key.shift(-1)))
+    return repeats.with_columns(_group=key.rle_id() + 1)
 
 
 WAYS: dict[Question, dict[str, tuple[Query, Engine]]] = {
     Question.DUPLICATE_ROWS: {
         "streaming group_by": (group_by, "streaming"),
-        "in-memory group_by": (group_by, "in-memory"),
-        "is_duplicated": (is_duplicated, "in-memory"),
         "streaming sort + rle": (sort_and_rle, "streaming"),
         "in-memory sort + rle": (sort_and_rle, "in-memory"),
+        "in-memory group_by": (group_by, "in-memory"),
+        "is_duplicated": (is_duplicated, "in-memory"),
     },
     Question.DISTINCT_VALUES: {
         "streaming n_unique": (n_unique, "streaming"),
@@ -63,22 +72,56 @@ WAYS: dict[Question, dict[str, tuple[Query, Engine]]] = {
         "streaming unique": (unique, "streaming"),
     },
     Question.NULL_ROWS: {"null_count": (null_count, "streaming")},
-    Question.FLOOR: {"read": (read, "streaming")},
+    Question.FAILED_ROWS: {
+        "streaming sort": (failed_by_sort, "streaming"),
+        "in-memory sort": (failed_by_sort, "in-memory"),
+        "streaming join": (failed_by_join, "streaming"),
+    },
 }
+# What Polars would import while it is timed.
+HELPERS = {".xlsx": "fastexcel", ".delta": "deltalake", ".iceberg": "pyiceberg.table"}
 
 
-def scan(path: Path) -> pl.LazyFrame:
+def scan(path: Path, fields: tuple[str, ...]) -> pl.LazyFrame:
     if path.suffix == ".jsonl":
         return pl.scan_ndjson(path, schema={"token": pl.String})
     if path.suffix in (".csv", ".gz"):
         return pl.scan_csv(path, infer_schema=False, schema_overrides={"amount": pl.Float64})
-    return pl.scan_parquet(path)
+    if path.suffix == ".xlsx":
+        return pl.read_excel(path, columns=fields).lazy()
+    if path.suffix == ".delta":
+        return pl.scan_delta(str(path))
+    if path.suffix == ".iceberg":
+        return pl.scan_iceberg(str(max(path.glob("metadata/*.metadata.json"))))
+    return pl.scan_parquet(path / "*.parquet" if path.is_dir() else path)
+
+
+def write(rows: pl.LazyFrame, path: Path, engine: Engine) -> pl.LazyFrame:
+    """Gives the query that counts what was written."""
+    rows.select(
+        pl.lit("unique:token").alias("_check"),
+        "_group",
+        pl.lit(str(path)).alias("_file"),
+        "_row",
+        pl.exclude("_group", "_row"),
+    ).sink_parquet(failed_rows_path(), compression="snappy", engine=engine)
+    return pl.scan_parquet(failed_rows_path()).select(pl.len())
 
 
 def prepare(workload: Workload, check: Check, way: str, path: Path) -> Callable[[], int]:
     """Gives the part to be timed."""
     query, engine = WAYS[check.question][way]
-    table = scan(path)
-    if (bound := workload.amount_below) is not None:
-        table = table.filter(pl.col("amount") < (float(bound) if path.suffix == ".csv" else bound))
-    return lambda: int(query(table, check.fields).collect(engine=engine).item())
+    if path.suffix in HELPERS:
+        importlib.import_module(HELPERS[path.suffix])
+
+    def count() -> int:
+        table = scan(path, check.fields)
+        if (bound := workload.amount_below) is not None:
+            is_text = path.suffix == ".csv"
+            table = table.filter(pl.col("amount") < (float(bound) if is_text else bound))
+        answer = query(table, check.fields)
+        if check.question is Question.FAILED_ROWS:
+            answer = write(answer, path, engine)
+        return int(answer.collect(engine=engine).item())
+
+    return count

@@ -16,7 +16,7 @@ from pathlib import Path
 from urllib.parse import parse_qsl, unquote
 
 from bench import datasets as data
-from bench import measure, table
+from bench import measure
 
 DELAY = 0.03
 PAGE_SIZE = 1000
@@ -25,11 +25,10 @@ PEER_PYTHON = Path(sys.prefix).with_name("venv-httpfs") / "bin/python"
 # A thread of DuckDB's has one request under way, so its guide advises more threads than cores.
 PEER_THREADS = (len(os.sched_getaffinity(0)), 16, 64)
 WORKLOADS = (
-    ("One file, int64", data.PAIRS_PARQUET, "id"),
-    ("One file, text", data.PAIRS_PARQUET, "token"),
-    ("1,000 small files, int64", data.SMALL_FILES, "id"),
+    ("S3, int64", data.PAIRS_PARQUET, "id"),
+    ("S3, text", data.PAIRS_PARQUET, "token"),
+    ("S3, 1,000 small files, int64", data.SMALL_FILES, "id"),
 )
-HEADINGS = ("Work", "keyproof", "With examples", "Requests", "DuckDB", "Its requests", "Speed")
 
 
 class Bucket:
@@ -116,7 +115,8 @@ def run_peer(endpoint: str, pattern: str, key: str, threads: str) -> None:
     print(answer, time.perf_counter() - start, version("duckdb"))
 
 
-def compare(binary: Path, path: Path, key: str, runs: int) -> list[str]:
+def compare_on(title: str, binary: Path, path: Path, key: str, runs: int) -> measure.Result:
+    measure.tell(title)
     measure.warm_cache(path)
     bucket = Bucket(path)
     url = f"s3://bench/{path.name}"
@@ -125,42 +125,34 @@ def compare(binary: Path, path: Path, key: str, runs: int) -> list[str]:
         settings += ["AWS_ACCESS_KEY_ID=id", "AWS_SECRET_ACCESS_KEY=secret"]
         check = [*settings, str(binary), "check", url, "--unique", key, "--format=json"]
         counted = [measure.run([*check, "--examples=0"], (0, 1)) for _ in range(runs)]
-        requests = bucket.requests // runs
+        measure.tell(f"  keyproof: {bucket.requests // runs:,} requests")
         shown = measure.fastest(measure.run(check, (0, 1))[1] for _ in range(runs))
         ours = json.loads(counted[0][0])["checks"][0]["anomalous_records"]
 
-        def try_peer(threads: int) -> tuple[float, int, int, int, str]:
+        def try_peer(threads: int) -> tuple[float, int, int | None, str]:
             bucket.requests = 0
             pattern = f"{url}/*.parquet" if path.is_dir() else url
             command = [str(PEER_PYTHON), "-m", "bench.remote", endpoint, pattern, key, str(threads)]
             output, process = measure.run([*settings, *command])
             answer, seconds, release = output.split()
-            print(f"  DuckDB, {threads} threads: {float(seconds):.2f} s", file=sys.stderr)
+            measure.tell(
+                f"  DuckDB, {threads} threads: {float(seconds):.2f} s, {bucket.requests:,} requests"
+            )
             if int(answer) != ours:
                 sys.exit(f"The answers differ: keyproof gave {ours}, DuckDB {answer}.")
-            return float(seconds), process.peak_bytes, threads, bucket.requests, release
+            return float(seconds), threads, process.peak_bytes, release
 
         best = min(map(try_peer, PEER_THREADS))
-        best = min([best, *(try_peer(best[2]) for _ in range(runs - 1))])
-    seconds, peak_bytes, threads, their_requests, release = best
+        best = min([best, *(try_peer(best[1]) for _ in range(runs - 1))])
+    seconds, _, peak_bytes, release = best
     cost = measure.fastest(cost for _, cost in counted)
-    speed = seconds / cost.seconds
-    return [
-        table.describe_cost(cost),
-        f"{shown.seconds:.2f} s",
-        f"{requests:,}",
-        f"{table.describe_cost(measure.Cost(seconds, peak_bytes))} ({release}, {threads} threads)",
-        f"{their_requests:,}",
-        table.judge(f"{speed:.2f}x", "> 1x", speed > 1),
-    ]
+    theirs = measure.Cost(seconds, peak_bytes)
+    return measure.Result(title, cost, f"DuckDB {release}", theirs, shown)
 
 
-def markdown(binary: Path, rows: int, runs: int) -> str:
-    lines = []
+def compare(binary: Path, rows: int, runs: int) -> Iterator[measure.Result]:
     for title, dataset, key in WORKLOADS:
-        print(f"{title}, in S3", file=sys.stderr)
-        lines.append([title, *compare(binary, dataset.ensure(rows), key, runs)])
-    return table.lay_out(HEADINGS, lines)
+        yield compare_on(title, binary, dataset.ensure(rows), key, runs)
 
 
 if __name__ == "__main__":

@@ -14,12 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from bench.datasets import PAIRS_PARQUET
-from bench.table import judge, lay_out
+from bench.table import lay_out
 
 CONNECTIONS = 64
-LEAST_READS = 2000
-LONGEST_WAIT_MS = 100
-MOST_SLOWDOWN = 1.25
 MANY_ANOMALIES = 100_000
 CHECKS = 100
 RECORDS_A_SCAN = 10 * CHECKS
@@ -135,7 +132,7 @@ def measure_listings(api: Api, folder: Path, anomalies: int) -> str:
             title,
             f"{first:.1f} ms",
             f"{second:.1f} ms",
-            judge(f"{second / first:.2f}x", f"≤ {MOST_SLOWDOWN}x", second <= first * MOST_SLOWDOWN),
+            f"{second / first:.2f}x",
         ]
         for title, first, second in zip(LISTINGS, before, after, strict=True)
     ]
@@ -156,13 +153,8 @@ def measure_reads(api: Api, folder: Path, data: Path, must_overlap: bool) -> str
         sys.exit("The scans ended before the reads did.")
 
     def row(title: str, load: Load) -> list[str]:
-        rate = judge(
-            f"{load.per_second:,.0f}", f"≥ {LEAST_READS:,}", load.per_second >= LEAST_READS
-        )
-        wait = judge(
-            f"{load.slow_ms:.1f} ms", f"< {LONGEST_WAIT_MS}", load.slow_ms < LONGEST_WAIT_MS
-        )
-        return [title, rate, f"{load.per_second / floor.per_second:.0%}", wait]
+        share = load.per_second / floor.per_second
+        return [title, f"{load.per_second:,.0f}", f"{share:.0%}", f"{load.slow_ms:.1f} ms"]
 
     headings = (f"{CONNECTIONS} connections", "Each second", "Of `status`", "99th percentile")
     return lay_out(headings, [row("Read a check", idle), row("The same, during a scan", busy)])

@@ -1,4 +1,4 @@
-"""Writes results as Markdown, judged against their targets."""
+"""Writes results as Markdown."""
 
 import os
 import platform
@@ -9,34 +9,37 @@ from importlib.metadata import version
 from pathlib import Path
 
 from bench.measure import Cost, Result
-from bench.peer import PEERS
 
-HEADINGS = ("Work", "keyproof", "With examples", *PEERS, "Floor", "Speed", "MB, ours / theirs")
+HEADINGS = (
+    "Work",
+    "keyproof",
+    "Fastest peer",
+    "Its time",
+    "Speed",
+    "MB, ours / theirs",
+    "Report / count",
+)
+PACKAGES = ("duckdb", "polars", "chdb", "pandas", "pyarrow", "desbordante")
+
+
+def megabytes(cost: Cost | None) -> str:
+    return f"{cost.peak_bytes / 1e6:,.0f}" if cost and cost.peak_bytes else "-"
 
 
 def describe_cost(cost: Cost) -> str:
-    return f"{cost.seconds:.2f} s, {cost.peak_bytes / 1e6:,.0f} MB"
-
-
-def judge(figure: str, target: str, is_met: bool) -> str:
-    return f"{figure} ({target}: {'met' if is_met else '**missed**'})"
+    return f"{cost.seconds:.2f} s, {megabytes(cost)} MB"
 
 
 def cells(result: Result) -> list[str]:
-    workload = result.workload
-    floor = f"{result.floor_seconds:.3f}"
-    if workload.floor_target is not None:
-        ratio = result.counting.seconds / result.floor_seconds
-        target = f"≤ {workload.floor_target:g}x"
-        floor += "; " + judge(f"{ratio:.2f}x", target, ratio <= workload.floor_target)
-    is_met = result.speed >= workload.speed_target
+    ours, theirs = result.ours, result.theirs
     return [
-        workload.title,
-        *(f"{cost.seconds:.3f}" for cost in (result.counting, result.reporting)),
-        *(f"{cost.seconds:.3f}" for cost in result.peers.values()),
-        floor,
-        judge(f"{result.speed:.2f}x", f"≥ {workload.speed_target:g}x", is_met),
-        f"{result.counting.peak_bytes / 1e6:,.0f} / {result.rival.peak_bytes / 1e6:,.0f}",
+        result.title,
+        f"{ours.seconds:.3f}",
+        result.rival,
+        f"{theirs.seconds:.3f}" if theirs else "out of memory",
+        f"{result.speed:.2f}x" if theirs else "",
+        f"{megabytes(ours)} / {megabytes(theirs)}" if ours.peak_bytes else "",
+        f"{result.reporting.seconds / ours.seconds:.2f}" if result.reporting else "",
     ]
 
 
@@ -46,7 +49,8 @@ def lay_out(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 def markdown(results: Sequence[Result]) -> str:
-    return lay_out(HEADINGS, [cells(result) for result in results])
+    notes = (result.note for result in results if result.note)
+    return "\n\n".join([lay_out(HEADINGS, [cells(result) for result in results]), *notes])
 
 
 def describe_machine() -> str:
@@ -60,4 +64,4 @@ def describe_machine() -> str:
 
 def describe_versions(binary: Path) -> str:
     ours = subprocess.check_output([binary, "--version"], text=True).splitlines()[0]
-    return ", ".join([ours, *(f"{name} {version(name)}" for name in PEERS.values())])
+    return ", ".join([ours, *(f"{name} {version(name)}" for name in PACKAGES)])

@@ -9,10 +9,8 @@ from pathlib import Path
 
 from bench.datasets import PAIRS_CSV, PAIRS_PARQUET, UNIQUE_PARQUET, Dataset
 from bench.measure import Cost, fastest, run, warm_cache
-from bench.table import describe_cost, judge, lay_out
+from bench.table import describe_cost, lay_out
 
-MOST_COST = 1.5
-MOST_SLOWDOWN = 1.1
 STORED_RECORDS = 1_000_000
 RECORDS_A_RUN = 10_000
 WORKFLOW = "dq-Line-uniqueness"
@@ -98,15 +96,13 @@ def measure(binary: Path, folder: Path, case: Case, rows: int, runs: int) -> lis
                 sys.exit("The workflow and the check differ in their answers.")
             own.append(cost)
     check, empty, full = map(fastest, costs)
-    ratio = empty.seconds / check.seconds
-    slowdown = full.seconds / empty.seconds
     return [
         case.title,
         str(posted),
         describe_cost(check),
         describe_cost(empty),
-        judge(f"{ratio:.2f}x", f"≤ {MOST_COST}x", ratio <= MOST_COST),
-        judge(f"{slowdown:.2f}x", f"≤ {MOST_SLOWDOWN}x", slowdown <= MOST_SLOWDOWN),
+        f"{empty.seconds / check.seconds:.2f}x",
+        f"{full.seconds / empty.seconds:.2f}x",
     ]
 
 

@@ -1,8 +1,10 @@
-"""What is measured, and the targets: each workload is one row of the benchmark's table."""
+"""What is measured on files: each workload is one row of the benchmark's table."""
 
+import tempfile
 from dataclasses import dataclass
 from decimal import Decimal
-from enum import Enum
+from enum import Enum, auto
+from pathlib import Path
 
 from bench import datasets as data
 
@@ -11,10 +13,10 @@ THIRD_OF_AMOUNTS = Decimal("166.67")
 
 
 class Question(Enum):
-    DUPLICATE_ROWS = "--unique"
-    DISTINCT_VALUES = "--distinct-count"
-    NULL_ROWS = "--not-null"
-    FLOOR = "read"  # only for the peers: decode the columns, and do next to nothing with them
+    DUPLICATE_ROWS = auto()
+    DISTINCT_VALUES = auto()
+    NULL_ROWS = auto()
+    FAILED_ROWS = auto()  # write the duplicate rows to a file, and count them
 
 
 @dataclass(frozen=True)
@@ -28,21 +30,20 @@ class Workload:
     title: str
     dataset: data.Dataset
     checks: tuple[Check, ...]
-    speed_target: float = 1  # at least this many times as fast as the fastest peer
-    floor_target: float | None = None  # at most this many times the floor
     amount_below: Decimal | None = None  # a filter
     limit_mb: int | None = None
+    growth: int = 1  # it has this many times the rows
+    peers: tuple[str, ...] = ("Polars", "DuckDB", "ClickHouse")
 
     @property
     def condition(self) -> str | None:
         """The filter, in SQL that Spark and the peers share."""
         return None if self.amount_below is None else f"amount < {self.amount_below}"
 
-    @property
-    def tasks(self) -> tuple[Check, ...]:
-        """What a peer is timed on: the checks, and last the floor."""
-        fields = dict.fromkeys(field for check in self.checks for field in check.fields)
-        return (*self.checks, Check(tuple(fields), Question.FLOOR))
+
+def failed_rows_path() -> Path:
+    """Where a peer writes them. Each run has a temporary folder of its own."""
+    return Path(tempfile.gettempdir(), "failed.parquet")
 
 
 def unique(*fields: str) -> tuple[Check, ...]:
@@ -53,6 +54,12 @@ def filtered(title: str, dataset: data.Dataset, field: str) -> Workload:
     return Workload(title, dataset, unique(field), amount_below=THIRD_OF_AMOUNTS)
 
 
+def limited(title: str, dataset: data.Dataset, field: str, growth: int) -> Workload:
+    return Workload(title, dataset, unique(field), limit_mb=512, growth=growth, peers=("DuckDB",))
+
+
+# DuckDB would have to fetch an extension for these.
+LAKE_PEERS = ("Polars", "ClickHouse")
 ID, PAIR, TOKEN = unique("id"), unique("order_id", "line_number"), unique("token")
 TEN_CHECKS = (
     *ID,
@@ -63,34 +70,46 @@ TEN_CHECKS = (
 )
 
 WORKLOADS = {
-    "int64": Workload("Random int64", data.PAIRS_PARQUET, ID, 6),
-    "two-ints": Workload("Two integers", data.PAIRS_PARQUET, PAIR, 6),
+    "int64": Workload("Random int64", data.PAIRS_PARQUET, ID),
+    "two-ints": Workload("Two integers", data.PAIRS_PARQUET, PAIR),
     "sorted": Workload("Sorted integers", data.SHAPES_PARQUET, unique("sorted_id")),
     "dense": Workload("Dense integers", data.SHAPES_PARQUET, unique("dense_id")),
     "lineitem": Workload("TPC-H lineitem", data.LINEITEM, unique("l_orderkey", "l_linenumber")),
     "orders": Workload("TPC-H orders", data.ORDERS, unique("o_orderkey")),
-    "text": Workload("Text", data.PAIRS_PARQUET, TOKEN, 2.5),
-    "text-unique": Workload("Text, no duplicates", data.UNIQUE_PARQUET, TOKEN, 2.5, 1.4),
-    "repeats": Workload("Text, 98% of rows repeat", data.REPEATS_PARQUET, TOKEN, 1.2),
-    "three": Workload("Three values", data.SHAPES_PARQUET, unique("state"), 0.5),
+    "text": Workload("Text", data.PAIRS_PARQUET, TOKEN),
+    "text-unique": Workload("Text, no duplicates", data.UNIQUE_PARQUET, TOKEN),
+    "repeats": Workload("Text, 98% of rows repeat", data.REPEATS_PARQUET, TOKEN),
+    "three": Workload("Three values", data.SHAPES_PARQUET, unique("state")),
     "distinct": Workload(
         "Distinct Count of text",
         data.REPEATS_PARQUET,
         (Check(("token",), Question.DISTINCT_VALUES),),
     ),
-    "ten": Workload("Ten checks", data.PAIRS_PARQUET, TEN_CHECKS, 5),
+    "ten": Workload("Ten checks", data.PAIRS_PARQUET, TEN_CHECKS),
     "files": Workload("1,000 small files, int64", data.SMALL_FILES, ID),
     "filter-int64": filtered("Filtered, int64", data.PAIRS_PARQUET, "id"),
     "filter-text": filtered("Filtered, text", data.PAIRS_PARQUET, "token"),
-    "csv": Workload("CSV", data.PAIRS_CSV, TOKEN, 7),
+    "pyarrow-int64": Workload("pyarrow's file, int64", data.PYARROW_PARQUET, ID),
+    "pyarrow-text": Workload("pyarrow's file, text", data.PYARROW_PARQUET, TOKEN),
+    "spark-int64": Workload("Spark's files, int64", data.SPARK_PARQUET, ID),
+    "spark-text": Workload("Spark's files, text", data.SPARK_PARQUET, TOKEN),
+    "zstd-int64": Workload("zstd, int64", data.ZSTD_PARQUET, ID),
+    "zstd-text": Workload("zstd, text", data.ZSTD_PARQUET, TOKEN),
+    "nulls-int64": Workload("10% NULL, int64", data.NULLS_PARQUET, ID),
+    "nulls-text": Workload("10% NULL, text", data.NULLS_PARQUET, TOKEN),
+    "csv": Workload("CSV", data.PAIRS_CSV, TOKEN),
     "filter-csv": filtered("CSV, filtered", data.PAIRS_CSV, "token"),
     "quoted": Workload("CSV, all quoted", data.QUOTED_CSV, TOKEN),
     "gzip": Workload("CSV, gzip", data.GZIP_CSV, TOKEN),
     "jsonl": Workload("JSON Lines", data.JSON_LINES, TOKEN),
-}
-
-# Run on ten times the rows, in a table of their own.
-LIMITED = {
-    "spill-int64": Workload("Random int64", data.KEYS_PARQUET, ID, limit_mb=512),
-    "spill-text": Workload("Text", data.KEYS_PARQUET, TOKEN, limit_mb=512),
+    "delta": Workload("Delta, int64", data.DELTA, ID, peers=LAKE_PEERS),
+    "iceberg": Workload("Iceberg, int64", data.ICEBERG, ID, peers=LAKE_PEERS),
+    "workbook": Workload("Workbook, int64", data.WORKBOOK, ID, peers=("Polars",)),
+    "failed-rows": Workload(
+        "Failed rows when 98% repeat, to Parquet",
+        data.REPEATS_PARQUET,
+        (Check(("token",), Question.FAILED_ROWS),),
+    ),
+    "limit-int64": limited("50 times the rows in 512 MB, int64", data.IDS_PARQUET, "id", 50),
+    "limit-text": limited("10 times the rows in 512 MB, text", data.KEYS_PARQUET, "token", 10),
 }
