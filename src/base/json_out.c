@@ -1,5 +1,7 @@
 #include "base/json_out.h"
 
+#include "base/text_words.h"
+
 #include <inttypes.h>
 
 static void put_valid_text(kp_buffer *out, kp_text text) {
@@ -20,13 +22,23 @@ static void put_valid_text(kp_buffer *out, kp_text text) {
     kp_buffer_append(out, text.data + start, text.size - start);
 }
 
+/* Of bytes that are escaped, or that may not be UTF-8. */
+static inline uint64_t has_unusual(uint64_t word) {
+    return kp_word_has_below(word, ' ') | kp_word_has(word, '"') | kp_word_has(word, '\\') |
+           kp_word_has(word, 0x7f) | (word & KP_EACH_BYTE(0x80));
+}
+
 void kp_json_put_text(kp_buffer *out, kp_text text) {
     if (text.data == NULL) {
         kp_buffer_add(out, "null");
         return;
     }
     kp_buffer_add(out, "\"");
-    for (;;) {
+    if (!kp_text_has(text, has_unusual)) {
+        kp_buffer_append(out, text.data, text.size);
+        text.size = 0;
+    }
+    while (text.size > 0) {
         const size_t valid = kp_text_valid_prefix(text);
         put_valid_text(out, (kp_text){text.data, valid});
         if (valid == text.size) {
@@ -52,7 +64,9 @@ void kp_json_put_strings(kp_buffer *out, const char *const *strings, size_t coun
 }
 
 void kp_json_put_name(kp_buffer *out, const char *name) {
-    kp_buffer_add(out, out->size > 0 && out->data[out->size - 1] == '{' ? "" : ", ");
+    if (out->size == 0 || out->data[out->size - 1] != '{') {
+        kp_buffer_add(out, ", ");
+    }
     kp_json_put_string(out, name);
     kp_buffer_add(out, ": ");
 }

@@ -45,7 +45,7 @@ static kp_status give_each(const kp_sink_rows *rows, receiver to, kp_workspace *
     const size_t count = rows->row.member_count;
     for (;;) {
         const kp_value *values = NULL;
-        KP_TRY(rows->next(rows->context, &values, error));
+        KP_TRY(kp_sink_next(rows, &values, error));
         if (values == NULL) {
             return KP_OK;
         }

@@ -1,26 +1,52 @@
+/* The workers of a read pack the suspects into the sorter. A sink's workers then take turns to copy
+ * a slab of failed rows out of its merge, and each unpacks its own slab meanwhile.
+ *
+ * Threading: a worker touches only its own lane, but for kp_sink_rows.take, which moves the walk
+ * through the sorter. */
 #include "engine/failures.h"
 
 #include "base/memory.h"
+#include "engine/failed_cells.h"
 #include "kernel/sorter.h"
 #include "source/notation.h"
 #include "value/convert.h"
-#include "value/packed.h"
 
 #include <ctype.h>
 
 enum { CHECK, GROUP, FILE_NAME, ROW, LINE };
-enum { ROWS_BETWEEN_POLLS = 1 << 14 };
+enum { ROWS_BETWEEN_POLLS = 1 << 14, ROWS_FOR_A_WORKER = 1 << 12 };
+
+/* A worker holds its slab packed, encoded and compressed. The merge keeps only a few busy. */
+enum { COPIES_OF_A_SLAB = 4, MOST_WORKERS = 8 };
+
+/* In a slab, where its key follows unless it is that of the row before, and then its payload. */
+typedef struct row_head {
+    kp_row_id row;
+    uint64_t group;
+    uint32_t part;
+    uint32_t key_size;
+    uint32_t payload_size;
+    bool has_key;
+} row_head;
 
 typedef struct lane {
     alignas(KP_CACHE_LINE) kp_keys keys;
     kp_buffer key;
     kp_buffer payload;
+    size_t largest_row;
+
+    kp_buffer slab;
+    size_t given;       /* of its bytes */
+    kp_text given_key;  /* of the row in hand */
+    kp_workspace space; /* likewise */
+    kp_value *cells;
 } lane;
 
 /* A task that has failed rows. */
 typedef struct part {
     kp_task *task;
     kp_key_shape shape; /* has no parts if its rows fail on their own */
+    kp_text name;
     uint64_t given;
 } part;
 
@@ -32,25 +58,26 @@ struct kp_failures {
     kp_selections selections; /* the source's columns, then the keys */
     kp_row_set rows;
     lane *lanes;
-    kp_sorter *sorter;        /* by the number of the part, and then by its key */
-    size_t number_size;       /* in bytes */
-    _Atomic(unsigned) *needs; /* of the timestamps in each of the data's columns */
-    size_t own_columns;       /* before the data's: up to ROW, or to LINE */
+    kp_sorter *sorter;         /* by the number of the part, and then by its key */
+    size_t number_size;        /* in bytes */
+    kp_failed_column *columns; /* the data's */
+    size_t own_columns;        /* before the data's: up to ROW, or to LINE */
 
-    size_t current;
+    kp_conversion *conversions; /* of the data's cells, to what the sink takes */
+    bool converts;              /* any of them changes a value */
+    kp_text *files;
+    size_t names_size; /* of all columns */
+
+    /* The walk through the sorter. */
+    alignas(KP_CACHE_LINE) size_t current;
     uint64_t taken;
     uint64_t group;
-    kp_buffer key;      /* of the row in hand */
-    bool is_known;      /* that key is, to a baseline */
-    kp_buffer payload;  /* of the row in hand */
-    kp_workspace space; /* likewise */
-    kp_value *cells;
-    kp_conversion *conversions; /* of the data's cells, to what the sink takes */
-    const char **files;
+    bool is_in_group; /* the least row has the key of the one before */
+    bool is_known;    /* that key is, to a baseline */
 };
 
 static bool add_part(kp_failures *job, kp_task *task) {
-    part made = {.task = task};
+    part made = {.task = task, .name = kp_text_of(task->result->check.name)};
     if (task->groups != NULL) {
         kp_key_part *parts = KP_NEW(&job->arena, kp_key_part, task->own.shape.part_count);
         if (parts == NULL) {
@@ -81,6 +108,12 @@ static bool choose_rows(kp_failures *job, kp_task *tasks, size_t count) {
     return chosen;
 }
 
+static const kp_type *type_read(const kp_failures *job, size_t column) {
+    static const kp_type text = {.kind = KP_TYPE_STRING};
+    const kp_selection selection = job->selections.items[column];
+    return selection.form == KP_FORM_STORED ? selection.field->stored_type : &text;
+}
+
 static bool plan(kp_failures *job, kp_task *tasks, size_t count, kp_form form) {
     const kp_source *source = job->source;
     bool planned = true;
@@ -102,71 +135,42 @@ static bool plan(kp_failures *job, kp_task *tasks, size_t count, kp_form form) {
                               .bytes = kp_memory_for_keys(source->setup.memory_limit) / threads};
     job->sorter = kp_sorter_new(threads, budget);
     job->lanes = kp_workers_alloc(threads, sizeof(lane));
-    job->needs = KP_NEW(&job->arena, _Atomic(unsigned), source->column_count);
-    return planned && job->needs != NULL && job->sorter != NULL && job->lanes != NULL;
-}
-
-static const kp_type *type_read(const kp_failures *job, size_t column) {
-    static const kp_type text = {.kind = KP_TYPE_STRING};
-    const kp_selection selection = job->selections.items[column];
-    return selection.form == KP_FORM_STORED ? selection.field->stored_type : &text;
-}
-
-static kp_text pack_cells(const kp_failures *job, const kp_batch *batch, size_t row,
-                          kp_buffer *out) {
-    const uint64_t line = batch->lines != NULL ? batch->lines[row] : 0;
-    out->size = 0;
-    kp_buffer_append(out, &line, job->own_columns > LINE ? sizeof line : 0);
-    for (size_t index = 0; index < job->source->column_count; index++) {
-        const kp_type *type = type_read(job, index);
-        const kp_value value = kp_column_value(&batch->columns[index], type, row);
-        const unsigned needs = kp_timestamp_needs(type, value);
-        if ((needs & ~job->needs[index]) != 0) {
-            job->needs[index] |= needs;
-        }
-        kp_pack(out, type, &value, KP_PACK_EXACT);
+    job->columns = KP_NEW(&job->arena, kp_failed_column, source->column_count);
+    planned = planned && job->columns != NULL && job->sorter != NULL && job->lanes != NULL;
+    for (size_t index = 0; planned && index < source->column_count; index++) {
+        job->columns[index].type = type_read(job, index);
+        job->columns[index].storage = kp_storage_of(job->columns[index].type);
     }
-    return kp_buffer_text(out);
-}
-
-static kp_value number_cell(uint64_t number) {
-    return (kp_value){.integer = (int64_t)number, .is_null = number == 0};
-}
-
-static kp_status unpack_cells(kp_failures *job, kp_error *error) {
-    const char *at = kp_buffer_text(&job->payload).data;
-    if (job->own_columns > LINE) {
-        uint64_t line = 0;
-        memcpy(&line, at, sizeof line);
-        at += sizeof line;
-        job->cells[LINE] = number_cell(line);
-    }
-    kp_arena_reset(&job->space.arena);
-    kp_value *cells = job->cells + job->own_columns;
-    for (size_t index = 0; index < job->source->column_count; index++) {
-        KP_TRY_ALLOC(kp_unpack(&at, type_read(job, index), &job->space.arena, &cells[index]),
-                     error);
-        KP_TRY(kp_convert_value(&job->conversions[index], &cells[index], &job->space, error));
-    }
-    return KP_OK;
+    return planned;
 }
 
 static kp_status sort_rows(kp_failures *job, const part *next, size_t worker, const kp_batch *batch,
                            const kp_mask *rows, kp_error *error) {
     lane *own = &job->lanes[worker];
+    own->key.size = 0;
+    for (size_t byte = job->number_size; byte-- > 0;) {
+        kp_buffer_add_byte(&own->key, (char)((size_t)(next - job->parts.items) >> 8 * byte));
+    }
     for (size_t row = 0; row < batch->count; row++) {
         if (!kp_mask_has(rows, row)) {
             continue;
         }
         const kp_text key =
             next->shape.part_count > 0 ? kp_keys_encode(&own->keys, row) : kp_text_of("");
-        own->key.size = 0;
-        for (size_t byte = job->number_size; byte-- > 0;) {
-            kp_buffer_add_byte(&own->key, (char)((size_t)(next - job->parts.items) >> 8 * byte));
+        if (job->number_size > 0 && !own->key.failed) {
+            own->key.size = job->number_size;
+            kp_buffer_append(&own->key, key.data, key.size);
         }
-        kp_buffer_append(&own->key, key.data, key.size);
-        const kp_sorted_row failed = {kp_buffer_text(&own->key), kp_batch_row(batch, row),
-                                      pack_cells(job, batch, row, &own->payload)};
+        own->payload.size = 0;
+        if (job->own_columns > LINE) {
+            const uint64_t line = batch->lines != NULL ? batch->lines[row] : 0;
+            kp_buffer_append(&own->payload, &line, sizeof line);
+        }
+        kp_failed_cells_pack(job->columns, job->source->column_count, batch, row, key,
+                             &own->payload);
+        own->largest_row = KP_MAX(own->largest_row, key.size + own->payload.size);
+        const kp_sorted_row failed = {job->number_size > 0 ? kp_buffer_text(&own->key) : key,
+                                      kp_batch_row(batch, row), kp_buffer_text(&own->payload)};
         KP_TRY_SPILL(key.data != NULL && !own->key.failed && !own->payload.failed &&
                          kp_sorter_add(job->sorter, worker, failed),
                      next->task->budget.spill, error);
@@ -189,40 +193,8 @@ static kp_status take_rows(void *context, size_t worker, const kp_batch *batch, 
     return kp_progress_add(&job->engine->progress, batch->share, error);
 }
 
-static void keep(kp_buffer *copy, kp_text text) {
-    copy->size = 0;
-    kp_buffer_append(copy, text.data, text.size);
-}
-
-/* Sets `is_failure` to false for a row that only shared a fingerprint with another, or
- * whose group a baseline allows. */
-static kp_status take_least(kp_failures *job, part *own, bool *is_failure, kp_error *error) {
-    const kp_sorted_row least = kp_sorter_least(job->sorter);
-    const bool has_key = own->shape.part_count > 0;
-    const bool starts_group =
-        has_key && (job->group == 0 || !kp_text_equal(least.key, kp_buffer_text(&job->key)));
-    keep(&job->key, least.key);
-    keep(&job->payload, least.payload);
-    KP_TRY_SPILL(!job->key.failed && !job->payload.failed && kp_sorter_drop(job->sorter),
-                 own->task->budget.spill, error);
-    if (starts_group) {
-        const kp_row_set *new_groups = &own->task->new_groups;
-        job->is_known = new_groups->words != NULL && !kp_row_set_has(new_groups, least.row);
-    }
-    *is_failure = !job->is_known &&
-                  (!starts_group ||
-                   kp_text_equal(kp_sorter_least(job->sorter).key, kp_buffer_text(&job->key)));
-    job->group += starts_group && *is_failure;
-    job->cells[CHECK].text = kp_text_of(own->task->result->check.name);
-    job->cells[GROUP] = number_cell(has_key ? job->group : 0);
-    job->cells[FILE_NAME].text = kp_text_of(job->files[kp_row_file(least.row)]);
-    job->cells[ROW] = number_cell(job->source->remote == NULL ? kp_row_in_file(least.row) + 1 : 0);
-    return *is_failure ? unpack_cells(job, error) : KP_OK;
-}
-
-/* Of the least row; SIZE_MAX after the last. */
-static size_t next_part(const kp_failures *job) {
-    const kp_text key = kp_sorter_least(job->sorter).key;
+/* Of a row from the sorter; SIZE_MAX after the last. */
+static size_t part_of(const kp_failures *job, kp_text key) {
     size_t number = 0;
     for (size_t byte = 0; key.data != NULL && byte < job->number_size; byte++) {
         number = number << 8 | (unsigned char)key.data[byte];
@@ -230,13 +202,52 @@ static size_t next_part(const kp_failures *job) {
     return key.data != NULL ? number : SIZE_MAX;
 }
 
-static kp_status give_next(void *context, const kp_value **cells, kp_error *error) {
+/* Moves the least row to the slab, unless it only shared a fingerprint with another, or a baseline
+ * allows its group. `key_start` is where the slab has the key of the group so far. */
+static kp_status take_least(kp_failures *job, kp_sorted_row *least, kp_buffer *slab,
+                            size_t *key_start, kp_error *error) {
+    part *own = &job->parts.items[job->current];
+    const bool starts_group = own->shape.part_count > 0 && !job->is_in_group;
+    const size_t start = slab->size;
+    const row_head head = {least->row,
+                           job->group + starts_group,
+                           (uint32_t)job->current,
+                           (uint32_t)least->key.size,
+                           (uint32_t)least->payload.size,
+                           .has_key = !job->is_in_group || job->is_known || start == 0};
+    kp_buffer_append(slab, &head, sizeof head);
+    if (head.has_key) {
+        *key_start = slab->size;
+        kp_buffer_append(slab, least->key.data, least->key.size);
+    }
+    kp_buffer_append(slab, least->payload.data, least->payload.size);
+    KP_TRY_SPILL(!slab->failed && kp_sorter_drop(job->sorter), own->task->budget.spill, error);
+    *least = kp_sorter_least(job->sorter);
+    job->is_in_group = kp_text_equal(least->key, (kp_text){slab->data + *key_start, head.key_size});
+    if (starts_group) {
+        const kp_row_set *new_groups = &own->task->new_groups;
+        job->is_known = new_groups->words != NULL && !kp_row_set_has(new_groups, head.row);
+    }
+    if (job->is_known || (starts_group && !job->is_in_group)) {
+        slab->size = start;
+    } else {
+        job->group = head.group;
+        own->given++;
+    }
+    return KP_OK;
+}
+
+static kp_status take_slab(void *context, size_t worker, size_t bytes, bool *is_taken,
+                           kp_error *error) {
     kp_failures *job = context;
-    *cells = NULL;
-    while (*cells == NULL && job->current < job->parts.count) {
-        part *own = &job->parts.items[job->current];
-        if (next_part(job) != job->current) {
-            if (own->given != kp_failing_records(own->task->result)) {
+    lane *own = &job->lanes[worker];
+    own->slab.size = own->given = 0;
+    kp_sorted_row least = kp_sorter_least(job->sorter);
+    size_t key_start = 0;
+    for (size_t weight = 0; weight < bytes && job->current < job->parts.count;) {
+        const part *next = &job->parts.items[job->current];
+        if (part_of(job, least.key) != job->current) {
+            if (next->given != kp_failing_records(next->task->result)) {
                 return KP_FAIL_CHANGED(error, job->source->container->name);
             }
             job->current++;
@@ -244,15 +255,72 @@ static kp_status give_next(void *context, const kp_value **cells, kp_error *erro
             job->is_known = false;
             continue;
         }
-        bool is_failure = false;
-        KP_TRY(take_least(job, own, &is_failure, error));
-        own->given += is_failure;
+        const size_t size = own->slab.size;
+        const size_t row_weight = least.key.size + least.payload.size + next->name.size +
+                                  job->files[kp_row_file(least.row)].size + job->names_size;
+        KP_TRY(take_least(job, &least, &own->slab, &key_start, error));
+        weight += own->slab.size > size ? row_weight : 0;
         if (++job->taken % ROWS_BETWEEN_POLLS == 0) {
             KP_TRY(kp_progress_poll(&job->engine->progress, error));
         }
-        *cells = is_failure ? job->cells : NULL;
+    }
+    *is_taken = own->slab.size > 0;
+    return KP_OK;
+}
+
+static void set_number(kp_value *cell, uint64_t number) {
+    cell->integer = (int64_t)number;
+    cell->is_null = number == 0;
+}
+
+static kp_status give_next(void *context, size_t worker, const kp_value **cells, kp_error *error) {
+    const kp_failures *job = context;
+    lane *own = &job->lanes[worker];
+    *cells = own->given < own->slab.size ? own->cells : NULL;
+    if (*cells == NULL) {
+        return KP_OK;
+    }
+    row_head head;
+    memcpy(&head, own->slab.data + own->given, sizeof head);
+    const char *at = own->slab.data + own->given + sizeof head;
+    if (head.has_key) {
+        own->given_key = (kp_text){at + job->number_size, head.key_size - job->number_size};
+        at += head.key_size;
+    }
+    own->given = (size_t)(at - own->slab.data) + head.payload_size;
+    own->cells[CHECK].text = job->parts.items[head.part].name;
+    set_number(&own->cells[GROUP], head.group);
+    own->cells[FILE_NAME].text = job->files[kp_row_file(head.row)];
+    set_number(&own->cells[ROW], job->source->remote == NULL ? kp_row_in_file(head.row) + 1 : 0);
+    if (job->own_columns > LINE) {
+        uint64_t line = 0;
+        memcpy(&line, at, sizeof line);
+        at += sizeof line;
+        set_number(&own->cells[LINE], line);
+    }
+    const size_t count = job->source->column_count;
+    kp_value *data = own->cells + job->own_columns;
+    kp_arena_reset(&own->space.arena);
+    KP_TRY_ALLOC(
+        kp_failed_cells_unpack(job->columns, count, at, own->given_key, &own->space.arena, data),
+        error);
+    for (size_t index = 0; job->converts && index < count; index++) {
+        KP_TRY(kp_convert_value(&job->conversions[index], &data[index], &own->space, error));
     }
     return KP_OK;
+}
+
+static size_t count_workers(const kp_failures *job) {
+    const kp_source_setup *setup = &job->source->setup;
+    size_t largest_row = 0;
+    for (size_t worker = 0; worker < setup->threads; worker++) {
+        largest_row = KP_MAX(largest_row, job->lanes[worker].largest_row);
+    }
+    const size_t fitting = kp_memory_for_reading(setup->memory_limit) / 2 / COPIES_OF_A_SLAB /
+                           (KP_LARGEST_SLAB + largest_row);
+    const size_t useful = kp_row_set_count(&job->rows) / ROWS_FOR_A_WORKER;
+    const size_t most = KP_MIN(setup->threads, (size_t)MOST_WORKERS);
+    return KP_MAX(KP_MIN(KP_MIN(fitting, useful), most), 1);
 }
 
 /* The name, with a number after it if it is taken in any case. `taken` has the lower case of each
@@ -288,10 +356,9 @@ static bool describe(kp_failures *job, kp_sink_rows *stream) {
     const size_t count = job->own_columns + source->column_count;
     kp_type *types = KP_NEW(&job->arena, kp_type, count);
     kp_notation *notations = KP_NEW(&job->arena, kp_notation, count);
-    job->cells = KP_NEW(&job->arena, kp_value, count);
     job->conversions = KP_NEW(&job->arena, kp_conversion, source->column_count);
-    job->files = KP_NEW(&job->arena, const char *, source->file_count);
-    bool described = types && notations && job->cells && job->conversions && job->files;
+    job->files = KP_NEW(&job->arena, kp_text, source->file_count);
+    bool described = types && notations && job->conversions && job->files;
     kp_text_index taken = {0};
     for (size_t index = 0; described && index < count; index++) {
         const char *name = NULL;
@@ -303,28 +370,38 @@ static bool describe(kp_failures *job, kp_sink_rows *stream) {
             const size_t column = index - job->own_columns;
             name = source->columns[column]->name;
             notations[index] = source->columns[column]->notation;
-            described = kp_type_for_sinks(type_read(job, column), job->needs[column], &job->arena,
-                                          &types[index]) &&
+            described = kp_type_for_sinks(type_read(job, column), job->columns[column].needs,
+                                          &job->arena, &types[index]) &&
                         kp_conversion_plan(type_read(job, column), &types[index], false,
                                            &job->arena, &job->conversions[column]);
+            job->converts |= !job->conversions[column].is_identity;
         }
         types[index].name = free_name(&taken, name[0] != '\0' ? name : "_unnamed", &job->arena);
         described = described && types[index].name != NULL;
+        job->names_size += sizeof(int64_t) + strlen(name);
     }
     kp_text_index_free(&taken);
     for (size_t file = 0; described && file < source->file_count; file++) {
         /* A file's name need not be UTF-8, but a cell must. */
-        job->files[file] = kp_arena_valid_text(&job->arena, kp_text_of(source->files[file])).data;
-        described = job->files[file] != NULL;
+        job->files[file] = kp_arena_valid_text(&job->arena, kp_text_of(source->files[file]));
+        described = job->files[file].data != NULL;
     }
-    *stream = (kp_sink_rows){
-        {KP_TYPE_STRUCT, .members = types, .member_count = count}, notations, give_next, job};
+    *stream = (kp_sink_rows){{KP_TYPE_STRUCT, .members = types, .member_count = count},
+                             notations,
+                             count_workers(job),
+                             take_slab,
+                             give_next,
+                             job};
+    for (lane *own = job->lanes; described && own < job->lanes + stream->workers; own++) {
+        own->cells = kp_workers_alloc(count, sizeof(kp_value));
+        described = own->cells != NULL;
+    }
     return described;
 }
 
 kp_status kp_failures_read(kp_task *tasks, size_t count, kp_form form, kp_failures **failures,
                            kp_sink_rows *stream, kp_error *error) {
-    kp_failures *job = *failures = calloc(1, sizeof *job);
+    kp_failures *job = *failures = kp_workers_alloc(1, sizeof *job);
     KP_TRY_ALLOC(job, error);
     kp_source *source = tasks->own.source;
     job->engine = tasks->engine;
@@ -350,17 +427,18 @@ void kp_failures_free(kp_failures *failures) {
     kp_sorter_free(failures->sorter);
     for (size_t worker = 0; failures->lanes != NULL && worker < failures->source->setup.threads;
          worker++) {
-        kp_keys_free(&failures->lanes[worker].keys);
-        kp_buffer_free(&failures->lanes[worker].key);
-        kp_buffer_free(&failures->lanes[worker].payload);
+        lane *own = &failures->lanes[worker];
+        kp_keys_free(&own->keys);
+        kp_buffer_free(&own->key);
+        kp_buffer_free(&own->payload);
+        kp_buffer_free(&own->slab);
+        kp_workspace_free(&own->space);
+        free(own->cells);
     }
     free(failures->lanes);
     free(failures->parts.items);
     kp_selections_free(&failures->selections);
     kp_row_set_free(&failures->rows);
-    kp_buffer_free(&failures->key);
-    kp_buffer_free(&failures->payload);
-    kp_workspace_free(&failures->space);
     kp_arena_free(&failures->arena);
     free(failures);
 }

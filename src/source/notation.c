@@ -75,11 +75,27 @@ static bool is_portable(kp_text rest) {
     return true;
 }
 
+/* Whether it is a number as JSON has it, without an exponent, and surely a double. */
+static bool is_plain_number(kp_text text) {
+    (void)kp_take_byte(&text, '-');
+    const size_t whole = kp_count_digits(text);
+    if (whole == 0 || (whole > 1 && text.data[0] == '0') || text.size >= LONGEST_PLAIN_NUMBER) {
+        return false;
+    }
+    kp_skip(&text, whole);
+    return text.size == 0 ||
+           (kp_take_byte(&text, '.') && text.size > 0 && kp_count_digits(text) == text.size);
+}
+
 void kp_json_put_typed(kp_buffer *out, kp_notation notation, kp_text cell) {
     const size_t start = out->size;
     kp_int128 truth = 0;
     if (cell.data == NULL || notation == KP_NOTATION_TEXT) {
         kp_json_put_text(out, cell);
+        return;
+    }
+    if (notation != KP_NOTATION_BOOLEAN && is_plain_number(cell)) {
+        kp_buffer_append(out, cell.data, cell.size);
         return;
     }
     if (notation == KP_NOTATION_JSON) {

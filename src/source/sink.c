@@ -1,10 +1,23 @@
 #include "source/sink.h"
 
 #include "base/temp_file.h"
+#include "base/workers.h"
 #include "value/print.h"
 #include "value/widen.h"
 
-enum { WRITE_SIZE = 128 << 10, WIDEST_ARROW_DECIMAL = 76 };
+#include <fcntl.h>
+#include <pthread.h>
+
+enum { SMALL_SLAB = 1 << 20, SLABS_BETWEEN_SYNCS = 16, WIDEST_ARROW_DECIMAL = 76 };
+
+kp_status kp_sink_next(const kp_sink_rows *rows, const kp_value **cells, kp_error *error) {
+    KP_TRY(rows->next(rows->context, 0, cells, error));
+    bool is_taken = false;
+    if (*cells == NULL) {
+        KP_TRY(rows->take(rows->context, 0, SMALL_SLAB, &is_taken, error));
+    }
+    return is_taken ? rows->next(rows->context, 0, cells, error) : KP_OK;
+}
 
 unsigned kp_timestamp_needs(const kp_type *type, kp_value value) {
     unsigned needs = 0;
@@ -78,20 +91,109 @@ kp_status kp_sink_flush(int descriptor, kp_buffer *pending, kp_error *error) {
     return is_written ? KP_OK : KP_FAIL_WRITE(error);
 }
 
-kp_status kp_sink_write_lines(const kp_sink_rows *rows, kp_buffer head, kp_line_fn put_line,
-                              int descriptor, kp_error *error) {
+/* Slabs are numbered as they are taken. Each has one turn, in that order, even after a failure, so
+ * no worker waits for ever. */
+typedef struct slab_writer {
+    const kp_sink_rows *rows;
+    kp_slab_encoder encoder;
+    int descriptor;
+
+    pthread_mutex_t taking;
+    uint64_t taken;
+    bool is_over;
+
+    pthread_mutex_t writing;
+    pthread_cond_t turned;
+    uint64_t turn;
+    bool has_failed;
+} slab_writer;
+
+/* Returns the first failure to one worker only. */
+static kp_status write_in_turn(slab_writer *job, size_t worker, uint64_t number, kp_status status,
+                               kp_buffer *out, bool *goes_on, kp_error *error) {
+    pthread_mutex_lock(&job->writing);
+    while (job->turn != number) {
+        pthread_cond_wait(&job->turned, &job->writing);
+    }
+    if (job->has_failed) {
+        status = KP_OK;
+    } else if (status == KP_OK && *goes_on) {
+        if (job->encoder.place != NULL) {
+            job->encoder.place(job->encoder.context, worker);
+        }
+        status = kp_sink_flush(job->descriptor, out, error);
+    }
+    job->has_failed |= status != KP_OK;
+    *goes_on &= !job->has_failed;
+    job->turn++;
+    pthread_cond_broadcast(&job->turned);
+    pthread_mutex_unlock(&job->writing);
+    return status;
+}
+
+static kp_status write_slabs(void *context, size_t worker, kp_error *error) {
+    slab_writer *job = context;
+    kp_buffer out = {0};
+    kp_status status = KP_OK;
+    for (bool is_taken = true; is_taken;) {
+        is_taken = false;
+        pthread_mutex_lock(&job->taking);
+        const uint64_t number = job->taken++;
+        if (!job->is_over) {
+            status = job->rows->take(job->rows->context, worker, job->encoder.slab_bytes, &is_taken,
+                                     error);
+        }
+        job->is_over = status != KP_OK || !is_taken;
+        pthread_mutex_unlock(&job->taking);
+        if (status == KP_OK && is_taken) {
+            status = job->encoder.encode(job->encoder.context, worker, &out, error);
+        }
+        status = write_in_turn(job, worker, number, status, &out, &is_taken, error);
+        if (number % SLABS_BETWEEN_SYNCS == SLABS_BETWEEN_SYNCS - 1) {
+            /* The disk starts now, so the sync at the end has little left to wait for. */
+            (void)sync_file_range(job->descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+        }
+    }
+    kp_buffer_free(&out);
+    return status;
+}
+
+kp_status kp_sink_write_slabs(const kp_sink_rows *rows, kp_slab_encoder encoder, int descriptor,
+                              kp_error *error) {
+    slab_writer job = {rows,
+                       encoder,
+                       descriptor,
+                       .taking = PTHREAD_MUTEX_INITIALIZER,
+                       .writing = PTHREAD_MUTEX_INITIALIZER,
+                       .turned = PTHREAD_COND_INITIALIZER};
+    return kp_workers_run(rows->workers, write_slabs, &job, error);
+}
+
+typedef struct line_encoder {
+    const kp_sink_rows *rows;
+    kp_line_fn put_line;
+} line_encoder;
+
+static kp_status encode_lines(void *context, size_t worker, kp_buffer *out, kp_error *error) {
+    const line_encoder *own = context;
+    const kp_sink_rows *rows = own->rows;
     kp_buffer scratch = {0};
     const kp_value *cells = NULL;
     kp_status status = KP_OK;
-    while (status == KP_OK && (status = rows->next(rows->context, &cells, error)) == KP_OK &&
-           cells != NULL) {
-        put_line(&head, rows, cells, &scratch);
-        head.failed |= scratch.failed;
-        status = head.size >= WRITE_SIZE || head.failed ? kp_sink_flush(descriptor, &head, error)
-                                                        : KP_OK;
+    while ((status = rows->next(rows->context, worker, &cells, error)) == KP_OK && cells != NULL) {
+        own->put_line(out, rows, cells, &scratch);
     }
-    status = status == KP_OK ? kp_sink_flush(descriptor, &head, error) : status;
+    out->failed |= scratch.failed;
     kp_buffer_free(&scratch);
-    kp_buffer_free(&head);
     return status;
+}
+
+kp_status kp_sink_write_lines(const kp_sink_rows *rows, kp_buffer head, kp_line_fn put_line,
+                              int descriptor, kp_error *error) {
+    const kp_status status = kp_sink_flush(descriptor, &head, error);
+    kp_buffer_free(&head);
+    KP_TRY(status);
+    const kp_slab_encoder encoder = {SMALL_SLAB, encode_lines,
+                                     .context = &(line_encoder){rows, put_line}};
+    return kp_sink_write_slabs(rows, encoder, descriptor, error);
 }

@@ -4,6 +4,7 @@ import csv
 import random
 from collections import Counter
 
+import pyarrow.parquet as pq
 import pytest
 
 SIZE = 150_000
@@ -44,6 +45,28 @@ def test_limit_and_threads_change_nothing(keyproof, write, write_parquet, tmp_pa
     assert sorted(int(row["_row"]) for row in grouped) == repeated
     assert len({(row["_group"], row["k"]) for row in grouped}) == run.checks[0]["duplicate_groups"]
     assert [int(row["_row"]) for row in failed[len(grouped) :]] == list(range(1, SIZE + 1, 7))
+
+
+def test_groups_go_on_across_row_groups(keyproof, write_parquet, tmp_path):
+    draw = random.Random(1)
+    size = 24_000
+    keys = [draw.choice(["many", f"k{draw.randrange(size // 2)}"]) for _ in range(size)]
+    notes = [draw.choice([None, "", key, "n" * draw.randrange(248, 258)]) for key in keys]
+    columns = {"k": keys, "note": notes, "wide" * 200: range(size)}
+    write_parquet("t.parquet", columns, row_group_size=1000)
+    files = set()
+    for options in [["--threads=3"], ["--threads=2", "--memory-limit=8MB"]]:
+        keyproof.check("t.parquet", "--unique=k", "--failed-rows=out.parquet", *options)
+        files.add((tmp_path / "out.parquet").read_bytes())
+    assert len(files) == 1
+
+    counts = Counter(keys)
+    groups = {key: n for n, key in enumerate(sorted(k for k in counts if counts[k] > 1), 1)}
+    rows = [(groups.get(key), row + 1, key, notes[row]) for row, key in enumerate(keys)]
+    written = pq.ParquetFile(tmp_path / "out.parquet")
+    assert written.num_row_groups > 2
+    cells = written.read(["_group", "_row", "k", "note"]).to_pydict().values()
+    assert list(zip(*cells, strict=True)) == sorted(row for row in rows if row[0])
 
 
 def test_only_a_run_that_spills_needs_the_temporary_folder(keyproof, write):

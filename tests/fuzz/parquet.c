@@ -73,7 +73,16 @@ static uint64_t hash_of(const kp_type *type, kp_value value) {
     return hash;
 }
 
-static kp_status give_cell(void *context, const kp_value **cells, kp_error *error) {
+static kp_status take_cells(void *context, size_t worker, size_t bytes, bool *is_taken,
+                            kp_error *error) {
+    (void)worker, (void)bytes, (void)error;
+    const copy *own = context;
+    *is_taken = own->next < own->count;
+    return KP_OK;
+}
+
+static kp_status give_cell(void *context, size_t worker, const kp_value **cells, kp_error *error) {
+    (void)worker;
     copy *own = context;
     *cells = own->next < own->count ? &own->cell : NULL;
     if (*cells != NULL) {
@@ -104,8 +113,12 @@ static void write_and_read_back(const kp_type *stored, const kp_column *column, 
     require(kp_type_for_sinks(stored, needs, &own.space.arena, &type) &&
             kp_conversion_plan(stored, &type, false, &own.space.arena, &own.plan));
     type.name = "copy";
-    const kp_sink_rows rows = {
-        {KP_TYPE_STRUCT, .members = &type, .member_count = 1}, NULL, give_cell, &own};
+    const kp_sink_rows rows = {{KP_TYPE_STRUCT, .members = &type, .member_count = 1},
+                               NULL,
+                               1,
+                               take_cells,
+                               give_cell,
+                               &own};
     file written = {.descriptor = memfd_create("copy", 0)};
     if (kp_parquet_write(&rows, written.descriptor, &(kp_error){0}) == KP_OK) {
         open_source(&written);

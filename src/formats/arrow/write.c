@@ -278,14 +278,14 @@ static void release(kp_arrow_stream *stream) {
 static kp_status fill(held_rows *held, const kp_sink_rows *rows, kp_error *error) {
     KP_TRY_ALLOC(make_schema(&rows->row, "", 0, &held->schema), error);
     const kp_value *cells = NULL;
-    KP_TRY(rows->next(rows->context, &cells, error));
+    KP_TRY(kp_sink_next(rows, &cells, error));
     while (cells != NULL) {
         KP_TRY_ALLOC(KP_PUSH(held->batches, (kp_arrow_array){0}), error);
         kp_arrow_array *batch = &held->batches.items[held->batches.count - 1];
         KP_TRY_ALLOC(begin_array(&held->schema, batch), error);
         for (size_t bytes = 0; cells != NULL && bytes < BATCH_BYTES;) {
             bytes += add_value(batch, &rows->row, (kp_value){.items = cells});
-            KP_TRY(rows->next(rows->context, &cells, error));
+            KP_TRY(kp_sink_next(rows, &cells, error));
         }
         KP_TRY_ALLOC(end_array(batch), error);
     }

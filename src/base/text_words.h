@@ -1,0 +1,39 @@
+/* Looking for rare bytes in a text, eight at a time. A test gives 0 for a word that has none. */
+#ifndef KP_BASE_TEXT_WORDS_H
+#define KP_BASE_TEXT_WORDS_H
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+#define KP_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+/* `limit` is at most 128. */
+static inline uint64_t kp_word_has_below(uint64_t word, uint8_t limit) {
+    return (word - KP_EACH_BYTE(limit)) & ~word & KP_EACH_BYTE(0x80);
+}
+
+static inline uint64_t kp_word_has(uint64_t word, uint8_t byte) {
+    return kp_word_has_below(word ^ KP_EACH_BYTE(byte), 1);
+}
+
+/* A short text is filled up with letters, which the test must not seek. */
+__attribute__((always_inline)) static inline bool kp_text_has(kp_text text,
+                                                              uint64_t (*test)(uint64_t word)) {
+    uint64_t word = KP_EACH_BYTE('a');
+    if (text.size < sizeof word) {
+        for (size_t at = 0; at < text.size; at++) {
+            word = word << 8 | (uint8_t)text.data[at];
+        }
+        return test(word) != 0;
+    }
+    memcpy(&word, text.data + text.size - sizeof word, sizeof word);
+    uint64_t found = test(word);
+    for (size_t at = 0; at + sizeof word < text.size; at += sizeof word) {
+        memcpy(&word, text.data + at, sizeof word);
+        found |= test(word);
+    }
+    return found != 0;
+}
+
+#endif
