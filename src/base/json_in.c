@@ -1,5 +1,6 @@
 #include "base/json_in.h"
 
+#include "base/text_words.h"
 #include "base/utf8.h"
 
 #include <ctype.h>
@@ -102,17 +103,13 @@ static inline const char *pass_spaces(const char *at, const char *end) {
     return at;
 }
 
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-
-/* Stops at a quote, a backslash or a control character. Subtracting sets the high bit of a byte
- * that is too small, and the borrow spoils only later bytes. */
+/* Stops at a quote, a backslash or a control character. */
 static inline const char *pass_plain_characters(const char *at, const char *end) {
     for (uint64_t word; end - at >= (ptrdiff_t)sizeof word; at += sizeof word) {
         memcpy(&word, at, sizeof word);
         word = le64toh(word);
-        const uint64_t stops = ((word ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
-                               ((word ^ EACH_BYTE('\\')) - EACH_BYTE(1)) | (word - EACH_BYTE(' '));
-        const uint64_t found = stops & ~word & EACH_BYTE(0x80);
+        const uint64_t found =
+            kp_word_has(word, '"') | kp_word_has(word, '\\') | kp_word_has_below(word, ' ');
         if (found != 0) {
             return at + __builtin_ctzll(found) / 8;
         }

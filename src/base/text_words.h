@@ -1,4 +1,5 @@
-/* Looking for rare bytes in a text, eight at a time. A test gives 0 for a word that has none. */
+/* Looking for rare bytes in a text, eight at a time. A test gives 0 for a word that has none. Else
+ * its lowest bit is in the first such byte; the borrow spoils only later ones. */
 #ifndef KP_BASE_TEXT_WORDS_H
 #define KP_BASE_TEXT_WORDS_H
 
