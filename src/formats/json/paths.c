@@ -179,14 +179,15 @@ static void find_elements(const kp_json_step *steps, const kp_json_step *parent,
     }
 }
 
-kp_status kp_json_find(const kp_json_paths *paths, kp_text record, kp_json_finder *finder,
-                       kp_arena *arena) {
+static kp_status parse_and_find(const kp_json_paths *paths, kp_text record, kp_json_finder *finder,
+                                kp_arena *arena) {
     if (finder->values == NULL) {
         finder->values = kp_workers_alloc(paths->count, sizeof *finder->values);
     }
     if (finder->values == NULL) {
         return KP_ERROR_MEMORY;
     }
+    finder->has_escapes = true;
     memset(finder->values, 0, paths->count * sizeof *finder->values);
     finder->values[0] = record;
     finder->has_doubt = false;
@@ -207,7 +208,129 @@ kp_status kp_json_find(const kp_json_paths *paths, kp_text record, kp_json_finde
     return KP_OK;
 }
 
+/* ---- By a template ---- */
+
+/* A template is kept while most records fit. Where none lasts, ever fewer are made. */
+enum { FIRST_CREDIT = 8, MOST_CREDIT = 32, LONGEST_PAUSE = 1024 };
+
+/* A step's value; or where the tree has only step 0, a member. */
+typedef struct kp_json_finding {
+    kp_json_span value;
+    kp_json_span name;
+    bool exists;
+    bool has_escapes; /* in the name */
+} finding;
+
+static bool note_members(kp_json_finder *finder, kp_text record) {
+    for (size_t index = 0; index < finder->parser.members.count; index++) {
+        const kp_json_member *member = &finder->parser.members.items[index];
+        const finding found = {kp_json_template_span(&finder->model, record, member->value),
+                               kp_json_template_span(&finder->model, record, member->name), true,
+                               member->has_escapes};
+        if (!KP_PUSH(finder->findings, found)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool note_steps(const kp_json_paths *paths, kp_json_finder *finder, kp_text record) {
+    for (size_t step = 1; step < paths->count; step++) {
+        const kp_text value = finder->values[step];
+        finding found = {.exists = value.data != NULL};
+        if (found.exists) {
+            /* What is within a hole differs from record to record. */
+            if (paths->items[step].children.count > 0 && value.data[0] != '{') {
+                return false;
+            }
+            found.value = kp_json_template_span(&finder->model, record, value);
+        }
+        if (!KP_PUSH(finder->findings, found)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void pause_templates(kp_json_finder *finder) {
+    finder->pause = finder->penalty;
+    finder->penalty = KP_MIN(2 * finder->penalty + FIRST_CREDIT, (uint32_t)LONGEST_PAUSE);
+}
+
+/* After a record that had to be parsed. */
+static void reconsider_template(const kp_json_paths *paths, kp_text record,
+                                kp_json_finder *finder) {
+    if (finder->credit > 0) {
+        if (--finder->credit == 0) {
+            pause_templates(finder);
+        }
+        return;
+    }
+    if (finder->pause > 0) {
+        finder->pause--;
+        return;
+    }
+    finder->findings.count = 0;
+    finder->has_template_doubt = finder->has_doubt;
+    if (kp_json_template_make(&finder->model, record) &&
+        (paths->count == 1 ? note_members(finder, record) : note_steps(paths, finder, record))) {
+        finder->credit = FIRST_CREDIT;
+    } else {
+        pause_templates(finder);
+    }
+}
+
+/* The parser has listed as many members before, so it has room. */
+static void take_findings(const kp_json_paths *paths, kp_text record, kp_json_finder *finder) {
+    const kp_json_template *model = &finder->model;
+    const finding *const findings = finder->findings.items;
+    const size_t count = finder->findings.count;
+    finder->values[0] = record;
+    finder->has_doubt = finder->has_template_doubt;
+    finder->has_escapes = model->has_escapes;
+    if (paths->count > 1) {
+        for (size_t index = 0; index < count; index++) {
+            finder->values[index + 1] = findings[index].exists
+                                            ? kp_json_template_cut(model, findings[index].value)
+                                            : (kp_text){0};
+        }
+        return;
+    }
+    finder->parser.members.count = count;
+    for (size_t index = 0; index < count; index++) {
+        finder->parser.members.items[index] = (kp_json_member){
+            kp_json_template_cut(model, findings[index].name),
+            kp_json_template_cut(model, findings[index].value), findings[index].has_escapes};
+    }
+}
+
+__attribute__((noinline)) static kp_status find_slowly(const kp_json_paths *paths, kp_text record,
+                                                       kp_json_finder *finder, kp_arena *arena) {
+    KP_TRY(parse_and_find(paths, record, finder, arena));
+    if (finder->stops.text != NULL) {
+        reconsider_template(paths, record, finder);
+    }
+    return KP_OK;
+}
+
+kp_status kp_json_find(const kp_json_paths *paths, kp_text record, kp_json_finder *finder,
+                       kp_arena *arena) {
+    if (finder->credit == 0 ||
+        !kp_json_template_fits(&finder->model, record, finder->stops, &finder->parser)) {
+        return find_slowly(paths, record, finder, arena);
+    }
+    if (finder->credit < MOST_CREDIT) {
+        finder->credit++;
+    } else {
+        finder->penalty = 0;
+    }
+    take_findings(paths, record, finder);
+    return KP_OK;
+}
+
 void kp_json_finder_free(kp_json_finder *finder) {
     kp_json_parser_free(&finder->parser);
+    kp_json_template_free(&finder->model);
+    free(finder->findings.items);
     free(finder->values);
 }

@@ -2,7 +2,7 @@
 #ifndef KP_FORMATS_JSON_PATHS_H
 #define KP_FORMATS_JSON_PATHS_H
 
-#include "base/json_in.h"
+#include "formats/json/template.h"
 
 /* The names that lead from a record to a value within it. */
 typedef struct kp_json_path {
@@ -33,6 +33,16 @@ typedef struct kp_json_finder {
     kp_json_parser parser; /* lists the record's members if the tree has only step 0 */
     kp_text *values;       /* by step; no `data` when it is missing; the first if it is repeated */
     bool has_doubt;        /* kp_json_follow tells which */
+    bool has_escapes;      /* false only if no string among the values has any */
+
+    /* Where its `text` is set, that holds the records, and they are fitted to a template first. */
+    kp_json_stops stops;
+    kp_json_template model;
+    KP_VECTOR(struct kp_json_finding) findings; /* of the template's record */
+    bool has_template_doubt;
+    uint32_t credit;  /* the misfits that it has left; 0 when there is no template */
+    uint32_t pause;   /* the records to pass before making another */
+    uint32_t penalty; /* the next pause */
 } kp_json_finder;
 
 /* Parses any text, and finds the values of all steps. A name that is a number also finds that

@@ -20,6 +20,7 @@ typedef struct column_plan {
     kp_form form;
     const kp_field *field;
     const kp_declared_type *declared; /* NULL unless the form has it applied */
+    bool takes_content;               /* a string is just what it says */
     atomic_bool *is_in_file;          /* NULL unless a file that lacks it is a doubt */
 } column_plan;
 
@@ -88,38 +89,56 @@ static void note_presence(const column_plan *plan, const kp_text *values, size_t
 }
 
 /* From the record that the lane has just parsed. */
-static kp_status fill_cell(const column_plan *plan, kp_json_lane *lane, const kp_column *column,
-                           size_t row, kp_error *error) {
+__attribute__((noinline)) static kp_status convert_cell(const column_plan *plan, kp_json_lane *lane,
+                                                        kp_column *column, size_t row,
+                                                        kp_error *error) {
     const kp_text *values = lane->finder.values;
-    kp_text text = values[plan->step];
+    const char *const written = values[plan->step].data;
+    kp_text *const text = (kp_text *)&column->texts[row];
+    *text = values[plan->step];
     if (lane->finder.has_doubt && kp_form_is_typed(plan->form)) {
         KP_TRY(kp_json_follow(values[0], plan->path, &lane->arena, &(kp_text){0}, error));
     }
     bool is_null = true;
     if (is_inferred(plan)) {
         kp_value *value = (kp_value *)&column->values[row];
-        KP_TRY(to_value(plan, lane, text, value, error));
+        KP_TRY(to_value(plan, lane, *text, value, error));
         ((int64_t *)column->numbers)[row] = value->integer;
-        text = value->text;
+        *text = value->text;
         is_null = value->is_null;
-    } else if (text.data != NULL) {
-        KP_TRY(to_text(plan, lane, &text, error));
-        is_null = text.data == NULL;
+    } else if (written != NULL) {
+        KP_TRY(to_text(plan, lane, text, error));
+        is_null = text->data == NULL;
+        /* What is not cut from the record may have had escapes. */
+        column->is_ascii &= is_null || text->data == written + (*written == '"');
     }
-    ((kp_text *)column->texts)[row] = text;
     ((uint64_t *)column->valid)[row / 64] |= (uint64_t)!is_null << row % 64;
     return KP_OK;
 }
 
+static kp_status fill_cell(const column_plan *plan, kp_json_lane *lane, kp_column *column,
+                           size_t row, kp_error *error) {
+    const kp_json_finder *finder = &lane->finder;
+    const kp_text *value = &finder->values[plan->step];
+    if (!plan->takes_content || finder->has_escapes || finder->has_doubt || value->data == NULL ||
+        value->data[0] != '"') {
+        return convert_cell(plan, lane, column, row, error);
+    }
+    ((kp_text *)column->texts)[row] = (kp_text){value->data + 1, value->size - 2};
+    ((uint64_t *)column->valid)[row / 64] |= (uint64_t)1 << row % 64;
+    return KP_OK;
+}
+
 /* NULL when out of memory. */
-static kp_column *make_columns(const reading *job, size_t count, kp_arena *arena) {
+static kp_column *make_columns(const reading *job, size_t count, bool is_ascii, kp_arena *arena) {
     kp_column *columns = KP_NEW(arena, kp_column, job->read->selection_count);
     for (size_t index = 0; columns != NULL && index < job->read->selection_count; index++) {
         const size_t value_count = is_inferred(&job->plans[index]) ? count : 0;
         const kp_column made = {.numbers = KP_NEW(arena, int64_t, value_count),
                                 .texts = kp_arena_aligned(arena, count * sizeof(kp_text)),
                                 .values = KP_NEW(arena, kp_value, value_count),
-                                .valid = KP_NEW(arena, uint64_t, (count + 63) / 64)};
+                                .valid = KP_NEW(arena, uint64_t, (count + 63) / 64),
+                                .is_ascii = is_ascii && !is_inferred(&job->plans[index])};
         if (!made.numbers || !made.texts || !made.values || !made.valid) {
             return NULL;
         }
@@ -130,14 +149,14 @@ static kp_column *make_columns(const reading *job, size_t count, kp_arena *arena
 
 /* For the records from `first` on. On failure, cuts the batch down to the rows before the fault. */
 static kp_status fill_rows(const reading *job, kp_json_lane *lane, const kp_text_rows *rows,
-                           size_t first, kp_batch *batch, kp_error *error) {
+                           size_t first, kp_column *columns, kp_batch *batch, kp_error *error) {
     const size_t count = batch->count;
     for (batch->count = 0; batch->count < count; batch->count++) {
         const size_t row = batch->count;
         KP_TRY(kp_json_lane_parse(lane, rows, first + row, error));
         for (size_t index = 0; index < job->read->selection_count; index++) {
             const column_plan *plan = &job->plans[index];
-            const kp_status status = fill_cell(plan, lane, &batch->columns[index], row, error);
+            const kp_status status = fill_cell(plan, lane, &columns[index], row, error);
             if (status != KP_OK) {
                 return kp_place_fault(job->source, kp_batch_row(batch, row), plan->field, status,
                                       error);
@@ -153,7 +172,7 @@ static kp_status fill_rows(const reading *job, kp_json_lane *lane, const kp_text
 static kp_status hand_on(const reading *job, kp_json_lane *lane, const kp_text_rows *rows,
                          size_t first, size_t count, kp_error *error) {
     const kp_batch *whole = &rows->batch;
-    kp_column *columns = make_columns(job, count, &lane->arena);
+    kp_column *columns = make_columns(job, count, whole->columns->is_ascii, &lane->arena);
     KP_TRY_ALLOC(columns, error);
     kp_batch batch = {.count = count,
                       .first_row = kp_batch_row(whole, first),
@@ -161,7 +180,7 @@ static kp_status hand_on(const reading *job, kp_json_lane *lane, const kp_text_r
                       .lines = whole->lines != NULL ? whole->lines + first : NULL,
                       .columns = columns,
                       .share = whole->share * (double)count / (double)whole->count};
-    kp_status status = fill_rows(job, lane, rows, first, &batch, error);
+    kp_status status = fill_rows(job, lane, rows, first, columns, &batch, error);
     for (size_t index = 0; index < job->read->selection_count; index++) {
         const column_plan *plan = &job->plans[index];
         if (plan->declared == NULL) {
@@ -211,6 +230,8 @@ static bool plan_column(const reading *job, size_t index, kp_json_paths *paths, 
         .field = selection.field,
         .declared = is_typed ? selection.field->declared : NULL,
         .is_in_file = needs_every_file ? KP_NEW(arena, atomic_bool, source->file_count) : NULL};
+    plan->takes_content = selection.form != KP_FORM_WRITTEN && !is_inferred(plan) &&
+                          source->container->null_value_count == 0;
     plan->outer_step = kp_json_paths_add(paths, outer, is_typed);
     plan->step = plan->outer_step != SIZE_MAX ? kp_json_paths_add(paths, path, is_typed) : SIZE_MAX;
     return plan->step != SIZE_MAX && needs_every_file == (plan->is_in_file != NULL);

@@ -11,13 +11,9 @@ typedef struct scanning {
     kp_json_lane *lanes;
 } scanning;
 
-kp_status kp_json_lane_parse(kp_json_lane *lane, const kp_text_rows *rows, size_t row,
-                             kp_error *error) {
-    const kp_status status =
-        kp_json_find(lane->paths, rows->batch.columns->texts[row], &lane->finder, &lane->arena);
-    if (status != KP_ERROR_DATA) {
-        return status == KP_OK ? KP_OK : KP_FAIL_MEMORY(error);
-    }
+kp_status kp_json_lane_refuse(const kp_json_lane *lane, const kp_text_rows *rows, size_t row,
+                              kp_status status, kp_error *error) {
+    KP_TRY_ALLOC(status == KP_ERROR_DATA, error);
     return KP_FAIL(error, KP_ERROR_DATA,
                    "%s, line %" PRIu64 ": the record is not valid JSON; mend it or remove it",
                    kp_file_name(lane->source, kp_row_file(rows->batch.first_row)),
@@ -28,6 +24,7 @@ static kp_status take_records(void *context, kp_text_rows *rows, kp_error *error
     const scanning *job = context;
     kp_json_lane *lane = &job->lanes[rows->worker];
     kp_arena_reset(&lane->arena);
+    lane->finder.stops = kp_text_cursor_stops(rows->cursor);
     const kp_status status = job->scan->take(job->context, lane, rows, error);
     return status == KP_ERROR_MEMORY && lane->arena.is_over
                ? KP_FAIL_LIMIT(error, "reading values this long", ", or use fewer --threads")

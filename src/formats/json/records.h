@@ -26,8 +26,16 @@ typedef struct kp_json_scan {
 KP_MUST_CHECK kp_status kp_json_scan_run(kp_source *source, const kp_json_scan *scan, void *context,
                                          kp_error *error);
 
+/* For kp_json_lane_parse. */
+KP_MUST_CHECK kp_status kp_json_lane_refuse(const kp_json_lane *lane, const kp_text_rows *rows,
+                                            size_t row, kp_status status, kp_error *error);
+
 /* Fills the lane's finder from one record of the batch. An error has its place. */
-KP_MUST_CHECK kp_status kp_json_lane_parse(kp_json_lane *lane, const kp_text_rows *rows, size_t row,
-                                           kp_error *error);
+KP_MUST_CHECK static inline kp_status
+kp_json_lane_parse(kp_json_lane *lane, const kp_text_rows *rows, size_t row, kp_error *error) {
+    const kp_status status =
+        kp_json_find(lane->paths, rows->batch.columns->texts[row], &lane->finder, &lane->arena);
+    return status == KP_OK ? KP_OK : kp_json_lane_refuse(lane, rows, row, status, error);
+}
 
 #endif

@@ -78,12 +78,17 @@ static bool load_next_chunk(kp_text_cursor *cursor) {
     return true;
 }
 
+/* A sheet's cells may come from elsewhere than its text. */
+static bool is_ascii(const kp_text_window *window) {
+    return window->file->sheet == NULL && window->split.structure.non_ascii.count == 0;
+}
+
 static kp_column json_column(const kp_text_window *window, const kp_split_row *rows, size_t count,
                              const kp_column_cells *cells) {
     for (size_t i = 0; i < count; i++) {
         cells->texts[i] = (kp_text){window->passage + rows[i].start, rows[i].end - rows[i].start};
     }
-    return (kp_column){.texts = cells->texts};
+    return (kp_column){.texts = cells->texts, .is_ascii = is_ascii(window)};
 }
 
 static void note_if_odd(kp_text_cursor *cursor, size_t index, size_t row, kp_text cell) {
@@ -172,7 +177,9 @@ static kp_column csv_column(kp_text_cursor *cursor, size_t index, const kp_split
         kp_csv_take_cells(&cursor->window, rows, count, position, cells->texts);
     }
     const bool has_nulls = position == KP_ABSENT || find_nulls(cursor, index, count, cells);
-    kp_column column = {.texts = cells->texts, .valid = has_nulls ? cells->valid : NULL};
+    kp_column column = {.texts = cells->texts,
+                        .valid = has_nulls ? cells->valid : NULL,
+                        .is_ascii = is_ascii(&cursor->window)};
     if (cursor->window.file->sheet != NULL && cursor->window.file->sheet->kept_count > 0) {
         kp_sheet_add_codes(&column, count, &cursor->dictionaries);
     }
@@ -220,6 +227,10 @@ void kp_text_cursor_next(kp_text_cursor *cursor, kp_batch *batch) {
         batch->first_row = kp_row_id_of(cursor->file, cursor->start.row + first);
     }
     fill_columns(cursor, batch->count);
+}
+
+kp_json_stops kp_text_cursor_stops(const kp_text_cursor *cursor) {
+    return (kp_json_stops){cursor->window.passage, cursor->window.split.structure.stops.items};
 }
 
 uint64_t kp_text_cursor_line(const kp_text_cursor *cursor, size_t index) {

@@ -63,6 +63,14 @@ bool kp_structure_find(kp_structure *structure, kp_isa isa, const kp_dialect *di
         return kp_structure_find_serial(structure, dialect, text);
     }
 
+    if (dialect->layout != KP_LAYOUT_CSV) {
+        structure->stops.count = (text.size + KP_BLOCK_SIZE - 1) / KP_BLOCK_SIZE;
+        if (!KP_RESERVE(structure->stops, structure->stops.count + 1)) {
+            return false;
+        }
+        structure->stops.items[structure->stops.count] = UINT64_MAX;
+    }
+
     kp_carry carry = {.after_separator = 1};
     char last_block[KP_BLOCK_SIZE] = {0};
     for (size_t at = 0; at < text.size;) {
@@ -93,5 +101,6 @@ void kp_structure_free(kp_structure *structure) {
     free(structure->record_ends.items);
     free(structure->other_breaks.items);
     free(structure->non_ascii.items);
+    free(structure->stops.items);
     *structure = (kp_structure){0};
 }

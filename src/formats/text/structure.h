@@ -37,12 +37,25 @@ typedef struct kp_structure {
     kp_offsets other_breaks;
     /* The begins and ends, in turn, of spans outside which all is ASCII. None cuts a character. */
     kp_offsets non_ascii;
+    /* JSON: see kp_json_stops. */
+    KP_VECTOR(uint64_t) stops;
     /* The first text after a closing quote (CSV) or line break in a string (JSON), else
      * KP_NO_OFFSET. What was found beyond it means nothing. */
     uint32_t flaw;
     /* CSV: false when no quoted cell holds a doubled quote or an escape. */
     bool has_escapes;
 } kp_structure;
+
+/* Bytes past the end of a window's text that may be read, though they mean nothing. */
+enum { KP_TEXT_SLACK = 16 };
+
+/* A bit for each byte of a JSON text, from the lowest of each byte of `bits`. Those are set that
+ * end a plain run: in a string, its own two quotes, backslashes and control characters; elsewhere,
+ * all but digits. A word may be read at the byte of any bit. */
+typedef struct kp_json_stops {
+    const char *text;
+    const uint64_t *bits;
+} kp_json_stops;
 
 /* `text` starts where a record does, and is shorter than 4 GB. False when out of memory. */
 bool kp_structure_find(kp_structure *structure, kp_isa isa, const kp_dialect *dialect,

@@ -17,6 +17,7 @@
  *     block        64 bytes in registers
  *     load         the block at any address
  *     equal        the mask of the bytes that equal a given one
+ *     within       the mask of the bytes from one ASCII character to another
  *     non_ascii    the mask of the bytes above 127
  *
  * It may also define prefix_xor with HAS_PREFIX_XOR, and write_offsets with HAS_WRITE_OFFSETS. */
@@ -24,6 +25,8 @@
 #define KP_FORMATS_TEXT_STRUCTURE_ALGORITHM_H
 
 #include "formats/text/structure_variant.h"
+
+#include <endian.h>
 
 #define INLINE TARGET static inline __attribute__((always_inline))
 #define RARE TARGET static __attribute__((noinline))
@@ -48,18 +51,23 @@ INLINE uint64_t prefix_xor(uint64_t mask) {
 }
 #endif
 
-#ifndef HAS_WRITE_OFFSETS
 /* Writes `offset` + i for each bit i, and maybe a little rubbish after them: writing
- * a fixed number is cheaper than a branch that depends on the data. */
-INLINE void write_offsets(uint32_t *out, uint64_t mask, uint32_t offset) {
-    enum { AT_ONCE = 6 };
+ * a fixed number is cheaper than a branch that depends on the data. Gives their end. */
+INLINE uint32_t *write_few_offsets(uint32_t *out, uint64_t mask, uint32_t offset, size_t at_once) {
+    uint32_t *const end = out + count_bits(mask);
     do {
 #pragma GCC unroll 6
-        for (size_t i = 0; i < AT_ONCE; i++) {
+        for (size_t i = 0; i < at_once; i++) {
             *out++ = offset + first_bit(mask);
             mask &= mask - 1;
         }
     } while (mask != 0);
+    return end;
+}
+
+#ifndef HAS_WRITE_OFFSETS
+INLINE void write_offsets(uint32_t *out, uint64_t mask, uint32_t offset) {
+    (void)write_few_offsets(out, mask, offset, 6);
 }
 #endif
 
@@ -231,26 +239,41 @@ INLINE uint64_t escaped_bytes(uint64_t backslashes, uint64_t *carry) {
 }
 
 INLINE void add_json(kp_structure *structure, kp_blocks blocks, kp_carry *carry) {
+    uint32_t *mark = structure->marks.items + structure->marks.count;
+    uint32_t *other_break = structure->other_breaks.items + structure->other_breaks.count;
+    uint64_t *stops = structure->stops.items + blocks.offset / KP_BLOCK_SIZE;
     for (uint32_t at = 0; at < blocks.size; at += KP_BLOCK_SIZE) {
         const uint32_t offset = blocks.offset + at;
         const block bytes = load(blocks.bytes + at);
         note_non_ascii(&structure->non_ascii, non_ascii(bytes), offset);
 
-        const uint64_t escaped = escaped_bytes(equal(bytes, '\\'), &carry->after_escape);
-        const uint64_t inside = inside_of(equal(bytes, '"') & ~escaped, carry->in_quotes);
+        const uint64_t backslashes = equal(bytes, '\\');
+        uint64_t quotes = equal(bytes, '"');
+        if ((backslashes | carry->after_escape) != 0) {
+            quotes &= ~escaped_bytes(backslashes, &carry->after_escape);
+        }
+        const uint64_t inside = inside_of(quotes, carry->in_quotes);
         carry->in_quotes = inside >> 63;
 
-        const uint64_t crs = equal(bytes, '\r');
-        const uint64_t breaks = crs | (equal(bytes, '\n') & ~following(crs, &carry->after_cr));
-        append_offsets(&structure->other_breaks, breaks, offset);
+        const uint64_t controls = within(bytes, '\0', ' ' - 1);
+        const uint64_t others = ~within(bytes, '0', '9');
+        *stops++ = htole64((inside & (quotes | backslashes | controls)) | (~inside & others));
+
+        uint64_t breaks = equal(bytes, '\n');
+        if (((controls ^ breaks) | carry->after_cr) != 0) {
+            const uint64_t crs = equal(bytes, '\r');
+            breaks = crs | (breaks & ~following(crs, &carry->after_cr));
+        }
+        other_break = write_few_offsets(other_break, breaks, offset, 1);
         if ((breaks & inside) != 0) {
             structure->flaw = KP_MIN(structure->flaw, offset + first_bit(breaks & inside));
         }
 
         const uint64_t braces = (equal(bytes, '{') | equal(bytes, '}')) & ~inside;
-        write_offsets(structure->marks.items + structure->marks.count, braces, offset);
-        structure->marks.count += count_bits(braces);
+        mark = write_few_offsets(mark, braces, offset, 2);
     }
+    structure->marks.count = (size_t)(mark - structure->marks.items);
+    structure->other_breaks.count = (size_t)(other_break - structure->other_breaks.items);
 }
 
 TARGET void VARIANT(kp_structure *structure, const kp_dialect *dialect, kp_blocks blocks,

@@ -27,6 +27,14 @@ TARGET static inline uint64_t equal(block bytes, char byte) {
     return top_bits(_mm256_cmpeq_epi8(bytes.low, wanted), _mm256_cmpeq_epi8(bytes.high, wanted));
 }
 
+/* Comparisons are signed, so the range is moved to the least of the bytes. */
+TARGET static inline uint64_t within(block bytes, char first, char last) {
+    const __m256i shift = _mm256_set1_epi8((char)(INT8_MIN - first));
+    const __m256i bound = _mm256_set1_epi8((char)(INT8_MIN + last - first + 1));
+    return top_bits(_mm256_cmpgt_epi8(bound, _mm256_add_epi8(bytes.low, shift)),
+                    _mm256_cmpgt_epi8(bound, _mm256_add_epi8(bytes.high, shift)));
+}
+
 TARGET static inline uint64_t non_ascii(block bytes) {
     return top_bits(bytes.low, bytes.high);
 }

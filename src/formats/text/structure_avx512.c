@@ -17,6 +17,11 @@ TARGET static inline uint64_t equal(block bytes, char byte) {
     return _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(byte));
 }
 
+TARGET static inline uint64_t within(block bytes, char first, char last) {
+    return _mm512_cmple_epu8_mask(_mm512_sub_epi8(bytes, _mm512_set1_epi8(first)),
+                                  _mm512_set1_epi8((char)(last - first)));
+}
+
 TARGET static inline uint64_t non_ascii(block bytes) {
     return _mm512_movepi8_mask(bytes);
 }

@@ -30,6 +30,15 @@ static inline uint64_t equal(block bytes, char byte) {
                     vceqq_u8(bytes.val[2], wanted), vceqq_u8(bytes.val[3], wanted));
 }
 
+static inline uint64_t within(block bytes, char first, char last) {
+    const uint8x16_t least = vdupq_n_u8((uint8_t)first);
+    const uint8x16_t span = vdupq_n_u8((uint8_t)(last - first));
+    return top_bits(vcleq_u8(vsubq_u8(bytes.val[0], least), span),
+                    vcleq_u8(vsubq_u8(bytes.val[1], least), span),
+                    vcleq_u8(vsubq_u8(bytes.val[2], least), span),
+                    vcleq_u8(vsubq_u8(bytes.val[3], least), span));
+}
+
 static inline uint64_t non_ascii(block bytes) {
     return top_bits(bytes.val[0], bytes.val[1], bytes.val[2], bytes.val[3]);
 }

@@ -41,6 +41,18 @@ static inline uint64_t equal(block bytes, char byte) {
     return mask;
 }
 
+static inline uint64_t within(block bytes, char first, char last) {
+    uint64_t mask = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < WORDS; i++) {
+        const uint64_t word = word_of(bytes, i);
+        const uint64_t low = word & EACH_BYTE(0x7f);
+        const uint64_t is_beyond = (low + EACH_BYTE(0x7f - last)) | word;
+        mask |= top_bits((low + EACH_BYTE(0x80 - first)) & ~is_beyond) << 8 * i;
+    }
+    return mask;
+}
+
 static inline uint64_t non_ascii(block bytes) {
     uint64_t mask = 0;
 #pragma GCC unroll 8

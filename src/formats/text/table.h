@@ -27,6 +27,7 @@
 
 #include "formats/text/file.h"
 #include "formats/text/sheet_writer.h"
+#include "formats/text/structure.h"
 #include "source/names.h"
 #include "source/source.h"
 
@@ -80,6 +81,9 @@ void kp_text_cursor_next(kp_text_cursor *cursor, kp_batch *batch);
 
 /* The line on which a row of the cursor's current batch starts, for an error message. */
 uint64_t kp_text_cursor_line(const kp_text_cursor *cursor, size_t index);
+
+/* For the records of a JSON table's current batch. */
+kp_json_stops kp_text_cursor_stops(const kp_text_cursor *cursor);
 
 /* Frees the scan once no cursor is in use, and returns its failure: the first in file order,
  * whatever the number of threads. If it read every row, it fills the source's `file_rows` and adds

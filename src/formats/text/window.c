@@ -10,7 +10,7 @@ void kp_window_move(kp_text_window *window, const kp_text_file *file, uint64_t b
 static kp_status append(kp_text_window *window, uint64_t begin, uint64_t end, kp_error *error) {
     kp_buffer *bytes = &window->bytes;
     const size_t size = end - begin;
-    KP_TRY_ALLOC(kp_buffer_reserve(bytes, size + 1), error);
+    KP_TRY_ALLOC(kp_buffer_reserve(bytes, size + 1 + KP_TEXT_SLACK), error);
     KP_TRY(kp_read_at(&window->reader, &window->file->input, begin, bytes->data + bytes->size, size,
                       error));
     bytes->size += size;
@@ -18,6 +18,7 @@ static kp_status append(kp_text_window *window, uint64_t begin, uint64_t end, kp
     if (end == window->file->rows_end && !kp_is_line_break(bytes->data[bytes->size - 1])) {
         bytes->data[bytes->size++] = '\n';
     }
+    memset(bytes->data + bytes->size, 0, KP_TEXT_SLACK);
     return KP_OK;
 }
 

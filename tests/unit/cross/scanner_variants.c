@@ -103,6 +103,24 @@ static bool spans_cover_non_ascii(const kp_offsets *spans, kp_text text) {
     return true;
 }
 
+static bool has_right_stops(const kp_structure *found, kp_text text) {
+    const unsigned char *bits = (const unsigned char *)found->stops.items;
+    bool in_string = false;
+    bool is_escaped = false;
+    for (size_t at = 0; at < text.size; at++) {
+        const unsigned char byte = (unsigned char)text.data[at];
+        const bool is_quote = byte == '"' && !is_escaped;
+        const bool stops =
+            in_string ? is_quote || byte == '\\' || byte < ' ' : byte < '0' || byte > '9';
+        if (stops != (bits[at / 8] >> at % 8 & 1)) {
+            return false;
+        }
+        in_string ^= is_quote;
+        is_escaped = byte == '\\' && !is_escaped;
+    }
+    return true;
+}
+
 static bool agree(const kp_structure *wanted, const kp_structure *found, kp_text text) {
     const bool has_flaw = wanted->flaw != KP_NO_OFFSET;
     return wanted->flaw == found->flaw && same_offsets(&wanted->marks, &found->marks, has_flaw) &&
@@ -114,7 +132,7 @@ static bool agree(const kp_structure *wanted, const kp_structure *found, kp_text
 
 /* Each text has its own mix of bytes, with runs that cross blocks. */
 static void fill(uint64_t *seed, char *bytes, size_t size) {
-    static const char alphabet[] = "\"\"\",,\n\r\\ {}';\0a\xc3\xa2\xac\x8a";
+    static const char alphabet[] = "\"\"\",,\n\r\\ {}';\0a\xc3\xa2\xac\x8a/09:\x1f\xb0";
     char mix[12];
     for (size_t i = 0; i < sizeof mix; i++) {
         mix[i] = ANY_OF(seed, alphabet);
@@ -167,7 +185,8 @@ static bool round_agrees(uint64_t round, kp_structure *found) {
     bool all_agree = true;
     for (kp_isa isa = KP_ISA_PORTABLE; isa < KP_ISA_COUNT; isa++) {
         if (kp_isa_available(isa) &&
-            !(kp_structure_find(found, isa, dialect, text) && agree(&wanted, found, text))) {
+            !(kp_structure_find(found, isa, dialect, text) && agree(&wanted, found, text) &&
+              (dialect->layout == KP_LAYOUT_CSV || has_right_stops(found, text)))) {
             printf("%s is wrong in round %llu\n", isa_names[isa], (unsigned long long)round);
             all_agree = false;
         }
