@@ -18,7 +18,7 @@
 
 enum { LEAST_READ = 2 << 10, MOST_READ = 256 << 10, LEAST_RUN = 256 << 10, LEAST_MERGED = 4 };
 enum { WIDEST_DIGIT = 12, MOST_INSERTED = 24, DEEPEST_RADIX = 64, WORTH_A_THREAD = 1 << 14 };
-enum { FETCHED_AHEAD = 16, MOST_FETCHED = 1024 }; /* records, which lie all over memory */
+enum { FETCHED_AHEAD = 32, MOST_FETCHED = 1024 }; /* records, which lie all over memory */
 
 typedef struct record {
     kp_row_id row;
@@ -91,10 +91,15 @@ static entry entry_of(const record *stored) {
     return (entry){key_word(stored, 0), stored};
 }
 
-static inline void fetch(const record *stored) {
-    __builtin_prefetch(stored);
-    __builtin_prefetch((const char *)stored + 64);
-    __builtin_prefetch((const char *)stored + 128);
+/* Asks for one cache line of each record before the next line of any: a second request to a page
+ * waits for the first to find it, and holds up those behind. */
+__attribute__((always_inline)) static inline void fetch(const entry *items, size_t count,
+                                                        size_t lines) {
+    for (size_t line = 0; line < lines; line++) {
+        for (size_t at = 0; at < count; at++) {
+            __builtin_prefetch((const char *)items[at].whole + line * 64);
+        }
+    }
 }
 
 static int order_records(const record *a, const record *b) {
@@ -187,10 +192,7 @@ static unsigned width_of(uint64_t number) {
 static void sort_range(range own) {
     if (!own.is_fetched && own.count <= MOST_FETCHED) {
         own.is_fetched = true;
-        for (size_t at = 0; at < own.count; at++) {
-            __builtin_prefetch(own.items[at].whole);
-            __builtin_prefetch(own.items[at].whole->bytes + 32);
-        }
+        fetch(own.items, own.count, 2);
     }
     if (own.count <= MOST_INSERTED) {
         sort_by_insertion(own.items, own.count);
@@ -231,7 +233,11 @@ static bool sort_lane(lane *own) {
 }
 
 static const record *record_at(const lane *own, size_t index) {
-    fetch(own->entries.items[KP_MIN(index + FETCHED_AHEAD, own->entries.count - 1)].whole);
+    if (index % FETCHED_AHEAD == 0 && index + FETCHED_AHEAD < own->entries.count) {
+        const size_t first = index + FETCHED_AHEAD;
+        fetch(own->entries.items + first, KP_MIN(own->entries.count - first, (size_t)FETCHED_AHEAD),
+              3);
+    }
     return own->entries.items[index].whole;
 }
 
