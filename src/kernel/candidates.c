@@ -23,7 +23,7 @@ struct kp_recent_key {
 };
 
 static kp_candidate *store(kp_candidates *candidates, uint64_t fingerprint, kp_row_id row,
-                           kp_text key, uint32_t count) {
+                           kp_text key, uint64_t count) {
     kp_candidate_block **newest = &candidates->blocks[kp_partition_of(fingerprint)];
     kp_candidate_block *block = *newest;
     const size_t size = kp_candidate_size(key.size);
@@ -40,21 +40,19 @@ static kp_candidate *store(kp_candidates *candidates, uint64_t fingerprint, kp_r
     kp_candidate *stored = (kp_candidate *)(block->bytes + block->used);
     block->used += size;
     candidates->stored++;
-    *stored = (kp_candidate){fingerprint, row, (uint32_t)key.size, count};
+    *stored = (kp_candidate){fingerprint, row, count, (uint32_t)key.size};
     memcpy(stored->key, key.data, key.size);
     __builtin_prefetch(block->bytes + block->used + 64, 1);
     return stored;
 }
 
-/* `twin` is the last row before it that is known to have the same key, or KP_NO_ROW. */
 static bool add_row(kp_candidates *candidates, uint64_t fingerprint, kp_row_id row, kp_text key,
-                    uint32_t count, kp_row_id twin) {
+                    uint64_t count, kp_row_id twin) {
     struct kp_recent_key *recent = &candidates->recent[fingerprint % RECENT_KEYS];
     const bool continues =
         recent->fingerprint == fingerprint && recent->latest != NULL && recent->latest->row < row &&
         (recent->last_row == twin || kp_text_equal(kp_candidate_key(recent->latest), key));
-    if (continues && recent->stored >= candidates->row_limit &&
-        recent->latest->count <= UINT32_MAX - count) {
+    if (continues && recent->stored >= candidates->row_limit) {
         recent->latest->count += count;
         recent->last_row = row;
         return true;
@@ -86,56 +84,32 @@ static bool keep_within_budget(kp_candidates *candidates) {
            spill(candidates);
 }
 
-static bool add(kp_candidates *candidates, uint64_t hash, kp_text key, kp_row_id row,
-                uint32_t count, kp_row_id twin) {
+bool kp_candidates_add(kp_candidates *candidates, uint64_t fingerprint, kp_text key, kp_row_id row,
+                       uint64_t count, kp_row_id twin) {
     if (candidates->recent == NULL) {
         candidates->recent = KP_NEW(&candidates->arena, struct kp_recent_key, RECENT_KEYS);
     }
-    return candidates->recent != NULL && key.size <= UINT32_MAX &&
-           add_row(candidates, hash, row, key, count, twin) && keep_within_budget(candidates);
-}
-
-bool kp_candidates_add(kp_candidates *candidates, kp_text key, kp_row_id row) {
-    return key.data != NULL &&
-           add(candidates, kp_key_hash(candidates->shape, key), key, row, 1, KP_NO_ROW);
+    return candidates->recent != NULL && key.data != NULL && key.size <= UINT32_MAX &&
+           add_row(candidates, fingerprint, row, key, count, twin) &&
+           keep_within_budget(candidates);
 }
 
 bool kp_candidates_add_batch(kp_candidates *candidates, kp_keys *keys, const kp_batch *batch) {
     kp_twins twins = {0};
-    struct {
-        uint64_t hash;
-        kp_row_id last_row;
-    } firsts[KP_BATCH_ROWS];
+    kp_row_id last_rows[KP_BATCH_ROWS]; /* by the first of the twins */
     kp_text key = {0};
     size_t encoded = SIZE_MAX;
     KP_EACH_KEPT (row, keys) {
         const size_t first = kp_key_twin(keys, &twins, row);
         key = first != encoded ? kp_keys_encode(keys, encoded = first) : key;
-        if (key.data == NULL) {
+        if (!kp_candidates_add(candidates, keys->fingerprints[row], key, kp_batch_row(batch, row),
+                               kp_key_weight(keys, row),
+                               first != row ? last_rows[first] : KP_NO_ROW)) {
             return false;
         }
-        if (first == row) {
-            firsts[row].hash = kp_key_hash(candidates->shape, key);
-            firsts[row].last_row = KP_NO_ROW;
-        }
-        if (!add(candidates, firsts[first].hash, key, kp_batch_row(batch, row),
-                 (uint32_t)kp_key_weight(keys, row), firsts[first].last_row)) {
-            return false;
-        }
-        firsts[first].last_row = kp_batch_row(batch, row);
+        last_rows[first] = kp_batch_row(batch, row);
     }
     return true;
-}
-
-bool kp_candidates_add_late(kp_candidates *candidates, kp_text key, kp_row_id row, uint64_t count) {
-    while (count > 0) {
-        const uint32_t part = (uint32_t)KP_MIN(count, UINT32_MAX);
-        if (store(candidates, kp_key_hash(candidates->shape, key), row, key, part) == NULL) {
-            return false;
-        }
-        count -= part;
-    }
-    return keep_within_budget(candidates);
 }
 
 bool kp_candidates_finish(kp_candidates *candidates) {

@@ -1,4 +1,5 @@
-/* The real keys of rows whose fingerprints repeat, kept by partition. */
+/* The real keys of rows whose fingerprints repeat, and that held.h has no room for, by partition.
+ */
 #ifndef KP_KERNEL_CANDIDATES_H
 #define KP_KERNEL_CANDIDATES_H
 
@@ -7,13 +8,14 @@
 typedef struct kp_candidate {
     uint64_t fingerprint;
     kp_row_id row;
+    uint64_t count; /* this row, and others with its key that are too late to be shown */
     uint32_t size;
-    uint32_t count; /* this row, and later ones with its key that are too late to be shown */
     char key[];
 } kp_candidate;
 
 static inline size_t kp_candidate_size(size_t key_size) {
-    return sizeof(kp_candidate) + key_size + -key_size % alignof(kp_candidate);
+    const size_t size = KP_MAX(offsetof(kp_candidate, key) + key_size, sizeof(kp_candidate));
+    return size + -size % alignof(kp_candidate);
 }
 
 static inline kp_text kp_candidate_key(const kp_candidate *candidate) {
@@ -36,7 +38,6 @@ typedef struct kp_candidate_segment {
 typedef struct kp_candidates {
     size_t row_limit; /* how many of a group's first rows are wanted */
     kp_budget budget;
-    const kp_key_shape *shape;
 
     kp_candidate_block *blocks[KP_PARTITIONS];
     KP_VECTOR(kp_candidate_segment) segments;
@@ -46,14 +47,15 @@ typedef struct kp_candidates {
     kp_arena arena;
 } kp_candidates;
 
-/* `key` is from kp_keys_encode. These are false on failure: see kp_spill_fail. */
-KP_MUST_CHECK bool kp_candidates_add(kp_candidates *candidates, kp_text key, kp_row_id row);
+/* `key` is from kp_keys_encode, and `count` as for kp_key_table_count. `twin` is the last row
+ * before it that is known to have the same key, or KP_NO_ROW. These are false on failure: see
+ * kp_spill_fail. */
+KP_MUST_CHECK bool kp_candidates_add(kp_candidates *candidates, uint64_t fingerprint, kp_text key,
+                                     kp_row_id row, uint64_t count, kp_row_id twin);
+
+/* Takes the kept rows, whose fingerprints are made. */
 KP_MUST_CHECK bool kp_candidates_add_batch(kp_candidates *candidates, kp_keys *keys,
                                            const kp_batch *batch);
-
-/* Adds any number of rows, `row` among them, that are too late to be shown. */
-KP_MUST_CHECK bool kp_candidates_add_late(kp_candidates *candidates, kp_text key, kp_row_id row,
-                                          uint64_t count);
 
 /* If some have spilled, spills the rest, to make room for grouping them. */
 KP_MUST_CHECK bool kp_candidates_finish(kp_candidates *candidates);

@@ -150,6 +150,9 @@ KP_WIDE static void mark(kp_dense *dense, lane *own, kp_keys *keys, const uint64
     bool *restrict is_marked = own->is_marked;
     for (size_t word = 0; word * 64 < keys->count; word++) {
         uint64_t taken = whole_keys(keys, word);
+        for (size_t row = word * 64; row < KP_MIN(word * 64 + 64, keys->count); row++) {
+            __builtin_prefetch(&marks[places[row] != OUTSIDE ? places[row] / 64 : 0], 1);
+        }
         for (uint64_t rest = taken; rest != 0; rest &= rest - 1) {
             const uint64_t place = places[word * 64 + (size_t)__builtin_ctzll(rest)];
             if (__builtin_expect(place == OUTSIDE, 0)) {

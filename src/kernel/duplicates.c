@@ -1,14 +1,14 @@
 /* The reads, each of which kp_duplicates_advance ends. All but the first are skipped unless needed:
  *
  *     FIRST_READ      a row is taken by the first of these that can: the ascending spans, the dense
- *                     bitmap, the frequent table, the candidates if most rows repeat, the runs
+ *                     bitmap, the frequent table, the held keys if most rows repeat, the runs
  *     OVERLAPS        rows of spans that overlap go to the rest of those
  *     DENSE_REPEATS   if a bit was set twice, the rows with those keys go to the last three
  *     WIDENING        rows of narrow runs go to wide ones, if that spares the next read
  *     CONFIRMING      the keys of rows whose fingerprints may repeat become candidates
  *
- * Invariants: after DENSE_REPEATS, each row that shares its key is in just one run, or else is
- * counted with an earlier row of that key which is. Equal keys have equal fingerprints, so they
+ * Invariants: after DENSE_REPEATS, each row that shares its key is held or in just one run, or else
+ * is counted with an earlier row of that key which is. Equal keys have equal fingerprints, so they
  * meet in one partition. Just the rows that are asked for must come back, or the data has changed.
  *
  * Threading: a worker adds only to its own lane. No add may overlap an advance. */
@@ -20,10 +20,9 @@
 #include "kernel/search.h"
 
 /* Once so many of the latest rows repeat an earlier one, most will be candidates in the end.
- * Holding their keys as they come then costs less than a second read; on disk, only if yet more do.
+ * Holding their keys as they come then costs less than a second read.
  */
 static const double SHARE_TO_HOLD = 0.125;
-static const double SHARE_TO_HOLD_ON_DISK = 0.5;
 
 typedef enum stage { FIRST_READ, OVERLAPS, DENSE_REPEATS, WIDENING, CONFIRMING } stage;
 
@@ -51,7 +50,7 @@ static bool prepare(kp_duplicates *duplicates, const kp_duplicates_setup *setup)
     for (kp_lane *next = duplicates->search.lanes; next < duplicates->search.lanes + threads;
          next++) {
         next->watcher.watch = &duplicates->watch;
-        next->runs.watcher = next->held.watcher = &next->watcher;
+        next->runs.watcher = &next->watcher;
         next->runs.wide_rows = setup->log_folder != NULL ? UINT64_MAX : setup->wide_rows;
     }
     if (setup->rereadable_rows > 0 && kp_is_numbers(setup->shape, KP_FEW_NUMBERS) &&
@@ -74,24 +73,20 @@ kp_duplicates *kp_duplicates_new(const kp_duplicates_setup *setup) {
 
 /* ---- Adding rows ---- */
 
+/* Whether rows may be counted, or held, and not put in runs. */
+static bool may_count(const kp_duplicates *duplicates) {
+    return duplicates->search.setup.suspects == NULL && duplicates->stage != WIDENING;
+}
+
 /* With at least two rows of each code, the dense bitmap sees that they repeat. */
 void kp_duplicates_condense(const kp_duplicates *duplicates, kp_keys *keys, const kp_batch *batch,
                             kp_mask *rows) {
-    const kp_duplicates_setup *setup = &duplicates->search.setup;
+    const kp_search *search = &duplicates->search;
     keys->is_condensed = false;
-    if (setup->suspects == NULL && duplicates->stage != WIDENING) {
-        kp_keys_condense(keys, setup->shape, batch, KP_MAX(setup->row_limit, 2), rows);
+    if (may_count(duplicates) && (!search->held.is_full || duplicates->stage == CONFIRMING)) {
+        kp_keys_condense(keys, search->setup.shape, batch, KP_MAX(search->setup.row_limit, 2),
+                         rows);
     }
-}
-
-/* Until the search, the lane's three stores share its budget. */
-static bool add_to_runs(kp_lane *own, size_t bytes, bool holds, kp_keys *keys,
-                        const kp_batch *batch) {
-    own->candidates.budget.bytes = bytes / 2;
-    own->held.budget.bytes = bytes / 8;
-    own->runs.budget.bytes = holds || own->candidates.stored > KP_RUN_ROWS ? bytes / 8 * 3 : bytes;
-    return (!holds || kp_candidates_add_batch(&own->candidates, keys, batch)) &&
-           kp_runs_add(holds ? &own->held : &own->runs, keys, batch);
 }
 
 static bool add_fingerprints(kp_duplicates *duplicates, size_t worker, kp_keys *keys,
@@ -101,27 +96,33 @@ static bool add_fingerprints(kp_duplicates *duplicates, size_t worker, kp_keys *
     kp_keys_fingerprint(keys);
     kp_loss_add(&own->loss, keys->loss);
     const bool is_lossless = !kp_loss_is_possible(own->loss);
-    const bool may_count = setup->suspects == NULL && duplicates->stage != WIDENING;
-    if (may_count && !keys->is_condensed &&
+    if (may_count(duplicates) && !keys->is_condensed &&
         !kp_frequent_take(&own->frequent, keys, batch, is_lossless)) {
         return false;
     }
-    const double enough =
-        own->candidates.segments.count > 0 ? SHARE_TO_HOLD_ON_DISK : SHARE_TO_HOLD;
-    const bool holds =
-        keys->is_condensed || (may_count && !is_lossless && own->watcher.repeat_share >= enough);
+    kp_held *held = &duplicates->search.held;
+    if (keys->is_condensed) {
+        return kp_held_add_batch(held, keys, batch, NULL);
+    }
+    if (may_count(duplicates) && !is_lossless && !held->is_full &&
+        own->watcher.repeat_share >= SHARE_TO_HOLD) {
+        kp_watch_keys(&own->watcher, keys);
+        return kp_held_add_batch(held, keys, batch, NULL);
+    }
     /* A logged batch must have every row that can become a candidate. */
-    if (duplicates->log != NULL && !is_lossless && !holds && !keys->is_portion &&
+    if (duplicates->log != NULL && !is_lossless && !keys->is_portion &&
         duplicates->stage == FIRST_READ && !kp_dense_is_used(duplicates->dense) &&
         kp_watch_expects_repeats(&duplicates->watch)) {
         kp_key_log_add(duplicates->log, worker, keys, batch);
     }
-    return add_to_runs(own, setup->budget.bytes, holds, keys, batch);
+    own->runs.budget.bytes =
+        setup->budget.bytes - KP_MIN(held->bytes / setup->threads, setup->budget.bytes / 2);
+    return kp_runs_add(&own->runs, keys, batch);
 }
 
 static bool add_candidates(kp_search *search, kp_lane *own, kp_keys *keys, const kp_batch *batch) {
+    kp_keys_fingerprint(keys);
     if (search->repeated.words != NULL) {
-        kp_keys_fingerprint(keys);
         KP_EACH_KEPT (row, keys) {
             if (!kp_bloom_may_have(&search->repeated, keys->fingerprints[row])) {
                 kp_mask_remove(&keys->kept, row);
@@ -133,7 +134,7 @@ static bool add_candidates(kp_search *search, kp_lane *own, kp_keys *keys, const
             kp_row_set_add(search->setup.suspects, kp_batch_row(batch, row));
         }
     }
-    return kp_candidates_add_batch(&own->candidates, keys, batch);
+    return kp_held_add_batch(&search->held, keys, batch, &own->candidates);
 }
 
 static bool add_keys(kp_duplicates *duplicates, size_t worker, kp_keys *keys,
@@ -223,6 +224,7 @@ static kp_status replay_log(void *context, size_t worker, kp_error *error) {
     kp_duplicates *duplicates = context;
     for (size_t index; (index = duplicates->next_lane++) < duplicates->search.setup.threads;) {
         KP_TRY(kp_key_log_replay(duplicates->log, index, &duplicates->suspects, &duplicates->wanted,
+                                 &duplicates->search.held,
                                  &duplicates->search.lanes[index].candidates, error));
     }
     return KP_OK;
@@ -233,9 +235,6 @@ static kp_status want_suspects(kp_duplicates *duplicates, files all, kp_error *e
     kp_search *search = &duplicates->search;
     kp_row_set *marked = search->setup.suspects;
     KP_TRY(kp_search_gather(search, error));
-    for (kp_lane *next = search->lanes; next < search->lanes + search->setup.threads; next++) {
-        next->runs.budget.bytes = next->candidates.budget.bytes = search->setup.budget.bytes;
-    }
     kp_row_set *suspects = kp_search_confirms(search) ? &duplicates->wanted : NULL;
     KP_TRY(marked != NULL ? make_set(marked, all, error) : KP_OK);
     KP_TRY(suspects != NULL ? make_set(suspects, all, error) : KP_OK);

@@ -245,15 +245,6 @@ KP_WIDE static void pack_text(kp_keys *keys) {
     }
 }
 
-static uint64_t shorten(const kp_key_shape *shape, uint64_t bits) {
-    return shape->dropped_bits > 0 ? mix(bits & UINT64_MAX >> (shape->dropped_bits - 1) >> 1)
-                                   : bits;
-}
-
-uint64_t kp_key_hash(const kp_key_shape *shape, kp_text key) {
-    return shorten(shape, hash_text(key, shape->seed));
-}
-
 void kp_keys_fingerprint(kp_keys *keys) {
     const kp_key_shape *shape = keys->shape;
     if (shape->part_count == 1 && shape->parts->kind != KP_KIND_FIXED && !shape->is_estimated) {
@@ -269,7 +260,8 @@ void kp_keys_fingerprint(kp_keys *keys) {
     }
     if (shape->dropped_bits > 0) {
         for (size_t row = 0; row < keys->count; row++) {
-            keys->fingerprints[row] = shorten(shape, keys->fingerprints[row]);
+            keys->fingerprints[row] =
+                mix(keys->fingerprints[row] & UINT64_MAX >> (shape->dropped_bits - 1) >> 1);
         }
         keys->loss = TOTAL_LOSS;
     }

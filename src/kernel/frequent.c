@@ -116,12 +116,13 @@ uint64_t kp_frequent_count(const kp_frequent *frequent, uint64_t fingerprint) {
                : 0;
 }
 
-bool kp_frequent_hand_over(const kp_frequent *frequent, kp_candidates *candidates) {
+bool kp_frequent_hand_over(const kp_frequent *frequent, kp_held *held, kp_candidates *overflow) {
     bool added = true;
     for (size_t index = 0; added && frequent->counted > 0 && index < SLOTS; index++) {
         const slot *own = &frequent->table->slots[index];
-        added = kp_candidates_add_late(candidates, (kp_text){own->key, own->size},
-                                       own->last_counted, own->counted);
+        added = own->counted == 0 || kp_held_add(held, frequent->table->fingerprints[index],
+                                                 (kp_text){own->key, own->size}, own->last_counted,
+                                                 own->counted, overflow);
     }
     return added;
 }

@@ -11,7 +11,8 @@
 
 enum { MOST_FETCHED_SINGLY = 16 };
 
-/* A batch in the file: its keys end to end, and then where each ends. */
+/* A batch in the file: its keys end to end, each after its fingerprint, and then where each ends.
+ */
 typedef struct block {
     kp_row_id first_row;
     uint64_t offset;
@@ -55,8 +56,9 @@ static bool write_block(kp_key_log *log, size_t worker, kp_keys *keys, const kp_
     for (size_t row = 0; row < batch->count; row++) {
         if (kp_mask_has(&keys->kept, row)) {
             const kp_text key = kp_keys_encode(keys, row);
-            size += key.size;
+            size += sizeof *keys->fingerprints + key.size;
             if (key.data == NULL || size > UINT32_MAX ||
+                !kp_spill_write(budget, &keys->fingerprints[row], sizeof *keys->fingerprints) ||
                 !kp_spill_write(budget, key.data, key.size)) {
                 return false;
             }
@@ -79,7 +81,8 @@ void kp_key_log_add(kp_key_log *log, size_t worker, kp_keys *keys, const kp_batc
 
 typedef struct replay {
     kp_budget budget;
-    kp_candidates *candidates;
+    kp_held *held;
+    kp_candidates *overflow;
     kp_row_set *missing;
     kp_buffer bytes;
     kp_error *error;
@@ -108,9 +111,14 @@ static kp_status replay_block(replay *job, const block *logged, const kp_mask *r
             if (!is_whole) {
                 KP_TRY(fetch(job, logged->offset + start, ends[row] - start));
             }
-            const kp_text key = {job->bytes.data + (is_whole ? start : 0), ends[row] - start};
-            KP_TRY_SPILL(kp_candidates_add(job->candidates, key, logged->first_row + row),
-                         job->candidates->budget.spill, job->error);
+            const char *bytes = job->bytes.data + (is_whole ? start : 0);
+            uint64_t fingerprint = 0;
+            memcpy(&fingerprint, bytes, sizeof fingerprint);
+            const kp_text key = {bytes + sizeof fingerprint,
+                                 ends[row] - start - sizeof fingerprint};
+            KP_TRY_SPILL(
+                kp_held_add(job->held, fingerprint, key, logged->first_row + row, 1, job->overflow),
+                job->overflow->budget.spill, job->error);
         }
         kp_row_set_remove(job->missing, logged->first_row + word * 64, rows->words[word]);
     }
@@ -118,9 +126,10 @@ static kp_status replay_block(replay *job, const block *logged, const kp_mask *r
 }
 
 kp_status kp_key_log_replay(kp_key_log *log, size_t worker, const kp_row_set *wanted,
-                            kp_row_set *missing, kp_candidates *candidates, kp_error *error) {
+                            kp_row_set *missing, kp_held *held, kp_candidates *overflow,
+                            kp_error *error) {
     const lane *own = &log->lanes[worker];
-    replay job = {{log->files, worker, 0}, candidates, missing, .error = error};
+    replay job = {{log->files, worker, 0}, held, overflow, missing, .error = error};
     const bool is_sound = own->blocks.count > 0 && kp_spill_flush(job.budget);
     kp_status status = KP_OK;
     for (size_t index = 0; is_sound && status == KP_OK && index < own->blocks.count; index++) {

@@ -116,9 +116,6 @@ static inline size_t kp_key_twin(const kp_keys *keys, kp_twins *twins, size_t ro
     return is_one_text ? kp_twin_of(twins, keys->parts.items, row) : row;
 }
 
-/* Of an encoded key, and no kin to its fingerprint. */
-uint64_t kp_key_hash(const kp_key_shape *shape, kp_text key);
-
 /* The key of one number that has this fingerprint, given that no loss is possible. */
 int64_t kp_keys_unpack(const kp_key_shape *shape, uint64_t fingerprint);
 

@@ -36,7 +36,7 @@ typedef struct kp_repeat_count {
     /* While `count` is 1, only the row's position in `run`: looking its id up would miss the cache.
      */
     uint64_t first_row;
-    kp_run *run;
+    kp_run *run; /* NULL for a held key */
 } tally;
 
 static size_t power_of_two_from(size_t least) {
@@ -76,8 +76,9 @@ KP_WIDE static size_t mark_suspects(kp_repeat_search *search) {
             uint64_t *word = &seen[head >> 6 & seen_mask];
             const uint64_t before = *word;
             *word = before | (uint64_t)1 << (head % 64) | (uint64_t)1 << (head >> 26);
-            suspects[count] = head;
-            count += *word == before;
+            if (__builtin_expect(*word == before, 0)) {
+                suspects[count++] = head;
+            }
         }
         for (size_t index = 0; index < count; index++) {
             suspected[suspected_place(suspects[index], suspected_mask)] = 1;
@@ -114,9 +115,10 @@ static bool grow_tallies(kp_repeat_search *search, size_t slots) {
 }
 
 /* Of a row whose fingerprint repeats. Gives its id, if its run knows that. */
-static inline kp_row_id note_row(const kp_repeat_search *search, kp_run *run, size_t position) {
-    if (run->kind != KP_RUN_WIDE) {
-        if (run->kind == KP_RUN_NARROW && !__atomic_load_n(&run->is_doubted, __ATOMIC_RELAXED)) {
+static inline kp_row_id note_row(kp_repeat_search *search, kp_run *run, size_t position) {
+    search->repeating += run != NULL;
+    if (run == NULL || run->kind != KP_RUN_WIDE) {
+        if (run != NULL && !__atomic_load_n(&run->is_doubted, __ATOMIC_RELAXED)) {
             __atomic_store_n(&run->is_doubted, true, __ATOMIC_RELAXED);
         }
         return KP_NO_ROW;
@@ -128,10 +130,9 @@ static inline kp_row_id note_row(const kp_repeat_search *search, kp_run *run, si
     return row;
 }
 
-static bool tally_row(kp_repeat_search *search, const kp_slice *slice, size_t index) {
-    const uint64_t whole = kp_slice_fingerprint(slice, search->slices.partition, index);
+static inline bool tally_row(kp_repeat_search *search, uint64_t whole, kp_run *run,
+                             size_t position) {
     const uint64_t fingerprint = search->is_narrow ? kp_narrowed(whole) : whole;
-    const size_t position = slice->run->kind == KP_RUN_WIDE ? kp_slice_position(slice, index) : 0;
     const size_t slots = search->tallies.capacity;
     if (search->tallies.count * 3 >= slots &&
         !grow_tallies(search, KP_MAX(slots * 2, (size_t)FIRST_TALLIES))) {
@@ -139,16 +140,29 @@ static bool tally_row(kp_repeat_search *search, const kp_slice *slice, size_t in
     }
     tally *own = find_tally(search->tallies.items, search->tallies.capacity, fingerprint);
     if (own->count == 0) {
-        *own = (tally){fingerprint, 1, position, slice->run};
+        *own = (tally){fingerprint, 1, position, run};
         search->tallies.count++;
         return true;
     }
     if (own->count++ == 1) {
         own->first_row = note_row(search, own->run, own->first_row);
     }
-    const kp_row_id row = note_row(search, slice->run, position);
+    const kp_row_id row = note_row(search, run, position);
     own->first_row = KP_MIN(own->first_row, row);
     return true;
+}
+
+static bool tally_held(kp_repeat_search *search) {
+    bool tallied = true;
+    size_t cursor = 0;
+    for (const kp_key_slot *slot;
+         tallied &&
+         (slot = kp_held_next(search->held, search->slices.partition, &cursor)) != NULL;) {
+        const size_t mask = search->suspected.count - 1;
+        search->suspected.items[suspected_place((uint32_t)slot->fingerprint, mask)] = 1;
+        tallied = tally_row(search, slot->fingerprint, NULL, 0);
+    }
+    return tallied;
 }
 
 /* The rest of a fingerprint is not in the cache, so many are asked for before the first is used. */
@@ -164,7 +178,10 @@ static bool tally_matches(kp_repeat_search *search, size_t count) {
     }
     bool tallied = true;
     for (const match *next = matches; tallied && next < matches + count; next++) {
-        tallied = tally_row(search, &slices[next->slice], next->index);
+        const kp_slice *slice = &slices[next->slice];
+        tallied = tally_row(
+            search, kp_slice_fingerprint(slice, search->slices.partition, next->index), slice->run,
+            slice->run->kind == KP_RUN_WIDE ? kp_slice_position(slice, next->index) : 0);
     }
     return tallied;
 }
@@ -243,13 +260,13 @@ static bool clear_filters(kp_repeat_search *search, size_t rows) {
 bool kp_repeats_search(kp_repeat_search *search, size_t partition) {
     kp_slices *slices = &search->slices;
     bool loaded = kp_slices_first(slices, partition);
-    if (!loaded || slices->rows < 2) {
+    if (!loaded || slices->rows == 0) {
         return loaded;
     }
-    if (!clear_filters(search, slices->rows)) {
+    if (!clear_filters(search, slices->rows) || !tally_held(search)) {
         return false;
     }
-    size_t suspects = mark_suspects(search);
+    size_t suspects = search->tallies.count + mark_suspects(search);
     while (loaded && !slices->is_whole && slices->portion.count > 0) {
         loaded = kp_slices_next(slices);
         suspects += loaded ? mark_suspects(search) : 0;

@@ -13,14 +13,16 @@ typedef struct kp_repeat_search {
     kp_found_groups *groups;        /* gets a group, without rows, for each repeated fingerprint */
     kp_row_set *rows;               /* gets the rows of those groups in wide runs; may be NULL */
     const kp_key_shape *one_number; /* to give those groups their keys; may be NULL */
+    const kp_held *held;            /* each of its keys counts as a row that is in no run */
     /* Tables whose counts join the groups', if fingerprints lose nothing. */
     const kp_frequent *const *frequent;
     size_t frequent_count;
-    /* Some runs are not wide, so fingerprints are kp_narrowed. A narrow run that has a repeat
+    /* Some runs are narrow, so fingerprints are kp_narrowed. A narrow run that has a repeat
      * `is_doubted`, and the groups' first rows mean nothing. */
     bool is_narrow;
     size_t most_listed;
 
+    uint64_t repeating;           /* rows of the runs that are in those groups */
     KP_VECTOR(uint64_t) repeated; /* if narrow: each group's fingerprint, up to `most_listed` */
     KP_VECTOR(uint64_t) seen;
     KP_VECTOR(uint8_t) suspected;

@@ -114,8 +114,7 @@ static kp_run_kind choose_kind(kp_runs *runs, const bucket *buckets) {
         kp_watch_add(runs->watcher, buckets[partition].fingerprints, runs->open->sizes[partition]);
     }
     const kp_watch *watch = runs->watcher->watch;
-    return runs->are_held ? KP_RUN_HELD
-           : kp_watch_rows(watch) < runs->wide_rows || kp_watch_expects_repeats(watch)
+    return kp_watch_rows(watch) < runs->wide_rows || kp_watch_expects_repeats(watch)
                ? KP_RUN_WIDE
                : KP_RUN_NARROW;
 }
@@ -184,7 +183,7 @@ static bool seal(kp_runs *runs) {
             starts[partition] + (uint32_t)words_for(kind, open->sizes[partition]);
     }
     uint32_t *words = kp_arena_aligned(&runs->bulk, starts[KP_PARTITIONS] * sizeof *words);
-    const bool has_gaps = open->count < open->passed && kind != KP_RUN_HELD;
+    const bool has_gaps = open->count < open->passed;
     const kp_run run = {
         kind,
         .words = words,

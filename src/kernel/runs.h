@@ -42,7 +42,6 @@ typedef struct kp_stretch {
 typedef enum kp_run_kind {
     KP_RUN_WIDE,
     KP_RUN_NARROW,
-    KP_RUN_HELD,    /* narrow, and never read again, since its rows are candidates already */
     KP_RUN_DROPPED, /* a narrow one whose rows have been added anew */
 } kp_run_kind;
 
@@ -52,7 +51,7 @@ typedef struct kp_run {
     const uint32_t *words;  /* nothing once the run has spilled */
     const uint32_t *starts; /* of each slice in those, and one past the last */
     size_t passed;
-    const uint64_t *kept; /* a bit for each position; NULL if all are set, or the run is held */
+    const uint64_t *kept; /* a bit for each position; NULL if all are set */
     const kp_stretch *stretches;
     size_t stretch_count;
 } kp_run;
@@ -77,7 +76,7 @@ static inline kp_row_id kp_run_row(const kp_run *run, size_t position) {
     return stretch->row + (position - stretch->position);
 }
 
-/* Adds the rows of a run that is not held. Any threads may do so at once. */
+/* Adds its rows. Any threads may do so at once. */
 void kp_run_list(const kp_run *run, kp_row_set *rows);
 
 /* Runs that spilled together. On disk a partition is the slice of each run in turn. */
@@ -92,7 +91,6 @@ typedef struct kp_runs {
     kp_budget budget;
     kp_watcher *watcher; /* sees every run; NULL to seal only wide ones */
     uint64_t wide_rows;  /* after so many, runs are narrow unless repeats are expected */
-    bool are_held;
 
     uint64_t rows[KP_RUN_DROPPED]; /* in the sealed runs of each kind */
     KP_VECTOR(kp_run) sealed;

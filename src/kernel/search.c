@@ -4,8 +4,6 @@
 #include "kernel/grouping.h"
 #include "kernel/repeats.h"
 
-#include <pthread.h>
-
 /* Finding one group's rows among the fingerprints reads a whole partition. For more groups than
  * this, reading their keys again is quicker. */
 enum { MOST_GROUPS_LOOKED_UP = 256, PARTITIONS_PER_TASK = 8, ROWS_PER_THREAD = 1 << 15 };
@@ -18,7 +16,7 @@ enum { BYTES_FOR_A_REPEAT = 32, SHARE_FOR_REPEATS = 4, FEW_REPEATS = 1 << 12 };
 bool kp_search_init(kp_search *search, const kp_duplicates_setup *setup) {
     const size_t threads = setup->threads;
     kp_lane *lanes = kp_workers_alloc_in(&search->arena, threads, sizeof *lanes);
-    search->runs = KP_NEW(&search->arena, kp_runs *, 2 * threads);
+    search->runs = KP_NEW(&search->arena, kp_runs *, threads);
     search->candidates = KP_NEW(&search->arena, const kp_candidates *, threads);
     search->frequent = KP_NEW(&search->arena, const kp_frequent *, threads);
     if (lanes == NULL || search->runs == NULL || search->candidates == NULL ||
@@ -32,29 +30,27 @@ bool kp_search_init(kp_search *search, const kp_duplicates_setup *setup) {
     for (size_t worker = 0; worker < threads; worker++) {
         kp_lane *own = &lanes[worker];
         own->runs.budget = (kp_budget){setup->budget.spill, worker, setup->budget.bytes};
-        own->held.budget = own->candidates.budget = own->runs.budget;
-        own->held.are_held = true;
-        own->candidates.shape = setup->shape;
+        own->candidates.budget = (kp_budget){setup->budget.spill, worker, setup->budget.bytes / 2};
         own->candidates.row_limit = own->frequent.row_limit = search->setup.row_limit;
-        search->runs[2 * worker] = &own->runs;
-        search->runs[2 * worker + 1] = &own->held;
+        search->runs[worker] = &own->runs;
         search->candidates[worker] = &own->candidates;
         search->frequent[worker] = &own->frequent;
     }
-    return true;
+    return kp_held_init(&search->held, threads, search->setup.row_limit,
+                        setup->budget.bytes / 2 * threads);
 }
 
 static kp_slices slices_of(const kp_search *search) {
-    return (kp_slices){.stores = search->runs, .store_count = 2 * search->setup.threads};
+    return (kp_slices){.stores = search->runs, .store_count = search->setup.threads};
 }
 
 static uint64_t rows_in_runs(const kp_search *search) {
-    return search->rows[KP_RUN_WIDE] + search->rows[KP_RUN_NARROW] + search->rows[KP_RUN_HELD];
+    return search->rows[KP_RUN_WIDE] + search->rows[KP_RUN_NARROW];
 }
 
 kp_status kp_search_gather(kp_search *search, kp_error *error) {
     memset(search->rows, 0, sizeof search->rows);
-    for (size_t index = 0; index < 2 * search->setup.threads; index++) {
+    for (size_t index = 0; index < search->setup.threads; index++) {
         KP_TRY_SPILL(kp_runs_finish(search->runs[index]), search->setup.budget.spill, error);
         for (size_t kind = 0; kind < KP_COUNT(search->rows); kind++) {
             search->rows[kind] += search->runs[index]->rows[kind];
@@ -65,7 +61,8 @@ kp_status kp_search_gather(kp_search *search, kp_error *error) {
         kp_loss_add(&loss, search->lanes[worker].loss);
     }
     const kp_key_shape *shape = search->setup.shape;
-    search->is_exact = !kp_loss_is_possible(loss) && search->rows[KP_RUN_HELD] == 0 &&
+    search->held_rows = kp_held_rows(&search->held);
+    search->is_exact = !kp_loss_is_possible(loss) && search->held_rows == 0 &&
                        (!shape->is_ordered || kp_is_numbers(shape, 1)) &&
                        search->setup.group_limit <= MOST_GROUPS_LOOKED_UP;
     return KP_OK;
@@ -79,10 +76,9 @@ static bool take_partition(kp_search *search, size_t *partition) {
     return *partition < KP_PARTITIONS;
 }
 
-/* Runs a job over all partitions, and gathers the groups that it finds. */
+/* Runs a job over all partitions, and adds the groups that it finds. */
 static kp_status run_job(kp_search *search, kp_job_fn job, void *context, uint64_t rows,
                          size_t group_limit, kp_error *error) {
-    kp_found_groups_free(&search->groups);
     for (size_t worker = 0; worker < search->setup.threads; worker++) {
         search->lanes[worker].groups.limit = group_limit;
     }
@@ -111,9 +107,10 @@ static kp_repeat_search repeat_search_of(const kp_search *search, kp_found_group
     return (kp_repeat_search){slices_of(search),
                               groups,
                               .one_number = shape->is_ordered && !confirms ? shape : NULL,
+                              .held = &search->held,
                               .frequent = search->frequent,
                               .frequent_count = confirms ? 0 : search->setup.threads,
-                              .is_narrow = rows_in_runs(search) > search->rows[KP_RUN_WIDE]};
+                              .is_narrow = search->rows[KP_RUN_NARROW] > 0};
 }
 
 static kp_status find_repeats(void *context, size_t worker, kp_error *error) {
@@ -121,7 +118,7 @@ static kp_status find_repeats(void *context, size_t worker, kp_error *error) {
     kp_search *search = job->search;
     kp_repeat_search own = repeat_search_of(search, &search->lanes[worker].groups);
     own.rows = job->rows;
-    if (search->rows[KP_RUN_NARROW] > 0) {
+    if (own.is_narrow) {
         own.most_listed =
             FEW_REPEATS + search->setup.budget.bytes / SHARE_FOR_REPEATS / BYTES_FOR_A_REPEAT;
     }
@@ -155,15 +152,15 @@ static kp_status search_all(kp_search *search, kp_row_set *rows, kp_error *error
 
 /* Judged by one partition. When few rows would be cleared, the search costs more than it saves. */
 static bool mostly_repeats(const kp_search *search) {
-    const uint64_t held = search->rows[KP_RUN_HELD];
-    if (held > 0 && rows_in_runs(search) - held <= KP_MAX(held / 8, KP_BATCH_ROWS)) {
+    const uint64_t held = search->held_rows;
+    if (held > 0 && rows_in_runs(search) <= KP_MAX(held / 8, KP_BATCH_ROWS)) {
         return true;
     }
     kp_found_groups groups = {0};
     kp_repeat_search sample = repeat_search_of(search, &groups);
     const bool does = kp_repeats_search(&sample, 0) &&
                       groups.total_groups >= LEAST_SAMPLED_GROUPS &&
-                      sample.slices.rows - groups.total_rows < groups.total_groups;
+                      sample.slices.rows - sample.repeating < groups.total_groups;
     kp_repeat_search_free(&sample);
     kp_found_groups_free(&groups);
     return does;
@@ -215,7 +212,7 @@ static kp_status verify_listing_fits(const kp_duplicates_setup *setup, uint64_t 
 static kp_status free_runs(void *context, size_t worker, kp_error *error) {
     (void)worker, (void)error;
     kp_search *search = context;
-    for (size_t index; (index = search->next_task++) < 2 * search->setup.threads;) {
+    for (size_t index; (index = search->next_task++) < search->setup.threads;) {
         kp_runs_free(search->runs[index]);
     }
     return KP_OK;
@@ -234,7 +231,9 @@ kp_status kp_search_run(kp_search *search, kp_row_set *suspects, kp_row_set *cer
         list_runs(search, !suspects_all, suspects);
     }
     KP_TRY(verify_listing_fits(
-        setup, suspects_all ? rows_in_runs(search) : search->groups.total_rows, error));
+        setup,
+        search->held_rows + (suspects_all ? rows_in_runs(search) : search->groups.total_rows),
+        error));
     KP_TRY_SPILL(confirms || look_up_rows(search), setup->budget.spill, error);
     search->next_task = 0;
     return kp_workers_run(KP_MIN(setup->threads, rows_in_runs(search) / KP_MB + 1), free_runs,
@@ -243,12 +242,23 @@ kp_status kp_search_run(kp_search *search, kp_row_set *suspects, kp_row_set *cer
 
 /* ---- Keys that repeat ---- */
 
+static kp_status report_held(void *context, size_t worker, kp_error *error) {
+    kp_search *search = context;
+    for (size_t number; (number = search->next_task++) < search->held.shard_count;) {
+        kp_key_table *table = &search->held.shards[number].table;
+        KP_TRY_ALLOC(kp_key_table_report(table, search->setup.shape->is_ordered,
+                                         &search->lanes[worker].groups),
+                     error);
+        kp_key_table_free(table);
+    }
+    return KP_OK;
+}
+
 static kp_status group_candidates(void *context, size_t worker, kp_error *error) {
     kp_search *search = context;
     kp_grouping grouping = {.stores = search->candidates,
                             .store_count = search->setup.threads,
                             .groups = &search->lanes[worker].groups,
-                            .first_rows.limit = search->setup.row_limit,
                             .orders_by_key = search->setup.shape->is_ordered};
     bool grouped = true;
     for (size_t partition = SIZE_MAX; grouped && take_partition(search, &partition);) {
@@ -258,27 +268,23 @@ static kp_status group_candidates(void *context, size_t worker, kp_error *error)
     return grouped ? KP_OK : kp_spill_fail(search->setup.budget.spill, error);
 }
 
-static kp_status free_candidates(void *context, size_t worker, kp_error *error) {
-    (void)worker, (void)error;
-    kp_search *search = context;
-    for (size_t index; (index = search->next_task++) < search->setup.threads;) {
-        kp_candidates_free(&search->lanes[index].candidates);
-    }
-    return KP_OK;
-}
-
 kp_status kp_search_confirm(kp_search *search, kp_error *error) {
     uint64_t rows = 0;
     for (kp_lane *next = search->lanes; next < search->lanes + search->setup.threads; next++) {
-        KP_TRY_SPILL(kp_frequent_hand_over(&next->frequent, &next->candidates) &&
+        KP_TRY_SPILL(kp_frequent_hand_over(&next->frequent, &search->held, &next->candidates) &&
                          kp_candidates_finish(&next->candidates),
                      search->setup.budget.spill, error);
         rows += next->candidates.stored;
     }
-    KP_TRY(run_job(search, group_candidates, search, rows, search->groups.limit, error));
-    search->next_task = 0;
-    return kp_workers_run(KP_MIN(search->setup.threads, rows / KP_MB + 1), free_candidates, search,
-                          error);
+    kp_found_groups_free(&search->groups);
+    KP_TRY(run_job(search, report_held, search, kp_held_rows(&search->held), search->groups.limit,
+                   error));
+    KP_TRY(rows > 0 ? run_job(search, group_candidates, search, rows, search->groups.limit, error)
+                    : KP_OK);
+    for (size_t worker = 0; worker < search->setup.threads; worker++) {
+        kp_candidates_free(&search->lanes[worker].candidates);
+    }
+    return KP_OK;
 }
 
 void kp_search_free(kp_search *search) {
@@ -286,11 +292,11 @@ void kp_search_free(kp_search *search) {
         kp_lane *own = &search->lanes[worker];
         kp_frequent_free(&own->frequent);
         kp_runs_free(&own->runs);
-        kp_runs_free(&own->held);
         kp_candidates_free(&own->candidates);
         kp_found_groups_free(&own->groups);
     }
     kp_found_groups_free(&search->groups);
+    kp_held_free(&search->held);
     free(search->repeated.words);
     kp_arena_free(&search->arena);
 }

@@ -14,7 +14,6 @@ typedef struct kp_lane {
     kp_loss loss;
     kp_frequent frequent;
     kp_runs runs;
-    kp_runs held; /* of rows that became candidates as they came */
     kp_watcher watcher;
     kp_candidates candidates;
     kp_found_groups groups;
@@ -23,14 +22,16 @@ typedef struct kp_lane {
 typedef struct kp_search {
     kp_duplicates_setup setup;
     kp_lane *lanes;
-    kp_runs **runs;                   /* both of each lane */
-    const kp_candidates **candidates; /* of each lane */
+    kp_runs **runs;                   /* of each lane */
+    const kp_candidates **candidates; /* likewise */
     const kp_frequent **frequent;     /* likewise */
+    kp_held held;
     kp_arena arena;
 
     /* Set by kp_search_gather. */
     uint64_t rows[KP_RUN_DROPPED]; /* in all runs of each kind */
-    bool is_exact;                 /* once all runs are wide, fingerprints alone make the groups */
+    uint64_t held_rows;
+    bool is_exact; /* once all runs are wide, fingerprints alone make the groups */
 
     /* If it has words: all fingerprints that repeat. Of the suspects, only rows with those count.
      */

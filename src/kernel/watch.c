@@ -1,7 +1,5 @@
 #include "kernel/watch.h"
 
-#include <stdlib.h>
-
 enum {
     FEWEST_SLOTS = 1 << 14,
     MOST_SLOTS = 1 << 18,
@@ -39,6 +37,16 @@ void kp_watch_add(kp_watcher *watcher, const uint64_t *fingerprints, size_t coun
         *watcher = (kp_watcher){watch, .repeat_share =
                                            (double)watcher->repeats / (double)watcher->watched};
     }
+}
+
+void kp_watch_keys(kp_watcher *watcher, const kp_keys *keys) {
+    uint64_t watched[KP_BATCH_ROWS];
+    size_t count = 0;
+    KP_EACH_KEPT (row, keys) {
+        watched[count] = keys->fingerprints[row];
+        count += keys->fingerprints[row] <= UINT64_MAX / KP_WATCHED_ONE_IN;
+    }
+    kp_watch_add(watcher, watched, count);
 }
 
 void kp_watch_free(kp_watch *watch) {

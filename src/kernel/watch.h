@@ -4,10 +4,9 @@
 #ifndef KP_KERNEL_WATCH_H
 #define KP_KERNEL_WATCH_H
 
+#include "kernel/keys.h"
+
 #include <stdatomic.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 /* One fingerprint in so many is watched: those whose high bits are clear. */
 enum { KP_WATCHED_ONE_IN = 32 };
@@ -31,7 +30,11 @@ typedef struct kp_watcher {
     size_t repeats;      /* among those */
 } kp_watcher;
 
+/* Takes fingerprints that are all to be watched. */
 void kp_watch_add(kp_watcher *watcher, const uint64_t *fingerprints, size_t count);
+
+/* Picks those from the kept rows. */
+void kp_watch_keys(kp_watcher *watcher, const kp_keys *keys);
 
 /* About how many rows have passed. */
 static inline uint64_t kp_watch_rows(const kp_watch *watch) {

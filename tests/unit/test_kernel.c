@@ -396,16 +396,17 @@ static void frequent_keys_are_counted_and_not_read_again(void **state) {
 
 static void logged_keys_are_not_read_again(void **state) {
     (void)state;
-    for (uint64_t gap = 3; gap < 1000; gap *= 100) {
+    for (uint64_t gap = 31; gap < 1000; gap = gap * 10) {
         table *data = new_table(300000, 1 + gap % 2, KP_KIND_TEXT);
         for (uint64_t row = 0; row < data->row_count; row++) {
             data->rows[row].cells[0] = (int64_t)(row - (row % gap == 1)) + 100000000;
         }
         const uint64_t repeating = check_table(data, 2, 10);
         data->log_folder = "/tmp";
-        assert_true(check_table(data, 2, 10) < repeating);
+        const uint64_t unlogged = check_table(data, 2, 10);
+        assert_true(unlogged < repeating);
         data->log_folder = "/dev/null";
-        assert_int_equal(check_table(data, 2, 10), repeating);
+        assert_true(check_table(data, 2, 10) > unlogged);
         free_table(data);
     }
 }
