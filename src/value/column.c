@@ -20,20 +20,51 @@ bool kp_column_begin(kp_column_builder *builder, const kp_type *type, size_t cou
     return has_cells && builder->valid != NULL;
 }
 
-#define GATHER(cells)                                                           \
-    do {                                                                        \
-        __typeof__(*to->cells) *restrict out = to->cells;                       \
-        const __typeof__(*to->cells) *in = from->cells;                         \
-        for (size_t row = 0; in != NULL && out != NULL && row < count; row++) { \
-            out[row] = in[places[row]];                                         \
-        }                                                                       \
-    } while (0)
+#define GATHER(cells)                                                      \
+    if (from->cells != NULL && to->cells != NULL) {                        \
+        __typeof__(*to->cells) *restrict out = to->cells;                  \
+        const __typeof__(*to->cells) *in = from->cells;                    \
+        _Pragma("GCC unroll 8") for (size_t row = 0; row < count; row++) { \
+            out[row] = in[places[row]];                                    \
+        }                                                                  \
+    }
 
 void kp_column_gather(kp_column_builder *to, const kp_column *from, const uint32_t *places,
                       size_t count) {
-    GATHER(numbers);
-    GATHER(texts);
-    GATHER(values);
+    GATHER(numbers)
+    GATHER(texts)
+    GATHER(values)
+    to->column.is_ascii = from->is_ascii;
+}
+
+/* From the last, and with no branch on a row. A cell is moved as words of this type. */
+#define SPREAD(cells, word)                                                    \
+    for (size_t row = count, next = present; (cells) != NULL && row > next;) { \
+        const size_t rows = (row - 1) % 64 + 1;                                \
+        uint64_t bits = valid[(row - 1) / 64] << (64 - rows);                  \
+        _Pragma("GCC unroll 4") for (size_t left = rows; left > 0; left--) {   \
+            const int64_t kept = (int64_t)bits >> 63;                          \
+            word parts[sizeof *(cells) / sizeof(word)];                        \
+            next += (size_t)kept;                                              \
+            memcpy(parts, &(cells)[next], sizeof parts);                       \
+            for (size_t part = 0; part < KP_COUNT(parts); part++) {            \
+                parts[part] &= (word)kept;                                     \
+            }                                                                  \
+            memcpy(&(cells)[--row], parts, sizeof parts);                      \
+            bits <<= 1;                                                        \
+        }                                                                      \
+    }
+
+void kp_column_spread(kp_column_builder *builder, const uint64_t *valid, size_t present,
+                      size_t count) {
+    const kp_column_builder cells = *builder;
+    SPREAD(cells.numbers, uint64_t)
+    SPREAD(cells.texts, uint64_t)
+    SPREAD(cells.values, uint64_t)
+}
+
+void kp_spread_codes(uint32_t *codes, const uint64_t *valid, size_t present, size_t count) {
+    SPREAD(codes, uint32_t)
 }
 
 bool kp_column_pick(kp_column *column, const kp_type *type, const uint32_t *places, size_t count,

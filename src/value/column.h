@@ -53,6 +53,12 @@ static inline void kp_column_put(kp_column_builder *builder, const kp_type *type
 void kp_column_gather(kp_column_builder *to, const kp_column *from, const uint32_t *places,
                       size_t count);
 
+/* Moves the first `present` of `count` cells, or codes, to the rows that are `valid`. The others
+ * get zeros. */
+void kp_column_spread(kp_column_builder *builder, const uint64_t *valid, size_t present,
+                      size_t count);
+void kp_spread_codes(uint32_t *codes, const uint64_t *valid, size_t present, size_t count);
+
 /* Leaves only the rows at `places` in the column. False when out of memory. */
 KP_MUST_CHECK bool kp_column_pick(kp_column *column, const kp_type *type, const uint32_t *places,
                                   size_t count, kp_arena *arena);

@@ -104,7 +104,7 @@ kp_status kp_page_unpack(kp_codecs *codecs, int64_t codec, kp_text packed, char 
             error, KP_ERROR_DATA,
             "its codec, number %" PRId64 ", is unknown; write the file with Snappy or zstd", codec);
     }
-    return is_whole ? KP_OK : KP_FAIL_DAMAGED(error, "a page does not unpack");
+    return is_whole ? KP_OK : KP_FAIL_UNPACKING(error);
 }
 
 void kp_codecs_free(kp_codecs *codecs) {

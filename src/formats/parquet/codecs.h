@@ -20,6 +20,8 @@ typedef struct kp_codecs {
 KP_MUST_CHECK kp_status kp_page_unpack(kp_codecs *codecs, int64_t codec, kp_text packed, char *out,
                                        size_t size, kp_error *error);
 
+#define KP_FAIL_UNPACKING(error) KP_FAIL_DAMAGED(error, "a page does not unpack")
+
 void kp_codecs_free(kp_codecs *codecs);
 
 /* Ours, since its library is under the GPL. Gives the bytes made, of at most `size`; SIZE_MAX when

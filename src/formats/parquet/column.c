@@ -39,7 +39,7 @@ static kp_status open_leaves(kp_column_reader *reader, kp_page_reader *shared,
     own->count = own->at = 0;
     const kp_chunk *chunk = &chunks[node->first_leaf];
     return chunk->slots == chunk->rows || (chunk->slots > chunk->rows && node->repetition > 0)
-               ? kp_leaf_open(&own->leaf, shared, node, chunk, use, error)
+               ? kp_leaf_open(&own->leaf, shared, node, chunk, use, reader->is_flat, error)
                : KP_FAIL_ROWS(error);
 }
 
@@ -148,18 +148,16 @@ kp_status kp_column_reader_ready(kp_column_reader *reader, uint64_t row, size_t 
             return KP_OK;
         }
         kp_arena_reset(&own->arena);
-        KP_TRY(kp_column_reader_take(reader, (size_t)KP_MIN(row - reader->row, ready), &own->arena,
-                                     &(kp_column){0}, error));
+        KP_TRY(kp_column_reader_take(reader, (size_t)KP_MIN(row - reader->row, ready), NULL, 0,
+                                     &own->arena, &(kp_column){0}, error));
     }
 }
 
-kp_status kp_column_reader_take(kp_column_reader *reader, size_t count, kp_arena *arena,
-                                kp_column *column, kp_error *error) {
-    cursor *own = reader->cursors.items;
-    KP_TRY(kp_leaf_take(&own->leaf, count, arena, &own->slots, error));
-    *column = own->slots.values;
+kp_status kp_column_reader_take(kp_column_reader *reader, size_t count, const uint32_t *places,
+                                size_t picked, kp_arena *arena, kp_column *column,
+                                kp_error *error) {
     reader->row += count;
-    return KP_OK;
+    return kp_leaf_pick(&reader->cursors.items->leaf, count, places, picked, arena, column, error);
 }
 
 typedef struct assembly {
@@ -273,6 +271,10 @@ kp_status kp_column_reader_assemble(kp_column_reader *reader, uint64_t row, kp_a
     KP_TRY(expect(reader, first, 0, error));
     *value = (kp_value){.is_null = definition_of(first) < reader->node->definition};
     return pass_row(reader, first, error);
+}
+
+kp_status kp_column_reader_verify(kp_column_reader *reader, kp_error *error) {
+    return kp_leaf_finish_page(&reader->cursors.items->leaf, error);
 }
 
 kp_status kp_column_reader_finish(kp_column_reader *reader, kp_error *error) {

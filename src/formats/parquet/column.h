@@ -34,14 +34,19 @@ KP_MUST_CHECK kp_status kp_column_reader_open(kp_column_reader *reader, kp_page_
 KP_MUST_CHECK kp_status kp_column_reader_ready(kp_column_reader *reader, uint64_t row,
                                                size_t *count, kp_error *error);
 
-/* The column lasts until ready is next called. */
+/* Takes `count` rows, and gives those that kp_leaf_pick would. The column lasts until ready is next
+ * called. */
 KP_MUST_CHECK kp_status kp_column_reader_take(kp_column_reader *reader, size_t count,
+                                              const uint32_t *places, size_t picked,
                                               kp_arena *arena, kp_column *column, kp_error *error);
 
 /* The value of a column that is not flat. It lies in the arena, or in a dictionary. */
 KP_MUST_CHECK kp_status kp_column_reader_assemble(kp_column_reader *reader, uint64_t row,
                                                   kp_arena *arena, kp_value *value,
                                                   kp_error *error);
+
+/* Fails if the rest of a flat column's page is damaged, which explains a fault in its values. */
+KP_MUST_CHECK kp_status kp_column_reader_verify(kp_column_reader *reader, kp_error *error);
 
 /* Fails when the pages hold more rows. */
 KP_MUST_CHECK kp_status kp_column_reader_finish(kp_column_reader *reader, kp_error *error);

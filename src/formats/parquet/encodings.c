@@ -1,5 +1,7 @@
 #include "formats/parquet/encodings.h"
 
+#include "base/wide.h"
+
 #include <inttypes.h>
 
 enum { PIECE = 256 };
@@ -86,8 +88,8 @@ kp_status kp_decoder_begin(kp_decoder *decoder, const kp_schema_node *leaf, int6
         numbers[at] = (kp_value){.member = stored}.integer;         \
     }
 
-static void take_fixed(const kp_schema_node *leaf, const char *restrict bytes, size_t count,
-                       kp_column_builder *values) {
+KP_WIDE static void take_fixed(const kp_schema_node *leaf, const char *restrict bytes, size_t count,
+                               kp_column_builder *values) {
     int64_t *restrict numbers = values->numbers;
     if (leaf->physical == KP_PHYSICAL_INT32) {
         WIDEN_EACH(int32_t, integer)
@@ -102,27 +104,49 @@ static void take_fixed(const kp_schema_node *leaf, const char *restrict bytes, s
     }
 }
 
-static bool take_sized(kp_cursor *in, kp_text *restrict texts, size_t count) {
+static inline size_t size_at(const uint8_t *at) {
+    uint32_t size = 0;
+    memcpy(&size, at, sizeof size);
+    return size;
+}
+
+/* Keys often have one size. While they do, no text waits for the size of the one before. */
+static inline size_t take_sized(kp_cursor *in, kp_text *restrict texts, size_t most) {
+    enum { HEAD = sizeof(uint32_t) };
     const uint8_t *at = in->at;
     const uint8_t *end = in->end;
-    for (size_t index = 0; index < count; index++) {
-        uint32_t size = 0;
-        memcpy(&size, at, sizeof size);
-        if ((size_t)size + sizeof size > (size_t)(end - at)) {
-            return false;
+    const size_t usual = size_at(at);
+    const size_t fitting = KP_MIN(most, (size_t)(end - at) / (HEAD + usual));
+    size_t count = 0;
+#pragma GCC unroll 4
+    for (; count < fitting; count++, at += HEAD + usual) {
+        if (size_at(at) != usual) {
+            break;
         }
-        texts[index] = (kp_text){(const char *)at + sizeof size, size};
-        at += sizeof size + size;
+        if (texts != NULL) {
+            texts[count] = (kp_text){(const char *)at + HEAD, usual};
+        }
+    }
+    for (; count < most && HEAD + size_at(at) <= (size_t)(end - at); count++) {
+        const size_t size = size_at(at);
+        if (texts != NULL) {
+            texts[count] = (kp_text){(const char *)at + HEAD, size};
+        }
+        at += HEAD + size;
     }
     in->at = at;
-    return true;
+    return count;
+}
+
+size_t kp_take_sized(kp_cursor *in, kp_text *texts, size_t most) {
+    return texts != NULL ? take_sized(in, texts, most) : take_sized(in, NULL, most);
 }
 
 static bool take_booleans(kp_runs *runs, int64_t *numbers, size_t count) {
     for (size_t done = 0; done < count && !runs->in.failed; done += PIECE) {
         uint32_t bits[PIECE] = {0};
         const size_t piece = KP_MIN(count - done, PIECE);
-        kp_runs_take(runs, bits, piece);
+        (void)kp_runs_take(runs, bits, piece);
         for (size_t at = 0; at < piece; at++) {
             numbers[done + at] = bits[at] != 0;
         }
@@ -192,12 +216,28 @@ static kp_status take_measured(kp_decoder *decoder, size_t count, kp_arena *aren
     return KP_OK;
 }
 
+static bool reserve(const kp_schema_node *leaf, size_t room, kp_arena *arena,
+                    kp_column_builder *values) {
+    return kp_column_reserve(values, has_numbers(leaf) ? KP_IN_NUMBERS : KP_IN_TEXTS, room, arena);
+}
+
+/* Only those of types that nothing converts in place, since the page must stay as it is. */
+static bool can_lend_numbers(const kp_decoder *decoder) {
+    const kp_schema_node *leaf = decoder->leaf;
+    return decoder->encoding == KP_ENCODING_PLAIN && leaf->physical == KP_PHYSICAL_INT64 &&
+           (leaf->type->kind == KP_TYPE_BIGINT || leaf->type->kind == KP_TYPE_DECIMAL) &&
+           !leaf->is_in_milliseconds && (uintptr_t)decoder->in.at % alignof(int64_t) == 0;
+}
+
 kp_status kp_decoder_take(kp_decoder *decoder, size_t count, size_t room, kp_arena *arena,
                           kp_column_builder *values, kp_error *error) {
     const kp_schema_node *leaf = decoder->leaf;
-    KP_TRY_ALLOC(
-        kp_column_reserve(values, has_numbers(leaf) ? KP_IN_NUMBERS : KP_IN_TEXTS, room, arena),
-        error);
+    if (count == room && can_lend_numbers(decoder)) {
+        const kp_text bytes = kp_cursor_take(&decoder->in, (uint64_t)count * sizeof(int64_t));
+        values->column = (kp_column){.numbers = (const int64_t *)bytes.data};
+        return decoder->in.failed ? KP_FAIL_VALUES(error) : KP_OK;
+    }
+    KP_TRY_ALLOC(reserve(leaf, room, arena, values), error);
     bool is_read = !decoder->in.failed || count == 0;
     if (count == 0 || !is_read) {
         return is_read ? KP_OK : KP_FAIL_VALUES(error);
@@ -215,11 +255,27 @@ kp_status kp_decoder_take(kp_decoder *decoder, size_t count, size_t room, kp_are
     } else if (decoder->encoding != KP_ENCODING_PLAIN) {
         return take_measured(decoder, count, arena, values->texts, error);
     } else if (leaf->width == 0) {
-        is_read = take_sized(&decoder->in, values->texts, count);
+        is_read = kp_take_sized(&decoder->in, values->texts, count) == count;
     } else {
         const kp_text bytes = kp_cursor_take(&decoder->in, (uint64_t)count * leaf->width);
         is_read = !decoder->in.failed;
         take_fixed(leaf, bytes.data, is_read ? count : 0, values);
     }
     return is_read ? KP_OK : KP_FAIL_VALUES(error);
+}
+
+kp_status kp_decoder_adopt(kp_decoder *decoder, const kp_text *found, size_t count, size_t room,
+                           kp_arena *arena, kp_column_builder *values, kp_error *error) {
+    const kp_schema_node *leaf = decoder->leaf;
+    KP_TRY_ALLOC(reserve(leaf, room, arena, values), error);
+    decoder->is_scattered = true;
+    for (size_t at = 0; at < count; at++) {
+        if (has_numbers(leaf)) {
+            take_fixed(leaf, found[at].data, 1,
+                       &(kp_column_builder){.numbers = &values->numbers[at]});
+        } else {
+            values->texts[at] = found[at];
+        }
+    }
+    return KP_OK;
 }

@@ -1,9 +1,10 @@
-/* The state of a Parquet source: what its footers said. It doesn't change once the source is open.
- */
+/* The state of a Parquet source: what its footers said. Only `restarts` changes once the source is
+ * open. */
 #ifndef KP_FORMATS_PARQUET_FILES_H
 #define KP_FORMATS_PARQUET_FILES_H
 
 #include "formats/parquet/parquet.h"
+#include "formats/parquet/restarts.h"
 #include "formats/parquet/schema.h"
 #include "formats/parquet/table.h"
 #include "io/spool.h"
@@ -24,7 +25,8 @@ typedef struct kp_parquet_files {
     KP_VECTOR(kp_schema_node) roots; /* of those */
     const kp_parquet_table *table;   /* or NULL */
     kp_spool spool;                  /* for pipes, since Parquet is read from its end */
-    size_t ahead;                    /* that of the inputs that have one */
+    kp_restart_index restarts;
+    size_t ahead; /* that of the inputs that have one */
 } kp_parquet_files;
 
 /* Reads the footers of the source's files, and sets its `methods` and `state`. */

@@ -1,6 +1,6 @@
 /* One leaf's chunk in one row group, as slots: a value or a NULL, with its levels.
  *
- * Call order: open; then any of seek, and ready followed by take or pass; free. A leaf may be
+ * Call order: open; then any of seek, and ready followed by take or pick; free. A leaf may be
  * opened again for another chunk, and keeps its buffers. One thread at a time.
  *
  * What take gives points into the page, so it lasts until ready is next called with the page used
@@ -8,8 +8,7 @@
 #ifndef KP_FORMATS_PARQUET_LEAF_H
 #define KP_FORMATS_PARQUET_LEAF_H
 
-#include "formats/parquet/encodings.h"
-#include "formats/parquet/pages.h"
+#include "formats/parquet/plain.h"
 
 typedef enum kp_leaf_use {
     KP_LEAF_LEVELS, /* values are not decoded */
@@ -30,8 +29,17 @@ typedef struct kp_leaf {
     kp_page_buffer page;
     kp_page_buffer previous;
 
+    bool is_picked;
+    size_t passed; /* this page's values so far, in a sparse read */
+    kp_snappy_page snappy;
+    bool is_partial;       /* that is unpacked only as needed */
+    kp_restarts restarts;  /* which an earlier read found in it */
+    kp_restart_list noted; /* by this read */
+
     kp_column_dictionary dictionary;
     bool has_dictionary;
+    bool is_dictionary_put_off; /* until a page needs it */
+    kp_page dictionary_header;
     kp_page_buffer dictionary_page;
     kp_arena dictionary_arena;
     size_t dictionary_bytes;
@@ -47,10 +55,10 @@ typedef struct kp_slots {
     kp_column values;            /* one for each slot */
 } kp_slots;
 
-/* Takes a zeroed one, or one that was used before. */
+/* Takes a zeroed one, or one that was used before. `is_picked` promises no call of take. */
 KP_MUST_CHECK kp_status kp_leaf_open(kp_leaf *leaf, kp_page_reader *shared,
                                      const kp_schema_node *node, const kp_chunk *chunk,
-                                     kp_leaf_use use, kp_error *error);
+                                     kp_leaf_use use, bool is_picked, kp_error *error);
 
 /* Passes over whole pages that end before the row `wanted`, without reading them. `*row` is the one
  * that the next slot starts, before and after. */
@@ -64,6 +72,15 @@ KP_MUST_CHECK kp_status kp_leaf_ready(kp_leaf *leaf, size_t most_bytes, size_t *
 
 KP_MUST_CHECK kp_status kp_leaf_take(kp_leaf *leaf, size_t count, kp_arena *arena, kp_slots *slots,
                                      kp_error *error);
+
+/* Takes `count` slots of a leaf outside any array, and gives only the values at the `picked`
+ * ascending `places` among them. `places` may be NULL if that is all of them, or none. */
+KP_MUST_CHECK kp_status kp_leaf_pick(kp_leaf *leaf, size_t count, const uint32_t *places,
+                                     size_t picked, kp_arena *arena, kp_column *column,
+                                     kp_error *error);
+
+/* Fails if the rest of the page in hand is damaged, when every row is read. */
+KP_MUST_CHECK kp_status kp_leaf_finish_page(kp_leaf *leaf, kp_error *error);
 
 /* Where only levels are read, passes at once over the slots that the runs in hand add to the row.
  */

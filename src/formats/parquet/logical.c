@@ -1,6 +1,7 @@
 #include "formats/parquet/logical.h"
 
 #include "base/ascii.h"
+#include "base/wide.h"
 #include "value/big_decimal.h"
 #include "value/calendar.h"
 
@@ -8,16 +9,28 @@
 
 enum { JULIAN_DAY_OF_1970 = 2440588 };
 
+KP_WIDE static bool is_all_ascii(const char *bytes, size_t size) {
+    uint8_t bits = 0;
+#pragma GCC unroll 4
+    for (size_t at = 0; at < size; at++) {
+        bits |= (uint8_t)bytes[at];
+    }
+    return bits < 0x80;
+}
+
 /* Texts that lie in the page are tried all at once, with their lengths between them. */
-static kp_status verify_utf8(const kp_decoder *decoder, const kp_text *texts, size_t count,
+static kp_status verify_utf8(const kp_decoder *decoder, kp_column *column, size_t count,
                              kp_error *error) {
+    const kp_text *texts = column->texts;
     const kp_text *last = &texts[count - 1];
-    if (decoder->encoding != KP_ENCODING_DELTA_BYTE_ARRAY &&
-        kp_text_is_ascii((kp_text){texts->data, (size_t)(last->data - texts->data) + last->size})) {
+    column->is_ascii = true;
+    if (decoder->encoding != KP_ENCODING_DELTA_BYTE_ARRAY && !decoder->is_scattered &&
+        is_all_ascii(texts->data, (size_t)(last->data - texts->data) + last->size)) {
         return KP_OK;
     }
     for (; texts <= last; texts++) {
-        if (kp_text_valid_prefix(*texts) < texts->size) {
+        column->is_ascii = column->is_ascii && kp_text_is_ascii(*texts);
+        if (!column->is_ascii && kp_text_valid_prefix(*texts) < texts->size) {
             return KP_FAIL(error, KP_ERROR_DATA,
                            "it holds a string that is not UTF-8; write the file again, with the "
                            "text decoded or the column as binary");
@@ -138,7 +151,7 @@ kp_status kp_apply_logical_type(const kp_decoder *decoder, const kp_calendar *ca
                           : KP_FAIL_DAMAGED(error, "it has values, though its type is NULL");
     }
     if (type->kind == KP_TYPE_STRING) {
-        return count > 0 ? verify_utf8(decoder, values->texts, count, error) : KP_OK;
+        return count > 0 ? verify_utf8(decoder, &values->column, count, error) : KP_OK;
     }
     if (type->kind == KP_TYPE_BINARY || type->kind == KP_TYPE_GEOMETRY) {
         return KP_OK;

@@ -23,7 +23,13 @@ kp_runs kp_runs_of(kp_text bytes, uint64_t width);
 /* One run of bit-packed numbers, with no head. */
 kp_runs kp_runs_of_bits(kp_text bytes, unsigned width, bool is_highest_first);
 
-void kp_runs_take(kp_runs *runs, uint32_t *numbers, size_t count);
+/* Gives the greatest of them. */
+uint32_t kp_runs_take(kp_runs *runs, uint32_t *numbers, size_t count);
+
+void kp_runs_pass(kp_runs *runs, uint64_t count);
+
+/* Takes numbers of one bit each as bits of zeroed words, of which one more may be written. */
+void kp_runs_take_bits(kp_runs *runs, uint64_t *words, size_t count);
 
 /* Takes `count` numbers only if one run says that they are all `number`. */
 bool kp_runs_take_all(kp_runs *runs, uint32_t number, size_t count);

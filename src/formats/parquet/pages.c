@@ -148,39 +148,57 @@ kp_status kp_chunk_pages_next(kp_chunk_pages *pages, kp_page *page, kp_error *er
     }
 }
 
-static kp_status read_packed(kp_chunk_pages *pages, const kp_page *page, kp_page_buffer *buffer,
-                             kp_error *error) {
+static kp_status read_packed(kp_chunk_pages *pages, const kp_page *page, size_t skipped,
+                             size_t size, kp_page_buffer *buffer, kp_error *error) {
     kp_page_reader *shared = pages->shared;
-    const size_t size = (size_t)page->packed_size;
     KP_TRY(kp_page_buffer_fit(buffer, size, shared->allowance, error));
-    const kp_text known = ahead_from(pages, page->start);
+    const kp_text known = ahead_from(pages, page->start + skipped);
     const size_t copied = KP_MIN(known.size, size);
     memcpy(buffer->data, known.data, copied);
     if (copied < size) {
-        KP_TRY(kp_read_at(&shared->reader, shared->input, page->start + copied,
+        KP_TRY(kp_read_at(&shared->reader, shared->input, page->start + skipped + copied,
                           buffer->data + copied, size - copied, error));
     }
-    return !page->has_checksum ||
+    return !page->has_checksum || size < page->packed_size ||
                    crc32_gzip_refl(0, (const unsigned char *)buffer->data, size) == page->checksum
                ? KP_OK
                : KP_FAIL_DAMAGED(error, "the page at byte %" PRIu64 " fails its checksum",
                                  page->start);
 }
 
+kp_status kp_chunk_pages_fetch(kp_chunk_pages *pages, const kp_page *page, size_t skipped,
+                               size_t least, size_t wanted, kp_text *bytes, kp_error *error) {
+    kp_page_reader *shared = pages->shared;
+    kp_fetched_bytes *held = &shared->fetched;
+    const size_t left = (size_t)page->packed_size - skipped;
+    if (held->input != shared->input || held->page_start != page->start || held->start > skipped ||
+        held->end < skipped + KP_MIN(least, left)) {
+        const size_t size = KP_MIN(wanted, left);
+        held->input = NULL;
+        KP_TRY(read_packed(pages, page, skipped, size, &shared->packed, error));
+        *held = (kp_fetched_bytes){shared->input, page->start, skipped, skipped + size};
+    }
+    *bytes =
+        (kp_text){shared->packed.data + (skipped - held->start), KP_MIN(held->end - skipped, left)};
+    return KP_OK;
+}
+
 kp_status kp_chunk_pages_load(kp_chunk_pages *pages, const kp_page *page, bool levels_only,
                               kp_page_buffer *buffer, kp_error *error) {
     kp_page_reader *shared = pages->shared;
+    const size_t size = (size_t)page->packed_size;
     if (!page->is_packed || (levels_only && page->kind == KP_PAGE_DATA_V2)) {
         return page->is_packed || page->size == page->packed_size
-                   ? read_packed(pages, page, buffer, error)
+                   ? read_packed(pages, page, 0, size, buffer, error)
                    : KP_FAIL_DAMAGED(error, "the page at byte %" PRIu64 " has two sizes",
                                      page->start);
     }
-    KP_TRY(read_packed(pages, page, &shared->packed, error));
+    kp_text packed;
+    KP_TRY(kp_chunk_pages_fetch(pages, page, 0, size, size, &packed, error));
     KP_TRY(kp_page_buffer_fit(buffer, (size_t)page->size, shared->allowance, error));
     const size_t levels = (size_t)(page->level_sizes[0] + page->level_sizes[1]);
-    memcpy(buffer->data, shared->packed.data, levels);
-    const kp_text packed = {shared->packed.data + levels, (size_t)page->packed_size - levels};
+    memcpy(buffer->data, packed.data, levels);
+    packed = (kp_text){packed.data + levels, size - levels};
     return page->size > levels
                ? kp_page_unpack(&shared->codecs, pages->codec, packed, buffer->data + levels,
                                 (size_t)page->size - levels, error)

@@ -4,6 +4,7 @@
 
 #include "formats/parquet/codecs.h"
 #include "formats/parquet/footer.h"
+#include "formats/parquet/restarts.h"
 
 #include <stdatomic.h>
 
@@ -27,6 +28,14 @@ typedef struct kp_page_buffer {
     size_t capacity;
 } kp_page_buffer;
 
+/* Some of a page's packed bytes. */
+typedef struct kp_fetched_bytes {
+    const kp_input *input;
+    uint64_t page_start;
+    size_t start;
+    size_t end;
+} kp_fetched_bytes;
+
 /* What the chunks that one thread reads share. */
 typedef struct kp_page_reader {
     const kp_input *input;
@@ -35,10 +44,18 @@ typedef struct kp_page_reader {
     kp_input_reader reader;
     kp_codecs codecs;
     kp_page_buffer packed;
+    kp_fetched_bytes fetched; /* what that holds */
+    kp_restart_index *restarts;
+    bool is_complete; /* the read wants every row that the file stores */
+    bool is_sparse;   /* it wants so few that the values of the others are passed over unseen */
     kp_allowance *allowance;
     const kp_calendar *calendar; /* of the file */
     kp_zone zone;                /* of that */
 } kp_page_reader;
+
+static inline bool kp_reads_are_cheap(const kp_page_reader *shared) {
+    return shared->input->least_read <= 64 << 10;
+}
 
 /* The contents are lost when it grows. */
 KP_MUST_CHECK kp_status kp_page_buffer_fit(kp_page_buffer *buffer, size_t size,
@@ -74,6 +91,13 @@ void kp_chunk_pages_open(kp_chunk_pages *pages, kp_page_reader *shared, const kp
 
 /* Reads the next header, and moves past its page. */
 KP_MUST_CHECK kp_status kp_chunk_pages_next(kp_chunk_pages *pages, kp_page *page, kp_error *error);
+
+/* Gives the page's packed bytes after `skipped`: what the thread has of them if that is `least` or
+ * more, else `wanted`; in any case no more than there are. They last until its next fetch or load.
+ * The checksum is verified when they are all read at once. */
+KP_MUST_CHECK kp_status kp_chunk_pages_fetch(kp_chunk_pages *pages, const kp_page *page,
+                                             size_t skipped, size_t least, size_t wanted,
+                                             kp_text *bytes, kp_error *error);
 
 /* Puts the page's `size` bytes in the buffer. With `levels_only`, the values may be left out. */
 KP_MUST_CHECK kp_status kp_chunk_pages_load(kp_chunk_pages *pages, const kp_page *page,

@@ -145,6 +145,7 @@ static void close_files(kp_source *source) {
     kp_parquet_files *files = source->state;
     kp_typed_fields_free(&files->fields);
     kp_spool_close(&files->spool);
+    kp_restart_index_free(&files->restarts);
     free(files->groups.items);
     free(files->schemas.items);
     free(files->roots.items);
@@ -158,8 +159,12 @@ kp_status kp_parquet_files_open(kp_source *source, const kp_parquet_table *table
     kp_parquet_files *files = KP_NEW(&source->arena, kp_parquet_files, 1);
     kp_file_facts *facts = KP_NEW(&source->arena, kp_file_facts, source->file_count);
     KP_TRY_ALLOC(files && facts, error);
-    *files = (kp_parquet_files){
-        .facts = facts, .table = table, .spool = {source->setup.temp_dir, .descriptor = -1}};
+    *files =
+        (kp_parquet_files){.facts = facts,
+                           .table = table,
+                           .spool = {source->setup.temp_dir, .descriptor = -1},
+                           .restarts = {PTHREAD_MUTEX_INITIALIZER,
+                                        kp_memory_for_reading(source->setup.memory_limit) / 64}};
     source->methods = &methods;
     source->state = files;
     opening job = {.source = source, .files = files};

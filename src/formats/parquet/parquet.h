@@ -2,7 +2,9 @@
  *
  *     thrift, footer, schema   what a file holds, and where
  *     pages, codecs            a chunk's bytes, verified and unpacked
- *     encodings, logical, leaf a leaf's values and levels
+ *     snappy_page, restarts    parts of a large page, for a read of a few rows
+ *     encodings, plain         a page's values: in order, or chosen ones
+ *     logical, leaf            a leaf's values and levels
  *     column                   rows of a column, flat or nested
  *     ahead                    chunks of remote files, asked for before they are needed
  *     read                     batches, on several threads

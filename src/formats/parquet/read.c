@@ -16,7 +16,7 @@
 
 #include <pthread.h>
 
-enum { MOST_BATCH_BYTES = 64 * KP_MB, ROWS_OF_A_PAGE = 20000 };
+enum { MOST_BATCH_BYTES = 64 * KP_MB, ROWS_OF_A_PAGE = 20000, SPARSE_STEP = 12 };
 
 /* A field that is read. */
 typedef struct wanted_field {
@@ -35,7 +35,8 @@ typedef struct scan {
     kp_allowance allowance;
     atomic_size_t next_group;
 
-    kp_read_ahead ahead;  /* for each worker to copy */
+    kp_page_reader pages; /* these two are for each worker to copy */
+    kp_read_ahead ahead;
     pthread_mutex_t lock; /* for the rest */
     size_t expected_groups;
     uint64_t *expected_before; /* the bytes of the groups before each; NULL if reads don't wait */
@@ -327,12 +328,9 @@ static kp_status decode_batch(worker *own, uint64_t *at, kp_batch *batch, kp_err
         feed *next = &own->feeds[index];
         own->at_fault = &run->fields.items[index];
         if (is_flat(next)) {
-            KP_TRY(kp_column_reader_take(&next->reader, span, &own->space.arena,
-                                         &next->values.column, error));
-            KP_TRY_ALLOC(span == batch->count ||
-                             kp_column_pick(&next->values.column, next->node->type, own->picks,
-                                            batch->count, &own->space.arena),
-                         error);
+            KP_TRY(kp_column_reader_take(&next->reader, span,
+                                         batch->rows != NULL ? own->picks : NULL, batch->count,
+                                         &own->space.arena, &next->values.column, error));
         }
         if (next->node != NULL && first + span == own->group->rows) {
             KP_TRY(kp_column_reader_finish(&next->reader, error));
@@ -371,12 +369,13 @@ static kp_status explain(const worker *own, kp_status status, bool is_in_file, k
     return status;
 }
 
-static kp_status read_group(worker *own, const kp_row_group *group, kp_error *error) {
+static kp_status read_batches(worker *own, const kp_row_group *group, kp_error *error) {
     const scan *run = own->run;
     const kp_parquet_table *table = run->files->table;
     const uint64_t end = group->first_row + group->rows;
     own->group = group;
     own->listed = table != NULL ? table->files[group->file] : (kp_parquet_file){0};
+    own->pages.is_complete = run->read->rows == NULL && own->listed.deleted_count == 0;
     own->at_fault = NULL;
     bool is_open = false;
     for (uint64_t at = group->first_row; at < end && run->next_group != SIZE_MAX;) {
@@ -393,6 +392,22 @@ static kp_status read_group(worker *own, const kp_row_group *group, kp_error *er
         KP_TRY(run->read->consume(run->read->context, own->number, &batch, error));
     }
     return KP_OK;
+}
+
+/* Values are handed on before their page is known to be sound, so its damage may be the cause of a
+ * fault that was found in them. */
+static kp_status read_group(worker *own, const kp_row_group *group, kp_error *error) {
+    const kp_status status = read_batches(own, group, error);
+    for (size_t index = 0; status == KP_ERROR_DATA && index < own->run->fields.count; index++) {
+        feed *next = &own->feeds[index];
+        kp_error damage = {0};
+        if (is_flat(next) && kp_column_reader_verify(&next->reader, &damage) == KP_ERROR_DATA) {
+            own->at_fault = &own->run->fields.items[index];
+            *error = damage;
+            return explain(own, status, true, error);
+        }
+    }
+    return status;
 }
 
 static void free_worker(worker *own) {
@@ -417,7 +432,7 @@ static kp_status work(void *context, size_t number, kp_error *error) {
         run,
         number,
         KP_NO_FILE,
-        .pages.allowance = &run->allowance,
+        .pages = run->pages,
         .ahead = run->ahead,
         .feeds = calloc(run->fields.count, sizeof(feed)),
         .space = {.arena.most = run->worker_bytes, .scratch.most = run->worker_bytes / 2}};
@@ -456,7 +471,7 @@ static bool list_fields(scan *run) {
 }
 
 kp_status kp_parquet_read(kp_source *source, const kp_read *read, kp_error *error) {
-    const kp_parquet_files *files = source->state;
+    kp_parquet_files *files = source->state;
     const uint64_t rows = kp_rows_to_read(source, read);
     const size_t threads = kp_threads_for(source, files->groups.count);
     const size_t memory = kp_memory_for_reading(source->setup.memory_limit);
@@ -467,6 +482,9 @@ kp_status kp_parquet_read(kp_source *source, const kp_read *read, kp_error *erro
                 .share_of_row = 1 / (double)KP_MAX(rows, 1),
                 .worker_bytes = memory / 2 / threads,
                 .allowance.most = memory - KP_HELD_FOR_AHEAD * files->ahead,
+                .pages = {.allowance = &run.allowance,
+                          .restarts = &files->restarts,
+                          .is_sparse = rows < kp_source_rows(source) / SPARSE_STEP},
                 .ahead = {files->ahead / threads,
                           .is_sparse = rows < kp_source_rows(source) / ROWS_OF_A_PAGE},
                 .lock = PTHREAD_MUTEX_INITIALIZER};

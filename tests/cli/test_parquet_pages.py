@@ -1,0 +1,83 @@
+"""Large pages are unpacked only in part for a few rows, which must still get their own cells."""
+
+import json
+import random
+import struct
+
+import handmade_parquet as hand
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from handmade_parquet import Page, leaf, parquet_file
+
+ROWS = 40_000
+FRAGMENT = 1 << 16
+
+
+def failed_rows(keyproof, tmp_path, key):
+    run = keyproof.check("t.parquet", f"--unique={key}", "--failed-rows=out.jsonl")
+    assert run.status == 1, run.stderr
+    return [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("pairs", "nulls", "options"),
+    [
+        (3, 0, {"use_dictionary": False}),
+        (300, 0.1, {"use_dictionary": False, "data_page_version": "2.0"}),
+        (30, 0.1, {"dictionary_pagesize_limit": 20_000, "write_page_checksum": True}),
+        (900, 0.9, {}),
+        (30, 0.5, {"use_dictionary": False, "compression": "zstd"}),
+    ],
+)
+def test_chosen_rows_have_their_cells(keyproof, tmp_path, pairs, nulls, options):
+    chance = random.Random(pairs)
+    keys = {
+        "even": [f"{chance.getrandbits(96):024x}" for _ in range(ROWS)],
+        "uneven": [f"é{row:09}" + "-" * chance.choice([0, 1, 7, 130]) for row in range(ROWS)],
+        "sorted": [row * 7 for row in range(ROWS)],
+    }
+    keys["uneven"][ROWS // 2] *= 20_000
+    chosen = [0, ROWS - 1, *chance.sample(range(1, ROWS - 1), 2 * pairs - 2)]
+    for cells in keys.values():
+        for first, second in zip(chosen[::2], chosen[1::2], strict=True):
+            cells[second] = cells[first]
+    others = {
+        f"{name}_or_null": [cell if chance.random() >= nulls else None for cell in cells]
+        for name, cells in (keys | {"word": chance.choices("abc", k=ROWS)}).items()
+    }
+    table = pa.table({"number": range(ROWS)} | keys | others)
+    pq.write_table(table, tmp_path / "t.parquet", data_page_size=1 << 23, **options)
+    expected = table.take(sorted(chosen)).to_pylist()
+    for key in keys:
+        found = sorted(failed_rows(keyproof, tmp_path, key), key=lambda row: row["number"])
+        assert [{name: row[name] for name in table.column_names} for row in found] == expected
+
+
+def literal(data):
+    return b"\xfc" + struct.pack("<I", len(data) - 1) + data
+
+
+def packed_as(monkeypatch, column, slots, values, elements):
+    monkeypatch.setitem(hand.CODECS, "snappy", (1, lambda _: hand.varint(len(values)) + elements))
+    return parquet_file([column], (slots, [Page(slots, values)]), codec="snappy")
+
+
+def test_fragment_may_copy_from_an_earlier_one(keyproof, write, tmp_path, monkeypatch):
+    texts = b"".join(hand.sized(b"%012d" % row) for row in range(FRAGMENT // 8))
+    repeat = struct.pack("<BI", 15 << 2 | 3, 2 * FRAGMENT - 16 * 5000)
+    elements = literal(texts[:FRAGMENT]) + literal(texts[FRAGMENT:]) + repeat
+    values = texts + texts[16 * 5000 : 16 * 5001]
+    column = leaf("id", hand.BYTES, annotation=hand.UTF8)
+    write("t.parquet", packed_as(monkeypatch, column, len(values) // 16, values, elements))
+    assert [row["id"] for row in failed_rows(keyproof, tmp_path, "id")] == ["000000005000"] * 2
+
+
+@pytest.mark.parametrize("first", [b"fine", b"\xff\xff\xff\xff"])
+def test_damage_after_the_last_value_is_found(keyproof, write, monkeypatch, first):
+    values = hand.sized(first) + b"".join(hand.sized(b"%012d" % row) for row in range(9000))
+    column = leaf("id", hand.BYTES, annotation=hand.UTF8)
+    elements = literal(values) + b"\0a"
+    write("t.parquet", packed_as(monkeypatch, column, 9001, values, elements))
+    run = keyproof.check("t.parquet", "--unique=id")
+    assert (run.status, "a page does not unpack" in run.stderr) == (2, True), run.stderr
