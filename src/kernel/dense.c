@@ -151,20 +151,25 @@ KP_WIDE static void mark(kp_dense *dense, lane *own, kp_keys *keys, const uint64
     for (size_t word = 0; word * 64 < keys->count; word++) {
         uint64_t taken = whole_keys(keys, word);
         for (size_t row = word * 64; row < KP_MIN(word * 64 + 64, keys->count); row++) {
-            __builtin_prefetch(&marks[places[row] != OUTSIDE ? places[row] / 64 : 0], 1);
+            if (places[row] == OUTSIDE) {
+                taken &= ~((uint64_t)1 << row % 64);
+                continue;
+            }
+            const size_t page = places[row] >> PAGE_BITS;
+            if (__builtin_expect(!is_marked[page], 0)) {
+                /* A fresh page that is read first is mapped twice. */
+                marks[page * PAGE_WORDS] = marks[page * PAGE_WORDS + PAGE_WORDS - 1] = 0;
+                is_marked[page] = true;
+            }
+            __builtin_prefetch(&marks[places[row] / 64], 1);
         }
         for (uint64_t rest = taken; rest != 0; rest &= rest - 1) {
             const uint64_t place = places[word * 64 + (size_t)__builtin_ctzll(rest)];
-            if (__builtin_expect(place == OUTSIDE, 0)) {
-                taken &= ~(rest & -rest);
-                continue;
-            }
             const uint64_t bit = (uint64_t)1 << (place % 64);
             if (__builtin_expect((marks[place / 64] & bit) != 0, 0)) {
                 note_repeats(dense, place / 64, bit);
             }
             marks[place / 64] |= bit;
-            is_marked[place >> PAGE_BITS] = true;
         }
         keys->kept.words[word] &= ~taken;
     }

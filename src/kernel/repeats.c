@@ -115,8 +115,7 @@ static bool grow_tallies(kp_repeat_search *search, size_t slots) {
 }
 
 /* Of a row whose fingerprint repeats. Gives its id, if its run knows that. */
-static inline kp_row_id note_row(kp_repeat_search *search, kp_run *run, size_t position) {
-    search->repeating += run != NULL;
+static inline kp_row_id note_row(const kp_repeat_search *search, kp_run *run, size_t position) {
     if (run == NULL || run->kind != KP_RUN_WIDE) {
         if (run != NULL && !__atomic_load_n(&run->is_doubted, __ATOMIC_RELAXED)) {
             __atomic_store_n(&run->is_doubted, true, __ATOMIC_RELAXED);
@@ -144,11 +143,16 @@ static inline bool tally_row(kp_repeat_search *search, uint64_t whole, kp_run *r
         search->tallies.count++;
         return true;
     }
+    const bool only_counts = search->rows == NULL && run != NULL && !search->is_narrow;
     if (own->count++ == 1) {
+        search->repeating += own->run != NULL;
         own->first_row = note_row(search, own->run, own->first_row);
     }
-    const kp_row_id row = note_row(search, run, position);
-    own->first_row = KP_MIN(own->first_row, row);
+    search->repeating += run != NULL;
+    if (!only_counts || run->lowest_row < own->first_row) {
+        const kp_row_id row = note_row(search, run, position);
+        own->first_row = KP_MIN(own->first_row, row);
+    }
     return true;
 }
 

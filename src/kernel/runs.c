@@ -106,11 +106,12 @@ static bool join_overflow(struct kp_open_run *open, bucket *buckets) {
     return true;
 }
 
-static kp_run_kind choose_kind(kp_runs *runs, const bucket *buckets) {
+static kp_run_kind choose_kind(kp_runs *runs, const bucket *buckets, bool is_last) {
     if (runs->watcher == NULL) {
         return KP_RUN_WIDE;
     }
-    for (size_t partition = 0; partition < KP_PARTITIONS / KP_WATCHED_ONE_IN; partition++) {
+    for (size_t partition = 0; !is_last && partition < KP_PARTITIONS / KP_WATCHED_ONE_IN;
+         partition++) {
         kp_watch_add(runs->watcher, buckets[partition].fingerprints, runs->open->sizes[partition]);
     }
     const kp_watch *watch = runs->watcher->watch;
@@ -170,22 +171,27 @@ KP_WIDE static void write_slices(const kp_run *run, const bucket *buckets, uint3
     }
 }
 
-static bool seal(kp_runs *runs) {
+static bool seal(kp_runs *runs, bool is_last) {
     struct kp_open_run *open = runs->open;
     bucket buckets[KP_PARTITIONS];
     uint32_t *starts = KP_NEW(&runs->index, uint32_t, KP_PARTITIONS + 1);
     if (starts == NULL || !join_overflow(open, buckets)) {
         return false;
     }
-    const kp_run_kind kind = choose_kind(runs, buckets);
+    const kp_run_kind kind = choose_kind(runs, buckets, is_last);
     for (size_t partition = 0; partition < KP_PARTITIONS; partition++) {
         starts[partition + 1] =
             starts[partition] + (uint32_t)words_for(kind, open->sizes[partition]);
     }
     uint32_t *words = kp_arena_aligned(&runs->bulk, starts[KP_PARTITIONS] * sizeof *words);
     const bool has_gaps = open->count < open->passed;
+    kp_row_id lowest_row = KP_NO_ROW;
+    for (size_t index = 0; index < open->stretches.count; index++) {
+        lowest_row = KP_MIN(lowest_row, open->stretches.items[index].row);
+    }
     const kp_run run = {
         kind,
+        .lowest_row = lowest_row,
         .words = words,
         .starts = starts,
         .passed = open->passed,
@@ -255,7 +261,7 @@ bool kp_runs_add(kp_runs *runs, const kp_keys *keys, const kp_batch *batch) {
     struct kp_open_run *open = runs->open;
     if ((open->passed + batch->count > KP_RUN_ROWS ||
          open->overflow_count + keys->kept_count > MOST_OVERFLOW) &&
-        !seal(runs)) {
+        !seal(runs, false)) {
         return false;
     }
     for (size_t row = 0; row < (batch->rows != NULL ? batch->count : 1); row++) {
@@ -277,7 +283,7 @@ static void free_open_run(kp_runs *runs) {
 }
 
 bool kp_runs_finish(kp_runs *runs) {
-    bool sealed = runs->open == NULL || runs->open->count == 0 || seal(runs);
+    bool sealed = runs->open == NULL || runs->open->count == 0 || seal(runs, true);
     free_open_run(runs);
     if (sealed && runs->spilled_count > 0) {
         sealed = spill(runs);

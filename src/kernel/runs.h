@@ -50,6 +50,7 @@ typedef struct kp_run {
     bool is_doubted;        /* a search has found a repeat in this narrow run */
     const uint32_t *words;  /* nothing once the run has spilled */
     const uint32_t *starts; /* of each slice in those, and one past the last */
+    kp_row_id lowest_row;   /* of those that passed */
     size_t passed;
     const uint64_t *kept; /* a bit for each position; NULL if all are set */
     const kp_stretch *stretches;

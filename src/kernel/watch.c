@@ -1,6 +1,7 @@
 #include "kernel/watch.h"
 
 enum {
+    SLOTS_A_PAGE = 1024,
     FEWEST_SLOTS = 1 << 14,
     MOST_SLOTS = 1 << 18,
     LEAST_HORIZON = 1 << 14,
@@ -20,6 +21,13 @@ void kp_watch_add(kp_watcher *watcher, const uint64_t *fingerprints, size_t coun
     kp_watch *watch = watcher->watch;
     uint32_t *slots = watch->slots;
     const size_t mask = watch->slot_count - 1;
+    /* A fresh page that is read first is mapped twice, and the second time stops all threads. */
+    for (size_t at = 0; watch->watched == 0 && at <= mask; at += SLOTS_A_PAGE) {
+        __atomic_store_n(&slots[at], 0, __ATOMIC_RELAXED);
+    }
+    for (size_t index = 0; index < count; index++) {
+        __builtin_prefetch(&slots[fingerprints[index] >> 32 & mask], 1);
+    }
     size_t repeats = 0;
     for (size_t index = 0; index < count; index++) {
         uint32_t *slot = &slots[fingerprints[index] >> 32 & mask];
