@@ -1,12 +1,11 @@
 /* Most fingerprints are unique, and a hash table would spend a mispredicted branch on many of them.
  * Two passes over the heads alone leave few for the table:
  *
- *   1. Each head sets two bits of a word in `seen`. One that finds both set is a suspect, and sets
+ *   1. Each head sets three bits of a word in `seen`. One that finds all set is a suspect, and sets
  *      a byte in `suspected`. Every second occurrence is a suspect.
  *   2. The fingerprints whose `suspected` byte is set, first occurrences too, are tallied.
  *
- * The two filters scatter the heads differently, so their false alarms are independent. An alarm
- * only costs time: the table compares fingerprints, and no repeat can miss it.
+ * An alarm only costs time: the table compares fingerprints, and no repeat can miss it.
  *
  * Search once the runs are finished. A search changes nothing of them but `is_doubted`, so threads
  * may take different partitions at once, each with its own kp_repeat_search. */
@@ -16,19 +15,21 @@
 
 enum {
     SEEN_BITS_PER_ROW = 12,
-    MOST_SEEN_WORDS = 1 << 20, /* a head has 20 bits beside the two that it sets */
+    MOST_SEEN_WORDS = 1 << 21,
     MOST_SUSPECTED = 1 << 22,
     FIRST_TALLIES = 1 << 10,
     SLICES_PREFETCHED = 4,
     HEADS_PREFETCHED = 176,
     HEADS_A_LINE = 16,
-    MATCHES_AT_ONCE = 256,
+    CHUNK = 1024,
+    MATCHES_AT_ONCE = 64,
 };
 
-typedef struct kp_match {
-    uint32_t slice;
-    uint32_t index;
-} match;
+/* A row of the portion. */
+typedef struct place {
+    const kp_slice *slice;
+    size_t index;
+} place;
 
 typedef struct kp_repeat_count {
     uint64_t fingerprint;
@@ -47,45 +48,59 @@ static size_t power_of_two_from(size_t least) {
     return power;
 }
 
-static inline size_t suspected_place(uint32_t head, size_t mask) {
-    return head * UINT64_C(0x9e3779b97f4a7c15) >> 40 & mask;
+static inline size_t suspected_place(uint32_t head, size_t size) {
+    return head >> (__builtin_clz((uint32_t)size) + 1);
 }
 
-/* Returns the number of suspects. */
-KP_WIDE static size_t mark_suspects(kp_repeat_search *search) {
-    uint64_t *restrict seen = search->seen.items;
-    uint8_t *restrict suspected = search->suspected.items;
-    uint32_t *restrict suspects = search->suspects.items;
-    const uint32_t seen_mask = (uint32_t)search->seen.count - 1;
-    const size_t suspected_mask = search->suspected.count - 1;
-    const kp_slice *slices = search->slices.portion.items;
-    const size_t slice_count = search->slices.portion.count;
-    size_t total = 0;
-    for (size_t number = 0; number < slice_count; number++) {
-        const kp_slice *ahead = &slices[KP_MIN(number + SLICES_PREFETCHED, slice_count - 1)];
-        for (size_t at = 0; at < KP_MIN(ahead->count, HEADS_PREFETCHED); at += HEADS_A_LINE) {
-            __builtin_prefetch(&ahead->heads[at]);
-        }
-        __builtin_prefetch(&ahead->heads[ahead->count - 1]);
-        const uint32_t *restrict heads = slices[number].heads;
-        const size_t end = slices[number].count;
-        size_t count = 0;
-#pragma GCC unroll 2
-        for (size_t index = 0; index < end; index++) {
-            const uint32_t head = heads[index];
-            uint64_t *word = &seen[head >> 6 & seen_mask];
-            const uint64_t before = *word;
-            *word = before | (uint64_t)1 << (head % 64) | (uint64_t)1 << (head >> 26);
-            if (__builtin_expect(*word == before, 0)) {
-                suspects[count++] = head;
+/* Copies up to CHUNK heads from `at` on, and moves past them. Slices are too short for loops that
+ * run at full speed. */
+static inline size_t take_chunk(const kp_slices *slices, place *at, uint32_t *heads, bool is_cold) {
+    const kp_slice *end = slices->portion.items + slices->portion.count;
+    size_t count = 0;
+    while (count < CHUNK && at->slice < end) {
+        if (is_cold && at->index == 0 && end - at->slice > SLICES_PREFETCHED) {
+            for (size_t ahead = 0; ahead < HEADS_PREFETCHED; ahead += HEADS_A_LINE) {
+                const kp_slice *later = at->slice + SLICES_PREFETCHED;
+                __builtin_prefetch(later->heads + KP_MIN(ahead, later->count - 1));
             }
         }
-        for (size_t index = 0; index < count; index++) {
-            suspected[suspected_place(suspects[index], suspected_mask)] = 1;
-        }
-        total += count;
+        const size_t taken = KP_MIN(at->slice->count - at->index, CHUNK - count);
+        memmove(heads + count, at->slice->heads + at->index, taken * sizeof *heads);
+        count += taken;
+        *at = at->index + taken < at->slice->count ? (place){at->slice, at->index + taken}
+                                                   : (place){at->slice + 1, 0};
     }
-    return total;
+    return count;
+}
+
+/* Says whether there is any suspect. */
+KP_WIDE static bool mark_suspects(kp_repeat_search *search) {
+    uint32_t *restrict seen = search->seen.items;
+    uint8_t *restrict suspected = search->suspected.items;
+    const uint32_t mask = (uint32_t)search->seen.count - 1;
+    const size_t suspected_size = search->suspected.count;
+    bool has_any = false;
+    uint32_t heads[CHUNK];
+    uint32_t words[CHUNK];
+    uint32_t bits[CHUNK];
+    place at = {search->slices.portion.items, 0};
+    for (size_t count; (count = take_chunk(&search->slices, &at, heads, true)) > 0;) {
+        for (size_t index = 0; index < count; index++) {
+            const uint32_t head = heads[index];
+            words[index] = head & mask;
+            bits[index] = 1U << (head >> 27) | 1U << (head >> 22) % 32 | 1U << (head >> 17) % 32;
+        }
+#pragma GCC unroll 4
+        for (size_t index = 0; index < count; index++) {
+            const uint32_t before = seen[words[index]];
+            seen[words[index]] = before | bits[index];
+            if (__builtin_expect((before | bits[index]) == before, 0)) {
+                suspected[suspected_place(heads[index], suspected_size)] = 1;
+                has_any = true;
+            }
+        }
+    }
+    return has_any;
 }
 
 static inline tally *find_tally(tally *tallies, size_t slots, uint64_t fingerprint) {
@@ -162,27 +177,25 @@ static bool tally_held(kp_repeat_search *search) {
     for (const kp_key_slot *slot;
          tallied &&
          (slot = kp_held_next(search->held, search->slices.partition, &cursor)) != NULL;) {
-        const size_t mask = search->suspected.count - 1;
-        search->suspected.items[suspected_place((uint32_t)slot->fingerprint, mask)] = 1;
+        search->suspected
+            .items[suspected_place((uint32_t)slot->fingerprint, search->suspected.count)] = 1;
         tallied = tally_row(search, slot->fingerprint, NULL, 0);
     }
     return tallied;
 }
 
 /* The rest of a fingerprint is not in the cache, so many are asked for before the first is used. */
-static bool tally_matches(kp_repeat_search *search, size_t count) {
-    const kp_slice *slices = search->slices.portion.items;
-    const match *matches = search->matches.items;
-    for (const match *next = matches; next < matches + count; next++) {
-        const kp_slice *slice = &slices[next->slice];
+static bool tally_matches(kp_repeat_search *search, const place *matches, size_t count) {
+    for (const place *next = matches; next < matches + count; next++) {
+        const kp_slice *slice = next->slice;
         const bool is_wide = slice->run->kind == KP_RUN_WIDE;
         __builtin_prefetch(slice->heads + slice->count + (is_wide ? next->index : 0));
         __builtin_prefetch(is_wide ? slice->heads + 2 * slice->count + next->index / 4
                                    : slice->heads + slice->count + slice->count / KP_NECKS_A_WORD);
     }
     bool tallied = true;
-    for (const match *next = matches; tallied && next < matches + count; next++) {
-        const kp_slice *slice = &slices[next->slice];
+    for (const place *next = matches; tallied && next < matches + count; next++) {
+        const kp_slice *slice = next->slice;
         tallied = tally_row(
             search, kp_slice_fingerprint(slice, search->slices.partition, next->index), slice->run,
             slice->run->kind == KP_RUN_WIDE ? kp_slice_position(slice, next->index) : 0);
@@ -191,27 +204,35 @@ static bool tally_matches(kp_repeat_search *search, size_t count) {
 }
 
 KP_WIDE static bool tally_suspected(kp_repeat_search *search) {
-    const uint8_t *restrict suspected = search->suspected.items;
-    const size_t mask = search->suspected.count - 1;
-    match *matches = search->matches.items;
-    size_t count = 0;
-    for (uint32_t number = 0; number < search->slices.portion.count; number++) {
-        const uint32_t *restrict heads = search->slices.portion.items[number].heads;
-        const uint32_t end = (uint32_t)search->slices.portion.items[number].count;
+    const uint8_t *suspected = search->suspected.items;
+    const size_t suspected_size = search->suspected.count;
+    uint32_t heads[CHUNK];
+    uint32_t found[CHUNK + 1];
+    place matches[CHUNK + MATCHES_AT_ONCE];
+    size_t match_count = 0;
+    place at = {search->slices.portion.items, 0};
+    place start = at;
+    for (size_t count; (count = take_chunk(&search->slices, &at, heads, false)) > 0; start = at) {
+        size_t found_count = 0;
 #pragma GCC unroll 4
-        for (uint32_t index = 0; index < end; index++) {
-            if (__builtin_expect(suspected[suspected_place(heads[index], mask)], 0)) {
-                matches[count++] = (match){number, index};
-            }
+        for (uint32_t index = 0; index < count; index++) {
+            found[found_count] = index;
+            found_count += suspected[suspected_place(heads[index], suspected_size)];
         }
-        if (count >= MATCHES_AT_ONCE) {
-            if (!tally_matches(search, count)) {
+        for (size_t index = 0, passed = 0; index < found_count; passed = found[index++]) {
+            for (start.index += found[index] - passed; start.index >= start.slice->count;) {
+                start.index -= start.slice++->count;
+            }
+            matches[match_count++] = start;
+        }
+        if (match_count >= MATCHES_AT_ONCE) {
+            if (!tally_matches(search, matches, match_count)) {
                 return false;
             }
-            count = 0;
+            match_count = 0;
         }
     }
-    return tally_matches(search, count);
+    return tally_matches(search, matches, match_count);
 }
 
 static bool report(kp_repeat_search *search, const tally *repeat) {
@@ -246,12 +267,9 @@ static bool report_tallies(kp_repeat_search *search) {
 }
 
 static bool clear_filters(kp_repeat_search *search, size_t rows) {
-    const size_t seen = power_of_two_from(KP_MIN(rows * SEEN_BITS_PER_ROW / 64, MOST_SEEN_WORDS));
+    const size_t seen = power_of_two_from(KP_MIN(rows * SEEN_BITS_PER_ROW / 32, MOST_SEEN_WORDS));
     const size_t suspected = power_of_two_from(KP_MIN(rows, MOST_SUSPECTED));
-    const size_t longest_slice = KP_MIN(rows, KP_RUN_ROWS);
-    if (!KP_RESERVE(search->seen, seen) || !KP_RESERVE(search->suspected, suspected) ||
-        !KP_RESERVE(search->suspects, longest_slice + 1) ||
-        !KP_RESERVE(search->matches, longest_slice + MATCHES_AT_ONCE)) {
+    if (!KP_RESERVE(search->seen, seen) || !KP_RESERVE(search->suspected, suspected)) {
         return false;
     }
     search->seen.count = seen;
@@ -270,12 +288,12 @@ bool kp_repeats_search(kp_repeat_search *search, size_t partition) {
     if (!clear_filters(search, slices->rows) || !tally_held(search)) {
         return false;
     }
-    size_t suspects = search->tallies.count + mark_suspects(search);
+    bool has_suspects = mark_suspects(search) || search->tallies.count > 0;
     while (loaded && !slices->is_whole && slices->portion.count > 0) {
         loaded = kp_slices_next(slices);
-        suspects += loaded ? mark_suspects(search) : 0;
+        has_suspects |= loaded && mark_suspects(search);
     }
-    if (!loaded || suspects == 0) {
+    if (!loaded || !has_suspects) {
         return loaded;
     }
     loaded = slices->is_whole || kp_slices_first(slices, partition);
@@ -290,8 +308,6 @@ void kp_repeat_search_free(kp_repeat_search *search) {
     free(search->repeated.items);
     free(search->seen.items);
     free(search->suspected.items);
-    free(search->suspects.items);
-    free(search->matches.items);
     free(search->tallies.items);
 }
 
