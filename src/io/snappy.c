@@ -17,7 +17,8 @@
 #include "base/vector.h"
 #include "base/wide.h"
 
-enum { STRIDE = 16, WORD = 8, LONGEST_SHORT_LITERAL = 60, LONGEST_PAIR = 64, WINDOW = 1024 };
+enum { STRIDE = 16, WORD = 8, WINDOW = 1024, ALIKE = 4, PATIENCE = 12 };
+enum { LONGEST_SHORT_LITERAL = 60, LONGEST_PAIR = 64 + 2 * STRIDE };
 enum { LITERAL, NEAR_COPY, COPY, FAR_COPY };
 
 /* A clone of KP_WIDE inlines nothing else. */
@@ -39,18 +40,19 @@ typedef uint64_t two_strides __attribute__((vector_size(2 * STRIDE), aligned(1),
 #define IS_NEAR(tag) (((tag)&3) == NEAR_COPY)
 #define LENGTH(tag) (IS_NEAR(tag) ? ((tag) >> 2 & 7) + 4 : ((tag) >> 2) + 1)
 #define HIGH_BITS(tag) (IS_NEAR(tag) ? (tag) >> 5 << 8 : 0)
-#define PAIR_MASK(tag) (IS_NEAR(tag) ? 0xff : ((tag)&0x83) == COPY ? 0xffff : 0)
+#define PAIR_MASK(tag) (IS_NEAR(tag) ? 0xff : ((tag)&3) == COPY ? 0xffff : 0)
 
 static const struct {
     uint32_t length[256];
     uint32_t high_bits[256]; /* of the offset */
-    uint32_t pair_mask[256]; /* of its other bits; none unless it is a copy of up to two strides */
+    uint32_t pair_mask[256]; /* of its other bits; none for a literal or a far copy */
 } tags = {EACH_TAG(LENGTH), EACH_TAG(HIGH_BITS), EACH_TAG(PAIR_MASK)};
 
 /* For each byte of the window, if a pair started there. */
 typedef struct pairs {
     _Alignas(64) uint8_t size[WINDOW]; /* in the input */
     uint8_t literal[WINDOW];           /* its length, of up to two strides; or 0 */
+    size_t patience;                   /* the tries at alike pairs that may still fail in a row */
 } pairs;
 
 typedef struct position {
@@ -65,6 +67,7 @@ INLINE uint64_t load(const uint8_t *bytes, size_t size) {
 }
 
 INLINE void measure(const uint8_t *restrict in, size_t count, pairs *restrict window) {
+    window->patience = PATIENCE;
     for (size_t at = 0; at < count; at++) {
         const uint8_t after_near = in[at + 2];
         const uint8_t after_other = in[at + 3];
@@ -82,29 +85,55 @@ INLINE size_t pair_offset(const uint8_t *in) {
     return ((uint32_t)load(in + 1, 2) & tags.pair_mask[*in]) | tags.high_bits[*in];
 }
 
+/* 0 when ALIKE more pairs of `size` bytes follow this one, and start with its `head` bytes. */
+INLINE size_t unlikeness(const uint8_t *in, size_t size, size_t head) {
+    uint64_t differences = 0;
+    for (size_t pair = 1; pair <= ALIKE; pair++) {
+        differences |= load(in + pair * size, sizeof(uint32_t)) ^ load(in, sizeof(uint32_t));
+    }
+    return differences << (64 - 8 * head);
+}
+
 /* Sorted or repeated numbers copy from the one before. That stays in a register here, since a load
  * must wait long for bytes that two stores have just written. */
-INLINE position take_numbers(const uint8_t *in, const pairs *window, uint8_t *out, position at,
+INLINE position take_numbers(const uint8_t *in, pairs *window, uint8_t *out, position at,
                              position end) {
     uint64_t last = load(out + at.made - WORD, WORD);
+    size_t patience = window->patience;
     do {
         const size_t literal = window->literal[at.taken];
         const size_t length = tags.length[in[at.taken]] + literal;
         const uint64_t kept = UINT64_MAX >> 8 * literal;
         const size_t turn = 8 * length % 64;
-        *(two_strides *)(out + at.made) = (two_strides){last, last, last, last};
-        at.taken += window->size[at.taken];
+        const size_t size = window->size[at.taken];
+        patience -= patience > 0;
+        /* Close numbers differ only in their lowest bytes, so one pair is like the next. */
+        while (patience > 0 &&
+               (unlikeness(in + at.taken, size, size - literal) | (length ^ WORD)) == 0 &&
+               literal > 0 && at.taken + ALIKE * size < end.taken &&
+               at.made + (size_t)ALIKE * WORD < end.made) {
+            patience = PATIENCE;
+            for (size_t pair = 0; pair < ALIKE; pair++, at.made += WORD) {
+                at.taken += size;
+                last = (last & kept) | (load(in + at.taken - WORD, WORD) & ~kept);
+                __builtin_memcpy(out + at.made, &last, WORD);
+            }
+        }
+        two_strides *copies = (two_strides *)(out + at.made);
+        copies[0] = copies[1] = (two_strides){last, last, last, last};
+        at.taken += size;
         at.made += length;
         last = ((last >> turn | last << (-turn % 64)) & kept) |
                (load(in + at.taken - WORD, WORD) & ~kept);
         __builtin_memcpy(out + at.made - WORD, &last, WORD);
     } while (at.taken < end.taken && at.made < end.made && pair_offset(in + at.taken) == WORD &&
              window->literal[at.taken] < WORD);
+    window->patience = patience;
     return at;
 }
 
 /* Stops at an element that is no such pair. A word before `in` may be read. */
-INLINE position take_pairs(const uint8_t *in, const pairs *window, uint8_t *out, position at,
+INLINE position take_pairs(const uint8_t *in, pairs *window, uint8_t *out, position at,
                            position end) {
     while (at.taken < end.taken && at.made < end.made) {
         const size_t offset = pair_offset(in + at.taken);
@@ -122,7 +151,9 @@ INLINE position take_pairs(const uint8_t *in, const pairs *window, uint8_t *out,
         }
         MOVE(one_stride, out + at.made, out + at.made - offset);
         if (__builtin_expect(length > STRIDE, 0)) {
-            MOVE(one_stride, out + at.made + STRIDE, out + at.made + STRIDE - offset);
+            for (size_t done = STRIDE; done < length; done += STRIDE) {
+                MOVE(one_stride, out + at.made + done, out + at.made + done - offset);
+            }
         }
         at.taken += window->size[at.taken];
         MOVE(two_strides, out + at.made + length, in + at.taken - literal);
@@ -159,7 +190,9 @@ INLINE bool take_element(const uint8_t *in, uint8_t *out, position *at, size_t *
     for (size_t done = 0; done < length && offset >= STRIDE; done += STRIDE) {
         MOVE(one_stride, to + done, to + done - offset);
     }
-    if (offset < STRIDE) {
+    if (offset == 1) {
+        __builtin_memset(to, to[-1], 4 * STRIDE);
+    } else if (offset < STRIDE) {
         const one_stride pattern = *(const one_stride *)(to - offset);
         for (size_t done = 0; done < length; done += offset) {
             *(one_stride *)(to + done) = pattern;
@@ -177,6 +210,7 @@ KP_WIDE static size_t take_all(kp_snappy *stream, const uint8_t *in, position en
     position at = {0, stream->made};
     size_t literal_left = stream->literal_left;
     pairs window;
+    window.patience = 0;
     size_t first = 0;
     size_t count = 0; /* of the window's bytes, from that one */
     while (at.taken < end.taken && at.made < end.made) {

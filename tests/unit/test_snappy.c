@@ -58,6 +58,13 @@ static void make(sample *own, uint64_t *seed) {
         }
         const size_t offset = has_numbers && !one_in(seed, 10) ? 8 : 1 + below(seed, farthest);
         put_copy(own, 1 + below(seed, longest_copy), KP_MIN(offset, own->size), seed);
+        const size_t changed = below(seed, 4);
+        for (size_t left = has_numbers && own->size >= 8 ? below(seed, 12) : 0; left > 0; left--) {
+            put_copy(own, 8 - changed, 8, seed);
+            if (changed > 0) {
+                put_literal(own, changed, seed);
+            }
+        }
     }
 }
 
