@@ -48,6 +48,20 @@ static kp_status open_local(const kp_source *source, size_t file, kp_access acce
     return status;
 }
 
+/* A table may have a million such files, so only a name that says so makes one packed. */
+bool kp_plain_file_input(const kp_source *source, size_t file, kp_input *input) {
+    const char *path = source->files[file];
+    struct stat state;
+    const bool is_found = source->setup.roots == NULL && !kp_is_url(path) &&
+                          !kp_is_named_packed(path) && kp_archive_holding(source, path) == NULL &&
+                          strcmp(path, "-") != 0 && stat(path, &state) == 0 &&
+                          S_ISREG(state.st_mode);
+    if (is_found) {
+        *input = kp_input_of_file(path, path, NULL, &state);
+    }
+    return is_found;
+}
+
 kp_status kp_file_input(kp_source *source, size_t file, kp_access access, kp_spool *spool,
                         kp_input *input, kp_error *error) {
     const char *path = source->files[file];
@@ -56,11 +70,7 @@ kp_status kp_file_input(kp_source *source, size_t file, kp_access access, kp_spo
     if (kp_is_fetched(source, path) && access.is_in_ranges) {
         return kp_object_input(source, file, input, error);
     }
-    /* A table may have a million such files, so only a name that says so makes one packed. */
-    struct stat state;
-    if (access.is_in_ranges && source->setup.roots == NULL && !kp_is_named_packed(path) &&
-        !is_member && strcmp(path, "-") != 0 && stat(path, &state) == 0 && S_ISREG(state.st_mode)) {
-        *input = kp_input_of_file(path, name, NULL, &state);
+    if (access.is_in_ranges && kp_plain_file_input(source, file, input)) {
         return KP_OK;
     }
     const uint64_t start = spool->size;

@@ -15,4 +15,7 @@ typedef struct kp_access {
 KP_MUST_CHECK kp_status kp_file_input(kp_source *source, size_t file, kp_access access,
                                       kp_spool *spool, kp_input *input, kp_error *error);
 
+/* Likewise in ranges, for any thread, if it is a file on a disk that needs nothing more. */
+bool kp_plain_file_input(const kp_source *source, size_t file, kp_input *input);
+
 #endif

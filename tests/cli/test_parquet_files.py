@@ -433,6 +433,16 @@ def test_bombs_stay_within_the_memory_limit(check, name):
     assert_refused(check(content, "--unique=id", "--memory-limit=64MB"), cause)
 
 
+def test_many_footers_are_taken_in_order(keyproof, write):
+    for number in range(150):
+        write(f"{number:03}.parquet", ids([number % 149]))
+    run = keyproof.check("*.parquet", "--unique=id")
+    assert (run.status, "000.parquet" in run.stdout, "149.parquet" in run.stdout) == (1, True, True)
+    for number in (140, 131):
+        write(f"{number}.parquet", ids([number])[:-1])
+    assert_refused(keyproof.check("*.parquet", "--unique=id"), "131.parquet is not a whole")
+
+
 def test_endless_array_is_not_walked(check):
     more = Page(MOST, b"", hand.PLAIN, hand.run(1, MOST), hand.run(1, MOST))
     content = parquet_file([BOMBS["levels"][0]], (1, [ENDLESS] + [more] * 999))

@@ -1,24 +1,67 @@
 #include "formats/parquet/parquet.h"
 
 #include "base/memory.h"
+#include "base/workers.h"
 #include "formats/parquet/files.h"
 #include "model/location.h"
 #include "source/file_input.h"
 #include "source/files.h"
 #include "source/foreign.h"
 
+#include <stdatomic.h>
 #include <unistd.h>
+
+enum { LEAST_SHARED_FILES = 16, FILES_AT_ONCE = 128 };
+
+/* What a file's footer says, in buffers that serve again. */
+typedef struct description {
+    kp_footer footer;
+    kp_row_groups groups;
+    kp_buffer signature;
+    bool is_ready;  /* a worker has read it */
+    kp_input input; /* if so */
+} description;
 
 typedef struct opening {
     kp_source *source;
     kp_parquet_files *files;
     kp_input_reader reader;
-    kp_footer footer;
-    kp_buffer signature;
+    description *described; /* `at_once` for workers, and one for a file that is read in its turn */
+    size_t at_once;
+    atomic_size_t next; /* for workers to describe, before `end` */
+    size_t end;
+    kp_footer last;        /* only its numbers */
     kp_text_index schemas; /* by signature */
     size_t kept_bytes;     /* of row groups' entries */
     size_t located;        /* files */
 } opening;
+
+static kp_status describe(kp_input_reader *reader, const kp_input *input, size_t most_bytes,
+                          description *own, kp_error *error) {
+    own->groups.count = own->signature.size = 0;
+    KP_TRY(kp_footer_read(reader, input, most_bytes, &own->footer, &own->groups, error));
+    kp_schema_add_signature(&own->signature, &own->footer);
+    KP_TRY_ALLOC(!own->signature.failed, error);
+    return KP_OK;
+}
+
+/* Workers take the plain files with small footers. Any other is left to its turn, so that faults
+ * are found in the files' order. */
+static kp_status describe_plain_files(void *context, size_t worker, kp_error *error) {
+    (void)worker, (void)error;
+    opening *job = context;
+    const size_t most_bytes =
+        KP_MIN(kp_memory_for_reading(job->source->setup.memory_limit) / 16 / FILES_AT_ONCE, KP_MB);
+    kp_input_reader reader = {0};
+    kp_error ignored = {0};
+    for (size_t file = job->next++; file < job->end; file = job->next++) {
+        description *own = &job->described[file % job->at_once];
+        own->is_ready = kp_plain_file_input(job->source, file, &own->input) &&
+                        describe(&reader, &own->input, most_bytes, own, &ignored) == KP_OK;
+    }
+    kp_input_reader_close(&reader);
+    return KP_OK;
+}
 
 /* Where reads wait for a server, the files after this one are found too, and their footers sent
  * for. */
@@ -35,18 +78,15 @@ static kp_status locate(opening *job, size_t file, kp_error *error) {
         job->files->ahead = KP_MAX(job->files->ahead, input->ahead);
     }
     for (size_t next = file; next < job->located; next++) {
-        KP_TRY(kp_footer_expect_like(&job->footer, &facts[next].input, error));
+        KP_TRY(kp_footer_expect_like(&job->last, &facts[next].input, error));
     }
     return KP_OK;
 }
 
-static kp_status find_schema(opening *job, size_t file, size_t *schema, kp_error *error) {
+static kp_status find_schema(opening *job, size_t file, kp_text signature, size_t *schema,
+                             kp_error *error) {
     kp_parquet_files *files = job->files;
     kp_arena *arena = &job->source->arena;
-    job->signature.size = 0;
-    kp_schema_add_signature(&job->signature, &job->footer);
-    KP_TRY_ALLOC(!job->signature.failed, error);
-    kp_text signature = kp_buffer_text(&job->signature);
     *schema = kp_text_index_find(&job->schemas, signature);
     if (*schema != KP_NOT_INDEXED) {
         return KP_OK;
@@ -67,40 +107,38 @@ static kp_status find_schema(opening *job, size_t file, size_t *schema, kp_error
 }
 
 /* Their entries are kept while there is room to spare, and else read again with each group. */
-static bool keep_row_groups(opening *job, size_t file, size_t first) {
-    kp_row_groups *groups = &job->files->groups;
-    for (kp_row_group *group = groups->items + first; group < groups->items + groups->count;
-         group++) {
+static bool keep_row_groups(opening *job, size_t file, const kp_row_groups *groups) {
+    for (size_t index = 0; index < groups->count; index++) {
+        kp_row_group *group = &groups->items[index];
         group->file = file;
         job->kept_bytes += group->entry.size;
         const bool has_room =
             job->kept_bytes <= kp_memory_for_reading(job->source->setup.memory_limit) / 16;
         group->entry.data = has_room ? kp_arena_text(&job->source->arena, group->entry) : NULL;
-        if (has_room && group->entry.data == NULL) {
+        if ((has_room && group->entry.data == NULL) || !KP_PUSH(job->files->groups, *group)) {
             return false;
         }
     }
     return true;
 }
 
-static kp_status count_live_rows(const opening *job, size_t file, kp_error *error) {
+static kp_status count_live_rows(const opening *job, size_t file, uint64_t rows, kp_error *error) {
     const kp_parquet_table *table = job->files->table;
     const kp_parquet_file *listed = table != NULL ? &table->files[file] : &(kp_parquet_file){0};
-    if (listed->deleted_count > 0 &&
-        listed->deleted[listed->deleted_count - 1] >= job->footer.rows) {
+    if (listed->deleted_count > 0 && listed->deleted[listed->deleted_count - 1] >= rows) {
         return KP_FAIL(error, KP_ERROR_DATA,
                        "its table deletes rows that it doesn't have; restore the file");
     }
-    job->source->file_rows[file] = job->footer.rows - listed->deleted_count;
+    job->source->file_rows[file] = rows - listed->deleted_count;
     return KP_OK;
 }
 
-static kp_status add_file(opening *job, size_t file, size_t first_group, kp_error *error) {
+static kp_status add_file(opening *job, size_t file, const description *own, kp_error *error) {
     kp_source *source = job->source;
     kp_parquet_files *files = job->files;
     kp_file_facts *facts = &files->facts[file];
-    const kp_footer *footer = &job->footer;
-    KP_TRY(find_schema(job, file, &facts->schema, error));
+    const kp_footer *footer = &own->footer;
+    KP_TRY(find_schema(job, file, kp_buffer_text(&own->signature), &facts->schema, error));
     if (footer->rows > 0 && footer->chunk_count != files->roots.items[facts->schema].leaf_count) {
         return KP_FAIL_DAMAGED(error, "its row groups don't have the columns of its schema");
     }
@@ -114,29 +152,43 @@ static kp_status add_file(opening *job, size_t file, size_t first_group, kp_erro
         facts->calendar.zone.data = kp_arena_text(&source->arena, footer->calendar.zone);
         KP_TRY_ALLOC(facts->calendar.zone.data, error);
     }
-    KP_TRY_ALLOC(files->groups.count == first_group || keep_row_groups(job, file, first_group),
-                 error);
-    return count_live_rows(job, file, error);
+    KP_TRY_ALLOC(keep_row_groups(job, file, &own->groups), error);
+    return count_live_rows(job, file, footer->rows, error);
+}
+
+static kp_status describe_and_add(opening *job, size_t file, description *own, kp_error *error) {
+    kp_input *input = &job->files->facts[file].input;
+    if (own->is_ready) {
+        *input = own->input;
+        job->located = KP_MAX(job->located, file + 1);
+    } else {
+        KP_TRY(locate(job, file, error));
+        const size_t most_bytes = kp_memory_for_reading(job->source->setup.memory_limit) / 4;
+        const kp_status status = describe(&job->reader, input, most_bytes, own, error);
+        KP_TRY(status == KP_ERROR_DATA ? kp_refuse_foreign_input(input, error) : KP_OK);
+        KP_TRY(status);
+    }
+    job->last = own->footer;
+    const kp_status status = add_file(job, file, own, error);
+    if (status == KP_ERROR_DATA) {
+        kp_error_prefix(error, "can't read %s: ", input->name);
+    }
+    return status;
 }
 
 static kp_status add_files(opening *job, kp_error *error) {
     kp_source *source = job->source;
+    description *in_turn = &job->described[job->at_once];
     for (size_t file = 0; file < source->file_count; file++) {
-        kp_input *input = &job->files->facts[file].input;
         KP_TRY(kp_source_poll(source, error));
-        KP_TRY(locate(job, file, error));
-        kp_row_groups *groups = &job->files->groups;
-        const size_t first_group = groups->count;
-        kp_status status = kp_footer_read(&job->reader, input,
-                                          kp_memory_for_reading(source->setup.memory_limit) / 4,
-                                          &job->footer, groups, error);
-        KP_TRY(status == KP_ERROR_DATA ? kp_refuse_foreign_input(input, error) : KP_OK);
-        KP_TRY(status);
-        status = add_file(job, file, first_group, error);
-        if (status == KP_ERROR_DATA) {
-            kp_error_prefix(error, "can't read %s: ", input->name);
+        if (file % job->at_once == 0 && job->at_once >= LEAST_SHARED_FILES) {
+            job->next = file;
+            job->end = KP_MIN(file + job->at_once, source->file_count);
+            const size_t threads = kp_threads_for(source, (job->end - file) / 8);
+            KP_TRY(kp_workers_run(threads, describe_plain_files, job, error));
         }
-        KP_TRY(status);
+        description *shared = &job->described[file % job->at_once];
+        KP_TRY(describe_and_add(job, file, shared->is_ready ? shared : in_turn, error));
     }
     return KP_OK;
 }
@@ -167,12 +219,18 @@ kp_status kp_parquet_files_open(kp_source *source, const kp_parquet_table *table
                                         kp_memory_for_reading(source->setup.memory_limit) / 64}};
     source->methods = &methods;
     source->state = files;
-    opening job = {.source = source, .files = files};
+    opening job = {source, files, .at_once = KP_MIN(source->file_count, FILES_AT_ONCE)};
+    job.described = calloc(job.at_once + 1, sizeof(description));
+    KP_TRY_ALLOC(job.described, error);
     const kp_status status =
         table == NULL || table->file_count > 0 ? add_files(&job, error) : KP_OK;
     kp_input_reader_close(&job.reader);
-    kp_buffer_free(&job.footer.bytes);
-    kp_buffer_free(&job.signature);
+    for (description *own = job.described; own <= job.described + job.at_once; own++) {
+        kp_buffer_free(&own->footer.bytes);
+        kp_buffer_free(&own->signature);
+        free(own->groups.items);
+    }
+    free(job.described);
     kp_text_index_free(&job.schemas);
     return status;
 }
