@@ -23,7 +23,7 @@ static void put(sample *own, size_t number, size_t bytes) {
 }
 
 static void put_literal(sample *own, size_t length, uint64_t *seed) {
-    const size_t bytes = length > 60 || one_in(seed, 50) ? 1 + (length > 256) + below(seed, 3) : 0;
+    const size_t bytes = length > 60 || one_in(seed, 50) ? 1 + below(seed, 3) + (length > 256) : 0;
     put(own, (bytes > 0 ? 59 + bytes : length - 1) << 2, 1);
     put(own, length - 1, bytes);
     for (size_t at = 0; at < length; at++) {
