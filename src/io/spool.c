@@ -2,6 +2,7 @@
 
 #include "base/temp_file.h"
 #include "base/vector.h"
+#include "io/appender.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -16,6 +17,7 @@ enum { PIECE_SIZE = 128 * 1024, MOST_SWELLING = 100 };
 typedef struct transfer {
     kp_spool *spool;
     kp_decompressor *input;
+    kp_appender *output;
     const char *name;
     const char *encoding;
     iconv_t converter; /* only with an encoding */
@@ -25,21 +27,39 @@ typedef struct transfer {
     uint64_t next_look;
     size_t pending; /* bytes of `raw` not yet passed on */
     char raw[PIECE_SIZE];
-    char converted[PIECE_SIZE];
 } transfer;
 
-kp_status kp_spool_append(kp_spool *spool, const char *bytes, size_t size, const char *name,
-                          kp_error *error) {
+static kp_status fail_to_copy(const kp_spool *spool, const char *name, kp_error *error) {
+    return KP_FAIL_ERRNO(
+        error, "can't copy %s to a temporary file in %s (--temp-dir names another folder)", name,
+        spool->folder);
+}
+
+static bool open_spool(kp_spool *spool) {
     if (spool->descriptor < 0) {
         spool->descriptor = kp_temp_file_open(spool->folder);
     }
-    if (spool->descriptor < 0 || !kp_write_all(spool->descriptor, bytes, size)) {
-        return KP_FAIL_ERRNO(
-            error, "can't copy %s to a temporary file in %s (--temp-dir names another folder)",
-            name, spool->folder);
+    return spool->descriptor >= 0;
+}
+
+kp_status kp_spool_append(kp_spool *spool, const char *bytes, size_t size, const char *name,
+                          kp_error *error) {
+    if (!open_spool(spool) || !kp_write_all(spool->descriptor, bytes, size)) {
+        return fail_to_copy(spool, name, error);
     }
     spool->size += size;
     return KP_OK;
+}
+
+/* Those that were put in the output's room. */
+static kp_status add_bytes(transfer *copy, size_t size, kp_error *error) {
+    copy->spool->size += size;
+    return kp_appender_add(copy->output, size) ? KP_OK
+                                               : fail_to_copy(copy->spool, copy->name, error);
+}
+
+static kp_status flush(const transfer *copy, kp_error *error) {
+    return kp_appender_flush(copy->output) ? KP_OK : fail_to_copy(copy->spool, copy->name, error);
 }
 
 static kp_status misencoded(const transfer *copy, kp_error *error) {
@@ -53,15 +73,15 @@ static kp_status convert(transfer *copy, kp_error *error) {
     char *in = copy->raw;
     char **from = copy->pending > 0 ? &in : NULL;
     for (int cause = E2BIG; cause == E2BIG;) {
-        char *out = copy->converted;
-        size_t capacity = sizeof copy->converted;
+        size_t capacity = 0;
+        char *const room = kp_appender_room(copy->output, &capacity);
+        char *out = room;
         cause =
             iconv(copy->converter, from, &copy->pending, &out, &capacity) == (size_t)-1 ? errno : 0;
         if (cause == EILSEQ) {
             return misencoded(copy, error);
         }
-        KP_TRY(kp_spool_append(copy->spool, copy->converted, sizeof copy->converted - capacity,
-                               copy->name, error));
+        KP_TRY(add_bytes(copy, (size_t)(out - room), error));
     }
     memmove(copy->raw, in, copy->pending);
     return KP_OK;
@@ -76,26 +96,29 @@ static kp_status vet(transfer *copy, kp_error *error) {
         return KP_OK;
     }
     copy->next_look = 2 * size;
+    KP_TRY(flush(copy, error));
     return own->look(own->context, error);
 }
 
 static kp_status copy_all(transfer *copy, kp_error *error) {
     for (;;) {
         size_t got = 0;
-        KP_TRY(kp_decompressor_read(copy->input, copy->raw + copy->pending,
-                                    sizeof copy->raw - copy->pending, &got, error));
+        size_t capacity = sizeof copy->raw - copy->pending;
+        char *const fresh = copy->encoding != NULL ? copy->raw + copy->pending
+                                                   : kp_appender_room(copy->output, &capacity);
+        KP_TRY(kp_decompressor_read(copy->input, fresh, KP_MIN(capacity, (size_t)PIECE_SIZE), &got,
+                                    error));
         if (got == 0 && copy->pending > 0) {
             return misencoded(copy, error);
         }
         copy->bytes_read += got;
-        const char *fresh = copy->raw + copy->pending;
         const bool ends_line = memchr(fresh, '\n', got) != NULL || memchr(fresh, '\r', got) != NULL;
         copy->line_size = ends_line ? 0 : copy->line_size + got;
         if (copy->encoding != NULL) {
             copy->pending += got;
             KP_TRY(convert(copy, error));
         } else {
-            KP_TRY(kp_spool_append(copy->spool, copy->raw, got, copy->name, error));
+            KP_TRY(add_bytes(copy, got, error));
         }
         if (got == 0) {
             return KP_OK;
@@ -119,6 +142,9 @@ static kp_status convert_all(transfer *copy, kp_error *error) {
 
 kp_status kp_spool_add(kp_spool *spool, kp_stream input, const char *name, const char *encoding,
                        kp_error *error) {
+    if (!open_spool(spool)) {
+        return fail_to_copy(spool, name, error);
+    }
     transfer *copy = calloc(1, sizeof *copy);
     KP_TRY_ALLOC(copy, error);
     copy->spool = spool;
@@ -127,9 +153,15 @@ kp_status kp_spool_add(kp_spool *spool, kp_stream input, const char *name, const
     copy->input = kp_decompressor_new(input, name, spool->memory_limit);
     copy->name = name;
     copy->encoding = encoding;
-    const kp_status status = copy->input == NULL ? KP_FAIL_MEMORY(error)
-                             : encoding != NULL  ? convert_all(copy, error)
-                                                 : copy_all(copy, error);
+    copy->output = kp_appender_new(spool->descriptor, spool->may_use_thread);
+    kp_status status = copy->input == NULL || copy->output == NULL ? KP_FAIL_MEMORY(error)
+                       : encoding != NULL                          ? convert_all(copy, error)
+                                                                   : copy_all(copy, error);
+    /* Even after a failure, the file must have the spool's size. */
+    if (copy->output != NULL && !kp_appender_flush(copy->output)) {
+        status = fail_to_copy(spool, name, error);
+    }
+    kp_appender_free(copy->output);
     kp_decompressor_free(copy->input);
     free(copy);
     return status;

@@ -20,6 +20,7 @@ typedef struct kp_spool {
     uint64_t size;
     kp_spool_vet vet;
     size_t memory_limit; /* for unpacking */
+    bool may_use_thread; /* to write, while the caller unpacks */
 } kp_spool;
 
 /* Appends all that is left in `input` to the spool, unpacked and as UTF-8. */

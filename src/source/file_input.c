@@ -75,6 +75,7 @@ kp_status kp_file_input(kp_source *source, size_t file, kp_access access, kp_spo
     }
     const uint64_t start = spool->size;
     spool->memory_limit = kp_memory_for_reading(source->setup.memory_limit);
+    spool->may_use_thread = source->setup.threads > 1;
     kp_input found = {0};
     KP_TRY(is_member         ? copy_member(source, path, access.encoding, spool, error)
            : kp_is_url(path) ? kp_download(source, file, access.encoding, spool, error)
