@@ -4,6 +4,8 @@ import bz2
 import gzip
 import json
 import lzma
+import random
+import zlib
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -119,6 +121,36 @@ def test_gzip_members_may_end_anywhere_in_a_read(keyproof, write):
         assert "cut short" in keyproof.check("t.csv.gz", "--no-header", "--unique=_c0").stderr
     write("t.csv.gz", whole[:-8] + bytes(4) + whole[-4:])
     assert "checksum" in keyproof.check("t.csv.gz", "--no-header", "--unique=_c0").stderr
+
+
+def test_a_long_gzip_member_may_have_blocks_of_every_kind(keyproof, write):
+    """Its start is of the kind that takes our own inflater, which the later members then get."""
+    chance = random.Random(1)
+
+    def lines(count):
+        return b"".join(b"%x,placed\n" % chance.getrandbits(80) for _ in range(count))
+
+    parts = [(lines(12_000), 6, zlib.Z_DEFAULT_STRATEGY), (lines(4000), 0, zlib.Z_DEFAULT_STRATEGY)]
+    parts += [(lines(3000), 9, kind) for kind in (zlib.Z_FIXED, zlib.Z_HUFFMAN_ONLY, zlib.Z_RLE)]
+    parts += [(b"a,b\n" * 50_000, 9, zlib.Z_DEFAULT_STRATEGY)]
+    first = b"\x1f\x8b\x08" + bytes(7)
+    for index, (part, level, strategy) in enumerate(parts, 1):
+        packer = zlib.compressobj(level, wbits=-15, strategy=strategy)
+        first += packer.compress(part)
+        first += packer.flush(zlib.Z_FINISH if index == len(parts) else zlib.Z_SYNC_FLUSH)
+    text = b"".join(part for part, _, _ in parts)
+    first += zlib.crc32(text).to_bytes(4, "little") + len(text).to_bytes(4, "little")
+
+    def check(content):
+        return keyproof.check(write("t.csv.gz", content), "--no-header", "--unique=_c0")
+
+    rest = b"".join(gzip.compress(lines(count)) for count in (12_000, 0, 5))
+    assert counts(check(first + rest)) == (87_005, 50_000)
+    for cut in (1, 8, 9, 300, len(first) // 2):
+        assert "cut short" in check(first[:-cut]).stderr
+    for at in (-1, -5):
+        assert "checksum" in check(first[:at] + bytes([first[at] ^ 1]) + first[at:][1:]).stderr
+    assert "damaged" in check(first + b"and some text after it").stderr
 
 
 @pytest.mark.parametrize("ending", PACKERS)
