@@ -4,7 +4,7 @@
  *                     bitmap, the frequent table, the held keys if most rows repeat, the runs
  *     OVERLAPS        rows of spans that overlap go to the rest of those
  *     DENSE_REPEATS   if a bit was set twice, the rows with those keys go to the last three
- *     WIDENING        rows of narrow runs go to wide ones, if that spares the next read
+ *     WIDENING        rows of narrow runs go to wide ones, if that makes the next read smaller
  *     CONFIRMING      the keys of rows whose fingerprints may repeat become candidates
  *
  * Invariants: after DENSE_REPEATS, each row that shares its key is held or in just one run, or else
@@ -202,16 +202,13 @@ static kp_status want_dense_repeats(kp_duplicates *duplicates, files all, kp_err
     return KP_OK;
 }
 
-/* Repeats that were seen late leave a few narrow runs, which alone keep the search from being
- * exact. */
 static kp_status want_narrow_runs(kp_duplicates *duplicates, files all, kp_error *error) {
     kp_search *search = &duplicates->search;
     kp_dense_free(duplicates->dense);
     duplicates->dense = NULL;
     KP_TRY(kp_search_gather(search, error));
-    const bool widens = search->is_exact && search->rows[KP_RUN_NARROW] > 0 &&
-                        kp_watch_has_seen_repeats(&duplicates->watch) &&
-                        search->rows[KP_RUN_NARROW] <= search->rows[KP_RUN_WIDE];
+    const bool widens =
+        kp_search_prefers_wide(search, kp_watch_has_seen_repeats(&duplicates->watch));
     KP_TRY(widens ? make_set(&duplicates->wanted, all, error) : KP_OK);
     for (size_t worker = 0; widens && worker < search->setup.threads; worker++) {
         kp_runs_widen(&search->lanes[worker].runs, &duplicates->wanted);

@@ -22,6 +22,9 @@ enum {
     HEADS_PREFETCHED = 176,
     HEADS_A_LINE = 16,
     CHUNK = 1024,
+    WORDS_AHEAD = 48,
+    MOST_CACHED_WORDS = 1 << 16,
+    SUSPECTED_FOR_A_SUSPECT = 48,
     MATCHES_AT_ONCE = 64,
 };
 
@@ -49,7 +52,7 @@ static size_t power_of_two_from(size_t least) {
 }
 
 static inline size_t suspected_place(uint32_t head, size_t size) {
-    return head >> (__builtin_clz((uint32_t)size) + 1);
+    return head >> 10 & (size - 1);
 }
 
 /* Copies up to CHUNK heads from `at` on, and moves past them. Slices are too short for loops that
@@ -65,7 +68,10 @@ static inline size_t take_chunk(const kp_slices *slices, place *at, uint32_t *he
             }
         }
         const size_t taken = KP_MIN(at->slice->count - at->index, CHUNK - count);
-        memmove(heads + count, at->slice->heads + at->index, taken * sizeof *heads);
+        const uint32_t *from = at->slice->heads + at->index;
+        for (size_t done = 0; done < taken; done += KP_SLICE_PADDING) {
+            memcpy(heads + count + done, from + done, KP_SLICE_PADDING * sizeof *heads);
+        }
         count += taken;
         *at = at->index + taken < at->slice->count ? (place){at->slice, at->index + taken}
                                                    : (place){at->slice + 1, 0};
@@ -73,15 +79,15 @@ static inline size_t take_chunk(const kp_slices *slices, place *at, uint32_t *he
     return count;
 }
 
-/* Says whether there is any suspect. */
-KP_WIDE static bool mark_suspects(kp_repeat_search *search) {
+KP_WIDE static void mark_portion(kp_repeat_search *search) {
     uint32_t *restrict seen = search->seen.items;
     uint8_t *restrict suspected = search->suspected.items;
     const uint32_t mask = (uint32_t)search->seen.count - 1;
     const size_t suspected_size = search->suspected.count;
-    bool has_any = false;
-    uint32_t heads[CHUNK];
-    uint32_t words[CHUNK];
+    size_t suspects = 0;
+    const bool is_large = mask >= MOST_CACHED_WORDS;
+    uint32_t heads[CHUNK + KP_SLICE_PADDING];
+    uint32_t words[CHUNK + WORDS_AHEAD] = {0};
     uint32_t bits[CHUNK];
     place at = {search->slices.portion.items, 0};
     for (size_t count; (count = take_chunk(&search->slices, &at, heads, true)) > 0;) {
@@ -92,15 +98,31 @@ KP_WIDE static bool mark_suspects(kp_repeat_search *search) {
         }
 #pragma GCC unroll 4
         for (size_t index = 0; index < count; index++) {
+            if (is_large) {
+                __builtin_prefetch(&seen[words[index + WORDS_AHEAD]], 1);
+            }
             const uint32_t before = seen[words[index]];
             seen[words[index]] = before | bits[index];
             if (__builtin_expect((before | bits[index]) == before, 0)) {
                 suspected[suspected_place(heads[index], suspected_size)] = 1;
-                has_any = true;
+                suspects++;
             }
         }
     }
-    return has_any;
+    search->suspects += suspects;
+}
+
+/* Halves it while it is large and sparse, to fit the cache. */
+KP_WIDE static void fold_suspected(kp_repeat_search *search) {
+    const size_t least = KP_MAX(search->suspects * SUSPECTED_FOR_A_SUSPECT, MOST_CACHED_WORDS);
+    while (search->suspected.count / 2 >= least) {
+        const size_t half = search->suspected.count /= 2;
+        uint8_t *restrict low = search->suspected.items;
+        const uint8_t *restrict high = low + half;
+        for (size_t at = 0; at < half; at++) {
+            low[at] |= high[at];
+        }
+    }
 }
 
 static inline tally *find_tally(tally *tallies, size_t slots, uint64_t fingerprint) {
@@ -179,6 +201,7 @@ static bool tally_held(kp_repeat_search *search) {
          (slot = kp_held_next(search->held, search->slices.partition, &cursor)) != NULL;) {
         search->suspected
             .items[suspected_place((uint32_t)slot->fingerprint, search->suspected.count)] = 1;
+        search->suspects++;
         tallied = tally_row(search, slot->fingerprint, NULL, 0);
     }
     return tallied;
@@ -206,7 +229,7 @@ static bool tally_matches(kp_repeat_search *search, const place *matches, size_t
 KP_WIDE static bool tally_suspected(kp_repeat_search *search) {
     const uint8_t *suspected = search->suspected.items;
     const size_t suspected_size = search->suspected.count;
-    uint32_t heads[CHUNK];
+    uint32_t heads[CHUNK + KP_SLICE_PADDING];
     uint32_t found[CHUNK + 1];
     place matches[CHUNK + MATCHES_AT_ONCE];
     size_t match_count = 0;
@@ -272,6 +295,7 @@ static bool clear_filters(kp_repeat_search *search, size_t rows) {
     if (!KP_RESERVE(search->seen, seen) || !KP_RESERVE(search->suspected, suspected)) {
         return false;
     }
+    search->suspects = 0;
     search->seen.count = seen;
     search->suspected.count = suspected;
     memset(search->seen.items, 0, seen * sizeof *search->seen.items);
@@ -288,14 +312,17 @@ bool kp_repeats_search(kp_repeat_search *search, size_t partition) {
     if (!clear_filters(search, slices->rows) || !tally_held(search)) {
         return false;
     }
-    bool has_suspects = mark_suspects(search) || search->tallies.count > 0;
+    mark_portion(search);
     while (loaded && !slices->is_whole && slices->portion.count > 0) {
         loaded = kp_slices_next(slices);
-        has_suspects |= loaded && mark_suspects(search);
+        if (loaded) {
+            mark_portion(search);
+        }
     }
-    if (!loaded || !has_suspects) {
+    if (!loaded || search->suspects == 0) {
         return loaded;
     }
+    fold_suspected(search);
     loaded = slices->is_whole || kp_slices_first(slices, partition);
     while (loaded && slices->portion.count > 0) {
         loaded = tally_suspected(search) && kp_slices_next(slices);

@@ -24,6 +24,7 @@ typedef struct kp_repeat_search {
 
     uint64_t repeating;           /* rows of the runs that are in those groups */
     KP_VECTOR(uint64_t) repeated; /* if narrow: each group's fingerprint, up to `most_listed` */
+    size_t suspects;
     KP_VECTOR(uint32_t) seen;
     KP_VECTOR(uint8_t) suspected;
     KP_VECTOR(struct kp_repeat_count) tallies;

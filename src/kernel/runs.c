@@ -183,7 +183,8 @@ static bool seal(kp_runs *runs, bool is_last) {
         starts[partition + 1] =
             starts[partition] + (uint32_t)words_for(kind, open->sizes[partition]);
     }
-    uint32_t *words = kp_arena_aligned(&runs->bulk, starts[KP_PARTITIONS] * sizeof *words);
+    uint32_t *words =
+        kp_arena_aligned(&runs->bulk, (starts[KP_PARTITIONS] + KP_SLICE_PADDING) * sizeof *words);
     const bool has_gaps = open->count < open->passed;
     kp_row_id lowest_row = KP_NO_ROW;
     for (size_t index = 0; index < open->stretches.count; index++) {

@@ -24,6 +24,9 @@
 enum { KP_PARTITION_BITS = 9, KP_PARTITIONS = 1 << KP_PARTITION_BITS, KP_RUN_ROWS = 1 << 16 };
 enum { KP_TAIL_BITS = 32 - KP_PARTITION_BITS, KP_NECK_BITS = 6, KP_NECKS_A_WORD = 5 };
 
+/* So many words may be read after any slice. */
+enum { KP_SLICE_PADDING = 16 };
+
 static inline size_t kp_partition_of(uint64_t fingerprint) {
     return fingerprint >> (64 - KP_PARTITION_BITS);
 }

@@ -101,6 +101,10 @@ typedef struct repeats_job {
     KP_VECTOR(uint64_t) repeated;
 } repeats_job;
 
+static size_t most_listed(const kp_search *search) {
+    return FEW_REPEATS + search->setup.budget.bytes / SHARE_FOR_REPEATS / BYTES_FOR_A_REPEAT;
+}
+
 static kp_repeat_search repeat_search_of(const kp_search *search, kp_found_groups *groups) {
     const kp_key_shape *shape = search->setup.shape;
     const bool confirms = kp_search_confirms(search);
@@ -118,10 +122,7 @@ static kp_status find_repeats(void *context, size_t worker, kp_error *error) {
     kp_search *search = job->search;
     kp_repeat_search own = repeat_search_of(search, &search->lanes[worker].groups);
     own.rows = job->rows;
-    if (own.is_narrow) {
-        own.most_listed =
-            FEW_REPEATS + search->setup.budget.bytes / SHARE_FOR_REPEATS / BYTES_FOR_A_REPEAT;
-    }
+    own.most_listed = own.is_narrow ? most_listed(search) : 0;
     bool searched = true;
     for (size_t partition = SIZE_MAX; searched && take_partition(search, &partition);) {
         searched = kp_repeats_search(&own, partition);
@@ -150,20 +151,48 @@ static kp_status search_all(kp_search *search, kp_row_set *rows, kp_error *error
     return status;
 }
 
-/* Judged by one partition. When few rows would be cleared, the search costs more than it saves. */
+/* Of the rows in runs, judged by one partition. */
+typedef struct sample {
+    uint64_t rows;
+    uint64_t repeating;
+    uint64_t groups;
+} sample;
+
+static sample take_sample(const kp_search *search) {
+    kp_found_groups groups = {0};
+    kp_repeat_search own = repeat_search_of(search, &groups);
+    const bool tells = kp_repeats_search(&own, 0) && groups.total_groups >= LEAST_SAMPLED_GROUPS;
+    const sample taken = {own.slices.rows, tells ? own.repeating : 0,
+                          tells ? groups.total_groups : 0};
+    kp_repeat_search_free(&own);
+    kp_found_groups_free(&groups);
+    return taken;
+}
+
+/* When few rows would be cleared, the search costs more than it saves. */
+static bool clears_few(sample taken) {
+    return taken.rows - taken.repeating < taken.groups;
+}
+
 static bool mostly_repeats(const kp_search *search) {
     const uint64_t held = search->held_rows;
-    if (held > 0 && rows_in_runs(search) <= KP_MAX(held / 8, KP_BATCH_ROWS)) {
+    return (held > 0 && rows_in_runs(search) <= KP_MAX(held / 8, KP_BATCH_ROWS)) ||
+           clears_few(take_sample(search));
+}
+
+bool kp_search_prefers_wide(const kp_search *search, bool has_seen_repeats) {
+    if (search->rows[KP_RUN_NARROW] == 0) {
+        return false;
+    }
+    /* Repeats that were seen late leave a few narrow runs, which alone call for confirming. */
+    if (search->is_exact && has_seen_repeats &&
+        search->rows[KP_RUN_NARROW] <= search->rows[KP_RUN_WIDE]) {
         return true;
     }
-    kp_found_groups groups = {0};
-    kp_repeat_search sample = repeat_search_of(search, &groups);
-    const bool does = kp_repeats_search(&sample, 0) &&
-                      groups.total_groups >= LEAST_SAMPLED_GROUPS &&
-                      sample.slices.rows - sample.repeating < groups.total_groups;
-    kp_repeat_search_free(&sample);
-    kp_found_groups_free(&groups);
-    return does;
+    /* Those that lie far apart are not seen at all, and may be too many to list. */
+    const sample taken = take_sample(search);
+    return (search->is_exact && taken.repeating > taken.rows / 16) ||
+           (taken.groups * KP_PARTITIONS > most_listed(search) && !clears_few(taken));
 }
 
 static void list_runs(const kp_search *search, bool only_doubted, kp_row_set *rows) {

@@ -51,6 +51,9 @@ static inline bool kp_search_confirms(const kp_search *search) {
     return !search->is_exact || search->rows[KP_RUN_NARROW] > 0;
 }
 
+/* Whether to read the rows of narrow runs into wide ones first. */
+bool kp_search_prefers_wide(const kp_search *search, bool has_seen_repeats);
+
 /* Finds the fingerprints that repeat, and frees the runs. `suspects` is empty, and may be NULL
  * unless the search confirms. It gets every row that may be in a group, but those that are held.
  * `certain`, likewise, gets those of them that are known to have such a fingerprint; it may be the

@@ -36,7 +36,8 @@ bool kp_slices_next(kp_slices *slices) {
         const kp_runs *store = slices->stores[slices->next_store];
         for (; slices->next_segment < store->segments.count; slices->next_segment++) {
             const kp_run_segment *segment = &store->segments.items[slices->next_segment];
-            if (slices->loaded.count + words_in(segment, partition) > slices->loaded.capacity) {
+            if (slices->loaded.count + words_in(segment, partition) + KP_SLICE_PADDING >
+                slices->loaded.capacity) {
                 return true;
             }
             if (!load(slices, store, segment)) {
@@ -73,7 +74,7 @@ bool kp_slices_first(kp_slices *slices, size_t partition) {
     slices->next_store = 0;
     slices->next_segment = 0;
     const bool has_loaded = KP_RESERVE(slices->portion, runs + 1) &&
-                            KP_RESERVE(slices->loaded, KP_MIN(words, allowed) + 1) &&
+                            KP_RESERVE(slices->loaded, KP_MIN(words, allowed) + KP_SLICE_PADDING) &&
                             kp_slices_next(slices);
     slices->is_whole = slices->next_store == slices->store_count;
     return has_loaded;
