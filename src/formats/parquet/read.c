@@ -16,7 +16,7 @@
 
 #include <pthread.h>
 
-enum { MOST_BATCH_BYTES = 64 * KP_MB, ROWS_OF_A_PAGE = 20000, SPARSE_STEP = 12 };
+enum { MOST_BATCH_BYTES = 64 * KP_MB, ROWS_OF_A_PAGE = 20000, SPARSE_STEP = 64 };
 
 /* A field that is read. */
 typedef struct wanted_field {
@@ -209,8 +209,22 @@ static void pick_rows(worker *own, uint64_t first, size_t span, kp_batch *batch)
     if (own->run->read->rows == NULL && deleted_before(&own->listed, first + span) == deleted) {
         return;
     }
+    const kp_batch all = *batch;
     batch->count = 0;
     batch->rows = own->ids;
+    if (own->listed.deleted_count == 0) {
+        kp_mask wanted;
+        kp_row_set_mask(own->run->read->rows, &all, &wanted);
+        size_t count = 0;
+        for (size_t word = 0; word < KP_COUNT(wanted.words); word++) {
+            for (uint64_t bits = wanted.words[word]; bits != 0; bits &= bits - 1, count++) {
+                own->picks[count] = (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(bits);
+                own->ids[count] = all.first_row + own->picks[count];
+            }
+        }
+        batch->count = count;
+        return;
+    }
     for (uint64_t row = first; row < first + span;
          row = next_wanted(own, row + 1, first + span, &deleted)) {
         own->picks[batch->count] = (uint32_t)(row - first);
