@@ -81,3 +81,16 @@ def test_damage_after_the_last_value_is_found(keyproof, write, monkeypatch, firs
     write("t.parquet", packed_as(monkeypatch, column, 9001, values, elements))
     run = keyproof.check("t.parquet", "--unique=id")
     assert (run.status, "a page does not unpack" in run.stderr) == (2, True), run.stderr
+
+
+@pytest.mark.parametrize("page_rows", [70_001, 10**6])
+@pytest.mark.parametrize("key", ["id", "box.id", "box"])
+def test_large_row_group_is_shared_whole(keyproof, tmp_path, page_rows, key):
+    rows = 750_002
+    ids = pa.concat_arrays([pa.arange(0, rows - 2), pa.array([rows // 3, None])])
+    table = pa.table({"id": ids, "box": pa.StructArray.from_arrays([ids], ["id"])})
+    options = {"max_rows_per_page": page_rows, "data_page_size": 1 << 23}
+    pq.write_table(table, tmp_path / "t.parquet", **options)
+    runs = [keyproof("check", "t.parquet", f"--unique={key}", f"--threads={n}") for n in (1, 3)]
+    assert runs[0].stdout == runs[1].stdout
+    assert "750,002 records, 2 in 1 duplicate group" in runs[1].stdout

@@ -3,6 +3,7 @@
  * work for a slot grows with its depth alone. */
 #include "formats/parquet/column.h"
 
+#include "formats/parquet/format.h"
 #include "value/variant.h"
 
 enum { WINDOW_SLOTS = 512 };
@@ -130,6 +131,22 @@ static kp_status seek(const kp_column_reader *reader, cursor *own, uint64_t want
     for (; row < wanted; row++) {
         KP_TRY(pass_row(reader, own, error));
     }
+    return KP_OK;
+}
+
+kp_status kp_column_reader_page_size(kp_column_reader *reader, uint64_t *size, kp_error *error) {
+    kp_chunk_pages *pages = &reader->cursors.items->leaf.pages;
+    const uint64_t start = pages->next;
+    kp_page page;
+    KP_TRY(kp_chunk_pages_next(pages, &page, error));
+    *size = page.size;
+    /* A malformed dictionary is the first fault, so any in the next header can wait. */
+    if (page.kind == KP_PAGE_DICTIONARY) {
+        const kp_status status = kp_chunk_pages_next(pages, &page, error);
+        KP_TRY(status != KP_ERROR_DATA ? status : KP_OK);
+        *size = status == KP_OK ? KP_MAX(*size, page.size) : UINT64_MAX;
+    }
+    pages->next = start;
     return KP_OK;
 }
 

@@ -30,6 +30,10 @@ KP_MUST_CHECK kp_status kp_column_reader_open(kp_column_reader *reader, kp_page_
                                               const kp_schema_node *node, const kp_chunk *chunks,
                                               kp_leaf_use use, size_t most_bytes, kp_error *error);
 
+/* The larger of a flat column's first page of values and its dictionary, before any row is read. */
+KP_MUST_CHECK kp_status kp_column_reader_page_size(kp_column_reader *reader, uint64_t *size,
+                                                   kp_error *error);
+
 /* Moves a flat column to `row`, and lowers `count` to the rows that can be taken at once. */
 KP_MUST_CHECK kp_status kp_column_reader_ready(kp_column_reader *reader, uint64_t row,
                                                size_t *count, kp_error *error);

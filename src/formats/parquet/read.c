@@ -1,5 +1,7 @@
 /* Workers take row groups in turn. Each has a reader for every field that the read selects, however
- * many forms it asks for, and keeps those readers' buffers from group to group.
+ * many forms it asks for, and keeps those readers' buffers from group to group. The last groups, if
+ * large, are cut into slices of rows, so that the workers end together however few groups there
+ * are.
  *
  * A batch never crosses a page of a flat column, so its texts point into pages. It ends sooner when
  * its values would swell past the worker's share of memory.
@@ -18,6 +20,15 @@
 
 enum { MOST_BATCH_BYTES = 64 * KP_MB, ROWS_OF_A_PAGE = 20000, SPARSE_STEP = 64 };
 
+enum { LEAST_SLICE_ROWS = 250000, LARGEST_SLICED_PAGE = 2 * KP_MB };
+
+/* Of a row group. */
+typedef struct slice {
+    size_t group;
+    uint32_t number;
+    uint32_t count;
+} slice;
+
 /* A field that is read. */
 typedef struct wanted_field {
     const kp_typed_field *field;
@@ -33,7 +44,8 @@ typedef struct scan {
     double share_of_row;
     size_t worker_bytes; /* for a batch's values in all their forms */
     kp_allowance allowance;
-    atomic_size_t next_group;
+    KP_VECTOR(slice) slices;
+    atomic_size_t next_slice;
 
     kp_page_reader pages; /* these two are for each worker to copy */
     kp_read_ahead ahead;
@@ -65,6 +77,8 @@ typedef struct worker {
     kp_read_ahead ahead;
     kp_workspace space;
     const kp_row_group *group;
+    bool is_open;                 /* the readers are at that */
+    uint64_t end;                 /* the stored row after its slice */
     const wanted_field *at_fault; /* or NULL */
     uint32_t picks[KP_BATCH_ROWS];
     kp_row_id ids[KP_BATCH_ROWS];
@@ -172,6 +186,7 @@ static kp_status open_group(worker *own, kp_error *error) {
                                          own->at_fault->use, most_bytes, error));
         }
     }
+    own->is_open = true;
     return KP_OK;
 }
 
@@ -327,7 +342,7 @@ static kp_status decode_batch(worker *own, uint64_t *at, kp_batch *batch, kp_err
     const uint64_t first = *at - own->group->first_row;
     const size_t fitting =
         run->worker_bytes / 8 / sizeof(kp_value) / run->read->selection_count + 1;
-    size_t span = (size_t)KP_MIN(own->group->rows - first, KP_MIN(fitting, KP_BATCH_ROWS));
+    size_t span = (size_t)KP_MIN(own->end - *at, KP_MIN(fitting, KP_BATCH_ROWS));
     for (size_t index = 0; index < run->fields.count; index++) {
         own->at_fault = &run->fields.items[index];
         KP_TRY(is_flat(&own->feeds[index])
@@ -383,22 +398,53 @@ static kp_status explain(const worker *own, kp_status status, bool is_in_file, k
     return status;
 }
 
-static kp_status read_batches(worker *own, const kp_row_group *group, kp_error *error) {
+/* Whether a slice costs little more than its own rows. Headers must lead to its first row; and a
+ * page at its border, like any dictionary, is read for both sides. */
+static kp_status can_slice(worker *own, bool *can, kp_error *error) {
+    *can = true;
+    for (size_t index = 0; *can && index < own->run->fields.count; index++) {
+        feed *next = &own->feeds[index];
+        uint64_t size = next->node != NULL ? UINT64_MAX : 0;
+        own->at_fault = &own->run->fields.items[index];
+        KP_TRY(is_flat(next) ? kp_column_reader_page_size(&next->reader, &size, error) : KP_OK);
+        *can = size <= LARGEST_SLICED_PAGE;
+    }
+    return KP_OK;
+}
+
+/* Where the group can't be cut, its first slice has all its rows. */
+static kp_status open_slice(worker *own, slice part, uint64_t *at, kp_error *error) {
+    const kp_row_group *group = own->group;
+    bool is_cut = false;
+    KP_TRY(open_group(own, error));
+    KP_TRY(can_slice(own, &is_cut, error));
+    if (is_cut) {
+        *at += group->rows * part.number / part.count;
+        own->end = group->first_row + group->rows * (part.number + 1) / part.count;
+    } else if (part.number > 0) {
+        *at = own->end;
+    }
+    return KP_OK;
+}
+
+static kp_status read_batches(worker *own, slice part, kp_error *error) {
     const scan *run = own->run;
     const kp_parquet_table *table = run->files->table;
-    const uint64_t end = group->first_row + group->rows;
+    const kp_row_group *group = &run->files->groups.items[part.group];
+    own->end = group->first_row + group->rows;
     own->group = group;
     own->listed = table != NULL ? table->files[group->file] : (kp_parquet_file){0};
     own->pages.is_complete = run->read->rows == NULL && own->listed.deleted_count == 0;
     own->at_fault = NULL;
-    bool is_open = false;
-    for (uint64_t at = group->first_row; at < end && run->next_group != SIZE_MAX;) {
-        at = next_wanted(own, at, end, &(size_t){deleted_before(&own->listed, at)});
-        if (at >= end) {
+    uint64_t at = group->first_row;
+    own->is_open = false;
+    KP_TRY(part.count > 1 ? explain(own, open_slice(own, part, &at, error), true, error) : KP_OK);
+    while (at < own->end && run->next_slice != SIZE_MAX) {
+        at = next_wanted(own, at, own->end, &(size_t){deleted_before(&own->listed, at)});
+        if (at >= own->end) {
             break;
         }
-        KP_TRY(is_open ? KP_OK : explain(own, open_group(own, error), true, error));
-        is_open = true;
+        KP_TRY(own->is_open ? KP_OK : explain(own, open_group(own, error), true, error));
         kp_arena_reset(&own->space.arena);
         kp_batch batch;
         KP_TRY(explain(own, decode_batch(own, &at, &batch, error), true, error));
@@ -410,9 +456,12 @@ static kp_status read_batches(worker *own, const kp_row_group *group, kp_error *
 
 /* Values are handed on before their page is known to be sound, so its damage may be the cause of a
  * fault that was found in them. */
-static kp_status read_group(worker *own, const kp_row_group *group, kp_error *error) {
-    const kp_status status = read_batches(own, group, error);
-    for (size_t index = 0; status == KP_ERROR_DATA && index < own->run->fields.count; index++) {
+static kp_status read_slice(worker *own, slice part, kp_error *error) {
+    const kp_status status = read_batches(own, part, error);
+    if (status != KP_ERROR_DATA || !own->is_open) {
+        return status;
+    }
+    for (size_t index = 0; index < own->run->fields.count; index++) {
         feed *next = &own->feeds[index];
         kp_error damage = {0};
         if (is_flat(next) && kp_column_reader_verify(&next->reader, &damage) == KP_ERROR_DATA) {
@@ -451,15 +500,15 @@ static kp_status work(void *context, size_t number, kp_error *error) {
         .feeds = calloc(run->fields.count, sizeof(feed)),
         .space = {.arena.most = run->worker_bytes, .scratch.most = run->worker_bytes / 2}};
     kp_status status = own.feeds != NULL ? KP_OK : KP_FAIL_MEMORY(error);
-    for (size_t group = run->next_group; status == KP_OK && group < run->files->groups.count;) {
-        if (atomic_compare_exchange_weak(&run->next_group, &group, group + 1)) {
-            status = run->expected_before != NULL ? expect_groups(&own, group, error) : KP_OK;
-            status = status == KP_OK ? read_group(&own, &run->files->groups.items[group], error)
-                                     : status;
+    for (size_t next = run->next_slice; status == KP_OK && next < run->slices.count;) {
+        if (atomic_compare_exchange_weak(&run->next_slice, &next, next + 1)) {
+            const slice part = run->slices.items[next];
+            status = run->expected_before != NULL ? expect_groups(&own, part.group, error) : KP_OK;
+            status = status == KP_OK ? read_slice(&own, part, error) : status;
         }
     }
     if (status != KP_OK) {
-        run->next_group = SIZE_MAX;
+        run->next_slice = SIZE_MAX;
     }
     free_worker(&own);
     return status;
@@ -484,32 +533,56 @@ static bool list_fields(scan *run) {
     return true;
 }
 
+/* Each slice holds pages of its own, so there must be memory to spare. */
+static bool list_slices(scan *run) {
+    const kp_row_groups *groups = &run->files->groups;
+    const size_t threads = kp_threads_for(run->source, SIZE_MAX);
+    const bool may_cut =
+        run->read->rows == NULL && run->files->ahead == 0 &&
+        run->allowance.most / 16 / LARGEST_SLICED_PAGE > threads * run->fields.count;
+    for (size_t group = 0; group < groups->count; group++) {
+        const uint64_t most = may_cut && groups->count - group <= threads
+                                  ? groups->items[group].rows / LEAST_SLICE_ROWS
+                                  : 1;
+        const uint32_t count = (uint32_t)KP_MAX(KP_MIN(most, threads), 1);
+        for (uint32_t number = 0; number < count; number++) {
+            if (!KP_PUSH(run->slices, (slice){group, number, count})) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static kp_status run_workers(scan *run, size_t memory, kp_error *error) {
+    KP_TRY_ALLOC(run->places != NULL && list_fields(run) && list_slices(run), error);
+    if (run->files->ahead > 0) {
+        run->expected_before = calloc(run->files->groups.count + 1, sizeof(uint64_t));
+        KP_TRY_ALLOC(run->expected_before, error);
+    }
+    const size_t threads = kp_threads_for(run->source, run->slices.count);
+    run->worker_bytes = memory / 2 / threads;
+    run->ahead.share = run->files->ahead / threads;
+    return kp_workers_run(threads, work, run, error);
+}
+
 kp_status kp_parquet_read(kp_source *source, const kp_read *read, kp_error *error) {
     kp_parquet_files *files = source->state;
     const uint64_t rows = kp_rows_to_read(source, read);
-    const size_t threads = kp_threads_for(source, files->groups.count);
     const size_t memory = kp_memory_for_reading(source->setup.memory_limit);
     scan run = {source,
                 files,
                 read,
                 .places = calloc(files->fields.all.count, sizeof(size_t)),
                 .share_of_row = 1 / (double)KP_MAX(rows, 1),
-                .worker_bytes = memory / 2 / threads,
                 .allowance.most = memory - KP_HELD_FOR_AHEAD * files->ahead,
                 .pages = {.allowance = &run.allowance,
                           .restarts = &files->restarts,
                           .is_sparse = rows < kp_source_rows(source) / SPARSE_STEP},
-                .ahead = {files->ahead / threads,
-                          .is_sparse = rows < kp_source_rows(source) / ROWS_OF_A_PAGE},
+                .ahead.is_sparse = rows < kp_source_rows(source) / ROWS_OF_A_PAGE,
                 .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (files->ahead > 0) {
-        run.expected_before = calloc(files->groups.count + 1, sizeof(uint64_t));
-    }
-    const kp_status status = run.places != NULL &&
-                                     (run.expected_before != NULL || files->ahead == 0) &&
-                                     list_fields(&run)
-                                 ? kp_workers_run(threads, work, &run, error)
-                                 : KP_FAIL_MEMORY(error);
+    const kp_status status = run_workers(&run, memory, error);
+    free(run.slices.items);
     free(run.expected_before);
     free(run.places);
     free(run.fields.items);
