@@ -220,9 +220,10 @@ void kp_text_cursor_next(kp_text_cursor *cursor, kp_batch *batch) {
     cursor->batch_start = first;
     cursor->batch_end = first + batch->count;
     if (cursor->scan->rows != NULL) {
-        batch->rows = cursor->ids.items + first;
+        const kp_row_id *ids = cursor->ids.items + first;
+        batch->rows = ids[batch->count - 1] - ids[0] >= batch->count ? ids : NULL;
         batch->lines = cursor->lines.items + first;
-        batch->first_row = batch->rows[0];
+        batch->first_row = ids[0];
     } else {
         batch->first_row = kp_row_id_of(cursor->file, cursor->start.row + first);
     }

@@ -40,6 +40,11 @@ typedef struct kp_place {
 /* A chunk's rows can be read back in groups of this many. */
 enum { KP_GROUP_ROWS = 32 };
 
+typedef struct kp_chosen_group {
+    uint32_t index;  /* in its chunk */
+    uint32_t chosen; /* a bit for each row */
+} kp_chosen_group;
+
 /* Where a group starts, counted from the start of its chunk. */
 typedef struct kp_bookmark {
     uint32_t offset;
@@ -132,9 +137,9 @@ struct kp_text_cursor {
     size_t file;
     kp_place start;
     double row_share;
-    KP_VECTOR(uint32_t) groups; /* for chosen rows: those in the window */
-    KP_VECTOR(kp_row_id) ids;   /* for chosen rows */
-    KP_VECTOR(uint64_t) lines;  /* for chosen rows */
+    KP_VECTOR(kp_chosen_group) groups; /* for chosen rows: those in the window */
+    KP_VECTOR(kp_row_id) ids;          /* for chosen rows */
+    KP_VECTOR(uint64_t) lines;         /* for chosen rows */
     size_t batch_start;
     size_t batch_end;
 
