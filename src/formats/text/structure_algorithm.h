@@ -20,7 +20,7 @@
  *     within       the mask of the bytes from one ASCII character to another
  *     non_ascii    the mask of the bytes above 127
  *
- * It may also define prefix_xor with HAS_PREFIX_XOR, and write_offsets with HAS_WRITE_OFFSETS. */
+ * It may also define first_bit, prefix_xor and write_offsets, with HAS_FIRST_BIT and so on. */
 #ifndef KP_FORMATS_TEXT_STRUCTURE_ALGORITHM_H
 #define KP_FORMATS_TEXT_STRUCTURE_ALGORITHM_H
 
@@ -35,10 +35,12 @@ INLINE uint32_t count_bits(uint64_t mask) {
     return (uint32_t)__builtin_popcountll(mask);
 }
 
+#ifndef HAS_FIRST_BIT
 /* Any number for an empty mask. */
 INLINE uint32_t first_bit(uint64_t mask) {
     return (uint32_t)__builtin_ctzll(mask | (uint64_t)1 << 63);
 }
+#endif
 
 #ifndef HAS_PREFIX_XOR
 /* Bit i of the result is the parity of bits 0 to i. */
@@ -176,54 +178,97 @@ INLINE uint64_t quoted_bytes(kp_structure *structure, const char *bytes, uint32_
     return inside;
 }
 
+/* Where a text's marks and record ends go. */
+typedef struct csv_output {
+    uint32_t *marks;
+    uint32_t mark_count;
+    uint32_t *record_end;
+} csv_output;
+
+INLINE void add_marks(csv_output *out, uint64_t ends, uint64_t breaks, uint32_t offset) {
+    write_offsets(out->marks + out->mark_count, ends, offset);
+    /* Whether a block has a line break is hard to predict, so one is always written. */
+    uint32_t *next = out->record_end;
+    out->record_end += count_bits(breaks);
+    do {
+        *next++ = out->mark_count + count_bits(ends & (breaks ^ (breaks - 1)));
+        breaks &= breaks - 1;
+    } while (breaks != 0);
+    out->mark_count += count_bits(ends);
+}
+
+/* From outside quotes, takes the first blocks that are ASCII with no quote, and gives their size.
+ * Apart, so that it keeps its registers. */
+TARGET static __attribute__((noinline)) uint32_t add_plain_blocks(csv_output *output,
+                                                                  char delimiter, char quote,
+                                                                  kp_blocks blocks,
+                                                                  uint64_t after_cr) {
+    csv_output out = *output;
+    uint32_t at = 0;
+    for (; at < blocks.size; at += KP_BLOCK_SIZE) {
+        const block bytes = load(blocks.bytes + at);
+        if ((non_ascii(bytes) | equal(bytes, quote)) != 0) {
+            break;
+        }
+        const uint64_t crs = equal(bytes, '\r');
+        const uint64_t breaks = crs | (equal(bytes, '\n') & ~following(crs, &after_cr));
+        add_marks(&out, equal(bytes, delimiter) | breaks, breaks, blocks.offset + at);
+    }
+    *output = out;
+    return at;
+}
+
+INLINE void add_csv_block(kp_structure *structure, csv_output *out, const kp_dialect dialect,
+                          const char *text, uint32_t offset, kp_carry *carry) {
+    const block bytes = load(text);
+    note_non_ascii(&structure->non_ascii, non_ascii(bytes), offset);
+
+    const uint64_t delimiters = equal(bytes, dialect.delimiter);
+    const uint64_t crs = equal(bytes, '\r');
+    const uint64_t lfs = equal(bytes, '\n');
+    uint64_t breaks = crs | (lfs & ~following(crs, &carry->after_cr));
+    uint64_t ends = delimiters | breaks;
+
+    csv_masks masks = {.quotes =
+                           equal(bytes, dialect.quote) & (dialect.quote != 0 ? UINT64_MAX : 0),
+                       .separators = delimiters | crs | lfs};
+    masks.after_separators = following(masks.separators, &carry->after_separator);
+    if (dialect.is_spaced) {
+        const uint64_t spacers = equal(bytes, ' ') & following(delimiters, &carry->after_delimiter);
+        masks.after_separators |= following(spacers, &carry->after_spacer);
+    }
+    if ((masks.quotes | carry->in_quotes | carry->after_closing_quote | carry->after_padding) !=
+        0) {
+        masks.escapes = dialect.escape != 0 ? equal(bytes, dialect.escape) : 0;
+        const uint64_t inside = quoted_bytes(structure, text, offset, &masks, carry);
+        append_offsets(&structure->other_breaks, breaks & inside, offset);
+        breaks &= ~inside;
+        ends &= ~inside;
+    }
+    add_marks(out, ends, breaks, offset);
+}
+
 INLINE void add_csv(kp_structure *structure, const kp_dialect dialect, kp_blocks blocks,
                     kp_carry *carry) {
-    uint32_t *const marks = structure->marks.items;
-    uint32_t mark_count = (uint32_t)structure->marks.count;
-    uint32_t *record_end = structure->record_ends.items + structure->record_ends.count;
-    const uint64_t quoting = dialect.quote != 0 ? UINT64_MAX : 0;
-
-    for (uint32_t at = 0; at < blocks.size; at += KP_BLOCK_SIZE) {
-        const uint32_t offset = blocks.offset + at;
-        const block bytes = load(blocks.bytes + at);
-        note_non_ascii(&structure->non_ascii, non_ascii(bytes), offset);
-
-        const uint64_t delimiters = equal(bytes, dialect.delimiter);
-        const uint64_t crs = equal(bytes, '\r');
-        const uint64_t lfs = equal(bytes, '\n');
-        uint64_t breaks = crs | (lfs & ~following(crs, &carry->after_cr));
-        uint64_t ends = delimiters | breaks;
-
-        csv_masks masks = {.quotes = equal(bytes, dialect.quote) & quoting,
-                           .separators = delimiters | crs | lfs};
-        masks.after_separators = following(masks.separators, &carry->after_separator);
-        if (dialect.is_spaced) {
-            const uint64_t spacers =
-                equal(bytes, ' ') & following(delimiters, &carry->after_delimiter);
-            masks.after_separators |= following(spacers, &carry->after_spacer);
-        }
-        if ((masks.quotes | carry->in_quotes | carry->after_closing_quote | carry->after_padding) !=
-            0) {
-            masks.escapes = dialect.escape != 0 ? equal(bytes, dialect.escape) : 0;
-            const uint64_t inside =
-                quoted_bytes(structure, blocks.bytes + at, offset, &masks, carry);
-            append_offsets(&structure->other_breaks, breaks & inside, offset);
-            breaks &= ~inside;
-            ends &= ~inside;
-        }
-
-        write_offsets(marks + mark_count, ends, offset);
-        /* Whether a block has a line break is hard to predict, so one is always written. */
-        uint32_t *out = record_end;
-        record_end += count_bits(breaks);
-        do {
-            *out++ = mark_count + count_bits(ends & (breaks ^ (breaks - 1)));
-            breaks &= breaks - 1;
-        } while (breaks != 0);
-        mark_count += count_bits(ends);
+    csv_output out = {structure->marks.items, (uint32_t)structure->marks.count,
+                      structure->record_ends.items + structure->record_ends.count};
+    uint32_t at = 0;
+    if (!dialect.is_spaced &&
+        (carry->in_quotes | carry->after_closing_quote | carry->after_padding) == 0) {
+        csv_output plain = out;
+        at = add_plain_blocks(&plain, dialect.delimiter, dialect.quote, blocks, carry->after_cr);
+        out = plain;
     }
-    structure->marks.count = mark_count;
-    structure->record_ends.count = (size_t)(record_end - structure->record_ends.items);
+    if (at > 0) {
+        const char last = blocks.bytes[at - 1];
+        carry->after_cr = last == '\r';
+        carry->after_separator = last == dialect.delimiter || kp_is_line_break(last);
+    }
+    for (; at < blocks.size; at += KP_BLOCK_SIZE) {
+        add_csv_block(structure, &out, dialect, blocks.bytes + at, blocks.offset + at, carry);
+    }
+    structure->marks.count = out.mark_count;
+    structure->record_ends.count = (size_t)(out.record_end - structure->record_ends.items);
 }
 
 /* ---- JSON ---- */

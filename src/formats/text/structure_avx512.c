@@ -26,6 +26,11 @@ TARGET static inline uint64_t non_ascii(block bytes) {
     return _mm512_movepi8_mask(bytes);
 }
 
+#define HAS_FIRST_BIT
+TARGET static inline uint32_t first_bit(uint64_t mask) {
+    return (uint32_t)_tzcnt_u64(mask);
+}
+
 #define HAS_PREFIX_XOR
 TARGET static inline uint64_t prefix_xor(uint64_t mask) {
     const __m128i bits = _mm_cvtsi64_si128((long long)mask);
