@@ -11,7 +11,10 @@ import pyarrow as pa
 import pyarrow.csv
 import pytest
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="Arm has one form")
+pytestmark = [
+    pytest.mark.integration,
+    pytest.mark.skipif(platform.machine() != "x86_64", reason="Arm has one form"),
+]
 
 ROWS = 70_000
 KEYS = ["id", "token", "sorted", "dense", "state", "dense,line", "id,line,sorted", "state,token"]
