@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/vector.h"
-#include "io/gzip/member.h"
 
 #include <bzlib.h>
 #include <isa-l/igzip_lib.h>
@@ -20,9 +19,6 @@ struct kp_codec {
     bool is_past_header;
     struct isal_gzip_header header;
     struct inflate_state *inflate;
-    bool has_chosen;
-    kp_gzip_member *member; /* NULL where ISA-L is the faster */
-    size_t member_size;
     ZSTD_DCtx *zstd;
     bz_stream bzip2;
     lzma_stream xz;
@@ -79,46 +75,6 @@ static kp_status copy_bytes(kp_codec *codec, flow *job, kp_error *error) {
     return KP_OK;
 }
 
-static kp_status refuse_deflate(const kp_codec *codec, bool has_wrong_sum, kp_error *error) {
-    return refuse(codec, has_wrong_sum ? "its checksum is wrong" : "it is damaged", error);
-}
-
-static kp_text rest_of(const ZSTD_inBuffer *in) {
-    return (kp_text){(const char *)in->src + in->pos, in->size - in->pos};
-}
-
-static void leave_to_isal(kp_codec *codec) {
-    kp_gzip_member_free(codec->member);
-    codec->member = NULL;
-}
-
-/* The first member speaks for the file. */
-static kp_status choose_inflater(kp_codec *codec, kp_text packed, kp_error *error) {
-    if (!codec->has_chosen && packed.size >= KP_LONG_MEMBER) {
-        codec->member = kp_gzip_member_new();
-        KP_TRY_ALLOC(codec->member, error);
-        if (!kp_gzip_member_suits(codec->member, packed)) {
-            leave_to_isal(codec);
-        }
-    }
-    codec->has_chosen = true;
-    return KP_OK;
-}
-
-static kp_status inflate_member(kp_codec *codec, flow *job, kp_error *error) {
-    kp_text packed = rest_of(&job->in);
-    const kp_member_state state =
-        kp_gzip_member_step(codec->member, &packed, job->out.dst, job->out.size, &job->out.pos);
-    job->in.pos = job->in.size - packed.size;
-    codec->member_size += job->in.pos;
-    codec->is_mid_frame = state != KP_MEMBER_ENDS;
-    if (state == KP_MEMBER_ENDS && codec->member_size < KP_LONG_MEMBER) {
-        leave_to_isal(codec);
-    }
-    return state <= KP_MEMBER_ENDS ? KP_OK
-                                   : refuse_deflate(codec, state == KP_MEMBER_HAS_WRONG_SUM, error);
-}
-
 /* isal_inflate could read gzip's header too, but forgets one that two pieces share. */
 static kp_status inflate_bytes(kp_codec *codec, flow *job, kp_error *error) {
     const bool is_bare = codec->packing == KP_DEFLATE;
@@ -130,7 +86,6 @@ static kp_status inflate_bytes(kp_codec *codec, flow *job, kp_error *error) {
         state->crc_flag = is_bare ? ISAL_DEFLATE : ISAL_GZIP_NO_HDR_VER;
         codec->header = (struct isal_gzip_header){0};
         codec->is_past_header = is_bare;
-        codec->member_size = 0;
     }
     state->next_in = (uint8_t *)job->in.src;
     state->avail_in = (uint32_t)job->in.size;
@@ -140,11 +95,6 @@ static kp_status inflate_bytes(kp_codec *codec, flow *job, kp_error *error) {
         codec->is_past_header ? ISAL_DECOMP_OK : isal_read_gzip_header(state, &codec->header);
     if (code == ISAL_DECOMP_OK) {
         codec->is_past_header = true;
-        job->in.pos = job->in.size - state->avail_in;
-        KP_TRY(is_bare ? KP_OK : choose_inflater(codec, rest_of(&job->in), error));
-        if (codec->member != NULL) {
-            return inflate_member(codec, job, error);
-        }
         code = isal_inflate(state);
     }
     codec->is_mid_frame = state->block_state != ISAL_BLOCK_FINISH;
@@ -152,7 +102,11 @@ static kp_status inflate_bytes(kp_codec *codec, flow *job, kp_error *error) {
     const bool is_done = is_bare && !codec->is_mid_frame && state->avail_in <= sizeof(uint32_t);
     job->in.pos = job->in.size - (is_done ? 0 : state->avail_in);
     job->out.pos = job->out.size - state->avail_out;
-    return code >= 0 ? KP_OK : refuse_deflate(codec, code == ISAL_INCORRECT_CHECKSUM, error);
+    return code >= 0
+               ? KP_OK
+               : refuse(codec,
+                        code == ISAL_INCORRECT_CHECKSUM ? "its checksum is wrong" : "it is damaged",
+                        error);
 }
 
 static kp_status unpack_zstd(kp_codec *codec, flow *job, kp_error *error) {
@@ -242,7 +196,6 @@ kp_status kp_codec_unpack(kp_codec *codec, kp_text packed, kp_buffer *out, kp_er
 void kp_codec_free(kp_codec *codec) {
     if (codec != NULL) {
         free(codec->inflate);
-        kp_gzip_member_free(codec->member);
         (void)ZSTD_freeDCtx(codec->zstd);
         (void)BZ2_bzDecompressEnd(&codec->bzip2);
         lzma_end(&codec->xz);

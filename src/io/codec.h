@@ -24,8 +24,7 @@ typedef struct kp_codec kp_codec;
 /* Its window may take `memory_limit` bytes. NULL when out of memory. */
 kp_codec *kp_codec_new(kp_packing packing, const char *name, size_t memory_limit);
 
-/* Takes bytes off `packed`, and makes at most `capacity`. Frames may follow each other. What it
- * leaves of `packed` must come again. An empty
+/* Takes bytes off `packed`, and makes at most `capacity`. Frames may follow each other. An empty
  * `packed` means that no more will come: then `made` is 0 only once all is unpacked, and bytes that
  * are cut short are an error. */
 KP_MUST_CHECK kp_status kp_codec_step(kp_codec *codec, kp_text *packed, char *bytes,

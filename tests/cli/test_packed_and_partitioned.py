@@ -124,7 +124,6 @@ def test_gzip_members_may_end_anywhere_in_a_read(keyproof, write):
 
 
 def test_a_long_gzip_member_may_have_blocks_of_every_kind(keyproof, write):
-    """Its start is of the kind that takes our own inflater, which the later members then get."""
     chance = random.Random(1)
 
     def lines(count):
