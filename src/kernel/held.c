@@ -171,6 +171,18 @@ uint64_t kp_held_rows(const kp_held *held) {
     return rows;
 }
 
+uint64_t kp_held_listed(const kp_held *held) {
+    uint64_t rows = 0;
+    for (size_t number = 0; number < held->shard_count; number++) {
+        const kp_key_table *table = &held->shards[number].table;
+        for (size_t at = 0; at < table->slot_count; at++) {
+            const kp_key_entry *entry = table->slots[at].entry;
+            rows += entry != NULL && entry->count > 1 ? KP_MIN(entry->count, table->row_limit) : 0;
+        }
+    }
+    return rows;
+}
+
 /* They lie from the home of its lowest fingerprint to the first gap after that of its highest. */
 const kp_key_slot *kp_held_next(const kp_held *held, size_t partition, size_t *cursor) {
     const uint64_t lowest = (uint64_t)partition << (64 - KP_PARTITION_BITS);

@@ -39,8 +39,11 @@ KP_MUST_CHECK bool kp_held_add_batch(kp_held *held, kp_keys *keys, const kp_batc
 KP_MUST_CHECK bool kp_held_add(kp_held *held, uint64_t fingerprint, kp_text key, kp_row_id row,
                                uint64_t count, kp_candidates *overflow);
 
-/* These two may not overlap an add. */
+/* The next three may not overlap an add. */
 uint64_t kp_held_rows(const kp_held *held);
+
+/* How many of those are first rows of a key that has several. It visits every key. */
+uint64_t kp_held_listed(const kp_held *held);
 
 /* Gives the partition's next slot, or NULL after the last. `*cursor` starts at 0. */
 const kp_key_slot *kp_held_next(const kp_held *held, size_t partition, size_t *cursor);

@@ -225,17 +225,23 @@ static bool look_up_rows(kp_search *search) {
     return found;
 }
 
-/* The rows of the groups that are kept can't spill. */
-static kp_status verify_listing_fits(const kp_duplicates_setup *setup, uint64_t rows,
-                                     kp_error *error) {
-    const double listed =
-        KP_MIN((double)setup->group_limit * (double)setup->row_limit, (double)rows);
-    if (listed > LEAST_LISTED &&
-        listed * BYTES_TO_LIST_A_ROW > (double)(setup->budget.bytes * setup->threads)) {
-        return KP_FAIL_LIMIT(error, "listing so many duplicates",
-                             ", or save them with 'keyproof check --failed-rows'");
+/* The rows of the groups that are kept can't spill. `rows` are those of the runs that repeat. */
+static bool can_list(const kp_search *search, uint64_t rows) {
+    const kp_duplicates_setup *setup = &search->setup;
+    const uint64_t most =
+        KP_MAX(setup->budget.bytes / BYTES_TO_LIST_A_ROW * setup->threads, (size_t)LEAST_LISTED);
+    return (double)setup->group_limit * (double)setup->row_limit <= (double)most ||
+           rows + kp_held_listed(&search->held) <= most;
+}
+
+/* After the search. Rows that were only counted are never listed. */
+static uint64_t repeating_rows(const kp_search *search) {
+    uint64_t rows = search->groups.total_rows;
+    for (size_t worker = 0; !kp_search_confirms(search) && worker < search->setup.threads;
+         worker++) {
+        rows -= search->frequent[worker]->counted;
     }
-    return KP_OK;
+    return rows;
 }
 
 static kp_status free_runs(void *context, size_t worker, kp_error *error) {
@@ -251,7 +257,8 @@ kp_status kp_search_run(kp_search *search, kp_row_set *suspects, kp_row_set *cer
                         kp_error *error) {
     const kp_duplicates_setup *setup = &search->setup;
     const bool confirms = kp_search_confirms(search);
-    const bool suspects_all = confirms && setup->suspects == NULL && mostly_repeats(search);
+    const bool suspects_all = confirms && setup->suspects == NULL &&
+                              can_list(search, rows_in_runs(search)) && mostly_repeats(search);
     KP_TRY(suspects_all ? KP_OK : search_all(search, certain, error));
     if (confirms && suspects != certain) {
         kp_row_set_unite(suspects, certain);
@@ -259,10 +266,10 @@ kp_status kp_search_run(kp_search *search, kp_row_set *suspects, kp_row_set *cer
     if (confirms) {
         list_runs(search, !suspects_all, suspects);
     }
-    KP_TRY(verify_listing_fits(
-        setup,
-        search->held_rows + (suspects_all ? rows_in_runs(search) : search->groups.total_rows),
-        error));
+    if (!can_list(search, repeating_rows(search))) {
+        return KP_FAIL_LIMIT(error, "listing so many duplicates",
+                             ", or save them with 'keyproof check --failed-rows'");
+    }
     KP_TRY_SPILL(confirms || look_up_rows(search), setup->budget.spill, error);
     search->next_task = 0;
     return kp_workers_run(KP_MIN(setup->threads, rows_in_runs(search) / KP_MB + 1), free_runs,

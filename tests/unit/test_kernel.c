@@ -34,6 +34,9 @@ typedef struct table {
     bool is_rereadable;
     bool is_narrow;
     bool marks_suspects;
+    bool picks_rows; /* a later read has only the chosen rows in its batches */
+    size_t row_limit;
+    size_t budget;         /* for each of an even number of threads */
     bool has_dictionaries; /* in batches whose cells are all from 0 to 4, each listed twice */
     const char *log_folder;
     atomic_size_t next_row;
@@ -46,6 +49,7 @@ typedef struct scratch {
     uint32_t codes[MOST_PARTS][KP_BATCH_ROWS];
     kp_mask valid[MOST_PARTS];
     kp_column columns[MOST_PARTS];
+    kp_row_id picked[KP_BATCH_ROWS];
     kp_keys keys;
 } scratch;
 
@@ -55,6 +59,8 @@ static table *new_table(uint64_t row_count, size_t part_count, kp_kind kind) {
     data->rows = calloc(row_count, sizeof *data->rows);
     assert_non_null(data->rows);
     data->row_count = row_count;
+    data->row_limit = ROWS_KEPT;
+    data->budget = (size_t)1 << 30;
     for (uint64_t row = 0; row < row_count; row++) {
         data->rows[row].id = row;
     }
@@ -78,7 +84,7 @@ static void fill_column(const table *data, const kp_batch *batch, size_t part, s
     bool has_codes = data->has_dictionaries;
     kp_mask_fill(&own->valid[part], batch->count);
     for (size_t row = 0; row < batch->count; row++) {
-        const int64_t cell = data->rows[batch->first_row + row].cells[part];
+        const int64_t cell = data->rows[kp_batch_row(batch, row)].cells[part];
         own->numbers[part][row] = cell == NULL_CELL ? (int64_t)row : cell;
         if (data->parts[part].kind != KP_KIND_FIXED) {
             (void)snprintf(own->bytes[part][row], TEXT_SIZE, "%" PRId64, own->numbers[part][row]);
@@ -105,7 +111,7 @@ static kp_status feed_batch(table *data, size_t worker, const kp_batch *batch, s
     kp_mask rows;
     kp_mask_fill(&rows, batch->count);
     for (size_t row = 0; data->chosen != NULL && row < batch->count; row++) {
-        if (!kp_row_set_has(data->chosen, batch->first_row + row)) {
+        if (!kp_row_set_has(data->chosen, kp_batch_row(batch, row))) {
             kp_mask_remove(&rows, row);
         }
     }
@@ -122,6 +128,17 @@ static kp_status feed_batch(table *data, size_t worker, const kp_batch *batch, s
     return KP_OK;
 }
 
+static void pick_rows(const kp_row_set *chosen, kp_batch *batch, kp_row_id *picked) {
+    size_t count = 0;
+    for (size_t row = 0; row < batch->count; row++) {
+        picked[count] = batch->first_row + row;
+        count += kp_row_set_has(chosen, picked[count]);
+    }
+    batch->count = count;
+    batch->first_row = picked[0];
+    batch->rows = picked;
+}
+
 static kp_status feed_job(void *context, size_t worker, kp_error *error) {
     table *data = context;
     scratch *own = calloc(1, sizeof *own);
@@ -130,10 +147,13 @@ static kp_status feed_job(void *context, size_t worker, kp_error *error) {
     for (size_t first = atomic_fetch_add(&data->next_row, ODD_BATCH);
          status == KP_OK && first < data->row_count;
          first = atomic_fetch_add(&data->next_row, ODD_BATCH)) {
-        const kp_batch batch = {.count = KP_MIN((size_t)ODD_BATCH, data->row_count - first),
-                                .first_row = first,
-                                .columns = own->columns};
-        status = feed_batch(data, worker, &batch, own, error);
+        kp_batch batch = {.count = KP_MIN((size_t)ODD_BATCH, data->row_count - first),
+                          .first_row = first,
+                          .columns = own->columns};
+        if (data->picks_rows && data->chosen != NULL) {
+            pick_rows(data->chosen, &batch, own->picked);
+        }
+        status = batch.count > 0 ? feed_batch(data, worker, &batch, own, error) : KP_OK;
     }
     kp_keys_free(&own->keys);
     free(own);
@@ -195,7 +215,7 @@ static void assert_same_as_sorting(const table *data, const kp_found_groups *fou
     for (size_t index = 0; index < found->largest.count; index++) {
         const kp_found_group *group = &found->largest.items[index];
         assert_int_equal(group->count, groups[index].count);
-        assert_int_equal(group->row_count, KP_MIN(group->count, (uint64_t)ROWS_KEPT));
+        assert_int_equal(group->row_count, KP_MIN(group->count, (uint64_t)data->row_limit));
         for (size_t row = 0; row < group->row_count; row++) {
             assert_int_equal(group->rows[row], groups[index].first[row].id);
         }
@@ -209,12 +229,12 @@ static uint64_t check_table(table *data, size_t threads, size_t group_limit) {
     kp_error error;
     /* An odd number of threads has no budget at all, so everything spills. */
     const kp_budget budget = {kp_spill_new("/tmp", threads), 0,
-                              threads % 2 == 1 ? 0 : (size_t)1 << 30};
+                              threads % 2 == 1 ? 0 : data->budget};
     kp_row_set marked = {0};
     kp_row_set *suspects = data->marks_suspects ? &marked : NULL;
     data->duplicates = kp_duplicates_new(
-        &(kp_duplicates_setup){threads, budget, group_limit, ROWS_KEPT, &data->shape, suspects,
-                               .wide_rows = data->is_narrow ? 0 : UINT64_MAX,
+        &(kp_duplicates_setup){threads, budget, group_limit, data->row_limit, &data->shape,
+                               suspects, .wide_rows = data->is_narrow ? 0 : UINT64_MAX,
                                .rereadable_rows = data->is_rereadable ? data->row_count : 0,
                                .log_folder = data->log_folder});
     assert_non_null(data->duplicates);
@@ -440,6 +460,7 @@ static void ascending_keys_are_read_again_only_where_they_overlap(void **state) 
 /* Tables in stretches of different kinds, so that one key meets itself across the shortcuts. */
 static void shortcuts_agree_with_each_other(void **state) {
     (void)state;
+    static const size_t row_limits[] = {1, 2, 3, 10, 128, 129, KP_UNLIMITED};
     uint64_t seed = 7;
     for (size_t round = 0; round < 24; round++) {
         table *data = new_table(round % 4 == 0 ? 200000 : 30000, 1 + round % 2,
@@ -449,19 +470,29 @@ static void shortcuts_agree_with_each_other(void **state) {
         data->is_narrow = !one_in(&seed, 4);
         data->marks_suspects = one_in(&seed, 4);
         data->has_dictionaries = true;
+        data->picks_rows = one_in(&seed, 2);
+        data->log_folder = one_in(&seed, 5) ? "/tmp" : NULL;
+        data->row_limit = row_limits[below(&seed, KP_COUNT(row_limits))];
+        data->budget >>= data->row_limit < KP_UNLIMITED && one_in(&seed, 2) ? 12 : 0;
         for (uint64_t row = 0, kind = 0, start = 0; row < data->row_count; row++) {
             if (row % ODD_BATCH == 0 && one_in(&seed, 3)) {
-                kind = below(&seed, 5);
+                kind = below(&seed, 6);
                 start = one_in(&seed, 3) ? below(&seed, row + 1) : row;
             }
-            const uint64_t numbers[] = {start++, row, row ^ 1023, below(&seed, 5),
-                                        one_in(&seed, 400) ? below(&seed, row + 1) : row};
+            const uint64_t numbers[] = {start++,
+                                        row,
+                                        row ^ 1023,
+                                        below(&seed, 5),
+                                        one_in(&seed, 400) ? below(&seed, row + 1) : row,
+                                        below(&seed, 3000)};
             data->rows[row].cells[0] =
                 kind > 2 && one_in(&seed, 9)
                     ? NULL_CELL
                     : (int64_t)numbers[kind] * (numbers[kind] < 5 ? 1 : step);
         }
-        check_table(data, 1 + below(&seed, MOST_THREADS), round % 5 == 0 ? 1000 : 10);
+        const size_t groups = round % 5 == 0 && data->row_limit <= 10 ? 1000 : 10;
+        check_table(data, data->row_limit < KP_UNLIMITED ? 1 + below(&seed, MOST_THREADS) : 2,
+                    round % 7 == 6 ? 0 : groups);
         free_table(data);
     }
 }
@@ -503,6 +534,22 @@ static void keys_that_mostly_repeat_are_held_as_they_come(void **state) {
     data->row_count = 20 * (uint64_t)ODD_BATCH;
     assert_int_equal(check_table(data, 2, 10), 0);
     free_table(data);
+}
+
+/* Few groups, or one large one among unique keys, are few rows to list. */
+static void counted_rows_need_no_room_to_be_listed(void **state) {
+    (void)state;
+    for (size_t round = 0; round < 3; round++) {
+        table *data = new_table(round == 1 ? 240000 : 60000, 1, KP_KIND_FIXED);
+        data->has_dictionaries = round < 2;
+        data->budget = 1 << 20;
+        data->row_limit = round < 2 ? 10 : 100;
+        for (uint64_t row = 0; row < data->row_count; row++) {
+            data->rows[row].cells[0] = (int64_t)(round == 1 && row >= 218000 ? row : row % 5);
+        }
+        check_table(data, 2, round < 2 ? KP_UNLIMITED : 256);
+        free_table(data);
+    }
 }
 
 static uint64_t sketch_count(uint64_t distinct, kp_kind kind, size_t threads, unsigned dropped) {
@@ -558,6 +605,7 @@ int main(void) {
         cmocka_unit_test(shortcuts_agree_with_each_other),
         cmocka_unit_test(narrow_runs_are_read_again_only_for_a_repeat),
         cmocka_unit_test(keys_that_mostly_repeat_are_held_as_they_come),
+        cmocka_unit_test(counted_rows_need_no_room_to_be_listed),
         cmocka_unit_test(small_counts_are_exact_despite_collisions),
         cmocka_unit_test(estimates_keep_their_error_bound),
     };
