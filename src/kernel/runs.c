@@ -13,6 +13,7 @@ enum {
     SEGMENT_RUNS = 48, /* they fit the arena's largest block, which is then used again and again */
     BUCKET_ROWS = 168, /* seldom too few; an odd number of cache lines, so the buckets share none */
     MOST_OVERFLOW = 4 * KP_BATCH_ROWS,
+    LONGEST_GAP = 8 * sizeof(kp_stretch), /* in rows, each of which takes a bit of `kept` */
 };
 
 typedef struct overflow_row {
@@ -252,6 +253,32 @@ KP_WIDE static void add_kept(struct kp_open_run *open, const kp_keys *keys) {
     open->passed += count;
 }
 
+/* Rows that a batch leaves out pass too, where they are few: a stretch for each gap could take more
+ * than the fingerprints do, and can't spill. */
+static bool add_scattered(kp_runs *runs, const kp_keys *keys, const kp_row_id *rows) {
+    struct kp_open_run *open = runs->open;
+    KP_EACH_KEPT (row, keys) {
+        if ((open->passed + LONGEST_GAP >= KP_RUN_ROWS || open->overflow_count == MOST_OVERFLOW) &&
+            !seal(runs, false)) {
+            return false;
+        }
+        size_t position = open->passed;
+        if (open->stretches.count > 0) {
+            const kp_stretch last = open->stretches.items[open->stretches.count - 1];
+            const uint64_t gap = rows[row] - (last.row + (position - last.position));
+            position += gap <= LONGEST_GAP ? gap : 0;
+        }
+        if (!add_stretch(open, position, rows[row])) {
+            return false;
+        }
+        deal(open, keys->fingerprints[row], position);
+        open->kept[position / 64] |= (uint64_t)1 << position % 64;
+        open->count++;
+        open->passed = position + 1;
+    }
+    return true;
+}
+
 bool kp_runs_add(kp_runs *runs, const kp_keys *keys, const kp_batch *batch) {
     if (keys->kept_count == 0) {
         return true;
@@ -259,16 +286,17 @@ bool kp_runs_add(kp_runs *runs, const kp_keys *keys, const kp_batch *batch) {
     if (runs->open == NULL && (runs->open = calloc(1, sizeof *runs->open)) == NULL) {
         return false;
     }
+    if (batch->rows != NULL) {
+        return add_scattered(runs, keys, batch->rows);
+    }
     struct kp_open_run *open = runs->open;
     if ((open->passed + batch->count > KP_RUN_ROWS ||
          open->overflow_count + keys->kept_count > MOST_OVERFLOW) &&
         !seal(runs, false)) {
         return false;
     }
-    for (size_t row = 0; row < (batch->rows != NULL ? batch->count : 1); row++) {
-        if (!add_stretch(open, open->passed + row, kp_batch_row(batch, row))) {
-            return false;
-        }
+    if (!add_stretch(open, open->passed, batch->first_row)) {
+        return false;
     }
     add_kept(open, keys);
     return true;
@@ -315,6 +343,7 @@ void kp_runs_widen(kp_runs *runs, kp_row_set *rows) {
         if (run->kind == KP_RUN_NARROW) {
             kp_run_list(run, rows);
             run->kind = KP_RUN_DROPPED;
+            run->is_doubted = false;
         }
     }
     runs->rows[KP_RUN_NARROW] = 0;

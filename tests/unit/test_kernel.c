@@ -1,6 +1,7 @@
 /* The kernel against sorting, on several threads, with and without colliding fingerprints. */
 #include "base/workers.h"
 #include "kernel/duplicates.h"
+#include "kernel/runs.h"
 #include "kernel/sketch.h"
 #include "seeded.h"
 
@@ -519,6 +520,55 @@ static void narrow_runs_are_read_again_only_for_a_repeat(void **state) {
     }
 }
 
+/* The watch doesn't see the last run, which has all the copies. */
+static void widened_runs_are_not_read_a_third_time(void **state) {
+    (void)state;
+    table *data = new_table(160000, 1, KP_KIND_TEXT);
+    data->is_narrow = true;
+    for (uint64_t row = 0; row < data->row_count; row++) {
+        data->rows[row].cells[0] = (int64_t)(row < 130000 ? row : (row - 130000) * 4) + 100000000;
+    }
+    assert_int_equal(check_table(data, 1, 10), data->row_count + 60000);
+    free_table(data);
+}
+
+static void scattered_rows_take_few_stretches(void **state) {
+    (void)state;
+    enum { BATCHES = 40, ROWS = BATCHES * KP_BATCH_ROWS };
+    kp_keys *keys = calloc(1, sizeof *keys);
+    kp_row_set added;
+    kp_row_set listed;
+    const uint64_t row_count = 8 * (uint64_t)ROWS;
+    assert_non_null(keys);
+    assert_true(kp_row_set_init(&added, &row_count, 1));
+    assert_true(kp_row_set_init(&listed, &row_count, 1));
+    keys->count = keys->kept_count = KP_BATCH_ROWS;
+    kp_mask_fill(&keys->kept, KP_BATCH_ROWS);
+    kp_runs runs = {.budget.bytes = SIZE_MAX};
+    uint64_t seed = 5;
+    for (uint64_t batch = 0, next = 0; batch < BATCHES; batch++) {
+        kp_row_id rows[KP_BATCH_ROWS];
+        for (size_t row = 0; row < KP_BATCH_ROWS; row++) {
+            rows[row] = next += 1 + below(&seed, row % 512 == 0 ? 300 : 5);
+            keys->fingerprints[row] = batch < 8 ? 0 : next * UINT64_C(0x9e3779b97f4a7c15);
+            kp_row_set_add(&added, next);
+        }
+        assert_true(kp_runs_add(&runs, keys, &(kp_batch){KP_BATCH_ROWS, rows[0], .rows = rows}));
+    }
+    assert_true(kp_runs_finish(&runs));
+    size_t stretches = 0;
+    for (size_t index = 0; index < runs.sealed.count; index++) {
+        stretches += runs.sealed.items[index].stretch_count;
+        kp_run_list(&runs.sealed.items[index], &listed);
+    }
+    assert_true(stretches < ROWS / 100);
+    assert_memory_equal(listed.words, added.words, row_count / 8);
+    kp_runs_free(&runs);
+    kp_row_set_free(&added);
+    kp_row_set_free(&listed);
+    free(keys);
+}
+
 static void keys_that_mostly_repeat_are_held_as_they_come(void **state) {
     (void)state;
     table *data = new_table(400000, 1, KP_KIND_TEXT);
@@ -604,6 +654,8 @@ int main(void) {
         cmocka_unit_test(ascending_keys_are_read_again_only_where_they_overlap),
         cmocka_unit_test(shortcuts_agree_with_each_other),
         cmocka_unit_test(narrow_runs_are_read_again_only_for_a_repeat),
+        cmocka_unit_test(widened_runs_are_not_read_a_third_time),
+        cmocka_unit_test(scattered_rows_take_few_stretches),
         cmocka_unit_test(keys_that_mostly_repeat_are_held_as_they_come),
         cmocka_unit_test(counted_rows_need_no_room_to_be_listed),
         cmocka_unit_test(small_counts_are_exact_despite_collisions),
