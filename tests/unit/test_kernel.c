@@ -187,6 +187,19 @@ static int order_sizes(const void *a, const void *b) {
                                        : KP_ORDER(left->first->id, right->first->id);
 }
 
+/* Of numbers, with NULL first. */
+static int order_sizes_then_keys(const void *a, const void *b) {
+    const sorted_group *left = a;
+    const sorted_group *right = b;
+    int order = KP_ORDER(right->count, left->count);
+    for (size_t part = 0; order == 0 && part < MOST_PARTS; part++) {
+        const int64_t cells[] = {left->first->cells[part], right->first->cells[part]};
+        order = KP_ORDER(cells[0] != NULL_CELL, cells[1] != NULL_CELL);
+        order = order != 0 ? order : KP_ORDER(cells[0], cells[1]);
+    }
+    return order;
+}
+
 static void assert_same_as_sorting(const table *data, const kp_found_groups *found,
                                    const kp_row_set *suspects) {
     table_row *sorted = calloc(data->row_count, sizeof *sorted);
@@ -209,7 +222,8 @@ static void assert_same_as_sorting(const table *data, const kp_found_groups *fou
             }
         }
     }
-    qsort(groups, group_count, sizeof *groups, order_sizes);
+    qsort(groups, group_count, sizeof *groups,
+          data->shape.is_ordered ? order_sizes_then_keys : order_sizes);
     assert_int_equal(found->total_groups, group_count);
     assert_int_equal(found->total_rows, rows);
     assert_int_equal(found->largest.count, KP_MIN(group_count, found->limit));
@@ -471,6 +485,7 @@ static void shortcuts_agree_with_each_other(void **state) {
         data->is_narrow = !one_in(&seed, 4);
         data->marks_suspects = one_in(&seed, 4);
         data->has_dictionaries = true;
+        data->shape.is_ordered = data->parts->kind == KP_KIND_FIXED && one_in(&seed, 3);
         data->picks_rows = one_in(&seed, 2);
         data->log_folder = one_in(&seed, 5) ? "/tmp" : NULL;
         data->row_limit = row_limits[below(&seed, KP_COUNT(row_limits))];
