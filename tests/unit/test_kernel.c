@@ -35,7 +35,9 @@ typedef struct table {
     bool is_rereadable;
     bool is_narrow;
     bool marks_suspects;
-    bool picks_rows; /* a later read has only the chosen rows in its batches */
+    bool picks_rows;       /* a later read has only the chosen rows in its batches */
+    kp_row_id deleted_row; /* if not 0, no read that picks has it */
+    bool is_reversed;      /* the batches come from the last to the first */
     size_t row_limit;
     size_t budget;         /* for each of an even number of threads */
     bool has_dictionaries; /* in batches whose cells are all from 0 to 4, each listed twice */
@@ -129,15 +131,16 @@ static kp_status feed_batch(table *data, size_t worker, const kp_batch *batch, s
     return KP_OK;
 }
 
-static void pick_rows(const kp_row_set *chosen, kp_batch *batch, kp_row_id *picked) {
+static void pick_rows(const table *data, kp_batch *batch, kp_row_id *picked) {
     size_t count = 0;
-    for (size_t row = 0; row < batch->count; row++) {
-        picked[count] = batch->first_row + row;
-        count += kp_row_set_has(chosen, picked[count]);
+    for (kp_row_id row = batch->first_row; row < batch->first_row + batch->count; row++) {
+        picked[count] = row;
+        count += (data->chosen == NULL || kp_row_set_has(data->chosen, row)) &&
+                 (data->deleted_row == 0 || row != data->deleted_row);
     }
+    batch->rows = count < batch->count ? picked : NULL;
     batch->count = count;
     batch->first_row = picked[0];
-    batch->rows = picked;
 }
 
 static kp_status feed_job(void *context, size_t worker, kp_error *error) {
@@ -145,14 +148,15 @@ static kp_status feed_job(void *context, size_t worker, kp_error *error) {
     scratch *own = calloc(1, sizeof *own);
     KP_TRY_ALLOC(own, error);
     kp_status status = KP_OK;
-    for (size_t first = atomic_fetch_add(&data->next_row, ODD_BATCH);
-         status == KP_OK && first < data->row_count;
-         first = atomic_fetch_add(&data->next_row, ODD_BATCH)) {
+    const size_t last = (data->row_count - 1) / ODD_BATCH * ODD_BATCH;
+    for (size_t next;
+         status == KP_OK && (next = atomic_fetch_add(&data->next_row, ODD_BATCH)) <= last;) {
+        const size_t first = data->is_reversed ? last - next : next;
         kp_batch batch = {.count = KP_MIN((size_t)ODD_BATCH, data->row_count - first),
                           .first_row = first,
                           .columns = own->columns};
-        if (data->picks_rows && data->chosen != NULL) {
-            pick_rows(data->chosen, &batch, own->picked);
+        if (data->picks_rows) {
+            pick_rows(data, &batch, own->picked);
         }
         status = batch.count > 0 ? feed_batch(data, worker, &batch, own, error) : KP_OK;
     }
@@ -261,7 +265,8 @@ static uint64_t check_table(table *data, size_t threads, size_t group_limit) {
         assert_int_equal(
             kp_duplicates_advance(data->duplicates, &data->row_count, 1, &wanted, &error), KP_OK);
     } while (wanted != NULL);
-    assert_int_equal(kp_duplicates_rows(data->duplicates), data->row_count);
+    assert_int_equal(kp_duplicates_rows(data->duplicates),
+                     data->row_count - (data->deleted_row > 0));
     assert_same_as_sorting(data, kp_duplicates_groups(data->duplicates), suspects);
     kp_row_set_free(&marked);
     kp_duplicates_free(data->duplicates);
@@ -472,6 +477,50 @@ static void ascending_keys_are_read_again_only_where_they_overlap(void **state) 
     }
 }
 
+static void gaps_in_ascending_keys_hide_no_duplicate(void **state) {
+    (void)state;
+    table *data = new_table(3 * (uint64_t)ODD_BATCH, 1, KP_KIND_FIXED);
+    data->is_rereadable = data->picks_rows = true;
+    for (uint64_t row = 0; row < data->row_count; row++) {
+        data->rows[row].cells[0] = (int64_t)row;
+    }
+    /* The numbers beneath these NULLs ascend too. */
+    data->rows[10].cells[0] = data->rows[20].cells[0] = NULL_CELL;
+    data->deleted_row = ODD_BATCH + 10;
+    data->rows[2 * ODD_BATCH].cells[0]--;
+    check_table(data, 2, 10);
+    free_table(data);
+}
+
+static void one_condensed_batch_repeats_in_the_dense_bitmap(void **state) {
+    (void)state;
+    table *data = new_table(10 * (uint64_t)ODD_BATCH, 1, KP_KIND_FIXED);
+    data->is_rereadable = data->has_dictionaries = true;
+    data->row_limit = 1;
+    for (uint64_t row = 0; row < data->row_count; row++) {
+        const int64_t coded = row % ODD_BATCH % 7 == 0 ? NULL_CELL : 1;
+        data->rows[row].cells[0] = row / ODD_BATCH == 9 ? coded : (int64_t)(row ^ 1023) + 10;
+    }
+    check_table(data, 2, 10);
+    free_table(data);
+}
+
+/* One partition is as large as those of a table of 80 million rows. */
+static void large_partitions_keep_their_repeats(void **state) {
+    (void)state;
+    table *data = new_table(160000, 1, KP_KIND_FIXED);
+    uint64_t seed = 4;
+    for (uint64_t row = 0; row < data->row_count; row++) {
+        const uint64_t fingerprint = below(&seed, 1 << 23) << 32 | below(&seed, UINT32_MAX);
+        data->rows[row].cells[0] = row % 4000 == 3999 ? data->rows[row / 2].cells[0]
+                                                      : kp_keys_unpack(&data->shape, fingerprint);
+    }
+    check_table(data, 2, 100);
+    data->is_narrow = true;
+    check_table(data, 1, 100);
+    free_table(data);
+}
+
 /* Tables in stretches of different kinds, so that one key meets itself across the shortcuts. */
 static void shortcuts_agree_with_each_other(void **state) {
     (void)state;
@@ -486,6 +535,7 @@ static void shortcuts_agree_with_each_other(void **state) {
         data->marks_suspects = one_in(&seed, 4);
         data->has_dictionaries = true;
         data->shape.is_ordered = data->parts->kind == KP_KIND_FIXED && one_in(&seed, 3);
+        data->is_reversed = one_in(&seed, 3);
         data->picks_rows = one_in(&seed, 2);
         data->log_folder = one_in(&seed, 5) ? "/tmp" : NULL;
         data->row_limit = row_limits[below(&seed, KP_COUNT(row_limits))];
@@ -617,6 +667,32 @@ static void counted_rows_need_no_room_to_be_listed(void **state) {
     }
 }
 
+static void missing_rows_and_long_lists_are_errors(void **state) {
+    (void)state;
+    table *data = new_table(40000, 1, KP_KIND_TEXT);
+    for (uint64_t row = 0; row < data->row_count; row++) {
+        data->rows[row].cells[0] = (int64_t)(row / 2) + 100000000;
+    }
+    for (size_t round = 0; round < 2; round++) {
+        const kp_budget budget = {kp_spill_new("/tmp", 1), 0, 1 << 20};
+        data->duplicates = kp_duplicates_new(
+            &(kp_duplicates_setup){1, budget, round == 0 ? KP_UNLIMITED : 10, ROWS_KEPT,
+                                   &data->shape, .wide_rows = UINT64_MAX});
+        assert_non_null(data->duplicates);
+        feed(data, 1, NULL);
+        kp_error error;
+        const kp_row_set *wanted = NULL;
+        assert_int_equal(
+            kp_duplicates_advance(data->duplicates, &data->row_count, 1, &wanted, &error),
+            round == 0 ? KP_ERROR_MEMORY : KP_OK);
+        assert_true(round == 0 || kp_duplicates_advance(data->duplicates, &data->row_count, 1,
+                                                        &wanted, &error) != KP_OK);
+        kp_duplicates_free(data->duplicates);
+        kp_spill_free(budget.spill);
+    }
+    free_table(data);
+}
+
 static uint64_t sketch_count(uint64_t distinct, kp_kind kind, size_t threads, unsigned dropped) {
     table *data = new_table(distinct + distinct / 2, 1, kind);
     data->shape.dropped_bits = dropped;
@@ -667,12 +743,16 @@ int main(void) {
         cmocka_unit_test(frequent_keys_are_counted_and_not_read_again),
         cmocka_unit_test(logged_keys_are_not_read_again),
         cmocka_unit_test(ascending_keys_are_read_again_only_where_they_overlap),
+        cmocka_unit_test(gaps_in_ascending_keys_hide_no_duplicate),
+        cmocka_unit_test(one_condensed_batch_repeats_in_the_dense_bitmap),
+        cmocka_unit_test(large_partitions_keep_their_repeats),
         cmocka_unit_test(shortcuts_agree_with_each_other),
         cmocka_unit_test(narrow_runs_are_read_again_only_for_a_repeat),
         cmocka_unit_test(widened_runs_are_not_read_a_third_time),
         cmocka_unit_test(scattered_rows_take_few_stretches),
         cmocka_unit_test(keys_that_mostly_repeat_are_held_as_they_come),
         cmocka_unit_test(counted_rows_need_no_room_to_be_listed),
+        cmocka_unit_test(missing_rows_and_long_lists_are_errors),
         cmocka_unit_test(small_counts_are_exact_despite_collisions),
         cmocka_unit_test(estimates_keep_their_error_bound),
     };
