@@ -144,7 +144,7 @@ bool kp_ascending_take(kp_ascending *ascending, size_t worker, kp_keys *keys,
     const span next = {key_at(keys, 0), key_at(keys, keys->count - 1), batch->first_row,
                        .taken = keys->count};
     span *last = own->spans.count > 0 ? &own->spans.items[own->spans.count - 1] : NULL;
-    if (last != NULL && last->taken > 0 && last->taken < LONGEST_SPAN &&
+    if (own->spans.count > 0 && last->taken > 0 && last->taken < LONGEST_SPAN &&
         last->first_row + last->taken == next.first_row && is_below(&last->most, &next.least)) {
         last->most = next.most;
         last->taken += next.taken;

@@ -5,9 +5,9 @@
  *     kp_duplicates_add        those rows, and then advance again
  *
  * Different fingerprints prove different keys, so of data without duplicates next to nothing is
- * read again. Nor is it of keys whose fingerprints lose nothing. Other rows whose fingerprints
- * repeat are grouped by their bytes. The result never depends on the seed, the threads, the budget
- * or the shortcuts that are taken, which duplicates.c lists. */
+ * read again. Wide runs of fingerprints that lose nothing make the groups by themselves. Other rows
+ * whose fingerprints repeat are grouped by their bytes. The result never depends on the seed, the
+ * threads, the budget or the shortcuts that are taken, which duplicates.c lists. */
 #ifndef KP_KERNEL_DUPLICATES_H
 #define KP_KERNEL_DUPLICATES_H
 
@@ -27,8 +27,7 @@ typedef struct kp_duplicates_setup {
     const kp_key_shape *shape;
     /* Zeroed, to get every row of a group, and maybe a few others; or NULL. */
     kp_row_set *suspects;
-    /* How many rows will come, if all of the source's do and reading them again is cheap; else 0.
-     */
+    /* How many rows will come, if all of the source's do and reading them again is cheap, or 0. */
     uint64_t rereadable_rows;
     /* After so many rows, those that seem not to repeat go to narrow runs: see runs.h. */
     uint64_t wide_rows;

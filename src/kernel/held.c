@@ -34,7 +34,8 @@ static bool find_entry(kp_held *held, kp_shard *shard, uint64_t fingerprint, kp_
         return true;
     }
     if (!shard->is_closed && kp_key_table_size(&shard->table) + key.size > held->shard_bytes) {
-        shard->is_closed = held->is_full = true;
+        shard->is_closed = true;
+        held->is_full = true;
     }
     return (shard->is_closed && may_overflow) ||
            (*entry = kp_key_table_insert(&shard->table, fingerprint, key)) != NULL;
@@ -150,7 +151,7 @@ bool kp_held_add_batch(kp_held *held, kp_keys *keys, const kp_batch *batch,
     bool is_done[KP_PARTITIONS] = {0};
     bool added = true;
     for (size_t turn = 0; added && turn < 2 * held->shard_count; turn++) {
-        const size_t number = turn % held->shard_count;
+        const size_t number = turn & (held->shard_count - 1);
         pthread_mutex_t *lock = &held->shards[number].lock;
         if (!is_done[number] && job.starts[number] < job.starts[number + 1] &&
             (turn == number ? pthread_mutex_trylock(lock) : pthread_mutex_lock(lock)) == 0) {

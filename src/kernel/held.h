@@ -21,7 +21,7 @@ typedef struct kp_shard {
 
 typedef struct kp_held {
     kp_shard *shards;
-    size_t shard_count;
+    size_t shard_count; /* a power of two */
     size_t shard_bytes;
     atomic_size_t bytes; /* about as many as the shards take */
     atomic_bool is_full; /* some shard is closed */
@@ -31,7 +31,8 @@ typedef struct kp_held {
 KP_MUST_CHECK bool kp_held_init(kp_held *held, size_t threads, size_t row_limit, size_t most_bytes);
 
 /* Takes the kept rows, whose fingerprints are made. With no `overflow`, it takes them even past its
- * memory, so ask `is_full` first. False on failure: see kp_spill_fail. */
+ * memory, so ask `is_full` first. Only those that overflow stay kept. False on failure: see
+ * kp_spill_fail. */
 KP_MUST_CHECK bool kp_held_add_batch(kp_held *held, kp_keys *keys, const kp_batch *batch,
                                      kp_candidates *overflow);
 

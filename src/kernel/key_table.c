@@ -181,6 +181,7 @@ bool kp_key_table_report(kp_key_table *table, bool orders_by_key, kp_found_group
     for (size_t index = 0; reported && index < table->count; index++) {
         __builtin_prefetch(slots[KP_MIN(index + ENTRIES_PREFETCHED, table->count - 1)].entry);
         kp_key_entry *entry = slots[index].entry;
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the slot is a used one */
         const kp_found_group found = {entry->count, entry->first_row, slots[index].fingerprint,
                                       .key = orders_by_key ? kp_entry_key(entry) : (kp_text){0}};
         reported = entry->count < 2 || !kp_found_groups_count(groups, &found) ||

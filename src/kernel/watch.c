@@ -34,7 +34,7 @@ void kp_watch_add(kp_watcher *watcher, const uint64_t *fingerprints, size_t coun
         repeats += __atomic_load_n(slot, __ATOMIC_RELAXED) == (uint32_t)fingerprints[index];
         __atomic_store_n(slot, (uint32_t)fingerprints[index], __ATOMIC_RELAXED);
     }
-    const uint64_t watched = watch->watched += count;
+    const uint64_t watched = atomic_fetch_add(&watch->watched, count) + count;
     /* Scattered copies meet more often as the rows grow, so a long silence means that none do. */
     if (repeats > 0) {
         watch->horizon = watched * 4 + LEAST_HORIZON;
@@ -48,7 +48,7 @@ void kp_watch_add(kp_watcher *watcher, const uint64_t *fingerprints, size_t coun
 }
 
 void kp_watch_keys(kp_watcher *watcher, const kp_keys *keys) {
-    uint64_t watched[KP_BATCH_ROWS];
+    uint64_t watched[KP_BATCH_ROWS] = {0};
     size_t count = 0;
     KP_EACH_KEPT (row, keys) {
         watched[count] = keys->fingerprints[row];
