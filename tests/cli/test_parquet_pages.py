@@ -83,6 +83,23 @@ def test_damage_after_the_last_value_is_found(keyproof, write, monkeypatch, firs
     assert (run.status, "a page does not unpack" in run.stderr) == (2, True), run.stderr
 
 
+@pytest.mark.parametrize("option", ["--examples=10", "--failed-rows=out.jsonl"])
+def test_cell_of_a_damaged_page_is_not_given(keyproof, write, tmp_path, monkeypatch, option):
+    def pack(values):
+        damaged = values.replace(b"sound", b"wrong") + b"!" * (b"sound" in values)
+        return hand.varint(len(values)) + literal(damaged)
+
+    monkeypatch.setitem(hand.CODECS, "snappy", (1, pack))
+    ids = Page(9000, hand.plain([0, *range(8999)], "q"))
+    notes = Page(9000, hand.plain([b"sound %06d" % row for row in range(9000)]))
+    columns = [leaf("id", hand.INT64), leaf("note", hand.BYTES, annotation=hand.UTF8)]
+    write("t.parquet", parquet_file(columns, (9000, [ids], [notes]), codec="snappy"))
+    run = keyproof.check("t.parquet", "--unique=id", option)
+    assert "a page does not unpack" in run.stdout + run.stderr
+    assert "wrong" not in run.stdout
+    assert not (tmp_path / "out.jsonl").exists()
+
+
 @pytest.mark.parametrize("page_rows", [70_001, 10**6])
 @pytest.mark.parametrize("key", ["id", "box.id", "box"])
 def test_large_row_group_is_shared_whole(keyproof, tmp_path, page_rows, key):

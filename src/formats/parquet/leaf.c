@@ -104,8 +104,8 @@ static bool has_plain_values(const kp_leaf *leaf, int64_t encoding) {
     return encoding == KP_ENCODING_PLAIN && leaf->node->physical != KP_PHYSICAL_BOOLEAN;
 }
 
-/* Snappy's damage may show only at the end of a page. So a page is left unfinished only if it has
- * been finished before, or if its values are only shown. */
+/* Snappy's damage may show only at the end of a page. So a page is left unfinished only if an
+ * earlier read finished it, or if the next slice of this read will. */
 static kp_status unpack_plain(kp_leaf *leaf, const kp_page *page, kp_error *error) {
     const kp_page_reader *shared = leaf->pages.shared;
     const bool has_levels = page->kind == KP_PAGE_DATA && leaf->node->definition > 0;
@@ -119,7 +119,7 @@ static kp_status unpack_plain(kp_leaf *leaf, const kp_page *page, kp_error *erro
         leaf->is_partial = true;
     } else if (may_be_partial && shared->is_sparse) {
         leaf->restarts = kp_restarts_find(shared->restarts, shared->input, page->start);
-        leaf->is_partial = leaf->restarts.count > 0 || leaf->use == KP_LEAF_SHOWN;
+        leaf->is_partial = leaf->restarts.count > 0;
     }
     /* For its checksum it was read whole, and the next column's read would take its place. */
     if (!leaf->is_partial || (shared->is_complete && page->has_checksum)) {
