@@ -4,6 +4,7 @@
 #include "formats/parquet/column.h"
 
 #include "formats/parquet/format.h"
+#include "formats/parquet/slots.h"
 #include "value/variant.h"
 
 enum { WINDOW_SLOTS = 512 };
@@ -17,7 +18,7 @@ typedef struct kp_leaf_cursor {
     size_t at;
 } cursor;
 
-#define FAIL_LEVELS(error) KP_FAIL_DAMAGED(error, "its levels contradict each other")
+#define FAIL_NESTING(error) KP_FAIL_DAMAGED(error, "its levels contradict each other")
 
 static kp_status open_leaves(kp_column_reader *reader, kp_page_reader *shared,
                              const kp_schema_node *node, const kp_chunk *chunks, kp_leaf_use use,
@@ -100,7 +101,7 @@ static inline kp_status expect(const kp_column_reader *reader, cursor *own, uint
                                kp_error *error) {
     KP_TRY(peek(reader, own, error));
     return own->at == own->count              ? KP_FAIL_ROWS(error)
-           : repetition_of(own) != repetition ? FAIL_LEVELS(error)
+           : repetition_of(own) != repetition ? FAIL_NESTING(error)
                                               : KP_OK;
 }
 
@@ -194,7 +195,7 @@ static kp_status pass_absent(const assembly *job, const kp_schema_node *node, ui
     for (cursor *own = first; own < first + node->leaf_count; own++) {
         KP_TRY(expect(job->reader, own, repetition, job->error));
         if (definition_of(own) > highest) {
-            return FAIL_LEVELS(job->error);
+            return FAIL_NESTING(job->error);
         }
         own->at++;
     }

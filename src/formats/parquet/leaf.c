@@ -2,10 +2,6 @@
 
 #include "formats/parquet/logical.h"
 
-enum { REPETITION, DEFINITION };
-
-#define FAIL_LEVELS(error) KP_FAIL_DAMAGED(error, "a page's levels are malformed")
-
 kp_status kp_leaf_open(kp_leaf *leaf, kp_page_reader *shared, const kp_schema_node *node,
                        const kp_chunk *chunk, kp_leaf_use use, bool is_picked, kp_error *error) {
     leaf->node = node;
@@ -23,19 +19,13 @@ kp_status kp_leaf_open(kp_leaf *leaf, kp_page_reader *shared, const kp_schema_no
                : KP_FAIL_DAMAGED(error, "the footer gives it two types");
 }
 
-static bool is_sparse(const kp_leaf *leaf) {
-    return leaf->is_picked && leaf->pages.shared->is_sparse;
-}
-
-static kp_status apply_type(const kp_leaf *leaf, const kp_decoder *decoder, size_t count,
-                            size_t room, kp_arena *arena, kp_column_builder *values,
-                            kp_error *error) {
+kp_status kp_leaf_apply_type(const kp_leaf *leaf, const kp_decoder *decoder, size_t count,
+                             size_t room, kp_arena *arena, kp_column_builder *values,
+                             kp_error *error) {
     const kp_page_reader *shared = leaf->pages.shared;
     return kp_apply_logical_type(decoder, shared->calendar, &shared->zone, count, room, arena,
                                  values, error);
 }
-
-/* ---- Pages ---- */
 
 static kp_status load_dictionary(kp_leaf *leaf, kp_error *error) {
     const kp_schema_node *node = leaf->node;
@@ -58,7 +48,8 @@ static kp_status load_dictionary(kp_leaf *leaf, kp_error *error) {
                             (kp_text){leaf->dictionary_page.data, (size_t)page->size}, count,
                             error));
     KP_TRY(kp_decoder_take(&decoder, count, count, &leaf->dictionary_arena, &entries, error));
-    KP_TRY(apply_type(leaf, &decoder, count, count, &leaf->dictionary_arena, &entries, error));
+    KP_TRY(
+        kp_leaf_apply_type(leaf, &decoder, count, count, &leaf->dictionary_arena, &entries, error));
     size_t longest = 0;
     for (size_t at = 0; entries.texts != NULL && at < count; at++) {
         longest = KP_MAX(longest, entries.texts[at].size);
@@ -84,7 +75,7 @@ static kp_status meet_dictionary(kp_leaf *leaf, const kp_page *page, kp_error *e
     }
     leaf->has_dictionary = true;
     leaf->dictionary_header = *page;
-    leaf->is_dictionary_put_off = is_sparse(leaf) && kp_reads_are_cheap(leaf->pages.shared);
+    leaf->is_dictionary_put_off = kp_leaf_is_sparse(leaf) && kp_reads_are_cheap(leaf->pages.shared);
     return leaf->is_dictionary_put_off ? KP_OK : load_dictionary(leaf, error);
 }
 
@@ -100,10 +91,6 @@ static kp_runs take_levels(const kp_page *page, size_t which, uint32_t highest, 
     return kp_runs_of(kp_cursor_take(in, kp_cursor_fixed(in, 4)), width);
 }
 
-static bool has_plain_values(const kp_leaf *leaf, int64_t encoding) {
-    return encoding == KP_ENCODING_PLAIN && leaf->node->physical != KP_PHYSICAL_BOOLEAN;
-}
-
 /* Snappy's damage may show only at the end of a page. So a page is left unfinished only if an
  * earlier read finished it, or if the next slice of this read will. */
 static kp_status unpack_plain(kp_leaf *leaf, const kp_page *page, kp_error *error) {
@@ -112,7 +99,7 @@ static kp_status unpack_plain(kp_leaf *leaf, const kp_page *page, kp_error *erro
     KP_TRY(kp_snappy_page_open(&leaf->snappy, &leaf->pages, page, &leaf->page, error));
     const bool may_be_partial =
         leaf->is_picked && kp_reads_are_cheap(shared) &&
-        (!has_levels || page->level_encodings[DEFINITION] == KP_ENCODING_RLE);
+        (!has_levels || page->level_encodings[KP_DEFINITION] == KP_ENCODING_RLE);
     if (may_be_partial && shared->is_complete) {
         leaf->noted.count = 0;
         leaf->snappy.noted = &leaf->noted;
@@ -138,17 +125,17 @@ static kp_status load_data(kp_leaf *leaf, const kp_page *page, kp_error *error) 
     const bool levels_only = leaf->use == KP_LEAF_LEVELS;
     leaf->is_partial = false;
     leaf->passed = 0;
-    KP_TRY(!levels_only && has_plain_values(leaf, page->encoding) &&
+    KP_TRY(!levels_only && kp_leaf_is_plain(leaf, page->encoding) &&
                    kp_is_snappy_page(&leaf->pages, page)
                ? unpack_plain(leaf, page, error)
                : kp_chunk_pages_load(&leaf->pages, page, levels_only, &leaf->page, error));
     kp_cursor in = kp_cursor_of((kp_text){
         leaf->page.data,
         (size_t)(levels_only && page->kind == KP_PAGE_DATA_V2 ? page->packed_size : page->size)});
-    leaf->levels[REPETITION] = take_levels(page, REPETITION, leaf->node->repetition, &in);
-    leaf->levels[DEFINITION] = take_levels(page, DEFINITION, leaf->node->definition, &in);
+    leaf->levels[KP_REPETITION] = take_levels(page, KP_REPETITION, leaf->node->repetition, &in);
+    leaf->levels[KP_DEFINITION] = take_levels(page, KP_DEFINITION, leaf->node->definition, &in);
     if (in.failed) {
-        return FAIL_LEVELS(error);
+        return KP_FAIL_LEVELS(error);
     }
     leaf->page_slots = page->slots;
     kp_decoder *decoder = &leaf->decoder;
@@ -268,8 +255,8 @@ kp_status kp_leaf_ready(kp_leaf *leaf, size_t most_bytes, size_t *count, kp_erro
 }
 
 void kp_leaf_pass_runs(kp_leaf *leaf) {
-    kp_runs *repetitions = &leaf->levels[REPETITION];
-    kp_runs *definitions = &leaf->levels[DEFINITION];
+    kp_runs *repetitions = &leaf->levels[KP_REPETITION];
+    kp_runs *definitions = &leaf->levels[KP_DEFINITION];
     if (leaf->use == KP_LEAF_LEVELS && repetitions->bits == NULL && definitions->bits == NULL &&
         repetitions->repeated > 0) {
         const uint64_t count =
@@ -278,110 +265,6 @@ void kp_leaf_pass_runs(kp_leaf *leaf) {
         definitions->left -= count;
         leaf->page_slots -= count;
     }
-}
-
-/* ---- Slots ---- */
-
-/* Leaves `levels` NULL when they are all `usual`. */
-static kp_status read_levels(kp_runs *runs, uint32_t highest, uint32_t usual, size_t count,
-                             kp_arena *arena, const uint32_t **levels, kp_error *error) {
-    if (highest == 0 || kp_runs_take_all(runs, usual, count)) {
-        return KP_OK;
-    }
-    uint32_t *numbers = kp_arena_aligned(arena, count * sizeof *numbers);
-    KP_TRY_ALLOC(numbers, error);
-    *levels = numbers;
-    return kp_runs_take(runs, numbers, count) > highest || runs->in.failed ? FAIL_LEVELS(error)
-                                                                           : KP_OK;
-}
-
-/* Which of some slots have values. */
-typedef struct presence {
-    const uint64_t *valid; /* NULL when all do */
-    size_t present;
-    size_t count;
-} presence;
-
-static presence presence_of(const uint64_t *valid, size_t count) {
-    size_t present = 0;
-    for (size_t word = 0; word < (count + 63) / 64; word++) {
-        present += (size_t)__builtin_popcountll(valid[word]);
-    }
-    return (presence){present < count ? valid : NULL, present, count};
-}
-
-/* Levels of one bit are their own mask, unless `definitions` asks for them as numbers too. */
-static kp_status read_presence(kp_leaf *leaf, size_t count, kp_arena *arena,
-                               const uint32_t **definitions, presence *slots, kp_error *error) {
-    const uint32_t highest = leaf->node->definition;
-    kp_runs *runs = &leaf->levels[DEFINITION];
-    *slots = (presence){NULL, count, count};
-    if (highest == 0 || kp_runs_take_all(runs, highest, count)) {
-        return KP_OK;
-    }
-    uint64_t *valid = KP_NEW(arena, uint64_t, KP_BATCH_ROWS / 64 + 1);
-    KP_TRY_ALLOC(valid, error);
-    if (definitions == NULL && highest == 1 && !runs->is_highest_first) {
-        kp_runs_take_bits(runs, valid, count);
-        *slots = presence_of(valid, count);
-        return runs->in.failed ? FAIL_LEVELS(error) : KP_OK;
-    }
-    const uint32_t *levels = NULL;
-    KP_TRY(read_levels(runs, highest, highest, count, arena, &levels, error));
-    for (size_t first = 0; levels != NULL && first < count; first += 64) {
-        uint64_t word = 0;
-        for (size_t slot = KP_MIN(first + 64, count); slot-- > first;) {
-            word = word << 1 | (levels[slot] == highest);
-        }
-        valid[first / 64] = word;
-    }
-    *slots = presence_of(valid, count);
-    if (definitions != NULL) {
-        *definitions = levels;
-    }
-    return KP_OK;
-}
-
-static kp_status look_up(kp_leaf *leaf, uint32_t *codes, uint32_t most, presence slots,
-                         kp_arena *arena, kp_column_builder *values, kp_error *error) {
-    if (leaf->decoder.runs.in.failed || most >= leaf->dictionary.count) {
-        return KP_FAIL_VALUES(error);
-    }
-    KP_TRY_ALLOC(kp_column_reserve(values, kp_storage_of(leaf->node->type), slots.count, arena),
-                 error);
-    kp_spread_codes(codes, slots.valid, slots.present, slots.count);
-    kp_column_gather(values, &leaf->dictionary.entries, codes, slots.count);
-    values->column.codes = codes;
-    values->column.dictionary = &leaf->dictionary;
-    return KP_OK;
-}
-
-/* `numbers` are those of the values to read in their page, or NULL for the next ones. */
-static kp_status read_codes(kp_leaf *leaf, const size_t *numbers, presence slots, kp_arena *arena,
-                            kp_column_builder *values, kp_error *error) {
-    kp_decoder *decoder = &leaf->decoder;
-    uint32_t *codes = kp_arena_aligned(arena, slots.count * sizeof *codes);
-    KP_TRY_ALLOC(codes, error);
-    uint32_t most = numbers == NULL ? kp_runs_take(&decoder->runs, codes, slots.present) : 0;
-    for (size_t at = 0; numbers != NULL && at < slots.present; at++) {
-        kp_runs_pass(&decoder->runs, numbers[at] - decoder->taken);
-        const uint32_t code = kp_runs_take(&decoder->runs, &codes[at], 1);
-        most = KP_MAX(most, code);
-        decoder->taken = numbers[at] + 1;
-    }
-    return look_up(leaf, codes, most, slots, arena, values, error);
-}
-
-static kp_status find_plain(kp_leaf *leaf, const size_t *numbers, presence slots, kp_arena *arena,
-                            kp_column_builder *values, kp_error *error) {
-    kp_text *found = kp_arena_aligned(arena, slots.present * sizeof *found);
-    KP_TRY_ALLOC(found, error);
-    for (size_t at = 0; at < slots.present; at++) {
-        KP_TRY(kp_plain_find(&leaf->decoder, leaf->is_partial ? &leaf->snappy : NULL,
-                             leaf->restarts, numbers[at], &found[at], error));
-    }
-    return kp_decoder_adopt(&leaf->decoder, found, slots.present, slots.count, arena, values,
-                            error);
 }
 
 kp_status kp_leaf_finish_page(kp_leaf *leaf, kp_error *error) {
@@ -396,78 +279,6 @@ kp_status kp_leaf_finish_page(kp_leaf *leaf, kp_error *error) {
                                      (kp_restarts){leaf->noted.items, leaf->noted.count}),
                  error);
     return KP_OK;
-}
-
-/* With `numbers` as for codes. */
-static kp_status read_values(kp_leaf *leaf, const size_t *numbers, presence slots, kp_arena *arena,
-                             kp_column *column, kp_error *error) {
-    kp_decoder *decoder = &leaf->decoder;
-    kp_column_builder values = {0};
-    if (leaf->use != KP_LEAF_LEVELS && kp_decodes_codes(decoder) && slots.present > 0) {
-        KP_TRY(read_codes(leaf, numbers, slots, arena, &values, error));
-    } else if (leaf->use != KP_LEAF_LEVELS) {
-        KP_TRY(numbers != NULL ? find_plain(leaf, numbers, slots, arena, &values, error)
-               : leaf->is_partial
-                   ? kp_plain_take(decoder, &leaf->snappy, slots.present, slots.count, arena,
-                                   &values, error)
-                   : kp_decoder_take(decoder, slots.present, slots.count, arena, &values, error));
-        KP_TRY(apply_type(leaf, decoder, slots.present, slots.count, arena, &values, error));
-        kp_column_spread(&values, slots.valid, slots.present, slots.count);
-    }
-    *column = values.column;
-    column->valid = slots.valid;
-    return KP_OK;
-}
-
-kp_status kp_leaf_take(kp_leaf *leaf, size_t count, kp_arena *arena, kp_slots *slots,
-                       kp_error *error) {
-    *slots = (kp_slots){0};
-    leaf->page_slots -= count;
-    KP_TRY(read_levels(&leaf->levels[REPETITION], leaf->node->repetition, 0, count, arena,
-                       &slots->repetitions, error));
-    presence all;
-    KP_TRY(read_presence(leaf, count, arena, &slots->definitions, &all, error));
-    return read_values(leaf, NULL, all, arena, &slots->values, error);
-}
-
-static kp_status read_picked(kp_leaf *leaf, presence all, const uint32_t *places, size_t picked,
-                             kp_arena *arena, kp_column *column, kp_error *error) {
-    size_t *numbers = kp_arena_aligned(arena, picked * sizeof *numbers);
-    uint64_t *valid = KP_NEW(arena, uint64_t, (picked + 63) / 64);
-    KP_TRY_ALLOC(numbers && valid, error);
-    size_t present = 0;
-    size_t word = 0;
-    size_t before = 0; /* the values of the words before that one */
-    for (size_t at = 0; at < picked; at++) {
-        const size_t slot = places != NULL ? places[at] : at;
-        for (; word < slot / 64; word++) {
-            before += all.valid != NULL ? (size_t)__builtin_popcountll(all.valid[word]) : 64;
-        }
-        const uint64_t bits = (all.valid != NULL ? all.valid[word] : UINT64_MAX)
-                              << (63 - slot % 64);
-        numbers[present] = leaf->passed + before + (size_t)__builtin_popcountll(bits << 1);
-        present += bits >> 63;
-        valid[at / 64] |= bits >> 63 << at % 64;
-    }
-    return read_values(leaf, numbers, presence_of(valid, picked), arena, column, error);
-}
-
-kp_status kp_leaf_pick(kp_leaf *leaf, size_t count, const uint32_t *places, size_t picked,
-                       kp_arena *arena, kp_column *column, kp_error *error) {
-    presence all;
-    leaf->page_slots -= count;
-    KP_TRY(read_presence(leaf, count, arena, NULL, &all, error));
-    if (is_sparse(leaf) &&
-        (kp_decodes_codes(&leaf->decoder) || has_plain_values(leaf, leaf->decoder.encoding))) {
-        KP_TRY(picked > 0 ? read_picked(leaf, all, places, picked, arena, column, error) : KP_OK);
-        leaf->passed += all.present;
-        return KP_OK;
-    }
-    KP_TRY(read_values(leaf, NULL, all, arena, column, error));
-    KP_TRY_ALLOC(picked == 0 || picked == count ||
-                     kp_column_pick(column, leaf->node->type, places, picked, arena),
-                 error);
-    return leaf->page_slots == 0 ? kp_leaf_finish_page(leaf, error) : KP_OK;
 }
 
 void kp_leaf_free(kp_leaf *leaf) {

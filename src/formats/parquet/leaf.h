@@ -1,10 +1,8 @@
-/* One leaf's chunk in one row group, as slots: a value or a NULL, with its levels.
+/* One leaf's chunk in one row group: finds its pages and its dictionary, and makes each page ready
+ * for slots.h to decode. A slot is a value or a NULL, with its levels.
  *
  * Call order: open; then any of seek, and ready followed by take or pick; free. A leaf may be
- * opened again for another chunk, and keeps its buffers. One thread at a time.
- *
- * What take gives points into the page, so it lasts until ready is next called with the page used
- * up. A dictionary's values last until the leaf is opened again. */
+ * opened again for another chunk, and keeps its buffers. One thread at a time. */
 #ifndef KP_FORMATS_PARQUET_LEAF_H
 #define KP_FORMATS_PARQUET_LEAF_H
 
@@ -15,6 +13,8 @@ typedef enum kp_leaf_use {
     KP_LEAF_SHOWN,  /* no verdict rests on them, so the offset index may be trusted to find them */
     KP_LEAF_VALUES,
 } kp_leaf_use;
+
+enum { KP_REPETITION, KP_DEFINITION };
 
 typedef struct kp_leaf {
     const kp_schema_node *node;
@@ -49,11 +49,15 @@ typedef struct kp_leaf {
     size_t indexed_pages;
 } kp_leaf;
 
-typedef struct kp_slots {
-    const uint32_t *repetitions; /* NULL when all are 0 */
-    const uint32_t *definitions; /* NULL when all values are there */
-    kp_column values;            /* one for each slot */
-} kp_slots;
+/* Whether the values of rows that are not picked may be passed over unseen. */
+static inline bool kp_leaf_is_sparse(const kp_leaf *leaf) {
+    return leaf->is_picked && leaf->pages.shared->is_sparse;
+}
+
+/* Whether a page in this encoding holds its values as plain.h needs them. */
+static inline bool kp_leaf_is_plain(const kp_leaf *leaf, int64_t encoding) {
+    return encoding == KP_ENCODING_PLAIN && leaf->node->physical != KP_PHYSICAL_BOOLEAN;
+}
 
 /* Takes a zeroed one, or one that was used before. `is_picked` promises no call of take. */
 KP_MUST_CHECK kp_status kp_leaf_open(kp_leaf *leaf, kp_page_reader *shared,
@@ -70,16 +74,13 @@ KP_MUST_CHECK kp_status kp_leaf_seek(kp_leaf *leaf, uint64_t *row, uint64_t want
 KP_MUST_CHECK kp_status kp_leaf_ready(kp_leaf *leaf, size_t most_bytes, size_t *count,
                                       kp_error *error);
 
-KP_MUST_CHECK kp_status kp_leaf_take(kp_leaf *leaf, size_t count, kp_arena *arena, kp_slots *slots,
-                                     kp_error *error);
+/* As kp_apply_logical_type, with the calendar of the leaf's file. */
+KP_MUST_CHECK kp_status kp_leaf_apply_type(const kp_leaf *leaf, const kp_decoder *decoder,
+                                           size_t count, size_t room, kp_arena *arena,
+                                           kp_column_builder *values, kp_error *error);
 
-/* Takes `count` slots of a leaf outside any array, and gives only the values at the `picked`
- * ascending `places` among them. `places` may be NULL if that is all of them, or none. */
-KP_MUST_CHECK kp_status kp_leaf_pick(kp_leaf *leaf, size_t count, const uint32_t *places,
-                                     size_t picked, kp_arena *arena, kp_column *column,
-                                     kp_error *error);
-
-/* Fails if the rest of the page in hand is damaged, when every row is read. */
+/* In a read of all rows, unpacks the rest of the page in hand, and lists its restarts if it is
+ * sound. */
 KP_MUST_CHECK kp_status kp_leaf_finish_page(kp_leaf *leaf, kp_error *error);
 
 /* Where only levels are read, passes at once over the slots that the runs in hand add to the row.
@@ -88,6 +89,7 @@ void kp_leaf_pass_runs(kp_leaf *leaf);
 
 void kp_leaf_free(kp_leaf *leaf);
 
+#define KP_FAIL_LEVELS(error) KP_FAIL_DAMAGED(error, "a page's levels are malformed")
 #define KP_FAIL_ROWS(error) \
     KP_FAIL_DAMAGED(error, "its pages don't hold the rows that the footer says")
 

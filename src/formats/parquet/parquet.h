@@ -2,11 +2,12 @@
  *
  *     thrift, footer, schema   what a file holds, and where
  *     pages, codecs            a chunk's bytes, verified and unpacked
- *     snappy_page, restarts    parts of a large page, for a read of a few rows
+ *     snappy_page, restarts    a Snappy page in pieces, and where it can be entered
  *     encodings, plain         a page's values: in order, or chosen ones
- *     logical, leaf            a leaf's values and levels
+ *     logical, leaf, slots     a leaf's pages in turn, and their values and levels
  *     column                   rows of a column, flat or nested
  *     ahead                    chunks of remote files, asked for before they are needed
+ *     wanted_rows              the rows that are chosen, and not deleted
  *     read                     batches, on several threads
  *     table                    files whose columns and rows a Delta or Iceberg table decides
  *

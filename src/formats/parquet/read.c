@@ -4,15 +4,13 @@
  * are.
  *
  * A batch never crosses a page of a flat column, so its texts point into pages. It ends sooner when
- * its values would swell past the worker's share of memory.
- *
- * Rows have two numbers: "stored" counts all the rows of a file, and "live" those that its table
- * has not deleted, as row ids do. */
+ * its values would swell past the worker's share of memory. */
 #include "base/memory.h"
 #include "base/workers.h"
 #include "formats/parquet/ahead.h"
 #include "formats/parquet/column.h"
 #include "formats/parquet/files.h"
+#include "formats/parquet/wanted_rows.h"
 #include "source/declared.h"
 #include "source/typed_forms.h"
 
@@ -69,7 +67,7 @@ typedef struct worker {
     size_t number;
     size_t file; /* that the next four are for; or KP_NO_FILE */
     kp_page_reader pages;
-    kp_parquet_file listed;
+    kp_wanted_rows wanted;
     feed *feeds;
     kp_arena plans;
     KP_VECTOR(kp_chunk) chunks;
@@ -80,8 +78,7 @@ typedef struct worker {
     bool is_open;                 /* the readers are at that */
     uint64_t end;                 /* the stored row after its slice */
     const wanted_field *at_fault; /* or NULL */
-    uint32_t picks[KP_BATCH_ROWS];
-    kp_row_id ids[KP_BATCH_ROWS];
+    kp_picked_rows picked;
 } worker;
 
 /* ---- A file's columns ---- */
@@ -190,86 +187,20 @@ static kp_status open_group(worker *own, kp_error *error) {
     return KP_OK;
 }
 
-/* ---- Which rows ---- */
-
-static size_t deleted_before(const kp_parquet_file *listed, uint64_t stored) {
-    return KP_BISECT(at, listed->deleted_count, listed->deleted[at] < stored);
-}
-
-/* The first stored row from `from` on that the read wants; `end` or more when there is none before
- * that. `*deleted` counts the deleted rows before `from`, and then before the result. */
-static uint64_t next_wanted(const worker *own, uint64_t from, uint64_t end, size_t *deleted) {
-    const kp_row_set *rows = own->run->read->rows;
-    const size_t file = own->group->file;
-    uint64_t live = from - *deleted;
-    if (rows != NULL) {
-        const kp_row_id id =
-            kp_row_set_next(rows, kp_row_id_of(file, live), kp_row_id_of(file, end - *deleted));
-        if (id == KP_NO_ROW) {
-            return end;
-        }
-        live = kp_row_in_file(id);
-    }
-    while (*deleted < own->listed.deleted_count &&
-           own->listed.deleted[*deleted] <= live + *deleted) {
-        ++*deleted;
-    }
-    return live + *deleted;
-}
-
-/* Lists the wanted among `span` stored rows from `first`, which is one of them. */
-static void pick_rows(worker *own, uint64_t first, size_t span, kp_batch *batch) {
-    size_t deleted = deleted_before(&own->listed, first);
-    *batch = (kp_batch){span, .first_row = kp_row_id_of(own->file, first - deleted)};
-    if (own->run->read->rows == NULL && deleted_before(&own->listed, first + span) == deleted) {
-        return;
-    }
-    const kp_batch all = *batch;
-    batch->count = 0;
-    batch->rows = own->ids;
-    if (own->listed.deleted_count == 0) {
-        kp_mask wanted;
-        kp_row_set_mask(own->run->read->rows, &all, &wanted);
-        size_t count = 0;
-        for (size_t word = 0; word < KP_COUNT(wanted.words); word++) {
-            for (uint64_t bits = wanted.words[word]; bits != 0; bits &= bits - 1, count++) {
-                own->picks[count] = (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(bits);
-                own->ids[count] = all.first_row + own->picks[count];
-            }
-        }
-        batch->count = count;
-        return;
-    }
-    for (uint64_t row = first; row < first + span;
-         row = next_wanted(own, row + 1, first + span, &deleted)) {
-        own->picks[batch->count] = (uint32_t)(row - first);
-        own->ids[batch->count++] = kp_row_id_of(own->file, row - deleted);
-    }
-}
-
-static size_t place_of(const worker *own, const kp_batch *batch, size_t index) {
-    return batch->rows != NULL ? own->picks[index] : index;
-}
-
 /* ---- Groups to come ---- */
 
-static bool has_wanted_rows(const scan *run, const kp_row_group *group) {
+static kp_wanted_rows wanted_in(const scan *run, size_t file) {
     const kp_parquet_table *table = run->files->table;
-    const kp_parquet_file *listed =
-        table != NULL ? &table->files[group->file] : &(kp_parquet_file){0};
-    const uint64_t stored_end = group->first_row + group->rows;
-    const kp_row_id first =
-        kp_row_id_of(group->file, group->first_row - deleted_before(listed, group->first_row));
-    const kp_row_id end =
-        kp_row_id_of(group->file, stored_end - deleted_before(listed, stored_end));
-    return first < end &&
-           (run->read->rows == NULL || kp_row_set_next(run->read->rows, first, end) != KP_NO_ROW);
+    const kp_parquet_file *listed = table != NULL ? &table->files[file] : &(kp_parquet_file){0};
+    return (kp_wanted_rows){run->read->rows, file, listed->deleted, listed->deleted_count};
 }
 
 static kp_status expect_group(worker *own, const kp_row_group *group, uint64_t *bytes,
                               kp_error *error) {
     const kp_input *input = &own->run->files->facts[group->file].input;
-    if (!has_wanted_rows(own->run, group)) {
+    const kp_wanted_rows wanted = wanted_in(own->run, group->file);
+    const uint64_t end = group->first_row + group->rows;
+    if (kp_next_wanted_row(&wanted, group->first_row, end) >= end) {
         return KP_OK;
     }
     if (group->entry.data == NULL) {
@@ -298,6 +229,10 @@ static kp_status expect_groups(worker *own, size_t taken, kp_error *error) {
 }
 
 /* ---- A batch ---- */
+
+static size_t place_of(const worker *own, const kp_batch *batch, size_t index) {
+    return batch->rows != NULL ? own->picked.places[index] : index;
+}
 
 static bool is_flat(const feed *own) {
     return own->node != NULL && own->reader.is_flat;
@@ -349,7 +284,7 @@ static kp_status decode_batch(worker *own, uint64_t *at, kp_batch *batch, kp_err
                    ? kp_column_reader_ready(&own->feeds[index].reader, first, &span, error)
                    : KP_OK);
     }
-    pick_rows(own, *at, span, batch);
+    kp_pick_rows(&own->wanted, *at, span, &own->picked, batch);
     KP_TRY(assemble_rows(own, first, batch, error));
     span = place_of(own, batch, batch->count - 1) + 1;
     *at += span;
@@ -357,9 +292,9 @@ static kp_status decode_batch(worker *own, uint64_t *at, kp_batch *batch, kp_err
         feed *next = &own->feeds[index];
         own->at_fault = &run->fields.items[index];
         if (is_flat(next)) {
-            KP_TRY(kp_column_reader_take(&next->reader, span,
-                                         batch->rows != NULL ? own->picks : NULL, batch->count,
-                                         &own->space.arena, &next->values.column, error));
+            KP_TRY(kp_column_reader_take(
+                &next->reader, span, batch->rows != NULL ? own->picked.places : NULL, batch->count,
+                &own->space.arena, &next->values.column, error));
         }
         if (next->node != NULL && first + span == own->group->rows) {
             KP_TRY(kp_column_reader_finish(&next->reader, error));
@@ -429,18 +364,17 @@ static kp_status open_slice(worker *own, slice part, uint64_t *at, kp_error *err
 
 static kp_status read_batches(worker *own, slice part, kp_error *error) {
     const scan *run = own->run;
-    const kp_parquet_table *table = run->files->table;
     const kp_row_group *group = &run->files->groups.items[part.group];
     own->end = group->first_row + group->rows;
     own->group = group;
-    own->listed = table != NULL ? table->files[group->file] : (kp_parquet_file){0};
-    own->pages.is_complete = run->read->rows == NULL && own->listed.deleted_count == 0;
+    own->wanted = wanted_in(run, group->file);
+    own->pages.is_complete = run->read->rows == NULL && own->wanted.deleted_count == 0;
     own->at_fault = NULL;
     uint64_t at = group->first_row;
     own->is_open = false;
     KP_TRY(part.count > 1 ? explain(own, open_slice(own, part, &at, error), true, error) : KP_OK);
     while (at < own->end && run->next_slice != SIZE_MAX) {
-        at = next_wanted(own, at, own->end, &(size_t){deleted_before(&own->listed, at)});
+        at = kp_next_wanted_row(&own->wanted, at, own->end);
         if (at >= own->end) {
             break;
         }
