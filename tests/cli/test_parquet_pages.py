@@ -111,3 +111,12 @@ def test_large_row_group_is_shared_whole(keyproof, tmp_path, page_rows, key):
     runs = [keyproof("check", "t.parquet", f"--unique={key}", f"--threads={n}") for n in (1, 3)]
     assert runs[0].stdout == runs[1].stdout
     assert "750,002 records, 2 in 1 duplicate group" in runs[1].stdout
+
+
+@pytest.mark.parametrize("group_rows", [250_000, 750_000])
+def test_first_fault_is_reported_with_any_threads(keyproof, tmp_path, group_rows):
+    ids = pa.arange(0, 249_999).cast(pa.string())
+    ids = pa.concat_arrays([ids, ids[:249_000], pa.array(["first"]), pa.repeat("later", 251_000)])
+    pq.write_table(pa.table({"id": ids}), tmp_path / "t.parquet", row_group_size=group_rows)
+    run = keyproof("check", "t.parquet", "--unique=id", "--type=id=bigint", "--threads=3")
+    assert (run.status, "'first'" in run.stderr) == (2, True), run.stderr

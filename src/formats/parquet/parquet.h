@@ -8,6 +8,7 @@
  *     column                   rows of a column, flat or nested
  *     ahead                    chunks of remote files, asked for before they are needed
  *     wanted_rows              the rows that are chosen, and not deleted
+ *     slices                   the threads' tasks, and which of their faults is reported
  *     read                     batches, on several threads
  *     table                    files whose columns and rows a Delta or Iceberg table decides
  *

@@ -1,7 +1,5 @@
-/* Workers take row groups in turn. Each has a reader for every field that the read selects, however
- * many forms it asks for, and keeps those readers' buffers from group to group. The last groups, if
- * large, are cut into slices of rows, so that the workers end together however few groups there
- * are.
+/* Workers take slices of row groups in turn. Each has a reader for every field that the read
+ * selects, however many forms it asks for, and keeps those readers' buffers from group to group.
  *
  * A batch never crosses a page of a flat column, so its texts point into pages. It ends sooner when
  * its values would swell past the worker's share of memory. */
@@ -10,6 +8,7 @@
 #include "formats/parquet/ahead.h"
 #include "formats/parquet/column.h"
 #include "formats/parquet/files.h"
+#include "formats/parquet/slices.h"
 #include "formats/parquet/wanted_rows.h"
 #include "source/declared.h"
 #include "source/typed_forms.h"
@@ -18,14 +17,7 @@
 
 enum { MOST_BATCH_BYTES = 64 * KP_MB, ROWS_OF_A_PAGE = 20000, SPARSE_STEP = 64 };
 
-enum { LEAST_SLICE_ROWS = 250000, LARGEST_SLICED_PAGE = 2 * KP_MB };
-
-/* Of a row group. */
-typedef struct slice {
-    size_t group;
-    uint32_t number;
-    uint32_t count;
-} slice;
+enum { LARGEST_SLICED_PAGE = 2 * KP_MB };
 
 /* A field that is read. */
 typedef struct wanted_field {
@@ -42,8 +34,7 @@ typedef struct scan {
     double share_of_row;
     size_t worker_bytes; /* for a batch's values in all their forms */
     kp_allowance allowance;
-    KP_VECTOR(slice) slices;
-    atomic_size_t next_slice;
+    kp_group_slices slices;
 
     kp_page_reader pages; /* these two are for each worker to copy */
     kp_read_ahead ahead;
@@ -348,23 +339,24 @@ static kp_status can_slice(worker *own, bool *can, kp_error *error) {
 }
 
 /* Where the group can't be cut, its first slice has all its rows. */
-static kp_status open_slice(worker *own, slice part, uint64_t *at, kp_error *error) {
+static kp_status open_slice(worker *own, const kp_group_slice *part, uint64_t *at,
+                            kp_error *error) {
     const kp_row_group *group = own->group;
     bool is_cut = false;
     KP_TRY(open_group(own, error));
     KP_TRY(can_slice(own, &is_cut, error));
     if (is_cut) {
-        *at += group->rows * part.number / part.count;
-        own->end = group->first_row + group->rows * (part.number + 1) / part.count;
-    } else if (part.number > 0) {
+        *at += group->rows * part->number / part->count;
+        own->end = group->first_row + group->rows * (part->number + 1) / part->count;
+    } else if (part->number > 0) {
         *at = own->end;
     }
     return KP_OK;
 }
 
-static kp_status read_batches(worker *own, slice part, kp_error *error) {
+static kp_status read_batches(worker *own, const kp_group_slice *part, kp_error *error) {
     const scan *run = own->run;
-    const kp_row_group *group = &run->files->groups.items[part.group];
+    const kp_row_group *group = &run->files->groups.items[part->group];
     own->end = group->first_row + group->rows;
     own->group = group;
     own->wanted = wanted_in(run, group->file);
@@ -372,8 +364,8 @@ static kp_status read_batches(worker *own, slice part, kp_error *error) {
     own->at_fault = NULL;
     uint64_t at = group->first_row;
     own->is_open = false;
-    KP_TRY(part.count > 1 ? explain(own, open_slice(own, part, &at, error), true, error) : KP_OK);
-    while (at < own->end && run->next_slice != SIZE_MAX) {
+    KP_TRY(part->count > 1 ? explain(own, open_slice(own, part, &at, error), true, error) : KP_OK);
+    while (at < own->end && kp_group_slice_is_wanted(&run->slices, part)) {
         at = kp_next_wanted_row(&own->wanted, at, own->end);
         if (at >= own->end) {
             break;
@@ -390,7 +382,7 @@ static kp_status read_batches(worker *own, slice part, kp_error *error) {
 
 /* Values are handed on before their page is known to be sound, so its damage may be the cause of a
  * fault that was found in them. */
-static kp_status read_slice(worker *own, slice part, kp_error *error) {
+static kp_status read_slice(worker *own, const kp_group_slice *part, kp_error *error) {
     const kp_status status = read_batches(own, part, error);
     if (status != KP_ERROR_DATA || !own->is_open) {
         return status;
@@ -433,19 +425,19 @@ static kp_status work(void *context, size_t number, kp_error *error) {
         .ahead = run->ahead,
         .feeds = calloc(run->fields.count, sizeof(feed)),
         .space = {.arena.most = run->worker_bytes, .scratch.most = run->worker_bytes / 2}};
-    kp_status status = own.feeds != NULL ? KP_OK : KP_FAIL_MEMORY(error);
-    for (size_t next = run->next_slice; status == KP_OK && next < run->slices.count;) {
-        if (atomic_compare_exchange_weak(&run->next_slice, &next, next + 1)) {
-            const slice part = run->slices.items[next];
-            status = run->expected_before != NULL ? expect_groups(&own, part.group, error) : KP_OK;
-            status = status == KP_OK ? read_slice(&own, part, error) : status;
+    KP_TRY_ALLOC(own.feeds, error);
+    for (const kp_group_slice *part = kp_group_slices_take(&run->slices); part != NULL;
+         part = kp_group_slices_take(&run->slices)) {
+        kp_error fault = {0};
+        kp_status status =
+            run->expected_before != NULL ? expect_groups(&own, part->group, &fault) : KP_OK;
+        status = status == KP_OK ? read_slice(&own, part, &fault) : status;
+        if (status != KP_OK) {
+            kp_group_slices_fail(&run->slices, part, status, &fault);
         }
     }
-    if (status != KP_OK) {
-        run->next_slice = SIZE_MAX;
-    }
     free_worker(&own);
-    return status;
+    return KP_OK;
 }
 
 static bool list_fields(scan *run) {
@@ -469,35 +461,26 @@ static bool list_fields(scan *run) {
 
 /* Each slice holds pages of its own, so there must be memory to spare. */
 static bool list_slices(scan *run) {
-    const kp_row_groups *groups = &run->files->groups;
     const size_t threads = kp_threads_for(run->source, SIZE_MAX);
     const bool may_cut =
         run->read->rows == NULL && run->files->ahead == 0 &&
         run->allowance.most / 16 / LARGEST_SLICED_PAGE > threads * run->fields.count;
-    for (size_t group = 0; group < groups->count; group++) {
-        const uint64_t most = may_cut && groups->count - group <= threads
-                                  ? groups->items[group].rows / LEAST_SLICE_ROWS
-                                  : 1;
-        const uint32_t count = (uint32_t)KP_MAX(KP_MIN(most, threads), 1);
-        for (uint32_t number = 0; number < count; number++) {
-            if (!KP_PUSH(run->slices, (slice){group, number, count})) {
-                return false;
-            }
-        }
-    }
-    return true;
+    return kp_group_slices_list(&run->slices, &run->files->groups, may_cut ? threads : 1);
 }
 
 static kp_status run_workers(scan *run, size_t memory, kp_error *error) {
-    KP_TRY_ALLOC(run->places != NULL && list_fields(run) && list_slices(run), error);
+    KP_TRY_ALLOC(run->places != NULL && list_fields(run), error);
     if (run->files->ahead > 0) {
         run->expected_before = calloc(run->files->groups.count + 1, sizeof(uint64_t));
         KP_TRY_ALLOC(run->expected_before, error);
     }
-    const size_t threads = kp_threads_for(run->source, run->slices.count);
+    KP_TRY_ALLOC(list_slices(run), error);
+    const size_t threads = kp_threads_for(run->source, run->slices.all.count);
     run->worker_bytes = memory / 2 / threads;
     run->ahead.share = run->files->ahead / threads;
-    return kp_workers_run(threads, work, run, error);
+    const kp_status status = kp_workers_run(threads, work, run, error);
+    KP_TRY(kp_group_slices_finish(&run->slices, error));
+    return status;
 }
 
 kp_status kp_parquet_read(kp_source *source, const kp_read *read, kp_error *error) {
@@ -516,7 +499,6 @@ kp_status kp_parquet_read(kp_source *source, const kp_read *read, kp_error *erro
                 .ahead.is_sparse = rows < kp_source_rows(source) / ROWS_OF_A_PAGE,
                 .lock = PTHREAD_MUTEX_INITIALIZER};
     const kp_status status = run_workers(&run, memory, error);
-    free(run.slices.items);
     free(run.expected_before);
     free(run.places);
     free(run.fields.items);
