@@ -106,7 +106,9 @@ static kp_status unpack_plain(kp_leaf *leaf, const kp_page *page, kp_error *erro
         leaf->is_partial = true;
     } else if (may_be_partial && shared->is_sparse) {
         leaf->restarts = kp_restarts_find(shared->restarts, shared->input, page->start);
-        leaf->is_partial = leaf->restarts.count > 0;
+        /* A file that is being rewritten may have another page there by now. */
+        leaf->is_partial = leaf->restarts.count > 0 && leaf->restarts.size == page->size &&
+                           leaf->restarts.packed_size == page->packed_size;
     }
     /* For its checksum it was read whole, and the next column's read would take its place. */
     if (!leaf->is_partial || (shared->is_complete && page->has_checksum)) {
@@ -274,9 +276,10 @@ kp_status kp_leaf_finish_page(kp_leaf *leaf, kp_error *error) {
     const kp_page_reader *shared = leaf->pages.shared;
     leaf->is_partial = false;
     KP_TRY(kp_snappy_page_finish(&leaf->snappy, error));
-    KP_TRY_ALLOC(leaf->noted.count == 0 ||
-                     kp_restarts_add(shared->restarts, shared->input, leaf->snappy.page.start,
-                                     (kp_restarts){leaf->noted.items, leaf->noted.count}),
+    const kp_page *page = &leaf->snappy.page;
+    const kp_restarts noted = {leaf->noted.items, leaf->noted.count, page->packed_size, page->size};
+    KP_TRY_ALLOC(noted.count == 0 ||
+                     kp_restarts_add(shared->restarts, shared->input, page->start, noted),
                  error);
     return KP_OK;
 }

@@ -22,6 +22,8 @@ typedef struct kp_restart {
 typedef struct kp_restarts {
     const kp_restart *items;
     size_t count;
+    uint64_t packed_size; /* of their page */
+    uint64_t size;
 } kp_restarts;
 
 /* Set the first two. */
