@@ -22,7 +22,7 @@
 /* Once so many of the latest rows repeat an earlier one, most will be candidates in the end.
  * Holding their keys as they come then costs less than a second read.
  */
-static const double SHARE_TO_HOLD = 0.125;
+static const double SHARE_TO_HOLD = 0.25;
 
 typedef enum stage { FIRST_READ, OVERLAPS, DENSE_REPEATS, WIDENING, CONFIRMING } stage;
 
@@ -232,7 +232,8 @@ static kp_status want_suspects(kp_duplicates *duplicates, files all, kp_error *e
     kp_search *search = &duplicates->search;
     kp_row_set *marked = search->setup.suspects;
     KP_TRY(kp_search_gather(search, error));
-    kp_row_set *suspects = kp_search_confirms(search) ? &duplicates->wanted : NULL;
+    const bool has_runs = search->rows[KP_RUN_WIDE] + search->rows[KP_RUN_NARROW] > 0;
+    kp_row_set *suspects = kp_search_confirms(search) && has_runs ? &duplicates->wanted : NULL;
     KP_TRY(marked != NULL ? make_set(marked, all, error) : KP_OK);
     KP_TRY(suspects != NULL ? make_set(suspects, all, error) : KP_OK);
     KP_TRY(kp_search_run(search, suspects, marked != NULL ? marked : suspects, error));

@@ -10,20 +10,11 @@
 #include "kernel/keys.h"
 
 #include "base/wide.h"
-
-#include <endian.h>
-#include <xxhash.h>
+#include "kernel/text_hashes.h"
 
 enum { MOST_PACKED_PARTS = 8 };
 
 static const kp_loss TOTAL_LOSS = {{UINT64_MAX, UINT64_MAX}};
-
-/* A bijection in which every bit moves every other: David Stafford's "Mix13". */
-static inline uint64_t mix(uint64_t bits) {
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return bits ^ bits >> 31;
-}
 
 static uint64_t unmix(uint64_t bits) {
     bits = (bits ^ bits >> 31 ^ bits >> 62) * UINT64_C(0x319642b2d24d8ec3);
@@ -36,48 +27,8 @@ int64_t kp_keys_unpack(const kp_key_shape *shape, uint64_t fingerprint) {
 }
 
 static inline uint64_t hash_fixed(uint64_t hash, const kp_column *part, size_t row) {
-    return kp_column_is_null(part, row) ? mix(~hash) + 1 : mix(hash + (uint64_t)part->numbers[row]);
-}
-
-static inline uint64_t word_at(const char *bytes) {
-    uint64_t word = 0;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-static inline uint64_t fold_product(uint64_t a, uint64_t b) {
-    const __uint128_t product = (__uint128_t)a * b;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-/* Texts of the lengths that most keys have take one multiplication for 16 bytes, which is half of
- * XXH3's time. Both factors hold the seed, so no text makes one zero on every run. */
-static inline uint64_t hash_text(kp_text text, uint64_t seed) {
-    if (text.size < 8 || text.size > 128) {
-        return XXH3_64bits_withSeed(text.data, text.size, seed);
-    }
-    const uint64_t salt = mix(seed + 1);
-    const char *last = text.data + text.size - 8;
-    const char *at = text.data;
-    uint64_t hash = seed;
-    for (; at + 8 < last; at += 16) {
-        hash = fold_product(word_at(at) ^ salt, word_at(at + 8) ^ hash);
-    }
-    hash = fold_product(word_at(KP_MIN(at, last)) ^ salt, word_at(last) ^ hash);
-    return fold_product(hash ^ text.size, UINT64_C(0x9e3779b97f4a7c15));
-}
-
-/* The hashes of a part's long texts, which don't depend on the parts before. */
-typedef struct long_hashes {
-    kp_twins twins;
-    uint64_t of_row[KP_BATCH_ROWS];
-} long_hashes;
-
-static uint64_t hash_long(long_hashes *known, const kp_column *part, size_t row, uint64_t seed) {
-    const size_t twin = kp_twin_of(&known->twins, part, row);
-    const kp_text text = part->texts[row];
-    return known->of_row[row] =
-               twin != row ? known->of_row[twin] : XXH3_64bits_withSeed(text.data, text.size, seed);
+    return kp_column_is_null(part, row) ? kp_mix(~hash) + 1
+                                        : kp_mix(hash + (uint64_t)part->numbers[row]);
 }
 
 KP_WIDE static void hash_parts(kp_keys *keys, uint64_t *restrict hashes) {
@@ -94,17 +45,10 @@ KP_WIDE static void hash_parts(kp_keys *keys, uint64_t *restrict hashes) {
             }
             continue;
         }
-        long_hashes known;
-        known.twins = (kp_twins){0};
-        /* An estimate must stay what it has been, and so must its hash. */
-        const bool is_estimated = keys->shape->is_estimated;
+        uint64_t own[KP_BATCH_ROWS];
+        (void)kp_hash_texts(keys, &part, own);
         KP_EACH_KEPT (row, keys) {
-            const kp_text text = part.texts[row];
-            hashes[row] = text.data == NULL ? mix(~hashes[row]) + 1
-                          : text.size >= KP_LONG_TEXT
-                              ? mix(hashes[row] + hash_long(&known, &part, row, seed))
-                          : is_estimated ? XXH3_64bits_withSeed(text.data, text.size, hashes[row])
-                                         : mix(hashes[row] + hash_text(text, seed));
+            hashes[row] = kp_mix(hashes[row] + own[row]);
         }
     }
     keys->loss = TOTAL_LOSS;
@@ -119,13 +63,13 @@ KP_WIDE static void pack_one(kp_keys *keys) {
     size_t nulls = 0;
     for (size_t row = 0; row < count; row++) {
         lowest += part.numbers[row] == INT64_MIN;
-        fingerprints[row] = mix((uint64_t)part.numbers[row] ^ seed);
+        fingerprints[row] = kp_mix((uint64_t)part.numbers[row] ^ seed);
     }
     for (size_t row = kp_next_null(&part, 0, count); row < count;
          row = kp_next_null(&part, row + 1, count)) {
         nulls++;
         lowest -= part.numbers[row] == INT64_MIN;
-        fingerprints[row] = mix((uint64_t)INT64_MIN ^ seed);
+        fingerprints[row] = kp_mix((uint64_t)INT64_MIN ^ seed);
     }
     kp_loss_add(&keys->loss, (kp_loss){{nulls > 0, lowest > 0}});
 }
@@ -168,7 +112,7 @@ KP_WIDE static void pack_two(kp_keys *keys) {
         const uint64_t second = codes[1][row];
         used[0] |= first;
         used[1] |= second;
-        fingerprints[row] = mix(first ^ __builtin_bswap64(second) ^ seed);
+        fingerprints[row] = kp_mix(first ^ __builtin_bswap64(second) ^ seed);
     }
     const kp_loss claims = pair_claims(used[0], used[1]);
     kp_loss_add(&keys->loss, claims);
@@ -197,7 +141,7 @@ KP_WIDE static void pack_several(kp_keys *keys) {
     uint64_t any_overflow = 0;
     for (size_t row = 0; row < count; row++) {
         any_overflow |= overflows[row];
-        fingerprints[row] = mix(fingerprints[row] ^ keys->shape->seed);
+        fingerprints[row] = kp_mix(fingerprints[row] ^ keys->shape->seed);
     }
     if (any_overflow != 0) {
         uint64_t hashes[KP_BATCH_ROWS];
@@ -208,47 +152,11 @@ KP_WIDE static void pack_several(kp_keys *keys) {
     }
 }
 
-/* The loads may overlap, but never pass the text's end. */
-static inline uint64_t short_text(kp_text text) {
-    const uint8_t *bytes = (const uint8_t *)text.data;
-    uint64_t bits = (uint64_t)text.size << 56;
-    if (text.size >= 4) {
-        uint32_t halves[2];
-        memcpy(&halves[0], bytes, 4);
-        memcpy(&halves[1], bytes + text.size - 4, 4);
-        return bits | le32toh(halves[0]) | (uint64_t)le32toh(halves[1]) << (text.size - 4) * 8;
-    }
-    for (size_t at = 0; at < text.size; at++) {
-        bits |= (uint64_t)bytes[at] << at * 8;
-    }
-    return bits;
-}
-
-KP_WIDE static void pack_text(kp_keys *keys) {
-    uint64_t *restrict fingerprints = keys->fingerprints;
-    const kp_text *texts = keys->parts.items[0].texts;
-    const uint64_t seed = keys->shape->seed;
-    size_t sizes = 0;
-    long_hashes known;
-    known.twins = (kp_twins){0};
-    KP_EACH_KEPT (row, keys) {
-        const kp_text text = texts[row];
-        sizes |= text.size;
-        fingerprints[row] = text.size >= KP_LONG_TEXT
-                                ? hash_long(&known, keys->parts.items, row, seed)
-                            : text.size >= sizeof(uint64_t)
-                                ? hash_text(text, seed)
-                                : mix((text.data != NULL ? short_text(text) : UINT64_MAX) ^ seed);
-    }
-    if (sizes >= sizeof(uint64_t)) {
-        keys->loss = TOTAL_LOSS;
-    }
-}
-
 void kp_keys_fingerprint(kp_keys *keys) {
     const kp_key_shape *shape = keys->shape;
-    if (shape->part_count == 1 && shape->parts->kind != KP_KIND_FIXED && !shape->is_estimated) {
-        pack_text(keys);
+    if (shape->part_count == 1 && shape->parts->kind != KP_KIND_FIXED) {
+        keys->loss =
+            kp_hash_texts(keys, keys->parts.items, keys->fingerprints) ? keys->loss : TOTAL_LOSS;
     } else if (!kp_is_numbers(shape, MOST_PACKED_PARTS)) {
         hash_parts(keys, keys->fingerprints);
     } else if (shape->part_count == 1) {
@@ -261,7 +169,7 @@ void kp_keys_fingerprint(kp_keys *keys) {
     if (shape->dropped_bits > 0) {
         for (size_t row = 0; row < keys->count; row++) {
             keys->fingerprints[row] =
-                mix(keys->fingerprints[row] & UINT64_MAX >> (shape->dropped_bits - 1) >> 1);
+                kp_mix(keys->fingerprints[row] & UINT64_MAX >> (shape->dropped_bits - 1) >> 1);
         }
         keys->loss = TOTAL_LOSS;
     }

@@ -148,7 +148,8 @@ bool kp_held_add_batch(kp_held *held, kp_keys *keys, const kp_batch *batch,
     job.batch = batch;
     job.may_overflow = overflow != NULL;
     sort_by_shard(held, &job);
-    bool is_done[KP_PARTITIONS] = {0};
+    bool is_done[KP_PARTITIONS];
+    memset(is_done, 0, held->shard_count);
     bool added = true;
     for (size_t turn = 0; added && turn < 2 * held->shard_count; turn++) {
         const size_t number = turn & (held->shard_count - 1);

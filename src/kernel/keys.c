@@ -22,7 +22,19 @@ static void skip_nulls(kp_keys *keys) {
     }
 }
 
+static bool has_tidy_ends(const kp_keys *keys, const kp_text *texts) {
+    KP_EACH_KEPT (row, keys) {
+        if (!kp_is_surely_tidy(texts[row], true)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static unsigned find_untidy(kp_keys *keys, unsigned sought, const kp_column *part) {
+    if (part->is_ascii && ((sought & KP_NORMALIZE_TRIM) == 0 || has_tidy_ends(keys, part->texts))) {
+        return 0;
+    }
     const kp_text *texts = part->texts;
     const bool has_twins = kp_may_have_twins(part);
     const bool is_ascii = part->is_ascii;
@@ -40,10 +52,22 @@ static unsigned find_untidy(kp_keys *keys, unsigned sought, const kp_column *par
     return found;
 }
 
+static bool normalize_texts(kp_keys *keys, const kp_column *stored, kp_text *texts) {
+    kp_twins twins = {0};
+    KP_EACH_KEPT (row, keys) {
+        const size_t twin = texts[row].data != NULL ? kp_twin_of(&twins, stored, row) : row;
+        texts[row] = texts[twin];
+        if (twin == row && texts[row].data != NULL &&
+            !kp_normalize(&keys->normalizer, keys->shape->normalize, &texts[row], &keys->arena)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool load_texts(kp_keys *keys, kp_kind kind, kp_column *part) {
     const unsigned options = kind == KP_KIND_TEXT ? keys->shape->normalize : 0;
-    if (options != 0 || kp_next_null(part, 0, keys->count) < keys->count ||
-        keys->kept_count != keys->count) {
+    if (options != 0 || kp_next_null(part, 0, keys->count) < keys->count) {
         kp_text *texts = KP_NEW(&keys->arena, kp_text, keys->count);
         if (texts == NULL) {
             return false;
@@ -52,16 +76,10 @@ static bool load_texts(kp_keys *keys, kp_kind kind, kp_column *part) {
         KP_EACH_KEPT (row, keys) {
             texts[row] = kp_column_is_null(&stored, row) ? (kp_text){0} : stored.texts[row];
         }
-        kp_twins twins = {0};
-        for (size_t row = 0; options != 0 && row < keys->count; row++) {
-            const size_t twin = texts[row].data != NULL ? kp_twin_of(&twins, &stored, row) : row;
-            texts[row] = texts[twin];
-            if (twin == row && texts[row].data != NULL &&
-                !kp_normalize(&keys->normalizer, options, &texts[row], &keys->arena)) {
-                return false;
-            }
-        }
         part->texts = texts;
+        if (options != 0 && !normalize_texts(keys, &stored, texts)) {
+            return false;
+        }
     }
     if (kind == KP_KIND_TEXT) {
         const unsigned sought =
@@ -98,6 +116,9 @@ bool kp_keys_load(kp_keys *keys, const kp_key_shape *shape, const kp_batch *batc
         skip_nulls(keys);
     }
     keys->kept_count = kp_mask_count(&keys->kept);
+    for (keys->end = KP_BATCH_ROWS; keys->end > 0 && keys->kept.words[keys->end / 64 - 1] == 0;) {
+        keys->end -= 64;
+    }
     for (size_t index = 0; loaded && index < shape->part_count; index++) {
         const kp_kind kind = shape->parts[index].kind;
         loaded = kind == KP_KIND_FIXED || load_texts(keys, kind, &keys->parts.items[index]);

@@ -24,7 +24,7 @@ typedef struct kp_key_shape {
     kp_nulls nulls;
     bool compares_sets;
     bool is_ordered;   /* encoded keys sort as their values do, at some cost */
-    bool is_estimated; /* text is never packed */
+    bool is_estimated; /* text is never packed, nor NULL */
     uint64_t seed;
     unsigned dropped_bits; /* of each fingerprint: 0, but for tests that force collisions */
 } kp_key_shape;
@@ -61,6 +61,7 @@ typedef struct kp_keys {
     size_t count; /* the batch's rows */
     kp_mask kept; /* those that count */
     size_t kept_count;
+    size_t end;                           /* no row from here on is kept */
     uint64_t fingerprints[KP_BATCH_ROWS]; /* by row; undefined for those not kept */
 
     bool is_condensed;               /* see kp_keys_condense */
@@ -72,7 +73,7 @@ typedef struct kp_keys {
     kp_loss loss;    /* since zeroed */
     unsigned untidy; /* since zeroed: KP_NORMALIZE_ options that are off and would change a key */
 
-    KP_VECTOR(kp_column) parts; /* normalized; NULL texts and those not kept have no `data` */
+    KP_VECTOR(kp_column) parts; /* normalized, for kept rows only; a NULL text has no `data` */
     kp_arena arena;
     kp_buffer encoded;
     kp_normalizer normalizer;
@@ -80,7 +81,7 @@ typedef struct kp_keys {
 
 /* Runs the statement that follows for each kept `row`, in order. */
 #define KP_EACH_KEPT(row, keys)                                                                    \
-    for (size_t row##_first = 0, (row) = 0; row##_first < (keys)->count; row##_first += 64)        \
+    for (size_t row##_first = 0, (row) = 0; row##_first < (keys)->end; row##_first += 64)          \
         for (uint64_t row##_rest = (keys)->kept.words[row##_first / 64];                           \
              row##_rest != 0 && ((row) = row##_first + (size_t)__builtin_ctzll(row##_rest), true); \
              row##_rest &= row##_rest - 1)

@@ -260,10 +260,10 @@ kp_status kp_search_run(kp_search *search, kp_row_set *suspects, kp_row_set *cer
     const bool suspects_all = confirms && setup->suspects == NULL &&
                               can_list(search, rows_in_runs(search)) && mostly_repeats(search);
     KP_TRY(suspects_all ? KP_OK : search_all(search, certain, error));
-    if (confirms && suspects != certain) {
+    if (suspects != NULL && suspects != certain) {
         kp_row_set_unite(suspects, certain);
     }
-    if (confirms) {
+    if (suspects != NULL) {
         list_runs(search, !suspects_all, suspects);
     }
     if (!can_list(search, repeating_rows(search))) {

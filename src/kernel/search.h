@@ -54,10 +54,10 @@ static inline bool kp_search_confirms(const kp_search *search) {
 /* Whether to read the rows of narrow runs into wide ones first. */
 bool kp_search_prefers_wide(const kp_search *search, bool has_seen_repeats);
 
-/* Finds the fingerprints that repeat, and frees the runs. `suspects` is empty, and may be NULL
- * unless the search confirms. It gets every row that may be in a group, but those that are held.
- * `certain`, likewise, gets those of them that are known to have such a fingerprint; it may be the
- * same set. */
+/* Finds the fingerprints that repeat, and frees the runs. `suspects` is empty, and is NULL
+ * unless the search confirms and has runs. It gets every row that may be in a group, but those that
+ * are held. `certain`, likewise, gets those of them that are known to have such a fingerprint; it
+ * may be the same set. */
 KP_MUST_CHECK kp_status kp_search_run(kp_search *search, kp_row_set *suspects, kp_row_set *certain,
                                       kp_error *error);
 

@@ -74,7 +74,9 @@ KP_WIDE static void raise_registers(uint8_t *restrict registers, const kp_keys *
         const uint64_t fingerprint = keys->fingerprints[row];
         const uint64_t rest = fingerprint << KP_SKETCH_BITS | (uint64_t)1 << (KP_SKETCH_BITS - 1);
         const uint8_t rank = (uint8_t)(__builtin_clzll(rest) + 1);
-        registers[fingerprint >> RANK_BITS] = KP_MAX(registers[fingerprint >> RANK_BITS], rank);
+        if (__builtin_expect(rank > registers[fingerprint >> RANK_BITS], 0)) {
+            registers[fingerprint >> RANK_BITS] = rank;
+        }
     }
 }
 

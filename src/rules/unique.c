@@ -35,10 +35,14 @@ kp_status kp_task_begin_grouping(kp_task *task, kp_duplicates_setup setup, kp_er
 
 static bool note_lists(const kp_task *task, kp_task_lane *lane) {
     for (size_t index = 0; index < task->own.shape.part_count; index++) {
+        if (task->own.parts[index].kind != KP_KIND_TEXT) {
+            continue;
+        }
         const kp_text *texts = lane->keys.parts.items[index].texts;
-        for (size_t row = 0; task->own.parts[index].kind == KP_KIND_TEXT && lane->listing == NULL &&
-                             row < lane->keys.count;
-             row++) {
+        KP_EACH_KEPT (row, &lane->keys) {
+            if (lane->listing != NULL) {
+                return true;
+            }
             bool repeats = false;
             if (!kp_list_repeats(&lane->elements, texts[row], &repeats)) {
                 return false;

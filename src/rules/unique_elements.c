@@ -9,7 +9,7 @@ static kp_status find_repeated_elements(kp_task *task, size_t worker, const kp_b
         KP_TRY_ALLOC(kp_keys_load_portion(&lane->keys, &task->own.shape, batch, &rest), error);
         lane->rows += lane->keys.kept_count;
         const kp_text *arrays = lane->keys.parts.items[0].texts;
-        for (size_t row = 0; row < batch->count; row++) {
+        KP_EACH_KEPT (row, &lane->keys) {
             bool repeat = false;
             KP_TRY_ALLOC(kp_elements_repeat(&lane->elements, arrays[row], &repeat) &&
                              (!repeat || kp_single_rows_note(task, lane, kp_batch_row(batch, row))),

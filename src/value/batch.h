@@ -106,7 +106,9 @@ static inline void kp_mask_remove(kp_mask *mask, size_t row) {
 static inline size_t kp_mask_count(const kp_mask *mask) {
     size_t count = 0;
     for (size_t word = 0; word < KP_BATCH_ROWS / 64; word++) {
-        count += (size_t)__builtin_popcountll(mask->words[word]);
+        /* Most words are one or the other, and for plain x86-64 this is a call. */
+        const uint64_t bits = mask->words[word];
+        count += bits == 0 ? 0 : bits == UINT64_MAX ? 64 : (size_t)__builtin_popcountll(bits);
     }
     return count;
 }

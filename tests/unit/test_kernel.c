@@ -607,7 +607,7 @@ static void scattered_rows_take_few_stretches(void **state) {
     assert_non_null(keys);
     assert_true(kp_row_set_init(&added, &row_count, 1));
     assert_true(kp_row_set_init(&listed, &row_count, 1));
-    keys->count = keys->kept_count = KP_BATCH_ROWS;
+    keys->count = keys->kept_count = keys->end = KP_BATCH_ROWS;
     kp_mask_fill(&keys->kept, KP_BATCH_ROWS);
     kp_runs runs = {.budget.bytes = SIZE_MAX};
     uint64_t seed = 5;
