@@ -7,6 +7,8 @@
 #include "source/source.h"
 #include "value/convert.h"
 
+#include <stdatomic.h>
+
 #define KP_NO_FILE SIZE_MAX
 
 typedef struct kp_schema {
@@ -29,6 +31,7 @@ typedef struct kp_typed_field {
     kp_type stored;            /* a string when the schemas' types have nothing in common */
     kp_place *places;          /* one for each schema */
     kp_conversion for_filters; /* of a member, or set by `find_typed` */
+    atomic_bool is_verified;   /* a read has decoded all its values; for the format to set */
 } kp_typed_field;
 
 /* The source's `state` must begin with this. */

@@ -100,6 +100,19 @@ def test_cell_of_a_damaged_page_is_not_given(keyproof, write, tmp_path, monkeypa
     assert not (tmp_path / "out.jsonl").exists()
 
 
+@pytest.mark.parametrize("has_codes", [False, True])
+def test_damage_before_a_chosen_value_is_found(keyproof, write, has_codes):
+    ids = hand.numbers_page([*range(999), 998])
+    notes = [Page(1000, hand.plain([b"\xff"] + [b"a"] * 999))]
+    if has_codes:
+        codes = b"\x01" + hand.runs([1] + [0] * 999)
+        notes = [Page(1, hand.sized(b"a"), kind=hand.DICTIONARY), Page(1000, codes, hand.CODES)]
+    columns = [leaf("id"), leaf("note", hand.BYTES, annotation=hand.UTF8)]
+    write("t.parquet", parquet_file(columns, (1000, [ids], notes)))
+    run = keyproof.check("t.parquet", "--unique=id", "--failed-rows=out.jsonl")
+    assert (run.status, "in the column 'note'" in run.stderr) == (2, True), run.stderr
+
+
 @pytest.mark.parametrize("page_rows", [70_001, 10**6])
 @pytest.mark.parametrize("key", ["id", "box.id", "box"])
 def test_large_row_group_is_shared_whole(keyproof, tmp_path, page_rows, key):

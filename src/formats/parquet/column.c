@@ -39,6 +39,7 @@ static kp_status open_leaves(kp_column_reader *reader, kp_page_reader *shared,
     }
     cursor *own = &reader->cursors.items[place];
     own->count = own->at = 0;
+    own->leaf.is_verified = reader->is_verified;
     const kp_chunk *chunk = &chunks[node->first_leaf];
     return chunk->slots == chunk->rows || (chunk->slots > chunk->rows && node->repetition > 0)
                ? kp_leaf_open(&own->leaf, shared, node, chunk, use, reader->is_flat, error)

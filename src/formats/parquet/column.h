@@ -14,6 +14,7 @@
 typedef struct kp_column_reader {
     const kp_schema_node *node;
     bool is_flat;
+    bool is_verified;                         /* as for a leaf; set it before open */
     size_t most_bytes;                        /* that a leaf should take at once */
     uint64_t row;                             /* the next, in the row group */
     KP_VECTOR(struct kp_leaf_cursor) cursors; /* all that were made; the first are in use */

@@ -30,7 +30,8 @@ typedef struct kp_leaf {
     kp_page_buffer previous;
 
     bool is_picked;
-    size_t passed; /* this page's values so far, in a sparse read */
+    bool is_verified; /* an earlier read decoded its values; the caller may set it */
+    size_t passed;    /* this page's values so far, in a sparse read */
     kp_snappy_page snappy;
     bool is_partial;       /* that is unpacked only as needed */
     kp_restarts restarts;  /* which an earlier read found in it */
@@ -49,7 +50,6 @@ typedef struct kp_leaf {
     size_t indexed_pages;
 } kp_leaf;
 
-/* Whether the values of rows that are not picked may be passed over unseen. */
 static inline bool kp_leaf_is_sparse(const kp_leaf *leaf) {
     return leaf->is_picked && leaf->pages.shared->is_sparse;
 }

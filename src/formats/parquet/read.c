@@ -169,6 +169,7 @@ static kp_status open_group(worker *own, kp_error *error) {
     for (size_t index = 0; index < run->fields.count; index++) {
         feed *next = &own->feeds[index];
         own->at_fault = &run->fields.items[index];
+        next->reader.is_verified = own->at_fault->field->is_verified;
         if (next->node != NULL) {
             KP_TRY(kp_column_reader_open(&next->reader, &own->pages, next->node, own->chunks.items,
                                          own->at_fault->use, most_bytes, error));
@@ -499,6 +500,12 @@ kp_status kp_parquet_read(kp_source *source, const kp_read *read, kp_error *erro
                 .ahead.is_sparse = rows < kp_source_rows(source) / ROWS_OF_A_PAGE,
                 .lock = PTHREAD_MUTEX_INITIALIZER};
     const kp_status status = run_workers(&run, memory, error);
+    for (size_t index = 0; status == KP_OK && index < run.fields.count; index++) {
+        const wanted_field *wanted = &run.fields.items[index];
+        if (read->rows == NULL && wanted->use != KP_LEAF_LEVELS) {
+            ((kp_typed_field *)wanted->field)->is_verified = true;
+        }
+    }
     free(run.expected_before);
     free(run.places);
     free(run.fields.items);

@@ -157,13 +157,25 @@ static kp_status read_picked(kp_leaf *leaf, presence all, const uint32_t *places
     return read_values(leaf, numbers, presence_of(valid, picked), arena, column, error);
 }
 
+/* A bad text or code may be the only sign of damage that reaches the picked values too. So values
+ * are passed over unseen only if they were seen before, or if any bits make a valid one. */
+static bool may_pass_values(const kp_leaf *leaf) {
+    const kp_schema_node *node = leaf->node;
+    const bool is_plain = kp_leaf_is_plain(leaf, leaf->decoder.encoding);
+    if (!kp_leaf_is_sparse(leaf) || !(is_plain || kp_decodes_codes(&leaf->decoder))) {
+        return false;
+    }
+    return leaf->is_verified || leaf->is_partial ||
+           (is_plain && node->physical != KP_PHYSICAL_INT96 && node->physical < KP_PHYSICAL_BYTES &&
+            !node->is_in_milliseconds && node->type->kind != KP_TYPE_NULL);
+}
+
 kp_status kp_leaf_pick(kp_leaf *leaf, size_t count, const uint32_t *places, size_t picked,
                        kp_arena *arena, kp_column *column, kp_error *error) {
     presence all;
     leaf->page_slots -= count;
     KP_TRY(read_presence(leaf, count, arena, NULL, &all, error));
-    if (kp_leaf_is_sparse(leaf) &&
-        (kp_decodes_codes(&leaf->decoder) || kp_leaf_is_plain(leaf, leaf->decoder.encoding))) {
+    if (may_pass_values(leaf)) {
         KP_TRY(picked > 0 ? read_picked(leaf, all, places, picked, arena, column, error) : KP_OK);
         leaf->passed += all.present;
         return KP_OK;
