@@ -26,7 +26,7 @@ static kp_status evaluate_row(kp_evaluation *run, const kp_expr *part, size_t ro
     kp_evaluation_move_to(run, row);
     kp_value value;
     KP_TRY(kp_evaluate(run, part, &value));
-    *truth = IS_KNOWN | (value.is_null ? 0 : IS_FALSE >> (value.integer != 0));
+    *truth = (uint8_t)(IS_KNOWN | (value.is_null ? 0 : IS_FALSE >> (value.integer != 0)));
     return KP_OK;
 }
 
