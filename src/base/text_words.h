@@ -7,7 +7,7 @@
 
 #include <stdint.h>
 
-#define KP_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+#define KP_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
 
 /* `limit` is at most 128. */
 static inline uint64_t kp_word_has_below(uint64_t word, uint8_t limit) {

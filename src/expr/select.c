@@ -6,6 +6,7 @@
  * only they can fail. */
 #include "expr/select.h"
 
+#include "base/text_words.h"
 #include "expr/column_tests.h"
 #include "expr/ranks.h"
 
@@ -83,7 +84,7 @@ static uint64_t flags_of(const uint8_t *bytes, unsigned flag) {
     for (size_t at = 0; at < KP_WORD_ROWS; at += sizeof flags) {
         uint64_t eight = 0;
         memcpy(&eight, bytes + at, sizeof eight);
-        eight = le64toh(eight) / flag & UINT64_C(0x0101010101010101);
+        eight = le64toh(eight) / flag & KP_EACH_BYTE(1);
         flags |= eight * UINT64_C(0x0102040810204080) >> 56 << at;
     }
     return flags;

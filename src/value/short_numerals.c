@@ -2,11 +2,10 @@
  * zeros, and a loop that the compiler vectorizes works on all bytes of all words alike. */
 #include "value/short_numerals.h"
 
+#include "base/text_words.h"
 #include "base/wide.h"
 
 #include <endian.h>
-
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 /* From 1 to 8 bytes, with the first one lowest. */
 static inline uint64_t load_bytes(const unsigned char *bytes, size_t size) {
@@ -27,15 +26,15 @@ static inline uint64_t read_words(const uint64_t *words, const uint64_t *gaps,
     uint64_t read = 0;
     for (uint64_t row = 0; row < KP_COUNT(out->digits); row++) {
         const uint64_t minus = -(uint64_t)((words[row] & 0xff) == '-');
-        uint64_t word = ((words[row] ^ EACH_BYTE('0')) & ~(minus & 0xff)) << gaps[row];
-        const uint64_t high = ((word + EACH_BYTE(0x80 - 10)) | word) & EACH_BYTE(0x80);
+        uint64_t word = ((words[row] ^ KP_EACH_BYTE('0')) & ~(minus & 0xff)) << gaps[row];
+        const uint64_t high = ((word + KP_EACH_BYTE(0x80 - 10)) | word) & KP_EACH_BYTE(0x80);
         const uint64_t other = high >> 7; /* 1 in each byte that is no digit */
         const uint64_t point = (other << 8) - other;
-        const uint64_t faults = (other & (other - 1)) | ((word ^ EACH_BYTE('.' ^ '0')) & point) |
+        const uint64_t faults = (other & (other - 1)) | ((word ^ KP_EACH_BYTE('.' ^ '0')) & point) |
                                 other >> 56 | (minus & (uint64_t)(gaps[row] == 56));
         read |= (uint64_t)(faults == 0) << row;
 
-        uint64_t after = -(other << 8) & EACH_BYTE(1);
+        uint64_t after = -(other << 8) & KP_EACH_BYTE(1);
         after += after >> 32;
         after += after >> 16;
         out->scales[row] = (int64_t)((after + (after >> 8)) & 0xff);

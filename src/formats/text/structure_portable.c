@@ -1,12 +1,11 @@
 /* The primitives in plain C, eight bytes to a word. */
+#include "base/text_words.h"
 #include "formats/text/structure_variant.h"
 
 #define VARIANT kp_structure_add_portable
 #define TARGET
 
 enum { WORDS = KP_BLOCK_SIZE / 8 };
-#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
-
 typedef struct block {
     const char *bytes;
 } block;
@@ -27,15 +26,16 @@ static inline uint64_t word_of(block bytes, size_t index) {
 
 /* The multiplication moves the top bit of byte i to bit 56 + i. */
 static inline uint64_t top_bits(uint64_t word) {
-    return (word & EACH_BYTE(0x80)) * UINT64_C(0x0002040810204081) >> 56;
+    return (word & KP_EACH_BYTE(0x80)) * UINT64_C(0x0002040810204081) >> 56;
 }
 
 static inline uint64_t equal(block bytes, char byte) {
     uint64_t mask = 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < WORDS; i++) {
-        const uint64_t difference = word_of(bytes, i) ^ EACH_BYTE(byte);
-        const uint64_t differs = ((difference & EACH_BYTE(0x7f)) + EACH_BYTE(0x7f)) | difference;
+        const uint64_t difference = word_of(bytes, i) ^ KP_EACH_BYTE(byte);
+        const uint64_t differs =
+            ((difference & KP_EACH_BYTE(0x7f)) + KP_EACH_BYTE(0x7f)) | difference;
         mask |= top_bits(~differs) << 8 * i;
     }
     return mask;
@@ -46,9 +46,9 @@ static inline uint64_t within(block bytes, char first, char last) {
 #pragma GCC unroll 8
     for (size_t i = 0; i < WORDS; i++) {
         const uint64_t word = word_of(bytes, i);
-        const uint64_t low = word & EACH_BYTE(0x7f);
-        const uint64_t is_beyond = (low + EACH_BYTE(0x7f - last)) | word;
-        mask |= top_bits((low + EACH_BYTE(0x80 - first)) & ~is_beyond) << 8 * i;
+        const uint64_t low = word & KP_EACH_BYTE(0x7f);
+        const uint64_t is_beyond = (low + KP_EACH_BYTE(0x7f - last)) | word;
+        mask |= top_bits((low + KP_EACH_BYTE(0x80 - first)) & ~is_beyond) << 8 * i;
     }
     return mask;
 }
