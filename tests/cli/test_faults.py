@@ -41,6 +41,20 @@ def test_full_disk_leaves_the_old_output(keyproof, write, tmp_path, flag, name, 
     assert (run.returncode, old.read_text(), names(tmp_path)) == (2, "old", [name, "t.csv"])
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("room", [1000, len(PAIRS) - 1])
+def test_full_disk_fails_the_copy_of_a_stream(keyproof, threads, room):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    options = ["--input-format=csv", "--unique=note", "--temp-dir=.", f"--threads={threads}"]
+    with start(
+        keyproof, "check", "-", *options, stdin=subprocess.PIPE, preexec_fn=limit_files
+    ) as run:
+        assert "can't copy standard input" in "".join(run.communicate(PAIRS))
+    assert run.returncode == 2
+
+
 def has_draft_open(process, folder):
     """The draft is the one file that it has open there with no name and no trace of one."""
     links = open_files(process)
