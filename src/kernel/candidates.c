@@ -1,5 +1,5 @@
-/* Add, finish, and then grouping.c reads the blocks and the segments. One thread adds; after the
- * finish, any may read.
+/* Add, finish, and then grouping.c reads the blocks and the segments. One thread adds; between
+ * adds, any may read.
  *
  * Invariants: a key's candidates all lie in the partition of its fingerprint, and their counts sum
  * to its rows. A row is counted into an earlier candidate only when `row_limit` lower rows of its
@@ -9,6 +9,7 @@
 
 enum {
     FIRST_BLOCK = 512,
+    BYTES_AHEAD = 1024,
     LARGEST_BLOCK = 32 << 10,
     RECENT_KEYS = 1 << 12,
     LEAST_SEGMENT = 512 << 10
@@ -35,7 +36,7 @@ static kp_candidate *store(kp_candidates *candidates, uint64_t fingerprint, kp_r
         }
         *block = (kp_candidate_block){.older = *newest, .size = KP_MAX(usual, size)};
         *newest = block;
-        candidates->held += sizeof *block + block->size;
+        candidates->bytes += sizeof *block + block->size;
     }
     kp_candidate *stored = (kp_candidate *)(block->bytes + block->used);
     block->used += size;
@@ -74,13 +75,13 @@ static bool spill(kp_candidates *candidates) {
         segment.offsets[partition + 1] = kp_spill_offset(candidates->budget);
     }
     candidates->recent = NULL;
-    candidates->held = 0;
+    candidates->bytes = 0;
     kp_arena_reset(&candidates->arena);
     return spilled && kp_spill_flush(candidates->budget) && KP_PUSH(candidates->segments, segment);
 }
 
 static bool keep_within_budget(kp_candidates *candidates) {
-    return candidates->held < KP_MAX(candidates->budget.bytes, (size_t)LEAST_SEGMENT) ||
+    return candidates->bytes < KP_MAX(candidates->budget.bytes, (size_t)LEAST_SEGMENT) ||
            spill(candidates);
 }
 
@@ -110,6 +111,34 @@ bool kp_candidates_add_batch(kp_candidates *candidates, kp_keys *keys, const kp_
         last_rows[first] = kp_batch_row(batch, row);
     }
     return true;
+}
+
+static bool visit_all(kp_text stored, kp_candidate_fn visit, void *context) {
+    bool visited = true;
+    for (size_t at = 0; visited && at < stored.size;) {
+        const kp_candidate *next = (const kp_candidate *)(stored.data + at);
+        __builtin_prefetch(stored.data + KP_MIN(at + BYTES_AHEAD, stored.size));
+        visited = visit(context, next);
+        at += kp_candidate_size(next->size);
+    }
+    return visited;
+}
+
+bool kp_candidates_each(const kp_candidates *candidates, size_t partition, kp_buffer *loaded,
+                        kp_candidate_fn visit, void *context) {
+    bool visited = true;
+    for (const kp_candidate_block *block = candidates->blocks[partition]; visited && block != NULL;
+         block = block->older) {
+        visited = visit_all((kp_text){block->bytes, block->used}, visit, context);
+    }
+    for (size_t index = 0; visited && index < candidates->segments.count; index++) {
+        const uint64_t *offsets = candidates->segments.items[index].offsets + partition;
+        const size_t size = offsets[1] - offsets[0];
+        visited = kp_buffer_reserve(loaded, size) &&
+                  kp_spill_read(candidates->budget, offsets[0], loaded->data, size) &&
+                  visit_all((kp_text){loaded->data, size}, visit, context);
+    }
+    return visited;
 }
 
 bool kp_candidates_finish(kp_candidates *candidates) {

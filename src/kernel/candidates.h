@@ -1,4 +1,4 @@
-/* The real keys of rows whose fingerprints repeat, and that held.h has no room for, by partition.
+/* The real keys of rows whose fingerprints repeat, kept by partition.
  */
 #ifndef KP_KERNEL_CANDIDATES_H
 #define KP_KERNEL_CANDIDATES_H
@@ -43,7 +43,7 @@ typedef struct kp_candidates {
     KP_VECTOR(kp_candidate_segment) segments;
     struct kp_recent_key *recent;
     uint64_t stored;
-    size_t held; /* bytes in the arena */
+    size_t bytes; /* in the arena */
     kp_arena arena;
 } kp_candidates;
 
@@ -56,6 +56,12 @@ KP_MUST_CHECK bool kp_candidates_add(kp_candidates *candidates, uint64_t fingerp
 /* Takes the kept rows, whose fingerprints are made. */
 KP_MUST_CHECK bool kp_candidates_add_batch(kp_candidates *candidates, kp_keys *keys,
                                            const kp_batch *batch);
+
+typedef bool (*kp_candidate_fn)(void *context, const kp_candidate *candidate);
+
+/* Visits a partition's candidates until one fails. Those on disk pass through `loaded`. */
+KP_MUST_CHECK bool kp_candidates_each(const kp_candidates *candidates, size_t partition,
+                                      kp_buffer *loaded, kp_candidate_fn visit, void *context);
 
 /* If some have spilled, spills the rest, to make room for grouping them. */
 KP_MUST_CHECK bool kp_candidates_finish(kp_candidates *candidates);

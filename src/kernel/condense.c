@@ -69,9 +69,12 @@ void kp_keys_condense(kp_keys *keys, const kp_key_shape *shape, const kp_batch *
     *rows = (kp_mask){0};
     for (size_t code = 0; code < code_count; code++) {
         const size_t count = count_of(codes, (uint8_t)code);
-        for (size_t found = 1, row = 0; found <= KP_MIN(count, firsts); found++, row++) {
+        for (size_t found = 1, row = 0, leader = 0; found <= KP_MIN(count, firsts);
+             found++, row++) {
             row = (size_t)((uint8_t *)memchr(codes + row, (int)code, batch->count - row) - codes);
             rows->words[row / 64] |= (uint64_t)1 << row % 64;
+            leader = found == 1 ? row : leader;
+            keys->leaders[row] = (uint16_t)leader;
             keys->weights[row] = (uint16_t)(found < firsts ? 1 : count - firsts + 1);
         }
     }

@@ -1,7 +1,7 @@
 /* The reads, each of which kp_duplicates_advance ends. All but the first are skipped unless needed:
  *
  *     FIRST_READ      a row is taken by the first of these that can: the ascending spans, the dense
- *                     bitmap, the frequent table, the held keys if most rows repeat, the runs
+ *                     bitmap, the frequent table, the candidates if most rows repeat, the runs
  *     OVERLAPS        rows of spans that overlap go to the rest of those
  *     DENSE_REPEATS   if a bit was set twice, the rows with those keys go to the last three
  *     WIDENING        rows of narrow runs go to wide ones, if that makes the next read smaller
@@ -73,9 +73,13 @@ kp_duplicates *kp_duplicates_new(const kp_duplicates_setup *setup) {
 
 /* ---- Adding rows ---- */
 
-/* Whether rows may be counted, or held, and not put in runs. */
+/* Whether rows may be counted, and not put in runs. */
 static bool may_count(const kp_duplicates *duplicates) {
     return duplicates->search.setup.suspects == NULL && duplicates->stage != WIDENING;
+}
+
+static bool may_hold(const kp_duplicates *duplicates) {
+    return may_count(duplicates) && kp_search_can_list_any(&duplicates->search);
 }
 
 /* With at least two rows of each code, the dense bitmap sees that they repeat. */
@@ -83,7 +87,7 @@ void kp_duplicates_condense(const kp_duplicates *duplicates, kp_keys *keys, cons
                             kp_mask *rows) {
     const kp_search *search = &duplicates->search;
     keys->is_condensed = false;
-    if (may_count(duplicates) && (!search->held.is_full || duplicates->stage == CONFIRMING)) {
+    if (may_hold(duplicates)) {
         kp_keys_condense(keys, search->setup.shape, batch, KP_MAX(search->setup.row_limit, 2),
                          rows);
     }
@@ -100,14 +104,13 @@ static bool add_fingerprints(kp_duplicates *duplicates, size_t worker, kp_keys *
         !kp_frequent_take(&own->frequent, keys, batch, is_lossless)) {
         return false;
     }
-    kp_held *held = &duplicates->search.held;
     if (keys->is_condensed) {
-        return kp_held_add_batch(held, keys, batch, NULL);
+        return kp_held_add(&own->held, keys, batch);
     }
-    if (may_count(duplicates) && !is_lossless && !held->is_full &&
+    if (may_hold(duplicates) && !is_lossless && own->held.candidates.segments.count == 0 &&
         own->watcher.repeat_share >= SHARE_TO_HOLD) {
         kp_watch_keys(&own->watcher, keys);
-        return kp_held_add_batch(held, keys, batch, NULL);
+        return kp_held_add(&own->held, keys, batch);
     }
     /* A logged batch must have every row that can become a candidate. */
     if (duplicates->log != NULL && !is_lossless && !keys->is_portion &&
@@ -116,7 +119,7 @@ static bool add_fingerprints(kp_duplicates *duplicates, size_t worker, kp_keys *
         kp_key_log_add(duplicates->log, worker, keys, batch);
     }
     own->runs.budget.bytes =
-        setup->budget.bytes - KP_MIN(held->bytes / setup->threads, setup->budget.bytes / 2);
+        setup->budget.bytes - KP_MIN(own->held.candidates.bytes, setup->budget.bytes / 2);
     return kp_runs_add(&own->runs, keys, batch);
 }
 
@@ -134,7 +137,7 @@ static bool add_candidates(kp_search *search, kp_lane *own, kp_keys *keys, const
             kp_row_set_add(search->setup.suspects, kp_batch_row(batch, row));
         }
     }
-    return kp_held_add_batch(&search->held, keys, batch, &own->candidates);
+    return kp_held_add(&own->held, keys, batch);
 }
 
 static bool add_keys(kp_duplicates *duplicates, size_t worker, kp_keys *keys,
@@ -221,8 +224,7 @@ static kp_status replay_log(void *context, size_t worker, kp_error *error) {
     kp_duplicates *duplicates = context;
     for (size_t index; (index = duplicates->next_lane++) < duplicates->search.setup.threads;) {
         KP_TRY(kp_key_log_replay(duplicates->log, index, &duplicates->suspects, &duplicates->wanted,
-                                 &duplicates->search.held,
-                                 &duplicates->search.lanes[index].candidates, error));
+                                 &duplicates->search.lanes[index].held.candidates, error));
     }
     return KP_OK;
 }

@@ -116,13 +116,14 @@ uint64_t kp_frequent_count(const kp_frequent *frequent, uint64_t fingerprint) {
                : 0;
 }
 
-bool kp_frequent_hand_over(const kp_frequent *frequent, kp_held *held, kp_candidates *overflow) {
+bool kp_frequent_hand_over(const kp_frequent *frequent, kp_candidates *candidates) {
     bool added = true;
     for (size_t index = 0; added && frequent->counted > 0 && index < SLOTS; index++) {
         const slot *own = &frequent->table->slots[index];
-        added = own->counted == 0 || kp_held_add(held, frequent->table->fingerprints[index],
-                                                 (kp_text){own->key, own->size}, own->last_counted,
-                                                 own->counted, overflow);
+        added =
+            own->counted == 0 || kp_candidates_add(candidates, frequent->table->fingerprints[index],
+                                                   (kp_text){own->key, own->size},
+                                                   own->last_counted, own->counted, KP_NO_ROW);
     }
     return added;
 }

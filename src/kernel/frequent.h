@@ -5,7 +5,7 @@
 #ifndef KP_KERNEL_FREQUENT_H
 #define KP_KERNEL_FREQUENT_H
 
-#include "kernel/held.h"
+#include "kernel/candidates.h"
 
 /* One for each thread. Set `row_limit`, as for the candidates, in a zeroed one. */
 typedef struct kp_frequent {
@@ -25,8 +25,7 @@ KP_MUST_CHECK bool kp_frequent_take(kp_frequent *frequent, kp_keys *keys, const 
 uint64_t kp_frequent_count(const kp_frequent *frequent, uint64_t fingerprint);
 
 /* False on failure: see kp_spill_fail. */
-KP_MUST_CHECK bool kp_frequent_hand_over(const kp_frequent *frequent, kp_held *held,
-                                         kp_candidates *overflow);
+KP_MUST_CHECK bool kp_frequent_hand_over(const kp_frequent *frequent, kp_candidates *candidates);
 
 void kp_frequent_free(kp_frequent *frequent);
 

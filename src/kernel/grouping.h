@@ -1,4 +1,4 @@
-/* Grouping one partition of the candidates that were not held. */
+/* Grouping one partition of every thread's candidates. */
 #ifndef KP_KERNEL_GROUPING_H
 #define KP_KERNEL_GROUPING_H
 

@@ -81,8 +81,7 @@ void kp_key_log_add(kp_key_log *log, size_t worker, kp_keys *keys, const kp_batc
 
 typedef struct replay {
     kp_budget budget;
-    kp_held *held;
-    kp_candidates *overflow;
+    kp_candidates *candidates;
     kp_row_set *missing;
     kp_buffer bytes;
     kp_error *error;
@@ -116,9 +115,9 @@ static kp_status replay_block(replay *job, const block *logged, const kp_mask *r
             memcpy(&fingerprint, bytes, sizeof fingerprint);
             const kp_text key = {bytes + sizeof fingerprint,
                                  ends[row] - start - sizeof fingerprint};
-            KP_TRY_SPILL(
-                kp_held_add(job->held, fingerprint, key, logged->first_row + row, 1, job->overflow),
-                job->overflow->budget.spill, job->error);
+            KP_TRY_SPILL(kp_candidates_add(job->candidates, fingerprint, key,
+                                           logged->first_row + row, 1, KP_NO_ROW),
+                         job->candidates->budget.spill, job->error);
         }
         kp_row_set_remove(job->missing, logged->first_row + word * 64, rows->words[word]);
     }
@@ -126,10 +125,9 @@ static kp_status replay_block(replay *job, const block *logged, const kp_mask *r
 }
 
 kp_status kp_key_log_replay(kp_key_log *log, size_t worker, const kp_row_set *wanted,
-                            kp_row_set *missing, kp_held *held, kp_candidates *overflow,
-                            kp_error *error) {
+                            kp_row_set *missing, kp_candidates *candidates, kp_error *error) {
     const lane *own = &log->lanes[worker];
-    replay job = {{log->files, worker, 0}, held, overflow, missing, .error = error};
+    replay job = {{log->files, worker, 0}, candidates, missing, .error = error};
     const bool is_sound = own->blocks.count > 0 && kp_spill_flush(job.budget);
     kp_status status = KP_OK;
     for (size_t index = 0; is_sound && status == KP_OK && index < own->blocks.count; index++) {

@@ -1,12 +1,10 @@
-/* Linear probing, in a table that is at most three quarters full.
+/* Linear probing, in a table that is at most half full.
  *
  * Invariant: of the rows counted for a key, the lowest `row_limit` are its `first_row` and among
  * its members, in whatever order they came. */
 #include "kernel/key_table.h"
 
-#include "base/workers.h"
-
-enum { FIRST_SLOTS = 64, ENTRIES_PREFETCHED = 16 };
+enum { FIRST_SLOTS = 64 };
 
 typedef struct member {
     kp_row_id row;
@@ -18,6 +16,17 @@ typedef struct members {
     member *list;
     kp_row_id highest; /* of those and the first */
 } members;
+
+struct kp_key_entry {
+    uint64_t count;
+    kp_row_id first_row;
+    size_t size;
+    char key[];
+};
+
+static inline kp_text key_of(const kp_key_entry *entry) {
+    return (kp_text){entry->key, entry->size};
+}
 
 static inline size_t members_size(const kp_key_table *table) {
     return table->row_limit > 1 ? sizeof(members) : 0;
@@ -31,77 +40,58 @@ static inline void *take_words(kp_arena *arena, size_t size) {
     return kp_arena_bytes(arena, size + -size % sizeof(uint64_t));
 }
 
-/* The next slot from `at` that has the fingerprint, or is free. */
-static inline kp_key_slot *probe(const kp_key_table *table, size_t at, uint64_t fingerprint) {
-    for (;; at++) {
-        kp_key_slot *slot = &table->slots[at & (table->slot_count - 1)];
-        if (slot->fingerprint == fingerprint || slot->entry == NULL) {
-            return slot;
-        }
-    }
-}
-
-kp_key_entry *kp_key_table_find(const kp_key_table *table, uint64_t fingerprint, kp_text key) {
-    if (table->count == 0) {
-        return NULL;
-    }
-    const kp_key_slot *slot = probe(table, kp_key_home(table, fingerprint), fingerprint);
-    while (slot->entry != NULL && !kp_text_equal(kp_entry_key(slot->entry), key)) {
-        slot = probe(table, (size_t)(slot - table->slots) + 1, fingerprint);
-    }
-    return slot->entry;
-}
-
-static void place(kp_key_table *table, kp_key_slot slot) {
-    size_t at = kp_key_home(table, slot.fingerprint);
-    while (table->slots[at].entry != NULL) {
-        at = (at + 1) & (table->slot_count - 1);
-    }
-    table->slots[at] = slot;
-}
-
-static bool is_full(const kp_key_table *table) {
-    return table->count >= table->slot_count / 4 * 3;
-}
-
 static bool grow(kp_key_table *table) {
-    kp_key_table grown = {table->shared_bits,
-                          .slot_count = KP_MAX(table->slot_count * 2, FIRST_SLOTS)};
-    grown.slots = kp_workers_alloc_in(&grown.slot_arena, grown.slot_count, sizeof *grown.slots);
+    kp_key_table grown = {.slot_count = KP_MAX(table->slot_count * 2, FIRST_SLOTS)};
+    grown.slots = calloc(grown.slot_count, sizeof *grown.slots);
     if (grown.slots == NULL) {
         return false;
     }
-    for (size_t at = 0; at < table->slot_count; at++) {
-        if (table->slots[at].entry != NULL) {
-            place(&grown, table->slots[at]);
+    for (size_t from = 0; from < table->slot_count; from++) {
+        const kp_key_slot slot = table->slots[from];
+        size_t at = kp_key_home(&grown, slot.fingerprint);
+        while (slot.entry != NULL && grown.slots[at].entry != NULL) {
+            at = (at + 1) & (grown.slot_count - 1);
+        }
+        if (slot.entry != NULL) {
+            grown.slots[at] = slot;
         }
     }
-    kp_arena_free(&table->slot_arena);
-    table->slot_arena = grown.slot_arena;
+    free(table->slots);
     table->slots = grown.slots;
     table->slot_count = grown.slot_count;
     return true;
 }
 
-kp_key_entry *kp_key_table_insert(kp_key_table *table, uint64_t fingerprint, kp_text key) {
-    if (key.size > UINT32_MAX || (is_full(table) && !grow(table))) {
-        return NULL;
-    }
+static kp_key_entry *new_entry(kp_key_table *table, kp_text key) {
     const size_t before = members_size(table);
-    char *bytes = take_words(&table->arena, before + offsetof(kp_key_entry, key) +
-                                                KP_MAX(key.size, sizeof(uint32_t)));
+    char *bytes = take_words(&table->arena, before + sizeof(kp_key_entry) + key.size);
     if (bytes == NULL) {
         return NULL;
     }
     kp_key_entry *entry = (kp_key_entry *)(bytes + before);
-    *entry = (kp_key_entry){.size = (uint32_t)key.size};
+    *entry = (kp_key_entry){.size = key.size};
     memcpy(entry->key, key.data, key.size);
     if (before > 0) {
         *members_of(entry) = (members){0};
     }
-    place(table, (kp_key_slot){fingerprint, entry});
     table->count++;
     return entry;
+}
+
+kp_key_entry *kp_key_table_enter(kp_key_table *table, uint64_t fingerprint, kp_text key) {
+    if (key.data == NULL || (table->count >= table->slot_count / 2 && !grow(table))) {
+        return NULL;
+    }
+    for (size_t at = kp_key_home(table, fingerprint);; at++) {
+        kp_key_slot *slot = &table->slots[at & (table->slot_count - 1)];
+        if (slot->entry == NULL) {
+            *slot = (kp_key_slot){fingerprint, new_entry(table, key)};
+            return slot->entry;
+        }
+        if (slot->fingerprint == fingerprint && kp_text_equal(key_of(slot->entry), key)) {
+            return slot->entry;
+        }
+    }
 }
 
 /* Puts a lower row in the place of the highest, if there are enough without it. */
@@ -143,16 +133,35 @@ bool kp_key_table_count(kp_key_table *table, kp_key_entry *entry, kp_row_id row,
     if (added != NULL) {
         *added = (member){later, own->list};
         own->list = added;
-        table->member_bytes += sizeof *added;
     }
     return added != NULL;
 }
 
-size_t kp_key_table_size(const kp_key_table *table) {
-    const size_t most_members = KP_MIN(KP_MAX(table->row_limit, 1), KP_FEW_FIRST_ROWS) - 1;
-    return kp_arena_size(&table->arena) - table->member_bytes +
-           table->count * most_members * sizeof(member) +
-           table->slot_count * sizeof(kp_key_slot) * (is_full(table) ? 3 : 1);
+/* Its highest row stands for those that it has not kept. */
+static bool visit_entry(const kp_key_table *table, kp_key_slot slot, kp_key_rows_fn visit,
+                        void *context) {
+    kp_key_entry *entry = slot.entry;
+    const members own =
+        table->row_limit > 1 ? *members_of(entry) : (members){NULL, entry->first_row};
+    uint64_t rest = entry->count;
+    bool visited = true;
+    for (const member *next = &(member){entry->first_row, own.list}; visited && next != NULL;
+         next = next->next) {
+        if (next->row != own.highest) {
+            visited = visit(context, slot.fingerprint, key_of(entry), next->row, 1);
+            rest--;
+        }
+    }
+    return visited && visit(context, slot.fingerprint, key_of(entry), own.highest, rest);
+}
+
+bool kp_key_table_each(const kp_key_table *table, kp_key_rows_fn visit, void *context) {
+    bool visited = true;
+    for (size_t at = 0; visited && at < table->slot_count; at++) {
+        visited =
+            table->slots[at].entry == NULL || visit_entry(table, table->slots[at], visit, context);
+    }
+    return visited;
 }
 
 static bool keep_group(const kp_key_table *table, kp_key_entry *entry, kp_found_group found,
@@ -170,7 +179,10 @@ static bool keep_group(const kp_key_table *table, kp_key_entry *entry, kp_found_
 }
 
 bool kp_key_table_report(kp_key_table *table, bool orders_by_key, kp_found_groups *groups) {
-    /* The used slots go to the front, so that their entries can be fetched ahead. */
+    if (table->count == 0) {
+        return true;
+    }
+    /* The used slots go to the front, with no branch on which they are. */
     kp_key_slot *slots = table->slots;
     for (size_t at = 0, used = 0; used < table->count; at++) {
         slots[used] = slots[at];
@@ -179,22 +191,20 @@ bool kp_key_table_report(kp_key_table *table, bool orders_by_key, kp_found_group
     kp_first_rows first = {.limit = table->row_limit};
     bool reported = true;
     for (size_t index = 0; reported && index < table->count; index++) {
-        __builtin_prefetch(slots[KP_MIN(index + ENTRIES_PREFETCHED, table->count - 1)].entry);
         kp_key_entry *entry = slots[index].entry;
-        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the slot is a used one */
         const kp_found_group found = {entry->count, entry->first_row, slots[index].fingerprint,
-                                      .key = orders_by_key ? kp_entry_key(entry) : (kp_text){0}};
+                                      .key = orders_by_key ? key_of(entry) : (kp_text){0}};
         reported = entry->count < 2 || !kp_found_groups_count(groups, &found) ||
                    keep_group(table, entry, found, &first, groups);
     }
     free(first.rows.items);
     kp_arena_reset(&table->arena);
-    kp_arena_free(&table->slot_arena);
-    *table = (kp_key_table){table->shared_bits, table->row_limit, .arena = table->arena};
+    memset(slots, 0, table->slot_count * sizeof *slots);
+    table->count = 0;
     return reported;
 }
 
 void kp_key_table_free(kp_key_table *table) {
     kp_arena_free(&table->arena);
-    kp_arena_free(&table->slot_arena);
+    free(table->slots);
 }

@@ -66,6 +66,7 @@ typedef struct kp_keys {
 
     bool is_condensed;               /* see kp_keys_condense */
     uint16_t weights[KP_BATCH_ROWS]; /* then, how many rows each kept one stands for */
+    uint16_t leaders[KP_BATCH_ROWS]; /* and the first with its code */
 
     bool is_portion; /* other rows of the batch are loaded before or after these */
     bool has_rest;   /* after */
@@ -112,6 +113,9 @@ void kp_keys_fingerprint(kp_keys *keys);
 
 /* As kp_twin_of, for a whole key. */
 static inline size_t kp_key_twin(const kp_keys *keys, kp_twins *twins, size_t row) {
+    if (keys->is_condensed && !keys->is_portion) {
+        return keys->leaders[row];
+    }
     const bool is_one_text =
         keys->shape->part_count == 1 && keys->shape->parts->kind != KP_KIND_FIXED;
     return is_one_text ? kp_twin_of(twins, keys->parts.items, row) : row;

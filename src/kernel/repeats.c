@@ -193,16 +193,20 @@ static inline bool tally_row(kp_repeat_search *search, uint64_t whole, kp_run *r
     return true;
 }
 
+static bool tally_candidate(void *context, const kp_candidate *candidate) {
+    kp_repeat_search *search = context;
+    search->suspected
+        .items[suspected_place((uint32_t)candidate->fingerprint, search->suspected.count)] = 1;
+    search->suspects++;
+    return tally_row(search, candidate->fingerprint, NULL, 0);
+}
+
 static bool tally_held(kp_repeat_search *search) {
+    const size_t partition = search->slices.partition;
     bool tallied = true;
-    size_t cursor = 0;
-    for (const kp_key_slot *slot;
-         tallied &&
-         (slot = kp_held_next(search->held, search->slices.partition, &cursor)) != NULL;) {
-        search->suspected
-            .items[suspected_place((uint32_t)slot->fingerprint, search->suspected.count)] = 1;
-        search->suspects++;
-        tallied = tally_row(search, slot->fingerprint, NULL, 0);
+    for (size_t index = 0; tallied && index < search->slices.store_count; index++) {
+        tallied = kp_candidates_each(search->candidates[index], partition, &search->loaded,
+                                     tally_candidate, search);
     }
     return tallied;
 }
@@ -333,6 +337,7 @@ bool kp_repeats_search(kp_repeat_search *search, size_t partition) {
 void kp_repeat_search_free(kp_repeat_search *search) {
     kp_slices_free(&search->slices);
     free(search->repeated.items);
+    kp_buffer_free(&search->loaded);
     free(search->seen.items);
     free(search->suspected.items);
     free(search->tallies.items);

@@ -13,7 +13,8 @@ typedef struct kp_repeat_search {
     kp_found_groups *groups;        /* gets a group, without rows, for each repeated fingerprint */
     kp_row_set *rows;               /* gets the rows of those groups in wide runs; may be NULL */
     const kp_key_shape *one_number; /* to give those groups their keys; may be NULL */
-    const kp_held *held;            /* each of its keys counts as a row that is in no run */
+    /* Each of these counts as a row that is in no run. */
+    const kp_candidates *const *candidates; /* one for each store of the slices */
     /* Tables whose counts join the groups', if fingerprints lose nothing. */
     const kp_frequent *const *frequent;
     size_t frequent_count;
@@ -25,6 +26,7 @@ typedef struct kp_repeat_search {
     uint64_t repeating;           /* rows of the runs that are in those groups */
     KP_VECTOR(uint64_t) repeated; /* if narrow: each group's fingerprint, up to `most_listed` */
     size_t suspects;
+    kp_buffer loaded;
     KP_VECTOR(uint32_t) seen;
     KP_VECTOR(uint8_t) suspected;
     KP_VECTOR(struct kp_repeat_count) tallies;

@@ -4,6 +4,8 @@
 #include "kernel/grouping.h"
 #include "kernel/repeats.h"
 
+#include <pthread.h>
+
 /* Finding one group's rows among the fingerprints reads a whole partition. For more groups than
  * this, reading their keys again is quicker. */
 enum { MOST_GROUPS_LOOKED_UP = 256, PARTITIONS_PER_TASK = 8, ROWS_PER_THREAD = 1 << 15 };
@@ -30,14 +32,14 @@ bool kp_search_init(kp_search *search, const kp_duplicates_setup *setup) {
     for (size_t worker = 0; worker < threads; worker++) {
         kp_lane *own = &lanes[worker];
         own->runs.budget = (kp_budget){setup->budget.spill, worker, setup->budget.bytes};
-        own->candidates.budget = (kp_budget){setup->budget.spill, worker, setup->budget.bytes / 2};
-        own->candidates.row_limit = own->frequent.row_limit = search->setup.row_limit;
+        own->held.candidates.budget =
+            (kp_budget){setup->budget.spill, worker, setup->budget.bytes / 2};
+        own->held.candidates.row_limit = own->frequent.row_limit = search->setup.row_limit;
         search->runs[worker] = &own->runs;
-        search->candidates[worker] = &own->candidates;
+        search->candidates[worker] = &own->held.candidates;
         search->frequent[worker] = &own->frequent;
     }
-    return kp_held_init(&search->held, threads, search->setup.row_limit,
-                        setup->budget.bytes / 2 * threads);
+    return true;
 }
 
 static kp_slices slices_of(const kp_search *search) {
@@ -57,11 +59,13 @@ kp_status kp_search_gather(kp_search *search, kp_error *error) {
         }
     }
     kp_loss loss = {0};
+    search->held_rows = 0;
     for (size_t worker = 0; worker < search->setup.threads; worker++) {
+        KP_TRY_SPILL(kp_held_flush(&search->lanes[worker].held), search->setup.budget.spill, error);
+        search->held_rows += search->lanes[worker].held.rows;
         kp_loss_add(&loss, search->lanes[worker].loss);
     }
     const kp_key_shape *shape = search->setup.shape;
-    search->held_rows = kp_held_rows(&search->held);
     search->is_exact = !kp_loss_is_possible(loss) && search->held_rows == 0 &&
                        (!shape->is_ordered || kp_is_numbers(shape, 1)) &&
                        search->setup.group_limit <= MOST_GROUPS_LOOKED_UP;
@@ -76,7 +80,7 @@ static bool take_partition(kp_search *search, size_t *partition) {
     return *partition < KP_PARTITIONS;
 }
 
-/* Runs a job over all partitions, and adds the groups that it finds. */
+/* Runs a job over all partitions, and gathers the groups that it finds. */
 static kp_status run_job(kp_search *search, kp_job_fn job, void *context, uint64_t rows,
                          size_t group_limit, kp_error *error) {
     for (size_t worker = 0; worker < search->setup.threads; worker++) {
@@ -111,7 +115,7 @@ static kp_repeat_search repeat_search_of(const kp_search *search, kp_found_group
     return (kp_repeat_search){slices_of(search),
                               groups,
                               .one_number = shape->is_ordered && !confirms ? shape : NULL,
-                              .held = &search->held,
+                              .candidates = search->candidates,
                               .frequent = search->frequent,
                               .frequent_count = confirms ? 0 : search->setup.threads,
                               .is_narrow = search->rows[KP_RUN_NARROW] > 0};
@@ -230,8 +234,7 @@ static bool can_list(const kp_search *search, uint64_t rows) {
     const kp_duplicates_setup *setup = &search->setup;
     const uint64_t most =
         KP_MAX(setup->budget.bytes / BYTES_TO_LIST_A_ROW * setup->threads, (size_t)LEAST_LISTED);
-    return (double)setup->group_limit * (double)setup->row_limit <= (double)most ||
-           rows + kp_held_listed(&search->held) <= most;
+    return (double)setup->group_limit * (double)setup->row_limit <= (double)most || rows <= most;
 }
 
 /* After the search. Rows that were only counted are never listed. */
@@ -242,6 +245,10 @@ static uint64_t repeating_rows(const kp_search *search) {
         rows -= search->frequent[worker]->counted;
     }
     return rows;
+}
+
+bool kp_search_can_list_any(const kp_search *search) {
+    return can_list(search, UINT64_MAX);
 }
 
 static kp_status free_runs(void *context, size_t worker, kp_error *error) {
@@ -278,18 +285,6 @@ kp_status kp_search_run(kp_search *search, kp_row_set *suspects, kp_row_set *cer
 
 /* ---- Keys that repeat ---- */
 
-static kp_status report_held(void *context, size_t worker, kp_error *error) {
-    kp_search *search = context;
-    for (size_t number; (number = search->next_task++) < search->held.shard_count;) {
-        kp_key_table *table = &search->held.shards[number].table;
-        KP_TRY_ALLOC(kp_key_table_report(table, search->setup.shape->is_ordered,
-                                         &search->lanes[worker].groups),
-                     error);
-        kp_key_table_free(table);
-    }
-    return KP_OK;
-}
-
 static kp_status group_candidates(void *context, size_t worker, kp_error *error) {
     kp_search *search = context;
     kp_grouping grouping = {.stores = search->candidates,
@@ -304,23 +299,30 @@ static kp_status group_candidates(void *context, size_t worker, kp_error *error)
     return grouped ? KP_OK : kp_spill_fail(search->setup.budget.spill, error);
 }
 
+static kp_status free_candidates(void *context, size_t worker, kp_error *error) {
+    (void)worker, (void)error;
+    kp_search *search = context;
+    for (size_t index; (index = search->next_task++) < search->setup.threads;) {
+        kp_candidates_free(&search->lanes[index].held.candidates);
+    }
+    return KP_OK;
+}
+
 kp_status kp_search_confirm(kp_search *search, kp_error *error) {
     uint64_t rows = 0;
     for (kp_lane *next = search->lanes; next < search->lanes + search->setup.threads; next++) {
-        KP_TRY_SPILL(kp_frequent_hand_over(&next->frequent, &search->held, &next->candidates) &&
-                         kp_candidates_finish(&next->candidates),
+        KP_TRY_SPILL(kp_held_flush(&next->held) &&
+                         kp_frequent_hand_over(&next->frequent, &next->held.candidates) &&
+                         kp_candidates_finish(&next->held.candidates),
                      search->setup.budget.spill, error);
-        rows += next->candidates.stored;
+        rows += next->held.candidates.stored;
     }
     kp_found_groups_free(&search->groups);
-    KP_TRY(run_job(search, report_held, search, kp_held_rows(&search->held), search->groups.limit,
-                   error));
     KP_TRY(rows > 0 ? run_job(search, group_candidates, search, rows, search->groups.limit, error)
                     : KP_OK);
-    for (size_t worker = 0; worker < search->setup.threads; worker++) {
-        kp_candidates_free(&search->lanes[worker].candidates);
-    }
-    return KP_OK;
+    search->next_task = 0;
+    return kp_workers_run(KP_MIN(search->setup.threads, rows / KP_MB + 1), free_candidates, search,
+                          error);
 }
 
 void kp_search_free(kp_search *search) {
@@ -328,11 +330,10 @@ void kp_search_free(kp_search *search) {
         kp_lane *own = &search->lanes[worker];
         kp_frequent_free(&own->frequent);
         kp_runs_free(&own->runs);
-        kp_candidates_free(&own->candidates);
+        kp_held_free(&own->held);
         kp_found_groups_free(&own->groups);
     }
     kp_found_groups_free(&search->groups);
-    kp_held_free(&search->held);
     free(search->repeated.words);
     kp_arena_free(&search->arena);
 }

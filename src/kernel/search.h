@@ -7,6 +7,7 @@
 #include "kernel/bloom.h"
 #include "kernel/duplicates.h"
 #include "kernel/frequent.h"
+#include "kernel/held.h"
 
 /* A worker adds only to its own. */
 typedef struct kp_lane {
@@ -15,7 +16,7 @@ typedef struct kp_lane {
     kp_frequent frequent;
     kp_runs runs;
     kp_watcher watcher;
-    kp_candidates candidates;
+    kp_held held;
     kp_found_groups groups;
 } kp_lane;
 
@@ -25,7 +26,6 @@ typedef struct kp_search {
     kp_runs **runs;                   /* of each lane */
     const kp_candidates **candidates; /* likewise */
     const kp_frequent **frequent;     /* likewise */
-    kp_held held;
     kp_arena arena;
 
     /* Set by kp_search_gather. */
@@ -42,6 +42,10 @@ typedef struct kp_search {
 
 /* Takes a zeroed one. Free it even after a failure, which is for lack of memory. */
 KP_MUST_CHECK bool kp_search_init(kp_search *search, const kp_duplicates_setup *setup);
+
+/* Whether the groups to keep fit in memory, however many rows repeat. If not, the search must count
+ * those rows first, and so none may be held. */
+bool kp_search_can_list_any(const kp_search *search);
 
 /* Finishes the runs. */
 KP_MUST_CHECK kp_status kp_search_gather(kp_search *search, kp_error *error);
