@@ -62,6 +62,14 @@ def test_every_kind_of_container_deletes_its_rows(keyproof, tmp_path, size, with
     assert counts(keyproof.check("t", "--not-null", "id").only)[:2] == (size - len(deleted), 0)
 
 
+def test_rows_are_deleted_at_the_borders_of_slices(keyproof, tmp_path):
+    deleted = [0, 249_999, 250_000, 500_000, 749_999]
+    ids = pa.concat_arrays([pa.arange(0, 749_997), pa.array([250_000, 250_001, 499_999])])
+    Log(tmp_path / "t", [column("id")]).add("a.parquet", {"id": ids}, deleted=deleted)
+    run = keyproof("check", "t", "--unique=id", "--threads=3")
+    assert "749,995 records, 2 in 1 duplicate group" in run.stdout
+
+
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_file_is_replaced_by_itself_with_more_rows_deleted(keyproof, tmp_path, order):
     log = Log(tmp_path / "t", [column("id")])
