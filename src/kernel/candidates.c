@@ -97,7 +97,7 @@ bool kp_candidates_add(kp_candidates *candidates, uint64_t fingerprint, kp_text 
 
 bool kp_candidates_add_batch(kp_candidates *candidates, kp_keys *keys, const kp_batch *batch) {
     kp_twins twins = {0};
-    kp_row_id last_rows[KP_BATCH_ROWS]; /* by the first of the twins */
+    kp_row_id last_rows[KP_BATCH_ROWS] = {0}; /* by the first of the twins */
     kp_text key = {0};
     size_t encoded = SIZE_MAX;
     KP_EACH_KEPT (row, keys) {

@@ -190,7 +190,8 @@ bool kp_key_table_report(kp_key_table *table, bool orders_by_key, kp_found_group
     }
     kp_first_rows first = {.limit = table->row_limit};
     bool reported = true;
-    for (size_t index = 0; reported && index < table->count; index++) {
+    for (size_t index = 0; reported && index < table->count && slots[index].entry != NULL;
+         index++) {
         kp_key_entry *entry = slots[index].entry;
         const kp_found_group found = {entry->count, entry->first_row, slots[index].fingerprint,
                                       .key = orders_by_key ? key_of(entry) : (kp_text){0}};

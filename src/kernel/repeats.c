@@ -234,7 +234,7 @@ KP_WIDE static bool tally_suspected(kp_repeat_search *search) {
     const uint8_t *suspected = search->suspected.items;
     const size_t suspected_size = search->suspected.count;
     uint32_t heads[CHUNK + KP_SLICE_PADDING];
-    uint32_t found[CHUNK + 1];
+    uint32_t found[CHUNK + 1] = {0};
     place matches[CHUNK + MATCHES_AT_ONCE];
     size_t match_count = 0;
     place at = {search->slices.portion.items, 0};
