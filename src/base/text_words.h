@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 
+#include <endian.h>
 #include <stdint.h>
 
 #define KP_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (uint8_t)(byte))
@@ -16,6 +17,21 @@ static inline uint64_t kp_word_has_below(uint64_t word, uint8_t limit) {
 
 static inline uint64_t kp_word_has(uint64_t word, uint8_t byte) {
     return kp_word_has_below(word ^ KP_EACH_BYTE(byte), 1);
+}
+
+/* From 1 to 8 bytes, with the first one lowest. The loads overlap, but never pass its end. */
+static inline uint64_t kp_word_of_short(kp_text text) {
+    const unsigned char *bytes = (const unsigned char *)text.data;
+    const size_t size = text.size;
+    if (size < sizeof(uint32_t)) {
+        return bytes[0] | (uint64_t)bytes[size / 2] << size / 2 * 8 |
+               (uint64_t)bytes[size - 1] << (size - 1) * 8;
+    }
+    uint32_t first = 0;
+    uint32_t last = 0;
+    memcpy(&first, bytes, sizeof first);
+    memcpy(&last, bytes + size - sizeof last, sizeof last);
+    return le32toh(first) | (uint64_t)le32toh(last) << (size - sizeof last) * 8;
 }
 
 /* A short text is filled up with letters, which the test must not seek. */

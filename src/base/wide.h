@@ -10,4 +10,7 @@
 #define KP_WIDE
 #endif
 
+/* For what such a loop calls, since a clone inlines nothing else. */
+#define KP_INLINE static inline __attribute__((always_inline))
+
 #endif

@@ -6,33 +6,15 @@
 #include "expr/values/cell_shape.h"
 #include "expr/values/temporal.h"
 #include "value/datetime_text.h"
+#include "value/decimal.h"
 #include "value/short_numerals.h"
 
 /* A double holds every integer below this. */
 #define EXACT_IN_DOUBLE (INT64_C(1) << 53)
 
-/* As kp_power_of_ten, up to KP_NARROW_PRECISION. */
+/* Up to KP_NARROW_PRECISION. */
 static inline int64_t power_of_ten(int64_t exponent) {
-    static const int64_t powers[] = {1,
-                                     10,
-                                     100,
-                                     1000,
-                                     10000,
-                                     100000,
-                                     1000000,
-                                     10000000,
-                                     100000000,
-                                     1000000000,
-                                     10000000000,
-                                     100000000000,
-                                     1000000000000,
-                                     10000000000000,
-                                     100000000000000,
-                                     1000000000000000,
-                                     10000000000000000,
-                                     100000000000000000,
-                                     1000000000000000000};
-    return powers[exponent];
+    return (int64_t)kp_power_of_ten(exponent);
 }
 
 static int64_t rank_of_real(double real) {

@@ -21,9 +21,6 @@ enum { STRIDE = 16, WORD = 8, WINDOW = 1024, ALIKE = 4, PATIENCE = 12 };
 enum { LONGEST_SHORT_LITERAL = 60, LONGEST_PAIR = 64 + 2 * STRIDE };
 enum { LITERAL, NEAR_COPY, COPY, FAR_COPY };
 
-/* A clone of KP_WIDE inlines nothing else. */
-#define INLINE static inline __attribute__((always_inline))
-
 typedef uint8_t one_stride __attribute__((vector_size(STRIDE), aligned(1), may_alias));
 typedef uint64_t two_strides __attribute__((vector_size(2 * STRIDE), aligned(1), may_alias));
 #define MOVE(type, to, from) (*(type *)(to) = *(const type *)(from))
@@ -60,13 +57,13 @@ typedef struct position {
     size_t made;
 } position;
 
-INLINE uint64_t load(const uint8_t *bytes, size_t size) {
+KP_INLINE uint64_t load(const uint8_t *bytes, size_t size) {
     uint64_t number = 0;
     __builtin_memcpy(&number, bytes, size);
     return number;
 }
 
-INLINE void measure(const uint8_t *restrict in, size_t count, pairs *restrict window) {
+KP_INLINE void measure(const uint8_t *restrict in, size_t count, pairs *restrict window) {
     window->patience = PATIENCE;
     for (size_t at = 0; at < count; at++) {
         const uint8_t after_near = in[at + 2];
@@ -81,12 +78,12 @@ INLINE void measure(const uint8_t *restrict in, size_t count, pairs *restrict wi
 }
 
 /* 0 when no pair starts here. */
-INLINE size_t pair_offset(const uint8_t *in) {
+KP_INLINE size_t pair_offset(const uint8_t *in) {
     return ((uint32_t)load(in + 1, 2) & tags.pair_mask[*in]) | tags.high_bits[*in];
 }
 
 /* 0 when ALIKE more pairs of `size` bytes follow this one, and start with its `head` bytes. */
-INLINE size_t unlikeness(const uint8_t *in, size_t size, size_t head) {
+KP_INLINE size_t unlikeness(const uint8_t *in, size_t size, size_t head) {
     uint64_t differences = 0;
     for (size_t pair = 1; pair <= ALIKE; pair++) {
         differences |= load(in + pair * size, sizeof(uint32_t)) ^ load(in, sizeof(uint32_t));
@@ -96,8 +93,8 @@ INLINE size_t unlikeness(const uint8_t *in, size_t size, size_t head) {
 
 /* Sorted or repeated numbers copy from the one before. That stays in a register here, since a load
  * must wait long for bytes that two stores have just written. */
-INLINE position take_numbers(const uint8_t *in, pairs *window, uint8_t *out, position at,
-                             position end) {
+KP_INLINE position take_numbers(const uint8_t *in, pairs *window, uint8_t *out, position at,
+                                position end) {
     uint64_t last = load(out + at.made - WORD, WORD);
     size_t patience = window->patience;
     do {
@@ -133,8 +130,8 @@ INLINE position take_numbers(const uint8_t *in, pairs *window, uint8_t *out, pos
 }
 
 /* Stops at an element that is no such pair. A word before `in` may be read. */
-INLINE position take_pairs(const uint8_t *in, pairs *window, uint8_t *out, position at,
-                           position end) {
+KP_INLINE position take_pairs(const uint8_t *in, pairs *window, uint8_t *out, position at,
+                              position end) {
     while (at.taken < end.taken && at.made < end.made) {
         const size_t offset = pair_offset(in + at.taken);
         const size_t length = tags.length[in[at.taken]];
@@ -163,7 +160,7 @@ INLINE position take_pairs(const uint8_t *in, pairs *window, uint8_t *out, posit
 }
 
 /* Any one element; of a long literal, only its length. False when it is malformed. */
-INLINE bool take_element(const uint8_t *in, uint8_t *out, position *at, size_t *literal_left) {
+KP_INLINE bool take_element(const uint8_t *in, uint8_t *out, position *at, size_t *literal_left) {
     static const uint32_t masks[] = {0, 0xff, 0xffff, 0xffffffff};
     const size_t tag = in[at->taken++];
     const size_t kind = tag & 3;

@@ -2,6 +2,8 @@
 #ifndef KP_KERNEL_BLOOM_H
 #define KP_KERNEL_BLOOM_H
 
+#include "base/bits.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -14,10 +16,7 @@ typedef struct kp_bloom {
 
 /* Makes an empty one of a word for each fingerprint, or two. False when out of memory. */
 static inline bool kp_bloom_init(kp_bloom *bloom, size_t count) {
-    bloom->word_count = 1024;
-    while (bloom->word_count < count) {
-        bloom->word_count *= 2;
-    }
+    bloom->word_count = kp_bit_ceil(count > 1024 ? count : 1024);
     bloom->words = calloc(bloom->word_count, sizeof *bloom->words);
     return bloom->words != NULL;
 }

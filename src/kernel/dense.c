@@ -8,6 +8,7 @@
  * bitmap, and sets bits of the shared `repeated` atomically. */
 #include "kernel/dense.h"
 
+#include "base/bits.h"
 #include "base/wide.h"
 #include "base/workers.h"
 
@@ -46,17 +47,13 @@ struct kp_dense {
     lane lanes[];
 };
 
-static unsigned bits_for(uint64_t number) {
-    return number == 0 ? 0 : 64 - (unsigned)__builtin_clzll(number);
-}
-
 kp_dense *kp_dense_new(uint64_t expected_rows, size_t threads, size_t most_bytes) {
     kp_dense *dense = kp_workers_alloc(1, sizeof *dense + threads * sizeof(lane));
     if (dense != NULL) {
         const uint64_t window = KP_MIN(expected_rows * WINDOW_A_ROW, most_bytes * 8);
         dense->expected_rows = expected_rows;
         dense->threads = threads;
-        dense->window_bits = KP_MIN(bits_for(window / 2), (unsigned)LARGEST_WINDOW_BITS);
+        dense->window_bits = KP_MIN(kp_bit_width(window / 2), (unsigned)LARGEST_WINDOW_BITS);
         dense->placing = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     }
     return dense;
@@ -90,7 +87,7 @@ static bool place_window(kp_dense *dense, const kp_keys *keys) {
     unsigned bits = 0;
     for (size_t part = 0; part < part_count; part++) {
         const extent next = extent_of(&keys->parts.items[part], keys->count);
-        dense->axes[part] = (axis){(uint64_t)next.least, bits_for(next.span)};
+        dense->axes[part] = (axis){(uint64_t)next.least, kp_bit_width(next.span)};
         bits += dense->axes[part].bits;
         if (next.span >= widest.span) {
             widest = next;

@@ -11,6 +11,7 @@
  * may take different partitions at once, each with its own kp_repeat_search. */
 #include "kernel/repeats.h"
 
+#include "base/bits.h"
 #include "base/wide.h"
 
 enum {
@@ -43,12 +44,8 @@ typedef struct kp_repeat_count {
     kp_run *run; /* NULL for a held key */
 } tally;
 
-static size_t power_of_two_from(size_t least) {
-    size_t power = 64;
-    while (power < least) {
-        power *= 2;
-    }
-    return power;
+static size_t filter_size(size_t wanted, size_t most) {
+    return kp_bit_ceil(KP_MAX(KP_MIN(wanted, most), 64));
 }
 
 static inline size_t suspected_place(uint32_t head, size_t size) {
@@ -294,8 +291,8 @@ static bool report_tallies(kp_repeat_search *search) {
 }
 
 static bool clear_filters(kp_repeat_search *search, size_t rows) {
-    const size_t seen = power_of_two_from(KP_MIN(rows * SEEN_BITS_PER_ROW / 32, MOST_SEEN_WORDS));
-    const size_t suspected = power_of_two_from(KP_MIN(rows, MOST_SUSPECTED));
+    const size_t seen = filter_size(rows * SEEN_BITS_PER_ROW / 32, MOST_SEEN_WORDS);
+    const size_t suspected = filter_size(rows, MOST_SUSPECTED);
     if (!KP_RESERVE(search->seen, seen) || !KP_RESERVE(search->suspected, suspected)) {
         return false;
     }

@@ -10,6 +10,7 @@
 #include "kernel/sorter.h"
 
 #include "base/arena.h"
+#include "base/bits.h"
 #include "base/vector.h"
 #include "base/workers.h"
 
@@ -184,10 +185,6 @@ static uint64_t differing_bits(range own) {
     return bits;
 }
 
-static unsigned width_of(uint64_t number) {
-    return 64 - (unsigned)__builtin_clzll(number);
-}
-
 /* From the highest digit down, where a digit starts at the first bit that differs. */
 static void sort_range(range own) {
     if (!own.is_fetched && own.count <= MOST_FETCHED) {
@@ -207,8 +204,8 @@ static void sort_range(range own) {
         qsort(own.items, own.count, sizeof(entry), order_entries);
         return;
     }
-    const unsigned bits = KP_MIN(width_of(own.count) + 1, (unsigned)WIDEST_DIGIT);
-    const unsigned shift = KP_MAX(width_of(differing), bits) - bits;
+    const unsigned bits = KP_MIN(kp_bit_width(own.count) + 1, (unsigned)WIDEST_DIGIT);
+    const unsigned shift = KP_MAX(kp_bit_width(differing), bits) - bits;
     distribute(own, shift, bits);
     for (size_t begin = 0, end = 0; begin < own.count; begin = end) {
         const uint64_t digit = own.items[begin].prefix >> shift;

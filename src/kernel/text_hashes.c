@@ -2,25 +2,13 @@
  * that it needs in registers. A second loop takes the others. */
 #include "kernel/text_hashes.h"
 
+#include "base/text_words.h"
 #include "base/wide.h"
 
-#include <endian.h>
 #include <xxhash.h>
 
-/* The loads may overlap, but never pass the text's end. */
 static inline uint64_t short_text(kp_text text) {
-    const uint8_t *bytes = (const uint8_t *)text.data;
-    uint64_t bits = (uint64_t)text.size << 56;
-    if (text.size >= 4) {
-        uint32_t halves[2];
-        memcpy(&halves[0], bytes, 4);
-        memcpy(&halves[1], bytes + text.size - 4, 4);
-        return bits | le32toh(halves[0]) | (uint64_t)le32toh(halves[1]) << (text.size - 4) * 8;
-    }
-    for (size_t at = 0; at < text.size; at++) {
-        bits |= (uint64_t)bytes[at] << at * 8;
-    }
-    return bits;
+    return (uint64_t)text.size << 56 | (text.size > 0 ? kp_word_of_short(text) : 0);
 }
 
 static inline bool is_usual(kp_text text) {

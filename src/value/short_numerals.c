@@ -5,21 +5,6 @@
 #include "base/text_words.h"
 #include "base/wide.h"
 
-#include <endian.h>
-
-/* From 1 to 8 bytes, with the first one lowest. */
-static inline uint64_t load_bytes(const unsigned char *bytes, size_t size) {
-    if (size < sizeof(uint32_t)) {
-        return bytes[0] | (uint64_t)bytes[size / 2] << size / 2 * 8 |
-               (uint64_t)bytes[size - 1] << (size - 1) * 8;
-    }
-    uint32_t first = 0;
-    uint32_t last = 0;
-    memcpy(&first, bytes, sizeof first);
-    memcpy(&last, bytes + size - sizeof last, sizeof last);
-    return le32toh(first) | (uint64_t)le32toh(last) << (size - sizeof last) * 8;
-}
-
 /* `gaps` are the bits of each word that its text leaves empty. */
 static inline uint64_t read_words(const uint64_t *words, const uint64_t *gaps,
                                   kp_short_numerals *out) {
@@ -78,7 +63,7 @@ KP_WIDE uint64_t kp_read_short_numerals(const kp_text *texts, uint64_t rows,
         const size_t row = (size_t)__builtin_ctzll(rest);
         const size_t size = texts[row].size;
         if (size - 1 < sizeof *words) {
-            words[row] = load_bytes((const unsigned char *)texts[row].data, size);
+            words[row] = kp_word_of_short(texts[row]);
             gaps[row] = 64 - 8 * size;
         } else {
             longer |= rest & -rest;

@@ -6,10 +6,6 @@
 
 enum { PIECE = 256 };
 
-static bool has_numbers(const kp_schema_node *leaf) {
-    return leaf->physical != KP_PHYSICAL_INT96 && leaf->physical < KP_PHYSICAL_BYTES;
-}
-
 /* Lengths come before the bytes that they measure, so all must be passed to find those. */
 static kp_deltas take_lengths(kp_decoder *decoder, uint64_t slots) {
     kp_cursor *in = &decoder->in;
@@ -95,7 +91,7 @@ KP_WIDE static void take_fixed(const kp_schema_node *leaf, const char *restrict 
         WIDEN_EACH(int32_t, integer)
     } else if (leaf->physical == KP_PHYSICAL_FLOAT) {
         WIDEN_EACH(float, real)
-    } else if (has_numbers(leaf)) {
+    } else if (kp_decodes_numbers(leaf)) {
         memcpy(numbers, bytes, count * sizeof *numbers);
     } else {
         for (size_t at = 0; at < count; at++) {
@@ -218,7 +214,8 @@ static kp_status take_measured(kp_decoder *decoder, size_t count, kp_arena *aren
 
 static bool reserve(const kp_schema_node *leaf, size_t room, kp_arena *arena,
                     kp_column_builder *values) {
-    return kp_column_reserve(values, has_numbers(leaf) ? KP_IN_NUMBERS : KP_IN_TEXTS, room, arena);
+    return kp_column_reserve(values, kp_decodes_numbers(leaf) ? KP_IN_NUMBERS : KP_IN_TEXTS, room,
+                             arena);
 }
 
 /* Only those of types that nothing converts in place, since the page must stay as it is. */
@@ -270,7 +267,7 @@ kp_status kp_decoder_adopt(kp_decoder *decoder, const kp_text *found, size_t cou
     KP_TRY_ALLOC(reserve(leaf, room, arena, values), error);
     decoder->is_scattered = true;
     for (size_t at = 0; at < count; at++) {
-        if (has_numbers(leaf)) {
+        if (kp_decodes_numbers(leaf)) {
             take_fixed(leaf, found[at].data, 1,
                        &(kp_column_builder){.numbers = &values->numbers[at]});
         } else {

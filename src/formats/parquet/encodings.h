@@ -23,6 +23,10 @@ typedef struct kp_decoder {
     size_t previous_size;
 } kp_decoder;
 
+static inline bool kp_decodes_numbers(const kp_schema_node *leaf) {
+    return leaf->physical != KP_PHYSICAL_INT96 && leaf->physical < KP_PHYSICAL_BYTES;
+}
+
 static inline bool kp_decodes_codes(const kp_decoder *decoder) {
     return decoder->encoding == KP_ENCODING_RLE_DICTIONARY ||
            decoder->encoding == KP_ENCODING_PLAIN_DICTIONARY;

@@ -1,5 +1,6 @@
 #include "formats/parquet/leaf.h"
 
+#include "base/bits.h"
 #include "formats/parquet/logical.h"
 
 kp_status kp_leaf_open(kp_leaf *leaf, kp_page_reader *shared, const kp_schema_node *node,
@@ -80,7 +81,7 @@ static kp_status meet_dictionary(kp_leaf *leaf, const kp_page *page, kp_error *e
 }
 
 static kp_runs take_levels(const kp_page *page, size_t which, uint32_t highest, kp_cursor *in) {
-    const unsigned width = highest > 0 ? 32 - (unsigned)__builtin_clz(highest) : 0;
+    const unsigned width = kp_bit_width(highest);
     if (page->kind == KP_PAGE_DATA_V2 || highest == 0) {
         return kp_runs_of(kp_cursor_take(in, page->level_sizes[which]), width);
     }

@@ -3,10 +3,7 @@
 #include "base/vector.h"
 #include "base/wide.h"
 
-/* A clone of KP_WIDE inlines nothing else. */
-#define INLINE static inline __attribute__((always_inline))
-
-INLINE uint64_t bits_at(const uint8_t *bytes, uint64_t bit) {
+KP_INLINE uint64_t bits_at(const uint8_t *bytes, uint64_t bit) {
     uint64_t word = 0;
     memcpy(&word, bytes + bit / 8, sizeof word);
     return word >> bit % 8;
@@ -27,7 +24,7 @@ kp_runs kp_runs_of_bits(kp_text bytes, unsigned width, bool is_highest_first) {
 }
 
 /* The last run may be padded to 8 numbers, or cut short of them. */
-INLINE bool has_run(kp_runs *runs) {
+KP_INLINE bool has_run(kp_runs *runs) {
     kp_cursor *in = &runs->in;
     const unsigned width = runs->width;
     while (runs->left == 0 && !in->failed) {
@@ -55,8 +52,8 @@ typedef uint32_t eight_numbers __attribute__((vector_size(32), aligned(4), may_a
 
 /* Eight numbers fill whole bytes. So with the width known, their shifts are constants; and where
  * four lie within 32 bits, one vector shifts all eight. */
-INLINE void unpack_eights_of(unsigned width, const uint8_t *restrict bytes,
-                             uint32_t *restrict numbers, size_t count) {
+KP_INLINE void unpack_eights_of(unsigned width, const uint8_t *restrict bytes,
+                                uint32_t *restrict numbers, size_t count) {
     const uint32_t mask = UINT32_MAX >> (32 - width);
     const uint32_t half = width <= 4 ? 0 : 4 * width;
     const eight_numbers shifts = (eight_numbers){0, 1, 2, 3, 4, 5, 6, 7} * width -
@@ -87,7 +84,8 @@ INLINE void unpack_eights_of(unsigned width, const uint8_t *restrict bytes,
     WIDTH((from) + 4)
 
 /* Gives how many it made. */
-INLINE size_t unpack_eights(const uint8_t *bytes, unsigned width, uint32_t *numbers, size_t count) {
+KP_INLINE size_t unpack_eights(const uint8_t *bytes, unsigned width, uint32_t *numbers,
+                               size_t count) {
     count -= count % 8;
     switch (width) {
         FOUR_WIDTHS(0);
@@ -100,7 +98,7 @@ INLINE size_t unpack_eights(const uint8_t *bytes, unsigned width, uint32_t *numb
     }
 }
 
-INLINE void unpack(kp_runs *runs, uint32_t *numbers, size_t count) {
+KP_INLINE void unpack(kp_runs *runs, uint32_t *numbers, size_t count) {
     const unsigned width = runs->width;
     const uint8_t *bits = runs->bits;
     const uint64_t first = runs->bit;

@@ -166,8 +166,8 @@ static bool may_pass_values(const kp_leaf *leaf) {
         return false;
     }
     return leaf->is_verified || leaf->is_partial ||
-           (is_plain && node->physical != KP_PHYSICAL_INT96 && node->physical < KP_PHYSICAL_BYTES &&
-            !node->is_in_milliseconds && node->type->kind != KP_TYPE_NULL);
+           (is_plain && kp_decodes_numbers(node) && !node->is_in_milliseconds &&
+            node->type->kind != KP_TYPE_NULL);
 }
 
 kp_status kp_leaf_pick(kp_leaf *leaf, size_t count, const uint32_t *places, size_t picked,
