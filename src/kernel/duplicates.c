@@ -20,8 +20,7 @@
 #include "kernel/search.h"
 
 /* Once so many of the latest rows repeat an earlier one, most will be candidates in the end.
- * Holding their keys as they come then costs less than a second read.
- */
+ * Holding their keys as they come then costs less than a second read. */
 static const double SHARE_TO_HOLD = 0.25;
 
 typedef enum stage { FIRST_READ, OVERLAPS, DENSE_REPEATS, WIDENING, CONFIRMING } stage;
@@ -100,12 +99,11 @@ static bool add_fingerprints(kp_duplicates *duplicates, size_t worker, kp_keys *
     kp_keys_fingerprint(keys);
     kp_loss_add(&own->loss, keys->loss);
     const bool is_lossless = !kp_loss_is_possible(own->loss);
-    if (may_count(duplicates) && !keys->is_condensed &&
-        !kp_frequent_take(&own->frequent, keys, batch, is_lossless)) {
-        return false;
-    }
     if (keys->is_condensed) {
         return kp_held_add(&own->held, keys, batch);
+    }
+    if (may_count(duplicates) && !kp_frequent_take(&own->frequent, keys, batch, is_lossless)) {
+        return false;
     }
     if (may_hold(duplicates) && !is_lossless && own->held.candidates.segments.count == 0 &&
         own->watcher.repeat_share >= SHARE_TO_HOLD) {
@@ -157,7 +155,7 @@ static bool add_keys(kp_duplicates *duplicates, size_t worker, kp_keys *keys,
     }
     if (now == DENSE_REPEATS) {
         kp_dense_keep_repeats(duplicates->dense, keys);
-    } else if (now != WIDENING && duplicates->dense != NULL && keys->kept_count > 0 &&
+    } else if (duplicates->dense != NULL && keys->kept_count > 0 &&
                !kp_dense_take(duplicates->dense, worker, keys)) {
         return false;
     }
@@ -234,8 +232,9 @@ static kp_status want_suspects(kp_duplicates *duplicates, files all, kp_error *e
     kp_search *search = &duplicates->search;
     kp_row_set *marked = search->setup.suspects;
     KP_TRY(kp_search_gather(search, error));
-    const bool has_runs = search->rows[KP_RUN_WIDE] + search->rows[KP_RUN_NARROW] > 0;
-    kp_row_set *suspects = kp_search_confirms(search) && has_runs ? &duplicates->wanted : NULL;
+    kp_row_set *suspects = kp_search_confirms(search) && kp_search_rows_in_runs(search) > 0
+                               ? &duplicates->wanted
+                               : NULL;
     KP_TRY(marked != NULL ? make_set(marked, all, error) : KP_OK);
     KP_TRY(suspects != NULL ? make_set(suspects, all, error) : KP_OK);
     KP_TRY(kp_search_run(search, suspects, marked != NULL ? marked : suspects, error));

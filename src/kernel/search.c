@@ -46,24 +46,18 @@ static kp_slices slices_of(const kp_search *search) {
     return (kp_slices){.stores = search->runs, .store_count = search->setup.threads};
 }
 
-static uint64_t rows_in_runs(const kp_search *search) {
-    return search->rows[KP_RUN_WIDE] + search->rows[KP_RUN_NARROW];
-}
-
 kp_status kp_search_gather(kp_search *search, kp_error *error) {
     memset(search->rows, 0, sizeof search->rows);
-    for (size_t index = 0; index < search->setup.threads; index++) {
-        KP_TRY_SPILL(kp_runs_finish(search->runs[index]), search->setup.budget.spill, error);
-        for (size_t kind = 0; kind < KP_COUNT(search->rows); kind++) {
-            search->rows[kind] += search->runs[index]->rows[kind];
-        }
-    }
-    kp_loss loss = {0};
     search->held_rows = 0;
-    for (size_t worker = 0; worker < search->setup.threads; worker++) {
-        KP_TRY_SPILL(kp_held_flush(&search->lanes[worker].held), search->setup.budget.spill, error);
-        search->held_rows += search->lanes[worker].held.rows;
-        kp_loss_add(&loss, search->lanes[worker].loss);
+    kp_loss loss = {0};
+    for (kp_lane *next = search->lanes; next < search->lanes + search->setup.threads; next++) {
+        KP_TRY_SPILL(kp_runs_finish(&next->runs) && kp_held_flush(&next->held),
+                     search->setup.budget.spill, error);
+        for (size_t kind = 0; kind < KP_COUNT(search->rows); kind++) {
+            search->rows[kind] += next->runs.rows[kind];
+        }
+        search->held_rows += next->held.rows;
+        kp_loss_add(&loss, next->loss);
     }
     const kp_key_shape *shape = search->setup.shape;
     search->is_exact = !kp_loss_is_possible(loss) && search->held_rows == 0 &&
@@ -142,7 +136,7 @@ static kp_status find_repeats(void *context, size_t worker, kp_error *error) {
 
 static kp_status search_all(kp_search *search, kp_row_set *rows, kp_error *error) {
     repeats_job job = {search, rows, .lock = PTHREAD_MUTEX_INITIALIZER};
-    kp_status status = run_job(search, find_repeats, &job, rows_in_runs(search),
+    kp_status status = run_job(search, find_repeats, &job, kp_search_rows_in_runs(search),
                                kp_search_confirms(search) ? 0 : search->setup.group_limit, error);
     const size_t count = job.repeated.count;
     if (status == KP_OK && count > 0 && count == search->groups.total_groups) {
@@ -180,7 +174,7 @@ static bool clears_few(sample taken) {
 
 static bool mostly_repeats(const kp_search *search) {
     const uint64_t held = search->held_rows;
-    return (held > 0 && rows_in_runs(search) <= KP_MAX(held / 8, KP_BATCH_ROWS)) ||
+    return (held > 0 && kp_search_rows_in_runs(search) <= KP_MAX(held / 8, KP_BATCH_ROWS)) ||
            clears_few(take_sample(search));
 }
 
@@ -265,7 +259,8 @@ kp_status kp_search_run(kp_search *search, kp_row_set *suspects, kp_row_set *cer
     const kp_duplicates_setup *setup = &search->setup;
     const bool confirms = kp_search_confirms(search);
     const bool suspects_all = confirms && setup->suspects == NULL &&
-                              can_list(search, rows_in_runs(search)) && mostly_repeats(search);
+                              can_list(search, kp_search_rows_in_runs(search)) &&
+                              mostly_repeats(search);
     KP_TRY(suspects_all ? KP_OK : search_all(search, certain, error));
     if (suspects != NULL && suspects != certain) {
         kp_row_set_unite(suspects, certain);
@@ -279,8 +274,8 @@ kp_status kp_search_run(kp_search *search, kp_row_set *suspects, kp_row_set *cer
     }
     KP_TRY_SPILL(confirms || look_up_rows(search), setup->budget.spill, error);
     search->next_task = 0;
-    return kp_workers_run(KP_MIN(setup->threads, rows_in_runs(search) / KP_MB + 1), free_runs,
-                          search, error);
+    return kp_workers_run(KP_MIN(setup->threads, kp_search_rows_in_runs(search) / KP_MB + 1),
+                          free_runs, search, error);
 }
 
 /* ---- Keys that repeat ---- */

@@ -50,6 +50,10 @@ bool kp_search_can_list_any(const kp_search *search);
 /* Finishes the runs. */
 KP_MUST_CHECK kp_status kp_search_gather(kp_search *search, kp_error *error);
 
+static inline uint64_t kp_search_rows_in_runs(const kp_search *search) {
+    return search->rows[KP_RUN_WIDE] + search->rows[KP_RUN_NARROW];
+}
+
 /* Whether the groups are final only once kp_search_confirm has run. */
 static inline bool kp_search_confirms(const kp_search *search) {
     return !search->is_exact || search->rows[KP_RUN_NARROW] > 0;
