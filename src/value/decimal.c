@@ -9,15 +9,12 @@ enum { MOST_INT128_DIGITS = 39 };
 #define TEN_POWERS(first) FIVE_POWERS(first), FIVE_POWERS((first)*100000)
 #define E10 ((kp_int128)10000000000)
 
-kp_int128 kp_power_of_ten(int64_t exponent) {
-    static const kp_int128 powers[] = {
-        TEN_POWERS((kp_int128)1), TEN_POWERS(E10),
-        TEN_POWERS(E10 * E10),    E10 * E10 * E10,
-        E10 * E10 * E10 * 10,     E10 * E10 * E10 * 100,
-        E10 * E10 * E10 * 1000,   FIVE_POWERS(E10 * E10 * E10 * 10000),
-    };
-    return powers[exponent];
-}
+const kp_int128 kp_powers_of_ten[] = {
+    TEN_POWERS((kp_int128)1), TEN_POWERS(E10),
+    TEN_POWERS(E10 *E10),     E10 *E10 *E10,
+    E10 *E10 *E10 * 10,       E10 *E10 *E10 * 100,
+    E10 *E10 *E10 * 1000,     FIVE_POWERS(E10 *E10 *E10 * 10000),
+};
 
 kp_int128 kp_drop_digits(kp_int128 value, int64_t count, kp_rounding rounding) {
     const int sign = KP_ORDER(value, 0);

@@ -11,8 +11,12 @@ typedef enum kp_rounding {
     KP_CEILING,
 } kp_rounding;
 
+extern const kp_int128 kp_powers_of_ten[];
+
 /* For an exponent from 0 to 38. */
-kp_int128 kp_power_of_ten(int64_t exponent);
+static inline kp_int128 kp_power_of_ten(int64_t exponent) {
+    return kp_powers_of_ten[exponent];
+}
 
 static inline bool kp_decimal_fits(kp_int128 value, int precision) {
     const kp_int128 limit = kp_power_of_ten(precision);
