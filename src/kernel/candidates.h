@@ -9,25 +9,8 @@ typedef struct kp_candidate {
     uint64_t fingerprint;
     kp_row_id row;
     uint64_t count; /* this row, and others with its key that are too late to be shown */
-    uint32_t size;
-    char key[];
+    kp_text key;
 } kp_candidate;
-
-static inline size_t kp_candidate_size(size_t key_size) {
-    const size_t size = KP_MAX(offsetof(kp_candidate, key) + key_size, sizeof(kp_candidate));
-    return size + -size % alignof(kp_candidate);
-}
-
-static inline kp_text kp_candidate_key(const kp_candidate *candidate) {
-    return (kp_text){candidate->key, candidate->size};
-}
-
-typedef struct kp_candidate_block {
-    struct kp_candidate_block *older;
-    size_t used;
-    size_t size;
-    alignas(kp_candidate) char bytes[];
-} kp_candidate_block;
 
 /* Candidates on disk: where each partition starts, and the last one ends. */
 typedef struct kp_candidate_segment {
@@ -39,7 +22,7 @@ typedef struct kp_candidates {
     size_t row_limit; /* how many of a group's first rows are wanted */
     kp_budget budget;
 
-    kp_candidate_block *blocks[KP_PARTITIONS];
+    struct kp_candidate_block *blocks[KP_PARTITIONS];
     KP_VECTOR(kp_candidate_segment) segments;
     struct kp_recent_key *recent;
     uint64_t stored;
@@ -57,11 +40,12 @@ KP_MUST_CHECK bool kp_candidates_add(kp_candidates *candidates, uint64_t fingerp
 KP_MUST_CHECK bool kp_candidates_add_batch(kp_candidates *candidates, kp_keys *keys,
                                            const kp_batch *batch);
 
-typedef bool (*kp_candidate_fn)(void *context, const kp_candidate *candidate);
+typedef bool (*kp_candidates_fn)(void *context, const kp_candidate *candidates, size_t count);
 
-/* Visits a partition's candidates until one fails. Those on disk pass through `loaded`. */
+/* Visits a partition's candidates, some at a time, until a visit fails. Those on disk pass through
+ * `loaded`. */
 KP_MUST_CHECK bool kp_candidates_each(const kp_candidates *candidates, size_t partition,
-                                      kp_buffer *loaded, kp_candidate_fn visit, void *context);
+                                      kp_buffer *loaded, kp_candidates_fn visit, void *context);
 
 /* If some have spilled, spills the rest, to make room for grouping them. */
 KP_MUST_CHECK bool kp_candidates_finish(kp_candidates *candidates);

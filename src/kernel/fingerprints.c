@@ -1,6 +1,6 @@
 /* Keys to fingerprints. They are packed into 64 bits where they fit:
  *
- *     one part    |                    the number                    |   NULL: the lowest number
+ *     one part    |                    the number                    |   NULL: kp_null_number
  *     two parts   | second, bytes reversed ->  ...          <- first |
  *     three to 8  |    third    |    second    |    first            |   equal widths
  *     one text    | size |            up to 7 bytes                  |   NULL: a size of 255
@@ -59,19 +59,21 @@ KP_WIDE static void pack_one(kp_keys *keys) {
     const kp_column part = keys->parts.items[0];
     const uint64_t seed = keys->shape->seed;
     const size_t count = keys->count;
-    size_t lowest = 0;
-    size_t nulls = 0;
+    const int64_t null_number = kp_null_number(keys->shape);
+    size_t like_null = 0;
     for (size_t row = 0; row < count; row++) {
-        lowest += part.numbers[row] == INT64_MIN;
+        like_null += part.numbers[row] == null_number;
         fingerprints[row] = kp_mix((uint64_t)part.numbers[row] ^ seed);
     }
-    for (size_t row = kp_next_null(&part, 0, count); row < count;
-         row = kp_next_null(&part, row + 1, count)) {
-        nulls++;
-        lowest -= part.numbers[row] == INT64_MIN;
-        fingerprints[row] = kp_mix((uint64_t)INT64_MIN ^ seed);
+    const uint64_t of_null = kp_mix((uint64_t)null_number ^ seed);
+    for (size_t first = 0; part.valid != NULL && first < count; first += 64) {
+        const uint64_t valid = part.valid[first / 64];
+        for (size_t bit = 0; bit < 64; bit++) {
+            fingerprints[first + bit] =
+                (valid >> bit & 1) != 0 ? fingerprints[first + bit] : of_null;
+        }
     }
-    kp_loss_add(&keys->loss, (kp_loss){{nulls > 0, lowest > 0}});
+    keys->loss = like_null > 0 ? TOTAL_LOSS : keys->loss;
 }
 
 /* 0 for NULL, then 0, -1, 1, -2, ... from 1, so that small numbers of either sign take few bits.

@@ -60,15 +60,48 @@ KP_WIDE static uint64_t find_known(const table *known, const uint64_t *fingerpri
     return found;
 }
 
-bool kp_frequent_take(kp_frequent *frequent, kp_keys *keys, const kp_batch *batch,
-                      bool is_lossless) {
-    if (frequent->resting > 0) {
-        frequent->resting--;
-        return true;
+/* NULL unless the table has the row's key. */
+static inline slot *slot_of(table *known, kp_keys *keys, size_t row, bool is_lossless) {
+    const uint64_t fingerprint = keys->fingerprints[row];
+    slot *own = &known->slots[fingerprint % SLOTS];
+    return own->is_used && known->fingerprints[fingerprint % SLOTS] == fingerprint &&
+                   (is_lossless ||
+                    kp_text_equal(kp_keys_encode(keys, row), (kp_text){own->key, own->size}))
+               ? own
+               : NULL;
+}
+
+static inline bool is_late(const kp_frequent *frequent, const slot *own, kp_row_id row) {
+    return own->passed >= KP_MAX(frequent->row_limit, 2) && row > own->last_passed;
+}
+
+/* The NULLs of a single column are one key, and their bits count them with no look at a row. */
+static size_t take_nulls(kp_frequent *frequent, kp_keys *keys, const kp_batch *batch,
+                         bool is_lossless) {
+    const uint64_t *valid = keys->parts.items[0].valid;
+    slot *own = NULL;
+    size_t taken = 0;
+    for (size_t word = 0; word * 64 < keys->end; word++) {
+        const uint64_t nulls = keys->kept.words[word] & ~valid[word];
+        if (nulls == 0) {
+            continue;
+        }
+        const size_t first = word * 64 + (size_t)__builtin_ctzll(nulls);
+        if (own == NULL && ((own = slot_of(frequent->table, keys, first, is_lossless)) == NULL ||
+                            !is_late(frequent, own, kp_batch_row(batch, first)))) {
+            return 0;
+        }
+        const size_t count = (size_t)__builtin_popcountll(nulls);
+        own->counted += count;
+        own->last_counted = kp_batch_row(batch, first);
+        keys->kept.words[word] &= ~nulls;
+        taken += count;
     }
-    if (frequent->table == NULL && (frequent->table = calloc(1, sizeof(table))) == NULL) {
-        return false;
-    }
+    return taken;
+}
+
+static size_t take_known(kp_frequent *frequent, kp_keys *keys, const kp_batch *batch,
+                         bool is_lossless) {
     table *known = frequent->table;
     const bool learns = frequent->batches++ % BATCHES_A_LESSON == 0;
     for (size_t row = 0; learns && row < KP_MIN(keys->count, LEARNT_ROWS); row++) {
@@ -76,7 +109,6 @@ bool kp_frequent_take(kp_frequent *frequent, kp_keys *keys, const kp_batch *batc
             learn(known, keys, row);
         }
     }
-    const uint64_t enough = KP_MAX(frequent->row_limit, 2);
     size_t hits = 0;
     for (size_t word = 0; word * 64 < keys->count; word++) {
         for (uint64_t rest =
@@ -84,17 +116,13 @@ bool kp_frequent_take(kp_frequent *frequent, kp_keys *keys, const kp_batch *batc
              rest != 0; rest &= rest - 1) {
             const size_t row = word * 64 + (size_t)__builtin_ctzll(rest);
             const kp_row_id id = kp_batch_row(batch, row);
-            slot *own = &known->slots[keys->fingerprints[row] % SLOTS];
-            if (!own->is_used || (!is_lossless && !kp_text_equal(kp_keys_encode(keys, row),
-                                                                 (kp_text){own->key, own->size}))) {
-                continue;
-            }
-            if (own->passed >= enough && id > own->last_passed) {
+            slot *own = slot_of(known, keys, row, is_lossless);
+            if (own != NULL && is_late(frequent, own, id)) {
                 own->counted++;
                 own->last_counted = id;
                 kp_mask_remove(&keys->kept, row);
                 hits++;
-            } else {
+            } else if (own != NULL) {
                 own->passed++;
                 own->last_passed = KP_MAX(own->last_passed, id);
             }
@@ -104,8 +132,24 @@ bool kp_frequent_take(kp_frequent *frequent, kp_keys *keys, const kp_batch *batc
         frequent->resting = REST;
         frequent->batches = 0;
     }
-    frequent->counted += hits;
-    keys->kept_count -= hits;
+    return hits;
+}
+
+bool kp_frequent_take(kp_frequent *frequent, kp_keys *keys, const kp_batch *batch,
+                      bool is_lossless) {
+    if (frequent->table == NULL && (frequent->table = calloc(1, sizeof(table))) == NULL) {
+        return false;
+    }
+    size_t taken = keys->shape->part_count == 1 && keys->parts.items[0].valid != NULL
+                       ? take_nulls(frequent, keys, batch, is_lossless)
+                       : 0;
+    if (frequent->resting > 0) {
+        frequent->resting--;
+    } else {
+        taken += take_known(frequent, keys, batch, is_lossless);
+    }
+    frequent->counted += taken;
+    keys->kept_count -= taken;
     return true;
 }
 

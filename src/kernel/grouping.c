@@ -10,14 +10,17 @@ typedef struct pass {
     uint64_t mask;
 } pass;
 
-static bool group(void *context, const kp_candidate *next) {
+static bool group(void *context, const kp_candidate *candidates, size_t count) {
     const pass *current = context;
-    if ((next->fingerprint & current->mask) != current->number) {
-        return true;
+    if (current->mask == 0) {
+        return kp_key_table_add(current->table, candidates, count);
     }
-    kp_key_table *table = current->table;
-    kp_key_entry *entry = kp_key_table_enter(table, next->fingerprint, kp_candidate_key(next));
-    return entry != NULL && kp_key_table_count(table, entry, next->row, next->count);
+    bool added = true;
+    for (const kp_candidate *next = candidates; added && next < candidates + count; next++) {
+        added = (next->fingerprint & current->mask) != current->number ||
+                kp_key_table_add(current->table, next, 1);
+    }
+    return added;
 }
 
 bool kp_grouping_run(kp_grouping *grouping, size_t partition) {

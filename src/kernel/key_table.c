@@ -137,6 +137,24 @@ bool kp_key_table_count(kp_key_table *table, kp_key_entry *entry, kp_row_id row,
     return added != NULL;
 }
 
+__attribute__((flatten)) bool kp_key_table_add(kp_key_table *table, const kp_candidate *candidates,
+                                               size_t count) {
+    for (size_t index = 0; index < count; index++) {
+        kp_key_table_prefetch(table, candidates[index].fingerprint);
+    }
+    for (size_t index = 0; table->slots != NULL && index < count; index++) {
+        __builtin_prefetch(table->slots[kp_key_home(table, candidates[index].fingerprint)].entry,
+                           1);
+    }
+    for (const kp_candidate *next = candidates; next < candidates + count; next++) {
+        kp_key_entry *entry = kp_key_table_enter(table, next->fingerprint, next->key);
+        if (entry == NULL || !kp_key_table_count(table, entry, next->row, next->count)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* Its highest row stands for those that it has not kept. */
 static bool visit_entry(const kp_key_table *table, kp_key_slot slot, kp_key_rows_fn visit,
                         void *context) {

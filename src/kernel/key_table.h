@@ -3,6 +3,7 @@
 #ifndef KP_KERNEL_KEY_TABLE_H
 #define KP_KERNEL_KEY_TABLE_H
 
+#include "kernel/candidates.h"
 #include "kernel/findings.h"
 
 /* With a `row_limit` up to this, a key keeps no more rows than that, in whatever order they come.
@@ -43,6 +44,10 @@ kp_key_entry *kp_key_table_enter(kp_key_table *table, uint64_t fingerprint, kp_t
  * it. False when out of memory. */
 KP_MUST_CHECK bool kp_key_table_count(kp_key_table *table, kp_key_entry *entry, kp_row_id row,
                                       uint64_t count);
+
+/* Enters and counts each. False when out of memory. */
+KP_MUST_CHECK bool kp_key_table_add(kp_key_table *table, const kp_candidate *candidates,
+                                    size_t count);
 
 static inline size_t kp_key_table_size(const kp_key_table *table) {
     return kp_arena_size(&table->arena) + table->slot_count * sizeof(kp_key_slot);

@@ -196,14 +196,10 @@ static void add_in_order(kp_buffer *out, const kp_key_part *part, kp_text bytes)
     }
 }
 
-kp_text kp_keys_encode(kp_keys *keys, size_t row) {
+kp_text kp_keys_encode_parts(kp_keys *keys, size_t row) {
     const kp_key_shape *shape = keys->shape;
-    const kp_kind first = shape->parts[0].kind;
-    if (shape->part_count == 1 &&
-        (first == KP_KIND_TEXT || (first == KP_KIND_FIXED && !shape->is_ordered))) {
-        /* One byte is no number, and this one is neither UTF-8 nor a nested value. */
-        const kp_text bytes = part_bytes(keys, 0, row);
-        return bytes.data != NULL ? bytes : (kp_text){"\xfe", 1};
+    if (kp_is_numbers(shape, 1) && !shape->is_ordered) {
+        return kp_key_or_null(part_bytes(keys, 0, row));
     }
     keys->encoded.size = 0;
     for (size_t index = 0; index < shape->part_count; index++) {

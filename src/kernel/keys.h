@@ -39,6 +39,12 @@ static inline bool kp_is_numbers(const kp_key_shape *shape, size_t most_parts) {
     return is;
 }
 
+/* A key of one number packs NULL as this. It goes by the seed, since data does hold the obvious
+ * choices beside NULLs. An estimate must stay what it has been. */
+static inline int64_t kp_null_number(const kp_key_shape *shape) {
+    return shape->is_estimated ? INT64_MIN : (int64_t)(shape->seed ^ UINT64_C(0x9e3779b97f4a7c15));
+}
+
 /* What the keys so far needed of their 64 bits. A packed key has two claimants, such as the two
  * parts of a pair, and nothing is lost while no bit is claimed by both. */
 typedef struct kp_loss {
@@ -127,9 +133,20 @@ int64_t kp_keys_unpack(const kp_key_shape *shape, uint64_t fingerprint);
 /* A number as bytes that sort as it does. */
 uint64_t kp_key_in_order(const kp_key_part *part, int64_t number);
 
+/* One byte is no number, and this one is neither UTF-8 nor a nested value. */
+static inline kp_text kp_key_or_null(kp_text bytes) {
+    return bytes.data != NULL ? bytes : (kp_text){"\xfe", 1};
+}
+
+kp_text kp_keys_encode_parts(kp_keys *keys, size_t row);
+
 /* Bytes that are equal exactly when the keys are, valid until the next call; no `data` when out
  * of memory. */
-kp_text kp_keys_encode(kp_keys *keys, size_t row);
+static inline kp_text kp_keys_encode(kp_keys *keys, size_t row) {
+    return keys->shape->part_count == 1 && keys->shape->parts->kind == KP_KIND_TEXT
+               ? kp_key_or_null(keys->parts.items->texts[row])
+               : kp_keys_encode_parts(keys, row);
+}
 
 void kp_keys_free(kp_keys *keys);
 

@@ -190,12 +190,17 @@ static inline bool tally_row(kp_repeat_search *search, uint64_t whole, kp_run *r
     return true;
 }
 
-static bool tally_candidate(void *context, const kp_candidate *candidate) {
+static bool tally_candidates(void *context, const kp_candidate *candidates, size_t count) {
     kp_repeat_search *search = context;
-    search->suspected
-        .items[suspected_place((uint32_t)candidate->fingerprint, search->suspected.count)] = 1;
-    search->suspects++;
-    return tally_row(search, candidate->fingerprint, NULL, 0);
+    bool tallied = true;
+    for (size_t index = 0; tallied && index < count; index++) {
+        const uint64_t fingerprint = candidates[index].fingerprint;
+        search->suspected.items[suspected_place((uint32_t)fingerprint, search->suspected.count)] =
+            1;
+        tallied = tally_row(search, fingerprint, NULL, 0);
+    }
+    search->suspects += count;
+    return tallied;
 }
 
 static bool tally_held(kp_repeat_search *search) {
@@ -203,7 +208,7 @@ static bool tally_held(kp_repeat_search *search) {
     bool tallied = true;
     for (size_t index = 0; tallied && index < search->slices.store_count; index++) {
         tallied = kp_candidates_each(search->candidates[index], partition, &search->loaded,
-                                     tally_candidate, search);
+                                     tally_candidates, search);
     }
     return tallied;
 }
@@ -267,9 +272,11 @@ static bool report(kp_repeat_search *search, const tally *repeat) {
     }
     uint64_t key = 0;
     if (search->one_number != NULL) {
-        key = kp_key_in_order(search->one_number->parts,
-                              kp_keys_unpack(search->one_number, group.fingerprint));
-        group.key = (kp_text){(const char *)&key, sizeof key};
+        const int64_t number = kp_keys_unpack(search->one_number, group.fingerprint);
+        key = kp_key_in_order(search->one_number->parts, number);
+        /* NULL comes first. */
+        group.key = (kp_text){(const char *)&key,
+                              number == kp_null_number(search->one_number) ? 0 : sizeof key};
     }
     return (search->repeated.count >= search->most_listed ||
             KP_PUSH(search->repeated, group.fingerprint)) &&

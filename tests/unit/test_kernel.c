@@ -354,6 +354,23 @@ static void pairs_that_pack_alike_are_confirmed(void **state) {
     free_table(data);
 }
 
+/* Three groups of one size, so their order is that of their keys, with NULL first. */
+static void only_the_number_that_stands_for_null_is_confirmed(void **state) {
+    (void)state;
+    for (size_t round = 0; round < 8; round++) {
+        table *data = new_table(9000, 1, KP_KIND_FIXED);
+        const bool is_like_null = round % 2 == 1;
+        const int64_t cells[] = {is_like_null ? kp_null_number(&data->shape) : 5, INT64_MIN,
+                                 round % 4 < 2 ? NULL_CELL : INT64_MIN + 1};
+        data->shape.is_ordered = round < 4;
+        for (uint64_t row = 0; row < data->row_count; row++) {
+            data->rows[row].cells[0] = row % 9 < 3 ? cells[row % 9] : (int64_t)row + 10;
+        }
+        assert_int_equal(check_table(data, 2, 10) > 0, is_like_null);
+        free_table(data);
+    }
+}
+
 static void keys_that_fit_are_read_once(void **state) {
     (void)state;
     for (size_t parts = 1; parts <= 3; parts++) {
@@ -737,6 +754,7 @@ int main(void) {
         cmocka_unit_test(random_keys_group_as_by_sorting),
         cmocka_unit_test(packing_keeps_border_values_apart),
         cmocka_unit_test(pairs_that_pack_alike_are_confirmed),
+        cmocka_unit_test(only_the_number_that_stands_for_null_is_confirmed),
         cmocka_unit_test(keys_that_fit_are_read_once),
         cmocka_unit_test(short_texts_are_read_once),
         cmocka_unit_test(dense_keys_are_read_again_only_if_they_repeat),
