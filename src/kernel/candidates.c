@@ -24,6 +24,8 @@ enum {
     FULL = UINT8_MAX,
 };
 
+_Static_assert(KP_PARTITION_BITS >= 8, "the partition gives a fingerprint's top byte");
+
 typedef struct __attribute__((packed, may_alias)) brief_record {
     uint64_t head;
     int32_t step;
@@ -75,48 +77,50 @@ static block *add_block(kp_candidates *candidates, block **newest, size_t least)
     return added;
 }
 
-KP_INLINE brief_record *store(kp_candidates *candidates, kp_candidate new, bool may_be_brief) {
-    block **newest = &candidates->blocks[kp_partition_of(new.fingerprint)];
+KP_INLINE brief_record *store(kp_candidates *candidates, kp_candidate candidate,
+                              bool may_be_brief) {
+    block **newest = &candidates->blocks[kp_partition_of(candidate.fingerprint)];
     block *own = *newest;
-    const size_t most = sizeof(full_record) + new.key.size;
+    const size_t most = sizeof(full_record) + candidate.key.size;
     if ((own == NULL || own->size - own->used < most) &&
         (own = add_block(candidates, newest, most)) == NULL) {
         return NULL;
     }
     brief_record *record = (brief_record *)(own->bytes + own->used);
-    const int64_t step = (int64_t)(new.row - own->last_row);
+    const int64_t step = (int64_t)(candidate.row - own->last_row);
     char *key = record->key;
-    if (may_be_brief && own->used > 0 && new.count == 1 &&
-        new.key.size < FULL &&step == (int32_t)step) {
-        *record = (brief_record){new.fingerprint << 8 | new.key.size, (int32_t)step};
+    if (may_be_brief && own->used > 0 && candidate.count == 1 && candidate.key.size < FULL &&
+        step == (int32_t)step) {
+        *record = (brief_record){candidate.fingerprint << 8 | candidate.key.size, (int32_t)step};
     } else {
         full_record *full = (full_record *)record;
-        *full =
-            (full_record){new.fingerprint << 8 | FULL, new.row, new.count, (uint32_t) new.key.size};
+        *full = (full_record){candidate.fingerprint << 8 | FULL, candidate.row, candidate.count,
+                              (uint32_t)candidate.key.size};
         key = full->key;
     }
-    memcpy(key, new.key.data, new.key.size);
-    own->used = (size_t)(key - own->bytes) + new.key.size;
-    own->last_row = new.row;
+    memcpy(key, candidate.key.data, candidate.key.size);
+    own->used = (size_t)(key - own->bytes) + candidate.key.size;
+    own->last_row = candidate.row;
     candidates->stored++;
     __builtin_prefetch(own->bytes + own->used + 128, 1);
     return record;
 }
 
-KP_INLINE bool add_row(kp_candidates *candidates, kp_candidate new, kp_row_id twin) {
-    struct kp_recent_key *recent = &candidates->recent[new.fingerprint % RECENT_KEYS];
+KP_INLINE bool add_row(kp_candidates *candidates, kp_candidate candidate, kp_row_id twin) {
+    struct kp_recent_key *recent = &candidates->recent[candidate.fingerprint % RECENT_KEYS];
     const bool continues =
-        recent->fingerprint == new.fingerprint && recent->latest != NULL &&
-        recent->last_row < new.row &&
-        (recent->last_row == twin || kp_text_equal(key_of(recent->latest), new.key));
+        recent->fingerprint == candidate.fingerprint && recent->latest != NULL &&
+        recent->last_row < candidate.row &&
+        (recent->last_row == twin || kp_text_equal(key_of(recent->latest), candidate.key));
     if (continues && recent->stored >= candidates->row_limit && is_full(recent->latest)) {
-        ((full_record *)recent->latest)->count += new.count;
-        recent->last_row = new.row;
+        ((full_record *)recent->latest)->count += candidate.count;
+        recent->last_row = candidate.row;
         return true;
     }
     const size_t stored = continues ? recent->stored + 1 : 1;
-    brief_record *latest = store(candidates, new, !continues || stored < candidates->row_limit);
-    *recent = (struct kp_recent_key){new.fingerprint, latest, stored, new.row};
+    brief_record *latest =
+        store(candidates, candidate, !continues || stored < candidates->row_limit);
+    *recent = (struct kp_recent_key){candidate.fingerprint, latest, stored, candidate.row};
     return latest != NULL;
 }
 
@@ -137,12 +141,12 @@ static bool spill(kp_candidates *candidates) {
     return spilled && kp_spill_flush(candidates->budget) && KP_PUSH(candidates->segments, segment);
 }
 
-KP_INLINE bool add(kp_candidates *candidates, kp_candidate new, kp_row_id twin) {
+KP_INLINE bool add(kp_candidates *candidates, kp_candidate candidate, kp_row_id twin) {
     if (candidates->recent == NULL) {
         candidates->recent = KP_NEW(&candidates->arena, struct kp_recent_key, RECENT_KEYS);
     }
-    return candidates->recent != NULL &&
-           new.key.data != NULL &&new.key.size <= UINT32_MAX &&add_row(candidates, new, twin) &&
+    return candidates->recent != NULL && candidate.key.data != NULL &&
+           candidate.key.size <= UINT32_MAX && add_row(candidates, candidate, twin) &&
            (candidates->bytes < KP_MAX(candidates->budget.bytes, (size_t)LEAST_SEGMENT) ||
             spill(candidates));
 }
@@ -160,12 +164,12 @@ bool kp_candidates_add_batch(kp_candidates *candidates, kp_keys *keys, const kp_
     KP_EACH_KEPT (row, keys) {
         const size_t first = kp_key_twin(keys, &twins, row);
         key = first != encoded ? kp_keys_encode(keys, encoded = first) : key;
-        const kp_candidate new = {keys->fingerprints[row], kp_batch_row(batch, row),
-                                  kp_key_weight(keys, row), key};
-        if (!add(candidates, new, first != row ? last_rows[first] : KP_NO_ROW)) {
+        const kp_candidate candidate = {keys->fingerprints[row], kp_batch_row(batch, row),
+                                        kp_key_weight(keys, row), key};
+        if (!add(candidates, candidate, first != row ? last_rows[first] : KP_NO_ROW)) {
             return false;
         }
-        last_rows[first] = new.row;
+        last_rows[first] = candidate.row;
     }
     return true;
 }
