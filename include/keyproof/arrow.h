@@ -19,6 +19,11 @@ KP_API KP_MUST_CHECK kp_status kp_suite_set_arrow(kp_suite *suite, const char *n
                                                   struct ArrowArrayStream *stream,
                                                   const char *options_json, kp_error *error);
 
+/* Likewise for a container that a check's `against` or `references` may name. */
+KP_API KP_MUST_CHECK kp_status kp_suite_add_arrow(kp_suite *suite, const char *name,
+                                                  struct ArrowArrayStream *stream,
+                                                  const char *options_json, kp_error *error);
+
 /* Runs the checks of the container with that name, as reports give it, and fills `rows` with what
  * a .parquet file of failed rows would hold. It fails if any of those checks can't be made.
  *

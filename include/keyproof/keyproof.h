@@ -111,6 +111,8 @@ typedef struct kp_run_options {
     /* `roots` are as realpath gave them, so one that becomes a link holds nothing. */
     bool roots_are_resolved;
     bool keeps_misread_cells; /* for kp_result_misread */
+    /* With `roots`, a container's `index` only asks for one, which is kept here. NULL: none is. */
+    const char *index_dir;
 } kp_run_options;
 
 #define KP_RUN_OPTIONS_INIT \

@@ -53,6 +53,13 @@ KP_API const char *kp_result_filter(const kp_result *result);     /* or NULL */
 KP_API const char *kp_result_comparison(const kp_result *result); /* such as "lte"; or NULL */
 KP_API bool kp_result_only_warns(const kp_result *result);
 
+/* These give NULL for a check that has no such thing. */
+KP_API const char *kp_result_period(const kp_result *result, size_t index); /* its start, its end */
+KP_API const char *kp_result_history(const kp_result *result, size_t index);
+KP_API const char *kp_result_target(const kp_result *result);
+KP_API const char *kp_result_target_field(const kp_result *result, size_t index);
+KP_API const char *kp_result_target_filter(const kp_result *result);
+
 /* Exactly as written: 0.995 is 995 / 1000. False when the rule has none. */
 KP_API bool kp_result_coverage(const kp_result *result, uint64_t *numerator, uint64_t *denominator);
 
@@ -77,6 +84,8 @@ typedef enum kp_figure {
     KP_FIGURE_KNOWN_GROUPS,
     KP_FIGURE_FIXED_GROUPS,
     KP_FIGURE_NEW_RECORDS,
+    KP_FIGURE_CLASHING_RECORDS, /* those of the batch whose key is in history */
+    KP_FIGURE_MISSING_KEYS,     /* the different ones that the target of Exists In lacks */
 } kp_figure;
 
 KP_API kp_verdict kp_result_verdict(const kp_result *result);
@@ -106,7 +115,7 @@ KP_API const kp_result *kp_result_misread(const kp_result *result);
 /* Those of the container, when there are groups or rows. */
 KP_API const char *kp_result_column(const kp_result *result, size_t index);
 
-/* The largest groups of duplicates, as many as `example_groups` allows. */
+/* The largest groups of duplicates, or of missing keys, as many as `example_groups` allows. */
 KP_API const kp_group *kp_result_group(const kp_result *result, size_t index);
 
 /* The first rows that fail on their own, as many as `example_rows` allows. */
@@ -115,7 +124,8 @@ KP_API const kp_row *kp_result_row(const kp_result *result, size_t index);
 /* ---- Groups and rows, with the result that they are of ---- */
 
 KP_API uint64_t kp_group_size(const kp_group *group);
-KP_API uint64_t kp_group_known_size(const kp_group *group); /* in the baseline; else 0 */
+KP_API uint64_t kp_group_known_size(const kp_group *group);   /* in the baseline; else 0 */
+KP_API uint64_t kp_group_history_size(const kp_group *group); /* those of its rows in history */
 KP_API const kp_row *kp_group_row(const kp_group *group, size_t index);
 KP_API bool kp_group_key(const kp_result *result, const kp_group *group, size_t index,
                          kp_cell *cell);
@@ -127,8 +137,9 @@ KP_API bool kp_group_differing(const kp_group *group, size_t index, size_t *colu
 KP_API const char *kp_group_uncompared(const kp_group *group, size_t index);
 
 KP_API const char *kp_row_path(const kp_row *row); /* its file or table; or NULL */
-KP_API uint64_t kp_row_number(const kp_row *row);  /* among the file's data rows, from 1; or 0 */
-KP_API uint64_t kp_row_line(const kp_row *row);    /* from 1; 0 when the file is not text */
+KP_API bool kp_row_is_history(const kp_row *row);
+KP_API uint64_t kp_row_number(const kp_row *row); /* among the file's data rows, from 1; or 0 */
+KP_API uint64_t kp_row_line(const kp_row *row);   /* from 1; 0 when the file is not text */
 KP_API const char *kp_row_focus_node(const kp_row *row); /* its IRI, or NULL */
 KP_API const char *kp_row_message(const kp_row *row);    /* its own anomaly's text, or NULL */
 KP_API bool kp_row_cell(const kp_result *result, const kp_row *row, size_t index, kp_cell *cell);

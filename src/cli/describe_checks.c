@@ -1,24 +1,26 @@
-#include "base/buffer.h"
 #include "cli/describe.h"
 
-#include <jansson.h>
-
-enum { UNIQUE = 1, NOT_NULL = 2, DISTINCT_COUNT = 4 };
+enum { UNIQUE = 1, NOT_NULL = 2, DISTINCT_COUNT = 4, EXISTS_IN = 8 };
 
 /* The flags that tune checks, and the rules that take each. */
 static const struct {
     cli_flag_id flag;
     unsigned rules;
-    const char *key;
+    const char *key; /* NULL for those of other tables */
     const char *takers;
 } tunings[] = {
-    {FLAG_FILTER, UNIQUE | NOT_NULL | DISTINCT_COUNT, "filter",
-     "--unique, --not-null, --primary-key or --distinct-count"},
-    {FLAG_COVERAGE, UNIQUE | NOT_NULL, "coverage", "--unique, --not-null or --primary-key"},
-    {FLAG_NULLS, UNIQUE, "nulls", "--unique or --primary-key"},
-    {FLAG_NORMALIZE, UNIQUE | DISTINCT_COUNT, "normalize",
-     "--unique, --primary-key or --distinct-count"},
+    {FLAG_FILTER, UNIQUE | NOT_NULL | DISTINCT_COUNT | EXISTS_IN, "filter",
+     "--unique, --not-null, --primary-key, --references or --distinct-count"},
+    {FLAG_COVERAGE, UNIQUE | NOT_NULL | EXISTS_IN, "coverage",
+     "--unique, --not-null, --references or --primary-key"},
+    {FLAG_NULLS, UNIQUE | EXISTS_IN, "nulls", "--unique, --references or --primary-key"},
+    {FLAG_NORMALIZE, UNIQUE | DISTINCT_COUNT | EXISTS_IN, "normalize",
+     "--unique, --primary-key, --references or --distinct-count"},
     {FLAG_ELEMENTS, UNIQUE, "properties", "--unique or --primary-key"},
+    {FLAG_PERIOD, UNIQUE, "period", "--unique or --primary-key"},
+    {FLAG_AGAINST, UNIQUE, NULL, "--unique or --primary-key"},
+    {FLAG_AGAINST_TABLE, UNIQUE, NULL, "--unique or --primary-key"},
+    {FLAG_REFERENCES_TABLE, EXISTS_IN, NULL, "--references"},
 };
 
 typedef struct describer {
@@ -27,54 +29,6 @@ typedef struct describer {
     kp_error *error;
     unsigned rules_given;
 } describer;
-
-/* Moves past one name and its outer spaces. Within backticks, two stand for one. */
-static kp_status take_name(kp_text *list, kp_buffer *name, kp_error *error) {
-    *list = kp_text_trim(*list);
-    const char *at = list->data;
-    const char *end = at + list->size;
-    if (at < end && *at == '`') {
-        for (at++; at < end && (*at != '`' || (at + 1 < end && at[1] == '`')); at++) {
-            at += *at == '`' ? 1 : 0;
-            kp_buffer_add_byte(name, *at);
-        }
-        if (at == end) {
-            return KP_FAIL(error, KP_ERROR_USAGE, "a backtick is not closed");
-        }
-        *list = kp_text_trim((kp_text){at + 1, (size_t)(end - at - 1)});
-        if (list->size > 0 && list->data[0] != ',') {
-            return KP_FAIL(error, KP_ERROR_USAGE, "put the whole of a name between the backticks");
-        }
-    } else {
-        const char *comma = memchr(at, ',', list->size);
-        const size_t size = comma != NULL ? (size_t)(comma - at) : list->size;
-        const kp_text bare = kp_text_trim((kp_text){at, size});
-        kp_buffer_append(name, bare.data, bare.size);
-        *list = (kp_text){at + size, list->size - size};
-    }
-    KP_TRY_ALLOC(!name->failed, error);
-    if (name->size == 0) {
-        return KP_FAIL(error, KP_ERROR_USAGE, "a name is empty; write a list as a,b");
-    }
-    return KP_OK;
-}
-
-static kp_status set_list(json_t *check, const char *key, kp_text list, kp_error *error) {
-    json_t *names = json_array();
-    KP_TRY_ALLOC(json_object_set_new(check, key, names) == 0, error);
-    for (;;) {
-        kp_buffer name = {0};
-        const kp_status status = take_name(&list, &name, error);
-        json_t *string = status == KP_OK ? json_stringn(name.data, name.size) : NULL;
-        kp_buffer_free(&name);
-        KP_TRY(status);
-        KP_TRY_ALLOC(json_array_append_new(names, string) == 0, error);
-        if (list.size == 0) {
-            return KP_OK;
-        }
-        list = (kp_text){list.data + 1, list.size - 1};
-    }
-}
 
 /* Reads "status <= 3" from its end, since a field's name may hold the same signs. */
 static kp_status set_threshold(json_t *check, const char *written, kp_error *error) {
@@ -99,7 +53,7 @@ static kp_status set_threshold(json_t *check, const char *written, kp_error *err
         json_t *properties = json_pack("{s:s,s:s%}", "comparison", signs[i].comparison, "value",
                                        value.data, value.size);
         KP_TRY_ALLOC(json_object_set_new(check, "properties", properties) == 0, error);
-        return set_list(check, "fields", (kp_text){written, end - size}, error);
+        return cli_set_list(check, "fields", (kp_text){written, end - size}, error);
     }
     return KP_FAIL(error, KP_ERROR_USAGE,
                    "give a field, one of = < <= > >= and a number, all in quotes, such as "
@@ -110,12 +64,12 @@ static kp_status set_tunings(const describer *from, unsigned rule, json_t *check
     for (size_t i = 0; i < KP_COUNT(tunings); i++) {
         const cli_flag_id flag = tunings[i].flag;
         const char *value = from->arguments->values[flag];
-        if (value == NULL || (tunings[i].rules & rule) == 0) {
+        if (value == NULL || tunings[i].key == NULL || (tunings[i].rules & rule) == 0) {
             continue;
         }
-        if (flag == FLAG_NORMALIZE) {
-            if (set_list(check, tunings[i].key, kp_text_of(value), from->error) != KP_OK) {
-                kp_error_prefix(from->error, "--normalize '%s': ", value);
+        if (flag == FLAG_NORMALIZE || flag == FLAG_PERIOD) {
+            if (cli_set_list(check, tunings[i].key, kp_text_of(value), from->error) != KP_OK) {
+                kp_error_prefix(from->error, "%s '%s': ", cli_flags[flag].name, value);
                 return from->error->status;
             }
             continue;
@@ -124,7 +78,7 @@ static kp_status set_tunings(const describer *from, unsigned rule, json_t *check
                                                 : json_string(value);
         KP_TRY_ALLOC(json_object_set_new(check, tunings[i].key, setting) == 0, from->error);
     }
-    return KP_OK;
+    return rule == UNIQUE ? cli_set_history(from->arguments, check, from->error) : KP_OK;
 }
 
 static kp_status submit(const describer *from, json_t *check) {
@@ -136,13 +90,17 @@ static kp_status submit(const describer *from, json_t *check) {
 }
 
 static kp_status add_check(describer *from, unsigned rule, cli_given_flag given) {
-    const char *name = rule == UNIQUE ? "unique" : rule == NOT_NULL ? "notNull" : "distinctCount";
+    const char *name = rule == UNIQUE      ? "unique"
+                       : rule == NOT_NULL  ? "notNull"
+                       : rule == EXISTS_IN ? "existsIn"
+                                           : "distinctCount";
     json_t *check = json_pack("{s:s}", "rule", name);
     KP_TRY_ALLOC(check, from->error);
     from->rules_given |= rule;
-    kp_status status = rule == DISTINCT_COUNT
-                           ? set_threshold(check, given.value, from->error)
-                           : set_list(check, "fields", kp_text_of(given.value), from->error);
+    kp_status status = rule == DISTINCT_COUNT ? set_threshold(check, given.value, from->error)
+                       : rule == EXISTS_IN
+                           ? cli_set_references(from->arguments, check, given.value, from->error)
+                           : cli_set_list(check, "fields", kp_text_of(given.value), from->error);
     if (status == KP_OK) {
         status = set_tunings(from, rule, check);
     }
@@ -150,7 +108,10 @@ static kp_status add_check(describer *from, unsigned rule, cli_given_flag given)
         status = submit(from, check);
     }
     if (status != KP_OK) {
-        kp_error_prefix(from->error, "%s '%.200s': ", cli_flags[given.id].name, given.value);
+        /* A target may be a URL with a password. */
+        const size_t shown = strcspn(given.value, rule == EXISTS_IN ? "=:" : "");
+        kp_error_prefix(from->error, "%s '%.*s': ", cli_flags[given.id].name,
+                        (int)KP_MIN(shown, 200), given.value);
     }
     json_decref(check);
     return status;
@@ -168,6 +129,8 @@ static kp_status add_flag(describer *from, cli_given_flag given) {
         return add_check(from, NOT_NULL, given);
     case FLAG_DISTINCT_COUNT:
         return add_check(from, DISTINCT_COUNT, given);
+    case FLAG_REFERENCES:
+        return add_check(from, EXISTS_IN, given);
     case FLAG_CHECKS:
         return kp_suite_add_file(from->suite, given.value, from->error);
     default:

@@ -1,7 +1,4 @@
-#include "base/text.h"
 #include "cli/describe.h"
-
-#include <jansson.h>
 
 static kp_status append_to(json_t *container, const char *key, const char *text, kp_error *error) {
     if (json_object_get(container, key) == NULL) {
@@ -64,6 +61,10 @@ static kp_status fill(const cli_arguments *arguments, json_t *container, kp_erro
     for (size_t i = 0; i < arguments->given.count; i++) {
         KP_TRY(add_flag(container, arguments->given.items[i], error));
     }
+    KP_TRY_ALLOC(!cli_indexes_data(arguments) ||
+                     json_object_set_new(container, "index",
+                                         json_string(arguments->values[FLAG_INDEX])) == 0,
+                 error);
     return KP_OK;
 }
 
@@ -79,7 +80,8 @@ kp_status cli_container_json(const cli_arguments *arguments, char **json, kp_err
 kp_status cli_describe_data(const cli_arguments *arguments, kp_suite *suite, kp_error *error) {
     if (arguments->data.count == 0 && arguments->values[FLAG_TABLE] == NULL) {
         for (cli_flag_id id = 0; id < FLAG_COUNT; id++) {
-            if (cli_flags[id].section == SECTION_INPUT && arguments->values[id] != NULL) {
+            if ((cli_flags[id].section == SECTION_INPUT && arguments->values[id] != NULL) ||
+                (id == FLAG_INDEX && cli_indexes_data(arguments))) {
                 return KP_FAIL(error, KP_ERROR_USAGE,
                                "%s says how to read DATA, and there is none; name a file, or put "
                                "the setting in the check file's container",

@@ -163,7 +163,7 @@ kp_status kp_trials_settle(kp_trials *trials, kp_error *error) {
     proof job = {0};
     const kp_status status = prove(trials, &job, error);
     for (size_t index = 0; index < trials->unproved.count; index++) {
-        kp_task_free(&job.tasks[index]);
+        kp_task_unbind(&job.tasks[index]);
     }
     kp_clusters_free(job.clusters);
     kp_sample_free(&job.evidence);

@@ -20,9 +20,8 @@ static bool is_among(kp_text name, const kp_field *const *fields, size_t count) 
     return false;
 }
 
-/* A filter reads the whole column of a member. */
-static bool filters_by(const kp_row_filter *filter, const char *field) {
-    const kp_expr_input *input = filter != NULL ? kp_row_filter_input(filter) : NULL;
+/* An expression reads the whole column of a member. */
+static bool computes_from(const kp_expr_input *input, const char *field) {
     if (input == NULL || field == NULL) {
         return false;
     }
@@ -33,14 +32,18 @@ static bool filters_by(const kp_row_filter *filter, const char *field) {
 
 static bool concerns_input(const kp_doubt *doubt, const kp_task *task, const kp_task_input *input) {
     const kp_result *result = task->result;
-    const bool is_filtered = filters_by(input->filter, doubt->field);
-    if (doubt->field != NULL && !is_filtered &&
-        !is_among(kp_text_of(doubt->field), input->fields, input->shape.part_count)) {
+    const bool is_computed =
+        computes_from(input->filter != NULL ? kp_row_filter_input(input->filter) : NULL,
+                      doubt->field) ||
+        computes_from(input->expressions != NULL ? &input->expressions->input : NULL, doubt->field);
+    if (doubt->field != NULL && !is_computed &&
+        !is_among(kp_text_of(doubt->field), input->fields, input->part_count)) {
         return false;
     }
-    /* Whatever the rule, NULLs matter to a filter, and fewer rows to a share or to emptiness. */
+    /* Whatever the rule, NULLs matter to an expression, and fewer rows to a share or to emptiness.
+     */
     return (task->steps->immune_to >> doubt->reach & 1) == 0 ||
-           (doubt->reach == KP_DOUBT_OF_NULLS && is_filtered) ||
+           (doubt->reach == KP_DOUBT_OF_NULLS && is_computed) ||
            (doubt->reach == KP_DOUBT_OF_ROWS &&
             (result->check.fail_on_empty || result->anomalous_records > 0));
 }
@@ -213,6 +216,12 @@ static kp_status settle(kp_work *work, const kp_work *doubted, kp_error *error) 
 }
 
 kp_status kp_doubts_settle(kp_work *work, kp_error *error) {
+    for (kp_task *task = work->tasks.items; task < work->tasks.items + work->tasks.count; task++) {
+        for (size_t place = 0; !task->is_abandoned && place < kp_task_input_count(task); place++) {
+            const kp_expressions *computed = kp_task_input_at(task, place)->expressions;
+            KP_TRY(computed != NULL ? kp_doubt_nanoseconds(&computed->input, error) : KP_OK);
+        }
+    }
     for (size_t index = 0; index <= work->others.count; index++) {
         KP_TRY(settle(work, work_at(work, index), error));
     }

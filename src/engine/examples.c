@@ -7,17 +7,19 @@
 #include "engine/examples.h"
 
 #include "engine/examples_in_parts.h"
+#include "engine/history_examples.h"
+#include "engine/shown_keys.h"
 #include "sql/remote.h"
 
 typedef struct fetch {
     kp_fetch rows; /* of the source's columns, then members of them */
     kp_source *source;
     kp_arena *arena; /* the report's */
-    const char **files;
     const char **columns;
     size_t column_count; /* the first selections */
     const char **unread; /* the table's other columns */
     size_t unread_count;
+    const bool *is_lacking; /* the columns that the history in the group at hand lacks; or NULL */
 } fetch;
 
 static size_t groups_shown(const kp_task *task) {
@@ -47,7 +49,10 @@ bool kp_found_rows(const kp_task *tasks, size_t count, kp_row_set *rows) {
         for (size_t index = 0; index < groups_shown(task); index++) {
             const kp_found_group *group = &task->groups->largest.items[index];
             kp_row_set_add(rows, group->first_row);
-            add_rows(rows, group->rows, rows_shown(task, group->row_count));
+            if (rows_shown(task, group->row_count) > 0) {
+                add_rows(rows, group->rows + group->other_row_count,
+                         rows_shown(task, group->row_count) - group->other_row_count);
+            }
         }
     }
     return true;
@@ -57,41 +62,21 @@ static bool select_field(fetch *job, const kp_field *field) {
     return kp_fetch_select(&job->rows, field, KP_FORM_DISPLAY);
 }
 
-static kp_text cell_of(const fetch *job, const kp_row *row, const kp_field *field) {
-    return kp_fetch_cell(&job->rows, row->cells, field, KP_FORM_DISPLAY);
-}
-
-/* The report outlives the source, so it gets its own copy of the names. */
 static bool plan(fetch *job, const kp_task *tasks, size_t count, bool in_parts) {
     const kp_source *source = job->source;
-    job->files = KP_NEW(job->arena, const char *, source->file_count);
-    bool planned = job->files != NULL;
-    for (size_t index = 0; planned && index < source->file_count; index++) {
-        job->files[index] = kp_arena_string(job->arena, source->files[index]);
-        planned = job->files[index] != NULL;
-    }
+    bool planned = true;
     for (size_t index = 0; planned && !in_parts && index < source->column_count; index++) {
         planned = select_field(job, source->columns[index]);
     }
     for (const kp_task *task = tasks; task < tasks + count; task++) {
-        for (size_t index = 0; !task->is_abandoned && index < task->own.shape.part_count; index++) {
-            planned = planned && select_field(job, task->own.fields[index]);
-        }
-        planned = planned && select_field(job, task->message_field);
+        planned = planned && (task->is_abandoned || kp_shown_keys_select(task, &job->rows)) &&
+                  select_field(job, task->message_field);
     }
-    planned = planned && select_field(job, source->identity.id) &&
-              select_field(job, source->identity.space);
     job->column_count = source->column_count;
-    const kp_remote *remote = source->remote;
-    if (remote != NULL) {
-        planned = planned && select_field(job, remote->file) && select_field(job, remote->row);
-        for (size_t index = 0; planned && index < remote->locators.count; index++) {
-            planned = select_field(job, remote->locators.items[index]);
-        }
-    }
-    return planned;
+    return planned && kp_fetch_select_places(&job->rows);
 }
 
+/* The report outlives the source, so it gets its own copy of the names. */
 static bool add_name(const fetch *job, const char *name, const char **names, size_t *count) {
     names[*count] = kp_arena_string(job->arena, name);
     return names[(*count)++] != NULL;
@@ -117,52 +102,6 @@ static bool name_columns(fetch *job) {
     return named;
 }
 
-/* A remote row's id says nothing of where it is. */
-static bool locate(const fetch *job, kp_row *row) {
-    const kp_remote *remote = job->source->remote;
-    const kp_text file = cell_of(job, row, remote->file);
-    const kp_text number = cell_of(job, row, remote->row);
-    row->file = file.data != NULL ? file.data : row->file;
-    row->row = number.data != NULL ? strtoull(number.data, NULL, 10) : 0;
-    kp_locator *locators = KP_NEW(job->arena, kp_locator, remote->locators.count);
-    row->locators = locators;
-    for (; locators != NULL && row->locator_count < remote->locators.count; row->locator_count++) {
-        const kp_field *field = remote->locators.items[row->locator_count];
-        locators[row->locator_count] =
-            (kp_locator){kp_arena_string(job->arena, field->name), cell_of(job, row, field)};
-        if (locators[row->locator_count].name == NULL) {
-            return false;
-        }
-    }
-    return locators != NULL;
-}
-
-static bool show_row(const fetch *job, kp_row_id id, kp_row *row) {
-    const kp_fetched_row *found = kp_fetch_row(&job->rows, id);
-    const kp_identity *identity = &job->source->identity;
-    *row = (kp_row){.file = job->files[kp_row_file(id)],
-                    .row = kp_row_in_file(id) + 1,
-                    .line = found->line,
-                    .cells = found->cells};
-    if (job->source->remote != NULL && !locate(job, row)) {
-        return false;
-    }
-    const kp_text name = cell_of(job, row, identity->id);
-    if (name.data != NULL) {
-        row->focus_node =
-            kp_focus_node(identity, name, cell_of(job, row, identity->space), job->arena);
-    }
-    return name.data == NULL || row->focus_node != NULL;
-}
-
-static const kp_text *key_of(const fetch *job, const kp_task *task, const kp_row *row) {
-    kp_text *key = KP_NEW(job->arena, kp_text, task->own.shape.part_count);
-    for (size_t index = 0; key != NULL && index < task->own.shape.part_count; index++) {
-        key[index] = cell_of(job, row, task->own.fields[index]);
-    }
-    return key;
-}
-
 static bool names_row(const kp_source *source, const kp_field *field) {
     return field == source->identity.id ||
            (source->remote != NULL && source->remote->locators.count == 1 &&
@@ -178,16 +117,22 @@ static bool differ(const kp_group *group, size_t column) {
     return false;
 }
 
-static bool only_looks_alike(const fetch *job, const kp_group *group, size_t column) {
-    return job->rows.selections.items[column].field->refusal != NULL &&
-           group->rows->cells[column].data != NULL && !differ(group, column);
+static bool is_lacking(const fetch *job, size_t column) {
+    return job->is_lacking != NULL && job->is_lacking[column];
+}
+
+/* History lacks it, or the rows only look alike in it. */
+static bool is_uncompared(const fetch *job, const kp_group *group, size_t column) {
+    return is_lacking(job, column) ||
+           (job->rows.selections.items[column].field->refusal != NULL &&
+            group->rows->cells[column].data != NULL && !differ(group, column));
 }
 
 /* Groups share the list of unread columns, unless they have more to add. */
 static bool find_uncompared(const fetch *job, kp_group *group) {
     size_t count = 0;
     for (size_t column = 0; column < job->column_count; column++) {
-        count += only_looks_alike(job, group, column);
+        count += is_uncompared(job, group, column);
     }
     group->uncompared = job->unread;
     group->uncompared_count = count + job->unread_count;
@@ -200,7 +145,7 @@ static bool find_uncompared(const fetch *job, kp_group *group) {
     }
     group->uncompared = names;
     for (size_t column = 0; column < job->column_count; column++) {
-        if (only_looks_alike(job, group, column)) {
+        if (is_uncompared(job, group, column)) {
             *names++ = job->columns[column];
         }
     }
@@ -212,7 +157,7 @@ static bool compare_rows(const fetch *job, kp_group *group) {
     size_t *differing = KP_NEW(job->arena, size_t, job->column_count);
     group->differing = differing;
     for (size_t column = 0; differing != NULL && column < job->column_count; column++) {
-        if (!differ(group, column)) {
+        if (is_lacking(job, column) || !differ(group, column)) {
             continue;
         }
         if (!group->ids_differ &&
@@ -226,64 +171,91 @@ static bool compare_rows(const fetch *job, kp_group *group) {
     return differing != NULL && find_uncompared(job, group);
 }
 
-static bool show_group(const fetch *job, const kp_task *task, const kp_found_group *found,
-                       kp_group *group) {
-    const size_t row_count = rows_shown(task, found->row_count);
-    kp_row first;
-    if (!show_row(job, found->first_row, &first)) {
-        return false;
-    }
+/* The rows of history, which come first, are left to be filled in. */
+static bool show_group(fetch *job, const kp_shown_keys *keys, const kp_found_group *found,
+                       kp_group *group, kp_history_rows *history) {
+    const size_t row_count = rows_shown(keys->task, found->row_count);
     kp_row *rows = KP_NEW(job->arena, kp_row, row_count);
-    *group = (kp_group){.key = key_of(job, task, &first),
+    *group = (kp_group){.key = kp_shown_key(keys, kp_shown_parts(keys, found->first_row)),
                         .count = found->count,
+                        .history_count = found->other_count,
                         .rows = rows,
                         .row_count = row_count};
-    if (group->key == NULL || rows == NULL) {
-        return false;
+    *history = (kp_history_rows){found->rows, rows, KP_MIN(found->other_row_count, row_count)};
+    bool shown = group->key != NULL && rows != NULL;
+    for (size_t index = history->count; shown && index < row_count; index++) {
+        shown = kp_fetch_show(&job->rows, found->rows[index], &rows[index]);
     }
-    for (size_t index = 0; index < row_count; index++) {
-        if (!show_row(job, found->rows[index], &rows[index])) {
-            return false;
-        }
-    }
-    return row_count < 2 || compare_rows(job, group);
+    return shown;
 }
 
-static bool show_failing_row(const fetch *job, const kp_task *task, kp_row_id id, kp_row *row) {
-    row->key = show_row(job, id, row) ? key_of(job, task, row) : NULL;
+static bool show_failing_row(fetch *job, const kp_shown_keys *keys, kp_row_id id, kp_row *row) {
+    const kp_task *task = keys->task;
+    const kp_text *parts = kp_fetch_show(&job->rows, id, row) ? kp_shown_parts(keys, id) : NULL;
+    row->key = kp_shown_key(keys, parts);
     if (row->key == NULL || task->steps->row_message == NULL) {
         return row->key != NULL;
     }
-    const kp_text own = cell_of(job, row, task->message_field);
-    row->message = own.size > 0
-                       ? own.data
-                       : task->steps->row_message(&task->result->check, row->key, job->arena);
+    const kp_text own = kp_fetch_cell(&job->rows, row->cells, task->message_field, KP_FORM_DISPLAY);
+    row->message =
+        own.size > 0 ? own.data : task->steps->row_message(&task->own, parts, job->arena);
     return row->message != NULL;
 }
 
-static bool show(const fetch *job, const kp_task *task) {
-    const size_t group_count = groups_shown(task);
-    const size_t row_count = rows_shown(task, task->failing.rows.count);
-    kp_group *groups = KP_NEW(job->arena, kp_group, group_count);
-    kp_row *rows = KP_NEW(job->arena, kp_row, row_count);
-    bool shown = groups != NULL && rows != NULL;
-    for (size_t index = 0; shown && index < group_count; index++) {
-        shown = show_group(job, task, &task->groups->largest.items[index], &groups[index]);
+static kp_status show_groups(fetch *job, const kp_shown_keys *keys, kp_group *groups,
+                             kp_history_rows *history, kp_error *error) {
+    const kp_task *task = keys->task;
+    const size_t count = groups_shown(task);
+    bool *lacking = KP_NEW(job->arena, bool, count > 0 ? job->column_count : 0);
+    KP_TRY_ALLOC(groups && history && lacking, error);
+    for (size_t index = 0; index < count; index++) {
+        KP_TRY_ALLOC(show_group(job, keys, &task->groups->largest.items[index], &groups[index],
+                                &history[index]),
+                     error);
         groups[index].known_count = task->known_counts != NULL ? task->known_counts[index] : 0;
     }
-    for (size_t index = 0; shown && index < row_count; index++) {
-        shown = show_failing_row(job, task, task->failing.rows.items[index], &rows[index]);
+    if (count > 0 && kp_has_history(&task->result->check)) {
+        KP_TRY(kp_history_examples_fetch(
+            task, history, count, (kp_strings){job->columns, job->column_count}, lacking, error));
     }
-    if (shown) {
-        kp_result *result = task->result;
-        result->columns = job->columns;
-        result->column_count = job->column_count;
-        result->groups = groups;
-        result->group_count = group_count;
-        result->failing_rows = rows;
-        result->failing_row_count = row_count;
+    for (size_t index = 0; index < count; index++) {
+        job->is_lacking = history[index].count > 0 ? lacking : NULL;
+        KP_TRY_ALLOC(groups[index].row_count < 2 || compare_rows(job, &groups[index]), error);
     }
-    return shown;
+    return KP_OK;
+}
+
+static kp_status show(fetch *job, kp_shown_keys *keys, kp_error *error) {
+    const kp_task *task = keys->task;
+    const size_t group_count = groups_shown(task);
+    const size_t row_count = rows_shown(task, task->failing.rows.count);
+    if (task->own.expressions != NULL && group_count + row_count > 0) {
+        kp_row_set own;
+        const kp_status status = kp_found_rows(task, 1, &own)
+                                     ? kp_shown_keys_read(keys, &own, error)
+                                     : KP_FAIL_MEMORY(error);
+        kp_row_set_free(&own);
+        KP_TRY(status);
+    }
+    kp_group *groups = KP_NEW(job->arena, kp_group, group_count);
+    kp_history_rows *history = calloc(group_count + 1, sizeof *history);
+    const kp_status status = show_groups(job, keys, groups, history, error);
+    free(history);
+    KP_TRY(status);
+    kp_row *rows = KP_NEW(job->arena, kp_row, row_count);
+    KP_TRY_ALLOC(rows, error);
+    for (size_t index = 0; index < row_count; index++) {
+        KP_TRY_ALLOC(show_failing_row(job, keys, task->failing.rows.items[index], &rows[index]),
+                     error);
+    }
+    kp_result *result = task->result;
+    result->columns = job->columns;
+    result->column_count = job->column_count;
+    result->groups = groups;
+    result->group_count = group_count;
+    result->failing_rows = rows;
+    result->failing_row_count = row_count;
+    return KP_OK;
 }
 
 static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const kp_row_set *rows,
@@ -294,7 +266,10 @@ static kp_status fetch_and_show(fetch *job, kp_task *tasks, size_t count, const 
     KP_TRY(in_parts ? kp_examples_add_columns(&job->rows, rows, &job->column_count, error) : KP_OK);
     KP_TRY_ALLOC(name_columns(job), error);
     for (size_t index = 0; index < count; index++) {
-        KP_TRY_ALLOC(show(job, &tasks[index]), error);
+        kp_shown_keys keys = {&tasks[index], .rows = &job->rows};
+        const kp_status status = show(job, &keys, error);
+        kp_shown_keys_free(&keys);
+        KP_TRY(status);
     }
     for (size_t index = 0; index < job->column_count; index++) {
         const kp_field *field = job->rows.selections.items[index].field;

@@ -79,20 +79,10 @@ struct kp_failures {
 static bool add_part(kp_failures *job, kp_task *task) {
     part made = {.task = task, .name = kp_text_of(task->result->check.name)};
     if (task->groups != NULL) {
-        kp_key_part *parts = KP_NEW(&job->arena, kp_key_part, task->own.shape.part_count);
-        if (parts == NULL) {
+        if (!kp_task_input_select(&task->own, KP_FORM_KEY, false, &job->selections)) {
             return false;
         }
-        for (size_t index = 0; index < task->own.shape.part_count; index++) {
-            parts[index] = task->own.parts[index];
-            if (!kp_selections_add(&job->selections,
-                                   (kp_selection){task->own.fields[index], KP_FORM_KEY},
-                                   &parts[index].column)) {
-                return false;
-            }
-        }
         made.shape = task->own.shape;
-        made.shape.parts = parts;
         made.shape.is_ordered = true;
     }
     return KP_PUSH(job->parts, made);
@@ -178,17 +168,34 @@ static kp_status sort_rows(kp_failures *job, const part *next, size_t worker, co
     return KP_OK;
 }
 
+/* A part, and the batch with all its cells. */
+typedef struct keyed_rows {
+    kp_failures *job;
+    const part *next;
+    const kp_batch *batch;
+} keyed_rows;
+
+static kp_status take_keys(void *context, size_t worker, const kp_batch *parts, const kp_mask *rows,
+                           kp_error *error) {
+    const keyed_rows *own = context;
+    kp_keys *keys = &own->job->lanes[worker].keys;
+    kp_mask rest = *rows;
+    do {
+        KP_TRY_ALLOC(kp_keys_load_portion(keys, &own->next->shape, parts, &rest), error);
+        KP_TRY(sort_rows(own->job, own->next, worker, own->batch, &keys->kept, error));
+    } while (keys->has_rest);
+    return KP_OK;
+}
+
 static kp_status take_rows(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
     kp_failures *job = context;
-    kp_keys *keys = &job->lanes[worker].keys;
     for (const part *next = job->parts.items; next < job->parts.items + job->parts.count; next++) {
-        const bool has_key = next->shape.part_count > 0;
         kp_mask rows;
         kp_row_set_mask(&next->task->suspects, batch, &rows);
-        do {
-            KP_TRY_ALLOC(!has_key || kp_keys_load_portion(keys, &next->shape, batch, &rows), error);
-            KP_TRY(sort_rows(job, next, worker, batch, has_key ? &keys->kept : &rows, error));
-        } while (keys->has_rest);
+        KP_TRY(next->shape.part_count > 0
+                   ? kp_task_input_feed(&next->task->own, worker, batch, &rows, take_keys,
+                                        &(keyed_rows){job, next, batch}, error)
+                   : sort_rows(job, next, worker, batch, &rows, error));
     }
     return kp_progress_add(&job->engine->progress, batch->share, error);
 }
@@ -228,7 +235,8 @@ static kp_status take_least(kp_failures *job, kp_sorted_row *least, kp_buffer *s
         const kp_row_set *new_groups = &own->task->new_groups;
         job->is_known = new_groups->words != NULL && !kp_row_set_has(new_groups, head.row);
     }
-    if (job->is_known || (starts_group && !job->is_in_group)) {
+    if (job->is_known ||
+        (starts_group && !job->is_in_group && !own->task->steps->has_exact_suspects)) {
         slab->size = start;
     } else {
         job->group = head.group;
@@ -414,6 +422,9 @@ kp_status kp_failures_read(kp_task *tasks, size_t count, kp_form form, kp_failur
         const kp_read read = {job->selections.items, job->selections.count, &job->rows, take_rows,
                               job};
         KP_TRY(source->methods->read(source, &read, error));
+    }
+    for (const part *next = job->parts.items; next < job->parts.items + job->parts.count; next++) {
+        KP_TRY(next->shape.part_count > 0 ? kp_task_input_outcome(&next->task->own, error) : KP_OK);
     }
     KP_TRY_SPILL(kp_sorter_start(job->sorter), tasks->budget.spill, error);
     KP_TRY_ALLOC(describe(job, stream), error);

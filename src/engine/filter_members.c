@@ -52,8 +52,7 @@ static kp_status seek_within(const kp_expr_input *input, const kp_expr *expr, kp
     return KP_OK;
 }
 
-kp_status kp_filter_seek_members(const kp_row_filter *filter, kp_error *error) {
-    const kp_expr_input *input = kp_row_filter_input(filter);
+kp_status kp_seek_members(const kp_expr_input *input, const kp_expr *tree, kp_error *error) {
     const kp_source *source = input->source;
     if (!kp_format_has(source->format, KP_HAS_RECORDS | KP_HAS_OWN_TYPES) ||
         (source->remote == NULL && source->file_count == 1) ||
@@ -61,7 +60,7 @@ kp_status kp_filter_seek_members(const kp_row_filter *filter, kp_error *error) {
         return KP_OK;
     }
     kp_text_index seen = {0};
-    const kp_status status = seek_within(input, kp_row_filter_tree(filter), &seen, error);
+    const kp_status status = seek_within(input, tree, &seen, error);
     kp_text_index_free(&seen);
     return status;
 }

@@ -18,7 +18,10 @@ static kp_status verify_columns(const kp_task *task, kp_error *error) {
     const kp_expr_input *input =
         task->own.filter != NULL ? kp_row_filter_input(task->own.filter) : NULL;
     for (size_t index = 0; index < task->own.shape.part_count; index++) {
-        KP_TRY(dialect->verify_column(source, kp_remote_column_of(task->own.fields[index]), error));
+        KP_TRY(kp_is_computed(&task->own, index)
+                   ? KP_OK
+                   : dialect->verify_column(source, kp_remote_column_of(task->own.fields[index]),
+                                            error));
     }
     for (size_t slot = 0; input != NULL && slot < input->columns.count; slot++) {
         KP_TRY(
@@ -145,14 +148,13 @@ typedef struct keying {
     size_t next_group;
 } keying;
 
-static kp_status take_keys(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
+static kp_status take_keys(void *context, size_t worker, const kp_batch *batch, const kp_mask *rows,
+                           kp_error *error) {
     (void)worker;
     keying *job = context;
     kp_found_groups *groups = &job->task->counted;
-    kp_mask rows;
-    kp_mask_fill(&rows, batch->count);
-    KP_TRY_ALLOC(kp_keys_load(&job->keys, &job->task->own.shape, batch, &rows), error);
-    for (size_t row = 0; row < batch->count; row++) {
+    KP_TRY_ALLOC(kp_keys_load(&job->keys, &job->task->own.shape, batch, rows), error);
+    KP_EACH_KEPT (row, &job->keys) {
         kp_text key = kp_keys_encode(&job->keys, row);
         key.data = key.data != NULL ? kp_arena_text(&groups->arena, key) : NULL;
         KP_TRY_ALLOC(key.data, error);
@@ -164,14 +166,9 @@ static kp_status take_keys(void *context, size_t worker, const kp_batch *batch, 
 /* Gives each group the key by which a workflow orders it, from its first row. */
 static kp_status encode_keys(kp_task *task, kp_error *error) {
     kp_source *source = task->own.source;
-    kp_selection *selections = KP_NEW(&source->arena, kp_selection, task->own.shape.part_count);
     keying *job = KP_NEW(&source->arena, keying, 1);
-    KP_TRY_ALLOC(selections && job, error);
+    KP_TRY_ALLOC(job, error);
     job->task = task;
-    for (size_t index = 0; index < task->own.shape.part_count; index++) {
-        selections[index] = (kp_selection){task->own.fields[index], KP_FORM_KEY};
-        task->own.parts[index].column = index;
-    }
     kp_row_set rows;
     kp_status status = kp_row_set_init(&rows, source->file_rows, source->file_count)
                            ? KP_OK
@@ -180,8 +177,9 @@ static kp_status encode_keys(kp_task *task, kp_error *error) {
         for (size_t index = 0; index < task->counted.largest.count; index++) {
             kp_row_set_add(&rows, task->counted.largest.items[index].first_row);
         }
-        const kp_read read = {selections, task->own.shape.part_count, &rows, take_keys, job};
-        status = source->methods->read(source, &read, error);
+        const kp_parts_read read = {"Ordering the groups of", KP_FORM_KEY, &rows, .take = take_keys,
+                                    .context = job};
+        status = kp_task_input_read(&task->own, &task->engine->progress, read, error);
     }
     kp_keys_free(&job->keys);
     kp_row_set_free(&rows);

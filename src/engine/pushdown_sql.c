@@ -4,9 +4,9 @@ static kp_status plan_keys(const kp_task *task, kp_pushed *plan, kp_obstacle *ob
                            kp_error *error) {
     kp_source *source = task->own.source;
     const kp_check *check = &task->result->check;
-    plan->keys = KP_NEW(&source->arena, const char *, check->field_count);
+    plan->keys = KP_NEW(&source->arena, const char *, task->own.shape.part_count);
     KP_TRY_ALLOC(plan->keys, error);
-    for (size_t index = 0; *obstacle == NULL && index < check->field_count; index++) {
+    for (size_t index = 0; *obstacle == NULL && index < task->own.shape.part_count; index++) {
         const kp_remote_column *column = kp_remote_column_of(task->own.fields[index]);
         kp_buffer sql = {0};
         /* A declared type is held against every value, even if only NULLs are sought. */
@@ -40,7 +40,7 @@ static kp_obstacle add_kept(const kp_task *task, const kp_pushed *plan, kp_buffe
     kp_buffer_add(sql, ")");
     if (check->nulls != KP_NULLS_VALUE) {
         kp_buffer_add(sql, " AND ");
-        kp_pushdown_add_each(plan, check->field_count, "IS NOT NULL",
+        kp_pushdown_add_each(plan, task->own.shape.part_count, "IS NOT NULL",
                              check->nulls == KP_NULLS_SKIP_ANY ? " AND " : " OR ", sql);
     }
     return obstacle;
@@ -52,9 +52,10 @@ kp_status kp_pushdown_plan(kp_task *task, kp_obstacle *obstacle, kp_error *error
     const kp_rule_sql *rule = task->steps->sql;
     kp_pushed *plan = KP_NEW(arena, kp_pushed, 1);
     KP_TRY_ALLOC(plan, error);
-    *obstacle = rule == NULL             ? "its rule"
-                : rule->obstacle != NULL ? rule->obstacle(remote->dialect)
-                                         : NULL;
+    *obstacle = rule == NULL                        ? "its rule"
+                : kp_task_input_derives(&task->own) ? "a computed key"
+                : rule->obstacle != NULL            ? rule->obstacle(remote->dialect)
+                                                    : NULL;
     KP_TRY(plan_keys(task, plan, obstacle, error));
     if (*obstacle != NULL) {
         return KP_OK;

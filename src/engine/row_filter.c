@@ -10,13 +10,7 @@
 
 #include "engine/task.h"
 #include "expr/select.h"
-#include "expr/subquery/subquery.h"
-#include "expr/syntax/caret.h"
 #include "expr/syntax/parse.h"
-#include "source/files.h"
-#include "sql/remote.h"
-
-#include <inttypes.h>
 
 typedef struct lane {
     alignas(KP_CACHE_LINE) kp_evaluation run;
@@ -28,10 +22,8 @@ typedef struct lane {
 } lane;
 
 struct kp_row_filter {
-    kp_engine *engine;
+    kp_expressions on;
     const char *text;
-    kp_expr_input input;
-    kp_arena arena;
     kp_expr *tree;
     bool has_subqueries;
     kp_row_set kept; /* with subqueries, found ahead */
@@ -40,67 +32,21 @@ struct kp_row_filter {
     lane *lanes;
 };
 
-static kp_status read_and_show(void *context, const char *activity, const kp_read *read,
-                               kp_error *error) {
-    const kp_row_filter *filter = context;
-    return kp_progress_read(&filter->engine->progress, activity, filter->input.source, read, error);
-}
-
-static kp_status poll(void *context, kp_error *error) {
-    kp_row_filter *filter = context;
-    return kp_progress_poll(&filter->engine->progress, error);
-}
-
-static kp_status note_line(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
-    (void)worker, (void)error;
-    *(uint64_t *)context = batch->lines != NULL ? batch->lines[0] : 0;
-    return KP_OK;
-}
-
-/* 0 when the format has no lines, or the row can't be read again. */
-static uint64_t line_of(const kp_row_filter *filter, kp_row_id row) {
-    kp_source *source = filter->input.source;
-    uint64_t line = 0;
-    kp_row_set rows;
-    if (kp_row_set_init(&rows, source->file_rows, source->file_count) &&
-        filter->input.columns.count > 0) {
-        kp_row_set_add(&rows, row);
-        const kp_selection selection = {filter->input.columns.items[0], KP_FORM_PRESENCE};
-        kp_error ignored;
-        (void)source->methods->read(source, &(kp_read){&selection, 1, &rows, note_line, &line},
-                                    &ignored);
-    }
-    kp_row_set_free(&rows);
-    return line;
-}
-
 static void add_place(const kp_row_filter *filter, kp_failure_place place, kp_error *error) {
-    if (error->status != KP_ERROR_DATA && error->status != KP_ERROR_USAGE) {
-        return;
-    }
-    const kp_source *source = filter->input.source;
-    if (place.row != KP_NO_ROW && source->remote != NULL) {
-        kp_error_prefix(error, "%s: ", source->files[0]);
-    } else if (place.row != KP_NO_ROW) {
-        const uint64_t line = line_of(filter, place.row);
-        kp_error_prefix(error, "%s, %s %" PRIu64 ": ",
-                        kp_file_name(filter->input.source, kp_row_file(place.row)),
-                        line > 0 ? "line" : "row", line > 0 ? line : kp_row_in_file(place.row) + 1);
-    }
-    if (place.expr != NULL) {
-        kp_point_at(error, filter->text, place.expr->span);
-    }
+    const kp_expr_input *input = &filter->on.input;
+    kp_place_failure(input->source, input->columns.count > 0 ? input->columns.items[0] : NULL,
+                     filter->text, place, error);
 }
 
 static bool make_lanes(kp_row_filter *filter) {
-    const size_t count = filter->input.columns.count;
+    const size_t count = filter->on.input.columns.count;
     filter->places = KP_NEW(&filter->of_reads, size_t, count);
-    filter->lanes = kp_workers_alloc_in(&filter->of_reads, filter->engine->options.threads,
+    filter->lanes = kp_workers_alloc_in(&filter->of_reads, filter->on.engine->options.threads,
                                         sizeof *filter->lanes);
     bool is_made = filter->places != NULL && filter->lanes != NULL;
-    for (size_t worker = 0; is_made && worker < filter->engine->options.threads; worker++) {
+    for (size_t worker = 0; is_made && worker < filter->on.engine->options.threads; worker++) {
         lane *next = &filter->lanes[worker];
-        kp_evaluation_start(&next->run, &filter->input, NULL);
+        kp_evaluation_start(&next->run, &filter->on.input, NULL);
         next->run.columns = next->columns = KP_NEW(&filter->of_reads, kp_column, count);
         is_made = next->columns != NULL;
     }
@@ -108,22 +54,32 @@ static bool make_lanes(kp_row_filter *filter) {
 }
 
 static kp_status prepare(kp_row_filter *filter, kp_error *error) {
-    const kp_run_options *options = &filter->engine->options;
+    const kp_run_options *options = &filter->on.engine->options;
     const kp_variables variables = {options->variables, options->variable_count};
-    KP_TRY(kp_parse_filter(filter->text, variables, &filter->arena, &filter->tree, error));
-    kp_resolver resolver = {
-        .text = filter->text, .input = &filter->input, .arena = &filter->arena, .error = error};
+    KP_TRY(kp_parse_filter(filter->text, variables, &filter->on.arena, &filter->tree, error));
+    kp_resolver resolver = {.text = filter->text,
+                            .input = &filter->on.input,
+                            .arena = &filter->on.arena,
+                            .error = error};
     KP_TRY(kp_resolve_condition(&resolver, &filter->tree));
     filter->has_subqueries = resolver.subquery_count > 0;
     return KP_OK;
 }
 
 const kp_expr_input *kp_row_filter_input(const kp_row_filter *filter) {
-    return &filter->input;
+    return &filter->on.input;
 }
 
 const kp_expr *kp_row_filter_tree(const kp_row_filter *filter) {
     return filter->tree;
+}
+
+const char *kp_row_filter_text(const kp_row_filter *filter) {
+    return filter->text;
+}
+
+bool kp_row_filter_is_of_one_row(const kp_row_filter *filter) {
+    return !filter->has_subqueries && kp_is_of_one_row(&filter->on.input);
 }
 
 kp_status kp_row_filter_answer(kp_row_filter *filter, kp_error *error) {
@@ -132,7 +88,7 @@ kp_status kp_row_filter_answer(kp_row_filter *filter, kp_error *error) {
     }
     kp_failure_place place = {NULL, KP_NO_ROW};
     const kp_status status =
-        kp_subquery_select(&filter->input, filter->tree, &filter->kept, &place, error);
+        kp_subquery_select(&filter->on.input, filter->tree, &filter->kept, &place, error);
     if (status != KP_OK) {
         kp_row_set_free(&filter->kept);
         add_place(filter, place, error);
@@ -144,15 +100,8 @@ kp_status kp_row_filter_open(kp_engine *engine, kp_source *source, const char *t
                              kp_row_filter **filter, kp_error *error) {
     kp_row_filter *made = *filter = calloc(1, sizeof *made);
     KP_TRY_ALLOC(made, error);
-    made->engine = engine;
+    kp_expressions_open(&made->on, engine, source);
     made->text = text;
-    made->input = (kp_expr_input){.source = source,
-                                  .now = engine->now,
-                                  .read = read_and_show,
-                                  .poll = poll,
-                                  .context = made,
-                                  .constant_bytes = &engine->constant_bytes};
-    made->input.profile = source->remote != NULL ? source->remote->dialect->profile : NULL;
     return prepare(made, error);
 }
 
@@ -161,12 +110,13 @@ bool kp_row_filter_select(kp_row_filter *filter, kp_selections *selections) {
         kp_row_filter_rest(filter);
         return false;
     }
-    for (size_t worker = 0; worker < filter->engine->options.threads; worker++) {
+    for (size_t worker = 0; worker < filter->on.engine->options.threads; worker++) {
         filter->lanes[worker].batch = KP_NO_ROW;
         filter->lanes[worker].failure = (kp_failure_place){NULL, KP_NO_ROW};
     }
-    for (size_t slot = 0; !filter->has_subqueries && slot < filter->input.columns.count; slot++) {
-        const kp_selection wanted = {filter->input.columns.items[slot], KP_FORM_VALUE};
+    for (size_t slot = 0; !filter->has_subqueries && slot < filter->on.input.columns.count;
+         slot++) {
+        const kp_selection wanted = {filter->on.input.columns.items[slot], KP_FORM_VALUE};
         if (!kp_selections_add(selections, wanted, &filter->places[slot])) {
             return false;
         }
@@ -175,7 +125,7 @@ bool kp_row_filter_select(kp_row_filter *filter, kp_selections *selections) {
 }
 
 static void evaluate(const kp_row_filter *filter, lane *own, const kp_batch *batch) {
-    for (size_t slot = 0; slot < filter->input.columns.count; slot++) {
+    for (size_t slot = 0; slot < filter->on.input.columns.count; slot++) {
         own->columns[slot] = batch->columns[filter->places[slot]];
     }
     kp_error cause;
@@ -207,7 +157,7 @@ const kp_mask *kp_row_filter_apply(kp_row_filter *filter, size_t worker, const k
 
 kp_status kp_row_filter_outcome(kp_row_filter *filter, kp_error *error) {
     lane *first = filter->lanes;
-    for (size_t worker = 1; worker < filter->engine->options.threads; worker++) {
+    for (size_t worker = 1; worker < filter->on.engine->options.threads; worker++) {
         first =
             filter->lanes[worker].failure.row < first->failure.row ? &filter->lanes[worker] : first;
     }
@@ -220,7 +170,7 @@ kp_status kp_row_filter_outcome(kp_row_filter *filter, kp_error *error) {
 }
 
 void kp_row_filter_rest(kp_row_filter *filter) {
-    for (size_t worker = 0; filter->lanes != NULL && worker < filter->engine->options.threads;
+    for (size_t worker = 0; filter->lanes != NULL && worker < filter->on.engine->options.threads;
          worker++) {
         kp_evaluation_free(&filter->lanes[worker].run);
     }
@@ -234,8 +184,6 @@ void kp_row_filter_close(kp_row_filter *filter) {
         return;
     }
     kp_row_filter_rest(filter);
-    free((void *)filter->input.columns.items);
-    free((void *)filter->input.profiles.items);
-    kp_arena_free(&filter->arena);
+    kp_expressions_close(&filter->on);
     free(filter);
 }

@@ -18,6 +18,11 @@ KP_MUST_CHECK kp_status kp_row_filter_open(struct kp_engine *engine, kp_source *
 const kp_expr_input *kp_row_filter_input(const kp_row_filter *filter);
 const kp_expr *kp_row_filter_tree(const kp_row_filter *filter);
 
+const char *kp_row_filter_text(const kp_row_filter *filter);
+
+/* Whether it says the same of a row in any run, whatever the other rows are. */
+bool kp_row_filter_is_of_one_row(const kp_row_filter *filter);
+
 /* Runs its subqueries, unless it has; all that follows needs them. */
 KP_MUST_CHECK kp_status kp_row_filter_answer(kp_row_filter *filter, kp_error *error);
 

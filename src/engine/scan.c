@@ -23,52 +23,28 @@ static kp_task_input *input_of(const scan_round *current, kp_task *task) {
     return input != NULL && input->source == current->source ? input : NULL;
 }
 
-/* Rows that a task has chosen have passed its filter already. */
-static bool applies_filter(const kp_task *task, const kp_task_input *input) {
-    return input->filter != NULL && task->chosen == NULL;
+static kp_status take_parts(void *context, size_t worker, const kp_batch *parts,
+                            const kp_mask *rows, kp_error *error) {
+    kp_task *task = context;
+    return task->steps->consume(task, worker, parts, rows, error);
 }
 
 static kp_status consume(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
     const scan_round *current = context;
     for (kp_task *task = current->tasks; task < current->tasks + current->task_count; task++) {
-        const kp_task_input *input = input_of(current, task);
+        kp_task_input *input = input_of(current, task);
         if (input == NULL) {
             continue;
         }
         kp_mask rows;
         if (task->chosen != NULL && task->chosen != current->rows) {
             kp_row_set_mask(task->chosen, batch, &rows);
-        } else if (applies_filter(task, input)) {
-            rows = *kp_row_filter_apply(input->filter, worker, batch);
         } else {
             kp_mask_fill(&rows, batch->count);
         }
-        if (input->targets.words != NULL) {
-            kp_mask targets;
-            kp_row_set_mask(&input->targets, batch, &targets);
-            for (size_t word = 0; word < KP_COUNT(rows.words); word++) {
-                rows.words[word] &= targets.words[word];
-            }
-        }
-        KP_TRY(task->steps->consume(task, worker, batch, &rows, error));
+        KP_TRY(kp_task_input_feed(input, worker, batch, &rows, take_parts, task, error));
     }
     return KP_OK;
-}
-
-/* A field is read once. Its key tells its NULLs too. */
-static bool select_fields(scan_round *current, const kp_task *task, kp_task_input *input) {
-    kp_selections *selections = &current->selections;
-    for (size_t index = 0; index < input->shape.part_count; index++) {
-        size_t *column = &input->parts[index].column;
-        if (!kp_selections_add(selections, (kp_selection){input->fields[index], KP_FORM_PRESENCE},
-                               column)) {
-            return false;
-        }
-        if (task->steps->form == KP_FORM_KEY) {
-            selections->items[*column].form = KP_FORM_KEY;
-        }
-    }
-    return !applies_filter(task, input) || kp_row_filter_select(input->filter, selections);
 }
 
 /* Picking out this many rows costs a source more than handing on all of them. */
@@ -85,7 +61,9 @@ static bool plan_round(scan_round *current) {
             current->reader_count++;
             current->rows = task->chosen;
             reads_all |= task->chosen == NULL;
-            if (!select_fields(current, task, input)) {
+            /* Rows that a task has chosen have passed its filter already. */
+            if (!kp_task_input_select(input, task->steps->form, task->chosen == NULL,
+                                      &current->selections)) {
                 return false;
             }
         }
@@ -120,8 +98,8 @@ static kp_status read_round(scan_round *current, kp_error *error) {
 }
 
 static kp_status advance(kp_task *task, kp_error *error) {
-    const kp_task_input *input = kp_task_input_at(task, task->reading);
-    if ((applies_filter(task, input) && kp_row_filter_outcome(input->filter, error) != KP_OK) ||
+    kp_task_take_untidy(task);
+    if (kp_task_input_outcome(kp_task_input_at(task, task->reading), error) != KP_OK ||
         task->steps->advance(task, error) != KP_OK) {
         return kp_task_abandon(task, error);
     }

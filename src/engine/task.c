@@ -1,6 +1,8 @@
 #include "engine/task.h"
 
 #include "base/random.h"
+#include "engine/key_parts.h"
+#include "engine/meeting.h"
 #include "source/files.h"
 #include "source/notation.h"
 
@@ -37,28 +39,27 @@ static kp_status bind_input(kp_task *task, size_t place, uint64_t seed, kp_error
     const kp_check *check = &task->result->check;
     kp_task_input *input = kp_task_input_at(task, place);
     kp_source *source = input->source;
-    const bool has_predicates =
-        check->predicates != NULL && kp_format_has(source->format, KP_IS_GRAPH);
-    const char *const *names = place > 0        ? check->others[place - 1].fields
-                               : has_predicates ? check->predicates
-                                                : check->fields;
-    input->fields = KP_NEW(&source->arena, const kp_field *, check->field_count);
-    input->parts = KP_NEW(&source->arena, kp_key_part, check->field_count);
-    KP_TRY_ALLOC(input->fields && input->parts, error);
-    for (size_t index = 0; index < check->field_count; index++) {
-        KP_TRY(source->methods->find(source, names[index], &input->fields[index], error));
+    KP_TRY(kp_key_parts_find(task, place, error));
+    const size_t count = input->firsts[check->field_count];
+    input->parts = KP_NEW(&source->arena, kp_key_part, count);
+    KP_TRY_ALLOC(input->parts, error);
+    for (size_t index = 0; index < input->part_count; index++) {
         const kp_field *field = input->fields[index];
         if (field->refusal != NULL && check->rule->steps->form != KP_FORM_PRESENCE) {
             return KP_FAIL(error, KP_ERROR_DATA, "%s", field->refusal);
         }
-        input->parts[index].kind = field->kind;
-        input->parts[index].is_real = kp_value_notation(field) == KP_NOTATION_REAL;
-        if (check->normalize != 0 && field->kind == KP_KIND_BYTES) {
+    }
+    for (size_t index = 0; index < count; index++) {
+        const kp_field *field = input->fields[index];
+        input->parts[index] =
+            (kp_key_part){index, field->kind, kp_value_notation(field) == KP_NOTATION_REAL};
+        if (check->normalize != 0 && field->kind == KP_KIND_BYTES &&
+            !kp_is_computed(input, index)) {
             KP_TRY(doubt_bytes(task, source, field, error));
         }
     }
     input->shape = (kp_key_shape){.parts = input->parts,
-                                  .part_count = check->field_count,
+                                  .part_count = count,
                                   .normalize = check->normalize,
                                   .nulls = check->nulls,
                                   .compares_sets = check->compares_sets,
@@ -75,6 +76,7 @@ kp_status kp_task_bind(kp_task *task, kp_error *error) {
     for (size_t place = 0; place <= check->other_count; place++) {
         KP_TRY(bind_input(task, place, seed, error));
     }
+    KP_TRY(kp_inputs_meet(task, error));
     if (check->message_field != NULL) {
         KP_TRY(source->methods->find(source, check->message_field, &task->message_field, error));
     }
@@ -95,7 +97,14 @@ kp_status kp_task_start(kp_task *task, kp_error *error) {
     return task->steps->begin(task, error);
 }
 
-static bool warn_of_untidy_keys(const kp_task *task) {
+void kp_task_take_untidy(kp_task *task) {
+    for (size_t worker = 0; worker < task->engine->options.threads; worker++) {
+        kp_task_input_at(task, task->reading)->untidy |= task->lanes[worker].keys.untidy;
+        task->lanes[worker].keys.untidy = 0;
+    }
+}
+
+static bool warn_of_untidy_keys(kp_task *task, size_t place) {
     static const struct {
         unsigned option;
         const char *fault;
@@ -106,20 +115,19 @@ static bool warn_of_untidy_keys(const kp_task *task) {
         {KP_UNTIDY_MARK, "start with a byte-order mark",
          "if files were joined, name them all instead"},
     };
-    unsigned untidy = 0;
-    for (size_t worker = 0; worker < task->engine->options.threads; worker++) {
-        untidy |= task->lanes[worker].keys.untidy;
-    }
+    const kp_check *check = &task->result->check;
+    const kp_task_input *input = kp_task_input_at(task, place);
     kp_buffer fields = {0};
-    kp_buffer_join(&fields, task->result->check.fields, task->result->check.field_count);
+    kp_buffer_join(&fields, place > 0 ? check->others[place - 1].fields : check->fields,
+                   check->field_count);
     bool warned = kp_buffer_string(&fields) != NULL;
     for (size_t index = 0; warned && index < KP_COUNT(warnings); index++) {
         warned =
-            (untidy & warnings[index].option) == 0 ||
+            (input->untidy & warnings[index].option) == 0 ||
             kp_result_warn(task->result, task->engine->report,
                            "some values of '%s' in %s %s, so keys that look equal may count as "
                            "different; %s",
-                           fields.data, kp_source_name(task->own.source), warnings[index].fault,
+                           fields.data, kp_source_name(input->source), warnings[index].fault,
                            warnings[index].remedy);
     }
     kp_buffer_free(&fields);
@@ -127,7 +135,9 @@ static bool warn_of_untidy_keys(const kp_task *task) {
 }
 
 kp_status kp_task_conclude(kp_task *task, kp_error *error) {
-    KP_TRY_ALLOC(warn_of_untidy_keys(task), error);
+    for (size_t place = 0; place < kp_task_input_count(task); place++) {
+        KP_TRY_ALLOC(warn_of_untidy_keys(task, place), error);
+    }
     task->result->container_records =
         task->own.source->remote == NULL ? kp_source_rows(task->own.source) : 0;
     return kp_result_judge(task->result, task->engine->report, error);
@@ -168,6 +178,9 @@ static void free_lanes(kp_task *task) {
         free(lane->elements.items);
         free(lane->failing.rows.items);
     }
+    for (size_t place = 0; place < kp_task_input_count(task); place++) {
+        kp_task_input_rest(kp_task_input_at(task, place));
+    }
     kp_arena_free(&task->lane_arena);
     task->lanes = NULL;
     task->state = NULL;
@@ -198,4 +211,11 @@ void kp_task_free(kp_task *task) {
     task->groups = NULL;
     task->chosen = NULL;
     task->reading = 0;
+}
+
+void kp_task_unbind(kp_task *task) {
+    kp_task_free(task);
+    for (size_t place = 0; place < kp_task_input_count(task); place++) {
+        kp_task_input_free(kp_task_input_at(task, place));
+    }
 }

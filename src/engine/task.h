@@ -17,7 +17,7 @@
 
 #include "base/workers.h"
 #include "engine/progress.h"
-#include "engine/row_filter.h"
+#include "engine/task_input.h"
 #include "kernel/duplicates.h"
 #include "kernel/elements.h"
 #include "model/result.h"
@@ -46,23 +46,14 @@ typedef struct kp_task_lane {
     kp_first_rows failing;
 } kp_task_lane;
 
-/* A source that a task reads, and what it reads of it. */
-typedef struct kp_task_input {
-    kp_source *source;
-    kp_row_filter *filter;   /* or NULL; not the task's own */
-    const kp_field **fields; /* one for each of the check's */
-    kp_key_part *parts;      /* their columns are set for each read */
-    kp_key_shape shape;      /* with one seed for all of the task's inputs */
-    kp_row_set targets;      /* of a shape in RDF data; zeroed for all rows */
-} kp_task_input;
-
 typedef struct kp_task kp_task;
 
 /* How a rule runs. */
 typedef struct kp_rule_steps {
     kp_form form; /* in which it reads its fields */
     kp_status (*begin)(kp_task *task, kp_error *error);
-    /* `rows` are those of the batch that pass the input's filter, or that the task has chosen. */
+    /* The batch's columns are the input's parts. `rows` are those that pass its filter, or that the
+     * task has chosen. */
     kp_status (*consume)(kp_task *task, size_t worker, const kp_batch *batch, const kp_mask *rows,
                          kp_error *error);
     /* Follows each read: fills in the result's counts and sets `is_done`, or asks for another. */
@@ -77,7 +68,9 @@ typedef struct kp_rule_steps {
     /* Frees what `state` holds. */
     void (*end)(kp_task *task);
     /* For a row that fails on its own, and has no message in the data. NULL when out of memory. */
-    const char *(*row_message)(const kp_check *check, const kp_text *key, kp_arena *arena);
+    const char *(*row_message)(const kp_task_input *input, const kp_text *parts, kp_arena *arena);
+    /* Its `suspects` are exactly the failed rows, of which a group may have only one. */
+    bool has_exact_suspects;
     /* The doubts that can't change its verdict: a bit for each kp_doubt_reach. */
     unsigned immune_to;
     /* Without it, a database's rows are streamed to the steps above. */
@@ -127,6 +120,14 @@ static inline kp_task_input *kp_task_input_at(kp_task *task, size_t index) {
     return index == 0 ? &task->own : &task->others[index - 1];
 }
 
+/* Those that it has so far: one that was abandoned may lack its `others`. */
+static inline size_t kp_task_input_count(const kp_task *task) {
+    return 1 + (task->others != NULL ? task->result->check.other_count : 0);
+}
+
+/* Follows a read of the input that the task is `reading`, to note which keys look untidy there. */
+void kp_task_take_untidy(kp_task *task);
+
 /* Finds the fields, and chooses the steps, of a zeroed task that has its engine, its result and the
  * source of each input. */
 KP_MUST_CHECK kp_status kp_task_bind(kp_task *task, kp_error *error);
@@ -148,5 +149,8 @@ void kp_task_rest(kp_task *task);
 
 /* Frees what a read made. */
 void kp_task_free(kp_task *task);
+
+/* And what binding did. */
+void kp_task_unbind(kp_task *task);
 
 #endif

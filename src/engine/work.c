@@ -33,18 +33,21 @@ kp_work *kp_work_on(kp_work *work, const kp_container *container) {
 static bool add_fields(kp_work *work, const char *const *fields, size_t count) {
     bool added = work != NULL;
     for (size_t field = 0; added && field < count; field++) {
-        added = KP_PUSH(work->fields, fields[field]);
+        added = kp_key_part_add_clues(work->engine, fields[field], &work->fields);
     }
     return added;
 }
 
 bool kp_work_add(kp_work *work, kp_result *result) {
     const kp_check *check = &result->check;
+    const size_t bounds = check->period != NULL ? KP_PERIOD_BOUNDS : 0;
     bool added = KP_PUSH(work->tasks, (kp_task){.engine = work->engine, .result = result}) &&
-                 add_fields(work, check->fields, check->field_count);
+                 add_fields(work, check->fields, check->field_count) &&
+                 add_fields(work, check->period, bounds);
     for (size_t index = 0; added && index < check->other_count; index++) {
-        const kp_check_input *other = &check->others[index];
-        added = add_fields(kp_work_on(work, other->container), other->fields, check->field_count);
+        kp_work *other = kp_work_on(work, check->others[index].container);
+        added = add_fields(other, check->others[index].fields, check->field_count) &&
+                add_fields(other, check->period, bounds);
     }
     return added;
 }
@@ -70,7 +73,7 @@ kp_source_setup kp_work_setup(kp_work *work) {
         work->fields.items,      work->fields.count,    options->memory_limit,
         options->roots,          options->spark,        poll,
         &work->engine->progress, work->engine->session, &work->doubts,
-        work->first_reading,     &work->lacks_table};
+        work->first_reading,     work->batch,           &work->lacks_table};
 }
 
 kp_status kp_work_connect(kp_work *work, kp_error *error) {
@@ -160,7 +163,7 @@ static kp_status open_filter(kp_work *work, const char *text, kp_task_input *inp
     KP_TRY_ALLOC(KP_PUSH(work->filters, NULL), error);
     kp_row_filter **opened = &work->filters.items[work->filters.count - 1];
     KP_TRY(kp_row_filter_open(work->engine, work->source, text, opened, error));
-    KP_TRY(kp_filter_seek_members(*opened, error));
+    KP_TRY(kp_seek_members(kp_row_filter_input(*opened), kp_row_filter_tree(*opened), error));
     input->filter = *opened;
     *known = work->filters.count - 1;
     return KP_OK;
@@ -172,6 +175,7 @@ static kp_status open_others(kp_work *work, kp_task *task, kp_error *error) {
     KP_TRY_ALLOC(task->others, error);
     for (size_t index = 0; index < check->other_count; index++) {
         kp_work *other = kp_work_on(work, check->others[index].container);
+        other->batch = other->container->is_history ? work->source : NULL;
         KP_TRY(open_other(other, error));
         task->others[index].source = other->source;
         KP_TRY(open_filter(other, check->others[index].filter, &task->others[index], error));
@@ -191,15 +195,10 @@ static kp_status bind_task(kp_work *work, kp_task *task, kp_budget budget, kp_er
                                                                 : kp_pushdown_choose(task, error);
 }
 
-/* A task that was abandoned may lack its `others`. */
-static kp_row_filter *filter_at(kp_task *task, size_t index) {
-    return index == 0 || task->others != NULL ? kp_task_input_at(task, index)->filter : NULL;
-}
-
 static kp_status answer_subqueries(kp_task *task, kp_error *error) {
     const bool reads_here = !task->is_done && task->pushed == NULL;
-    for (size_t index = 0; reads_here && index <= task->result->check.other_count; index++) {
-        kp_row_filter *filter = filter_at(task, index);
+    for (size_t index = 0; reads_here && index < kp_task_input_count(task); index++) {
+        kp_row_filter *filter = kp_task_input_at(task, index)->filter;
         KP_TRY(filter != NULL ? kp_row_filter_answer(filter, error) : KP_OK);
     }
     return KP_OK;
@@ -226,9 +225,9 @@ static kp_status take_turn(kp_work *work, size_t first, size_t count, kp_error *
     KP_TRY(kp_scan_run(tasks, count, error));
     for (kp_task *task = tasks; task < tasks + count; task++) {
         kp_task_rest(task);
-        for (size_t index = 0; index <= task->result->check.other_count; index++) {
-            if (filter_at(task, index) != NULL) {
-                kp_row_filter_rest(filter_at(task, index));
+        for (size_t index = 0; index < kp_task_input_count(task); index++) {
+            if (kp_task_input_at(task, index)->filter != NULL) {
+                kp_row_filter_rest(kp_task_input_at(task, index)->filter);
             }
         }
     }
@@ -300,13 +299,12 @@ kp_status kp_work_explain(kp_work *work, kp_error *error) {
 
 void kp_work_free(kp_work *work) {
     for (size_t index = 0; index < work->tasks.count; index++) {
-        kp_task_free(&work->tasks.items[index]);
-        kp_row_set_free(&work->tasks.items[index].own.targets);
+        kp_task_unbind(&work->tasks.items[index]);
     }
     for (size_t index = 0; index < work->filters.count; index++) {
         kp_row_filter_close(work->filters.items[index]);
     }
-    if (work->filters.count > 0) {
+    if (work->tasks.count > 0 || work->filters.count > 0) {
         work->engine->constant_bytes = 0;
     }
     for (size_t index = 0; index < work->others.count; index++) {

@@ -12,20 +12,21 @@
 #ifndef KP_ENGINE_WORK_H
 #define KP_ENGINE_WORK_H
 
-#include "engine/task.h"
+#include "engine/key_parts.h"
 
 /* Set the first two members of a zeroed one. */
 typedef struct kp_work {
     kp_engine *engine;
     const kp_container *container;
     KP_VECTOR(kp_task) tasks; /* for the report's results on that container, in order */
-    KP_VECTOR(const char *) fields;
+    kp_clues fields;
     KP_VECTOR(kp_row_filter *) filters;
     kp_text_index filter_places; /* by their text */
     kp_source *source;
     kp_spill *spill;
     kp_doubts doubts;
     const kp_source *first_reading; /* see kp_source_setup */
+    kp_source *batch;               /* likewise */
     bool lacks_table;               /* likewise */
     KP_VECTOR(struct kp_work *) others;
     const kp_error *refusal; /* of one among `others` that could not be opened */

@@ -27,10 +27,17 @@ typedef struct kp_expr_input {
     KP_VECTOR(const kp_field *) columns;
     KP_VECTOR(struct kp_profile *) profiles;
 
+    bool reads_clock;
+
     /* With both, the filter has a second reading: see nanoseconds.h. */
     bool minds_nanoseconds;      /* its answer may turn on digits that it cuts, as Spark does */
     atomic_bool cut_nanoseconds; /* it has met some that are not zero */
 } kp_expr_input;
+
+/* Whether, but for subqueries, its values depend on neither the run nor the other rows. */
+static inline bool kp_is_of_one_row(const kp_expr_input *input) {
+    return !input->reads_clock && input->profiles.count == 0;
+}
 
 /* Any thread may call it. `input` is NULL where no filter is evaluated. */
 static inline void kp_note_cut(const kp_expr_input *input, int nanoseconds) {

@@ -95,6 +95,7 @@ static kp_status replace_named_time(kp_resolver *resolver, kp_expr **text) {
     for (size_t index = 0; index < KP_COUNT(times); index++) {
         if (kp_is_word(kp_text_trim((*text)->value.text), times[index].name)) {
             const kp_value value = {.integer = times[index].time};
+            resolver->input->reads_clock |= index > 0;
             return kp_make_literal(resolver, *text, KP_TYPE(TIMESTAMP), value, text);
         }
     }

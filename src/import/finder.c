@@ -19,6 +19,10 @@ static bool list_declared(kp_finder *finder) {
         const kp_suite_entry *entry = &suite->entries.items[i];
         listed = entry->container != NULL || entry->origin.table != NULL ||
                  declare(finder, entry->definition.container_name);
+        const kp_check *check = &entry->definition.check;
+        for (size_t at = 0; listed && at < check->other_count; at++) {
+            listed = check->others[at].container != NULL || declare(finder, check->others[at].name);
+        }
     }
     for (size_t i = 0; i < suite->tables.count; i++) {
         for (size_t at = 0; at < KP_MOST_TABLE_NAMES; at++) {
@@ -33,7 +37,7 @@ kp_status kp_finder_start(kp_finder *finder, const kp_suite *suite, kp_report *r
                           kp_error *error) {
     *finder = (kp_finder){suite, report, error, .index = {suite->data, &report->arena},
                           .containers.collation = &kp_caseless};
-    for (size_t i = 0; suite->data == NULL && i < suite->containers.count; i++) {
+    for (size_t i = 0; i < suite->containers.count; i++) {
         size_t *known =
             kp_text_index_at(&finder->containers, kp_text_of(suite->containers.items[i]->name));
         KP_TRY_ALLOC(known, error);

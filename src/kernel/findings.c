@@ -45,8 +45,8 @@ void kp_found_groups_settle(kp_found_groups *groups) {
 
 bool kp_found_groups_count(kp_found_groups *groups, const kp_found_group *group) {
     groups->total_groups++;
-    groups->total_rows += group->count;
-    groups->by_size[63 - __builtin_clzll(group->count - 1)]++;
+    groups->total_rows += group->count - group->other_count;
+    groups->by_size[63 - __builtin_clzll((group->count - 1) | 1)]++;
     return groups->limit > 0 && order_groups(group, &groups->least) < 0;
 }
 
@@ -70,6 +70,24 @@ bool kp_found_groups_keep(kp_found_groups *groups, kp_found_group group) {
     return KP_PUSH(groups->largest, group);
 }
 
+bool kp_found_groups_keep_sides(kp_found_groups *groups, kp_found_group group,
+                                const kp_first_rows *own, const kp_first_rows *others) {
+    const size_t limit = own->limit;
+    group.other_row_count = KP_MIN(others->rows.count, KP_MAX(limit / 2, limit - own->rows.count));
+    const size_t own_count = KP_MIN(own->rows.count, limit - group.other_row_count);
+    group.row_count = group.other_row_count + own_count;
+    kp_row_id *rows = calloc(group.row_count, sizeof *rows);
+    for (size_t index = 0; rows != NULL && index < group.row_count; index++) {
+        rows[index] = index < group.other_row_count
+                          ? others->rows.items[index]
+                          : own->rows.items[index - group.other_row_count];
+    }
+    group.rows = rows;
+    const bool is_kept = rows != NULL && kp_found_groups_keep(groups, group);
+    free(rows);
+    return is_kept;
+}
+
 bool kp_found_groups_absorb(kp_found_groups *groups, kp_found_groups *other) {
     if (!KP_RESERVE(groups->largest, groups->largest.count + other->largest.count)) {
         return false;
@@ -79,6 +97,7 @@ bool kp_found_groups_absorb(kp_found_groups *groups, kp_found_groups *other) {
     }
     groups->total_groups += other->total_groups;
     groups->total_rows += other->total_rows;
+    groups->matched_rows += other->matched_rows;
     for (size_t size = 0; size < KP_SIZE_CLASSES; size++) {
         groups->by_size[size] += other->by_size[size];
     }

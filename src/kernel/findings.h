@@ -29,6 +29,10 @@ typedef struct kp_found_group {
     kp_text key;           /* if it has `data`, ties go by it */
     const kp_row_id *rows; /* the first ones, in order */
     size_t row_count;
+
+    /* Of `count`, those in other tables; and of `rows`, how many of theirs come before the own. */
+    uint64_t other_count;
+    size_t other_row_count;
 } kp_found_group;
 
 /* The totals of all duplicate groups, and the `limit` largest, ties in order of first appearance.
@@ -36,7 +40,8 @@ typedef struct kp_found_group {
 typedef struct kp_found_groups {
     size_t limit;
     uint64_t total_groups;
-    uint64_t total_rows;
+    uint64_t total_rows;   /* but for those in other tables */
+    uint64_t matched_rows; /* of those, the ones that meet a row there */
     uint64_t by_size[KP_SIZE_CLASSES];
     KP_VECTOR(kp_found_group) largest; /* in order, after kp_found_groups_settle */
     kp_found_group least;              /* once `count` is set, only better groups are wanted */
@@ -48,6 +53,12 @@ bool kp_found_groups_count(kp_found_groups *groups, const kp_found_group *group)
 
 /* Copies the group and its rows. False when out of memory. */
 KP_MUST_CHECK bool kp_found_groups_keep(kp_found_groups *groups, kp_found_group group);
+
+/* Likewise with some rows of both sides, from their settled lists: as many as the own one's limit.
+ */
+KP_MUST_CHECK bool kp_found_groups_keep_sides(kp_found_groups *groups, kp_found_group group,
+                                              const kp_first_rows *own,
+                                              const kp_first_rows *others);
 
 /* Moves everything in `other` to `groups`. False when out of memory. */
 KP_MUST_CHECK bool kp_found_groups_absorb(kp_found_groups *groups, kp_found_groups *other);

@@ -17,17 +17,6 @@ typedef struct members {
     kp_row_id highest; /* of those and the first */
 } members;
 
-struct kp_key_entry {
-    uint64_t count;
-    kp_row_id first_row;
-    size_t size;
-    char key[];
-};
-
-static inline kp_text key_of(const kp_key_entry *entry) {
-    return (kp_text){entry->key, entry->size};
-}
-
 static inline size_t members_size(const kp_key_table *table) {
     return table->row_limit > 1 ? sizeof(members) : 0;
 }
@@ -88,10 +77,21 @@ kp_key_entry *kp_key_table_enter(kp_key_table *table, uint64_t fingerprint, kp_t
             *slot = (kp_key_slot){fingerprint, new_entry(table, key)};
             return slot->entry;
         }
-        if (slot->fingerprint == fingerprint && kp_text_equal(key_of(slot->entry), key)) {
+        if (slot->fingerprint == fingerprint && kp_text_equal(kp_key_entry_key(slot->entry), key)) {
             return slot->entry;
         }
     }
+}
+
+kp_key_entry *kp_key_table_find(const kp_key_table *table, uint64_t fingerprint, kp_text key) {
+    for (size_t at = kp_key_home(table, fingerprint); table->count > 0; at++) {
+        const kp_key_slot *slot = &table->slots[at & (table->slot_count - 1)];
+        if (slot->entry == NULL || (slot->fingerprint == fingerprint &&
+                                    kp_text_equal(kp_key_entry_key(slot->entry), key))) {
+            return slot->entry;
+        }
+    }
+    return NULL;
 }
 
 /* Puts a lower row in the place of the highest, if there are enough without it. */
@@ -166,11 +166,11 @@ static bool visit_entry(const kp_key_table *table, kp_key_slot slot, kp_key_rows
     for (const member *next = &(member){entry->first_row, own.list}; visited && next != NULL;
          next = next->next) {
         if (next->row != own.highest) {
-            visited = visit(context, slot.fingerprint, key_of(entry), next->row, 1);
+            visited = visit(context, slot.fingerprint, kp_key_entry_key(entry), next->row, 1);
             rest--;
         }
     }
-    return visited && visit(context, slot.fingerprint, key_of(entry), own.highest, rest);
+    return visited && visit(context, slot.fingerprint, kp_key_entry_key(entry), own.highest, rest);
 }
 
 bool kp_key_table_each(const kp_key_table *table, kp_key_rows_fn visit, void *context) {
@@ -182,15 +182,28 @@ bool kp_key_table_each(const kp_key_table *table, kp_key_rows_fn visit, void *co
     return visited;
 }
 
-static bool keep_group(const kp_key_table *table, kp_key_entry *entry, kp_found_group found,
-                       kp_first_rows *first, kp_found_groups *groups) {
-    kp_first_rows_clear(first);
+bool kp_key_table_first_rows(const kp_key_table *table, kp_key_entry *entry, kp_first_rows *first) {
     bool added = kp_first_rows_add(first, entry->first_row);
     for (const member *next = table->row_limit > 1 ? members_of(entry)->list : NULL;
          added && next != NULL; next = next->next) {
         added = kp_first_rows_add(first, next->row);
     }
     kp_first_rows_settle(first);
+    return added;
+}
+
+void kp_key_table_clear(kp_key_table *table) {
+    if (table->count > 0) {
+        kp_arena_reset(&table->arena);
+        memset(table->slots, 0, table->slot_count * sizeof *table->slots);
+        table->count = 0;
+    }
+}
+
+static bool keep_group(const kp_key_table *table, kp_key_entry *entry, kp_found_group found,
+                       kp_first_rows *first, kp_found_groups *groups) {
+    kp_first_rows_clear(first);
+    const bool added = kp_key_table_first_rows(table, entry, first);
     found.rows = first->rows.items;
     found.row_count = first->rows.count;
     return added && kp_found_groups_keep(groups, found);
@@ -212,14 +225,13 @@ bool kp_key_table_report(kp_key_table *table, bool orders_by_key, kp_found_group
          index++) {
         kp_key_entry *entry = slots[index].entry;
         const kp_found_group found = {entry->count, entry->first_row, slots[index].fingerprint,
-                                      .key = orders_by_key ? key_of(entry) : (kp_text){0}};
+                                      .key =
+                                          orders_by_key ? kp_key_entry_key(entry) : (kp_text){0}};
         reported = entry->count < 2 || !kp_found_groups_count(groups, &found) ||
                    keep_group(table, entry, found, &first, groups);
     }
     free(first.rows.items);
-    kp_arena_reset(&table->arena);
-    memset(slots, 0, table->slot_count * sizeof *slots);
-    table->count = 0;
+    kp_key_table_clear(table);
     return reported;
 }
 

@@ -10,7 +10,16 @@
  */
 enum { KP_FEW_FIRST_ROWS = 128 };
 
-typedef struct kp_key_entry kp_key_entry;
+typedef struct kp_key_entry {
+    uint64_t count;
+    kp_row_id first_row;
+    size_t size;
+    char key[];
+} kp_key_entry;
+
+static inline kp_text kp_key_entry_key(const kp_key_entry *entry) {
+    return (kp_text){entry->key, entry->size};
+}
 
 typedef struct kp_key_slot {
     uint64_t fingerprint;
@@ -40,6 +49,9 @@ static inline void kp_key_table_prefetch(const kp_key_table *table, uint64_t fin
 /* Finds the key, or adds a copy of it. NULL when out of memory, or when the key has no `data`. */
 kp_key_entry *kp_key_table_enter(kp_key_table *table, uint64_t fingerprint, kp_text key);
 
+/* NULL when it lacks the key. */
+kp_key_entry *kp_key_table_find(const kp_key_table *table, uint64_t fingerprint, kp_text key);
+
 /* Counts `row`, and with it `count` - 1 others, if the key's first `row_limit` are no later than
  * it. False when out of memory. */
 KP_MUST_CHECK bool kp_key_table_count(kp_key_table *table, kp_key_entry *entry, kp_row_id row,
@@ -59,6 +71,12 @@ typedef bool (*kp_key_rows_fn)(void *context, uint64_t fingerprint, kp_text key,
 /* Visits rows, with counts as above, that would make the same table. False once a visit is. */
 KP_MUST_CHECK bool kp_key_table_each(const kp_key_table *table, kp_key_rows_fn visit,
                                      void *context);
+
+/* Adds the key's first rows to the list, and settles it. False when out of memory. */
+KP_MUST_CHECK bool kp_key_table_first_rows(const kp_key_table *table, kp_key_entry *entry,
+                                           kp_first_rows *first);
+
+void kp_key_table_clear(kp_key_table *table);
 
 /* Gives `groups` the keys that have several rows, and empties the table. False when out of memory.
  */

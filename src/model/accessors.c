@@ -41,6 +41,29 @@ const char *kp_result_filter(const kp_result *result) {
     return result->check.filter;
 }
 
+const char *kp_result_period(const kp_result *result, size_t index) {
+    return result->check.period != NULL && index < KP_PERIOD_BOUNDS ? result->check.period[index]
+                                                                    : NULL;
+}
+
+const char *kp_result_history(const kp_result *result, size_t index) {
+    const kp_check *check = &result->check;
+    return kp_has_history(check) && index < check->other_count ? check->others[index].label : NULL;
+}
+
+const char *kp_result_target(const kp_result *result) {
+    return kp_has_target(&result->check) ? result->check.others->label : NULL;
+}
+
+const char *kp_result_target_field(const kp_result *result, size_t index) {
+    const kp_check *check = &result->check;
+    return kp_has_target(check) && index < check->field_count ? check->others->fields[index] : NULL;
+}
+
+const char *kp_result_target_filter(const kp_result *result) {
+    return kp_has_target(&result->check) ? result->check.others->filter : NULL;
+}
+
 const char *kp_result_comparison(const kp_result *result) {
     return result->check.rule->holds != NULL ? kp_comparison_names[result->check.comparison] : NULL;
 }
@@ -73,6 +96,7 @@ const char *kp_result_warning(const kp_result *result, size_t index) {
 
 bool kp_result_figure(const kp_result *result, kp_figure figure, uint64_t *value) {
     const kp_rule *rule = kp_rule_of(result);
+    const bool has_target = kp_has_target(&result->check);
     const struct {
         bool applies;
         uint64_t value;
@@ -80,13 +104,15 @@ bool kp_result_figure(const kp_result *result, kp_figure figure, uint64_t *value
         [KP_FIGURE_RECORDS] = {true, result->records},
         [KP_FIGURE_ANOMALOUS_RECORDS] = {true, result->anomalous_records},
         [KP_FIGURE_CONTAINER_RECORDS] = {result->container_records > 0, result->container_records},
-        [KP_FIGURE_DUPLICATE_GROUPS] = {rule->has_groups, result->duplicate_groups},
+        [KP_FIGURE_DUPLICATE_GROUPS] = {rule->has_groups && !has_target, result->duplicate_groups},
         [KP_FIGURE_DISTINCT_COUNT] = {rule->holds != NULL, result->distinct_count},
         [KP_FIGURE_THRESHOLD] = {rule->holds != NULL, result->check.value},
         [KP_FIGURE_NEW_GROUPS] = {result->has_baseline, result->baseline.new_groups},
         [KP_FIGURE_KNOWN_GROUPS] = {result->has_baseline, result->baseline.known_groups},
         [KP_FIGURE_FIXED_GROUPS] = {result->has_baseline, result->baseline.fixed_groups},
         [KP_FIGURE_NEW_RECORDS] = {result->has_baseline, result->baseline.new_records},
+        [KP_FIGURE_CLASHING_RECORDS] = {kp_has_history(&result->check), result->clashing_records},
+        [KP_FIGURE_MISSING_KEYS] = {has_target, result->duplicate_groups},
     };
     const bool has = (size_t)figure < KP_COUNT(figures) && figures[figure].applies &&
                      (result->verdict != KP_VERDICT_ERROR || figure == KP_FIGURE_THRESHOLD);
@@ -137,6 +163,10 @@ uint64_t kp_group_known_size(const kp_group *group) {
     return group->known_count;
 }
 
+uint64_t kp_group_history_size(const kp_group *group) {
+    return group->history_count;
+}
+
 const kp_row *kp_group_row(const kp_group *group, size_t index) {
     return index < group->row_count ? &group->rows[index] : NULL;
 }
@@ -166,6 +196,10 @@ const char *kp_group_uncompared(const kp_group *group, size_t index) {
 
 const char *kp_row_path(const kp_row *row) {
     return row->file;
+}
+
+bool kp_row_is_history(const kp_row *row) {
+    return row->is_history;
 }
 
 uint64_t kp_row_number(const kp_row *row) {

@@ -36,6 +36,9 @@ static const char *const check_keys[] = {"rule",
                                          "properties",
                                          "nulls",
                                          "normalize",
+                                         "period",
+                                         "against",
+                                         "references",
                                          "fail_on_empty",
                                          "skip_missing_tables",
                                          "severity",
@@ -94,6 +97,13 @@ static kp_status read_names(const kp_reader *reader, const kp_node *list, const 
     return KP_OK;
 }
 
+kp_status kp_names_read(const kp_reader *reader, const kp_node *list, const char *const **names) {
+    const char **read = KP_NEW(reader->arena, const char *, kp_node_length(list));
+    KP_TRY_ALLOC(read, reader->error);
+    *names = read;
+    return read_names(reader, list, read);
+}
+
 static kp_status read_fields(const kp_reader *reader, const kp_node *map, kp_check *check) {
     const kp_node *list = kp_node_get(map, "fields");
     check->field_count = kp_node_length(list);
@@ -104,10 +114,22 @@ static kp_status read_fields(const kp_reader *reader, const kp_node *map, kp_che
         return KP_REFUSE(reader, list, "%s takes exactly one field, not %zu; make a check for each",
                          check->rule->name, check->field_count);
     }
-    const char **fields = KP_NEW(reader->arena, const char *, check->field_count);
-    KP_TRY_ALLOC(fields, reader->error);
-    check->fields = fields;
-    return read_names(reader, list, fields);
+    return kp_names_read(reader, list, &check->fields);
+}
+
+static kp_status read_period(const kp_reader *reader, const kp_node *list, kp_check *check) {
+    if (list == NULL) {
+        return KP_OK;
+    }
+    if (!takes(check, KP_TAKES_PERIOD)) {
+        return KP_REFUSE(reader, list, "%s doesn't take 'period'; remove it", check->rule->name);
+    }
+    if (kp_node_length(list) != KP_PERIOD_BOUNDS) {
+        return KP_REFUSE(reader, list,
+                         "a period has two fields, its start and its end, such as valid_from and "
+                         "valid_to");
+    }
+    return kp_names_read(reader, list, &check->period);
 }
 
 static kp_status read_tags(const kp_reader *reader, const kp_node *map, kp_check *check) {
@@ -151,7 +173,7 @@ static kp_status read_coverage(const kp_reader *reader, const kp_node *node, kp_
 }
 
 static kp_status read_nulls(const kp_reader *reader, const kp_node *node, kp_check *check) {
-    size_t mode = KP_NULLS_VALUE;
+    size_t mode = check->rule->nulls;
     KP_TRY(kp_node_choice(reader, node, kp_nulls_names, KP_COUNT(kp_nulls_names), &mode));
     if (node != NULL && mode != KP_NULLS_VALUE && !takes(check, KP_TAKES_NULLS)) {
         return KP_REFUSE(reader, node, "%s doesn't take 'nulls'; remove it", check->rule->name);
@@ -200,17 +222,16 @@ static kp_status read_properties(const kp_reader *reader, const kp_node *map, kp
 }
 
 /* Exported checks often have "" for a text that was never filled in. */
-static kp_status read_optional_text(const kp_reader *reader, const kp_node *map, const char *key,
-                                    const char **text) {
+kp_status kp_optional_text_read(const kp_reader *reader, const kp_node *node, const char **text) {
     const char *written = "";
-    KP_TRY(kp_node_text(reader, kp_node_get(map, key), &written));
+    KP_TRY(kp_node_text(reader, node, &written));
     *text = kp_text_trim(kp_text_of(written)).size > 0 ? written : NULL;
     return KP_OK;
 }
 
 static kp_status read_name(const kp_reader *reader, const kp_node *map, kp_definition *definition) {
     kp_check *check = &definition->check;
-    KP_TRY(read_optional_text(reader, map, "name", &check->name));
+    KP_TRY(kp_optional_text_read(reader, kp_node_get(map, "name"), &check->name));
     if (check->name == NULL) {
         check->name = kp_default_name(check, reader->arena);
         KP_TRY_ALLOC(check->name, reader->error);
@@ -245,9 +266,17 @@ kp_status kp_check_read(const kp_reader *reader, const kp_node *node, kp_definit
     KP_TRY(read_nulls(reader, kp_node_get(node, "nulls"), check));
     KP_TRY(read_normalize(reader, kp_node_get(node, "normalize"), check));
     KP_TRY(read_properties(reader, node, check));
-    KP_TRY(read_optional_text(reader, node, "filter", &check->filter));
+    KP_TRY(kp_optional_text_read(reader, kp_node_get(node, "filter"), &check->filter));
+    KP_TRY(read_period(reader, kp_node_get(node, "period"), check));
+    KP_TRY(kp_other_tables_read(reader, node, check));
+    if (check->by_element && (check->period != NULL || check->other_count > 0)) {
+        return KP_REFUSE(reader, node,
+                         "the elements of one array have no period and no history; leave out "
+                         "--elements (is_element_context), or those");
+    }
     if (takes(check, KP_TAKES_MESSAGE_FIELD)) {
-        KP_TRY(read_optional_text(reader, node, "anomaly_message_field", &check->message_field));
+        KP_TRY(kp_optional_text_read(reader, kp_node_get(node, "anomaly_message_field"),
+                                     &check->message_field));
     }
     KP_TRY(read_tags(reader, node, check));
     KP_TRY(read_name(reader, node, definition));

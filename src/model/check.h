@@ -8,8 +8,6 @@
 
 #include <stdint.h>
 
-typedef enum kp_nulls { KP_NULLS_VALUE, KP_NULLS_SKIP_ANY, KP_NULLS_SKIP_ALL } kp_nulls;
-
 enum { KP_NORMALIZE_TRIM = 1, KP_NORMALIZE_CASEFOLD = 2, KP_NORMALIZE_NFC = 4 };
 enum { KP_NORMALIZE_STEPS = 3 };
 
@@ -38,12 +36,16 @@ typedef struct kp_targets {
     kp_strings nodes;
 } kp_targets;
 
-/* A table other than its own that a check reads. */
+/* A table other than its own that a check reads: some of its history, or its target. */
 typedef struct kp_check_input {
-    const kp_container *container;
-    const char *const *fields; /* one for each of the check's */
-    const char *filter;        /* or NULL */
+    const kp_container *container; /* set by the plan, where there is only a `name` */
+    const char *const *fields;     /* one for each of the check's */
+    const char *filter;            /* or NULL */
+    const char *name;              /* of the container; NULL when that is written in place */
+    const char *label;             /* what reports call it */
 } kp_check_input;
+
+enum { KP_PERIOD_BOUNDS = 2 };
 
 typedef struct kp_check {
     const char *name;
@@ -60,9 +62,10 @@ typedef struct kp_check {
     const kp_check_input *others;
     size_t other_count;
 
-    unsigned normalize; /* Unique and Distinct Count: KP_NORMALIZE_ bits */
-    kp_nulls nulls;     /* Unique */
-    bool by_element;    /* Unique: `is_element_context` */
+    unsigned normalize; /* KP_NORMALIZE_ bits */
+    kp_nulls nulls;
+    const char *const *period; /* Unique: the fields of its start and its end; or NULL */
+    bool by_element;           /* Unique: `is_element_context` */
 
     kp_comparison comparison; /* Distinct Count */
     uint64_t value;
@@ -80,6 +83,15 @@ typedef struct kp_check {
     bool compares_sets;            /* an array is a set of values */
     const char *note;              /* sh:message, or NULL */
 } kp_check;
+
+/* Then that is the one of its `others`. */
+static inline bool kp_has_target(const kp_check *check) {
+    return (check->rule->takes & KP_TAKES_TARGET) != 0;
+}
+
+static inline bool kp_has_history(const kp_check *check) {
+    return check->other_count > 0 && (check->rule->takes & KP_TAKES_HISTORY) != 0;
+}
 
 /* As check files and reports spell them. */
 extern const char *const kp_comparison_names[KP_LTE + 1];

@@ -1,6 +1,7 @@
 #include "io/braces.h"
 #include "model/definition.h"
 #include "model/location.h"
+#include "model/paths.h"
 #include "model/spark_type.h"
 
 #include <limits.h>
@@ -16,7 +17,8 @@ static const char *const container_keys[] = {
     "null_values", "skip_empty_rows", "url",
     "table",       "sheet",           "snapshot",
     "skip_footer", "comment",         "pad_short_rows",
-    "records",     "exclude",         "allow_missing_columns"};
+    "records",     "exclude",         "allow_missing_columns",
+    "index"};
 
 /* Adds the variable whose name starts at `*at`, and moves past its closing brace. */
 static kp_status add_variable(const kp_reader *reader, const kp_node *node, const char **at,
@@ -238,6 +240,18 @@ bool kp_is_excluded(const kp_container *container, const char *path, size_t base
     return false;
 }
 
+static kp_status read_index(const kp_reader *reader, const kp_node *node, const char **folder) {
+    KP_TRY(kp_node_name(reader, node, folder));
+    if (*folder != NULL && kp_is_url(*folder)) {
+        return KP_REFUSE(reader, node, "an index is kept on a disk, not at a URL; name a folder");
+    }
+    if (*folder != NULL && reader->file != NULL) {
+        *folder = kp_path_beside(reader->file, *folder, reader->arena);
+        KP_TRY_ALLOC(*folder, reader->error);
+    }
+    return KP_OK;
+}
+
 kp_status kp_container_read(const kp_reader *reader, const kp_node *node, kp_container *container) {
     *container = (kp_container){0};
     kp_node map = *node;
@@ -256,6 +270,7 @@ kp_status kp_container_read(const kp_reader *reader, const kp_node *node, kp_con
     KP_TRY(read_excluded(reader, kp_node_get(&map, "exclude"), &container->excluded));
     KP_TRY(kp_node_flag(reader, kp_node_get(&map, "allow_missing_columns"),
                         &container->allow_missing_columns));
+    KP_TRY(read_index(reader, kp_node_get(&map, "index"), &container->index));
     KP_TRY(read_null_values(reader, &map, container));
     return read_types(reader, kp_node_get(&map, "types"), container);
 }

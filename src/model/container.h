@@ -69,6 +69,8 @@ typedef struct kp_container {
     size_t type_count;
     size_t described_count; /* the last of those, from another tool's definition; for text alone */
     const struct kp_description *description; /* or NULL */
+    const char *index; /* the folder that keeps what was learnt of its files; or NULL */
+    bool is_history;   /* so the files of the batch are no part of it */
 } kp_container;
 
 static inline kp_container kp_with_reading(const kp_container *container, unsigned reading) {

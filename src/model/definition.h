@@ -16,6 +16,18 @@ typedef struct kp_definition {
 KP_MUST_CHECK kp_status kp_check_read(const kp_reader *reader, const kp_node *node,
                                       kp_definition *definition);
 
+/* Its `others`, once it has its rule, its fields and its filter. */
+KP_MUST_CHECK kp_status kp_other_tables_read(const kp_reader *reader, const kp_node *map,
+                                             kp_check *check);
+
+/* One for each item of the list. */
+KP_MUST_CHECK kp_status kp_names_read(const kp_reader *reader, const kp_node *list,
+                                      const char *const **names);
+
+/* NULL for an absent node, and for a blank one. */
+KP_MUST_CHECK kp_status kp_optional_text_read(const kp_reader *reader, const kp_node *node,
+                                              const char **text);
+
 /* 1 for an absent node. */
 KP_MUST_CHECK kp_status kp_coverage_read(const kp_reader *reader, const kp_node *node,
                                          kp_coverage *coverage);

@@ -45,6 +45,15 @@ static void describe_rows(kp_buffer *out, const kp_result *result) {
     kp_buffer_printf(out, "%% of %" PRIu64 " records (%" PRIu64 ") %s%s", result->records,
                      kp_failing_records(result), kp_rule_of(result)->words.fault,
                      result->has_baseline ? " beyond the baseline" : "");
+    if (kp_has_target(&result->check)) {
+        kp_buffer_printf(out, " in %s", result->check.others->label);
+    }
+}
+
+void kp_add_labels(kp_buffer *out, const kp_check *check) {
+    for (size_t index = 0; index < check->other_count; index++) {
+        kp_buffer_printf(out, "%s%s", index > 0 ? ", " : "", check->others[index].label);
+    }
 }
 
 static const char *failure_message(const kp_result *result, kp_arena *arena) {
@@ -63,6 +72,13 @@ static const char *failure_message(const kp_result *result, kp_arena *arena) {
     }
     if (check->filter != NULL) {
         kp_buffer_printf(&out, " [filter: %s]", check->filter);
+    }
+    if (kp_has_history(check)) {
+        kp_buffer_add(&out, " [against: ");
+        kp_add_labels(&out, check);
+        kp_buffer_add(&out, "]");
+    } else if (kp_has_target(check) && check->others->filter != NULL) {
+        kp_buffer_printf(&out, " [target's filter: %s]", check->others->filter);
     }
     if (check->note != NULL) {
         kp_buffer_printf(&out, ": %s", check->note);

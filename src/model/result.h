@@ -24,6 +24,7 @@ struct kp_row {
     const char *focus_node; /* its IRI, in RDF and in a workflow's view; else NULL */
     const kp_locator *locators; /* in a database, what tells it from the others */
     size_t locator_count;
+    bool is_history;
 
     /* Only a row that fails on its own has these. */
     const kp_text *key;  /* its value of each field */
@@ -33,7 +34,8 @@ struct kp_row {
 struct kp_group {
     const kp_text *key; /* one for each field, as the first row spells it */
     uint64_t count;
-    const kp_row *rows; /* the first ones */
+    uint64_t history_count; /* of those */
+    const kp_row *rows;     /* the first ones: history's, and then the batch's */
     size_t row_count;
     const size_t *differing; /* indexes of the `columns` in which `rows` disagree, but for the id */
     size_t differing_count;
@@ -75,7 +77,8 @@ struct kp_result {
     uint64_t container_records; /* before any filter; 0 when they were not counted */
     uint64_t records;           /* N */
     uint64_t anomalous_records; /* K */
-    uint64_t duplicate_groups;
+    uint64_t duplicate_groups;  /* or for a check with a target, the keys that that lacks */
+    uint64_t clashing_records;  /* with history */
     uint64_t groups_by_size[KP_SIZE_CLASSES];
     uint64_t distinct_count;
     bool exact;
@@ -125,6 +128,9 @@ struct kp_report {
 
 /* Sets `verdict` and `message` from the counts, and warns when nothing was asserted. */
 KP_MUST_CHECK kp_status kp_result_judge(kp_result *result, kp_report *report, kp_error *error);
+
+/* Those of the check's `others`, with commas between them. */
+void kp_add_labels(kp_buffer *out, const kp_check *check);
 
 /* Adds to the report's warnings, and to the result's. False when out of memory. */
 KP_MUST_CHECK KP_PRINTF(3, 4) bool kp_result_warn(kp_result *result, kp_report *report,

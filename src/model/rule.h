@@ -21,9 +21,14 @@ enum {
     KP_TAKES_NORMALIZE = 1 << 3,
     KP_TAKES_MESSAGE_FIELD = 1 << 4,
     KP_TAKES_BASELINE = 1 << 5,
+    KP_TAKES_PERIOD = 1 << 6,
+    KP_TAKES_HISTORY = 1 << 7,
+    KP_TAKES_TARGET = 1 << 8, /* and it must have one */
 };
 
-enum { KP_MOST_RULES = 16, KP_MOST_PROPERTIES = 4 };
+enum { KP_MOST_RULES = 16, KP_MOST_PROPERTIES = 6 };
+
+typedef enum kp_nulls { KP_NULLS_VALUE, KP_NULLS_SKIP_ANY, KP_NULLS_SKIP_ALL } kp_nulls;
 
 /* Reports show a count or a list only if the rule has words for it. */
 typedef struct kp_rule_words {
@@ -38,6 +43,7 @@ typedef struct kp_rule_words {
 typedef struct kp_rule {
     const char *name; /* as check files and reports spell it */
     unsigned takes;   /* KP_TAKES_ bits */
+    kp_nulls nulls;   /* unless a check says otherwise */
     const char *properties[KP_MOST_PROPERTIES];
     /* Reads what is its own from a check's mapping. May be NULL. */
     kp_status (*read)(const struct kp_reader *reader, const struct kp_node *map,
@@ -49,7 +55,7 @@ typedef struct kp_rule {
     void (*explain)(const struct kp_result *result, kp_buffer *out);
 
     kp_rule_words words;
-    bool has_groups;         /* its JSON has `duplicate_groups` and `groups` */
+    bool has_groups;         /* its JSON has `groups`, and their number */
     const char *rows_key;    /* in JSON, of the rows that fail on their own; or NULL */
     bool rows_are_anomalies; /* so they are listed only when the check fails */
 
@@ -62,5 +68,6 @@ extern const kp_rule *const kp_rules[KP_MOST_RULES];
 /* For code that makes checks itself, as from SHACL and other tools' definitions. */
 extern const kp_rule kp_unique_rule;
 extern const kp_rule kp_not_null_rule;
+extern const kp_rule kp_exists_in_rule;
 
 #endif

@@ -22,13 +22,25 @@ static void put_term(kp_writer *writer, const char *term, const char *words) {
     kp_put(writer, CLOSE_TERM);
 }
 
-static void put_fields(kp_writer *writer, const kp_check *check) {
-    open_term(writer, check->field_count == 1 ? "Field" : "Fields");
-    for (size_t i = 0; i < check->field_count; i++) {
+static void put_names(kp_writer *writer, const char *term, const char *const *names, size_t count) {
+    open_term(writer, term);
+    for (size_t i = 0; i < count; i++) {
         kp_put(writer, i > 0 ? ", " : "");
-        kp_html_put_name(writer, check->fields[i]);
+        kp_html_put_name(writer, names[i]);
     }
     kp_put(writer, CLOSE_TERM);
+}
+
+static void put_other_tables(kp_writer *writer, const kp_check *check) {
+    for (size_t i = 0; i < check->other_count; i++) {
+        put_names(writer, kp_has_target(check) ? "Target" : "History", &check->others[i].label, 1);
+    }
+    if (kp_has_target(check)) {
+        put_names(writer, "Target's key", check->others->fields, check->field_count);
+    }
+    if (kp_has_target(check) && check->others->filter != NULL) {
+        put_term(writer, "Target's filter", check->others->filter);
+    }
 }
 
 static void put_paths(kp_writer *writer, const kp_container *container) {
@@ -53,8 +65,13 @@ static void put_settings(kp_writer *writer, const kp_result *result) {
     const kp_check *check = &result->check;
     kp_put(writer, "<dl class=\"settings\">\n");
     put_term(writer, "Rule", kp_rule_of(result)->words.title);
-    put_fields(writer, check);
+    put_names(writer, check->field_count == 1 ? "Field" : "Fields", check->fields,
+              check->field_count);
+    if (check->period != NULL) {
+        put_names(writer, "Period", check->period, KP_PERIOD_BOUNDS);
+    }
     put_paths(writer, result->container);
+    put_other_tables(writer, check);
     if (check->filter != NULL) {
         put_term(writer, "Filter", check->filter);
     }
@@ -100,6 +117,9 @@ static void put_counts(kp_writer *writer, const kp_result *result) {
     }
     if (rule->words.groups_label != NULL) {
         put_count(writer, rule->words.groups_label, "", result->duplicate_groups);
+    }
+    if (kp_has_history(check)) {
+        put_count(writer, "Clashing with history", "", result->clashing_records);
     }
     if (result->has_baseline) {
         put_count(writer, "New since the baseline", "", result->baseline.new_groups);
@@ -169,7 +189,9 @@ void kp_html_put_check(kp_writer *writer, const kp_result *result, size_t number
     }
     if (result->verdict != KP_VERDICT_ERROR) {
         put_counts(writer, result);
-        put_chart(writer, result->groups_by_size);
+        if (!kp_has_target(&result->check)) {
+            put_chart(writer, result->groups_by_size);
+        }
         kp_html_put_examples(writer, result);
     }
     kp_put(writer, "</section>\n");

@@ -5,6 +5,8 @@
 #include "report/text_examples.h"
 #include "report/text_style.h"
 
+#include <ctype.h>
+
 enum {
     MOST_SIDE_BY_SIDE = 4, /* rows, unless a list of them would be wider still */
     MOST_UNFOLDED = 16,    /* columns that a group's rows share */
@@ -15,6 +17,7 @@ enum {
 #define CLOSE_TABLE "</tbody></table></div>\n"
 
 static void put_place(kp_writer *writer, const kp_result *result, const kp_row *row) {
+    kp_put(writer, row->is_history ? "<small>history:</small> " : "");
     if (row->focus_node != NULL) {
         kp_html_put_name(writer, row->focus_node);
         return;
@@ -262,11 +265,13 @@ static void put_failing_rows(kp_writer *writer, const kp_result *result) {
 void kp_html_put_examples(kp_writer *writer, const kp_result *result) {
     if (result->group_count > 0) {
         const bool is_new = result->has_baseline;
+        const char *groups = is_new ? "New groups" : kp_rule_of(result)->words.groups_label;
         if (result->group_count < kp_failing_groups(result)) {
-            kp_put(writer, is_new ? "<h3>The largest new groups</h3>\n"
-                                  : "<h3>The largest duplicate groups</h3>\n");
+            kp_buffer_printf(&writer->pending, "<h3>The %s %c%s</h3>\n",
+                             kp_has_target(&result->check) ? "most frequent" : "largest",
+                             tolower(groups[0]), groups + 1);
         } else {
-            kp_put(writer, is_new ? "<h3>New groups</h3>\n" : "<h3>Duplicate groups</h3>\n");
+            kp_buffer_printf(&writer->pending, "<h3>%s</h3>\n", groups);
         }
         for (size_t i = 0; i < result->group_count; i++) {
             put_group(writer, result, &result->groups[i]);

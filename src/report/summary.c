@@ -61,6 +61,11 @@ static void put_baseline_figures(kp_writer *writer, const kp_baseline_counts *co
 
 void kp_put_group_size(kp_writer *writer, const kp_group *group) {
     kp_put_counted(writer, group->count, "row");
+    if (group->history_count > 0) {
+        kp_put(writer, ", ");
+        kp_put_amount(writer, group->history_count);
+        kp_put(writer, " in history");
+    }
     if (group->known_count > 0) {
         kp_put(writer, ", up from ");
         kp_put_amount(writer, group->known_count);
@@ -79,8 +84,13 @@ void kp_put_figures(kp_writer *writer, const kp_result *result) {
         if (rule->words.group == NULL) {
             kp_buffer_printf(&writer->pending, " %s", rule->words.rows);
         } else {
-            kp_put(writer, " in ");
+            kp_put(writer, kp_has_target(check) ? " with " : " in ");
             kp_put_counted(writer, result->duplicate_groups, rule->words.group);
+        }
+        if (kp_has_history(check)) {
+            kp_put(writer, ", ");
+            kp_put_amount(writer, result->clashing_records);
+            kp_put(writer, " clashing with history");
         }
     }
     if (result->has_baseline) {
@@ -90,7 +100,12 @@ void kp_put_figures(kp_writer *writer, const kp_result *result) {
         kp_decimal_write(&writer->pending, check->coverage.numerator, check->coverage.denominator);
         kp_put(writer, ")");
     }
-    /* A failure's message names the filter already. */
+    /* A failure's message names these already. */
+    for (size_t i = 0; result->message == NULL && i < check->other_count; i++) {
+        kp_put(writer, i > 0 ? ", " : kp_has_target(check) ? " [in: " : " [against: ");
+        (void)kp_put_styled(writer, KP_PLAIN, check->others[i].label, SIZE_MAX);
+        kp_put(writer, i + 1 == check->other_count ? "]" : "");
+    }
     if (check->filter != NULL && result->message == NULL) {
         kp_put(writer, " [filter: ");
         (void)kp_put_styled(writer, KP_PLAIN, check->filter, SIZE_MAX);

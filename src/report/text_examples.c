@@ -29,7 +29,8 @@ static size_t put_place(kp_writer *writer, const kp_row *row) {
         return kp_put_styled(writer, KP_PLAIN, row->focus_node, SIZE_MAX);
     }
     const char *file = strcmp(row->file, "-") == 0 ? "stdin" : row->file;
-    size_t width = kp_put_styled(writer, KP_PLAIN, file, SIZE_MAX);
+    size_t width = row->is_history ? kp_put_styled(writer, KP_DIM, "history: ", SIZE_MAX) : 0;
+    width += kp_put_styled(writer, KP_PLAIN, file, SIZE_MAX);
     for (size_t i = 0; i < row->locator_count; i++) {
         width += kp_put_styled(writer, KP_PLAIN, " ", SIZE_MAX);
         width += kp_put_styled(writer, KP_PLAIN, row->locators[i].name, SIZE_MAX);

@@ -85,6 +85,9 @@ static void give_row(walk *job, const kp_result *result, const kp_group *group, 
         }
         end(job);
     }
+    if (row->is_history) {
+        give_flag(job, "against", true);
+    }
     if (row->line > 0) {
         give_count(job, "line", row->line);
     }
@@ -116,6 +119,9 @@ static void give_group(walk *job, const kp_result *result, const kp_group *group
     if (result->has_baseline) {
         give_count(job, "known_count", group->known_count);
     }
+    if (kp_has_history(&result->check)) {
+        give_count(job, "against_count", group->history_count);
+    }
     begin(job, KP_EVENT_ARRAY, "differing_fields");
     for (size_t i = 0, column = 0; kp_group_differing(group, i, &column); i++) {
         give_string(job, NULL, result->columns[column]);
@@ -133,7 +139,17 @@ static void give_group(walk *job, const kp_result *result, const kp_group *group
 }
 
 static void give_groups(walk *job, const kp_result *result) {
-    give_figure(job, "duplicate_groups", result, KP_FIGURE_DUPLICATE_GROUPS);
+    const kp_check *check = &result->check;
+    if (kp_has_target(check)) {
+        give_figure(job, "missing_keys", result, KP_FIGURE_MISSING_KEYS);
+    } else {
+        give_figure(job, "duplicate_groups", result, KP_FIGURE_DUPLICATE_GROUPS);
+    }
+    if (kp_has_history(check)) {
+        begin(job, KP_EVENT_OBJECT, "against");
+        give_figure(job, "clashing_records", result, KP_FIGURE_CLASHING_RECORDS);
+        end(job);
+    }
     if (result->has_baseline) {
         begin(job, KP_EVENT_OBJECT, "baseline");
         give_figure(job, "new_groups", result, KP_FIGURE_NEW_GROUPS);
@@ -168,6 +184,22 @@ static void give_check(walk *job, const kp_result *result) {
     give_string(job, "container", result->container->name);
     give_strings(job, "fields", check->fields, check->field_count);
     give_string(job, "filter", check->filter);
+    if (check->period != NULL) {
+        give_strings(job, "period", check->period, KP_PERIOD_BOUNDS);
+    }
+    if (kp_has_history(check)) {
+        begin(job, KP_EVENT_ARRAY, "history");
+        for (size_t i = 0; i < check->other_count; i++) {
+            give_string(job, NULL, check->others[i].label);
+        }
+        end(job);
+    } else if (kp_has_target(check)) {
+        begin(job, KP_EVENT_OBJECT, "references");
+        give_string(job, "container", check->others->label);
+        give_strings(job, "fields", check->others->fields, check->field_count);
+        give_string(job, "filter", check->others->filter);
+        end(job);
+    }
     give_coverage(job, result);
     if (kp_result_comparison(result) != NULL) {
         give_string(job, "comparison", kp_result_comparison(result));

@@ -19,12 +19,12 @@ static kp_status find_nulls(kp_task *task, size_t worker, const kp_batch *batch,
     return KP_OK;
 }
 
-static const char *row_message(const kp_check *check, const kp_text *key, kp_arena *arena) {
+static const char *row_message(const kp_task_input *input, const kp_text *parts, kp_arena *arena) {
     size_t index = 0;
-    while (index + 1 < check->field_count && key[index].data != NULL) {
+    while (index + 1 < input->part_count && parts[index].data != NULL) {
         index++;
     }
-    return kp_arena_printf(arena, "The field '%s' is null", check->fields[index]);
+    return kp_arena_printf(arena, "The field '%s' is null", input->names[index]);
 }
 
 static void add_fails(const kp_task *task, const kp_pushed *plan, kp_buffer *sql) {

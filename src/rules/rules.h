@@ -5,7 +5,17 @@
 #include "engine/pushdown_sql.h"
 
 extern const kp_rule kp_distinct_count_rule;
-extern const kp_rule kp_unique_elements_rule; /* a variant of Unique */
+
+/* The variants of Unique. */
+extern const kp_rule kp_unique_elements_rule;
+extern const kp_rule kp_unique_against_rule;
+extern const kp_rule kp_unique_periods_rule;
+
+/* Fails when the own table has more rows than sets of them fit the memory limit for. */
+KP_MUST_CHECK kp_status kp_task_verify_rows(const kp_task *task, kp_error *error);
+
+/* Makes them the task's `groups`, and their totals its result's. */
+void kp_task_take_groups(kp_task *task, const kp_found_groups *groups);
 
 /* The steps of finding duplicates, which Unique and the exact Distinct Count share. They leave
  * `records`, `groups` and `is_done` set. */

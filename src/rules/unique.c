@@ -20,12 +20,14 @@ kp_status kp_task_begin_grouping(kp_task *task, kp_duplicates_setup setup, kp_er
     setup.shape = &task->own.shape;
     setup.threads = task->engine->options.threads;
     setup.budget = task->budget;
-    if (is_columnar && task->own.filter == NULL && task->own.targets.words == NULL &&
+    /* These shortcuts take each batch whole, and a derived key may come in portions. */
+    const bool is_plain = !kp_task_input_derives(&task->own);
+    if (is_columnar && is_plain && task->own.filter == NULL && task->own.targets.words == NULL &&
         rows >= LEAST_DENSE_ROWS) {
         setup.rereadable_rows = rows;
     }
     setup.wide_rows = WIDE_ROWS;
-    if (is_slow_to_reread(task->own.source)) {
+    if (is_plain && is_slow_to_reread(task->own.source)) {
         setup.log_folder = source->setup.temp_dir;
     }
     task->duplicates = kp_duplicates_new(&setup);
@@ -66,11 +68,23 @@ kp_status kp_task_group(kp_task *task, size_t worker, const kp_batch *batch, con
     return KP_OK;
 }
 
-kp_status kp_task_advance_grouping(kp_task *task, kp_error *error) {
+kp_status kp_task_verify_rows(const kp_task *task, kp_error *error) {
     if (kp_source_rows(task->own.source) > kp_most_rows(task->engine->options.memory_limit)) {
         return KP_FAIL_LIMIT(error, "keeping track of so many rows",
                              " to 1 MB for each 2 million of them");
     }
+    return KP_OK;
+}
+
+void kp_task_take_groups(kp_task *task, const kp_found_groups *groups) {
+    task->groups = groups;
+    task->result->anomalous_records = groups->total_rows;
+    task->result->duplicate_groups = groups->total_groups;
+    memcpy(task->result->groups_by_size, groups->by_size, sizeof groups->by_size);
+}
+
+kp_status kp_task_advance_grouping(kp_task *task, kp_error *error) {
+    KP_TRY(kp_task_verify_rows(task, error));
     KP_TRY(kp_duplicates_advance(task->duplicates, task->own.source->file_rows,
                                  task->own.source->file_count, &task->chosen, error));
     task->is_done = task->chosen == NULL;
@@ -82,10 +96,15 @@ kp_status kp_task_advance_grouping(kp_task *task, kp_error *error) {
 static kp_status bind(kp_task *task, kp_error *error) {
     kp_result *result = task->result;
     kp_source *source = task->own.source;
+    if (result->check.period != NULL || result->check.other_count > 0) {
+        result->variant =
+            result->check.period != NULL ? &kp_unique_periods_rule : &kp_unique_against_rule;
+        return KP_OK;
+    }
     bool by_element = false;
-    if (result->check.by_element && result->check.field_count == 1) {
+    if (result->check.by_element && task->own.part_count == 1) {
         by_element = task->own.fields[0]->is_array;
-        if (source->methods->find_arrays != NULL) {
+        if (source->methods->find_arrays != NULL && !kp_is_computed(&task->own, 0)) {
             KP_TRY(source->methods->find_arrays(source, task->own.fields[0], &by_element, error));
         }
     }
@@ -113,9 +132,7 @@ static kp_status begin(kp_task *task, kp_error *error) {
 
 static kp_status advance(kp_task *task, kp_error *error) {
     KP_TRY(kp_task_advance_grouping(task, error));
-    task->result->anomalous_records = task->groups->total_rows;
-    task->result->duplicate_groups = task->groups->total_groups;
-    memcpy(task->result->groups_by_size, task->groups->by_size, sizeof task->groups->by_size);
+    kp_task_take_groups(task, task->groups);
     for (size_t worker = 0; task->listing == NULL && worker < task->engine->options.threads;
          worker++) {
         task->listing = task->lanes[worker].listing;
@@ -167,7 +184,7 @@ static const kp_rule_steps steps = {
 const kp_rule kp_unique_rule = {
     .name = "unique",
     .takes = KP_TAKES_MANY_FIELDS | KP_TAKES_COVERAGE | KP_TAKES_NULLS | KP_TAKES_NORMALIZE |
-             KP_TAKES_BASELINE,
+             KP_TAKES_BASELINE | KP_TAKES_PERIOD | KP_TAKES_HISTORY,
     .properties = {"is_element_context"},
     .words = {"Unique", "contain duplicate values", .rows_label = "Sharing a key",
               .group = "duplicate group", .groups_label = "Duplicate groups"},

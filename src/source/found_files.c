@@ -55,6 +55,72 @@ static kp_status refuse_repeats(kp_source *source, const kp_paths *found, kp_err
     return KP_OK;
 }
 
+/* What tells a file from others, however it was named. One workbook or document may hold both the
+ * batch and its history. NULL when out of memory. */
+static const char *identity_of(kp_source *source, const char *address) {
+    const kp_container *container = source->container;
+    const char *real = with_real_folder(source, address);
+    return real != NULL ? kp_arena_printf(&source->arena, "%s\n%s\n%s", real,
+                                          container->sheet != NULL ? container->sheet : "",
+                                          container->records != NULL ? container->records : "")
+                        : NULL;
+}
+
+/* Leaves `found` NULL when none of the `addresses` is in the batch. False when out of memory. */
+static bool find_in_batch(kp_source *source, const char *const *addresses, size_t count,
+                          const bool **found) {
+    kp_source *batch = source->setup.batch;
+    *found = NULL;
+    if (batch == NULL || batch->addresses == NULL || addresses == NULL ||
+        kp_format_has(batch->format, KP_IS_IN_MEMORY) ||
+        kp_format_has(source->format, KP_IS_IN_MEMORY)) {
+        return true;
+    }
+    /* Resolving a folder takes a call for each of its parts, so names are compared first. */
+    kp_text_index names = {0};
+    kp_text_index identities = {0};
+    bool *is_in_batch = KP_NEW(&source->arena, bool, count);
+    bool is_sought = is_in_batch != NULL;
+    for (size_t file = 0; is_sought && file < batch->file_count; file++) {
+        const char *identity = identity_of(batch, batch->addresses[file]);
+        is_sought = identity != NULL && kp_text_index_add(&identities, kp_text_of(identity), 0) &&
+                    kp_text_index_add(&names, kp_text_of(kp_base_name(batch->addresses[file])), 0);
+    }
+    for (size_t file = 0; is_sought && file < count; file++) {
+        if (strcmp(addresses[file], "-") != 0 &&
+            kp_text_index_find(&names, kp_text_of(kp_base_name(addresses[file]))) == 0) {
+            const char *identity = identity_of(source, addresses[file]);
+            is_sought = identity != NULL;
+            is_in_batch[file] =
+                is_sought && kp_text_index_find(&identities, kp_text_of(identity)) == 0;
+            *found = is_in_batch[file] ? is_in_batch : *found;
+        }
+    }
+    kp_text_index_free(&names);
+    kp_text_index_free(&identities);
+    return is_sought;
+}
+
+bool kp_files_in_batch(kp_source *source, const bool **is_in_batch) {
+    return find_in_batch(source, source->addresses, source->file_count, is_in_batch);
+}
+
+bool kp_files_leave_out_batch(kp_source *source, kp_paths *found) {
+    const bool *is_in_batch = NULL;
+    if (!find_in_batch(source, (const char *const *)found->items, found->count, &is_in_batch)) {
+        return false;
+    }
+    if (is_in_batch != NULL && memchr(is_in_batch, false, found->count) != NULL) {
+        size_t kept = 0;
+        for (size_t index = 0; index < found->count; index++) {
+            found->items[kept] = found->items[index];
+            kept += !is_in_batch[index];
+        }
+        found->count = kept;
+    }
+    return true;
+}
+
 kp_status kp_files_choose_format(const kp_source *source, const kp_input_format **format,
                                  kp_error *error) {
     *format = source->container->format;

@@ -12,4 +12,12 @@ KP_MUST_CHECK kp_status kp_files_publish(kp_source *source, const kp_paths *foun
 KP_MUST_CHECK kp_status kp_files_choose_format(const kp_source *source,
                                                const kp_input_format **format, kp_error *error);
 
+/* For history: takes the files that are in the batch off the list, unless that would leave none.
+ * False when out of memory. */
+KP_MUST_CHECK bool kp_files_leave_out_batch(kp_source *source, kp_paths *found);
+
+/* Those of its open files that are in the batch still, as a table's may be: one for each file, or
+ * NULL when none is. False when out of memory. */
+KP_MUST_CHECK bool kp_files_in_batch(kp_source *source, const bool **is_in_batch);
+
 #endif

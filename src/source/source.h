@@ -41,6 +41,7 @@ typedef struct kp_source_setup {
     kp_doubts *doubts;          /* or NULL */
     /* The same data, open under another reading, whose copies of streams serve again; or NULL. */
     const struct kp_source *first_reading;
+    struct kp_source *batch; /* whose files are no part of history; or NULL */
     bool *lacks_table; /* set when the open fails because a database has no such table; or NULL */
 } kp_source_setup;
 

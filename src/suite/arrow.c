@@ -70,7 +70,8 @@ static kp_status read_options(const kp_reader *reader, const char *json, kp_cont
 }
 
 static kp_status take_stream(kp_suite *suite, const char *name, kp_arrow_stream *stream,
-                             const char *options_json, kp_error *error) {
+                             const char *options_json, const kp_container **taken,
+                             kp_error *error) {
     if (name[0] == '\0') {
         return KP_FAIL(error, KP_ERROR_USAGE, "the name of the data is empty; give it one");
     }
@@ -90,17 +91,30 @@ static kp_status take_stream(kp_suite *suite, const char *name, kp_arrow_stream 
     }
     data->replaced = suite->arrow;
     suite->arrow = data;
-    suite->data = container;
+    *taken = container;
     return KP_OK;
 }
 
-kp_status kp_suite_set_arrow(kp_suite *suite, const char *name, struct ArrowArrayStream *stream,
-                             const char *options_json, kp_error *error) {
+static kp_status take_once(kp_suite *suite, const char *name, kp_arrow_stream *stream,
+                           const char *options_json, const kp_container **taken, kp_error *error) {
     if (stream->release == NULL) {
         return KP_FAIL(error, KP_ERROR_USAGE,
                        "the Arrow stream of %s has been read already; make a new one", name);
     }
-    const kp_status status = take_stream(suite, name, stream, options_json, error);
+    const kp_status status = take_stream(suite, name, stream, options_json, taken, error);
     stream->release(stream);
     return status;
+}
+
+kp_status kp_suite_set_arrow(kp_suite *suite, const char *name, struct ArrowArrayStream *stream,
+                             const char *options_json, kp_error *error) {
+    return take_once(suite, name, stream, options_json, &suite->data, error);
+}
+
+kp_status kp_suite_add_arrow(kp_suite *suite, const char *name, struct ArrowArrayStream *stream,
+                             const char *options_json, kp_error *error) {
+    const kp_container *added = NULL;
+    KP_TRY(take_once(suite, name, stream, options_json, &added, error));
+    KP_TRY_ALLOC(KP_PUSH(suite->containers, added), error);
+    return KP_OK;
 }

@@ -58,6 +58,18 @@ static kp_status refuse_container(const check_file *file, const kp_node *check, 
                              name, names, count);
 }
 
+/* A name that the file doesn't define is left to the plan. */
+static bool link_others(const check_file *file, kp_check *check) {
+    kp_check_input *others = KP_COPY(file->reader.arena, check->others, check->other_count, 0);
+    for (size_t i = 0; others != NULL && i < check->other_count; i++) {
+        if (others[i].name != NULL) {
+            others[i].container = own_container(file, others[i].name);
+        }
+    }
+    check->others = others;
+    return others != NULL;
+}
+
 static kp_status add_checks(const check_file *file, const kp_node *list) {
     kp_suite *suite = file->suite;
     const size_t container_count = suite->containers.count - file->first_container;
@@ -65,6 +77,7 @@ static kp_status add_checks(const check_file *file, const kp_node *list) {
         const kp_node *node = kp_node_at(list, i);
         kp_suite_entry entry = {.file = file->reader.file, .line = node->line};
         KP_TRY(kp_check_read(&file->reader, node, &entry.definition));
+        KP_TRY_ALLOC(link_others(file, &entry.definition.check), file->reader.error);
         const char *name = entry.definition.container_name;
         if (name != NULL && container_count > 0) {
             entry.container = own_container(file, name);

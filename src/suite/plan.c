@@ -2,7 +2,10 @@
 #include "import/suite_state.h"
 #include "model/choice.h"
 #include "model/location.h"
+#include "suite/other_tables.h"
 #include "suite/suite.h"
+
+#include <strings.h>
 
 typedef struct planner {
     const kp_suite *suite;
@@ -13,8 +16,23 @@ typedef struct planner {
     bool names_several; /* likewise, if the classes that `only` leaves out count too */
     kp_finder finder;
     kp_table_matcher imported;
+    kp_other_tables others;
     kp_text_index name_counts; /* by container and name */
 } planner;
+
+/* Whether the check must find another table in the data, beside the one called `name`. */
+static bool seeks_other_table(const kp_suite *suite, const kp_check *check, const char *name) {
+    bool seeks = false;
+    for (size_t i = 0; i < check->other_count; i++) {
+        const kp_check_input *other = &check->others[i];
+        bool is_defined = other->container != NULL || strcmp(other->name, name) == 0;
+        for (size_t at = 0; !is_defined && at < suite->containers.count; at++) {
+            is_defined = strcasecmp(suite->containers.items[at]->name, other->name) == 0;
+        }
+        seeks |= !is_defined;
+    }
+    return seeks;
+}
 
 static bool names_several_tables(const kp_suite *suite, const char *const *only) {
     const char *first = NULL;
@@ -24,7 +42,8 @@ static bool names_several_tables(const kp_suite *suite, const char *const *only)
         const kp_check *check = &entry->definition.check;
         if (entry->container == NULL && name != NULL &&
             (check->targets == NULL || kp_is_chosen(check, only))) {
-            if (first != NULL && strcmp(first, name) != 0) {
+            if ((first != NULL && strcmp(first, name) != 0) ||
+                (entry->origin.table == NULL && seeks_other_table(suite, check, name))) {
                 return true;
             }
             first = name;
@@ -148,7 +167,9 @@ static kp_status add_result(planner *plan, const kp_suite_entry *entry, const kp
         return kp_finder_miss(&plan->finder, name, check, NULL);
     }
     result.is_on_data = result.container == plan->suite->data;
-    KP_TRY_ALLOC(KP_PUSH(plan->report->results, result), plan->error);
+    bool is_found = false;
+    KP_TRY(kp_other_tables_find(&plan->others, &result, &is_found));
+    KP_TRY_ALLOC(!is_found || KP_PUSH(plan->report->results, result), plan->error);
     return KP_OK;
 }
 
@@ -172,6 +193,7 @@ static kp_status add_results(planner *plan) {
     KP_TRY_ALLOC(checks, plan->error);
     KP_TRY(prepare_checks(plan, checks));
     KP_TRY(kp_finder_start(&plan->finder, suite, plan->report, plan->error));
+    plan->others.finder = &plan->finder;
     KP_TRY(kp_table_matcher_start(&plan->imported, &plan->finder));
     for (size_t i = 0; i < suite->entries.count; i++) {
         const kp_described_table *table = suite->entries.items[i].origin.table;
@@ -195,7 +217,9 @@ static kp_status verify_data_is_used(const kp_suite *suite, kp_error *error) {
     bool any_active = false;
     for (size_t i = 0; i < suite->entries.count; i++) {
         const kp_suite_entry *entry = &suite->entries.items[i];
-        if (!entry->definition.is_draft && entry->container == NULL) {
+        if (!entry->definition.is_draft &&
+            (entry->container == NULL ||
+             seeks_other_table(suite, &entry->definition.check, entry->container->name))) {
             return KP_OK;
         }
         any_active = any_active || !entry->definition.is_draft;
@@ -226,6 +250,7 @@ kp_status kp_suite_plan(const kp_suite *suite, const kp_run_options *options, kp
     const kp_status status = add_results(&plan);
     kp_finder_free(&plan.finder);
     kp_table_matcher_free(&plan.imported);
+    kp_other_tables_free(&plan.others);
     kp_text_index_free(&plan.name_counts);
     return status;
 }

@@ -103,6 +103,23 @@ static inline void kp_mask_remove(kp_mask *mask, size_t row) {
     mask->words[row / 64] &= ~((uint64_t)1 << (row % 64));
 }
 
+static inline void kp_mask_intersect(kp_mask *mask, const kp_mask *other) {
+    for (size_t word = 0; word < KP_BATCH_ROWS / 64; word++) {
+        mask->words[word] &= other->words[word];
+    }
+}
+
+/* Lists the rows in order, and gives their number. */
+static inline size_t kp_mask_list(const kp_mask *mask, uint16_t rows[KP_BATCH_ROWS]) {
+    size_t count = 0;
+    for (size_t word = 0; word < KP_BATCH_ROWS / 64; word++) {
+        for (uint64_t rest = mask->words[word]; rest != 0; rest &= rest - 1) {
+            rows[count++] = (uint16_t)(word * 64 + (size_t)__builtin_ctzll(rest));
+        }
+    }
+    return count;
+}
+
 static inline size_t kp_mask_count(const kp_mask *mask) {
     size_t count = 0;
     for (size_t word = 0; word < KP_BATCH_ROWS / 64; word++) {

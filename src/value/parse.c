@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+#include <ctype.h>
+
 enum { BIGINT_DIGITS = 19, LONGEST_LAX_NUMBER = 128 };
 
 /* ---- Numbers ---- */
@@ -177,6 +179,27 @@ static bool read_timestamp(kp_text text, calendar_reach reach, kp_int128 *value)
 
 /* ---- Any type ---- */
 
+/* 32 hexadecimal digits, with the usual hyphens or none. */
+static bool read_uuid(kp_text text, kp_int128 *value) {
+    const bool has_hyphens = text.size == 36;
+    char bytes[16] = {0};
+    size_t count = 0;
+    for (size_t at = 0; (has_hyphens || text.size == 32) && at < text.size; at++) {
+        const int byte = tolower((unsigned char)text.data[at]);
+        if (has_hyphens && (at == 8 || at == 13 || at == 18 || at == 23) ? byte != '-'
+                                                                         : !isxdigit(byte)) {
+            return false;
+        }
+        if (byte != '-') {
+            const int digit = byte <= '9' ? byte - '0' : byte - 'a' + 10;
+            bytes[count / 2] = (char)(bytes[count / 2] | digit << (count % 2 == 0 ? 4 : 0));
+            count++;
+        }
+    }
+    *value = kp_uuid_of(bytes).decimal;
+    return count > 0;
+}
+
 bool kp_parse(const kp_type *type, kp_text text, kp_int128 *value) {
     switch (type->kind) {
     case KP_TYPE_BOOLEAN:
@@ -190,6 +213,8 @@ bool kp_parse(const kp_type *type, kp_text text, kp_int128 *value) {
         return take_date(&text, TO_9999, value) && text.size == 0;
     case KP_TYPE_TIMESTAMP:
         return read_timestamp(text, TO_9999, value);
+    case KP_TYPE_UUID:
+        return read_uuid(text, value);
     default:
         return read_integer(text, highest_of(type), value);
     }
@@ -239,6 +264,9 @@ void kp_parse_describe(const kp_type *type, kp_buffer *words) {
         break;
     case KP_TYPE_TIMESTAMP:
         kp_buffer_add(words, "a time such as 2024-01-31 23:59:00.123+01:00, down to nanoseconds");
+        break;
+    case KP_TYPE_UUID:
+        kp_buffer_add(words, "a UUID of 32 hexadecimal digits");
         break;
     default:
         kp_buffer_printf(words, "a whole number from %lld to %lld",

@@ -1,5 +1,5 @@
-/* One text as a number, a boolean, a date or a timestamp. Unlike a cast, this rounds nothing into
- * an integer or a decimal, since that would merge different keys. */
+/* One text as a number, a boolean, a date, a timestamp or a UUID. Unlike a cast, this rounds
+ * nothing into an integer or a decimal, since that would merge different keys. */
 #ifndef KP_VALUE_PARSE_H
 #define KP_VALUE_PARSE_H
 

@@ -38,7 +38,7 @@ static kp_status sort_keys(comparison *job, size_t worker, const kp_batch *batch
             continue;
         }
         own->text.size = 0;
-        if (!kp_key_text_add(&own->text, task->own.source, task->own.fields, &own->keys, row)) {
+        if (!kp_key_text_add(&own->text, &task->own, &own->keys, row)) {
             return KP_FAIL(error, KP_ERROR_DATA,
                            "%s: a baseline can't hold an object with a name that repeats or has a "
                            "zero byte; check its members instead",
@@ -52,11 +52,11 @@ static kp_status sort_keys(comparison *job, size_t worker, const kp_batch *batch
     return KP_OK;
 }
 
-static kp_status sort_rows(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
+static kp_status sort_rows(void *context, size_t worker, const kp_batch *batch, const kp_mask *rows,
+                           kp_error *error) {
     comparison *job = context;
     kp_keys *keys = &job->lanes[worker].keys;
-    kp_mask rest;
-    kp_mask_fill(&rest, batch->count);
+    kp_mask rest = *rows;
     do {
         KP_TRY_ALLOC(kp_keys_load_portion(keys, &job->task->own.shape, batch, &rest), error);
         KP_TRY(sort_keys(job, worker, batch, error));
@@ -66,18 +66,11 @@ static kp_status sort_rows(void *context, size_t worker, const kp_batch *batch, 
 
 static kp_status read_suspects(comparison *job, kp_error *error) {
     kp_task *task = job->task;
-    kp_source *source = task->own.source;
-    const size_t count = task->own.shape.part_count;
-    kp_selection *selections = KP_NEW(&source->arena, kp_selection, count);
-    job->lanes = kp_workers_alloc_in(&job->arena, source->setup.threads, sizeof(lane));
-    KP_TRY_ALLOC(selections && job->lanes, error);
-    for (size_t index = 0; index < count; index++) {
-        selections[index] = (kp_selection){task->own.fields[index], KP_FORM_KEY};
-        task->own.parts[index].column = index;
-    }
-    const kp_read read = {selections, count, &task->suspects, sort_rows, job};
-    return kp_progress_read(&task->engine->progress, "Sorting the duplicates of", source, &read,
-                            error);
+    job->lanes = kp_workers_alloc_in(&job->arena, task->own.source->setup.threads, sizeof(lane));
+    KP_TRY_ALLOC(job->lanes, error);
+    const kp_parts_read read = {"Sorting the duplicates of", KP_FORM_KEY, &task->suspects,
+                                .take = sort_rows, .context = job};
+    return kp_task_input_read(&task->own, &task->engine->progress, read, error);
 }
 
 /* Takes all rows of the least key. */

@@ -122,9 +122,12 @@ kp_status kp_baselines_claim(kp_task *task, kp_error *error) {
     }
     if ((kp_rule_of(task->result)->takes & KP_TAKES_BASELINE) == 0) {
         KP_TRY_ALLOC(kp_notes_add(warnings,
-                                  "%s: a baseline holds keys that rows share, so it doesn't apply "
-                                  "to repeats within an array",
-                                  check->name),
+                                  "%s: a baseline holds keys that the rows of one table share, so "
+                                  "it doesn't apply to %s",
+                                  check->name,
+                                  check->period != NULL    ? "periods"
+                                  : check->other_count > 0 ? "a batch against history"
+                                                           : "repeats within an array"),
                      error);
         return KP_OK;
     }

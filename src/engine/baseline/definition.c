@@ -10,10 +10,16 @@
 static const char *const settings[] = {"fields",    "filter", "variables", "nulls",
                                        "normalize", "arrays", "durations"};
 
-static void put_variables(kp_buffer *out, const char *filter, kp_variables variables) {
+/* Those of the filter, and of the key's expressions. */
+static void put_variables(kp_buffer *out, const kp_check *check, kp_variables variables) {
     size_t count = 0;
     kp_notes names = {0};
-    for (const char *at = strstr(filter, "{{"); at != NULL; at = strstr(at + 1, "{{")) {
+    kp_buffer texts = {0};
+    kp_buffer_add(&texts, check->filter != NULL ? check->filter : "");
+    kp_buffer_join(&texts, check->fields, check->field_count);
+    out->failed |= kp_buffer_string(&texts) == NULL;
+    for (const char *at = out->failed ? NULL : strstr(texts.data, "{{"); at != NULL;
+         at = strstr(at + 1, "{{")) {
         kp_text name = {0};
         const char *value = kp_placeholder_value(at, variables, &name);
         kp_buffer lower = {0};
@@ -30,6 +36,7 @@ static void put_variables(kp_buffer *out, const char *filter, kp_variables varia
     }
     kp_buffer_add(out, count > 0 ? "}" : "");
     kp_notes_free(&names);
+    kp_buffer_free(&texts);
 }
 
 /* A duration's key is only its number, so the units of all within the type go with the check. */
@@ -77,9 +84,8 @@ json_t *kp_definition_of(const kp_task *task) {
     if (check->filter != NULL) {
         kp_json_put_name(&out, "filter");
         kp_json_put_text(&out, kp_text_trim(kp_text_of(check->filter)));
-        put_variables(&out, check->filter,
-                      (kp_variables){options->variables, options->variable_count});
     }
+    put_variables(&out, check, (kp_variables){options->variables, options->variable_count});
     if (check->nulls != KP_NULLS_VALUE) {
         kp_json_put_member(&out, "nulls", kp_nulls_names[check->nulls]);
     }

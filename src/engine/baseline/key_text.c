@@ -122,29 +122,28 @@ static bool add_item(kp_buffer *out, kp_text item, const kp_type *type) {
     return true;
 }
 
-static bool add_part(kp_buffer *out, const kp_source *source, const kp_field *field,
-                     kp_text bytes) {
+static bool add_part(kp_buffer *out, bool is_remote, const kp_field *field, kp_text bytes) {
     if (kp_is_nested(bytes) && field->kind == KP_KIND_TEXT) {
         const kp_type *type = field->stored_type;
         return add_item(out, kp_nested_item(bytes),
                         type != NULL && type->member_count > 0 ? type : NULL);
     }
-    if (bytes.data != NULL && field->declared == NULL && source->remote != NULL &&
+    if (bytes.data != NULL && field->declared == NULL && is_remote &&
         field->kind != KP_KIND_FIXED) {
         add_remote(out, field, bytes);
     } else if (bytes.data == NULL || field->kind == KP_KIND_TEXT) {
         kp_json_put_text(out, bytes);
     } else {
-        const kp_type type = field->declared != NULL  ? kp_in_nanoseconds(field->declared->type)
-                             : source->remote != NULL ? field->type
-                                                      : *field->stored_type;
+        const kp_type type = field->declared != NULL ? kp_in_nanoseconds(field->declared->type)
+                             : is_remote             ? field->type
+                                                     : *field->stored_type;
         add_scalar(out, &type, bytes);
     }
     return true;
 }
 
-bool kp_key_text_add(kp_buffer *out, const kp_source *source, const kp_field *const *fields,
-                     const kp_keys *keys, size_t row) {
+bool kp_key_text_add(kp_buffer *out, const kp_task_input *input, const kp_keys *keys, size_t row) {
+    const kp_field *const *fields = input->fields;
     bool is_spelled = true;
     for (size_t index = 0; is_spelled && index < keys->shape->part_count; index++) {
         const kp_column *part = &keys->parts.items[index];
@@ -153,7 +152,8 @@ bool kp_key_text_add(kp_buffer *out, const kp_source *source, const kp_field *co
                                   ? (kp_text){(const char *)&part->numbers[row], sizeof(int64_t)}
                                   : part->texts[row];
         kp_buffer_add(out, index > 0 ? ", " : "[");
-        is_spelled = add_part(out, source, fields[index], bytes);
+        is_spelled = add_part(out, input->source->remote != NULL && !kp_is_computed(input, index),
+                              fields[index], bytes);
     }
     kp_buffer_add_byte(out, ']');
     return is_spelled;

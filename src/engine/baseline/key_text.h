@@ -6,15 +6,14 @@
 #ifndef KP_ENGINE_BASELINE_KEY_TEXT_H
 #define KP_ENGINE_BASELINE_KEY_TEXT_H
 
-#include "kernel/keys.h"
-#include "source/source.h"
+#include "engine/task_input.h"
 
 #include <jansson.h>
 
 /* Adds the key of a kept row. False for an object with a name that repeats or has a zero byte,
  * which could not be read back. */
-KP_MUST_CHECK bool kp_key_text_add(kp_buffer *out, const kp_source *source,
-                                   const kp_field *const *fields, const kp_keys *keys, size_t row);
+KP_MUST_CHECK bool kp_key_text_add(kp_buffer *out, const kp_task_input *input, const kp_keys *keys,
+                                   size_t row);
 
 /* Adds a key that was read from a file, however it was spaced and escaped there. False when it has
  * a bare number or boolean. */

@@ -10,6 +10,7 @@
 
 static kp_status bind_clock(kp_resolver *resolver, kp_expr *call) {
     kp_value now = {.integer = resolver->input->now};
+    resolver->input->reads_clock |= call->type.kind != KP_TYPE_STRING;
     if (call->type.kind == KP_TYPE_DATE) {
         now.integer = kp_moment_of(now.integer).days;
     } else if (call->type.kind == KP_TYPE_STRING) {
