@@ -118,7 +118,8 @@ static kp_status add_field(finding *job, const char *name, kp_error *error) {
     kp_source *source = job->input->source;
     part made = {.name = name};
     kp_status status = source->methods->find(source, name, &made.field, error);
-    if (status == KP_ERROR_USAGE && job->task->result->check.targets == NULL &&
+    const kp_check *check = &job->task->result->check;
+    if (status == KP_ERROR_USAGE && check->targets == NULL && !check->names_only &&
         !kp_source_has_column(source, name)) {
         status = find_computed(job, name, &made, error);
     }
@@ -196,8 +197,8 @@ static kp_status add_written(finding *job, size_t place, size_t index, const cha
     kp_task_input *own = &job->task->own;
     const kp_check *check = &job->task->result->check;
     kp_text excepted;
-    const bool is_star =
-        kp_is_star(written, &excepted) && !kp_source_has_column(job->input->source, written);
+    const bool is_star = !check->names_only && kp_is_star(written, &excepted) &&
+                         !kp_source_has_column(job->input->source, written);
     if (place == 0 && !is_star) {
         return add_field(job, written, error);
     }

@@ -73,9 +73,10 @@ typedef struct kp_check {
 
     const char *message_field; /* Not Null: `anomaly_message_field`, or NULL */
 
-    /* Only an imported check has these. It also passes with this many anomalous rows, or groups. */
-    uint64_t allowed;
+    /* Only an imported check has these. */
+    uint64_t allowed; /* it also passes with this many anomalous rows, or groups */
     bool allows_groups;
+    bool names_only; /* a field that the data lacks is no expression */
 
     /* Only a check from SHACL has these. */
     const kp_targets *targets;
