@@ -1,11 +1,10 @@
 #include "engine/missing_tables.h"
 
-kp_status kp_task_miss_table(kp_task *task, kp_error *error) {
+kp_status kp_task_miss_table(kp_task *task, const kp_container *table, kp_error *error) {
     kp_result *result = task->result;
     if (result->check.skip_missing_tables) {
         result->is_skipped = task->is_done = task->is_abandoned = true;
-        return kp_report_skip_missing(task->engine->report, result->container->name, &result->check,
-                                      error);
+        return kp_report_skip_missing(task->engine->report, table->name, &result->check, error);
     }
     kp_error cause;
     kp_error_set(&cause, error->status, "%s%s", error->message,

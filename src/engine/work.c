@@ -234,11 +234,20 @@ static kp_status take_turn(kp_work *work, size_t first, size_t count, kp_error *
     return KP_OK;
 }
 
+static kp_status end_unbound(kp_work *work, kp_task *task, kp_error *error) {
+    const kp_check *check = &task->result->check;
+    const kp_work *target =
+        kp_has_target(check) ? kp_work_on(work, check->others[0].container) : NULL;
+    return target != NULL && target->lacks_table
+               ? kp_task_miss_table(task, target->container, error)
+               : kp_task_abandon(task, error);
+}
+
 kp_status kp_work_judge(kp_work *work, kp_error *error) {
     const kp_budget budget = budget_for_each(work);
     for (size_t index = 0; index < work->tasks.count; index++) {
         if (bind_task(work, &work->tasks.items[index], budget, error) != KP_OK) {
-            KP_TRY(kp_task_abandon(&work->tasks.items[index], error));
+            KP_TRY(end_unbound(work, &work->tasks.items[index], error));
         }
     }
     for (size_t index = 0; index < work->tasks.count; index++) {
@@ -269,9 +278,10 @@ kp_status kp_work_decide(kp_work *work, kp_error *error) {
         return opened == KP_OK ? kp_work_judge(work, error) : opened;
     }
     for (size_t index = 0; index < work->tasks.count; index++) {
-        KP_TRY((work->lacks_table ? kp_task_miss_table : kp_task_abandon)(&work->tasks.items[index],
-                                                                          error));
-        work->tasks.items[index].result->is_unread = true;
+        kp_task *task = &work->tasks.items[index];
+        KP_TRY(work->lacks_table ? kp_task_miss_table(task, work->container, error)
+                                 : kp_task_abandon(task, error));
+        task->result->is_unread = true;
     }
     return KP_OK;
 }
