@@ -1,6 +1,7 @@
 /* The Open Data Contract Standard, version 3. It doesn't say whether NULLs repeat each other; the
  * Data Contract CLI leaves them out, as SQL's UNIQUE does, and so do we. */
-#include "import/import.h"
+#include "import/contract.h"
+
 #include "import/warehouse_type.h"
 #include "model/decimal.h"
 
@@ -76,19 +77,25 @@ static kp_status enter_property(kp_import *import, const element *parent, const 
     return name_property(import, parent, physical, property);
 }
 
-static kp_status add_key_field(kp_import *import, const element *property, kp_draft *draft) {
+static kp_status describe_column(kp_import *import, const element *property,
+                                 kp_described_column *column) {
     const char *type = type_of(import->reader.arena, property->node);
     KP_TRY_ALLOC(type, import->reader.error);
     const char *format = kp_text_at(kp_node_get(property->node, "logicalTypeOptions"), "format");
-    const bool is_exact = strcmp(type, "double") == 0 &&
-                          !kp_is_any_of(format, KP_WORDS("f32", "f64")) &&
-                          !kp_holds_any_of(kp_text_at(property->node, "physicalType"),
-                                           KP_WORDS("float", "double", "real"));
-    if (property->present == NULL && type[0] != '\0') {
-        KP_TRY(is_exact ? kp_import_declare_exact(import, draft->table, property->field)
-                        : kp_import_declare(import, draft->table, property->field, type));
-    }
-    return kp_draft_add_field(import, draft, property->field);
+    column->field = property->field;
+    column->type = property->present == NULL && type[0] != '\0' ? type : NULL;
+    column->is_exact = strcmp(type, "double") == 0 &&
+                       !kp_is_any_of(format, KP_WORDS("f32", "f64")) &&
+                       !kp_holds_any_of(kp_text_at(property->node, "physicalType"),
+                                        KP_WORDS("float", "double", "real"));
+    return KP_OK;
+}
+
+static kp_status add_key_field(kp_import *import, const element *property, kp_draft *draft) {
+    kp_described_column column = {0};
+    KP_TRY(describe_column(import, property, &column));
+    KP_TRY(kp_declare_as(&import->reader, draft->table, column.field, &column));
+    return kp_draft_add_field(import, draft, column.field);
 }
 
 /* A property is required only in the rows that have its parent. */
@@ -324,7 +331,8 @@ static kp_status add_property(kp_import *import, const element *property) {
 
 /* Each level has a primary key of its own: one made of them all would assert less. */
 static kp_status add_contents(kp_import *import, const element *owner) {
-    KP_TRY(kp_import_refuse_slips(import, owner->node, KP_WORDS("properties", "quality")));
+    KP_TRY(kp_import_refuse_slips(import, owner->node,
+                                  KP_WORDS("properties", "quality", "relationships")));
     kp_draft key = owner->draft;
     key.kind = "primaryKey";
     const kp_node *properties = kp_node_get(owner->node, "properties");
@@ -347,27 +355,73 @@ static kp_status add_contents(kp_import *import, const element *owner) {
     for (size_t i = 0; i < kp_node_length(rules); i++) {
         KP_TRY(add_quality_rule(import, owner, kp_node_at(rules, i)));
     }
-    for (size_t i = 0; i < kp_node_length(kp_node_get(owner->node, "relationships")); i++) {
-        KP_TRY(kp_import_skip(import, owner->draft.table, "relationships"));
+    kp_described_column column = {0};
+    KP_TRY(owner->field != NULL ? describe_column(import, owner, &column) : KP_OK);
+    return kp_contract_add_relationships(import, &owner->draft, owner->node,
+                                         owner->field != NULL ? &column : NULL);
+}
+
+/* What has no id answers to its name. */
+static const char *id_of(const kp_node *node, const char *name) {
+    return kp_text_at(node, "id") != NULL ? kp_text_at(node, "id") : name;
+}
+
+static size_t count_properties(const kp_node *owner) {
+    const kp_node *properties = kp_node_get(owner, "properties");
+    size_t count = kp_node_length(properties);
+    for (size_t i = 0; i < kp_node_length(properties); i++) {
+        count += count_properties(kp_node_at(properties, i));
+    }
+    return count;
+}
+
+/* `parent` is the owner's column; NULL for an object. */
+static kp_status list_columns(kp_import *import, const element *owner,
+                              const kp_described_column *parent) {
+    kp_arena *arena = import->reader.arena;
+    kp_described_table *table = owner->draft.table;
+    const kp_node *properties = kp_node_get(owner->node, "properties");
+    for (size_t i = 0; i < kp_node_length(properties); i++) {
+        element property;
+        KP_TRY(enter_property(import, owner, kp_node_at(properties, i), &property));
+        kp_described_column *column = &table->columns[table->column_count++];
+        *column = (kp_described_column){0};
+        KP_TRY(kp_import_name(import, property.node, "a property", &column->name));
+        column->id = id_of(property.node, column->name);
+        if (parent != NULL) {
+            column->name = kp_arena_printf(arena, "%s.%s", parent->name, column->name);
+            column->id = kp_arena_printf(arena, "%s/properties/%s", parent->id, column->id);
+            KP_TRY_ALLOC(column->name != NULL && column->id != NULL, import->reader.error);
+        }
+        KP_TRY(describe_column(import, &property, column));
+        KP_TRY(list_columns(import, &property, column));
     }
     return KP_OK;
 }
 
-static kp_status add_object(kp_import *import, const kp_node *node) {
+static kp_status describe_object(kp_import *import, const kp_node *root, const kp_node *node,
+                                 element *object) {
+    kp_arena *arena = import->reader.arena;
     kp_described_table *table = kp_import_new_table(import, KP_TOOL_CONTRACT);
     KP_TRY_ALLOC(table, import->reader.error);
     KP_TRY(read_names(import, node, &table->name, &table->known_as[0]));
     table->known_as[1] = table->name;
+    table->other_name = table->known_as[0];
+    table->id = id_of(node, table->name);
+    table->scope = root;
+    table->package = kp_contract_identity(import->reader.file, arena);
+    table->columns = KP_NEW(arena, kp_described_column, count_properties(node));
+    KP_TRY_ALLOC(table->package != NULL && table->columns != NULL, import->reader.error);
     if (kp_node_get(node, "primaryKey") != NULL || kp_node_get(node, "unique") != NULL) {
         return KP_REFUSE(&import->reader, node,
                          "an object takes no 'primaryKey' or 'unique'; set them on its properties");
     }
-    element object = {.draft = {.check = {.rule = &kp_unique_rule, .nulls = KP_NULLS_SKIP_ANY},
-                                .table = table,
-                                .node = node},
-                      .node = node};
-    KP_TRY(kp_draft_add_tags(import, &object.draft, kp_node_get(node, "tags")));
-    return add_contents(import, &object);
+    *object = (element){.draft = {.check = {.rule = &kp_unique_rule, .nulls = KP_NULLS_SKIP_ANY},
+                                  .table = table,
+                                  .node = node},
+                        .node = node};
+    KP_TRY(kp_draft_add_tags(import, &object->draft, kp_node_get(node, "tags")));
+    return list_columns(import, object, NULL);
 }
 
 bool kp_is_contract(const kp_node *root) {
@@ -389,9 +443,14 @@ kp_status kp_import_contract(kp_import *import, const kp_node *root) {
         return KP_REFUSE(&import->reader, stray,
                          "'quality' belongs to an object or a property; move it into 'schema'");
     }
-    const kp_node *objects = kp_node_get(root, "schema");
-    for (size_t i = 0; i < kp_node_length(objects); i++) {
-        KP_TRY(add_object(import, kp_node_at(objects, i)));
+    const kp_node *schema = kp_node_get(root, "schema");
+    element *objects = KP_NEW(import->reader.arena, element, kp_node_length(schema));
+    KP_TRY_ALLOC(objects, import->reader.error);
+    for (size_t i = 0; i < kp_node_length(schema); i++) {
+        KP_TRY(describe_object(import, root, kp_node_at(schema, i), &objects[i]));
+    }
+    for (size_t i = 0; i < kp_node_length(schema); i++) {
+        KP_TRY(add_contents(import, &objects[i]));
     }
     return KP_OK;
 }

@@ -88,24 +88,11 @@ static kp_status find_own_data(const kp_reader *reader, const kp_node *resource,
     return count > 0 ? read_container(reader, resource, dialect, paths, table) : KP_OK;
 }
 
-static kp_status add_resource(kp_import *import, const kp_node *resource) {
+static kp_status describe_resource(kp_import *import, const kp_node *resource,
+                                   kp_described_table *table) {
     const kp_reader reader = import->reader;
     const kp_node *schema = kp_node_get(resource, "schema");
     const kp_node *dialect = kp_node_get(resource, "dialect");
-    KP_TRY(kp_import_refuse_slips(import, resource, KP_WORDS("schema", "primaryKey")));
-    if (resource->kind != KP_NODE_MAP || kp_node_get(resource, "primaryKey") != NULL ||
-        kp_node_get(resource, "uniqueKeys") != NULL ||
-        (schema == NULL && kp_is_table_schema(resource))) {
-        return KP_REFUSE(
-            &reader, resource,
-            "a resource must be a mapping, with its fields and keys inside its 'schema'");
-    }
-    kp_described_table *table = kp_import_new_table(import, KP_TOOL_FRICTIONLESS);
-    KP_TRY_ALLOC(table, reader.error);
-    if (schema == NULL) {
-        table->name = table->known_as[0] = kp_text_at(resource, "name");
-        return KP_OK;
-    }
     KP_TRY(kp_import_name(import, resource, "a resource", &table->name));
     table->known_as[0] = table->name;
     const char *dialect_file = NULL;
@@ -132,6 +119,37 @@ static kp_status add_resource(kp_import *import, const kp_node *resource) {
     return status;
 }
 
+/* One with no schema may be any kind of file, so it is left alone until a key refers to it. */
+static kp_status add_resource(kp_import *import, const kp_node *resources, const kp_node *resource,
+                              kp_described_table **table) {
+    const kp_node *schema = kp_node_get(resource, "schema");
+    KP_TRY(kp_import_refuse_slips(import, resource, KP_WORDS("schema", "primaryKey")));
+    if (resource->kind != KP_NODE_MAP || kp_node_get(resource, "primaryKey") != NULL ||
+        kp_node_get(resource, "uniqueKeys") != NULL ||
+        kp_node_get(resource, "foreignKeys") != NULL ||
+        (schema == NULL && kp_is_table_schema(resource))) {
+        return KP_REFUSE(
+            &import->reader, resource,
+            "a resource must be a mapping, with its fields and keys inside its 'schema'");
+    }
+    *table = kp_import_new_table(import, KP_TOOL_FRICTIONLESS);
+    KP_TRY_ALLOC(*table, import->reader.error);
+    (*table)->name = (*table)->known_as[0] = kp_text_at(resource, "name");
+    (*table)->scope = resources;
+    return schema != NULL ? describe_resource(import, resource, *table) : KP_OK;
+}
+
+static bool is_referred_to(const kp_suite *suite, size_t first_entry,
+                           const kp_described_table *table) {
+    for (size_t i = first_entry; i < suite->entries.count; i++) {
+        const kp_reference *reference = suite->entries.items[i].origin.reference;
+        if (reference != NULL && reference->name != NULL && kp_reference_names(reference, table)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool kp_is_data_package(const kp_node *root) {
     return kp_node_get(root, "resources") != NULL ||
            (kp_node_get(root, "schema") != NULL &&
@@ -141,8 +159,18 @@ bool kp_is_data_package(const kp_node *root) {
 kp_status kp_import_data_package(kp_import *import, const kp_node *root) {
     const kp_node *resources = kp_node_get(root, "resources");
     resources = resources != NULL ? resources : root;
-    for (size_t i = 0; i < kp_node_length(resources); i++) {
-        KP_TRY(add_resource(import, kp_node_at(resources, i)));
+    const size_t count = kp_node_length(resources);
+    const size_t first_entry = import->suite->entries.count;
+    kp_described_table **tables = KP_NEW(import->reader.arena, kp_described_table *, count);
+    KP_TRY_ALLOC(tables, import->reader.error);
+    for (size_t i = 0; i < count; i++) {
+        KP_TRY(add_resource(import, resources, kp_node_at(resources, i), &tables[i]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (kp_node_get(kp_node_at(resources, i), "schema") == NULL &&
+            is_referred_to(import->suite, first_entry, tables[i])) {
+            KP_TRY(describe_resource(import, kp_node_at(resources, i), tables[i]));
+        }
     }
     return KP_OK;
 }

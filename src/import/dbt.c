@@ -112,7 +112,7 @@ static kp_status add_table(kp_import *import, kp_dbt_subject subject, const kp_n
                            const kp_node *model, const kp_node *version) {
     KP_TRY(refuse_slips(import, model));
     KP_TRY(refuse_slips(import, version));
-    KP_TRY(kp_dbt_read_enabled(import, settings, &subject.is_disabled));
+    KP_TRY(kp_dbt_read_enabled(import, settings, &subject.draft.table->is_disabled));
     KP_TRY(kp_dbt_add_tags(import, settings, &subject.draft));
     /* It tells dbt how to merge rows, and asserts nothing. */
     if (kp_node_get(settings, "unique_key") != NULL) {
@@ -120,7 +120,7 @@ static kp_status add_table(kp_import *import, kp_dbt_subject subject, const kp_n
     }
     kp_node columns = {.kind = KP_NODE_LIST};
     KP_TRY(gather_columns(import, model, version, &columns));
-    KP_TRY(kp_dbt_read_types(import, settings, &columns, &subject.types));
+    KP_TRY(kp_dbt_read_types(import, settings, &columns, subject.draft.table));
     for (size_t i = 0; i < columns.count; i++) {
         KP_TRY(add_column(import, subject, &columns.items[i]));
     }
@@ -194,9 +194,19 @@ static kp_status gather_settings(kp_import *import, const node *own, const char 
     }
 }
 
-static kp_status add_node(kp_import *import, const node *own) {
-    kp_arena *arena = import->reader.arena;
+static kp_described_table *new_table(kp_import *import) {
     kp_described_table *table = kp_import_new_table(import, KP_TOOL_DBT);
+    if (table != NULL && import->project != NULL) {
+        table->scope = import->project->root;
+        table->package = kp_text_at(import->project->root, "name");
+    }
+    return table;
+}
+
+static kp_status describe_node(kp_import *import, const node *own, kp_dbt_subject *subject,
+                               kp_node *settings) {
+    kp_arena *arena = import->reader.arena;
+    kp_described_table *table = new_table(import);
     const char *stem =
         own->label != NULL ? kp_arena_printf(arena, "%s_%s", own->name, own->label) : own->name;
     char *name = stem != NULL ? kp_arena_string(arena, stem) : NULL;
@@ -204,20 +214,71 @@ static kp_status add_node(kp_import *import, const node *own) {
     for (char *dot = name; own->label != NULL && (dot = strchr(dot, '.')) != NULL;) {
         *dot = '_';
     }
+    *subject = (kp_dbt_subject){.draft.table = table, .name = stem};
     table->name = table->known_as[1] = name;
-    table->known_as[2] = own->is_latest ? own->name : NULL;
+    table->other_name = table->known_as[2] = own->is_latest ? own->name : NULL;
     kp_dbt_file file;
-    kp_node settings = {0};
-    KP_TRY(gather_settings(import, own, stem, &file, &settings));
-    KP_TRY(read_name_in_warehouse(import, &settings, "alias", &table->known_as[0]));
-    const char *schema = kp_text_at(&settings, "schema");
-    schema = schema != NULL ? schema : kp_text_at(&settings, "target_schema");
+    KP_TRY(gather_settings(import, own, stem, &file, settings));
+    KP_TRY(read_name_in_warehouse(import, settings, "alias", &table->known_as[0]));
+    const char *schema = kp_text_at(settings, "schema");
+    schema = schema != NULL ? schema : kp_text_at(settings, "target_schema");
     table->schema = kp_has_jinja(schema) ? NULL : schema;
-    if (strcmp(own->section, "seeds") == 0) {
-        KP_TRY(describe_seed(import, own->model, &settings, file.path, table));
+    return strcmp(own->section, "seeds") == 0
+               ? describe_seed(import, own->model, settings, file.path, table)
+               : KP_OK;
+}
+
+static kp_status add_node(kp_import *import, const node *own) {
+    kp_dbt_subject subject;
+    kp_node settings = {0};
+    KP_TRY(describe_node(import, own, &subject, &settings));
+    return add_table(import, subject, &settings, own->model, own->version);
+}
+
+kp_status kp_dbt_stand_in_for_model(kp_import *import, const kp_node *place, const char *package,
+                                    const char *name, const char *version,
+                                    const kp_described_table **table) {
+    const kp_node no_properties = {.kind = KP_NODE_MAP, .line = place->line};
+    node own = {"models", name, .model = &no_properties};
+    if (version[0] != '\0') {
+        own.label = kp_arena_printf(import->reader.arena, "v%s", version);
+        KP_TRY_ALLOC(own.label, import->reader.error);
     }
-    return add_table(import, (kp_dbt_subject){.draft.table = table, .name = stem}, &settings,
-                     own->model, own->version);
+    /* The project's settings are not those of another package. */
+    kp_import within = *import;
+    if (package != NULL && within.project != NULL &&
+        !kp_string_equal(package, kp_text_at(within.project->root, "name"))) {
+        within.project = NULL;
+    }
+    bool has_file = false;
+    for (const char *const *section = KP_WORDS("snapshots", "seeds", "models"); *section != NULL;
+         section++) {
+        kp_dbt_file file;
+        KP_TRY(kp_dbt_find_file(&within, *section, name, &file));
+        own.section = file.path != NULL ? *section : own.section;
+        has_file |= file.path != NULL;
+    }
+    kp_dbt_subject subject;
+    kp_node settings = {0};
+    KP_TRY(describe_node(&within, &own, &subject, &settings));
+    subject.draft.table->is_stand_in = true;
+    subject.draft.table->scope = has_file ? subject.draft.table->scope : NULL;
+    *table = subject.draft.table;
+    KP_TRY(kp_dbt_read_enabled(import, &settings, &subject.draft.table->is_disabled));
+    return kp_dbt_read_types(import, &settings, &no_properties, subject.draft.table);
+}
+
+kp_status kp_dbt_stand_in_for_source(kp_import *import, const char *source, const char *name,
+                                     const kp_described_table **table) {
+    const char *qualified = kp_arena_printf(import->reader.arena, "%s.%s", source, name);
+    kp_described_table *made =
+        qualified != NULL ? kp_import_new_stand_in(import, KP_TOOL_DBT, qualified) : NULL;
+    KP_TRY_ALLOC(made, import->reader.error);
+    made->qualified = qualified;
+    made->schema = source;
+    made->known_as[0] = name;
+    *table = made;
+    return KP_OK;
 }
 
 static kp_status add_model(kp_import *import, const char *section, const kp_node *model) {
@@ -245,7 +306,7 @@ static kp_status add_model(kp_import *import, const char *section, const kp_node
 static kp_status add_source_table(kp_import *import, const kp_node *source, const char *source_name,
                                   const kp_node *properties) {
     kp_arena *arena = import->reader.arena;
-    kp_described_table *table = kp_import_new_table(import, KP_TOOL_DBT);
+    kp_described_table *table = new_table(import);
     KP_TRY_ALLOC(table, import->reader.error);
     const char *name = NULL;
     KP_TRY(kp_import_name(import, properties, "a table", &name));

@@ -9,10 +9,8 @@
 typedef struct kp_dbt_subject {
     kp_draft draft;        /* what each of their checks starts from */
     const kp_node *column; /* or NULL */
-    kp_node types;         /* maps the table's columns to the Spark types that read them */
     const char *name;      /* in the names that dbt gives its tests */
     bool is_source;
-    bool is_disabled;
 } kp_dbt_subject;
 
 KP_MUST_CHECK kp_status kp_dbt_add_test(kp_import *import, const kp_dbt_subject *subject,
@@ -28,19 +26,90 @@ bool kp_dbt_is_argument(const char *key);
 const char *kp_dbt_test_name(const kp_dbt_subject *subject, const char *kind, const kp_node *body,
                              kp_arena *arena);
 
-/* Narrows the draft's filter by a condition in the warehouse's SQL, or else obstructs the draft. */
-KP_MUST_CHECK kp_status kp_dbt_add_condition(kp_import *import, const kp_dbt_subject *subject,
-                                             const kp_node *condition, kp_draft *draft);
-
-/* Sets `types` from the `data_type` of `columns`, and from a seed's `column_types`. */
+/* Sets the table's `columns` from the `data_type` of these, and from a seed's `column_types`. */
 KP_MUST_CHECK kp_status kp_dbt_read_types(kp_import *import, const kp_node *settings,
-                                          const kp_node *columns, kp_node *types);
-
-/* Has the column's cells compared as its type, if it has one. */
-KP_MUST_CHECK kp_status kp_dbt_declare(kp_import *import, const kp_dbt_subject *subject,
-                                       kp_text column);
+                                          const kp_node *columns, kp_described_table *table);
 
 bool kp_has_jinja(const char *text);
+
+static inline const char *kp_after_spaces(const char *at) {
+    return at + strspn(at, " \t\r\n");
+}
+
+/* ---- The warehouse's SQL ---- */
+
+#define KP_DBT_NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
+/* What becomes of a NULL among the values. */
+typedef enum kp_dbt_concat {
+    KP_CONCAT_AS_SNOWFLAKE, /* it makes concat and concat_ws NULL */
+    KP_CONCAT_AS_SPARK,     /* it makes concat NULL, and concat_ws leaves it out */
+    KP_CONCAT_AS_POSTGRES,  /* both leave it out */
+} kp_dbt_concat;
+
+/* One way to read a test's keys, and what was met in them. */
+typedef struct kp_dbt_reading {
+    kp_dbt_concat concat;
+    bool quotes_names; /* those that could be taken for expressions */
+    bool has_expression;
+    bool has_concat;
+    bool hides_nulls; /* the key may have a value though a concat in it is NULL */
+} kp_dbt_reading;
+
+/* One of them is set. */
+typedef struct kp_dbt_sql {
+    const char *text;   /* in Spark SQL */
+    const char *unsafe; /* the first thing that can't be translated */
+} kp_dbt_sql;
+
+/* Of a key, or with no `reading` of a condition. Appends to `columns` the words that may be some.
+ */
+KP_MUST_CHECK kp_status kp_dbt_translate(kp_import *import, const char *written,
+                                         kp_dbt_reading *reading, kp_strings *columns,
+                                         kp_dbt_sql *made);
+
+/* Where a test or a constraint gives its keys and conditions. Any node may be NULL. */
+typedef struct kp_dbt_keys {
+    kp_draft draft;        /* so far */
+    const kp_node *column; /* the key, unless there is `own` */
+    const kp_node *own;
+    const kp_node *quotes; /* true when `own` has only names */
+    const kp_node *condition;
+    const kp_node *where;
+    bool is_primary;
+
+    kp_reference target; /* its table; and its fields, unless there is `other` */
+    const kp_node *other;
+    const kp_node *other_condition;
+} kp_dbt_keys;
+
+enum { KP_DBT_MOST_READINGS = KP_CONCAT_AS_POSTGRES + 1 };
+
+/* Completes a draft for each way in which the warehouses may read the keys. Those that come out the
+ * same become one check. */
+KP_MUST_CHECK kp_status kp_dbt_read_keys(kp_import *import, const kp_dbt_keys *keys,
+                                         kp_draft drafts[KP_DBT_MOST_READINGS], size_t *count);
+
+/* ---- Other tables ---- */
+
+/* Sets the reference's table, or else obstructs the draft. */
+KP_MUST_CHECK kp_status kp_dbt_read_target(kp_import *import, const kp_node *to,
+                                           kp_reference *reference, kp_draft *draft);
+
+/* Likewise, with its fields, from what follows REFERENCES in SQL. */
+KP_MUST_CHECK kp_status kp_dbt_read_references_clause(kp_import *import, const kp_node *expression,
+                                                      kp_reference *reference, kp_draft *draft);
+
+/* What the project alone tells of a model, a seed or a snapshot. `package` may be NULL, and
+ * `version` "". */
+KP_MUST_CHECK kp_status kp_dbt_stand_in_for_model(kp_import *import, const kp_node *place,
+                                                  const char *package, const char *name,
+                                                  const char *version,
+                                                  const kp_described_table **table);
+
+KP_MUST_CHECK kp_status kp_dbt_stand_in_for_source(kp_import *import, const char *source,
+                                                   const char *name,
+                                                   const kp_described_table **table);
 
 /* ---- Settings: maps in which the first entry of a key is the one in force ---- */
 

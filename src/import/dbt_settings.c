@@ -99,10 +99,6 @@ static bool starts_word(const char *code, const char *at, const char *word) {
            (at == code || (!isalnum((unsigned char)at[-1]) && at[-1] != '_'));
 }
 
-static const char *after_spaces(const char *at) {
-    return at + strspn(at, " \t\r\n");
-}
-
 /* Past a quoted text or a Jinja comment that starts here, or else one byte. */
 static const char *step(const char *at, bool has_quotes) {
     const char *end = has_quotes && (*at == '\'' || *at == '"') ? strchr(at + 1, *at)
@@ -115,7 +111,7 @@ static const char *step(const char *at, bool has_quotes) {
 static const char *value_at(const char *at, bool is_conditional, kp_arena *arena) {
     const bool is_quoted = *at == '\'' || *at == '"';
     const char *end = is_quoted ? step(at, true) : at + strcspn(at, ",) \t\r\n");
-    const char follower = *after_spaces(end);
+    const char follower = *kp_after_spaces(end);
     if (is_conditional || (follower != ',' && follower != ')')) {
         return "{{ }}";
     }
@@ -138,10 +134,10 @@ static kp_status add_call(kp_import *import, const char **at, bool is_conditiona
                 (**at == '\'' || **at == '"') && starts_word(start, *at + 1, setting->key);
             if (is_key || starts_word(start, *at, setting->key)) {
                 const char *sign =
-                    after_spaces(is_key ? step(*at, true) : *at + strlen(setting->key));
+                    kp_after_spaces(is_key ? step(*at, true) : *at + strlen(setting->key));
                 if (*sign == (is_key ? ':' : '=')) {
                     setting->text =
-                        value_at(after_spaces(sign + 1), is_conditional, import->reader.arena);
+                        value_at(kp_after_spaces(sign + 1), is_conditional, import->reader.arena);
                     KP_TRY_ALLOC(setting->text, import->reader.error);
                     setting->kind = KP_NODE_SCALAR;
                 }
@@ -162,7 +158,7 @@ kp_status kp_dbt_add_code_settings(kp_import *import, const char *code, kp_node 
         if (strncmp(at, "{%", 2) == 0) {
             is_conditional |= strncmp(at + 2 + strspn(at + 2, "- \t\r\n"), "if", 2) == 0;
         }
-        if (starts_word(code, at, "config") && *after_spaces(at + strlen("config")) == '(') {
+        if (starts_word(code, at, "config") && *kp_after_spaces(at + strlen("config")) == '(') {
             at = strchr(at, '(');
             KP_TRY(add_call(import, &at, is_conditional, &own));
         } else {

@@ -1,4 +1,4 @@
-/* One of dbt's generic tests, or one constraint, as checks. */
+/* One of dbt's generic tests as checks. */
 #include "import/dbt.h"
 #include "model/decimal.h"
 
@@ -10,7 +10,7 @@ typedef struct known_test {
     const kp_rule *rule;
     kp_nulls nulls;
     const char *columns;         /* the argument that names them */
-    const char *const others[4]; /* its other arguments */
+    const char *const others[5]; /* its other arguments */
 } known_test;
 
 static const known_test known_tests[] = {
@@ -31,6 +31,12 @@ static const known_test known_tests[] = {
      KP_NULLS_SKIP_ALL,
      "column_list",
      {"quote_columns", "row_condition", "ignore_row_if"}},
+    {"relationships", &kp_exists_in_rule, KP_NULLS_SKIP_ANY, "column_name", {"to", "field"}},
+    {"dbt_utils.relationships_where",
+     &kp_exists_in_rule,
+     KP_NULLS_SKIP_ANY,
+     "column_name",
+     {"to", "field", "from_condition", "to_condition"}},
 };
 
 static const known_test *known_as(const char *name) {
@@ -56,50 +62,6 @@ static const kp_node *argument(const kp_node *body, const char *key) {
     return node != NULL ? node : kp_node_get(body, key);
 }
 
-/* dbt writes a column's name into SQL as it is, so it may be quoted, or an expression. */
-static kp_status add_field(kp_import *import, const kp_node *node, bool is_literal,
-                           kp_draft *draft) {
-    const char *name = NULL;
-    KP_TRY(kp_node_name(&import->reader, node, &name));
-    if (name == NULL) {
-        return KP_OK;
-    }
-    const size_t size = strlen(name);
-    const char *const quotes = name[0] == '[' ? "]" : name[0] == '`' ? "`" : "\"";
-    if (kp_has_jinja(name)) {
-        KP_TRY(
-            kp_draft_obstruct(import, draft, "the column '%.200s' is Jinja; write its name", name));
-    } else if (!is_literal && strchr("\"`[", name[0]) != NULL && size > 2 &&
-               strcspn(name + 1, quotes) == size - 2) {
-        name = kp_arena_text(import->reader.arena, (kp_text){name + 1, size - 2});
-        KP_TRY_ALLOC(name, import->reader.error);
-    } else if (!is_literal && strpbrk(name, "(|'\"`+*/,:") != NULL) {
-        KP_TRY(kp_draft_obstruct(import, draft,
-                                 "%.200s is an expression; list its columns in "
-                                 "dbt_utils.unique_combination_of_columns",
-                                 name));
-    }
-    return kp_draft_add_field(import, draft, name);
-}
-
-/* Those of `list`, or else the subject's column. */
-static kp_status add_fields(kp_import *import, const kp_dbt_subject *subject, const kp_node *list,
-                            const kp_node *quotes, kp_draft *draft) {
-    if (list == NULL) {
-        list = kp_node_get(subject->column, "name");
-        quotes = kp_node_get(subject->column, "quote");
-    }
-    bool is_literal = false;
-    KP_TRY(kp_node_flag(&import->reader, quotes, &is_literal));
-    for (size_t i = 0; i < kp_node_length(list); i++) {
-        KP_TRY(add_field(import, kp_node_at(list, i), is_literal, draft));
-    }
-    for (size_t i = 0; draft->check.rule == &kp_unique_rule && i < draft->check.field_count; i++) {
-        KP_TRY(kp_dbt_declare(import, subject, kp_text_of(draft->check.fields[i])));
-    }
-    return KP_OK;
-}
-
 /* An argument that we don't know means that the project has its own macro of that name. */
 static kp_status verify_arguments(kp_import *import, const known_test *test, const kp_node *map,
                                   kp_draft *draft) {
@@ -114,9 +76,10 @@ static kp_status verify_arguments(kp_import *import, const known_test *test, con
     return KP_OK;
 }
 
-static kp_status read_arguments(kp_import *import, const kp_dbt_subject *subject,
-                                const known_test *test, const kp_node *body, kp_draft *draft) {
+static kp_status read_arguments(kp_import *import, const known_test *test, const kp_node *body,
+                                kp_dbt_keys *keys) {
     static const char *const ignored_rows[] = {"all_values_are_missing", "any_value_is_missing"};
+    kp_draft *draft = &keys->draft;
     KP_TRY(verify_arguments(import, test, body, draft));
     KP_TRY(verify_arguments(import, test, kp_node_get(body, "arguments"), draft));
     const kp_node *columns = argument(body, test->columns);
@@ -125,14 +88,24 @@ static kp_status read_arguments(kp_import *import, const kp_dbt_subject *subject
                                  test->columns));
     }
     /* On a column, dbt takes a `column_name` only from `arguments`. */
-    const bool is_replaced = subject->column != NULL && columns == kp_node_get(body, "column_name");
-    KP_TRY(add_fields(import, subject, is_replaced ? NULL : columns,
-                      argument(body, "quote_columns"), draft));
+    const bool is_replaced = keys->column != NULL && columns == kp_node_get(body, "column_name");
+    keys->own = is_replaced ? NULL : columns;
+    keys->quotes = argument(body, "quote_columns");
+    keys->condition =
+        argument(body, test->rule == &kp_exists_in_rule ? "from_condition" : "row_condition");
+    keys->other = argument(body, "field");
+    keys->other_condition = argument(body, "to_condition");
     size_t ignored = 0;
     KP_TRY(kp_node_choice(&import->reader, argument(body, "ignore_row_if"), ignored_rows,
                           KP_COUNT(ignored_rows), &ignored));
     draft->check.nulls = ignored == 1 ? KP_NULLS_SKIP_ANY : test->nulls;
-    return kp_dbt_add_condition(import, subject, argument(body, "row_condition"), draft);
+    if (test->rule != &kp_exists_in_rule) {
+        return KP_OK;
+    }
+    return argument(body, "to") != NULL && keys->other != NULL
+               ? kp_dbt_read_target(import, argument(body, "to"), &keys->target, draft)
+               : kp_draft_obstruct(import, draft,
+                                   "it needs 'to' and 'field', such as ref('users') and id");
 }
 
 /* NULL when out of memory. */
@@ -144,7 +117,8 @@ static const char *without_spaces(kp_arena *arena, const char *text) {
     return kp_arena_take(arena, &out);
 }
 
-/* dbt counts the rows of a test's query: one for each repeated key, or for each NULL. */
+/* dbt counts the rows of a test's query: one for each repeated key, or else for each anomalous row.
+ */
 static kp_status read_fail_calc(kp_import *import, const kp_node *settings, kp_draft *draft) {
     const char *text = "count(*)";
     KP_TRY(kp_node_text(&import->reader, kp_node_get(settings, "fail_calc"), &text));
@@ -277,7 +251,7 @@ kp_status kp_dbt_add_test(kp_import *import, const kp_dbt_subject *subject, cons
     kp_node settings = {0};
     KP_TRY(gather_settings(import, subject, draft.kind, body, &settings));
     KP_TRY(kp_dbt_read_enabled(import, &settings, &is_disabled));
-    if (is_disabled || subject->is_disabled) {
+    if (is_disabled || draft.table->is_disabled) {
         return kp_import_skip(import, draft.table,
                               kp_arena_printf(import->reader.arena, "disabled %s", draft.kind));
     }
@@ -294,41 +268,14 @@ kp_status kp_dbt_add_test(kp_import *import, const kp_dbt_subject *subject, cons
         return kp_import_add(import, &draft);
     }
     KP_TRY(verify_macro(import, &draft));
-    KP_TRY(read_arguments(import, subject, test, body, &draft));
-    KP_TRY(kp_dbt_add_condition(import, subject, kp_node_get(&settings, "where"), &draft));
-    KP_TRY(read_fail_calc(import, &settings, &draft));
-    return add_at_thresholds(import, &settings, draft);
-}
-
-kp_status kp_dbt_add_constraint(kp_import *import, const kp_dbt_subject *subject,
-                                const kp_node *node) {
-    enum { UNIQUE, PRIMARY_KEY, NOT_NULL };
-    static const char *const types[] = {"unique",      "primary_key", "not_null",
-                                        "foreign_key", "check",       "custom"};
-    const kp_node *type_node = kp_node_get(node, "type");
-    if (type_node == NULL) {
-        return KP_REFUSE(&import->reader, node, "a constraint needs a 'type', such as primary_key");
+    kp_dbt_keys keys = {draft, subject->column, .where = kp_node_get(&settings, "where")};
+    KP_TRY(read_arguments(import, test, body, &keys));
+    KP_TRY(read_fail_calc(import, &settings, &keys.draft));
+    kp_draft drafts[KP_DBT_MOST_READINGS];
+    size_t count = 0;
+    KP_TRY(kp_dbt_read_keys(import, &keys, drafts, &count));
+    for (size_t i = 0; i < count; i++) {
+        KP_TRY(add_at_thresholds(import, &settings, drafts[i]));
     }
-    size_t type = 0;
-    KP_TRY(kp_node_choice(&import->reader, type_node, types, KP_COUNT(types), &type));
-    kp_draft draft = subject->draft;
-    draft.node = node;
-    draft.kind = kp_arena_printf(import->reader.arena, "%s%s constraint",
-                                 subject->is_disabled ? "disabled " : "", types[type]);
-    KP_TRY_ALLOC(draft.kind, import->reader.error);
-    const char *expression = kp_text_at(node, "expression");
-    const bool hides_key = kp_string_equal(types[type], "custom") &&
-                           kp_holds_any_of(expression, KP_WORDS("unique", "primary key"));
-    if (subject->is_disabled || (type > NOT_NULL && !hides_key)) {
-        return kp_import_skip(import, draft.table, draft.kind);
-    }
-    draft.check.rule = type == NOT_NULL ? &kp_not_null_rule : &kp_unique_rule;
-    draft.check.nulls =
-        kp_holds_any_of(expression, KP_WORDS("not distinct")) ? KP_NULLS_VALUE : KP_NULLS_SKIP_ANY;
-    KP_TRY(add_fields(import, subject, kp_node_get(node, "columns"), NULL, &draft));
-    if (hides_key || (draft.check.field_count == 0 && expression != NULL)) {
-        draft.obstacle = "its key is in the warehouse's SQL; give it 'type: unique' and 'columns'";
-    }
-    return type == PRIMARY_KEY ? kp_import_add_primary_key(import, draft)
-                               : kp_import_add(import, &draft);
+    return KP_OK;
 }

@@ -171,7 +171,9 @@ static kp_status refuse_empty_plan(const kp_finder *finder) {
         return KP_FAIL(finder->error, KP_ERROR_USAGE, "%s", all);
     }
     if (finder->first_missing == NULL) {
-        return KP_FAIL(finder->error, KP_ERROR_USAGE, "no check to run: no name or tag was chosen");
+        return KP_FAIL(finder->error, KP_ERROR_USAGE, "no check to run: %s",
+                       finder->has_disabled_target ? "all refer to disabled tables; enable one"
+                                                   : "no name or tag was chosen");
     }
     return KP_FAIL(finder->error, KP_ERROR_USAGE,
                    "no check to run: no data is called '%s'%s; name the folder or the database "

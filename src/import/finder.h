@@ -16,6 +16,7 @@ typedef struct kp_finder {
     kp_paths declared;        /* every name that the suite gives a table */
     const char *first_missing;
     bool misses_several;
+    bool has_disabled_target;
     size_t missing_errors; /* how many of the report's errors tell of that */
 } kp_finder;
 

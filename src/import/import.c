@@ -1,7 +1,5 @@
 #include "import/import.h"
 
-#include "model/spark_type.h"
-
 #include <stdarg.h>
 #include <strings.h>
 
@@ -64,12 +62,48 @@ static kp_status append(kp_import *import, const char *const **items, size_t *co
 /* Each addition copies the list, since copies of a draft share it. */
 enum { LONGEST_LIST = 1000 };
 
+kp_status kp_import_append(kp_import *import, kp_strings *list, const char *item) {
+    return append(import, (const char *const **)&list->items, &list->count, item);
+}
+
+kp_status kp_import_verify_key_size(kp_import *import, const kp_node *place, size_t count) {
+    return count > LONGEST_LIST ? KP_REFUSE(&import->reader, place,
+                                            "a key may have %d fields; shorten it", LONGEST_LIST)
+                                : KP_OK;
+}
+
 kp_status kp_draft_add_field(kp_import *import, kp_draft *draft, const char *field) {
-    if (draft->check.field_count == LONGEST_LIST) {
-        return KP_REFUSE(&import->reader, draft->node, "a key may have %d fields; shorten it",
-                         LONGEST_LIST);
-    }
+    KP_TRY(kp_import_verify_key_size(import, draft->node, draft->check.field_count + 1));
     return append(import, &draft->check.fields, &draft->check.field_count, field);
+}
+
+/* So that one reading of the table serves both sides, as a stream needs. */
+static kp_status declare_own_target(kp_import *import, kp_described_table *table,
+                                    const kp_reference *reference) {
+    for (size_t i = 0; i < reference->fields.count; i++) {
+        const kp_described_column *column =
+            kp_referred_column(reference, table, reference->fields.items[i]);
+        KP_TRY(column != NULL ? kp_declare_column(&import->reader, table, column->name) : KP_OK);
+    }
+    return KP_OK;
+}
+
+kp_status kp_draft_refer(kp_import *import, kp_draft *draft, const kp_reference *reference) {
+    draft->reference = KP_COPY(import->reader.arena, reference, 1, 0);
+    KP_TRY_ALLOC(draft->reference, import->reader.error);
+    if (reference->name == NULL ||
+        (reference->package == NULL && kp_reference_names(reference, draft->table))) {
+        KP_TRY(declare_own_target(import, draft->table, reference));
+    }
+    const size_t count = draft->check.field_count;
+    if (count == 0 || count == reference->fields.count) {
+        return KP_OK;
+    }
+    draft->obstacle = draft->needs_type != NULL ? NULL : draft->obstacle;
+    draft->needs_type = NULL;
+    return kp_draft_obstruct(import, draft,
+                             "it has %zu %s but refers to %zu; name as many on each side", count,
+                             count == 1 ? "column" : "columns", reference->fields.count);
 }
 
 kp_status kp_draft_add_tags(kp_import *import, kp_draft *draft, const kp_node *tags) {
@@ -107,6 +141,15 @@ kp_described_table *kp_import_new_table(kp_import *import, kp_tool tool) {
     return table;
 }
 
+kp_described_table *kp_import_new_stand_in(kp_import *import, kp_tool tool, const char *name) {
+    kp_described_table *table = kp_import_new_table(import, tool);
+    if (table != NULL) {
+        table->name = table->known_as[0] = name;
+        table->is_stand_in = true;
+    }
+    return table;
+}
+
 void kp_add_option(kp_node *map, const char *key, const char *text) {
     if (text != NULL) {
         map->items[map->count++] = (kp_node){.kind = KP_NODE_SCALAR, .key = key, .text = text};
@@ -125,28 +168,6 @@ kp_status kp_import_container(const kp_reader *reader, const kp_node *place, con
         kp_error_prefix(reader->error, "%s:%zu: ", reader->file, place->line);
     }
     return status;
-}
-
-kp_status kp_import_declare(kp_import *import, kp_described_table *table, const char *field,
-                            const char *name) {
-    for (size_t i = 0; i < table->type_count; i++) {
-        if (strcmp(table->types[i].field, field) == 0) {
-            return KP_OK;
-        }
-    }
-    kp_declared_type *types = KP_COPY(import->reader.arena, table->types, table->type_count, 1);
-    KP_TRY_ALLOC(types, import->reader.error);
-    table->types = types;
-    const kp_node entry = {.kind = KP_NODE_SCALAR, .key = field, .text = name};
-    return kp_spark_type_read(&import->reader, &entry, &types[table->type_count++]);
-}
-
-kp_status kp_import_declare_exact(kp_import *import, kp_described_table *table, const char *field) {
-    kp_strings *exact = &table->description.exact;
-    if (!kp_strings_have(*exact, field)) {
-        KP_TRY(append(import, (const char *const **)&exact->items, &exact->count, field));
-    }
-    return kp_import_declare(import, table, field, "double");
 }
 
 kp_status kp_import_skip(kp_import *import, const kp_described_table *table, const char *kind) {
@@ -221,10 +242,11 @@ static bool is_repeat(const kp_suite *suite, const kp_suite_entry *entry) {
         if (earlier->origin.table != entry->origin.table) {
             break;
         }
-        if (earlier->origin.refusal == NULL && entry->origin.refusal == NULL &&
+        if (earlier->origin.obstacle == NULL && entry->origin.obstacle == NULL &&
             strcmp(a->name, b->name) == 0 && a->rule == b->rule && a->nulls == b->nulls &&
             a->only_warns == b->only_warns && a->by_element == b->by_element &&
             a->allows_groups == b->allows_groups && kp_string_equal(a->filter, b->filter) &&
+            kp_references_agree(entry->origin.reference, earlier->origin.reference) &&
             are_same(a->fields, a->field_count, b->fields, b->field_count) &&
             are_same(a->tags, a->tag_count, b->tags, b->tag_count)) {
             return true;
@@ -246,19 +268,18 @@ kp_status kp_import_add(kp_import *import, const kp_draft *draft) {
     }
     kp_suite_entry entry = {
         .definition = {.check = draft->check, .container_name = draft->table->name},
-        .origin = {.table = draft->table, .needs_type = draft->needs_type},
+        .origin = {.table = draft->table,
+                   .kind = draft->kind,
+                   .needs_type = draft->needs_type,
+                   .reference = draft->reference},
         .file = reader->file,
         .line = draft->node->line};
     kp_check *check = &entry.definition.check;
     check->coverage = check->coverage.denominator > 0 ? check->coverage : (kp_coverage){1, 1};
-    check->nulls = check->rule == &kp_unique_rule ? check->nulls : KP_NULLS_VALUE;
+    check->nulls = check->rule->takes & KP_TAKES_NULLS ? check->nulls : KP_NULLS_VALUE;
+    check->names_only = !draft->is_computed;
     KP_TRY(name_check(import, draft, &entry.definition));
-    if (draft->obstacle != NULL) {
-        entry.origin.refusal =
-            kp_arena_printf(reader->arena, "%s:%zu: can't run '%s' on '%s': %s", reader->file,
-                            entry.line, draft->kind, draft->table->name, draft->obstacle);
-        KP_TRY_ALLOC(entry.origin.refusal, reader->error);
-    }
+    entry.origin.obstacle = draft->obstacle;
     KP_TRY_ALLOC(is_repeat(import->suite, &entry) || KP_PUSH(import->suite->entries, entry),
                  reader->error);
     return KP_OK;

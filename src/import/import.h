@@ -1,11 +1,12 @@
 /* Turns the definitions of dbt, the Open Data Contract Standard and Frictionless into checks.
  *
  * Whatever they assert ends in one of three ways: as a check; as a refusal, if it is about
- * uniqueness or NULLs, which is an error of the run that has its data; or as skipped. A malformed
- * file is an error at once. */
+ * uniqueness, NULLs or references, which is an error of the run that has its data; or as skipped.
+ * A malformed file is an error at once. */
 #ifndef KP_IMPORT_IMPORT_H
 #define KP_IMPORT_IMPORT_H
 
+#include "import/reference.h"
 #include "import/suite_state.h"
 
 typedef struct kp_unrun {
@@ -25,12 +26,14 @@ typedef struct kp_import {
 typedef struct kp_draft {
     kp_check check;
     kp_described_table *table;
-    const kp_node *node;    /* where it is declared */
-    const char *kind;       /* what its tool calls it */
-    const char *limit;      /* its threshold as written, for its name; or NULL */
-    const char *obstacle;   /* why it can't be run, and the remedy; or NULL */
-    const char *needs_type; /* as in kp_origin */
-    bool is_of_members;     /* it is about what an array or a map holds */
+    const kp_node *node;           /* where it is declared */
+    const char *kind;              /* what its tool calls it */
+    const char *limit;             /* its threshold as written, for its name; or NULL */
+    const char *obstacle;          /* why it can't be run, and the remedy; or NULL */
+    const char *needs_type;        /* as in kp_origin */
+    bool is_of_members;            /* it is about what an array or a map holds */
+    bool is_computed;              /* a field may be an expression */
+    const kp_reference *reference; /* of Exists In */
 } kp_draft;
 
 bool kp_is_dbt(const kp_node *root);
@@ -52,6 +55,9 @@ KP_MUST_CHECK kp_status kp_import_end(kp_import *import, const char *path);
 
 /* A table of the suite's, with only its tool set. NULL when out of memory. */
 kp_described_table *kp_import_new_table(kp_import *import, kp_tool tool);
+
+/* Likewise for a reference's target, of which only this name is known. */
+kp_described_table *kp_import_new_stand_in(kp_import *import, kp_tool tool, const char *name);
 
 /* Reads a container that the reader has put together from the definitions at `place`. */
 KP_MUST_CHECK kp_status kp_import_container(const kp_reader *reader, const kp_node *place,
@@ -81,13 +87,16 @@ KP_MUST_CHECK kp_status kp_draft_add_field(kp_import *import, kp_draft *draft, c
 /* Adds a list of tags, or one. */
 KP_MUST_CHECK kp_status kp_draft_add_tags(kp_import *import, kp_draft *draft, const kp_node *tags);
 
-/* Has the table's cells of `field` compared as this type, whose Spark name is `name`. */
-KP_MUST_CHECK kp_status kp_import_declare(kp_import *import, kp_described_table *table,
-                                          const char *field, const char *name);
+/* After the draft has its fields. Gives it a copy of the reference. */
+KP_MUST_CHECK kp_status kp_draft_refer(kp_import *import, kp_draft *draft,
+                                       const kp_reference *reference);
 
-/* Likewise as a number of any digits. */
-KP_MUST_CHECK kp_status kp_import_declare_exact(kp_import *import, kp_described_table *table,
-                                                const char *field);
+/* Copies the list, so that those who share it see no change. */
+KP_MUST_CHECK kp_status kp_import_append(kp_import *import, kp_strings *list, const char *item);
+
+/* Refuses a key too long for that. */
+KP_MUST_CHECK kp_status kp_import_verify_key_size(kp_import *import, const kp_node *place,
+                                                  size_t count);
 
 /* The `name` of a map, which must have one. `what` is such as "a model". */
 KP_MUST_CHECK kp_status kp_import_name(kp_import *import, const kp_node *map, const char *what,

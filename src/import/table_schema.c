@@ -5,6 +5,10 @@
 #include "import/warehouse_type.h"
 #include "model/paths.h"
 
+#define SEVERAL_SPELLINGS                                                                        \
+    "a value of the field '%.200s' may have several spellings, which keyproof can't equate; to " \
+    "compare them as written, "
+
 typedef struct schema_reader {
     kp_import *import;
     const kp_node *fields;
@@ -79,59 +83,94 @@ static kp_status mind_empty_cells(const schema_reader *schema, kp_draft *draft) 
         return KP_OK;
     }
     draft->check.nulls = KP_NULLS_VALUE;
-    if (draft->check.rule == &kp_unique_rule && schema->missing.count == 0) {
+    if (draft->check.rule != &kp_not_null_rule && schema->missing.count == 0) {
         return KP_OK;
     }
     return kp_import_warn(schema->import,
                           "'missingValues' lacks \"\", but an empty CSV cell can't be told from a "
-                          "missing one: both break 'required', and in a text key they repeat each "
+                          "missing one: both break 'required', and in a text key they equal each "
                           "other");
+}
+
+/* A list that can't be read is not the schema's. */
+static kp_status has_own_missing(const schema_reader *schema, const kp_node *field, bool *has) {
+    const kp_node *list = kp_node_get(field, "missingValues");
+    kp_strings missing = schema->missing;
+    const kp_status status =
+        list != NULL ? read_missing(&schema->import->reader, list, &missing) : KP_OK;
+    *has = status != KP_OK || !is_subset(missing, schema->missing) ||
+           !is_subset(schema->missing, missing);
+    return status == KP_ERROR_USAGE ? KP_OK : status;
+}
+
+static kp_status describe_column(const schema_reader *schema, size_t index,
+                                 kp_described_column *column) {
+    const kp_reader *reader = &schema->import->reader;
+    const kp_node *field = kp_node_at(schema->fields, index);
+    const char *name = kp_text_at(field, "name") != NULL ? kp_text_at(field, "name") : "";
+    *column = (kp_described_column){
+        name, .field = schema->has_header ? name : kp_arena_printf(reader->arena, "_c%zu", index)};
+    KP_TRY_ALLOC(column->field, reader->error);
+    bool has_own = false;
+    KP_TRY(has_own_missing(schema, field, &has_own));
+    const char *type = type_of(field);
+    if (!has_own && type != NULL) {
+        column->type = type[0] != '\0' ? type : NULL;
+        column->is_exact = strcmp(type, "double") == 0 &&
+                           !kp_is_any_of(kp_text_at(field, "floatNumber"), KP_WORDS("true"));
+        return KP_OK;
+    }
+    column->needs_type = !has_own;
+    column->obstacle =
+        has_own ? kp_arena_printf(reader->arena,
+                                  "the field '%.200s' has 'missingValues' of its own; give them to "
+                                  "the whole schema",
+                                  column->field)
+                : kp_arena_printf(reader->arena,
+                                  SEVERAL_SPELLINGS
+                                  "declare it with --type FIELD=string ('types' in a container)",
+                                  column->field);
+    KP_TRY_ALLOC(column->obstacle, reader->error);
+    return KP_OK;
+}
+
+static kp_status describe_columns(const schema_reader *schema) {
+    kp_described_table *table = schema->table;
+    const size_t count = kp_node_length(schema->fields);
+    table->columns = KP_NEW(schema->import->reader.arena, kp_described_column, count);
+    KP_TRY_ALLOC(table->columns, schema->import->reader.error);
+    for (; table->column_count < count; table->column_count++) {
+        KP_TRY(describe_column(schema, table->column_count, &table->columns[table->column_count]));
+    }
+    return KP_OK;
 }
 
 static kp_status add_field(const schema_reader *schema, size_t index, kp_draft *draft) {
     kp_import *import = schema->import;
-    const kp_node *field = kp_node_at(schema->fields, index);
-    const char *name = NULL;
-    KP_TRY(kp_import_name(import, field, "a field", &name));
-    name = schema->has_header ? name : kp_arena_printf(import->reader.arena, "_c%zu", index);
-    KP_TRY_ALLOC(name, import->reader.error);
-    KP_TRY(kp_draft_add_field(import, draft, name));
-    kp_strings missing = schema->missing;
-    if (kp_node_get(field, "missingValues") != NULL) {
-        KP_TRY(read_missing(&import->reader, kp_node_get(field, "missingValues"), &missing));
-    }
-    if (!is_subset(missing, schema->missing) || !is_subset(schema->missing, missing)) {
-        draft->obstacle = draft->needs_type = NULL;
-        return kp_draft_obstruct(import, draft,
-                                 "the field '%.200s' has 'missingValues' of its own; give them to "
-                                 "the whole schema",
-                                 name);
-    }
-    const char *type = type_of(field);
-    const bool is_text = type != NULL && type[0] == '\0';
-    if (is_text) {
-        KP_TRY(mind_empty_cells(schema, draft));
-    }
-    if (draft->check.rule != &kp_unique_rule || is_text) {
+    const kp_described_column *column = &schema->table->columns[index];
+    KP_TRY(
+        kp_import_name(import, kp_node_at(schema->fields, index), "a field", &(const char *){0}));
+    KP_TRY(kp_draft_add_field(import, draft, column->field));
+    if (column->obstacle != NULL && !column->needs_type) {
+        draft->obstacle = column->obstacle;
+        draft->needs_type = NULL;
         return KP_OK;
     }
-    if (type != NULL) {
-        const bool is_exact = strcmp(type, "double") == 0 &&
-                              !kp_is_any_of(kp_text_at(field, "floatNumber"), KP_WORDS("true"));
-        return is_exact ? kp_import_declare_exact(import, schema->table, name)
-                        : kp_import_declare(import, schema->table, name, type);
+    if (column->obstacle == NULL && column->type == NULL) {
+        return mind_empty_cells(schema, draft);
+    }
+    if (draft->check.rule == &kp_not_null_rule) {
+        return KP_OK;
+    }
+    if (column->obstacle == NULL) {
+        return kp_declare_as(&import->reader, schema->table, column->field, column);
     }
     /* Declaring one field's type says nothing of a second's. */
     const bool is_first = draft->obstacle == NULL;
-    draft->needs_type = is_first ? name : NULL;
-    draft->obstacle = NULL;
-    return kp_draft_obstruct(import, draft,
-                             "a value of the field '%.200s' may have several spellings, which "
-                             "keyproof can't equate; to compare them as written, %s",
-                             name,
-                             is_first
-                                 ? "declare it with --type FIELD=string ('types' in a container)"
-                                 : "write the key as a keyproof check");
+    draft->needs_type = is_first ? column->field : NULL;
+    draft->obstacle = is_first ? column->obstacle : NULL;
+    return kp_draft_obstruct(import, draft, SEVERAL_SPELLINGS "write the key as a keyproof check",
+                             column->field);
 }
 
 static kp_draft draft_at(const schema_reader *schema, const kp_node *node, const char *kind) {
@@ -201,6 +240,51 @@ static kp_status add_constraints(const schema_reader *schema, size_t index) {
     return KP_OK;
 }
 
+/* With no `resource`, or in version 1 an empty one, it is the table itself. */
+static kp_status read_reference(const schema_reader *schema, const kp_node *node, kp_draft *draft) {
+    kp_import *import = schema->import;
+    const kp_reader *reader = &import->reader;
+    const kp_node *fields = kp_node_get(node, "fields");
+    KP_TRY(kp_import_refuse_slips(import, node, KP_WORDS("resource", "fields")));
+    KP_TRY(kp_import_verify_key_size(import, fields, kp_node_length(fields)));
+    const char *resource = "";
+    KP_TRY(kp_node_text(reader, kp_node_get(node, "resource"), &resource));
+    kp_reference reference = {.name = resource[0] != '\0' ? resource : NULL};
+    for (size_t i = 0; i < kp_node_length(fields); i++) {
+        const char *name = "";
+        KP_TRY(kp_node_text(reader, kp_node_at(fields, i), &name));
+        KP_TRY(kp_import_append(import, &reference.fields, name));
+    }
+    if (reference.name != NULL) {
+        reference.stand_in = kp_import_new_stand_in(import, KP_TOOL_FRICTIONLESS, resource);
+        KP_TRY_ALLOC(reference.stand_in, reader->error);
+    }
+    return kp_draft_refer(import, draft, &reference);
+}
+
+static kp_status add_foreign_key(const schema_reader *schema, const kp_node *key) {
+    kp_import *import = schema->import;
+    const kp_node *reference = kp_node_get(key, "reference");
+    if (kp_node_length(kp_node_get(key, "fields")) == 0 ||
+        kp_node_get(reference, "fields") == NULL) {
+        return KP_REFUSE(&import->reader, key,
+                         "a foreign key needs 'fields', and a 'reference' with its own; add them");
+    }
+    /* Another package's tables are a recipe, and no part of the standard. */
+    if (kp_text_at(reference, "package") != NULL ||
+        (kp_text_at(reference, "datapackage") != NULL &&
+         kp_text_at(reference, "datapackage")[0] != '\0')) {
+        return kp_import_skip(import, schema->table, "foreignKeys to another package");
+    }
+    /* The standard is silent on NULLs. The framework seeks a key unless it is all NULL. */
+    kp_draft draft = draft_at(schema, key, "foreignKeys");
+    draft.check.rule = &kp_exists_in_rule;
+    draft.check.nulls = KP_NULLS_SKIP_ALL;
+    KP_TRY(add_key_fields(schema, kp_node_get(key, "fields"), &draft));
+    KP_TRY(read_reference(schema, reference, &draft));
+    return kp_import_add(import, &draft);
+}
+
 static kp_status add_keys(const schema_reader *schema, const kp_node *root) {
     kp_import *import = schema->import;
     const kp_node *primary = kp_node_get(root, "primaryKey");
@@ -215,8 +299,9 @@ static kp_status add_keys(const schema_reader *schema, const kp_node *root) {
         KP_TRY(add_key_fields(schema, draft.node, &draft));
         KP_TRY(kp_import_add(import, &draft));
     }
-    for (size_t i = 0; i < kp_node_length(kp_node_get(root, "foreignKeys")); i++) {
-        KP_TRY(kp_import_skip(import, schema->table, "foreignKeys"));
+    const kp_node *foreign = kp_node_get(root, "foreignKeys");
+    for (size_t i = 0; i < kp_node_length(foreign); i++) {
+        KP_TRY(add_foreign_key(schema, kp_node_at(foreign, i)));
     }
     return KP_OK;
 }
@@ -243,9 +328,9 @@ kp_status kp_table_schema_add(kp_import *import, const kp_node *schema, const kp
     const kp_reader *reader = &import->reader;
     schema_reader state = {import, kp_node_get(schema, "fields"), table,
                            .has_header = table->dialect == NULL || !table->dialect->csv.no_header};
-    KP_TRY(kp_import_refuse_slips(
-        import, schema,
-        KP_WORDS("fields", "primaryKey", "uniqueKeys", "uniqueNulls", "missingValues")));
+    KP_TRY(kp_import_refuse_slips(import, schema,
+                                  KP_WORDS("fields", "primaryKey", "uniqueKeys", "foreignKeys",
+                                           "uniqueNulls", "missingValues")));
     bool nulls_differ = true;
     KP_TRY(kp_node_flag(reader, kp_node_get(schema, "uniqueNulls"), &nulls_differ));
     state.nulls = nulls_differ ? KP_NULLS_SKIP_ANY : KP_NULLS_VALUE;
@@ -261,13 +346,14 @@ kp_status kp_table_schema_add(kp_import *import, const kp_node *schema, const kp
         return KP_REFUSE(reader, schema,
                          "a schema's '$ref' is not followed; give the file's path as the 'schema'");
     }
-    if (state.fields == NULL) {
+    if (schema != NULL && state.fields == NULL) {
         KP_TRY(kp_import_warn(
             import,
             kp_arena_printf(reader->arena,
                             "the schema of '%s' has no 'fields', so nothing in it is checked",
                             table->name)));
     }
+    KP_TRY(describe_columns(&state));
     for (size_t i = 0; i < kp_node_length(state.fields); i++) {
         KP_TRY(add_constraints(&state, i));
     }
@@ -310,7 +396,8 @@ kp_status kp_import_table_schema(kp_import *import, const kp_node *root) {
     const char *name = kp_arena_text(import->reader.arena, stem_of(import->reader.file));
     KP_TRY_ALLOC(table != NULL && name != NULL, import->reader.error);
     table->name = table->known_as[0] = name;
-    table->known_as[1] = kp_text_at(root, "name");
+    table->known_as[1] = table->other_name = kp_text_at(root, "name");
+    table->scope = root;
     table->is_nameless = true;
     return kp_table_schema_add(import, root, NULL, table);
 }

@@ -4,7 +4,7 @@
 
 #include "import/dialect.h"
 
-/* `dialect` is the resource's, or NULL. */
+/* `schema` and `dialect` are the resource's, and either may be NULL. */
 KP_MUST_CHECK kp_status kp_table_schema_add(kp_import *import, const kp_node *schema,
                                             const kp_node *dialect, kp_described_table *table);
 

@@ -14,8 +14,8 @@ static const char *decimal_type(kp_arena *arena, const char *digits) {
          kp_spark_type_read(&(kp_reader){NULL, arena, &ignored}, &stated, &type) == KP_OK)) {
         return stated.text;
     }
-    /* Warehouses differ on the default. This holds any 64-bit id, and never rounds. */
-    return "decimal(38,18)";
+    /* Warehouses differ on the default. */
+    return KP_WIDE_DECIMAL;
 }
 
 const char *kp_warehouse_type(kp_arena *arena, const char *written) {

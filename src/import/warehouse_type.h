@@ -6,6 +6,9 @@
 
 #define KP_WIDEST_INTEGER "decimal(38,0)"
 
+/* It holds any 64-bit id, and never rounds. */
+#define KP_WIDE_DECIMAL "decimal(38,18)"
+
 /* "" for text, and for what no Spark type reads. NULL when out of memory. */
 const char *kp_warehouse_type(kp_arena *arena, const char *written);
 

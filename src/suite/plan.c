@@ -1,5 +1,5 @@
 /* Chooses the checks of one run, and the container of each. */
-#include "import/suite_state.h"
+#include "import/planning.h"
 #include "model/choice.h"
 #include "model/location.h"
 #include "suite/other_tables.h"
@@ -159,7 +159,7 @@ static kp_status add_result(planner *plan, const kp_suite_entry *entry, const kp
         return KP_OK;
     }
     if (entry->origin.table != NULL) {
-        return kp_plan_imported(&plan->imported, &entry->origin, check);
+        return kp_plan_imported(&plan->imported, entry, check);
     }
     kp_result result = {.check = *check, .container_name = name};
     KP_TRY(choose_container(plan, entry, &result.container));
@@ -199,6 +199,11 @@ static kp_status add_results(planner *plan) {
         const kp_described_table *table = suite->entries.items[i].origin.table;
         if (table != NULL && kp_is_chosen(&checks[i], only)) {
             KP_TRY(kp_match_table(&plan->imported, table));
+        }
+    }
+    for (size_t i = 0; i < suite->entries.count; i++) {
+        if (kp_is_chosen(&checks[i], only)) {
+            KP_TRY(kp_match_reference(&plan->imported, &suite->entries.items[i]));
         }
     }
     for (size_t i = 0; i < suite->entries.count; i++) {

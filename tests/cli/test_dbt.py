@@ -130,7 +130,7 @@ def test_where_keeps_the_warehouses_meaning(run_tests, where, records):
         ({"unique": {"fail_calc": "max(n_records)"}}, "its fail_calc"),
         ({"unique": {"limit": 2, "error_if": ">2"}}, "its limit"),
         ({"unique": {"ignore_case": True}}, "no argument 'ignore_case'"),
-        ({"unique": {"arguments": {"column_name": "id || line"}}}, "is an expression"),
+        ({"unique": {"arguments": {"column_name": "id / line"}}}, "'/' in the key"),
         ({COMBINATION: {}}, "no 'combination_of_columns'"),
         ("dbt_constraints.primary_key", "doesn't know"),
         ("no_duplicates", "doesn't know"),

@@ -83,7 +83,7 @@ def test_one_check_may_allow_it(keyproof, write):
 def test_every_format_shows_what_is_skipped(keyproof, write):
     write("d/users.csv", CLEAN)
     write("c.json", json.dumps([own("users", status="Draft", name="<b>"), own("orders")]))
-    write("schema.yml", json.dumps({"models": [model("users") | {"tests": ["relationships"]}]}))
+    write("schema.yml", json.dumps({"models": [model("users") | {"tests": ["accepted_values"]}]}))
     write("s.ttl", PREFIXES + "v:S sh:minCount 1 .")
     flags = ["check", "d", "-c", "c.json", "-c", "schema.yml", "-c", "s.ttl"]
     flags.append("--skip-missing-tables")
@@ -91,7 +91,7 @@ def test_every_format_shows_what_is_skipped(keyproof, write):
     assert keyproof(*flags, "--format", "json").report["skipped"] == [
         {"name": "<b>", "container": "users", "reason": "it is a draft"},
         {"name": "unique:id", "container": "orders", "reason": "its table has no data"},
-        {"name": "relationships", "container": "users", "reason": "keyproof has no such rule"},
+        {"name": "accepted_values", "container": "users", "reason": "keyproof has no such rule"},
         {
             "name": "SHACL constraint",
             "container": None,
@@ -104,7 +104,7 @@ def test_every_format_shows_what_is_skipped(keyproof, write):
     page = keyproof(*flags, "--format", "html").stdout
     assert all(text in page for text in ["4 more skipped", "&lt;b&gt;", ": it is a draft"])
     chosen = keyproof(*flags, "--only", "users", "--format", "json").report["skipped"]
-    assert [check["name"] for check in chosen] == ["relationships"]
+    assert [check["name"] for check in chosen] == ["accepted_values"]
 
 
 def test_data_that_no_check_reads_gets_a_warning(keyproof, write):

@@ -11,11 +11,17 @@ import pytest
 
 pytestmark = pytest.mark.integration
 
-# dbt_utils is in no package registry, so this stands in for its test. Like the original, it has
-# one row for each combination that repeats, and leaves no NULL out.
+# dbt_utils is in no package registry, so these stand in for its tests. Like the original, the
+# first has one row for each combination that repeats, and leaves no NULL out.
 COMBINATION_MACRO = """
 {% test unique_combination_of_columns(model, combination_of_columns) %}
 select 1 from {{ model }} group by {{ combination_of_columns | join(",") }} having count(1) >= 2
+{% endtest %}
+"""
+RELATIONSHIPS_MACRO = """
+{% test relationships_where(model, column_name, to, field, from_condition, to_condition) %}
+select 1 from {{ model }} where {{ column_name }} is not null and {{ from_condition }} and
+{{ column_name }} not in (select coalesce({{ field }}, -1) from {{ to }} where {{ to_condition }})
 {% endtest %}
 """
 COMBINATION = "dbt_utils.unique_combination_of_columns"
@@ -32,11 +38,47 @@ CONFIGS = [
 ]
 
 
+EXPRESSIONS = [
+    "id || '-' || line",
+    "concat(id, '-', line)",
+    "concat_ws('-', id, line)",
+    'md5(lower(trim("Kind")) || id::varchar)',
+    "coalesce(cast(id as text), left(kind, 2))",
+]
+
+
+def refers(to, field="id", column="id", test="relationships", **more):
+    return test, {"column_name": column, "to": to, "field": field, **more}
+
+
+def computed_and_referring_tests():
+    return [
+        *(("unique", {"column_name": key}) for key in EXPRESSIONS),
+        ("not_null", {"column_name": EXPRESSIONS[0]}),
+        (COMBINATION, {"combination_of_columns": ["upper(kind)", "id + line"]}),
+        refers("ref('items')"),
+        refers("ref('shop', 'items', v=1)"),
+        refers("source('s', 'raw_nulls')", "id || '-' || line", "line || '-' || id"),
+        refers("ref('numbers')"),
+        refers(
+            "ref('items')",
+            test="dbt_utils.relationships_where",
+            from_condition="line = 1",
+            to_condition="id > 3",
+        ),
+    ]
+
+
 def declared_tests(table):
     plain = [("unique", {"column_name": "id"}), ("not_null", {"column_name": "id"})]
     combination = (COMBINATION, {"combination_of_columns": ["id", "line"]})
-    cases = [(kind, config) for kind in [*plain, combination] for config in CONFIGS]
+    cases = [
+        (kind, config)
+        for kind in [*plain, combination, refers("ref('codes_in_use')")]
+        for config in CONFIGS
+    ]
     cases.append((plain[0], {"fail_calc": "coalesce(sum(n_records), 0)", "error_if": ">3"}))
+    cases += [(kind, {}) for kind in computed_and_referring_tests()]
     return [
         {test: {"name": f"{table}_{number}", "arguments": arguments, "config": config}}
         for number, ((test, arguments), config) in enumerate(cases)
@@ -107,7 +149,7 @@ def properties():
     }
 
 
-def dbt_verdicts(project):
+def dbt_results(project):
     """By the test's name; dbt makes up those of the versioned model."""
     done = subprocess.run(
         [Path(sys.executable).with_name("dbt"), "build", "--profiles-dir", "."],
@@ -120,7 +162,7 @@ def dbt_verdicts(project):
     assert done.returncode == 1, done.stdout + done.stderr
     results = json.loads((project / "target/run_results.json").read_text())["results"]
     return {
-        result["unique_id"].split(".")[2]: result["status"]
+        result["unique_id"].split(".")[2]: result
         for result in results
         if result["unique_id"].startswith("test.")
     }
@@ -152,15 +194,24 @@ def test_verdicts_agree(keyproof, write, write_parquet, tmp_path):
     for name, cells in SEEDS.items():
         for folder in ["data", "shop/seeds/geo"]:
             write(f"{folder}/{name}.csv", "".join(f'"{cell}",x\n' for cell in ["id", *cells]))
+    for folder in ["data", "shop/seeds"]:
+        write(f"{folder}/codes_in_use.csv", "id\n01\n2\n3\n4\n")
     key = {"name": "id", "data_tests": ["unique", "not_null"]}
     seeds = [{"name": name, "columns": [key]} for name in SEEDS]
     write("shop/seeds/geo/seeds.yml", json.dumps({"seeds": seeds}))
     write("shop/dbt_packages/dbt_utils/dbt_project.yml", "name: dbt_utils\n")
     write("shop/dbt_packages/dbt_utils/macros/combination.sql", COMBINATION_MACRO)
+    write("shop/dbt_packages/dbt_utils/macros/relationships.sql", RELATIONSHIPS_MACRO)
     write("shop/models/schema.yml", json.dumps(properties()))
 
-    theirs = dbt_verdicts(tmp_path / "shop")
+    results = dbt_results(tmp_path / "shop")
     run = keyproof.check("data", "-c", "shop")
     assert (run.status, run.report["errors"]) == (1, [])
+    theirs = {name: result["status"] for name, result in results.items()}
     assert our_verdicts(run.checks) == theirs
+    for check in run.checks:
+        # A limit cuts dbt's count short, and comes with a threshold.
+        if check["name"] in results and check["severity"] != "warning":
+            count = check.get("duplicate_groups", check["anomalous_records"])
+            assert (check["name"], count) == (check["name"], results[check["name"]]["failures"])
     assert set(theirs.values()) == {"pass", "warn", "fail"}

@@ -71,3 +71,11 @@ def test_a_model_does_not_pass_on_a_sources_table(check):
 def test_a_model_and_a_source_in_their_own_schemas(check):
     run = check("analytics", WITH_SOURCE, default="analytics")
     assert results(run) == ["failed", "passed", "passed", "passed"]
+
+
+@pytest.mark.parametrize(("default", "result"), [("public", "error"), ("analytics", "passed")])
+def test_a_target_is_not_taken_for_the_source_that_refers_to_it(check, default, result):
+    test = "{relationships: {column_name: line, to: ref('orders'), field: line}}"
+    source = f"{{name: raw, schema: public, tables: [{{name: orders, tests: [{test}]}}]}}"
+    run = check("analytics", {"models/a.yml": f"sources: [{source}]"}, default=default)
+    assert results(run) == [result]
