@@ -26,7 +26,8 @@ typedef struct kp_discovery_summary {
     uint64_t max_fields;
     bool is_complete; /* no limit cut the search short */
     size_t key_count;
-    size_t check_count; /* suggested */
+    size_t check_count;     /* suggested */
+    const char *check_file; /* NULL unless they were written */
 } kp_discovery_summary;
 
 /* Finds every minimal unique combination of a container's fields. `search_json` is an object with
@@ -36,12 +37,22 @@ KP_API KP_MUST_CHECK kp_status kp_discovery_run(const char *container_json, cons
                                                 const kp_run_options *options,
                                                 kp_discovery **discovery, kp_error *error);
 
+/* Likewise for the table that kp_suite_set_arrow gave the suite. A check file names no data. */
+KP_API KP_MUST_CHECK kp_status kp_discovery_run_arrow(const kp_suite *suite,
+                                                      const char *search_json,
+                                                      const kp_run_options *options,
+                                                      kp_discovery **discovery, kp_error *error);
+
 /* As in results.h. The most plausible keys come first. */
 KP_API const kp_discovery_summary *kp_discovery_summarize(const kp_discovery *discovery);
 KP_API const kp_discovered_key *kp_discovery_key(const kp_discovery *discovery, size_t index);
 KP_API const char *kp_discovery_warning(const kp_discovery *discovery, size_t index);
 KP_API KP_MUST_CHECK kp_status kp_discovery_walk(const kp_discovery *discovery, kp_event_fn take,
                                                  void *context, kp_error *error);
+
+/* As the command prints it, in KP_FORMAT_TEXT or KP_FORMAT_JSON. */
+KP_API KP_MUST_CHECK kp_status kp_discovery_write(const kp_discovery *discovery, kp_format format,
+                                                  FILE *stream, kp_error *error);
 
 /* Accepts NULL. */
 KP_API void kp_discovery_free(kp_discovery *discovery);

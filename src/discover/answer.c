@@ -55,6 +55,10 @@ kp_discovery *kp_discovery_new(kp_discovery_summary summary, const kp_trials *tr
     found->summary.container = json_string_value(json_object_get(found->json, "container"));
     found->keys = KP_NEW(&found->arena, kp_discovered_key, summary.key_count);
     bool is_made = found->json != NULL && found->keys != NULL;
+    if (summary.check_file != NULL) {
+        found->summary.check_file = kp_arena_string(&found->arena, summary.check_file);
+        is_made &= found->summary.check_file != NULL;
+    }
     for (size_t index = 0; is_made && index < summary.key_count; index++) {
         is_made = add_key(found, index, trials->sample, &trials->keys.items[index]);
     }

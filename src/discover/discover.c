@@ -7,6 +7,7 @@
 #include "model/decimal.h"
 #include "model/definition.h"
 #include "source/notation.h"
+#include "suite/suite.h"
 
 enum { USUAL_FIELDS = 3, MOST_FIELDS = 1000, USUAL_SECONDS = 300, MOST_SAMPLE_MB = 2048 };
 
@@ -19,6 +20,7 @@ typedef struct discoverer {
 
     kp_engine engine;
     kp_container container;
+    const char *container_json; /* NULL for a table in memory */
     kp_work work;
     KP_VECTOR(const kp_field *) fields;
     kp_sampling sampling;
@@ -189,7 +191,7 @@ static kp_status find_keys(discoverer *job) {
     return KP_OK;
 }
 
-static kp_status write_checks(discoverer *job, const char *container_json) {
+static kp_status write_checks(discoverer *job) {
     if (job->check_file == NULL) {
         return KP_OK;
     }
@@ -200,17 +202,18 @@ static kp_status write_checks(discoverer *job, const char *container_json) {
                      job->error);
         return KP_OK;
     }
-    return kp_check_file_save(job->check_file, &job->container, container_json, job->checks,
+    return kp_check_file_save(job->check_file, &job->container, job->container_json, job->checks,
                               job->error);
 }
 
-static kp_status discover(discoverer *job, const char *container_json, const char *search_json,
-                          const kp_run_options *options) {
+static kp_status discover(discoverer *job, const char *search_json, const kp_run_options *options) {
     const kp_reader reader = {NULL, &job->arena, job->error};
     kp_node container = {0};
     kp_node search = {0};
-    KP_TRY(kp_parse_json(&reader, kp_text_of(container_json), &container));
-    KP_TRY(kp_container_read(&reader, &container, &job->container));
+    if (job->container_json != NULL) {
+        KP_TRY(kp_parse_json(&reader, kp_text_of(job->container_json), &container));
+        KP_TRY(kp_container_read(&reader, &container, &job->container));
+    }
     KP_TRY(kp_parse_json(&reader, kp_text_of(search_json), &search));
     KP_TRY(read_search(job, &reader, &search));
     KP_TRY(kp_engine_start(&job->engine, options, job->error));
@@ -224,33 +227,55 @@ static kp_status discover(discoverer *job, const char *container_json, const cha
     KP_TRY(choose_fields(job));
     KP_TRY(load_sample(job));
     KP_TRY(find_keys(job));
-    return write_checks(job, container_json);
+    return write_checks(job);
+}
+
+static kp_status run(discoverer *job, const char *search_json, const kp_run_options *options,
+                     kp_discovery **discovery) {
+    job->work = (kp_work){.engine = &job->engine, .container = &job->container};
+    kp_status status = discover(job, search_json, options);
+    if (status == KP_OK) {
+        const size_t check_count = json_array_size(job->checks);
+        const kp_discovery_summary summary = {job->container.name,
+                                              job->rows,
+                                              job->most_fields,
+                                              job->complete_size == job->most_fields,
+                                              job->trials.keys.count,
+                                              check_count,
+                                              check_count > 0 ? job->check_file : NULL};
+        *discovery =
+            kp_discovery_new(summary, &job->trials, &job->engine.report->warnings, job->checks);
+        status = *discovery != NULL ? KP_OK : KP_FAIL_MEMORY(job->error);
+    }
+    json_decref(job->checks);
+    kp_trials_free(&job->trials);
+    kp_sample_free(&job->sample);
+    free((void *)job->fields.items);
+    kp_work_free(&job->work);
+    kp_report_free(job->engine.report);
+    kp_arena_free(&job->arena);
+    return status;
 }
 
 kp_status kp_discovery_run(const char *container_json, const char *search_json,
                            const kp_run_options *options, kp_discovery **discovery,
                            kp_error *error) {
     *discovery = NULL;
-    discoverer job = {.error = error};
-    job.work = (kp_work){.engine = &job.engine, .container = &job.container};
-    kp_status status = discover(&job, container_json, search_json, options);
-    if (status == KP_OK) {
-        const kp_discovery_summary summary = {
-            job.container.name,    job.rows,
-            job.most_fields,       job.complete_size == job.most_fields,
-            job.trials.keys.count, json_array_size(job.checks)};
-        *discovery =
-            kp_discovery_new(summary, &job.trials, &job.engine.report->warnings, job.checks);
-        status = *discovery != NULL ? KP_OK : KP_FAIL_MEMORY(error);
+    discoverer job = {.error = error, .container_json = container_json};
+    return run(&job, search_json, options, discovery);
+}
+
+kp_status kp_discovery_run_arrow(const kp_suite *suite, const char *search_json,
+                                 const kp_run_options *options, kp_discovery **discovery,
+                                 kp_error *error) {
+    *discovery = NULL;
+    const kp_container *data = kp_suite_data(suite);
+    if (data == NULL || data->arrow == NULL) {
+        return KP_FAIL(error, KP_ERROR_USAGE,
+                       "the suite has no Arrow data; call kp_suite_set_arrow first");
     }
-    json_decref(job.checks);
-    kp_trials_free(&job.trials);
-    kp_sample_free(&job.sample);
-    free((void *)job.fields.items);
-    kp_work_free(&job.work);
-    kp_report_free(job.engine.report);
-    kp_arena_free(&job.arena);
-    return status;
+    discoverer job = {.error = error, .container = *data};
+    return run(&job, search_json, options, discovery);
 }
 
 kp_status kp_discover(const char *container_json, const char *search_json,

@@ -188,7 +188,7 @@ static kp_status compose(json_t *file, const char *path, const kp_container *con
                          kp_error *error) {
     const char *way = NULL;
     KP_TRY(find_way_back(path, arena, &way, error));
-    KP_TRY_ALLOC((strcmp(container->paths[0], "-") == 0 ||
+    KP_TRY_ALLOC((container_json == NULL || strcmp(container->paths[0], "-") == 0 ||
                   add_container(file, container, container_json, way, arena)) &&
                      json_object_set(file, "checks", checks) == 0,
                  error);

@@ -1,3 +1,5 @@
+#include "suite/suite.h"
+
 #include "import/suite_state.h"
 #include "suite/arrow.h"
 
@@ -33,6 +35,10 @@ kp_status kp_suite_set_data(kp_suite *suite, const char *container_json, kp_erro
     KP_TRY(kp_container_read(&reader, &root, data));
     suite->data = data;
     return KP_OK;
+}
+
+const kp_container *kp_suite_data(const kp_suite *suite) {
+    return suite->data;
 }
 
 kp_status kp_suite_add_check(kp_suite *suite, const char *check_json, kp_error *error) {
