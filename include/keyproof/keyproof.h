@@ -101,9 +101,8 @@ typedef struct kp_run_options {
     /* Runs checks of files and catalog tables on Spark: JSON with `master` or `remote`, and any
      * `settings`. NULL: the local engine. */
     const char *spark;
-    /* For kp_suite_run alone: a file of known duplicates, beyond which a Unique check fails; and
-     * one in which to record today's. Either may be NULL. When they are one file, it only shrinks.
-     */
+    /* A file of known duplicates, beyond which a Unique check fails; and one in which kp_suite_run
+     * records today's. Either may be NULL. When they are one file, it only shrinks. */
     const char *baseline;
     const char *write_baseline;
     bool skip_missing_tables; /* as if every check had `skip_missing_tables` */

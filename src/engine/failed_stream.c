@@ -1,5 +1,6 @@
 /* A run of one container's checks that gives its failed rows to the caller, in place of a report.
  */
+#include "engine/baseline/baselines.h"
 #include "engine/failures.h"
 #include "engine/run.h"
 #include "engine/work.h"
@@ -100,11 +101,14 @@ static kp_status run(const kp_suite *suite, const kp_run_options *options, const
     kp_engine engine = {0};
     KP_TRY(kp_engine_start(&engine, options, error));
     engine.options.failed_rows = ""; /* any name has the tasks mark their failed rows */
+    engine.options.write_baseline = NULL;
     kp_work work = {.engine = &engine};
-    kp_status status = kp_suite_plan(suite, &engine.options, engine.report, error);
+    kp_status status = kp_baselines_open(&engine, error);
+    status = status == KP_OK ? kp_suite_plan(suite, &engine.options, engine.report, error) : status;
     status = status == KP_OK ? find_container(engine.report, name, &work.container, error) : status;
     status = status == KP_OK ? stream_failures(&work, to, error) : status;
     kp_work_free(&work);
+    kp_baselines_free(engine.baselines);
     kp_report_free(engine.report);
     return status;
 }
