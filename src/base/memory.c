@@ -2,7 +2,9 @@
 
 #include "base/vector.h"
 
+#include <ctype.h>
 #include <limits.h>
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -51,4 +53,20 @@ size_t kp_default_memory_limit(void) {
         (void)fclose(groups);
     }
     return allowed / 4 * 3;
+}
+
+bool kp_parse_size(const char *text, size_t *bytes) {
+    char *unit = NULL;
+    const double number = strtod(text, &unit);
+    unit += *unit == ' ';
+    const char *const units = "KMGT";
+    const char *found = *unit != '\0' ? strchr(units, toupper((unsigned char)*unit)) : NULL;
+    const double size = found != NULL ? ldexp(number, 10 * (int)(found - units + 1)) : 0;
+    const bool is_size =
+        size >= 0x1p20 && size < 0x1p60 &&
+        (unit[1] == '\0' || strcasecmp(unit + 1, "B") == 0 || strcasecmp(unit + 1, "iB") == 0);
+    if (is_size) {
+        *bytes = (size_t)size;
+    }
+    return is_size;
 }

@@ -2,10 +2,14 @@
 #ifndef KP_BASE_MEMORY_H
 #define KP_BASE_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum { KP_MB = 1 << 20 };
+
+/* Reads a size such as 512MB or 1.5 GiB. False for other text, and for less than 1 MB. */
+bool kp_parse_size(const char *text, size_t *bytes);
 
 /* Three quarters of what the machine, and each cgroup that the process is in, allows. */
 size_t kp_default_memory_limit(void);

@@ -1,11 +1,10 @@
 #include "cli/values.h"
 
+#include "base/memory.h"
 #include "value/parse.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <keyproof/workflows.h>
-#include <math.h>
 
 kp_status cli_read_number(const cli_arguments *arguments, cli_flag_id id, size_t least, size_t most,
                           size_t *number, kp_error *error) {
@@ -27,23 +26,9 @@ kp_status cli_read_number(const cli_arguments *arguments, cli_flag_id id, size_t
 
 kp_status cli_read_size(const cli_arguments *arguments, cli_flag_id id, size_t *bytes,
                         kp_error *error) {
-    static const char *const spellings[] = {"", "B", "iB"};
     const char *text = arguments->values[id];
-    if (text == NULL) {
+    if (text == NULL || kp_parse_size(text, bytes)) {
         return KP_OK;
-    }
-    char *unit = NULL;
-    const double number = strtod(text, &unit);
-    unit += *unit == ' ';
-    const char *const units = "KMGT";
-    const char *found = *unit != '\0' ? strchr(units, toupper((unsigned char)*unit)) : NULL;
-    const double size = found != NULL ? ldexp(number, 10 * (int)(found - units + 1)) : 0;
-    for (size_t index = 0; size >= 0x1p20 && size < 0x1p60 && index < KP_COUNT(spellings);
-         index++) {
-        if (strcasecmp(unit + 1, spellings[index]) == 0) {
-            *bytes = (size_t)size;
-            return KP_OK;
-        }
     }
     return KP_FAIL(error, KP_ERROR_USAGE,
                    "%s takes a size of 1MB or more, such as 512MB or 1.5GB, not '%s'",
