@@ -10,7 +10,8 @@ extern "C" {
 
 struct ArrowArrayStream; /* defined by whichever library gave you the stream */
 
-/* Like kp_suite_set_data, for a stream of record batches, which reports call `name`.
+/* Like kp_suite_set_data, for a stream of record batches, which reports call `name`. With
+ * NULL they call it "data", and a baseline takes it as it does a file, whose name does not count.
  * `options_json` is NULL, or an object with a container's `types` and `null_values`.
  *
  * This call reads the stream to its end, on the caller's thread, and releases it even when it

@@ -70,6 +70,7 @@ typedef struct kp_container {
     size_t described_count; /* the last of those, from another tool's definition; for text alone */
     const struct kp_description *description; /* or NULL */
     const char *index; /* the folder that keeps what was learnt of its files; or NULL */
+    bool is_nameless;  /* a table in memory, whose `name` is only for show */
     bool is_history;   /* so the files of the batch are no part of it */
 } kp_container;
 

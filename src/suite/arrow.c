@@ -69,10 +69,14 @@ static kp_status read_options(const kp_reader *reader, const char *json, kp_cont
     return kp_container_read(reader, &options, container);
 }
 
+static const char *shown(const char *name) {
+    return name != NULL ? name : "data";
+}
+
 static kp_status take_stream(kp_suite *suite, const char *name, kp_arrow_stream *stream,
                              const char *options_json, const kp_container **taken,
                              kp_error *error) {
-    if (name[0] == '\0') {
+    if (name != NULL && name[0] == '\0') {
         return KP_FAIL(error, KP_ERROR_USAGE, "the name of the data is empty; give it one");
     }
     kp_container *container = KP_NEW(&suite->arena, kp_container, 1);
@@ -80,11 +84,12 @@ static kp_status take_stream(kp_suite *suite, const char *name, kp_arrow_stream 
     KP_TRY_ALLOC(container && data, error);
     KP_TRY(read_options(&(kp_reader){NULL, &suite->arena, error}, options_json, container));
     container->format = &kp_arrow_format;
-    container->name = container->table = kp_arena_string(&suite->arena, name);
+    container->is_nameless = name == NULL;
+    container->name = container->table = kp_arena_string(&suite->arena, shown(name));
     KP_TRY_ALLOC(container->name, error);
     container->paths = &container->name;
     container->arrow = data;
-    const kp_status status = drain(stream, name, data, error);
+    const kp_status status = drain(stream, container->name, data, error);
     if (status != KP_OK) {
         kp_arrow_data_release(data);
         return status;
@@ -99,7 +104,7 @@ static kp_status take_once(kp_suite *suite, const char *name, kp_arrow_stream *s
                            const char *options_json, const kp_container **taken, kp_error *error) {
     if (stream->release == NULL) {
         return KP_FAIL(error, KP_ERROR_USAGE,
-                       "the Arrow stream of %s has been read already; make a new one", name);
+                       "the Arrow stream of %s has been read already; make a new one", shown(name));
     }
     const kp_status status = take_stream(suite, name, stream, options_json, taken, error);
     stream->release(stream);

@@ -72,9 +72,10 @@ json_t *kp_definition_of(const kp_task *task) {
     kp_buffer out = {0};
     kp_buffer_add(&out, "{");
     /* Data that is no table is named after its file, which may be another tomorrow. */
-    const char *container = result->is_on_data && result->container->table == NULL
-                                ? result->container_name
-                                : result->container->name;
+    const char *container =
+        result->is_on_data && (result->container->table == NULL || result->container->is_nameless)
+            ? result->container_name
+            : result->container->name;
     if (container != NULL) {
         kp_json_put_member(&out, "container", container);
     }
