@@ -250,7 +250,11 @@ static void a_discovery_gives_its_keys(void **state) {
     assert_null(kp_discovery_warning(found, 0));
     assert_int_equal(kp_discovery_walk(found, note_event, trail, &self->error), KP_OK);
     assert_non_null(strstr(trail, "max_fields#3 complete?true keys[ { fields[ $id ; "));
+    assert_int_equal(kp_discovery_write(found, KP_FORMAT_HTML, stdout, &self->error),
+                     KP_ERROR_USAGE);
     kp_discovery_free(found);
+    assert_int_equal(kp_discovery_run_arrow(self->suite, "{}", NULL, &found, &self->error),
+                     KP_ERROR_USAGE);
 }
 
 static void each_run_reads_the_data_afresh(void **state) {
