@@ -1,7 +1,7 @@
 # The Python package's library, and the package itself in python/ of the build folder, for tests.
 
 set(package_folder ${PROJECT_BINARY_DIR}/python/keyproof)
-add_library(python_engine MODULE python/cancel.c)
+add_library(python_engine MODULE python/native.c)
 target_link_libraries(python_engine PRIVATE ${library_parts})
 set_target_properties(python_engine PROPERTIES
   OUTPUT_NAME engine LIBRARY_OUTPUT_DIRECTORY ${package_folder}/native)

@@ -102,6 +102,12 @@ def keyproof(tmp_path):
 
 
 @pytest.fixture
+def in_own_folder(keyproof, monkeypatch):
+    """This process works in the command's folder too."""
+    monkeypatch.chdir(keyproof.folder)
+
+
+@pytest.fixture
 def isolated(monkeypatch, tmp_path):
     """The command finds none of this machine's keys, proxies or certificates."""
     for name in list(os.environ):

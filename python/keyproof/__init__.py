@@ -5,19 +5,39 @@
 """
 
 from ._check import check
+from ._discover import Discovery, Key, discover
+from ._duplicates import Duplicates, duplicates
 from ._errors import ChecksFailed, Error
 from ._library import VERSION as __version__
 from ._report import Report
-from ._results import CheckResult, Group, Row, Skipped
+from ._results import (
+    Against,
+    Baseline,
+    CheckResult,
+    Group,
+    Reference,
+    Row,
+    Skipped,
+    WrittenBaseline,
+)
 
 __all__ = [
+    "Against",
+    "Baseline",
     "CheckResult",
     "ChecksFailed",
+    "Discovery",
+    "Duplicates",
     "Error",
     "Group",
+    "Key",
+    "Reference",
     "Report",
     "Row",
     "Skipped",
+    "WrittenBaseline",
     "__version__",
     "check",
+    "discover",
+    "duplicates",
 ]

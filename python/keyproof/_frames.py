@@ -8,11 +8,14 @@ from ._errors import Error
 from ._objects import converts_exactly
 
 
-def _is_from(package: str, data: object) -> bool:
+def _is_from(package: str, data: object, name: str = "DataFrame") -> bool:
     return any(
-        kind.__name__ == "DataFrame" and kind.__module__.startswith(package)
-        for kind in type(data).__mro__
+        kind.__name__ == name and kind.__module__.startswith(package) for kind in type(data).__mro__
     )
+
+
+def is_spark_session(session: object) -> bool:
+    return _is_from("pyspark.sql", session, "SparkSession")
 
 
 def spark_frame(data: Any) -> Any | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Callable
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
@@ -41,12 +42,34 @@ class RunOptions(ctypes.Structure):
     )
 
 
+class WorkflowOptions(ctypes.Structure):
+    _fields_ = (
+        ("size", c_size_t),
+        ("state", c_char_p),
+        ("now", ctypes.c_int64),
+        ("run", POINTER(RunOptions)),
+        ("listeners", c_void_p * 4),
+    )
+
+
 class Cell(ctypes.Structure):
     _fields_ = (("name", c_char_p), ("text", c_void_p), ("size", c_size_t))
 
 
 class Skipped(ctypes.Structure):
     _fields_ = (("container", c_char_p), ("name", c_char_p), ("reason", c_char_p))
+
+
+class WrittenBaseline(ctypes.Structure):
+    _fields_ = (
+        ("path", c_char_p),
+        ("checks", c_size_t),
+        ("groups", c_uint64),
+        ("kept_checks", c_size_t),
+    )
+
+
+EventTaker = ctypes.CFUNCTYPE(c_bool, c_void_p, c_int, POINTER(Cell))
 
 
 class ArrowStream(ctypes.Structure):
@@ -65,7 +88,9 @@ class ArrowStream(ctypes.Structure):
             self.release(ctypes.addressof(self))
 
 
-_native = ctypes.CDLL(str(Path(__file__).parent / "native" / "libengine.so"))
+_PATH = str(Path(__file__).parent / "native" / "libengine.so")
+_native = ctypes.CDLL(_PATH)
+_locked = ctypes.PyDLL(_PATH)  # keeps the GIL, which each call back would else have to wait for
 
 
 def _declare(library: ctypes.CDLL, name: str, result: Any, *arguments: Any) -> Any:
@@ -78,8 +103,8 @@ def _declare(library: ctypes.CDLL, name: str, result: Any, *arguments: Any) -> A
 class _Fallible:
     """A function whose last argument is a kp_error, which becomes an exception."""
 
-    def __init__(self, name: str, *arguments: Any) -> None:
-        self._function = _declare(_native, name, c_int, *arguments, POINTER(_Error))
+    def __init__(self, name: str, *arguments: Any, library: ctypes.CDLL = _native) -> None:
+        self._function = _declare(library, name, c_int, *arguments, POINTER(_Error))
 
     def __call__(self, *arguments: Any) -> None:
         error = _Error()
@@ -94,6 +119,7 @@ GOES_ON = ctypes.cast(_native.kp_python_goes_on, c_void_p)
 suite_new = _Fallible("kp_suite_new", POINTER(c_void_p))
 suite_set_data = _Fallible("kp_suite_set_data", c_void_p, c_char_p)
 suite_set_arrow = _Fallible("kp_suite_set_arrow", c_void_p, c_char_p, c_void_p, c_char_p)
+suite_add_arrow = _Fallible("kp_suite_add_arrow", c_void_p, c_char_p, c_void_p, c_char_p)
 suite_add_check = _Fallible("kp_suite_add_check", c_void_p, c_char_p)
 suite_add_file = _Fallible("kp_suite_add_file", c_void_p, c_char_p)
 suite_run = _Fallible("kp_suite_run", c_void_p, POINTER(RunOptions), POINTER(c_void_p))
@@ -102,7 +128,20 @@ suite_failed_rows = _Fallible(
 )
 suite_free = _declare(_native, "kp_suite_free", None, c_void_p)
 report_free = _declare(_native, "kp_report_free", None, c_void_p)
-_report_write = _Fallible("kp_report_write", c_void_p, c_int, c_uint, c_void_p)
+report_write = _Fallible("kp_report_write", c_void_p, c_int, c_uint, c_void_p)
+workflows_check = _Fallible(
+    "kp_workflows_check", POINTER(WorkflowOptions), c_char_p, POINTER(c_void_p)
+)
+discovery_run = _Fallible(
+    "kp_discovery_run", c_char_p, c_char_p, POINTER(RunOptions), POINTER(c_void_p)
+)
+discovery_run_arrow = _Fallible(
+    "kp_discovery_run_arrow", c_void_p, c_char_p, POINTER(RunOptions), POINTER(c_void_p)
+)
+discovery_write = _Fallible("kp_discovery_write", c_void_p, c_int, c_void_p)
+discovery_free = _declare(_native, "kp_discovery_free", None, c_void_p)
+split_key = _Fallible("kp_python_split_key", c_char_p, c_void_p, library=_locked)
+parse_size = _declare(_native, "kp_python_parse_size", c_bool, c_char_p, POINTER(c_size_t))
 
 
 def _accessor(name: str, result: Any, *arguments: Any) -> Any:
@@ -115,34 +154,9 @@ report_result = _accessor("kp_report_result", c_void_p, c_size_t)
 report_error = _accessor("kp_report_error", c_char_p, c_size_t)
 report_warning = _accessor("kp_report_warning", c_char_p, c_size_t)
 report_skipped = _accessor("kp_report_skipped", POINTER(Skipped), c_size_t)
-result_name = _accessor("kp_result_name", c_char_p)
-result_rule = _accessor("kp_result_rule", c_char_p)
-result_container = _accessor("kp_result_container", c_char_p)
-result_field = _accessor("kp_result_field", c_char_p, c_size_t)
-result_filter = _accessor("kp_result_filter", c_char_p)
-result_comparison = _accessor("kp_result_comparison", c_char_p)
-result_only_warns = _accessor("kp_result_only_warns", c_bool)
-result_coverage = _accessor("kp_result_coverage", c_bool, POINTER(c_uint64), POINTER(c_uint64))
-result_verdict = _accessor("kp_result_verdict", c_int)
-result_message = _accessor("kp_result_message", c_char_p)
-result_figure = _accessor("kp_result_figure", c_bool, c_int, POINTER(c_uint64))
-result_is_exact = _accessor("kp_result_is_exact", c_bool)
-result_column = _accessor("kp_result_column", c_char_p, c_size_t)
-result_group = _accessor("kp_result_group", c_void_p, c_size_t)
-result_row = _accessor("kp_result_row", c_void_p, c_size_t)
-group_size = _accessor("kp_group_size", c_uint64)
-group_row = _accessor("kp_group_row", c_void_p, c_size_t)
-group_key = _accessor("kp_group_key", c_bool, c_void_p, c_size_t, POINTER(Cell))
-group_differing = _accessor("kp_group_differing", c_bool, c_size_t, POINTER(c_size_t))
-group_uncompared = _accessor("kp_group_uncompared", c_char_p, c_size_t)
-row_path = _accessor("kp_row_path", c_char_p)
-row_number = _accessor("kp_row_number", c_uint64)
-row_line = _accessor("kp_row_line", c_uint64)
-row_focus_node = _accessor("kp_row_focus_node", c_char_p)
-row_message = _accessor("kp_row_message", c_char_p)
-row_cell = _accessor("kp_row_cell", c_bool, c_void_p, c_size_t, POINTER(Cell))
-row_key = _accessor("kp_row_key", c_bool, c_void_p, c_size_t, POINTER(Cell))
-row_locator = _accessor("kp_row_locator", c_bool, c_size_t, POINTER(Cell))
+report_written_baseline = _accessor("kp_report_written_baseline", POINTER(WrittenBaseline))
+result_walk = _Fallible("kp_result_walk", c_void_p, c_uint, EventTaker, c_void_p, library=_locked)
+discovery_walk = _Fallible("kp_discovery_walk", c_void_p, EventTaker, c_void_p, library=_locked)
 
 _libc = ctypes.CDLL(None)
 _open_memstream = _declare(_libc, "open_memstream", c_void_p, POINTER(c_void_p), POINTER(c_size_t))
@@ -157,14 +171,15 @@ capsule_pointer = _declare(
 )
 
 
-def report_text(report: c_void_p, form: str) -> str:
+def written_by(write: Callable[[int], None]) -> str:
+    """The text that `write` puts in a FILE."""
     data, size = c_void_p(), c_size_t()
     stream = _open_memstream(data, size)
     if not stream:
         raise MemoryError
     try:
         try:
-            _report_write(report, FORMATS.index(form), 0, stream)
+            write(stream)
         finally:
             _fclose(stream)
         return ctypes.string_at(data, size.value).decode(errors="replace")

@@ -18,6 +18,8 @@ class Row:
     values: dict[str, str | None] | None = None
     key: list[str | None] | None = None
     message: str | None = None
+    against: bool = False
+    """It is a row of history."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,36 @@ class Group:
     differing_fields: list[str]
     rows: list[Row]
     uncompared_fields: list[str] = field(default_factory=list)
+    known_count: int | None = None
+    """Its rows in the baseline."""
+    against_count: int | None = None
+    """Those of `count` that are history's."""
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """How a check's duplicates compare with those of its baseline."""
+
+    new_groups: int | None
+    known_groups: int | None
+    fixed_groups: int | None
+    new_records: int | None
+
+
+@dataclass(frozen=True)
+class Against:
+    """How many of a batch's rows have a key that is in history."""
+
+    clashing_records: int | None
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Where an Exists In check sought its keys."""
+
+    container: str
+    fields: list[str]
+    filter: str | None
 
 
 @dataclass(frozen=True)
@@ -36,7 +68,7 @@ class CheckResult:
     """What one check found. After an error, every count is None."""
 
     name: str
-    rule: Literal["unique", "notNull", "distinctCount"]
+    rule: Literal["unique", "notNull", "distinctCount", "existsIn"]
     container: str
     fields: list[str]
     filter: str | None
@@ -54,6 +86,12 @@ class CheckResult:
     groups: list[Group] = field(default_factory=list, repr=False)
     failing_rows: list[Row] = field(default_factory=list, repr=False)
     record_anomalies: list[Row] = field(default_factory=list, repr=False)
+    baseline: Baseline | None = None
+    period: list[str] | None = None
+    history: list[str] | None = None
+    against: Against | None = None
+    references: Reference | None = None
+    missing_keys: int | None = None
 
 
 @dataclass(frozen=True)
@@ -63,3 +101,13 @@ class Skipped:
     name: str
     container: str | None
     reason: str
+
+
+@dataclass(frozen=True)
+class WrittenBaseline:
+    """The `checks` and `groups` that a run recorded, and the other checks that the file keeps."""
+
+    file: str
+    checks: int
+    groups: int
+    kept_checks: int

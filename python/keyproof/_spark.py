@@ -1,4 +1,4 @@
-"""Lets the C library check a Spark DataFrame where it is, on the DataFrame's own session."""
+"""Lets the C library check data on the caller's Spark session, classic or Connect."""
 
 from __future__ import annotations
 
@@ -45,18 +45,33 @@ class _GuestDriver(Driver):
 
 
 @contextmanager
-def serve(dataframe: Any) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    """Gives a container and the run's `spark` options, for a classic or a Connect DataFrame.
+def view_of(dataframe: Any, session: Any) -> Iterator[str]:
+    """A name for the frame, as a table of that session."""
+    own = dataframe.sparkSession
+    view = f"dataframe_{uuid.uuid4().hex[:8]}"
+    # Dropping a view of the frame itself would drop the frame's cache.
+    rows = dataframe.where("true")
+    if own is session:
+        rows.createTempView(view)
+    else:  # as in foreachBatch, whose frame has a session of its own
+        database = own.conf.get("spark.sql.globalTempDatabase", "global_temp")
+        rows.createGlobalTempView(view)
+        view = f"{database}.{view}"
+    try:
+        yield view
+    finally:
+        own.sql(f"DROP VIEW IF EXISTS {view}")
+
+
+@contextmanager
+def serve(session: Any, has_frames: bool) -> Iterator[dict[str, Any]]:
+    """Gives the run's `spark` options.
 
     The caller must release the GIL while the library runs. Afterwards no job of the check is
     running, and the session has the settings and views that it had.
     """
-    session = dataframe.sparkSession
-    view = f"dataframe_{uuid.uuid4().hex[:8]}"
-    # Dropping a view of the frame itself would drop the frame's cache.
-    dataframe.where("true").createTempView(view)
     ours, theirs = socket.socketpair()
-    driver = _GuestDriver(ours, session)
+    driver = (_GuestDriver if has_frames else Driver)(ours, session)
 
     def answer() -> None:
         with ours:
@@ -65,9 +80,8 @@ def serve(dataframe: Any) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
     server = threading.Thread(target=answer, name="keyproof-spark", daemon=True)
     server.start()
     try:
-        yield {"table": view}, {"channel": theirs.fileno()}
+        yield {"channel": theirs.fileno()}
     finally:
         theirs.close()
         server.join()
         driver.release()
-        session.sql(f"DROP VIEW IF EXISTS {view}")

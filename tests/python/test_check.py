@@ -1,6 +1,5 @@
 """`keyproof.check`: its keywords, its report, and how it shares the process."""
 
-import dataclasses
 import html
 import json
 import os
@@ -14,21 +13,11 @@ import sys
 import pyarrow as pa
 import pytest
 from conftest import ROOT
+from frames import assert_has_attributes
 from keyproof import ChecksFailed, Error, check
 
 ORDERS = ROOT / "examples/orders.csv"
 TABLE = pa.table({"id": [1, 2, 2], "a,b": ["x", "y", "z"], "note": ["<script>", None, "&"]})
-
-
-def assert_has_attributes(holder, expected):
-    if isinstance(expected, dict) and dataclasses.is_dataclass(holder):
-        for key, value in expected.items():
-            assert_has_attributes(getattr(holder, key), value)
-    elif isinstance(expected, list):
-        for item, value in zip(holder, expected, strict=True):
-            assert_has_attributes(item, value)
-    else:
-        assert holder == expected
 
 
 def test_keywords_give_the_report_that_flags_give(keyproof):
@@ -45,6 +34,7 @@ def test_keywords_give_the_report_that_flags_give(keyproof):
         normalize="trim,casefold",
         read={"null_values": ["KET-170"]},
         examples=1,
+        memory_limit="1.5GB",
     )
     flags = (
         *("--unique", "order_id, line_number", "--not-null", "sku", "--primary-key", "sku"),
@@ -67,11 +57,18 @@ def test_passing_report_is_true_and_raises_nothing():
     assert len(report.failed_rows()) == 0
 
 
+def test_backticks_keep_a_name_whole():
+    report = check(TABLE, unique="id, `a,b`", distinct_count=["`a,b` = 3", "a,b = 3"])
+    assert [one.fields for one in report.checks] == [["id", "a,b"], ["a,b"], ["a,b"]]
+    assert report.passed
+
+
 def test_failure_is_raised_with_its_report_and_survives_pickling():
     with pytest.raises(ChecksFailed, match=r"66.667% of 3 records \(2\)") as raised:
         check(TABLE, unique="id").raise_for_failures()
     copy = pickle.loads(pickle.dumps(raised.value))
     assert copy.report.checks == raised.value.report.checks
+    assert copy.report.render("junit") == raised.value.report.render("junit")
     with pytest.raises(Error, match="on the original"):
         copy.report.failed_rows()
 
@@ -100,6 +97,9 @@ def test_check_that_cannot_be_made_does_not_pass(data, words):
         ({"unique": "id", "coverage": 2}, "coverage"),
         ({"unique": "id", "only": "other"}, "other"),
         ({"unique": "id", "threads": -1}, "threads must be a whole number"),
+        ({"unique": "id", "memory_limit": "lots"}, "such as '512MB'"),
+        ({"unique": "id", "spark": "local"}, "takes a SparkSession"),
+        ({"unique": "id,,note"}, "unique='id,,note': a name is empty"),
         ({"unique": "id", "read": {"delimiter": ";"}}, "delimiter"),
         ({"unique": "id", "name": "a\0b"}, "zero byte"),
     ],
@@ -168,16 +168,26 @@ table = pa.concat_tables([pa.table({"id": range(100_000)})] * 10_000)
 tasks = len(os.listdir("/proc/self/task"))
 threading.Thread(target=interrupt).start()
 try:
-    keyproof.check(table, not_null="id", filter="md5(md5(md5(string(id)))) > ''", threads=2)
+    keyproof.CALL
 except KeyboardInterrupt:
     print([thread.name for thread in threading.enumerate() if thread.name == "keyproof"])
     print(keyproof.check(table.slice(0, 5), unique="id").passed)
 """
 
 
-def test_ctrl_c_ends_the_run_while_other_threads_go_on():
+@pytest.mark.parametrize(
+    "call",
+    [
+        """check(table, not_null="id", filter="md5(md5(md5(string(id)))) > ''", threads=2)""",
+        """duplicates(table, "id", filter="md5(md5(md5(string(id)))) = ''", threads=2)""",
+        "discover(table, threads=2)",
+    ],
+    ids=["check", "duplicates", "discover"],
+)
+def test_ctrl_c_ends_the_run_while_other_threads_go_on(call):
+    program = INTERRUPTED.replace("CALL", call)
     done = subprocess.run(
-        [sys.executable, "-c", INTERRUPTED], capture_output=True, text=True, timeout=300
+        [sys.executable, "-c", program], capture_output=True, text=True, timeout=300
     )
     assert (done.stdout, done.stderr) == ("[]\nTrue\n", "")
 
