@@ -117,6 +117,11 @@ static kp_status read_fields(const kp_reader *reader, const kp_node *map, kp_che
     return kp_names_read(reader, list, &check->fields);
 }
 
+const kp_node *kp_key_or_property(const kp_node *check, const char *key) {
+    const kp_node *own = kp_node_get(check, key);
+    return own != NULL ? own : kp_node_get(kp_node_get(check, "properties"), key);
+}
+
 static kp_status read_period(const kp_reader *reader, const kp_node *list, kp_check *check) {
     if (list == NULL) {
         return KP_OK;
@@ -267,7 +272,7 @@ kp_status kp_check_read(const kp_reader *reader, const kp_node *node, kp_definit
     KP_TRY(read_normalize(reader, kp_node_get(node, "normalize"), check));
     KP_TRY(read_properties(reader, node, check));
     KP_TRY(kp_optional_text_read(reader, kp_node_get(node, "filter"), &check->filter));
-    KP_TRY(read_period(reader, kp_node_get(node, "period"), check));
+    KP_TRY(read_period(reader, kp_key_or_property(node, "period"), check));
     KP_TRY(kp_other_tables_read(reader, node, check));
     if (check->by_element && (check->period != NULL || check->other_count > 0)) {
         return KP_REFUSE(reader, node,

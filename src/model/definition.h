@@ -20,6 +20,9 @@ KP_MUST_CHECK kp_status kp_check_read(const kp_reader *reader, const kp_node *no
 KP_MUST_CHECK kp_status kp_other_tables_read(const kp_reader *reader, const kp_node *map,
                                              kp_check *check);
 
+/* A key that may also be among the check's `properties`, where Qualytics' client exports it. */
+const kp_node *kp_key_or_property(const kp_node *check, const char *key);
+
 /* One for each item of the list. */
 KP_MUST_CHECK kp_status kp_names_read(const kp_reader *reader, const kp_node *list,
                                       const char *const **names);

@@ -2,17 +2,28 @@
 #include "model/address.h"
 #include "model/definition.h"
 
-/* A name, a map of a name as the REST API gives one, or a container that is written in place. */
+/* A name, a map of a name as the REST API gives one, or a container that is written in place, which
+ * may have a `name` for reports to call it by. */
 static kp_status read_table(const kp_reader *reader, const kp_node *node, kp_check_input *input) {
-    if (node->kind != KP_NODE_MAP || kp_node_get(node, "name") != NULL) {
-        return kp_node_name(reader, node, &input->name);
+    const kp_node *name = kp_node_get(node, "name");
+    const bool has_place = kp_node_get(node, "path") != NULL || kp_node_get(node, "url") != NULL;
+    if (node->kind != KP_NODE_MAP || name != NULL) {
+        KP_TRY(kp_node_name(reader, node, &input->name));
+    }
+    if (input->name != NULL && !has_place) {
+        return KP_OK;
     }
     kp_container *container = KP_NEW(reader->arena, kp_container, 1);
-    KP_TRY_ALLOC(container, reader->error);
-    kp_node nameless = *node;
-    nameless.key = NULL;
+    kp_node *entries = KP_COPY(reader->arena, node->items, node->count, 0);
+    KP_TRY_ALLOC(container && entries, reader->error);
+    kp_node keys = *node;
+    keys.key = input->name;
+    keys.items = entries;
+    if (name != NULL) {
+        entries[name - node->items] = entries[--keys.count];
+    }
     input->container = container;
-    return kp_container_read(reader, &nameless, container);
+    return kp_container_read(reader, &keys, container);
 }
 
 static kp_status read_history(const kp_reader *reader, const kp_node *list, kp_check *check) {
@@ -25,7 +36,7 @@ static kp_status read_history(const kp_reader *reader, const kp_node *list, kp_c
         *input = (kp_check_input){.fields = check->fields, .filter = check->filter};
         KP_TRY(read_table(reader, kp_node_at(list, index), input));
         const kp_container *container = input->container;
-        input->label = container == NULL ? input->name
+        input->label = input->name != NULL ? input->name
                        : container->table != NULL || container->path_count > 1
                            ? container->name
                            : kp_address_shown(container->paths[0], reader->arena);
@@ -83,7 +94,7 @@ static kp_status read_target(const kp_reader *reader, const kp_node *map, kp_che
 }
 
 kp_status kp_other_tables_read(const kp_reader *reader, const kp_node *map, kp_check *check) {
-    const kp_node *against = kp_node_get(map, "against");
+    const kp_node *against = kp_key_or_property(map, "against");
     const kp_node *references = kp_node_get(map, "references");
     const kp_node *stray = (check->rule->takes & KP_TAKES_HISTORY) == 0 ? against : NULL;
     stray = stray == NULL && !kp_has_target(check) ? references : stray;

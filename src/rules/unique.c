@@ -185,7 +185,7 @@ const kp_rule kp_unique_rule = {
     .name = "unique",
     .takes = KP_TAKES_MANY_FIELDS | KP_TAKES_COVERAGE | KP_TAKES_NULLS | KP_TAKES_NORMALIZE |
              KP_TAKES_BASELINE | KP_TAKES_PERIOD | KP_TAKES_HISTORY,
-    .properties = {"is_element_context"},
+    .properties = {"is_element_context", "period", "against"},
     .words = {"Unique", "contain duplicate values", .rows_label = "Sharing a key",
               .group = "duplicate group", .groups_label = "Duplicate groups"},
     .has_groups = true,
