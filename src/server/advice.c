@@ -1,5 +1,7 @@
 #include "server/advice.h"
 
+#include "model/key_list.h"
+
 #include <ctype.h>
 
 #define READ_OPTION(key) "the read option " key
@@ -47,6 +49,7 @@ static const wording wordings[] = {
     {"choose some with --only", "make some of them drafts"},
     {"--engine spark", "the keyproof command on Spark"},
     {"give it one with --var", "the server has no variables, so write the value itself"},
+    {"or give it with --var", "since the server has no variables"},
     {"write {{ name }}, and set it with --var", "write the value itself"},
 };
 
@@ -135,7 +138,8 @@ static bool concerns(srv_work *work, const char *warning, const kp_result *resul
     const char *filter = kp_result_filter(result);
     bool is_used = name == NULL || (filter != NULL && strcasestr(filter, name) != NULL);
     for (size_t index = 0; !is_used && kp_result_field(result, index) != NULL; index++) {
-        is_used = strcasestr(kp_result_field(result, index), name) != NULL;
+        const char *part = kp_result_field(result, index);
+        is_used = strcasestr(part, name) != NULL || kp_is_star(part, &(kp_text){0});
     }
     return is_used;
 }

@@ -1,6 +1,7 @@
 #include "server/advice.h"
 #include "server/health.h"
 #include "server/items.h"
+#include "server/targets.h"
 
 #include <float.h>
 #include <keyproof/discover.h>
@@ -32,9 +33,11 @@ static kp_status store(srv_request *request, const char *read_options, const jso
     srv_work *work = &request->work;
     KP_TRY(srv_need_version(request, &srv_containers, request->id, request->body));
     /* The same bytes, read in another way, may earn another verdict. */
-    KP_TRY(srv_do(work, KP_SQL("UPDATE checks SET last_result = NULL WHERE container = "
-                               "(SELECT id FROM containers WHERE id = ? AND read_options <> ?)",
-                               KP_NUMBER(request->id), KP_TEXT(read_options))));
+    KP_TRY(srv_do(work,
+                  KP_SQL("UPDATE checks SET last_result = NULL WHERE " CHECK_READS_CONTAINER " AND "
+                         "(SELECT json_remove(read_options, '$.index') FROM containers "
+                         "WHERE id = ?1) <> json_remove(?2, '$.index')",
+                         KP_NUMBER(request->id), KP_TEXT(read_options))));
     KP_TRY(srv_do(work, KP_SQL("UPDATE containers SET read_options = ? WHERE id = ?",
                                KP_TEXT(read_options), KP_NUMBER(request->id))));
     KP_TRY(srv_health_store(work, request->id, health));
@@ -60,7 +63,8 @@ kp_status srv_update_container(srv_request *request) {
     if (!srv_flag(health, "is_opened", false)) {
         return srv_refuse_key(request, "read_options", "%s", srv_text(health, "error"));
     }
-    return SRV_ATOMICALLY(work, store(request, read_options, health));
+    KP_TRY(SRV_ATOMICALLY(work, store(request, read_options, health)));
+    return srv_health_try_targets(work, 0, request->id, &options);
 }
 
 kp_status srv_delete_container(srv_request *request) {
@@ -69,9 +73,12 @@ kp_status srv_delete_container(srv_request *request) {
         &request->work,
         KP_SQL("SELECT status <> 'Missing' FROM containers WHERE id = ?", KP_NUMBER(request->id)),
         &is_there));
-    return is_there ? srv_refuse(request, MHD_HTTP_CONFLICT,
-                                 "only a container that a sync has found missing can be deleted")
-                    : srv_delete_item(request, &srv_containers, request->parameters);
+    if (is_there) {
+        return srv_refuse(request, MHD_HTTP_CONFLICT,
+                          "only a container that a sync has found missing can be deleted");
+    }
+    KP_TRY(srv_delete_item(request, &srv_containers, request->parameters));
+    return srv_health_after_deletion(&request->work);
 }
 
 static kp_status answer_with(srv_request *request, const kp_discovery *found) {
@@ -104,7 +111,8 @@ kp_status srv_suggest_checks(srv_request *request) {
     const char *search_json = json_object_update(search, request->body) == 0
                                   ? srv_dump(work, search, JSON_REAL_PRECISION(DBL_DIG))
                                   : NULL;
-    KP_TRY_ALLOC(search_json, &work->error);
+    data = srv_dump(work, srv_library_container(work, data), 0);
+    KP_TRY_ALLOC(search_json && data, &work->error);
     kp_discovery *found = NULL;
     KP_TRY(srv_blame(request, "container",
                      kp_discovery_run(data, search_json, &options, &found, &work->error)));

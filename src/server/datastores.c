@@ -1,4 +1,5 @@
 #include "model/location.h"
+#include "server/health.h"
 #include "server/items.h"
 #include "server/sync.h"
 #include "server/webhooks.h"
@@ -156,11 +157,18 @@ kp_status srv_save_datastore(srv_request *request) {
     if (request->id == 0 || names_place(request)) {
         KP_TRY(inventory_place(request, &wanted));
     }
-    return SRV_ATOMICALLY(work, store(request, &wanted));
+    KP_TRY(SRV_ATOMICALLY(work, store(request, &wanted)));
+    const kp_run_options options = srv_run_options(work->server);
+    return wanted.place != NULL ? srv_health_try_targets(work, request->id, 0, &options) : KP_OK;
 }
 
 kp_status srv_update_datastore(srv_request *request) {
     KP_TRY(srv_need_version(request, &srv_datastores, request->id, request->body));
     return names_place(request) ? srv_as_reader(request, srv_save_datastore)
                                 : srv_save_datastore(request);
+}
+
+kp_status srv_delete_datastore(srv_request *request) {
+    KP_TRY(srv_delete_item(request, &srv_datastores, request->parameters));
+    return srv_health_after_deletion(&request->work);
 }

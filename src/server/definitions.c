@@ -2,11 +2,13 @@
 
 #include "server/items.h"
 #include "server/meaning.h"
+#include "server/properties.h"
 #include "server/suites.h"
+#include "server/targets.h"
 
 /* What absent and null stand for. The keys are in the order in which they are blamed. */
 static const char default_definition[] =
-    "{\"rule\": null, \"fields\": [], \"properties\": {}, \"coverage\": 1.0, \"nulls\": \"value\","
+    "{\"rule\": null, \"fields\": [], \"properties\": {}, \"coverage\": 1.0, \"nulls\": null,"
     " \"normalize\": [], \"fail_on_empty\": false, \"severity\": \"error\","
     " \"anomaly_message_field\": null, \"filter\": null}";
 static const char default_details[] =
@@ -60,6 +62,12 @@ static json_t *merge(srv_request *request, const char *defaults, const json_t *s
     return merged;
 }
 
+static bool settle_nulls(json_t *definition) {
+    const char *usual = srv_is_exists_in(definition) ? "skip-any" : "value";
+    return srv_member(definition, "nulls") != NULL ||
+           json_object_set_new(definition, "nulls", json_string(usual)) == 0;
+}
+
 static kp_status load(srv_request *request, json_t **stored) {
     KP_TRY(srv_need_version(request, &srv_checks, request->id, request->body));
     KP_TRY(srv_get_json(&request->work,
@@ -101,15 +109,19 @@ kp_status srv_check_compose(srv_request *request, srv_check *check) {
     json_t *tags = srv_named_list(work, json_object_get(check->details, "tags"));
     KP_TRY_ALLOC(check->definition && json_object_set(check->details, "global_tags", tags) == 0,
                  &work->error);
-    bool is_same = false;
-    KP_TRY(srv_same_meaning(work, check->definition, old_definition, &is_same));
-    check->has_new_meaning = !is_same;
     KP_TRY(srv_get_text(work,
                         KP_SQL("SELECT " CONTAINER_DATA " FROM containers WHERE id = ?",
                                KP_NUMBER(check->container)),
                         &check->data));
-    return check->data != NULL ? KP_OK
-                               : srv_refuse_key(request, "container_id", "it has been deleted");
+    if (check->data == NULL) {
+        return srv_refuse_key(request, "container_id", "it has been deleted");
+    }
+    KP_TRY_ALLOC(settle_nulls(check->definition), &work->error);
+    KP_TRY(srv_properties_settle(request, check));
+    bool is_same = false;
+    KP_TRY(srv_same_meaning(work, check->definition, old_definition, &is_same));
+    check->has_new_meaning = !is_same;
+    return KP_OK;
 }
 
 static kp_status try_out(srv_work *work, const char *data, json_t *definition) {
@@ -118,12 +130,12 @@ static kp_status try_out(srv_work *work, const char *data, json_t *definition) {
 }
 
 /* The library's errors name no key, so keys are put into a sound check until one breaks it. */
-static kp_status find_culprit(srv_request *request, const srv_check *check, const char *data) {
+static kp_status blame_own_keys(srv_request *request, json_t *definition, const char *data) {
     srv_work *work = &request->work;
-    const char *rule = srv_text(check->definition, "rule");
+    const char *rule = srv_text(definition, "rule");
     json_t *trial =
         srv_hold(work, json_pack("{ss sO so*}", "rule", rule, "fields",
-                                 json_object_get(check->definition, "fields"), "properties",
+                                 json_object_get(definition, "fields"), "properties",
                                  strcmp(rule, "distinctCount") == 0
                                      ? json_pack("{ss si}", "comparison", "eq", "value", 0)
                                      : NULL));
@@ -131,7 +143,7 @@ static kp_status find_culprit(srv_request *request, const srv_check *check, cons
     KP_TRY(srv_blame(request, plain == KP_ERROR_USAGE ? "fields" : "container_id", plain));
     const char *key = NULL;
     json_t *value = NULL;
-    json_object_foreach(check->definition, key, value) {
+    json_object_foreach(definition, key, value) {
         KP_TRY_ALLOC(json_object_set(trial, key, value) == 0, &work->error);
         /* Of the keys that name things in the data, only these are left, and may be null. */
         const bool names_data =
@@ -142,9 +154,47 @@ static kp_status find_culprit(srv_request *request, const srv_check *check, cons
     return KP_OK;
 }
 
+/* Likewise, once the check is sound without its period and its targets. */
+static kp_status blame_properties(srv_request *request, json_t *definition, const char *data) {
+    static const struct {
+        const char *property;
+        const char *key;
+    } suspects[] = {{"ref_container_id", "references"},
+                    {"ref_filter", "references.filter"},
+                    {"period", "period"},
+                    {"against", "against"}};
+    srv_work *work = &request->work;
+    json_t *all = json_object_get(definition, "properties");
+    json_t *trial = srv_hold(work, json_copy(definition));
+    json_t *some = srv_hold(work, json_copy(all));
+    KP_TRY_ALLOC(json_object_set(trial, "properties", some) == 0, &work->error);
+    if (srv_is_exists_in(definition) && srv_member(all, "ref_container_id") == NULL) {
+        return srv_refuse_key(request, "references",
+                              "an Exists In needs the container to look in; give references, or "
+                              "properties with ref_container_id");
+    }
+    for (size_t index = 0; index < KP_COUNT(suspects); index++) {
+        (void)json_object_del(some, suspects[index].property);
+    }
+    for (size_t index = 0; index < KP_COUNT(suspects); index++) {
+        json_t *value = srv_member(all, suspects[index].property);
+        if (value != NULL) {
+            KP_TRY_ALLOC(json_object_set(some, suspects[index].property, value) == 0, &work->error);
+            KP_TRY(srv_blame(request, srv_properties_place(request, suspects[index].key),
+                             try_out(work, data, trial)));
+        }
+    }
+    return KP_OK;
+}
+
 kp_status srv_check_verify(srv_request *request, const srv_check *check, bool with_data) {
     const char *data = with_data ? check->data : NULL;
     const kp_status status = try_out(&request->work, data, check->definition);
-    return status == KP_OK || status == KP_ERROR_CANCELLED ? status
-                                                           : find_culprit(request, check, data);
+    if (status == KP_OK || status == KP_ERROR_CANCELLED) {
+        return status;
+    }
+    json_t *own = srv_without_targets(&request->work, check->definition);
+    KP_TRY_ALLOC(own, &request->work.error);
+    KP_TRY(blame_own_keys(request, own, data));
+    return blame_properties(request, check->definition, data);
 }

@@ -36,13 +36,16 @@ static void end_line(kp_buffer *out, const json_t *cells) {
 }
 
 /* `group` is 0 for rows that fail on their own. */
-static void put_rows(kp_buffer *out, size_t group, const json_t *rows) {
+static void put_rows(kp_buffer *out, size_t group, const json_t *rows, bool has_history) {
     for (size_t index = 0; index < json_array_size(rows); index++) {
         const json_t *row = json_array_get(rows, index);
         kp_buffer_printf(out, "%.0zu,", group);
         put_cell(out, json_object_get(row, "file"));
         kp_buffer_printf(out, ",%.0" PRId64 ",%.0" PRId64, srv_integer(row, "row"),
                          srv_integer(row, "line"));
+        if (has_history) {
+            kp_buffer_add(out, srv_flag(row, "against", false) ? ",true" : ",false");
+        }
         end_line(out, json_object_get(row, "cells"));
     }
 }
@@ -60,14 +63,16 @@ kp_status srv_download_evidence(srv_request *request) {
     KP_TRY(load(request, &json));
     const json_t *evidence = srv_parse(&request->work, json);
     KP_TRY_ALLOC(evidence, &request->work.error);
-    kp_buffer_add(out, "_group,_file,_row,_line");
+    const bool has_history = srv_member(evidence, "against") != NULL;
+    kp_buffer_printf(out, "_group,_file,_row,_line%s", has_history ? ",_against" : "");
     end_line(out, json_object_get(evidence, "columns"));
     const json_t *groups = json_object_get(evidence, "groups");
     for (size_t index = 0; index < json_array_size(groups); index++) {
-        put_rows(out, index + 1, json_object_get(json_array_get(groups, index), "rows"));
+        put_rows(out, index + 1, json_object_get(json_array_get(groups, index), "rows"),
+                 has_history);
     }
-    put_rows(out, 0, json_object_get(evidence, "failing_rows"));
-    put_rows(out, 0, json_object_get(evidence, "record_anomalies"));
+    put_rows(out, 0, json_object_get(evidence, "failing_rows"), has_history);
+    put_rows(out, 0, json_object_get(evidence, "record_anomalies"), has_history);
     offer(request, CSV_TYPE, "rows.csv");
     return KP_OK;
 }

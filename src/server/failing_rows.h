@@ -28,6 +28,7 @@ typedef struct srv_checked {
     int64_t container;
     int64_t check;
     const char *data;
+    const char *reading; /* CHECK_READING, from before the run */
     json_t *definition;
     const srv_result *result;
     srv_record *records;

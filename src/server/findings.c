@@ -1,5 +1,6 @@
 #include "server/findings.h"
 
+#include "model/key_list.h"
 #include "server/digest.h"
 
 typedef struct finding {
@@ -60,6 +61,24 @@ static json_t *key_by_field(srv_work *work, const json_t *result, const json_t *
     return key;
 }
 
+/* The largest group's key, with a whole row as its columns. */
+static json_t *example_of(srv_work *work, const json_t *result) {
+    json_t *key = key_by_field(work, result, json_array_get(json_object_get(result, "groups"), 0));
+    json_t *example = key != NULL ? srv_hold(work, json_object()) : NULL;
+    const char *part = NULL;
+    json_t *cell = NULL;
+    json_object_foreach(key, part, cell) {
+        json_t *row = json_is_string(cell) && kp_is_star(part, &(kp_text){0})
+                          ? srv_parse(work, json_string_value(cell))
+                          : NULL;
+        if ((json_is_object(row) ? json_object_update(example, row)
+                                 : json_object_set(example, part, cell)) != 0) {
+            return NULL;
+        }
+    }
+    return example;
+}
+
 /* What was found. Rows that pass may come and go, so N and the rows' places are left out; and so
  * are a Not Null's rows, when they are known to be those of earlier scans. */
 static json_t *facts_of(srv_work *work, const json_t *result, bool knows_rows) {
@@ -111,8 +130,7 @@ static kp_status find_shape(srv_work *work, const srv_checked *checked, int64_t 
 static kp_status store_shape(const srv_findings *job, const srv_checked *checked) {
     srv_work *work = job->work;
     const json_t *result = checked->result->evidence;
-    const json_t *largest = json_array_get(json_object_get(result, "groups"), 0);
-    finding found = {0, "shape", "", key_by_field(work, result, largest), result};
+    finding found = {0, "shape", "", example_of(work, result), result};
     KP_TRY(find_shape(work, checked, &found.anomaly));
     KP_TRY(srv_do(work, KP_SQL("UPDATE anomalies INDEXED BY anomalies_by_identity SET persists = 0 "
                                "WHERE check_id = ? AND identity = '' AND persists AND id <> ?",

@@ -19,7 +19,7 @@ static const srv_action actions[] = {
     {"getDatastore", get_item, SRV_READS_STATE, &srv_datastores},
     {"createDatastore", srv_save_datastore, SRV_READS_DATA, NULL},
     {"updateDatastore", srv_update_datastore, SRV_ON_ITS_OWN, NULL},
-    {"deleteDatastore", delete_item, SRV_WRITES_STATE, &srv_datastores},
+    {"deleteDatastore", srv_delete_datastore, SRV_WRITES_STATE, NULL},
     {"listContainers", srv_list_containers, SRV_READS_STATE, NULL},
     {"nameContainers", srv_name_containers, SRV_READS_STATE, NULL},
     {"getContainer", get_item, SRV_READS_STATE, &srv_containers},

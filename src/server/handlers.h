@@ -26,7 +26,7 @@ const srv_action *srv_action_named(const char *operation_id);
 srv_handler srv_get_status, srv_get_description, srv_get_changes, srv_get_token;
 
 /* datastores.c */
-srv_handler srv_list_datastores, srv_save_datastore, srv_update_datastore;
+srv_handler srv_list_datastores, srv_save_datastore, srv_update_datastore, srv_delete_datastore;
 
 /* containers.c */
 srv_handler srv_list_containers, srv_name_containers, srv_update_container, srv_delete_container,

@@ -16,11 +16,13 @@ static bool copy_keys(json_t *entry, const json_t *from, const char *const *keys
 kp_status srv_history_add(srv_work *work, int64_t check, int64_t operation,
                           const json_t *definition, const json_t *result) {
     static const char *const found[] = {
-        "result", "message",  "records", "anomalous_records", "duplicate_groups", "distinct_count",
-        "exact",  "warnings", NULL};
+        "result",         "message",      "records", "anomalous_records", "duplicate_groups",
+        "distinct_count", "missing_keys", "exact",   "warnings",          NULL};
+    static const char *const of_history[] = {"clashing_records", NULL};
     static const char *const limit[] = {"comparison", "value", NULL};
     json_t *entry = srv_hold(work, json_pack("{sI}", "operation_id", (json_int_t)operation));
     KP_TRY_ALLOC(copy_keys(entry, result, found) &&
+                     copy_keys(entry, json_object_get(result, "against"), of_history) &&
                      copy_keys(entry, json_object_get(definition, "properties"), limit),
                  &work->error);
     const char *json = srv_dump(work, entry, 0);

@@ -2,6 +2,7 @@
 
 #include "base/json_out.h"
 #include "server/advice.h"
+#include "server/health.h"
 #include "server/operations.h"
 #include "server/scan.h"
 #include "server/sync.h"
@@ -82,14 +83,15 @@ static kp_status run_sync(srv_job *job, const char *place) {
     if (status != KP_OK) {
         const char *cause = json_string_value(srv_advice(work, work->error.message));
         KP_TRY_ALLOC(cause != NULL && kp_notes_add(&job->errors, "%s", cause), &work->error);
-        return SRV_ATOMICALLY(work, store_sync(job, place, NULL));
     }
-    for (size_t index = 0; index < json_array_size(inventory.warnings); index++) {
+    for (size_t index = 0; status == KP_OK && index < json_array_size(inventory.warnings);
+         index++) {
         KP_TRY_ALLOC(kp_notes_add(&job->warnings, "%s",
                                   json_string_value(json_array_get(inventory.warnings, index))),
                      &work->error);
     }
-    return SRV_ATOMICALLY(work, store_sync(job, place, &inventory));
+    KP_TRY(SRV_ATOMICALLY(work, store_sync(job, place, status == KP_OK ? &inventory : NULL)));
+    return srv_health_try_targets(work, job->datastore, 0, &job->options);
 }
 
 static const char *join_notes(srv_job *job, const char *cause) {

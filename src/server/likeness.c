@@ -1,5 +1,6 @@
 #include "server/likeness.h"
 
+#include "model/key_list.h"
 #include "value/take.h"
 
 #include <math.h>
@@ -56,6 +57,9 @@ kp_status srv_likeness_begin(srv_work *work, int64_t container, const json_t *re
     const json_t *checked = json_object_get(result, "fields");
     for (size_t index = 0; index < json_array_size(checked); index++) {
         likeness->is_checked[place_of(likeness, name_at(checked, index))] = true;
+        if (kp_is_star(name_at(checked, index), &(kp_text){0})) {
+            memset(likeness->is_checked, true, likeness->column_count);
+        }
     }
     json_t *keys = NULL;
     KP_TRY(srv_get_json(
@@ -65,6 +69,7 @@ kp_status srv_likeness_begin(srv_work *work, int64_t container, const json_t *re
                "'$.name')) FROM json_each(definition, '$.fields')) FROM checks WHERE container = ? "
                "AND status = 'Active' AND json_extract(definition, '$.rule') = 'unique' AND "
                "json_extract(definition, '$.filter') IS NULL AND json_extract(definition, "
+               "'$.properties.period') IS NULL AND json_extract(definition, "
                "'$.properties.is_element_context') IS NOT 1 UNION ALL SELECT '[\"id\"]') "
                "WHERE names <> '[]'",
                KP_TEXT(primary), KP_NUMBER(container)),

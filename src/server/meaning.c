@@ -1,14 +1,21 @@
 #include "server/meaning.h"
 
 #include "expr/syntax/token.h"
+#include "server/targets.h"
 
-/* As an object's keys, which have no order. */
-static json_t *set_of(const json_t *list) {
+static json_t *name_at(const json_t *list, size_t index) {
+    json_t *item = json_array_get(list, index);
+    return json_is_object(item) ? json_object_get(item, "name") : item;
+}
+
+/* As an object's keys, which have no order. Each item stays with the one at its place in
+ * `partners`, which may be NULL. */
+static json_t *set_of(srv_work *work, const json_t *list, const json_t *partners) {
     json_t *set = json_object();
-    for (size_t index = 0; index < json_array_size(list); index++) {
-        const json_t *item = json_array_get(list, index);
-        const char *name = json_is_object(item) ? srv_text(item, "name") : json_string_value(item);
-        if (json_object_set_new(set, name, json_null()) != 0) {
+    for (size_t index = 0; index < KP_MAX(json_array_size(list), json_array_size(partners));
+         index++) {
+        json_t *pair = json_pack("[O? O?]", name_at(list, index), name_at(partners, index));
+        if (json_object_set(set, srv_dump(work, srv_hold(work, pair), 0), json_null()) != 0) {
             json_decref(set);
             return NULL;
         }
@@ -53,11 +60,18 @@ static json_t *meaning_of(srv_work *work, json_t *definition) {
     const char *mode = srv_text(properties, "mode");
     const char *nulls = srv_text(definition, "nulls");
     const bool skips_any = json_array_size(fields) == 1 && kp_string_equal(nulls, "skip-all");
+    json_t *target_filter = json_object_get(properties, "ref_filter");
+    json_t *others =
+        json_pack("[O? o O? o]", json_object_get(properties, "period"),
+                  set_of(work, json_object_get(properties, "against"), NULL),
+                  json_object_get(properties, "ref_container_id"),
+                  tokens_of(work, target_filter != NULL ? target_filter : json_null()));
     return srv_hold(
         work,
         json_pack(
-            "[s oo o f s b b s? f s]", srv_text(definition, "rule"), set_of(fields),
-            set_of(json_object_get(definition, "normalize")),
+            "[s o oo o f s b b s? f s]", srv_text(definition, "rule"), others,
+            set_of(work, fields, srv_target_fields(work, definition)),
+            set_of(work, json_object_get(definition, "normalize"), NULL),
             tokens_of(work, json_object_get(definition, "filter")),
             json_number_value(json_object_get(definition, "coverage")),
             skips_any ? "skip-any" : nulls, srv_flag(definition, "fail_on_empty", false),

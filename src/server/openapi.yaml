@@ -14,7 +14,7 @@ x-shared:
   - &datastore {name: datastore, in: query, schema: &ids {type: array, maxItems: 100, items: *an_id}}
   - &container {name: container, in: query, schema: *ids}
   - &tag {name: tag, in: query, description: Any of these, schema: {type: array, maxItems: 100, items: {type: string}}}
-  - &rule_type {name: rule_type, in: query, schema: {type: array, maxItems: 100, items: &rule {type: string, enum: [unique, distinctCount, notNull]}}}
+  - &rule_type {name: rule_type, in: query, schema: {type: array, maxItems: 100, items: &rule {type: string, enum: [unique, distinctCount, notNull, existsIn]}}}
   - &name {name: name, in: query, schema: {type: string}}
   - &search {name: search, in: query, description: A part of what it is shown with, schema: {type: string}}
   - &archived
@@ -42,6 +42,21 @@ x-shared:
   - &maybe_time {type: [string, "null"], format: date-time}
   - &named {type: object, required: [id, name], properties: {id: *count, name: *text}}
   - &names {type: array, items: {type: object, required: [name], properties: {name: *text}}}
+  - &part {type: string, minLength: 1}
+  - &period {description: "Of a Unique: the fields that start and end the time in which a row's key holds", type: [array, "null"], minItems: 2, maxItems: 2, items: *part}
+  - &id_or_name {minimum: 1, maximum: 9007199254740991, minLength: 1}
+  - &wanted
+    <<: *id_or_name
+    description: A container's id or name. A name is sought in the check's datastore, then as DATASTORE/NAME, then in all.
+    type: [integer, string]
+  - &history {<<: *id_or_name, description: "Of a Unique: the containers of its history", type: [array, integer, string, "null"], maxItems: 100, items: *wanted}
+  - &target_fields {description: The check's own by default, type: [array, "null"], minItems: 1, maxItems: 1000, items: *part}
+  - &maybe_id {type: [integer, "null"], minimum: 1, maximum: 9007199254740991}
+  - &target
+    description: One that has been deleted has only its id
+    type: object
+    required: [id, name, datastore]
+    properties: {id: *count, name: *maybe_text, datastore: {anyOf: [*named, {type: "null"}]}}
   - &verdict {type: string, enum: [passed, failed, unasserted, error]}
   - &unused {description: Accepted for other clients' sake. It has no effect.}
 
@@ -472,6 +487,7 @@ components:
             allow_missing_columns: {type: boolean}
             null_values: *texts
             types: {type: object, additionalProperties: *text}
+            index: {description: "Keep an index of its keys beside the state file, so that scans read only its new files", type: boolean}
     Container:
       type: object
       required: [id, name, datastore, status, error, fields, read_options, check_count]
@@ -517,7 +533,15 @@ components:
         description: *text
         rule: *rule
         container_id: *an_id
-        fields: {type: array, minItems: 1, maxItems: 1000, items: {type: string, minLength: 1}}
+        fields: {description: "Each a field, a Spark SQL expression, `*` or `* except (a, b)`", type: array, minItems: 1, maxItems: 1000, items: *part}
+        period: *period
+        against: *history
+        references:
+          description: "Of an Exists In: where its keys must be"
+          type: [object, "null"]
+          additionalProperties: false
+          required: [container]
+          properties: {container: *wanted, fields: *target_fields, filter: *maybe_text}
         coverage: {type: [number, "null"], minimum: 0, maximum: 1}
         filter: {type: [string, "null"], description: Spark SQL}
         properties:
@@ -528,6 +552,14 @@ components:
             comparison: {type: [string, "null"], enum: [eq, gt, gte, lt, lte, null]}
             value: {type: [number, "null"], minimum: 0, maximum: 9007199254740991}
             mode: {type: [string, "null"], enum: [auto, approximate, exact, null]}
+            period: *period
+            against: *history
+            ref_container_id: *maybe_id
+            ref_container_name: *maybe_text
+            ref_datastore_id: *maybe_id
+            ref_datastore_name: *maybe_text
+            field_name: {<<: *target_fields, type: [string, array, "null"], minLength: 1}
+            ref_filter: *maybe_text
         anomaly_message_field: *maybe_text
         name: {type: [string, "null"], maxLength: 255}
         nulls: {type: [string, "null"], enum: [value, skip-any, skip-all, null]}
@@ -565,7 +597,13 @@ components:
         fields: *names
         coverage: {type: number}
         filter: *maybe_text
-        properties: {type: object}
+        properties: {description: "It holds the next three as well, in the form that an export keeps", type: object}
+        period: *period
+        against: {type: array, items: *target}
+        references:
+          type: [object, "null"]
+          required: [container, fields, filter]
+          properties: {container: *target, fields: *target_fields, filter: *maybe_text}
         anomaly_message_field: *maybe_text
         nulls: *text
         normalize: *texts
@@ -599,6 +637,8 @@ components:
         anomalous_records: *maybe_count
         duplicate_groups: *maybe_count
         distinct_count: *maybe_count
+        missing_keys: *maybe_count
+        clashing_records: {description: The rows whose key is in history, type: [integer, "null"]}
         exact: {description: False for an estimated count, type: [boolean, "null"]}
         comparison: *maybe_text
         value: {description: A Distinct Count's limit at the time, type: [number, "null"]}
@@ -619,10 +659,15 @@ components:
         duplicate_groups: *maybe_count
         distinct_count: *maybe_count
         exact: {type: boolean}
+        period: *texts
+        history: *texts
+        against: {type: object, properties: {clashing_records: *maybe_count}}
+        references: {type: object, required: [container, fields], properties: {container: *text, fields: *texts, filter: *maybe_text}}
+        missing_keys: *maybe_count
         warnings: *texts
         columns: *texts
         groups:
-          description: The largest groups of duplicates, each with its first rows
+          description: The largest groups of duplicates or of a missing key, each with its first rows
           type: array
           items:
             type: object
@@ -630,6 +675,7 @@ components:
             properties:
               key: &cells {type: array, items: *maybe_text}
               count: *count
+              against_count: {description: How many of those are in history, type: integer}
               differing_fields: *texts
               uncompared_fields: *texts
               rows: &rows
@@ -637,7 +683,7 @@ components:
                 items:
                   type: object
                   required: [file, row, cells]
-                  properties: {file: *text, row: *maybe_count, line: *count, locator: {type: object, additionalProperties: *maybe_text}, cells: *cells, key: *cells, message: *text}
+                  properties: {file: *text, row: *maybe_count, line: *count, locator: {type: object, additionalProperties: *maybe_text}, against: {description: It is in history, type: boolean}, cells: *cells, key: *cells, message: *text}
         failing_rows: *rows
         record_anomalies: *rows
 

@@ -55,8 +55,10 @@ kp_status srv_refuse_key(srv_request *request, const char *key, const char *form
     va_start(arguments, format);
     json_t *message = compose(&request->work, format, arguments);
     va_end(arguments);
+    const char *dot = strchr(key, '.');
     return refuse_with(request, MHD_HTTP_UNPROCESSABLE_CONTENT,
-                       json_pack("{s[{s[ss] sO ss}]}", "detail", "loc", "body", key, "msg", message,
+                       json_pack("{s[{s[s s% s*] sO ss}]}", "detail", "loc", "body", key,
+                                 strcspn(key, "."), dot != NULL ? dot + 1 : NULL, "msg", message,
                                  "type", "value_error"));
 }
 

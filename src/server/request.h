@@ -44,7 +44,7 @@ KP_MUST_CHECK KP_PRINTF(3, 4) kp_status
 KP_MUST_CHECK kp_status srv_refuse_conflict(srv_request *request, const char *code, int64_t other,
                                             const char *message);
 
-/* Answers 422 for a key of the body. */
+/* Answers 422 for a key of the body, or one within it, such as "references.filter". */
 KP_MUST_CHECK KP_PRINTF(3, 4) kp_status
     srv_refuse_key(srv_request *request, const char *key, const char *format, ...);
 

@@ -45,14 +45,13 @@ static kp_status is_unchanged(const container_scan *scan, const srv_checked *che
     json_t *now = NULL;
     KP_TRY(srv_get_json(
         scan->work,
-        KP_SQL("SELECT json_object('definition', json(definition), 'data', " CONTAINER_DATA
-               " || '') FROM checks JOIN containers ON containers.id = container WHERE "
-               "checks.id = ? AND checks.status = 'Active'",
+        KP_SQL("SELECT json_object('definition', json(definition), 'reading', " CHECK_READING
+               ") FROM checks WHERE id = ? AND status = 'Active'",
                KP_NUMBER(checked->check)),
         &now));
     KP_TRY(srv_same_meaning(scan->work, json_object_get(now, "definition"), checked->definition,
                             is_same));
-    *is_same = *is_same && kp_string_equal(srv_text(now, "data"), scan->data);
+    *is_same = *is_same && kp_string_equal(srv_text(now, "reading"), checked->reading);
     if (*is_same || now == NULL) {
         return KP_OK;
     }
@@ -151,11 +150,13 @@ static kp_status run_checks(container_scan *scan, const json_t *found) {
             .container = scan->id,
             .check = json_integer_value(json_array_get(json_object_get(found, "ids"), index)),
             .data = scan->data,
+            .reading = json_string_value(json_array_get(json_object_get(found, "readings"), index)),
             .definition = json_array_get(definitions, index),
             .result = &scan->report.results[index]};
         KP_TRY(srv_failing_rows_follow(work, &scan->checks[index], options, &counts));
     }
-    json_t *cause = srv_cause_of_unread(&scan->report);
+    json_t *cause = NULL;
+    KP_TRY(srv_cause_of_unread(work, scan->data, definitions, options, &scan->report, &cause));
     if (cause != NULL) {
         scan->health = srv_hold(work, json_pack("{sO sb}", "error", cause, "is_opened", true));
         KP_TRY_ALLOC(scan->health, &work->error);
@@ -171,6 +172,7 @@ static kp_status scan_container(srv_job *job, srv_work *work, int64_t id) {
         srv_get_json(work,
                      KP_SQL("SELECT json_object('name', name, 'data', " CONTAINER_DATA " || '', "
                             "'is_sound', containers.status = 'Available' AND count(problem) = 0, "
+                            "'readings', json_group_array(" CHECK_READING "), "
                             "'ids', json_group_array(checks.id), 'definitions', "
                             "json_group_array(json(definition))) FROM containers JOIN checks ON "
                             "container = containers.id AND checks.status = 'Active' "

@@ -46,6 +46,8 @@ static kp_status take_state(srv_server *server, kp_error *error) {
                        "another server is using %s; stop it, or name another file with --state",
                        server->options.state);
     }
+    server->index_dir = kp_arena_printf(&server->arena, "%s-indexes", server->options.state);
+    KP_TRY_ALLOC(server->index_dir, error);
     return srv_fail_unfinished(server->owner, error);
 }
 

@@ -44,10 +44,55 @@
 /* What the library takes for a container. */
 #define CONTAINER_DATA "json_patch(location, read_options)"
 
+#define PROPERTY(definition, key) "json_extract(" definition ", '$.properties." key "')"
+
+/* A table whose `value`s are the ids of a check's targets: see server/targets.h. */
+#define CHECK_TARGETS \
+    "json_each(coalesce(" PROPERTY("checks.definition", "against") ", " PROPERTY("checks.definition", "ref_container_id") ", '[]'))"
+
+#define DELETED_TARGET "a container that this check compares with has been deleted; edit the check to choose another"
+
+/* Of a row of `containers`: a sync keeps it even if its data is gone. */
+#define CONTAINER_IS_USED \
+    "(read_options <> '{}' OR id IN (SELECT container FROM checks UNION ALL SELECT value FROM checks, " CHECK_TARGETS "))"
+
+/* Of a row of `checks`: its result depends on the container ?1. */
+#define CHECK_READS_CONTAINER "(container = ?1 OR ?1 IN (SELECT value FROM " CHECK_TARGETS "))"
+
+/* Of a row of `checks`: a text that differs once its container or a target is read otherwise. */
+#define CHECK_READING \
+    "(SELECT group_concat(json_remove(" CONTAINER_DATA ", '$.index')) || '' FROM containers WHERE id IN" \
+    " (SELECT checks.container UNION SELECT value FROM " CHECK_TARGETS "))"
+
+/* The containers whose ids a property holds, as `one` and its `store`; NULL for those deleted. Joins
+ * keep these statements within the depth that SQLite can parse. */
+#define FROM_TARGETS(definition, key) \
+    " FROM json_each(" definition ", '$.properties." key "') LEFT JOIN containers AS one ON one.id = value" \
+    " LEFT JOIN datastores AS store ON store.id = one.datastore"
+#define TARGET_JSON \
+    "json_object('id', value, 'name', one.name," \
+    " 'datastore', json(iif(one.id IS NULL, NULL, json_object('id', store.id, 'name', store.name))))"
+
+#define HISTORY_JSON(definition) "(SELECT json_group_array(" TARGET_JSON ")" FROM_TARGETS(definition, "against") ")"
+
+#define REFERENCES_JSON(definition) \
+    "coalesce((SELECT json_object('container', " TARGET_JSON ", 'filter', " PROPERTY(definition, "ref_filter") "," \
+    " 'fields', json(iif(json_type(" definition ", '$.properties.field_name') = 'text'," \
+    "   json_array(" PROPERTY(definition, "field_name") "), " PROPERTY(definition, "field_name") ")))" \
+    FROM_TARGETS(definition, "ref_container_id") "), 'null')"
+
+/* With history by names, so that an export finds it on another server. */
+#define SHOWN_DEFINITION(definition) \
+    "(SELECT iif(count(*) = 0, " definition ", json_replace(" definition ", '$.properties.against', json_group_array(" \
+    " coalesce(iif(one.datastore = own.datastore, '', store.name || '/') || one.name, value))))" \
+    FROM_TARGETS(definition, "against") " LEFT JOIN containers AS own ON own.id = checks.container)"
+
 #define CHECK_JSON CHECK_JSON_WITH("definition", "details")
 #define CHECK_JSON_WITH(definition, details) \
-    "'{\"id\":' || checks.id || ',' || " MEMBERS(definition) " || ',' || " MEMBERS(details) " || ',' || " \
+    "'{\"id\":' || checks.id || ',' || " MEMBERS(SHOWN_DEFINITION(definition)) " || ',' || " MEMBERS(details) " || ',' || " \
+    "'\"against\":' || " HISTORY_JSON(definition) " || ',\"references\":' || " REFERENCES_JSON(definition) " || ',' || " \
     "substr(json_object('rule_type', json_extract(definition, '$.rule'), 'status', checks.status," \
+    " 'period', json(" PROPERTY(definition, "period") ")," \
     " 'container_id', checks.container, 'container', " NAMED("containers", "checks.container") "," \
     " 'datastore', " NAMED("datastores", "(SELECT datastore FROM containers WHERE id = checks.container)") "," \
     " 'created', " TIME("checks.created") ", 'updated', " TIME("updated") "," \
@@ -61,12 +106,18 @@
 #define ANOMALY_DEFINITION ANOMALY_CHECK("definition")
 #define ANOMALY_DETAILS ANOMALY_CHECK("details")
 
+#define TARGET_NAMES(definition, key) \
+    "(SELECT group_concat(coalesce(one.name, 'a deleted container'), ', ')" FROM_TARGETS(definition, key) ")"
+
 /* What a search finds a check by: its titles as the page words them, its description and its tags. */
 #define CHECK_TEXT(definition, details) \
     "(SELECT printf('%s: %s in %s' || char(10) || '%s in %s' || char(10) || '%s' || char(10) || '%s'," \
     " CASE json_extract(" definition ", '$.rule') WHEN 'notNull' THEN 'Not Null'" \
-    "   WHEN 'distinctCount' THEN 'Distinct Count' ELSE 'Unique' END," \
-    " (SELECT group_concat(json_extract(value, '$.name'), ', ') FROM json_each(" definition ", '$.fields'))," \
+    "   WHEN 'distinctCount' THEN 'Distinct Count' WHEN 'existsIn' THEN 'Exists In ' || " TARGET_NAMES(definition, "ref_container_id") \
+    "   ELSE 'Unique' || iif(" PROPERTY(definition, "period") " IS NULL, '', ' over time') ||" \
+    "     coalesce(' against ' || " TARGET_NAMES(definition, "against") ", '') END," \
+    " (SELECT group_concat(iif(part = '*' OR part LIKE '* except%', 'all columns' || substr(part, 2), part), ', ') FROM" \
+    "   (SELECT json_extract(value, '$.name') AS part FROM json_each(" definition ", '$.fields')))," \
     " name, json_extract(" details ", '$.name'), name, json_extract(" details ", '$.description')," \
     " (SELECT group_concat(value, char(10)) FROM json_each(" details ", '$.tags')))" \
     " FROM containers WHERE id = checks.container)"

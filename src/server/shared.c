@@ -61,6 +61,7 @@ kp_run_options srv_run_options(srv_server *server) {
     options.roots = server->options.roots;
     options.roots_are_resolved = true;
     options.keeps_misread_cells = true;
+    options.index_dir = server->index_dir;
     options.progress = goes_on;
     options.progress_context = server;
     return options;

@@ -19,6 +19,7 @@ struct srv_server {
     srv_options options; /* with resolved roots, and the memory limit of one read */
     kp_arena arena;
     const char *address;
+    const char *index_dir;
     json_t *description;
     const char *description_text;
     KP_VECTOR(struct srv_route) routes;

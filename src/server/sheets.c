@@ -1,6 +1,7 @@
 #include "server/sheets.h"
 
 #include "server/health.h"
+#include "server/shapes.h"
 #include "server/suites.h"
 #include "source/names.h"
 
@@ -13,7 +14,7 @@ typedef struct workbook {
     srv_work *work;
     const json_t *listed;
     json_t *known;       /* its containers, by their sheets */
-    const json_t *whole; /* the one with no sheet, if it has checks or read options */
+    const json_t *whole; /* the one with no sheet, if it has read options or a check reads it */
     json_t *tables;
 } workbook;
 
@@ -127,8 +128,7 @@ kp_status srv_sheets_settle(srv_work *work, int64_t datastore, const json_t *lis
                         KP_SQL("SELECT json_group_object(coalesce(json_extract(location, "
                                "'$.sheet'), ''), json_object('name', name, "
                                "'fields', json(fields), 'read_options', json(read_options), "
-                               "'is_used', read_options <> '{}' OR "
-                               "id IN (SELECT container FROM checks))) FROM containers WHERE "
+                               "'is_used', " CONTAINER_IS_USED ")) FROM containers WHERE "
                                "datastore = ? AND " LOCATION_ENTRY " = ?",
                                KP_NUMBER(datastore), KP_TEXT(srv_entry_of(location_at(&book, 0)))),
                         &book.known));

@@ -1,38 +1,39 @@
 #include "server/suites.h"
 
-#include "model/container.h"
 #include "server/advice.h"
+#include "server/targets.h"
 
-static kp_status make_suite(srv_work *work, const char *data, const json_t *definitions,
+static kp_status add_check(srv_work *work, kp_suite *suite, json_t *definition, bool with_places) {
+    json_t *check = NULL;
+    KP_TRY(srv_library_check(work, definition, with_places, &check));
+    const char *json = srv_dump(work, check, 0);
+    KP_TRY_ALLOC(json, &work->error);
+    return kp_suite_add_check(suite, json, &work->error);
+}
+
+static kp_status set_data(srv_work *work, kp_suite *suite, const json_t *container) {
+    const char *json = srv_dump(work, container, 0);
+    KP_TRY_ALLOC(json, &work->error);
+    return kp_suite_set_data(suite, json, &work->error);
+}
+
+static kp_status make_suite(srv_work *work, const json_t *definitions, bool with_places,
                             kp_suite **suite) {
     KP_TRY_ALLOC(definitions, &work->error);
     KP_TRY(kp_suite_new(suite, &work->error));
     for (size_t index = 0; index < json_array_size(definitions); index++) {
-        const char *json = srv_dump(work, json_array_get(definitions, index), 0);
-        KP_TRY_ALLOC(json, &work->error);
-        KP_TRY(kp_suite_add_check(*suite, json, &work->error));
+        KP_TRY(add_check(work, *suite, json_array_get(definitions, index), with_places));
     }
-    return data != NULL ? kp_suite_set_data(*suite, data, &work->error) : KP_OK;
-}
-
-/* A container stands for one table, so its checks' fields may not lead them to another sheet. NULL
- * when out of memory. */
-static const char *with_own_sheet(srv_work *work, const char *data) {
-    json_t *keys = srv_parse(work, data);
-    if (keys != NULL && (srv_text(keys, "path") == NULL || srv_text(keys, "sheet") != NULL)) {
-        return data;
-    }
-    return json_object_set_new(keys, "sheet", json_string(KP_ONLY_SHEET)) == 0
-               ? srv_dump(work, keys, 0)
-               : NULL;
+    return KP_OK;
 }
 
 kp_status srv_suite_verify(srv_work *work, const char *data, const json_t *definitions,
                            const kp_run_options *options) {
     kp_suite *suite = NULL;
-    kp_status status = make_suite(work, data, definitions, &suite);
+    kp_status status = make_suite(work, definitions, data != NULL, &suite);
     if (status == KP_OK && data != NULL) {
-        status = kp_suite_verify(suite, options, &work->error);
+        status = set_data(work, suite, srv_library_container(work, data));
+        status = status == KP_OK ? kp_suite_verify(suite, options, &work->error) : status;
     }
     kp_suite_free(suite);
     return status;
@@ -42,10 +43,11 @@ kp_status srv_suite_each_failed_row(srv_work *work, const char *data, json_t *de
                                     const kp_run_options *options, kp_row_fn take, void *context) {
     kp_run_options with_lines = *options;
     with_lines.failed_row_lines = true;
-    data = with_own_sheet(work, data);
-    KP_TRY_ALLOC(data, &work->error);
     kp_suite *suite = NULL;
-    kp_status status = make_suite(work, data, srv_hold(work, json_pack("[O]", definition)), &suite);
+    kp_status status = make_suite(work, srv_hold(work, json_pack("[O]", definition)), true, &suite);
+    if (status == KP_OK) {
+        status = set_data(work, suite, srv_library_table(work, data));
+    }
     if (status == KP_OK) {
         status = kp_suite_each_failed_row(suite, &with_lines, take, context, &work->error);
     }
@@ -113,35 +115,77 @@ static bool keep_report(srv_work *work, const kp_report *report, srv_report *kep
     return is_kept;
 }
 
-kp_status srv_report_failure(srv_work *work, size_t count, srv_report *report) {
+/* With the work's error as its cause. */
+static kp_status fail(srv_work *work, srv_result *result) {
     json_t *cause = srv_advice(work, work->error.message);
     json_t *evidence =
         srv_hold(work, json_pack("{ss sO s[]}", "result", "error", "message", cause, "warnings"));
-    KP_TRY_ALLOC(evidence != NULL && begin_report(work, count, report) &&
-                     json_array_append(report->errors, cause) == 0,
+    KP_TRY_ALLOC(evidence, &work->error);
+    *result = (srv_result){KP_VERDICT_ERROR, cause, .evidence = evidence};
+    return KP_OK;
+}
+
+kp_status srv_report_failure(srv_work *work, size_t count, srv_report *report) {
+    srv_result failed = {0};
+    KP_TRY(fail(work, &failed));
+    failed.is_unread = true;
+    KP_TRY_ALLOC(begin_report(work, count, report) &&
+                     json_array_append(report->errors, failed.cause) == 0,
                  &work->error);
     for (size_t index = 0; index < count; index++) {
-        report->results[index] =
-            (srv_result){KP_VERDICT_ERROR, cause, .is_unread = true, .evidence = evidence};
+        report->results[index] = failed;
     }
+    return KP_OK;
+}
+
+static kp_status run_suite(srv_work *work, kp_suite *suite, const char *data,
+                           const kp_run_options *options, srv_report *report) {
+    kp_report *made = NULL;
+    KP_TRY(set_data(work, suite, srv_library_table(work, data)));
+    KP_TRY(kp_suite_run(suite, options, &made, &work->error));
+    const bool is_kept = keep_report(work, made, report);
+    kp_report_free(made);
+    KP_TRY_ALLOC(is_kept, &work->error);
+    return KP_OK;
+}
+
+/* A check that the library can't be given, since its target has been deleted, is in error alone. */
+static kp_status run_each(srv_work *work, kp_suite *suite, const char *data,
+                          const json_t *definitions, const kp_run_options *options,
+                          srv_report *report) {
+    const size_t count = json_array_size(definitions);
+    srv_result *results = KP_NEW(&work->arena, srv_result, count);
+    json_t *causes = srv_hold(work, json_array());
+    KP_TRY_ALLOC(definitions && results && causes, &work->error);
+    for (size_t index = 0; index < count; index++) {
+        const kp_status status = add_check(work, suite, json_array_get(definitions, index), true);
+        KP_TRY(status != KP_ERROR_USAGE ? status : fail(work, &results[index]));
+        KP_TRY_ALLOC(status == KP_OK || json_array_append(causes, results[index].cause) == 0,
+                     &work->error);
+    }
+    if (json_array_size(causes) < count) {
+        KP_TRY(run_suite(work, suite, data, options, report));
+    } else {
+        KP_TRY_ALLOC(begin_report(work, 0, report), &work->error);
+    }
+    const srv_result *next = report->results;
+    for (srv_result *result = results; result < results + count; result++) {
+        *result = result->cause != NULL ? *result : *next++;
+    }
+    report->results = results;
+    report->count = count;
+    KP_TRY_ALLOC(json_array_extend(report->errors, causes) == 0, &work->error);
     return KP_OK;
 }
 
 kp_status srv_suite_run(srv_work *work, const char *data, const json_t *definitions,
                         const kp_run_options *options, srv_report *report) {
     kp_suite *suite = NULL;
-    kp_report *made = NULL;
-    data = with_own_sheet(work, data);
-    kp_status status =
-        data != NULL ? make_suite(work, data, definitions, &suite) : KP_FAIL_MEMORY(&work->error);
+    kp_status status = kp_suite_new(&suite, &work->error);
     if (status == KP_OK) {
-        status = kp_suite_run(suite, options, &made, &work->error);
-    }
-    if (status == KP_OK && !keep_report(work, made, report)) {
-        status = KP_FAIL_MEMORY(&work->error);
+        status = run_each(work, suite, data, definitions, options, report);
     }
     *report = status == KP_OK ? *report : (srv_report){0};
-    kp_report_free(made);
     kp_suite_free(suite);
     return status;
 }

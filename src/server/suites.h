@@ -1,5 +1,5 @@
 /* Checks on one container, through the library's public API. `data` is the container as JSON, and
- * `definitions` an array of checks. */
+ * `definitions` an array of stored checks. */
 #ifndef KP_SERVER_SUITES_H
 #define KP_SERVER_SUITES_H
 
@@ -19,7 +19,7 @@ typedef struct srv_result {
 } srv_result;
 
 typedef struct srv_report {
-    srv_result *results; /* one for each definition that is no draft */
+    srv_result *results; /* one for each definition */
     size_t count;
     json_t *errors;
     json_t *warnings;

@@ -123,10 +123,17 @@ static kp_status store_container(srv_work *work, int64_t datastore, const char *
     const char *location = srv_dump(work, json_object_get(found, "location"), 0);
     KP_TRY_ALLOC(location, &work->error);
     /* A verdict on other data says nothing of this. */
-    KP_TRY(
-        srv_do(work, KP_SQL("UPDATE checks SET last_result = NULL WHERE container = (SELECT id "
-                            "FROM containers WHERE datastore = ? AND name = ? AND location <> ?)",
-                            KP_NUMBER(datastore), KP_TEXT(name), KP_TEXT(location))));
+    int64_t moved = 0;
+    KP_TRY(srv_get_number(
+        work,
+        KP_SQL("SELECT id FROM containers WHERE datastore = ? AND name = ? AND location <> ?",
+               KP_NUMBER(datastore), KP_TEXT(name), KP_TEXT(location)),
+        &moved));
+    if (moved != 0) {
+        KP_TRY(
+            srv_do(work, KP_SQL("UPDATE checks SET last_result = NULL WHERE " CHECK_READS_CONTAINER,
+                                KP_NUMBER(moved))));
+    }
     int64_t id = 0;
     /* Not an upsert, which would use up an id each time. */
     KP_TRY(srv_get_number(work,
@@ -146,10 +153,9 @@ static kp_status store_container(srv_work *work, int64_t datastore, const char *
 
 /* Those that are kept must not read the datastore's last place. */
 static kp_status settle_missing(srv_work *work, int64_t datastore) {
-    KP_TRY(
-        srv_do(work, KP_SQL("DELETE FROM containers WHERE datastore = ? AND status = 'Missing' "
-                            "AND read_options = '{}' AND id NOT IN (SELECT container FROM checks)",
-                            KP_NUMBER(datastore))));
+    KP_TRY(srv_do(work, KP_SQL("DELETE FROM containers WHERE datastore = ? AND status = 'Missing' "
+                               "AND NOT " CONTAINER_IS_USED,
+                               KP_NUMBER(datastore))));
     return srv_do(
         work,
         KP_SQL(

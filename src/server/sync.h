@@ -14,7 +14,8 @@ typedef struct srv_inventory {
 KP_MUST_CHECK kp_status srv_inventory_take(srv_work *work, int64_t datastore, const char *place,
                                            const kp_run_options *options, srv_inventory *inventory);
 
-/* A container that is gone is dropped, or marked as missing if it has checks or read options. */
+/* A container that is gone is dropped, or marked as missing if it has read options or a check reads
+ * it. */
 KP_MUST_CHECK kp_status srv_inventory_store(srv_work *work, int64_t datastore,
                                             const srv_inventory *inventory);
 

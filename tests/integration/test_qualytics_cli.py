@@ -87,6 +87,36 @@ def test_export_imports_elsewhere_and_runs_on_the_command_line(qualytics, shop, 
     assert sorted(result["result"] for result in results) == ["failed", "failed", "passed"]
 
 
+def test_checks_across_tables_keep_their_targets_in_an_export(qualytics, shop, write, keyproof):
+    write("data/states.csv", "name,since,until,in_use\nopen,1,5,yes\nopen,5,,yes\npaid,1,,no\n")
+    write("data/past.csv", "note\nd\n")
+    shop.sync()
+    shop.call("DELETE", "quality-checks", [{"id": check} for check in (1, 2, 3)])
+    target = {"ref_container_name": "states", "field_name": "name", "ref_filter": "in_use = 'yes'"}
+    lookup = {"rule_type": "existsIn", "container": "orders", "fields": ["status"]}
+    write("lookup.json", json.dumps(lookup | {"properties": target}))
+    assert "Created 1, failed 0" in qualytics("checks create --datastore-id 1 --file lookup.json")
+    shop.add_check(fields=["note"], against="past")
+    shop.add_check("states", fields=["name"], period=["since", "until"])
+    write("change.json", '{"description": "a known state"}')
+    qualytics("checks update --id 4 --file change.json")
+
+    shop.add_datastore("copy")
+    assert "Exported 3 checks" in qualytics("checks export --datastore-id 1 --output checks")
+    for _ in range(2):
+        assert "Failed on" not in qualytics("checks import --datastore-id 2 --input checks")
+    shop.scan(datastore_id=2)
+    copies = shop.items("quality-checks?datastore=2")
+    targets = [copies[0]["references"]["container"], *copies[1]["against"]]
+    assert [(one["datastore"]["name"], one["name"]) for one in targets] == [
+        ("copy", "states"),
+        ("copy", "past"),
+    ]
+    assert [check["last_result"]["anomalous_records"] for check in copies] == [2, 1, 0]
+    results = keyproof.check("data", "-c", "checks").checks
+    assert [result["anomalous_records"] for result in results] == [2, 1, 0]
+
+
 def test_scan_and_triage(qualytics, shop):
     scan = qualytics("operations scan --datastore-id 1 --container-names orders --poll-interval 1")
     assert "Successfully Finished Scan" in scan

@@ -118,7 +118,7 @@ def test_messages_advise_keys_and_not_flags(shop, write):
     answer = shop.request("POST", "quality-checks", shop.check_body(filter="id = {{x}} --skip"))
     cause, *_, quoted, _ = answer.fault[1].splitlines()
     assert (cause.endswith("write the value itself"), "--skip" in quoted) == (True, True)
-    answer = shop.request("POST", "quality-checks", shop.check_body(fields=["use --null here"]))
+    answer = shop.request("POST", "quality-checks", shop.check_body(fields=["`use --null here`"]))
     assert "'use --null here'" in answer.fault[1]
     shop.add_check()
     write("data/orders.csv", "id,status,note\n1,a,b\n2,a\n")
