@@ -1,7 +1,7 @@
 /** The objects of src/server/openapi.yaml, with the keys that the page uses. */
 declare namespace Api {
   type Role = "reporter" | "author" | "admin";
-  type Rule = "unique" | "notNull" | "distinctCount";
+  type Rule = "unique" | "notNull" | "distinctCount" | "existsIn";
   type Verdict = "passed" | "failed" | "unasserted" | "error";
   type Comparison = "eq" | "gt" | "gte" | "lt" | "lte";
   type ArchivedStatus = "Resolved" | "Duplicate" | "Invalid" | "Discarded";
@@ -75,6 +75,7 @@ declare namespace Api {
     allow_missing_columns?: boolean;
     null_values?: string[];
     types?: Record<string, string>;
+    index?: boolean;
   }
 
   interface Field {
@@ -95,6 +96,13 @@ declare namespace Api {
     check_count: number;
   }
 
+  /** A container that a check compares with. One that has been deleted has only its id. */
+  interface Target {
+    id: number;
+    name: string | null;
+    datastore: Named | null;
+  }
+
   interface Check {
     id: number;
     version: number;
@@ -104,6 +112,9 @@ declare namespace Api {
     container: Named;
     datastore: Named;
     fields: { name: string }[];
+    period: string[] | null;
+    against: Target[];
+    references: { container: Target; fields: string[] | null; filter: string | null } | null;
     coverage: number;
     filter: string | null;
     properties: {
@@ -133,7 +144,11 @@ declare namespace Api {
     anomalous_records: number | null;
     duplicate_groups?: number | null;
     distinct_count?: number | null;
+    missing_keys?: number | null;
+    clashing_records?: number | null;
     exact?: boolean;
+    period?: string[] | null;
+    against?: { clashing_records?: number | null };
   }
 
   interface Result extends Outcome {
@@ -150,11 +165,13 @@ declare namespace Api {
     locator?: Record<string, Cell>;
     line?: number;
     focus_node?: string;
+    against?: boolean;
     cells: Cell[];
   }
   interface Group {
     key: Cell[];
     count: number;
+    against_count?: number;
     differing_fields: string[];
     uncompared_fields?: string[];
     rows: Row[];
@@ -163,6 +180,7 @@ declare namespace Api {
   interface Evidence extends Outcome {
     rule: Rule;
     fields: string[];
+    references?: { container: string };
     columns: string[];
     warnings?: string[];
     groups?: Group[];

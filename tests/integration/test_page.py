@@ -97,7 +97,7 @@ def test_form_saves_each_option_and_editing_keeps_them(server, tab, write_parque
     server.add_datastore()
     tab.open("checks/new")
     tab.field("Container").select_option(label="people")
-    tab.field("Path of a nested field").fill("address.city")
+    tab.field("Nested field or expression").fill("address.city")
     tab.press("Add")
     tab.page.get_by_role("checkbox", name="id bigint").check()
     tab.field("Upper and lower case").check()

@@ -31,8 +31,8 @@ function generalOptions({ name, tags, severity, fail_on_empty }) {
 export function checkFields(containers, containerId, saved) {
   const check = saved ?? /** @type {Partial<Api.Check>} */ ({});
   let rule = check.rule_type ?? "unique";
-  const picker = fieldPicker(saved ? fieldNames(saved) : []);
-  const options = ruleFields(check);
+  const options = ruleFields(containers, check);
+  const picker = fieldPicker(saved ? fieldNames(saved) : [], options.showKey);
   const firstReadable = containers.find(({ status }) => status === "Available");
   const containerSelect = select(
     "container_id",
@@ -44,7 +44,7 @@ export function checkFields(containers, containerId, saved) {
   function draw() {
     const container =
       containers.find(({ id }) => id === Number(containerSelect.value)) ?? containers[0];
-    options.showFor(rule);
+    options.showFor(rule, container);
     picker.offer(container.fields, rule === "distinctCount");
     fill(
       containerTrouble,
@@ -83,7 +83,7 @@ export function checkFields(containers, containerId, saved) {
     fieldGroup(
       "Rule",
       "rule",
-      h("div", { class: "options" }, rules),
+      h("div", { class: "options paired" }, rules),
       saved && "A saved check keeps its container and its rule.",
     ),
     picker.element,
@@ -117,10 +117,11 @@ export function checkFields(containers, containerId, saved) {
  */
 export function checkValues(entries, saved) {
   const rule = /** @type {Api.Rule} */ (entries.text("rule"));
+  const fields = pickedFields(entries, rule === "distinctCount");
   return {
     rule,
     container_id: entries.number("container_id"),
-    fields: pickedFields(entries, rule === "distinctCount"),
+    fields,
     description: entries.text("description") ?? EXPECTATIONS[rule],
     // As typed, since an error points at a line and a column of it.
     filter: entries.text("filter") && entries.untrimmed("filter"),
@@ -128,6 +129,6 @@ export function checkValues(entries, saved) {
     tags: [...new Set(entries.lines("tags", saved?.tags))],
     severity: entries.text("severity"),
     fail_on_empty: entries.flag("fail_on_empty"),
-    ...ruleValues(rule, entries, saved),
+    ...ruleValues(rule, entries, fields, saved),
   };
 }

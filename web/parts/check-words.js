@@ -3,8 +3,14 @@
 import { h } from "../core/dom.js";
 import { route } from "../core/urls.js";
 import { link } from "./layout.js";
+import { partName } from "./whole-row.js";
 
-export const RULES = { unique: "Unique", notNull: "Not Null", distinctCount: "Distinct Count" };
+export const RULES = {
+  unique: "Unique",
+  notNull: "Not Null",
+  distinctCount: "Distinct Count",
+  existsIn: "Exists In",
+};
 
 /**
  * The default descriptions. They stand beside a verdict, so they ask and don't assert.
@@ -14,9 +20,13 @@ export const EXPECTATIONS = {
   unique: "No two rows may share a key",
   notNull: "No value may be missing",
   distinctCount: "The number of different values must be as expected",
+  existsIn: "Each key must be in another container",
 };
 
-/** Defaults that stored checks may hold, which would read as findings. */
+/**
+ * Defaults that stored checks may hold, which would read as findings.
+ * @type {Partial<Record<Api.Rule, string>>}
+ */
 const ASSERTIONS = {
   unique: "No two rows share a key",
   notNull: "No value is missing",
@@ -70,19 +80,37 @@ export function checkLook(check) {
   return VERDICTS[verdictOf(check)];
 }
 
-/** @param {Api.Check} check */
+/** @param {Pick<Api.Check, "fields">} check */
 export function fieldNames(check) {
   return check.fields.map(({ name }) => name);
 }
 
-/** @param {Api.Check} check */
+/** @param {Api.Target} target */
+export function targetName({ name }) {
+  return name ?? "a deleted container";
+}
+
+/**
+ * The server's search words titles likewise.
+ * @param {Api.Check} check
+ */
 export function checkTitle(check) {
-  return check.name || `${RULES[check.rule_type]}: ${fieldNames(check).join(", ")}`;
+  const { name, rule_type, period, against, references } = check;
+  const rule = [
+    RULES[rule_type],
+    references && targetName(references.container),
+    period && "over time",
+    against.length > 0 && `against ${against.map(targetName).join(", ")}`,
+  ];
+  return name || `${rule.filter(Boolean).join(" ")}: ${fieldNames(check).map(partName).join(", ")}`;
 }
 
 /** @param {Api.Check} check */
-export function checkDescription({ description, rule_type }) {
-  return description === ASSERTIONS[rule_type] ? EXPECTATIONS[rule_type] : description;
+export function checkDescription({ description, rule_type, period, against, references }) {
+  if (![EXPECTATIONS[rule_type], ASSERTIONS[rule_type]].includes(description)) return description;
+  if (references) return `Each key must be in ${targetName(references.container)}`;
+  const when = period ? " while their periods overlap" : "";
+  return `${EXPECTATIONS[rule_type]}${when}${against.length > 0 ? ", or have one that is in history" : ""}`;
 }
 
 /**

@@ -98,7 +98,7 @@ export function openDatastoreEditor(datastore) {
 export function confirmDatastoreDeletion({ id, name, version }) {
   confirmDeletion(
     `Delete ${name}?`,
-    "Its checks, scans and anomalies go with it, for good. The data itself is not touched.",
+    "Its checks, scans and anomalies go with it, for good, and checks that compare with its containers can no longer run. The data itself is not touched.",
     async () => {
       await send("DELETE", withQuery(`datastores/${id}`, { version }));
       go(route("datastores"));

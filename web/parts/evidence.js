@@ -1,9 +1,10 @@
-// What a check found: its counts, its groups of duplicates side by side, and its failing rows.
+// What a check found: its counts, its duplicates side by side, and its failing rows.
 
 import { h } from "../core/dom.js";
 import { counted, number } from "../core/format.js";
 import { callout, facts, hint } from "./layout.js";
 import { cellValue, comparedValues, listedValues } from "./values.js";
+import { isWholeRow, keyHas, partName } from "./whole-row.js";
 
 const MOST_SHARED_FIELDS_UNFOLDED = 12;
 const MOST_ROWS_ABREAST = 4;
@@ -14,14 +15,21 @@ export function outcomeCounts({
   anomalous_records,
   duplicate_groups,
   distinct_count,
+  missing_keys,
   exact,
+  period,
+  against,
+  clashing_records = against?.clashing_records,
 }) {
   const isCount = distinct_count != null;
   return facts(
     {
       "Rows checked": records != null && number(records),
       "Failing rows": !isCount && anomalous_records != null && number(anomalous_records),
-      "Duplicate groups": duplicate_groups != null && number(duplicate_groups),
+      "Already in history": clashing_records != null && number(clashing_records),
+      [period ? "Keys with overlaps" : "Duplicate groups"]:
+        duplicate_groups != null && number(duplicate_groups),
+      "Missing keys": missing_keys != null && number(missing_keys),
       "Distinct values": isCount && `${exact === false ? "≈ " : ""}${number(distinct_count)}`,
     },
     "counts",
@@ -65,7 +73,13 @@ function placeOf({ file, row, line, locator }, evidence) {
  */
 function rowPlace(row, evidence) {
   const [name, detail] = placeOf(row, evidence);
-  return h("span", { title: row.file }, name, detail && [" ", h("small", {}, detail)]);
+  return h(
+    "span",
+    { title: row.file },
+    name,
+    row.against && [" ", h("span", { class: "tag" }, "History")],
+    detail && [" ", h("small", {}, detail)],
+  );
 }
 
 /**
@@ -95,17 +109,54 @@ function comparedField(name, values, places) {
  * @param {Api.Group} group
  * @param {Content[]} key
  * @param {Api.Evidence} evidence
+ * @param {string | false} verdict
  */
-function duplicateGroup({ count, uncompared_fields: uncompared = [], rows }, key, evidence) {
-  const { fields, columns } = evidence;
+function groupHeader({ count, against_count: inHistory, rows }, key, { fields }, verdict) {
+  // The values of all columns are those of the rows below.
+  const parts = fields.map((part, at) =>
+    h(
+      "span",
+      {},
+      h("bdi", {}, partName(part)),
+      " ",
+      !isWholeRow(part) && [h("b", {}, key[at]), " "],
+    ),
+  );
+  return h(
+    "header",
+    {},
+    h("h3", {}, parts),
+    hint(
+      counted(count, "row"),
+      Boolean(inHistory) && `, ${number(inHistory ?? 0)} in history`,
+      rows.length < count && `, ${rows.length} shown`,
+      verdict && ` · ${verdict}`,
+    ),
+  );
+}
+
+/**
+ * @param {Api.Group} group
+ * @param {Content[]} key
+ * @param {Api.Evidence} evidence
+ */
+function duplicateGroup(group, key, evidence) {
+  const { count, uncompared_fields: uncompared = [], rows } = group;
+  const { fields, columns, period } = evidence;
   const compared = columns
     .map((name, at) => ({ name, values: rows.map(({ cells }) => cells[at]) }))
     .filter(({ name }) => !uncompared.includes(name));
   /** @param {{ values: Api.Cell[] }} field */
   const differs = ({ values }) => values.some((value) => value !== values[0]);
   const differing = compared.filter(differs);
-  const shared = compared.filter((field) => !differs(field) && !fields.includes(field.name));
-  const places = rows.map((row) => placeOf(row, evidence).filter(Boolean).join(", "));
+  const bounds = (period ?? []).flatMap((bound) => compared.filter(({ name }) => name === bound));
+  const abreast = [...new Set([...bounds, ...differing])];
+  const shared = compared.filter(
+    (field) => !abreast.includes(field) && !fields.includes(field.name),
+  );
+  const places = rows.map((row) =>
+    [row.against && "History", ...placeOf(row, evidence)].filter(Boolean).join(", "),
+  );
   const isPartial = rows.length < count;
   // A node may have properties that are no columns.
   const isComparedWhole = uncompared.length === 0 && rows[0]?.focus_node === undefined;
@@ -113,39 +164,30 @@ function duplicateGroup({ count, uncompared_fields: uncompared = [], rows }, key
     differing.length > 0
       ? counted(differing.length, "field differs", "fields differ")
       : isComparedWhole && (isPartial ? "those shown are exact copies" : "exact copies");
+  const other = fields.some(isWholeRow) ? "" : "other ";
   const sharedLabel =
     rows.length === 1
-      ? counted(shared.length, "other field")
-      : counted(shared.length, "other field is the same", "other fields are the same") +
+      ? counted(shared.length, `${other}field`)
+      : counted(shared.length, `${other}field is the same`, `${other}fields are the same`) +
         (isPartial ? " in the rows shown" : "");
   return h(
     "article",
     { class: "group" },
-    h(
-      "header",
-      {},
-      h(
-        "h3",
-        {},
-        key.map((value, at) =>
-          h("span", {}, h("bdi", {}, fields[at]), " ", h("b", {}, value), " "),
-        ),
-      ),
-      hint(
-        counted(count, "row"),
-        isPartial && `, ${rows.length} shown`,
-        rows.length > 1 && verdict && ` · ${verdict}`,
-      ),
+    groupHeader(
+      group,
+      key,
+      evidence,
+      period ? "their periods overlap" : rows.length > 1 && verdict,
     ),
     rows.length > 0 &&
       scrollingTable(
         "The group's rows, side by side",
         [
-          differing.length > 0 && h("td"),
+          abreast.length > 0 && h("td"),
           rows.map((row) => h("th", { scope: "col" }, rowPlace(row, evidence))),
         ],
-        differing.map(({ name, values }) => comparedField(name, values, places)),
-        differing.length > 0 ? `compared ${rows.length > MOST_ROWS_ABREAST ? "many" : ""}` : "",
+        abreast.map(({ name, values }) => comparedField(name, values, places)),
+        abreast.length > 0 ? `compared ${rows.length > MOST_ROWS_ABREAST ? "many" : ""}` : "",
       ),
     uncompared.length > 0 && hint(`Not compared in ${uncompared.join(", ")}`),
     rows.length > 0 &&
@@ -168,21 +210,22 @@ function duplicateGroup({ count, uncompared_fields: uncompared = [], rows }, key
 /**
  * @param {Api.Row[]} rows
  * @param {Api.Evidence} evidence
+ * @param {Content} [header]
  */
-function failingRows(rows, evidence) {
+function failingRows(rows, evidence, header) {
   const { rule, fields, columns } = evidence;
   /**
    * @param {Api.Row} row
    * @param {number} at
    */
   const isAtFault = (row, at) =>
-    fields.includes(columns[at]) && (rule !== "notNull" || row.cells[at] === null);
+    keyHas(fields, columns[at]) && (rule !== "notNull" || row.cells[at] === null);
   // The fields at fault come first, then the other checked ones, so that no scrolling is needed.
   const order = columns
     .map((name, at) => ({
       name,
       at,
-      rank: Number(fields.includes(name)) + Number(rows.some((row) => isAtFault(row, at))),
+      rank: Number(keyHas(fields, name)) + Number(rows.some((row) => isAtFault(row, at))),
     }))
     .sort((first, second) => second.rank - first.rank);
   /** @param {Api.Row} row */
@@ -193,14 +236,27 @@ function failingRows(rows, evidence) {
   return h(
     "div",
     { class: "group" },
-    scrollingTable(
-      "Failing rows",
-      [h("td"), order.map(({ name }) => h("th", { scope: "col" }, h("bdi", {}, name)))],
-      rows.map((row) =>
-        h("tr", {}, h("th", { scope: "row" }, rowPlace(row, evidence)), cells(row)),
+    header,
+    rows.length > 0 &&
+      scrollingTable(
+        "Failing rows",
+        [h("td"), order.map(({ name }) => h("th", { scope: "col" }, h("bdi", {}, name)))],
+        rows.map((row) =>
+          h("tr", {}, h("th", { scope: "row" }, rowPlace(row, evidence)), cells(row)),
+        ),
       ),
-    ),
   );
+}
+
+/**
+ * Its rows have only the key in common, so they are listed and not compared.
+ * @param {Api.Group} group
+ * @param {Content[]} key
+ * @param {Api.Evidence} evidence
+ */
+function missingKey(group, key, evidence) {
+  const verdict = `no match in ${evidence.references?.container}`;
+  return failingRows(group.rows, evidence, groupHeader(group, key, evidence, verdict));
 }
 
 /** @param {Api.Evidence} evidence */
@@ -217,15 +273,21 @@ export function allRows(evidence) {
 export function evidenceRows(evidence) {
   const { groups = [], warnings = [] } = evidence;
   const rows = loneRows(evidence);
-  const [groupCount, rowCount] = [evidence.duplicate_groups ?? 0, evidence.anomalous_records ?? 0];
+  const isLookup = evidence.rule === "existsIn";
+  const groupCount = evidence.missing_keys ?? evidence.duplicate_groups ?? 0;
+  const rowCount = evidence.anomalous_records ?? 0;
   const keyColumns = evidence.fields.map((_, at) => listedValues(groups.map(({ key }) => key[at])));
   return [
     warnings.map((warning) => callout("wary", warning)),
     groups.length > 0 &&
       groups.length < groupCount &&
-      hint(`The largest ${groups.length} of ${number(groupCount)} groups:`),
+      hint(
+        isLookup
+          ? `The most frequent ${groups.length} of ${number(groupCount)} missing keys:`
+          : `The largest ${groups.length} of ${number(groupCount)} groups:`,
+      ),
     groups.map((group, at) =>
-      duplicateGroup(
+      (isLookup ? missingKey : duplicateGroup)(
         group,
         keyColumns.map((column) => column[at]),
         evidence,

@@ -1,12 +1,17 @@
-// Chooses a check's fields: from the container's own, or by a typed path into a struct.
+// Chooses a check's key: from the container's fields, all of them, or by a typed path or expression.
 
 import { fill, h } from "../core/dom.js";
 import { button } from "./buttons.js";
-import { announceEdit } from "./entries.js";
-import { carried, choice, fieldGroup, input } from "./fields.js";
+import { choice, fieldGroup, heldValue, input } from "./fields.js";
+import { isWholeRow, keyHas, leftOutBy, partName, wholeRow } from "./whole-row.js";
+
+/** @param {string[]} parts */
+function firstSingle(parts) {
+  return parts.filter((part) => !isWholeRow(part)).slice(0, 1);
+}
 
 /**
- * Counts a path that was typed but not yet added.
+ * Counts a part that was typed but not yet added.
  * @param {import("./entries.js").Entries} entries
  * @param {boolean} takesOne
  * @returns {string[]}
@@ -14,54 +19,68 @@ import { carried, choice, fieldGroup, input } from "./fields.js";
 export function pickedFields(entries, takesOne) {
   const chosen = JSON.parse(entries.untrimmed("fields"));
   const path = entries.text("path");
-  if (takesOne) return path ? [path] : chosen.slice(0, 1);
+  if (takesOne) return path ? [path] : firstSingle(chosen);
   return path && !chosen.includes(path) ? [...chosen, path] : chosen;
 }
 
-/** @param {string[]} initial */
-export function fieldPicker(initial) {
+/**
+ * @param {string[]} initial
+ * @param {(parts: string[]) => void} onChange
+ */
+export function fieldPicker(initial, onChange) {
   // In the order chosen, which is the key's. A rule that takes one field uses the first.
-  const held = carried("fields", "Fields", JSON.stringify(initial));
-  held.dataset.text = initial.join(", ");
-  /** @type {string[]} */
-  let chosen = initial;
+  const held = heldValue("fields", "Fields", initial, (all) => all.map(partName).join(", "), draw);
   /** @type {Api.Field[]} */
   let offered = [];
   let isSingle = false;
 
   const boxes = h("div", { class: "field-picker" });
+  const allColumns = choice(
+    "All columns",
+    { name: "field", "data-derived": true, onchange: (event) => takeAll(event.target.checked) },
+    "Those added later too. Untick any to leave it out.",
+  );
   const path = input("path", "", {
-    "aria-label": "Path of a nested field",
-    placeholder: "Or a path, as in address.city",
+    "aria-label": "Nested field or expression",
+    placeholder: "Or address.city, or lower(email)",
   });
 
-  /** @param {string[]} names */
-  function hold(names) {
-    chosen = names;
-    held.value = JSON.stringify(names);
-    announceEdit(held);
+  /** @param {string} name */
+  const isOffered = (name) => offered.some((field) => field.name === name);
+
+  /** @param {boolean} isTaken */
+  function takeAll(isTaken) {
+    const typed = held.get().filter((part) => !isOffered(part) && !isWholeRow(part));
+    held.set(isTaken ? ["*", ...typed] : typed);
+    draw();
   }
 
   /** @param {string} name @param {boolean} isChosen */
   function choose(name, isChosen) {
-    const others = isSingle ? [] : chosen.filter((other) => other !== name);
-    hold(isChosen ? [...others, name] : others);
+    const others = isSingle ? [] : held.get().filter((other) => other !== name);
+    const at = others.findIndex(isWholeRow);
+    if (at < 0 || !isOffered(name)) return held.set(isChosen ? [...others, name] : others);
+    const leftOut = (leftOutBy(others[at]) ?? []).filter((other) => other !== name);
+    held.set(others.with(at, wholeRow(isChosen ? leftOut : [...leftOut, name])));
   }
 
   function draw() {
-    const ticked = isSingle ? chosen.slice(0, 1) : chosen;
-    const paths = ticked.filter((name) => !offered.some((field) => field.name === name));
-    const fields = [...offered, ...paths.map((name) => ({ name, type: "path" }))];
+    const parts = isSingle ? firstSingle(held.get()) : held.get();
+    const typed = parts
+      .filter((part) => !isOffered(part) && !isWholeRow(part))
+      .map((name) => ({ name, type: /^[\p{L}\p{N}_.]+$/u.test(name) ? "path" : "expression" }));
+    allColumns.hidden = isSingle;
+    allColumns.querySelectorAll("input")[0].checked = parts.some(isWholeRow);
     fill(
       boxes,
-      fields.map(({ name, type }) =>
+      [...offered, ...typed].map(({ name, type }) =>
         choice(
           name,
           {
             type: isSingle ? "radio" : "checkbox",
             name: "field",
             "data-derived": true,
-            checked: ticked.includes(name),
+            checked: keyHas(parts, name),
             onchange: (event) => choose(name, event.target.checked),
           },
           type,
@@ -83,18 +102,14 @@ export function fieldPicker(initial) {
     event.preventDefault();
     addPath();
   });
-  held.addEventListener("change", () => {
-    const isFromDraft = held.value !== JSON.stringify(chosen);
-    chosen = JSON.parse(held.value);
-    held.dataset.text = chosen.join(", ");
-    if (isFromDraft) draw();
-  });
+  held.control.addEventListener("change", () => onChange(held.get()));
 
   return {
     element: fieldGroup("Fields", "fields", [
-      held,
+      held.control,
       boxes,
       h("div", { class: "joined" }, path, button("Add", addPath)),
+      allColumns,
     ]),
 
     /** @param {Api.Field[]} fields @param {boolean} takesOne */
@@ -103,6 +118,6 @@ export function fieldPicker(initial) {
       draw();
     },
 
-    clear: () => hold([]),
+    clear: () => held.set([]),
   };
 }

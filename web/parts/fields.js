@@ -1,7 +1,8 @@
 // Labelled form controls. A control's name is the place of its value in the request's body, which
 // is how the server's complaints find their way back to it.
 
-import { h, uniqueId } from "../core/dom.js";
+import { fill, h, uniqueId } from "../core/dom.js";
+import { announceEdit } from "./entries.js";
 
 /** @typedef {Record<string, string> | [value: string | number, label: string][]} Choices */
 /** @typedef {import("../core/dom.js").Attributes} Attributes */
@@ -35,10 +36,53 @@ export function carried(name, label, value) {
 }
 
 /**
+ * A value that is carried as JSON, while controls marked `data-derived` show and change it.
+ * @template Value
+ * @param {string} name
+ * @param {string} label
+ * @param {Value} initial
+ * @param {(value: Value) => string} describe
+ * @param {() => void} redraw Called when a draft has set it
+ */
+export function heldValue(name, label, initial, describe, redraw) {
+  const control = carried(name, label, JSON.stringify(initial));
+  let value = initial;
+  control.dataset.text = describe(value);
+  control.addEventListener("change", () => {
+    const isFromDraft = control.value !== JSON.stringify(value);
+    value = JSON.parse(control.value);
+    control.dataset.text = describe(value);
+    if (isFromDraft) redraw();
+  });
+  return {
+    control,
+    get: () => value,
+    /** @param {Value} next */
+    set(next) {
+      value = next;
+      control.value = JSON.stringify(next);
+      announceEdit(control);
+    },
+  };
+}
+
+/** Texts to offer in the inputs whose `list` is its element's id. */
+export function suggestions() {
+  const element = h("datalist", { id: uniqueId() });
+  /** @param {string[]} texts */
+  const offer = (texts) =>
+    fill(
+      element,
+      texts.map((value) => h("option", { value })),
+    );
+  return { element, offer };
+}
+
+/**
  * @param {Choices} choices
  * @param {string | number | null} [chosen]
  */
-function options(choices, chosen) {
+export function options(choices, chosen) {
   return (Array.isArray(choices) ? choices : Object.entries(choices)).map(([value, label]) =>
     h("option", { value, selected: String(value) === String(chosen) }, label),
   );

@@ -1,6 +1,7 @@
 // Links to datastores and containers, and lists to choose them from.
 
 import { route } from "../core/urls.js";
+import { targetName } from "./check-words.js";
 import { link } from "./layout.js";
 import { filter } from "./lists.js";
 
@@ -17,6 +18,14 @@ export function containerLink({ id, name }) {
 /** @param {{datastore: Api.Named, container: Api.Named}} item */
 export function placeLinks({ datastore, container }) {
   return [datastoreLink(datastore), " / ", containerLink(container)];
+}
+
+/** @param {Api.Target} target */
+export function targetLinks(target) {
+  const { id, name, datastore } = target;
+  return name !== null && datastore
+    ? placeLinks({ datastore, container: { id, name } })
+    : targetName(target);
 }
 
 /**

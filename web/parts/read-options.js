@@ -107,6 +107,11 @@ function optionFields({ read_options: options }) {
       name: MARKS_ARE_VALUES,
       checked: options.null_values?.includes(""),
     }),
+    choice(
+      "Keep an index of its keys",
+      { name: key("index"), checked: options.index },
+      "Scans then read only new files. It changes no result.",
+    ),
   ];
 }
 
@@ -149,6 +154,7 @@ function optionValues(entries, stored) {
     allow_missing_columns: entries.flag(key("allow_missing_columns")) || null,
     null_values: nullValues.length > 0 ? nullValues : null,
     types: types.length > 0 ? Object.fromEntries(types) : null,
+    index: entries.flag(key("index")) || null,
   };
 }
 

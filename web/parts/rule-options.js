@@ -2,6 +2,10 @@
 
 import { COMPARISONS, NORMALIZATIONS, NULL_HANDLING } from "./check-words.js";
 import { choice, field, fieldGroup, fieldRow, input, optionalFields, select } from "./fields.js";
+import { historyFields, historyValues, referenceFields, referenceValues } from "./target-fields.js";
+
+// An Exists In has another default for `nulls`, and so a control of its own.
+const SOUGHT_NULLS = "sought_nulls";
 
 const COUNT_MODES = {
   auto: "Estimate, but count exactly near the limit",
@@ -42,9 +46,10 @@ function normalizeField({ normalize = [] }) {
 
 /**
  * The options of every rule. They are only hidden, so switching the rule resets none.
+ * @param {Api.Container[]} containers
  * @param {Partial<Api.Check>} check
  */
-export function ruleFields(check) {
+export function ruleFields(containers, check) {
   const { is_element_context, comparison = "lte", value, mode } = check.properties ?? {};
   /** @type {((rule: Api.Rule) => void)[]} */
   const toggles = [];
@@ -60,8 +65,11 @@ export function ruleFields(check) {
     step: "any",
     required: true,
   });
+  const history = historyFields(containers, check);
+  const reference = referenceFields(containers, check);
   return {
     usual: [
+      onlyFor(["existsIn"], reference.element),
       onlyFor(
         ["distinctCount"],
         fieldRow(
@@ -69,12 +77,17 @@ export function ruleFields(check) {
           field("Number of values", limit),
         ),
       ),
-      onlyFor(["unique", "distinctCount"], normalizeField(check)),
+      onlyFor(["unique", "distinctCount", "existsIn"], normalizeField(check)),
+      onlyFor(["unique"], history.element),
     ],
     rare: [
       fieldRow(
-        onlyFor(["unique", "notNull"], coverageField(check)),
+        onlyFor(["unique", "notNull", "existsIn"], coverageField(check)),
         onlyFor(["unique"], field("NULLs", select("nulls", NULL_HANDLING, check.nulls))),
+        onlyFor(
+          ["existsIn"],
+          field("Keys with NULLs", select(SOUGHT_NULLS, NULL_HANDLING, check.nulls ?? "skip-any")),
+        ),
         onlyFor(
           ["notNull"],
           field(
@@ -97,8 +110,12 @@ export function ruleFields(check) {
         ),
       ),
     ],
-    /** @param {Api.Rule} rule */
-    showFor: (rule) => toggles.forEach((toggle) => toggle(rule)),
+    /** @param {Api.Rule} rule @param {Api.Container} container */
+    showFor(rule, container) {
+      toggles.forEach((toggle) => toggle(rule));
+      history.showFor(container);
+    },
+    showKey: reference.showFor,
   };
 }
 
@@ -106,9 +123,10 @@ export function ruleFields(check) {
  * The keys of a request that `ruleFields` holds.
  * @param {Api.Rule} rule
  * @param {import("./entries.js").Entries} entries
+ * @param {string[]} fields
  * @param {Api.Check} [saved]
  */
-export function ruleValues(rule, entries, saved) {
+export function ruleValues(rule, entries, fields, saved) {
   const mode = entries.text("properties.mode");
   const coverage = decimal((entries.number("coverage") ?? 100) / 100);
   switch (rule) {
@@ -120,6 +138,14 @@ export function ruleValues(rule, entries, saved) {
         properties: entries.flag("properties.is_element_context")
           ? { is_element_context: true }
           : {},
+        ...historyValues(entries),
+      };
+    case "existsIn":
+      return {
+        coverage,
+        nulls: entries.text(SOUGHT_NULLS),
+        normalize: entries.ticked("normalize"),
+        references: referenceValues(entries, fields),
       };
     case "notNull":
       return { coverage, anomaly_message_field: entries.text("anomaly_message_field") };

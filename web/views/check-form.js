@@ -24,6 +24,7 @@ import {
 } from "../parts/layout.js";
 import { notify } from "../parts/notices.js";
 import { refusal } from "../parts/refusals.js";
+import { needComplete } from "../parts/target-fields.js";
 import { anomalyCount } from "../parts/triage.js";
 
 const WORDING = ["description", "name", "tags"];
@@ -84,6 +85,7 @@ function trialPanel() {
 function completeValues(entries, saved) {
   const values = checkValues(entries, saved);
   if (values.fields.length === 0) throw invalid("fields", "Choose at least one field.");
+  needComplete(values);
   return values;
 }
 
@@ -165,13 +167,15 @@ export async function newCheckView({ query }) {
 
 /** @type {View} */
 export async function editCheckView({ id }) {
-  const check = await read("quality-checks", id);
-  const container = await read("containers", check.container.id);
+  const [check, containers] = await Promise.all([
+    read("quality-checks", id),
+    listAll("containers"),
+  ]);
   return [
     pageHeader({
       trail: [link("Checks", route("checks")), checkLink(check)],
       title: "Edit the check",
     }),
-    checkEditor([container], container.id, check),
+    checkEditor(containers, check.container.id, check),
   ];
 }

@@ -36,8 +36,9 @@ import {
   withSidebar,
 } from "../parts/layout.js";
 import { pager } from "../parts/lists.js";
-import { placeLinks } from "../parts/places.js";
+import { placeLinks, targetLinks } from "../parts/places.js";
 import { anomalyDigest, anomalyRoute, isOpen } from "../parts/triage.js";
+import { isWholeRow, partName } from "../parts/whole-row.js";
 
 const MOST_ANOMALIES = 5;
 const ARCHIVE_REASONS = { Discarded: "It is no longer needed", Invalid: "It was never right" };
@@ -106,7 +107,7 @@ function checkButtons({ id, version, status, archived_from, datastore, container
  * @param {Api.Check} check
  * @param {Api.Anomaly[]} anomalies
  */
-function resultCard({ status, problem, last_result: latest }, anomalies) {
+function resultCard({ status, problem, period, last_result: latest }, anomalies) {
   const skipped =
     status !== "Active" &&
     callout(
@@ -137,24 +138,35 @@ function resultCard({ status, problem, last_result: latest }, anomalies) {
             : "There were no rows to check."),
       ),
       (latest.warnings ?? []).map((warning) => callout("wary", warning)),
-      outcomeCounts(latest),
+      outcomeCounts({ ...latest, period }),
     ],
     open && buttonLink("Open the anomaly", anomalyRoute(open), "primary"),
   );
 }
 
+/** @param {string[]} parts */
+function keyParts(parts) {
+  return parts.map((part) => [isWholeRow(part) ? partName(part) : code(part), " "]);
+}
+
 /** @param {Api.Check} check */
 function definition(check) {
   const { comparison, value, mode, is_element_context } = check.properties;
+  const { period, against, references } = check;
   return facts({
     Rule: `${RULES[check.rule_type]}${is_element_context ? ", within each array" : ""}`,
     Container: placeLinks(check),
-    Fields: fieldNames(check).map((name) => [code(name), " "]),
+    Fields: keyParts(fieldNames(check)),
+    Period: period && ["From ", code(period[0]), " until ", code(period[1])],
+    History: against.length > 0 && against.map((target) => h("div", {}, targetLinks(target))),
+    "Must exist in": references && targetLinks(references.container),
+    "In its fields": references && keyParts(references.fields ?? fieldNames(check)),
+    "Among its rows where": references?.filter && code(references.filter),
     "Distinct values": comparison && value != null && `${COMPARISONS[comparison]} ${number(value)}`,
     Counting: mode !== "auto" && mode,
     Filter: check.filter && code(check.filter),
     Coverage: check.rule_type !== "distinctCount" && percent(check.coverage),
-    NULLs: check.rule_type === "unique" && NULL_HANDLING[check.nulls],
+    NULLs: ["unique", "existsIn"].includes(check.rule_type) && NULL_HANDLING[check.nulls],
     "Ignores differences in": check.normalize.map((key) => NORMALIZATIONS[key]).join(", "),
     "Message field": check.anomaly_message_field,
     "With no rows": check.fail_on_empty && "Fails",

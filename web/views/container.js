@@ -27,7 +27,7 @@ import { suggestChecksButton } from "../parts/suggestions.js";
 /** @param {Api.Container} container */
 function readingCard(container) {
   const options = Object.entries(container.read_options)
-    .filter(([name]) => name !== "sheet")
+    .filter(([name]) => name !== "sheet" && name !== "index")
     .map(([name, value]) => [name, code(JSON.stringify(value))]);
   return card(
     "Reading",
@@ -36,6 +36,7 @@ function readingCard(container) {
         Path: container.path && code(container.path),
         Table: container.table && code(container.table),
         Sheet: container.sheet && code(container.sheet),
+        Index: container.read_options.index && "Kept, so scans read only new files",
         ...Object.fromEntries(options),
       }),
       options.length === 0 && hint("The format and its details are detected."),
@@ -48,7 +49,7 @@ function readingCard(container) {
 function confirmContainerDeletion({ id, name, version, datastore }) {
   confirmDeletion(
     `Delete ${name}?`,
-    "Its read options, checks and anomalies go with it, for good. If it is kept, they apply again once a sync finds it.",
+    "Its read options, checks and anomalies go with it, for good, and checks that compare with it can no longer run. If it is kept, they apply again once a sync finds it.",
     async () => {
       await send("DELETE", withQuery(`containers/${id}`, { version }));
       go(route(`datastores/${datastore.id}`));
