@@ -97,8 +97,15 @@ static kp_status find_computed(finding *job, const char *text, part *made, kp_er
     kp_status status =
         kp_parse_filter(text, (kp_variables){options->variables, options->variable_count},
                         &source->arena, &tree, &cause);
+    /* What SQL takes for a comment is the rest of a name, as in id--old. */
+    if (strchr(text, '(') == NULL && strchr(text, '\'') == NULL && text[0] != '`' &&
+        (strstr(text, "--") != NULL || strstr(text, "/*") != NULL)) {
+        return error->status;
+    }
     if (status == KP_OK && tree->kind == KP_EXPR_NAME) {
-        return source->methods->find(source, tree->name, &made->field, error);
+        return strpbrk(text, "`({") != NULL
+                   ? source->methods->find(source, tree->name, &made->field, error)
+                   : error->status;
     }
     if (status == KP_OK && input->expressions == NULL) {
         input->expressions = KP_NEW(&source->arena, kp_expressions, 1);

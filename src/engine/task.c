@@ -1,6 +1,7 @@
 #include "engine/task.h"
 
 #include "base/random.h"
+#include "engine/index/index.h"
 #include "engine/key_parts.h"
 #include "engine/meeting.h"
 #include "source/files.h"
@@ -72,7 +73,10 @@ static kp_status bind_input(kp_task *task, size_t place, uint64_t seed, kp_error
 kp_status kp_task_bind(kp_task *task, kp_error *error) {
     const kp_check *check = &task->result->check;
     kp_source *source = task->own.source;
-    const uint64_t seed = kp_random();
+    uint64_t seed = kp_random();
+    for (size_t index = 0; index < check->other_count; index++) {
+        seed = kp_has_index(task->engine, &task->others[index]) ? KP_INDEX_SEED : seed;
+    }
     for (size_t place = 0; place <= check->other_count; place++) {
         KP_TRY(bind_input(task, place, seed, error));
     }
@@ -181,6 +185,7 @@ static void free_lanes(kp_task *task) {
     for (size_t place = 0; place < kp_task_input_count(task); place++) {
         kp_task_input_rest(kp_task_input_at(task, place));
     }
+    kp_row_set_free(&task->narrowed);
     kp_arena_free(&task->lane_arena);
     task->lanes = NULL;
     task->state = NULL;

@@ -101,7 +101,8 @@ struct kp_task {
     bool is_doubted; /* it was abandoned, since it holds under only one reading of the data */
     size_t reading;  /* the input of the next read */
     const kp_row_set *chosen; /* its rows; NULL for all */
-    void *state;              /* the rule's own, in `lane_arena` */
+    kp_row_set narrowed; /* the rows of that input that may matter; zeroed unless that is known */
+    void *state;         /* the rule's own, in `lane_arena` */
     kp_task_lane *lanes;
     kp_arena lane_arena;
     kp_duplicates *duplicates;

@@ -73,7 +73,8 @@ kp_source_setup kp_work_setup(kp_work *work) {
         work->fields.items,      work->fields.count,    options->memory_limit,
         options->roots,          options->spark,        poll,
         &work->engine->progress, work->engine->session, &work->doubts,
-        work->first_reading,     work->batch,           &work->lacks_table};
+        work->first_reading,     work->batch,           work->engine->now,
+        &work->lacks_table};
 }
 
 kp_status kp_work_connect(kp_work *work, kp_error *error) {

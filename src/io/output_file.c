@@ -57,7 +57,7 @@ static kp_status create_draft(kp_output_file *file, const char *path, const stru
 }
 
 static bool put_in_place(kp_output_file *file) {
-    if (fdatasync(file->descriptor) != 0) {
+    if (!file->is_cache && fdatasync(file->descriptor) != 0) {
         return false;
     }
     file->has_name = file->has_name ||

@@ -12,6 +12,7 @@ typedef struct kp_output_file {
     char *name;   /* the draft's, just before it is renamed */
     int descriptor;
     bool has_name;
+    bool is_cache; /* set it if its readers can tell damage: it is then not synced to the disk */
 } kp_output_file;
 
 /* Creates the empty draft. After success, always call kp_output_file_finish. */

@@ -6,7 +6,7 @@
 #include "rules/rules.h"
 #include "rules/two_inputs.h"
 
-#include "engine/narrowing.h"
+#include "engine/index/index.h"
 
 /* Past this many rows for each own one, sifting the target costs less than holding it. */
 enum { MOST_HELD_FOR_A_ROW = 4, FEW_ROWS = 1 << 16 };
@@ -20,7 +20,8 @@ typedef struct state {
 static bool may_hold_target(const kp_task *task, size_t bytes) {
     const uint64_t own = kp_source_rows(task->own.source);
     const uint64_t target = kp_source_rows(task->others->source);
-    return !kp_may_narrow(task, task->others) && target <= bytes / KP_LEAST_BYTES_OF_A_MEMBER &&
+    return !kp_has_index(task->engine, task->others) &&
+           target <= bytes / KP_LEAST_BYTES_OF_A_MEMBER &&
            (own == 0 || target <= FEW_ROWS + own * MOST_HELD_FOR_A_ROW);
 }
 

@@ -1,6 +1,6 @@
 #include "rules/two_inputs.h"
 
-#include "engine/narrowing.h"
+#include "engine/index/index.h"
 #include "rules/rules.h"
 #include "source/found_files.h"
 
@@ -62,15 +62,15 @@ kp_status kp_two_inputs_next(kp_task *task, kp_error *error) {
     do {
         state->first_file +=
             task->reading > 0 ? kp_task_input_at(task, task->reading)->source->file_count : 0;
-        kp_row_set_free(&state->narrowed);
+        kp_row_set_free(&task->narrowed);
         task->chosen = NULL;
         if (task->reading + 1 == kp_task_input_count(task)) {
             task->is_done = true;
             return KP_OK;
         }
         kp_task_input *input = kp_task_input_at(task, ++task->reading);
-        KP_TRY(kp_narrow_to_matches(task, input, state->matches, &state->narrowed, error));
-        task->chosen = state->narrowed.words != NULL ? &state->narrowed : NULL;
+        KP_TRY(kp_index_find_matches(task, input, state->matches, error));
+        task->chosen = task->narrowed.words != NULL ? &task->narrowed : NULL;
         KP_TRY_ALLOC(kp_files_in_batch(input->source, &state->is_in_batch), error);
     } while (task->chosen != NULL && kp_row_set_count(task->chosen) == 0);
     KP_TRY_SPILL(kp_matches_turn(state->matches, task->chosen == NULL), task->budget.spill, error);
@@ -107,7 +107,5 @@ kp_status kp_two_inputs_finish(kp_task *task, kp_error *error) {
 }
 
 void kp_two_inputs_end(kp_task *task) {
-    kp_two_inputs *state = task->state;
-    kp_matches_free(state->matches);
-    kp_row_set_free(&state->narrowed);
+    kp_matches_free(((kp_two_inputs *)task->state)->matches);
 }

@@ -11,7 +11,6 @@ typedef struct kp_two_inputs {
     kp_matches *matches;
     size_t first_file;       /* of the input being read, among those of all the others */
     const bool *is_in_batch; /* for each file of that input; or NULL */
-    kp_row_set narrowed;     /* its rows that may match, where that is known without reading all */
 } kp_two_inputs;
 
 /* What the task's check and options ask of the kernel, within `bytes` for each thread. */

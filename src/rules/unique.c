@@ -2,6 +2,7 @@
 #include "rules/rules.h"
 
 #include "base/memory.h"
+#include "engine/index/index.h"
 #include "source/files.h"
 
 enum { LEAST_DENSE_ROWS = 10000, WIDE_ROWS = 1 << 19 };
@@ -22,8 +23,8 @@ kp_status kp_task_begin_grouping(kp_task *task, kp_duplicates_setup setup, kp_er
     setup.budget = task->budget;
     /* These shortcuts take each batch whole, and a derived key may come in portions. */
     const bool is_plain = !kp_task_input_derives(&task->own);
-    if (is_columnar && is_plain && task->own.filter == NULL && task->own.targets.words == NULL &&
-        rows >= LEAST_DENSE_ROWS) {
+    if (is_columnar && is_plain && task->chosen == NULL && task->own.filter == NULL &&
+        task->own.targets.words == NULL && rows >= LEAST_DENSE_ROWS) {
         setup.rereadable_rows = rows;
     }
     setup.wide_rows = WIDE_ROWS;
@@ -127,12 +128,19 @@ static kp_status begin(kp_task *task, kp_error *error) {
                                            shows_new_groups ? 0 : options->example_groups,
                                        .row_limit = KP_MAX(options->example_rows, 1),
                                        .suspects = marks_rows ? &task->suspects : NULL};
+    uint64_t *indexed_records = task->state = KP_NEW(&task->lane_arena, uint64_t, 1);
+    KP_TRY_ALLOC(indexed_records, error);
+    KP_TRY(kp_index_find_repeats(task, indexed_records, error));
+    task->chosen = task->narrowed.words != NULL ? &task->narrowed : NULL;
     return kp_task_begin_grouping(task, setup, error);
 }
 
 static kp_status advance(kp_task *task, kp_error *error) {
     KP_TRY(kp_task_advance_grouping(task, error));
     kp_task_take_groups(task, task->groups);
+    if (task->narrowed.words != NULL) {
+        task->result->records = *(const uint64_t *)task->state;
+    }
     for (size_t worker = 0; task->listing == NULL && worker < task->engine->options.threads;
          worker++) {
         task->listing = task->lanes[worker].listing;

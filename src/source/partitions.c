@@ -5,6 +5,7 @@
 #include "source/declared.h"
 #include "source/files.h"
 #include "source/names.h"
+#include "source/stamp.h"
 
 typedef struct partition {
     kp_field field;
@@ -282,6 +283,19 @@ static kp_status read_rows(kp_source *source, const kp_read *read, kp_error *err
     return status;
 }
 
+/* The partitions' values are in the file's name, which every stamp has. */
+static bool stamp(const kp_source *source, size_t file, kp_fields fields, kp_buffer *out) {
+    kp_fields stored = {0};
+    for (size_t index = 0; index < fields.count; index++) {
+        const bool is_stored = partition_of(source, fields.items[index]) == NULL;
+        kp_stamp_add_number(out, is_stored);
+        out->failed |= is_stored && !KP_PUSH(stored, fields.items[index]);
+    }
+    const bool is_told = source->inner->methods->stamp(source->inner, file, stored, out);
+    free((void *)stored.items);
+    return is_told;
+}
+
 static void close_files(kp_source *source) {
     partitioned *state = source->state;
     kp_source_close(source->inner);
@@ -336,7 +350,8 @@ kp_status kp_partitions_open(kp_source *source, kp_format_open_fn open_format, k
                                               .read = read_rows,
                                               .close = close_files,
                                               .find_columns = find_columns,
-                                              .find_arrays = find_arrays};
+                                              .find_arrays = find_arrays,
+                                              .stamp = stamp};
     partitioned *state = KP_NEW(&source->arena, partitioned, 1);
     KP_TRY_ALLOC(state, error);
     source->state = state;

@@ -7,6 +7,7 @@
 #include "source/names.h"
 #include "source/objects/access.h"
 #include "source/partitions.h"
+#include "source/stamp.h"
 
 void kp_shared_session_close(kp_shared_session *session) {
     if (session->close != NULL) {
@@ -82,6 +83,9 @@ kp_status kp_source_make(const kp_container *container, const kp_source_setup *s
     (*source)->container = container;
     (*source)->setup = *setup;
     (*source)->format = container->format;
+    if (container->index != NULL) {
+        kp_stamps_prepare(*source);
+    }
     kp_status status = open != NULL ? open(*source, error) : KP_OK;
     if (status == KP_OK && container->description != NULL) {
         status = kp_described_apply(*source, container, error);
@@ -120,7 +124,11 @@ uint64_t kp_source_rows(const kp_source *source) {
 }
 
 uint64_t kp_rows_to_read(const kp_source *source, const kp_read *read) {
-    return read->rows != NULL ? kp_row_set_count(read->rows) : kp_source_rows(source);
+    uint64_t rows = read->rows != NULL ? kp_row_set_count(read->rows) : 0;
+    for (size_t file = 0; read->rows == NULL && file < source->file_count; file++) {
+        rows += kp_is_left_unread(source, file) ? 0 : source->file_rows[file];
+    }
+    return rows;
 }
 
 size_t kp_threads_for(const kp_source *source, size_t part_count) {

@@ -42,6 +42,7 @@ typedef struct kp_source_setup {
     /* The same data, open under another reading, whose copies of streams serve again; or NULL. */
     const struct kp_source *first_reading;
     struct kp_source *batch; /* whose files are no part of history; or NULL */
+    int64_t started;         /* when the run did, in microseconds */
     bool *lacks_table; /* set when the open fails because a database has no such table; or NULL */
 } kp_source_setup;
 
@@ -65,6 +66,8 @@ typedef struct kp_field {
     const kp_declared_type *declared; /* or NULL */
     const kp_type *stored_type;       /* of KP_FORM_STORED; NULL for text */
 } kp_field;
+
+typedef KP_VECTOR(const kp_field *) kp_fields;
 
 typedef enum kp_form {
     KP_FORM_KEY,      /* to compare: the field's `kind` */
@@ -114,6 +117,9 @@ typedef struct kp_source_methods {
     /* Makes the set of the rows that a shape is about. NULL when that is all of them. */
     kp_status (*find_targets)(kp_source *source, const kp_targets *targets, kp_row_set *rows,
                               kp_error *error);
+    /* Adds what decides the file's values of these fields beside its bytes, as source/stamp.h says.
+     * False if that can't be told. A source that has this honours `only_files`. May be NULL. */
+    bool (*stamp)(const kp_source *source, size_t file, kp_fields fields, kp_buffer *out);
 } kp_source_methods;
 
 /* What gives a row its IRI. With a space, of either kind, the id is an instance's external id. */
@@ -144,6 +150,10 @@ struct kp_source {
     bool was_misread; /* by the first release, in some cells: see value/misread.h */
     bool misreads;    /* reads show those cells as it did */
     bool is_frugal;   /* reads take one thread, where each would hold pages of its own */
+    /* One for each file, or NULL. A read of all rows then takes only those files. Once the caller
+     * has set the `file_rows` of the others, rows can be chosen from any. */
+    const bool *only_files;
+    int64_t settled_before; /* files that last changed before this are as it opened them */
 
     const char *const *files;     /* "-" for standard input */
     const char *const *addresses; /* where each is read from: a URL here may hold a secret */
@@ -184,6 +194,10 @@ uint64_t kp_source_rows(const kp_source *source);
 
 /* Those that the read wants, of a source whose rows are counted. */
 uint64_t kp_rows_to_read(const kp_source *source, const kp_read *read);
+
+static inline bool kp_is_left_unread(const kp_source *source, size_t file) {
+    return source->only_files != NULL && !source->only_files[file];
+}
 
 /* How many workers should share this many parts of a read. */
 size_t kp_threads_for(const kp_source *source, size_t part_count);

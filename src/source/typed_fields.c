@@ -3,6 +3,7 @@
 #include "source/declared.h"
 #include "source/files.h"
 #include "source/notation.h"
+#include "source/stamp.h"
 #include "value/key.h"
 #include "value/misread.h"
 #include "value/widen.h"
@@ -352,6 +353,15 @@ kp_status kp_typed_fields_init(kp_source *source, const kp_schema *schemas, size
         }
     }
     return KP_OK;
+}
+
+void kp_typed_stamp(size_t schema, kp_fields fields, kp_buffer *out) {
+    for (size_t index = 0; index < fields.count; index++) {
+        const kp_place *place = &((const kp_typed_field *)fields.items[index])->places[schema];
+        const size_t depth = place->type != NULL ? place->depth : 0;
+        kp_stamp_add_number(out, depth);
+        kp_buffer_append(out, place->path, depth * sizeof *place->path);
+    }
 }
 
 void kp_typed_fields_free(kp_typed_fields *fields) {

@@ -54,6 +54,9 @@ kp_status kp_typed_find(kp_source *source, const char *name, const kp_field **fi
 kp_status kp_typed_find_typed(kp_source *source, const char *name, const kp_field **field,
                               kp_error *error);
 
+/* For a method `stamp`: where a file with this schema has the fields. */
+void kp_typed_stamp(size_t schema, kp_fields fields, kp_buffer *out);
+
 void kp_typed_fields_free(kp_typed_fields *fields);
 
 #endif

@@ -9,14 +9,23 @@ typedef struct kp_row_set {
     uint64_t *words;
     size_t *first_word; /* of each file, and one past the last */
     size_t file_count;
+    bool
+        *is_used; /* for each file: false while it has had no member, and its pages are untouched */
 } kp_row_set;
 
 /* An empty set over files with these numbers of rows. False when out of memory. */
 KP_MUST_CHECK bool kp_row_set_init(kp_row_set *set, const uint64_t *file_rows, size_t file_count);
 
+static inline void kp_row_set_use(kp_row_set *set, size_t file) {
+    if (!__atomic_load_n(&set->is_used[file], __ATOMIC_RELAXED)) {
+        __atomic_store_n(&set->is_used[file], true, __ATOMIC_RELAXED);
+    }
+}
+
 /* Any thread may add at any time, but not while another reads. The row must exist. */
 static inline void kp_row_set_add(kp_row_set *set, kp_row_id row) {
     uint64_t *word = &set->words[set->first_word[kp_row_file(row)] + kp_row_in_file(row) / 64];
+    kp_row_set_use(set, kp_row_file(row));
     __atomic_fetch_or(word, (uint64_t)1 << (row % 64), __ATOMIC_RELAXED);
 }
 

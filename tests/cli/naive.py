@@ -9,20 +9,25 @@ def as_text(value):
 
 def normalized(value, steps):
     if isinstance(value, str):
-        value = value.strip(" ") if "trim" in steps else value
+        value = value.strip() if "trim" in steps else value
         value = value.casefold() if "casefold" in steps else value
         value = unicodedata.normalize("NFC", value) if "nfc" in steps else value
     return value
 
 
-def group_rows(rows, fields, nulls="value", normalize=()):
-    """Gives N, and the duplicate groups: largest first, ties in order of first appearance."""
+def rows_by_key(rows, fields, nulls="value", normalize=()):
     by_key = {}
     for row in rows:
         key = tuple(normalized(row.values[field], normalize) for field in fields)
         missing = [part is None for part in key]
         if not {"value": False, "skip-any": any(missing), "skip-all": all(missing)}[nulls]:
             by_key.setdefault(key, []).append(row)
+    return by_key
+
+
+def group_rows(rows, fields, **options):
+    """Gives N, and the duplicate groups: largest first, ties in order of first appearance."""
+    by_key = rows_by_key(rows, fields, **options)
     groups = [group for group in by_key.values() if len(group) > 1]
     return sum(map(len, by_key.values())), sorted(groups, key=len, reverse=True)
 

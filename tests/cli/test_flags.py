@@ -71,7 +71,6 @@ def test_no_arguments_is_an_error_with_usage(keyproof):
         ("check t.csv --unique id --no-header=false", "takes no value"),
         ("check t.csv --unique id,", "a name is empty"),
         ("check t.csv --unique `id", "backtick is not closed"),
-        ("check t.csv --unique `i`d", "between the backticks"),
         ("check t.csv --key id", "option of 'keyproof duplicates'"),
         ("check t.csv --unique id --coverage 99.5", "write 0.995"),
         ("check t.csv --unique id --coverage 1 --coverage 0", "given twice"),

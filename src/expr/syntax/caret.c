@@ -32,9 +32,9 @@ static size_t add_position(kp_buffer *out, const char *text, size_t at) {
     }
     const char *line_break = strchr(text, '\n');
     if (line > 1 || (line_break != NULL && line_break[1] != '\0')) {
-        kp_buffer_printf(out, "\nat line %zu, position %zu of the filter:", line, column);
+        kp_buffer_printf(out, "\nat line %zu, position %zu of the expression:", line, column);
     } else {
-        kp_buffer_printf(out, "\nat position %zu of the filter:", column);
+        kp_buffer_printf(out, "\nat position %zu of the expression:", column);
     }
     return line_start;
 }

@@ -98,11 +98,17 @@ static void close_files(kp_source *source) {
     free((void *)files->roots.items);
 }
 
+static bool stamp(const kp_source *source, size_t file, kp_fields fields, kp_buffer *out) {
+    kp_typed_stamp(((const kp_avro_files *)source->state)->items[file].schema, fields, out);
+    return true;
+}
+
 static kp_status open_files(kp_source *source, kp_error *error) {
     static const kp_source_methods methods = {.find = kp_typed_find,
                                               .find_typed = kp_typed_find_typed,
                                               .read = kp_avro_read,
-                                              .close = close_files};
+                                              .close = close_files,
+                                              .stamp = stamp};
     kp_avro_files *files = KP_NEW(&source->arena, kp_avro_files, 1);
     kp_avro_file *items = KP_NEW(&source->arena, kp_avro_file, source->file_count);
     KP_TRY_ALLOC(files && items, error);

@@ -280,6 +280,9 @@ static kp_status read_span(worker *own, const kp_avro_span *span, kp_error *erro
     const scan *run = own->run;
     const kp_avro_file *file = &run->files->items[span->file];
     const bool reads_all = run->read->rows == NULL;
+    if (kp_is_left_unread(run->source, span->file)) {
+        return KP_OK;
+    }
     kp_row_id at = kp_row_id_of(span->file, span->first_row);
     const kp_row_id end = at + span->rows;
     for (uint64_t offset = span->offset; offset < span->end && run->next_span != SIZE_MAX;) {

@@ -112,8 +112,11 @@ static void close_table(kp_source *source) {
     kp_text_table_close(source->text_table);
 }
 
-static const kp_source_methods methods = {
-    .find = find_field, .find_typed = find_typed, .read = read_rows, .close = close_table};
+static const kp_source_methods methods = {.find = find_field,
+                                          .find_typed = find_typed,
+                                          .read = read_rows,
+                                          .close = close_table,
+                                          .stamp = kp_text_table_stamp};
 
 kp_status kp_csv_open_converted(kp_source *source, kp_write_sheet_fn write_sheet, kp_error *error) {
     source->methods = &methods;

@@ -172,7 +172,8 @@ static kp_status open_json(kp_source *source, kp_error *error) {
                                               .read = kp_json_read,
                                               .close = close_table,
                                               .find_columns = find_columns,
-                                              .find_arrays = find_arrays};
+                                              .find_arrays = find_arrays,
+                                              .stamp = kp_text_table_stamp};
     json_state *state = KP_NEW(&source->arena, json_state, 1);
     KP_TRY_ALLOC(state, error);
     source->methods = &methods;

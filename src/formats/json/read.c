@@ -240,7 +240,8 @@ static bool plan_column(const reading *job, size_t index, kp_json_paths *paths, 
 static kp_status doubt_if_missing(const kp_source *source, const column_plan *plan,
                                   kp_error *error) {
     for (size_t file = 0; plan->is_in_file != NULL && file < source->file_count; file++) {
-        if (source->file_rows[file] > 0 && !plan->is_in_file[file]) {
+        if (source->file_rows[file] > 0 && !kp_is_left_unread(source, file) &&
+            !plan->is_in_file[file]) {
             return kp_doubt_missing_column(source, plan->field->name, kp_file_name(source, file),
                                            error);
         }

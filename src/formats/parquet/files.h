@@ -43,6 +43,10 @@ typedef struct kp_field_origin {
 kp_field_origin kp_parquet_table_origin(const kp_parquet_files *files, size_t file,
                                         const kp_place *place);
 
+/* For the method `stamp`: the file's deleted rows, and the origins of the fields. */
+void kp_parquet_table_stamp(const kp_parquet_files *files, size_t file, kp_fields fields,
+                            kp_buffer *out);
+
 /* The source's method. */
 kp_status kp_parquet_read(kp_source *source, const kp_read *read, kp_error *error);
 

@@ -203,11 +203,22 @@ static void close_files(kp_source *source) {
     free(files->roots.items);
 }
 
+static bool stamp(const kp_source *source, size_t file, kp_fields fields, kp_buffer *out) {
+    const kp_parquet_files *files = source->state;
+    if (files->table == NULL) {
+        kp_typed_stamp(files->facts[file].schema, fields, out);
+    } else if (file < files->table->file_count) {
+        kp_parquet_table_stamp(files, file, fields, out);
+    }
+    return files->table == NULL || file < files->table->file_count;
+}
+
 kp_status kp_parquet_files_open(kp_source *source, const kp_parquet_table *table, kp_error *error) {
     static const kp_source_methods methods = {.find = kp_typed_find,
                                               .find_typed = kp_typed_find_typed,
                                               .read = kp_parquet_read,
-                                              .close = close_files};
+                                              .close = close_files,
+                                              .stamp = stamp};
     kp_parquet_files *files = KP_NEW(&source->arena, kp_parquet_files, 1);
     kp_file_facts *facts = KP_NEW(&source->arena, kp_file_facts, source->file_count);
     KP_TRY_ALLOC(files && facts, error);

@@ -192,7 +192,8 @@ static kp_status expect_group(worker *own, const kp_row_group *group, uint64_t *
     const kp_input *input = &own->run->files->facts[group->file].input;
     const kp_wanted_rows wanted = wanted_in(own->run, group->file);
     const uint64_t end = group->first_row + group->rows;
-    if (kp_next_wanted_row(&wanted, group->first_row, end) >= end) {
+    if (kp_is_left_unread(own->run->source, group->file) ||
+        kp_next_wanted_row(&wanted, group->first_row, end) >= end) {
         return KP_OK;
     }
     if (group->entry.data == NULL) {
@@ -466,7 +467,8 @@ static bool list_slices(scan *run) {
     const bool may_cut =
         run->read->rows == NULL && run->files->ahead == 0 &&
         run->allowance.most / 16 / LARGEST_SLICED_PAGE > threads * run->fields.count;
-    return kp_group_slices_list(&run->slices, &run->files->groups, may_cut ? threads : 1);
+    return kp_group_slices_list(&run->slices, &run->files->groups, run->source->only_files,
+                                may_cut ? threads : 1);
 }
 
 static kp_status run_workers(scan *run, size_t memory, kp_error *error) {
@@ -488,21 +490,22 @@ kp_status kp_parquet_read(kp_source *source, const kp_read *read, kp_error *erro
     kp_parquet_files *files = source->state;
     const uint64_t rows = kp_rows_to_read(source, read);
     const size_t memory = kp_memory_for_reading(source->setup.memory_limit);
-    scan run = {source,
-                files,
-                read,
-                .places = calloc(files->fields.all.count, sizeof(size_t)),
-                .share_of_row = 1 / (double)KP_MAX(rows, 1),
-                .allowance.most = memory - KP_HELD_FOR_AHEAD * files->ahead,
-                .pages = {.allowance = &run.allowance,
-                          .restarts = &files->restarts,
-                          .is_sparse = rows < kp_source_rows(source) / SPARSE_STEP},
-                .ahead.is_sparse = rows < kp_source_rows(source) / ROWS_OF_A_PAGE,
-                .lock = PTHREAD_MUTEX_INITIALIZER};
+    scan run = {
+        source,
+        files,
+        read,
+        .places = calloc(files->fields.all.count, sizeof(size_t)),
+        .share_of_row = 1 / (double)KP_MAX(rows, 1),
+        .allowance.most = memory - KP_HELD_FOR_AHEAD * files->ahead,
+        .pages = {.allowance = &run.allowance,
+                  .restarts = &files->restarts,
+                  .is_sparse = read->rows != NULL && rows < kp_source_rows(source) / SPARSE_STEP},
+        .ahead.is_sparse = read->rows != NULL && rows < kp_source_rows(source) / ROWS_OF_A_PAGE,
+        .lock = PTHREAD_MUTEX_INITIALIZER};
     const kp_status status = run_workers(&run, memory, error);
     for (size_t index = 0; status == KP_OK && index < run.fields.count; index++) {
         const wanted_field *wanted = &run.fields.items[index];
-        if (read->rows == NULL && wanted->use != KP_LEAF_LEVELS) {
+        if (read->rows == NULL && source->only_files == NULL && wanted->use != KP_LEAF_LEVELS) {
             ((kp_typed_field *)wanted->field)->is_verified = true;
         }
     }

@@ -2,9 +2,13 @@
 
 enum { LEAST_SLICE_ROWS = 250000 };
 
-bool kp_group_slices_list(kp_group_slices *slices, const kp_row_groups *groups, size_t threads) {
+bool kp_group_slices_list(kp_group_slices *slices, const kp_row_groups *groups,
+                          const bool *only_files, size_t threads) {
     *slices = (kp_group_slices){.lock = PTHREAD_MUTEX_INITIALIZER};
     for (size_t group = 0; group < groups->count; group++) {
+        if (only_files != NULL && !only_files[groups->items[group].file]) {
+            continue;
+        }
         const uint64_t most =
             groups->count - group <= threads ? groups->items[group].rows / LEAST_SLICE_ROWS : 1;
         const uint32_t count = (uint32_t)KP_MAX(KP_MIN(most, threads), 1);

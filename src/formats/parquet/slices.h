@@ -30,7 +30,7 @@ typedef struct kp_group_slices {
 
 /* For `threads` to share; with 1, no group is cut. False when out of memory. */
 KP_MUST_CHECK bool kp_group_slices_list(kp_group_slices *slices, const kp_row_groups *groups,
-                                        size_t threads);
+                                        const bool *only_files, size_t threads);
 
 /* NULL when none is left. */
 const kp_group_slice *kp_group_slices_take(kp_group_slices *slices);

@@ -2,6 +2,7 @@
 
 #include "formats/parquet/files.h"
 #include "source/files.h"
+#include "source/stamp.h"
 
 #include <inttypes.h>
 
@@ -144,4 +145,20 @@ kp_field_origin kp_parquet_table_origin(const kp_parquet_files *files, size_t fi
         node = &node->members[stored];
     }
     return (kp_field_origin){node->leaf_count > 0 ? node : NULL, KP_NULL_VALUE, false};
+}
+
+void kp_parquet_table_stamp(const kp_parquet_files *files, size_t file, kp_fields fields,
+                            kp_buffer *out) {
+    const kp_parquet_file *listed = &files->table->files[file];
+    kp_stamp_add_number(out, listed->deleted_count);
+    kp_buffer_append(out, listed->deleted, listed->deleted_count * sizeof *listed->deleted);
+    kp_stamp_add_number(out, files->table->matches_ids);
+    for (size_t index = 0; index < fields.count; index++) {
+        const kp_typed_field *field = (const kp_typed_field *)fields.items[index];
+        const kp_field_origin origin = kp_parquet_table_origin(files, file, field->places);
+        kp_stamp_add_type(out, field->places->type);
+        kp_stamp_add_type(out, origin.node != NULL ? origin.node->type : NULL);
+        kp_stamp_add_number(out, origin.node != NULL ? origin.node->first_leaf : 0);
+        kp_stamp_add_value(out, &field->stored, origin.constant);
+    }
 }

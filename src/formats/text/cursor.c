@@ -63,7 +63,10 @@ kp_text_cursor *kp_text_scan_cursor(kp_text_scan *scan) {
 /* False when there is none left to load. */
 static bool load_next_chunk(kp_text_cursor *cursor) {
     kp_text_scan *scan = cursor->scan;
-    const size_t chunk = atomic_fetch_add(&scan->next_chunk, 1);
+    size_t chunk = scan->next_chunk;
+    while (!atomic_compare_exchange_weak(&scan->next_chunk, &chunk,
+                                         kp_text_scan_chunk_from(scan, chunk + 1))) {
+    }
     if (chunk >= scan->table->chunk_count || chunk > scan->failed_chunk) {
         return false;
     }

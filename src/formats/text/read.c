@@ -1,6 +1,7 @@
 #include "formats/text/read.h"
 
 #include "base/workers.h"
+#include "formats/text/scan.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -37,7 +38,28 @@ static kp_status work(void *context, size_t worker, kp_error *error) {
     return KP_OK;
 }
 
+static kp_status ignore(void *context, kp_text_rows *rows, kp_error *error) {
+    (void)context, (void)rows, (void)error;
+    return KP_OK;
+}
+
+/* An index names rows of files that this run has not read. */
+static kp_status map_files(kp_text_table *table, const kp_text_read *read, kp_error *error) {
+    bool *lacks = calloc(table->file_count, sizeof *lacks);
+    KP_TRY_ALLOC(lacks, error);
+    kp_status status = KP_OK;
+    if (kp_text_table_lacks_map(table, read->rows, lacks)) {
+        table->source->only_files = lacks;
+        status = kp_text_table_read(
+            table, &(kp_text_read){.threads = read->threads, .take = ignore}, error);
+        table->source->only_files = NULL;
+    }
+    free(lacks);
+    return status;
+}
+
 kp_status kp_text_table_read(kp_text_table *table, const kp_text_read *read, kp_error *error) {
+    KP_TRY(read->rows != NULL ? map_files(table, read, error) : KP_OK);
     reading job = {.read = read, .lock = PTHREAD_MUTEX_INITIALIZER, .stop_row = KP_NO_ROW};
     KP_TRY(
         kp_text_scan_begin(table, read->columns, read->column_count, read->rows, &job.scan, error));

@@ -27,12 +27,44 @@ static void free_scan(kp_text_scan *scan) {
     free(scan);
 }
 
+static size_t end_of_chunks(const kp_text_table *table, size_t file) {
+    return file + 1 < table->file_count ? table->files[file + 1].first_chunk : table->chunk_count;
+}
+
+static bool takes_file(const kp_text_scan *scan, size_t file) {
+    return scan->only_files == NULL || scan->only_files[file];
+}
+
+size_t kp_text_scan_chunk_from(const kp_text_scan *scan, size_t chunk) {
+    const kp_text_table *table = scan->table;
+    while (scan->only_files != NULL && chunk < table->chunk_count &&
+           !takes_file(scan, kp_text_table_file_of(table, chunk))) {
+        chunk = end_of_chunks(table, kp_text_table_file_of(table, chunk));
+    }
+    return chunk;
+}
+
+bool kp_text_table_lacks_map(kp_text_table *table, const kp_row_set *rows, bool *lacks) {
+    bool lacks_any = false;
+    pthread_mutex_lock(&table->lock);
+    for (size_t file = 0; file < table->file_count; file++) {
+        const bool is_lacking =
+            !table->files[file].is_mapped &&
+            (rows == NULL ||
+             kp_row_set_next(rows, kp_row_id_of(file, 0), kp_row_id_of(file + 1, 0)) != KP_NO_ROW);
+        lacks_any |= is_lacking;
+        if (lacks != NULL) {
+            lacks[file] = is_lacking;
+        }
+    }
+    pthread_mutex_unlock(&table->lock);
+    return lacks_any;
+}
+
 kp_status kp_text_scan_begin(kp_text_table *table, const size_t *columns, size_t column_count,
                              const kp_row_set *rows, kp_text_scan **scan, kp_error *error) {
     *scan = NULL;
-    pthread_mutex_lock(&table->lock);
-    const bool is_mapped = table->map.chunks != NULL;
-    pthread_mutex_unlock(&table->lock);
+    const bool is_mapped = !kp_text_table_lacks_map(table, rows, NULL);
     if (rows != NULL && !is_mapped) {
         return KP_FAIL(error, KP_ERROR_USAGE, "rows can't be chosen before all have been read");
     }
@@ -45,6 +77,7 @@ kp_status kp_text_scan_begin(kp_text_table *table, const size_t *columns, size_t
         .first_use = calloc(table->columns.count + 1, sizeof *columns),
         .column_count = column_count,
         .rows = rows,
+        .only_files = rows == NULL ? table->source->only_files : NULL,
         .chosen_count = rows != NULL ? kp_row_set_count(rows) : 0,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .failed_chunk = SIZE_MAX,
@@ -61,6 +94,10 @@ kp_status kp_text_scan_begin(kp_text_table *table, const size_t *columns, size_t
         made->columns[i] = columns[i];
         made->first_use[columns[i]] = i;
     }
+    /* With no map, no row has been chosen. */
+    made->next_chunk = made->turn = rows != NULL && table->map.chunks == NULL
+                                        ? table->chunk_count
+                                        : kp_text_scan_chunk_from(made, 0);
     *scan = made;
     return KP_OK;
 }
@@ -158,24 +195,45 @@ static kp_status doubt_if_missing(const kp_text_scan *scan, size_t column, kp_er
     return KP_OK;
 }
 
-/* Gives the table and the source what a scan of every row has learnt. */
-static kp_status publish(kp_text_scan *scan, kp_error *error) {
-    kp_text_table *table = scan->table;
-    kp_source *source = table->source;
-    const bool is_first = table->map.chunks == NULL;
+static kp_status count_rows(const kp_text_scan *scan, kp_error *error) {
+    const kp_text_table *table = scan->table;
+    uint64_t *file_rows = table->source->file_rows;
     for (size_t index = 0; index < table->file_count; index++) {
-        if (is_first) {
-            source->file_rows[index] = scan->totals[index].rows;
-        } else if (source->file_rows[index] != scan->totals[index].rows) {
+        const bool is_counted = table->files[index].is_mapped || file_rows[index] > 0;
+        if (takes_file(scan, index) && is_counted && file_rows[index] != scan->totals[index].rows) {
             return KP_FAIL_CHANGED(error, table->files[index].text.input.name);
         }
+        file_rows[index] = takes_file(scan, index) ? scan->totals[index].rows : file_rows[index];
     }
-    if (is_first) {
-        table->map = scan->map;
-        scan->map = (kp_row_map){0};
-        for (kp_text_cursor *cursor = scan->cursors; cursor != NULL; cursor = cursor->older) {
-            kp_arena_adopt(&table->map.bookmarks, &cursor->bookmarks);
+    return KP_OK;
+}
+
+static void keep_map(kp_text_scan *scan) {
+    kp_text_table *table = scan->table;
+    const kp_chunk_map *made = scan->map.chunks;
+    if (table->map.chunks == NULL) {
+        table->map.chunks = scan->map.chunks;
+        scan->map.chunks = NULL;
+    }
+    for (size_t index = 0; index < table->file_count; index++) {
+        kp_table_file *file = &table->files[index];
+        for (size_t chunk = file->first_chunk;
+             !file->is_mapped && chunk < end_of_chunks(table, index); chunk++) {
+            table->map.chunks[chunk] = made[chunk];
         }
+        file->is_mapped |= takes_file(scan, index);
+    }
+    for (kp_text_cursor *cursor = scan->cursors; cursor != NULL; cursor = cursor->older) {
+        kp_arena_adopt(&table->map.bookmarks, &cursor->bookmarks);
+    }
+}
+
+/* Gives the table and the source what a scan of every row of its files has learnt. */
+static kp_status publish(kp_text_scan *scan, kp_error *error) {
+    const kp_text_table *table = scan->table;
+    KP_TRY(count_rows(scan, error));
+    if (scan->map.chunks != NULL) {
+        keep_map(scan);
     }
     KP_TRY(weigh_odd_lines(scan, error));
     for (size_t i = 0; table->is_csv && i < scan->column_count; i++) {

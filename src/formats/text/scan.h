@@ -4,8 +4,8 @@
  * belongs to the chunk in which it starts. A cursor claims the next chunk, loads its rows into its
  * window (scan_all.c or scan_chosen.c), and hands them out as batches (cursor.c).
  *
- * Threading: a table is immutable once open, but for `map`, which the first complete scan sets
- * under `lock`. A cursor belongs to one thread at a time. */
+ * Threading: a table is immutable once open, but for `map`, to which the first complete scan of a
+ * file adds under `lock`. A cursor belongs to one thread at a time. */
 #ifndef KP_FORMATS_TEXT_SCAN_H
 #define KP_FORMATS_TEXT_SCAN_H
 
@@ -20,6 +20,7 @@ typedef struct kp_table_file {
     kp_text_file found;
     kp_text_file text; /* the same, or for JSON a copy of its records */
     size_t first_chunk;
+    bool is_mapped; /* the table's `map` has its chunks */
     /* For each column that the table had when this file was added, its place in a row of the file,
      * or KP_ABSENT. */
     const uint32_t *positions;
@@ -98,6 +99,7 @@ struct kp_text_scan {
     size_t *first_use; /* for each of the table's columns, its first index in `columns` */
     size_t column_count;
     const kp_row_set *rows;
+    const bool *only_files; /* as a source's; or NULL */
     uint64_t chosen_count;
     atomic_size_t next_chunk;
 
@@ -111,7 +113,7 @@ struct kp_text_scan {
     pthread_cond_t turn_passed;
     kp_place reached;
     kp_file_totals *totals;
-    kp_row_map map; /* stays empty when the table has one */
+    kp_row_map map; /* stays empty when the table has mapped all its files */
 };
 
 /* Storage for the cells of a batch, or of one of its columns. */
@@ -151,6 +153,10 @@ struct kp_text_cursor {
 
 /* The index of the file that has this chunk. */
 size_t kp_text_table_file_of(const kp_text_table *table, size_t chunk);
+
+/* The first chunk from this one on that the scan takes; the table's `chunk_count` after the last.
+ */
+size_t kp_text_scan_chunk_from(const kp_text_scan *scan, size_t chunk);
 
 /* Keeps the failure of the earliest chunk, and wakes the cursors that wait. */
 void kp_text_scan_fail(kp_text_scan *scan, size_t chunk, const kp_error *error);

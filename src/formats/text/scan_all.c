@@ -70,7 +70,7 @@ static bool await_turn(kp_text_scan *scan, size_t chunk) {
 
 static void pass_turn(kp_text_scan *scan) {
     pthread_mutex_lock(&scan->lock);
-    scan->turn++;
+    scan->turn = kp_text_scan_chunk_from(scan, scan->turn + 1);
     pthread_cond_broadcast(&scan->turn_passed);
     pthread_mutex_unlock(&scan->lock);
 }

@@ -4,6 +4,7 @@
 #include "formats/text/doubts.h"
 #include "formats/text/sheet_doubts.h"
 #include "source/files.h"
+#include "source/stamp.h"
 
 /* A chunk and its structure fit a core's L2 cache, so the kernel's copy is still there to scan. */
 enum { CHUNK_SIZE = 256 << 10, OVERLAP = 1 << 10, LONGEST_ROW = 256 << 20 };
@@ -218,6 +219,28 @@ kp_status kp_text_table_open(kp_source *source, kp_text_syntax syntax, kp_error 
 kp_names kp_text_table_columns(const kp_text_table *table) {
     return (kp_names){table->columns.items, table->columns.count, kp_source_name(table->source),
                       &table->names};
+}
+
+/* Where a header is, and what is odd in a cell, goes by the names of all the table's columns. The
+ * records within a JSON document are chosen by all of its files. */
+bool kp_text_table_stamp(const kp_source *source, size_t file, kp_fields fields, kp_buffer *out) {
+    (void)fields;
+    const kp_text_table *table = source->text_table;
+    const kp_table_file *own = &table->files[file];
+    const kp_dialect *dialect = &own->text.dialect;
+    const uint64_t numbers[] = {
+        own->text.rows_begin,     own->text.rows_end,        dialect->layout,
+        (uint64_t)dialect->quote, (uint64_t)dialect->escape, dialect->is_spaced,
+        dialect->has_trailer,     dialect->doubts_quotes,    dialect->width,
+        table->columns.count};
+    kp_buffer_append(out, numbers, sizeof numbers);
+    kp_stamp_add_text(out, kp_separator(dialect));
+    for (size_t column = 0; column < table->columns.count; column++) {
+        kp_stamp_add_string(out, table->columns.items[column]);
+        kp_stamp_add_number(out, kp_column_position(own, column));
+    }
+    return own->text.input.owner == own->found.input.owner &&
+           own->text.input.identity == own->found.input.identity;
 }
 
 size_t kp_text_table_file_of(const kp_text_table *table, size_t chunk) {

@@ -62,11 +62,18 @@ KP_MUST_CHECK kp_status kp_text_table_open(kp_source *source, kp_text_syntax syn
 
 kp_names kp_text_table_columns(const kp_text_table *table);
 
+/* A source method. */
+bool kp_text_table_stamp(const kp_source *source, size_t file, kp_fields fields, kp_buffer *out);
+
+/* Whether any file that has one of these rows, or any at all for NULL, has not been scanned whole.
+ * `lacks` gets that of each file, unless it is NULL. */
+bool kp_text_table_lacks_map(kp_text_table *table, const kp_row_set *rows, bool *lacks);
+
 /* Accepts NULL. */
 void kp_text_table_close(kp_text_table *table);
 
 /* Starts to read these columns (maybe none, maybe one twice) of all rows, or of the chosen `rows`
- * once a scan of all has finished. Several scans may be open at once. */
+ * once their files have been scanned whole. Several scans may be open at once. */
 KP_MUST_CHECK kp_status kp_text_scan_begin(kp_text_table *table, const size_t *columns,
                                            size_t column_count, const kp_row_set *rows,
                                            kp_text_scan **scan, kp_error *error);
