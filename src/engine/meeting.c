@@ -151,6 +151,28 @@ static kp_status refuse(const meeting *job, const side *own, kp_error *error) {
                        : "string");
 }
 
+/* pandas keeps integers as floats once one is missing. So floats that are read here meet 64-bit
+ * integers as those, and one that is no such integer is an error. */
+static bool meet_as_integers(meeting *job) {
+    const side *widest = NULL;
+    kp_type common = KP_TYPE(NULL);
+    for (const side *next = job->sides; next < job->sides + job->count; next++) {
+        if (next->type == NULL || next->type->kind == KP_TYPE_NULL ||
+            (kp_is_floating(*next->type) && next->input->source->remote == NULL)) {
+            continue;
+        }
+        if (!kp_type_widen(&common, next->type, job->arena) || !kp_is_integral(common)) {
+            return false;
+        }
+        widest = next->type->kind == KP_TYPE_BIGINT ? next : widest;
+    }
+    if (widest != NULL) {
+        *job->common = common;
+        job->decider = widest;
+    }
+    return widest != NULL;
+}
+
 static kp_status choose_type(meeting *job, kp_error *error) {
     const side *declared = NULL;
     const side *rival = NULL;
@@ -168,7 +190,7 @@ static kp_status choose_type(meeting *job, kp_error *error) {
         }
     }
     if (rival != NULL && declared == NULL) {
-        return refuse(job, rival, error);
+        return meet_as_integers(job) ? KP_OK : refuse(job, rival, error);
     }
     if (rival != NULL) {
         *job->common = *declared->type;
@@ -207,8 +229,9 @@ static kp_status lead_to_common(const meeting *job, const side *own, kp_error *e
     const bool is_text =
         own->type == NULL || (own->form == KP_FORM_KEY && !kp_is_computed(own->input, job->part));
     const kp_type *from = is_text ? &text_type : own->type;
-    const bool parses =
-        common->kind != KP_TYPE_STRING && (is_text || !widens_to(from, common, job->arena));
+    const bool is_made_whole = kp_is_floating(*from) && kp_is_integral(*common);
+    const bool parses = common->kind != KP_TYPE_STRING && !is_made_whole &&
+                        (is_text || !widens_to(from, common, job->arena));
     kp_type *parsed = parses ? KP_NEW(job->arena, kp_type, 1) : NULL;
     KP_TRY_ALLOC(!parses || parsed != NULL, error);
     if (parses && !type_to_parse(common, parsed)) {

@@ -6,6 +6,8 @@
 #include "value/print.h"
 #include "value/widen.h"
 
+#include <math.h>
+
 size_t kp_stored_member(const kp_type *stored, const kp_type *member, size_t likely,
                         bool matches_ids) {
     if (!matches_ids) {
@@ -134,6 +136,17 @@ static bool rescale(const kp_conversion *plan, kp_value *value) {
     return true;
 }
 
+/* From 2^53 on, a double may be another integer that was rounded. */
+static bool make_whole(const kp_conversion *plan, kp_value *value) {
+    const double real = value->real;
+    const double limit = plan->from->kind == KP_TYPE_DOUBLE ? 0x1p53 : 0x1p24;
+    if (!(fabs(real) < limit) || trunc(real) != real || !is_in_range(plan->to, (int64_t)real)) {
+        return false;
+    }
+    *value = kp_value_of_number(plan->to, (int64_t)real);
+    return true;
+}
+
 static kp_status refuse(const kp_conversion *plan, kp_value value, kp_buffer *scratch,
                         kp_error *error) {
     enum { SHOWN_BYTES = 80 };
@@ -170,6 +183,8 @@ kp_status kp_convert_value(const kp_conversion *plan, kp_value *value, kp_worksp
         KP_TRY_ALLOC(value->text.data, error);
     } else if (to->kind == KP_TYPE_DOUBLE && kp_is_integral(*from) && from->kind < KP_TYPE_BIGINT) {
         value->real = (double)value->integer;
+    } else if (kp_is_floating(*from) && kp_is_integral(*to)) {
+        return make_whole(plan, value) ? KP_OK : refuse(plan, *value, &space->scratch, error);
     } else if (to->kind == KP_TYPE_UUID && from->kind == KP_TYPE_BINARY && value->text.size == 16) {
         *value = kp_uuid_of(value->text.data);
     } else if (is_akin && kp_is_big_decimal(*to) && zeros >= 0 && zeros <= KP_MOST_PADDING) {
