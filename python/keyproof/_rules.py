@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from . import _library
 from ._errors import Error
 from ._options import c_text
+from ._tables import is_paths
 
 Keys: TypeAlias = str | Sequence[str] | Sequence[Sequence[str]]
 Thresholds: TypeAlias = str | Sequence[str]
@@ -72,6 +73,8 @@ def _distinct_count(threshold: object) -> dict[str, Any]:
 def _target(written: object) -> dict[str, Any]:
     if isinstance(written, Mapping) and "container" in written:
         target = dict(written)
+    elif isinstance(written, list) and not is_paths(written):
+        raise Error("a list in references is of paths; write a table and its fields as a tuple")
     elif not isinstance(written, tuple):
         target = {"container": written}
     elif len(written) == 2:

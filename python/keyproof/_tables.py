@@ -105,6 +105,11 @@ class Tables(ExitStack):
         """The run's `spark` options, once every table is given."""
         if self._session is None:
             return None
+        if self._has_views and self._names:
+            raise Error(
+                f"{min(self._names)} is in this process's memory, where Spark can't compare it "
+                f"with a Spark DataFrame; give it as spark.createDataFrame(...)"
+            )
         from . import _spark
 
         return self.enter_context(_spark.serve(self._session, self._has_views))

@@ -194,6 +194,20 @@ def test_forms_of_references(keywords, failed):
     assert failed_numbers(check(ORDERS, **keywords)) == failed
 
 
+@pytest.mark.parametrize("kind", ["path", "pandas"])
+def test_integers_that_pandas_made_floats_meet_integers(write_parquet, kind):
+    def floats(*ids):
+        return as_kind(kind, write_parquet("floats.parquet", {"id": pa.array(ids, pa.float64())}))
+
+    integers = pa.table({"id": [0, 1, 2**53 + 1, 2**53]})
+    report = check(floats(1, None, 4, -0.0), references={"id": integers})
+    assert failed_numbers(report) == [3]
+    assert failed_numbers(check(integers, unique="id", against=floats(1, None, 7))) == [2]
+    for unlike in (1.5, float(2**53 + 1), float("inf")):
+        with pytest.raises(Error, match="does not fit the type bigint"):
+            check(floats(1, unlike), references={"id": integers}).raise_for_failures()
+
+
 def test_target_in_the_same_database():
     with closing(sqlite3.connect("shop.db")) as database:
         database.executescript(
@@ -245,6 +259,7 @@ def test_check_file_runs_on_named_frames(write):
         ({"unique": "id", "tables": {"data": ORDERS}}, "another name"),
         ({"references": "id=customers.csv:id"}, "maps fields to their target"),
         ({"references": {"id": (ORDERS, "id", "active")}}, "for a filter"),
+        ({"references": {"id": [ORDERS, "id"]}}, "as a tuple"),
         ({"references": {"id": (ORDERS, "id, region")}}, "as many fields"),
         ({"references": {"id": {"container": ORDERS, "where": "id"}}}, "where"),
         ({"checks": {"rule": "unique", "fields": ["id"], "against": "old"}}, "'old'"),

@@ -2,6 +2,7 @@
 
 import importlib
 
+import pyarrow as pa
 import pytest
 
 pytestmark = pytest.mark.spark
@@ -82,3 +83,36 @@ def test_files_in_both_calendars_have_the_same_values(session, keyproof, tmp_pat
         writer.sql(moments).write.parquet(str(tmp_path / "both" / mode))
     results = keyproof.check("both", "--unique=day", "--unique=at").checks
     assert [(own["records"], own["anomalous_records"]) for own in results] == [(2000, 2000)] * 2
+
+
+def test_a_session_checks_files_and_its_tables(session, package, write):
+    path = write("a.csv", "id,at\n1,2020-01-01 23:00:00\n1,2020-01-01 23:30:00\n1,2020-01-02\n")
+    session.range(0, 10, 1, 1).selectExpr("id % 9 AS id").createOrReplaceTempView("nine")
+    session.conf.set(ZONE, "Asia/Tokyo")
+    views = session.sql("SHOW VIEWS").collect()
+
+    report = package.check(path, unique="id", filter="hour(at) = 23", spark=session)
+    found = package.duplicates(key="id", read={"table": "nine"}, spark=session)
+
+    assert (report.checks[0].records, report.checks[0].anomalous_records) == (2, 2)
+    assert report.checks[0].groups[0].rows[0].line is None
+    assert [(group.key, group.count) for group in found] == [(["0"], 2)]
+    assert session.conf.get(ZONE) == "Asia/Tokyo"
+    assert session.sql("SHOW VIEWS").collect() == views
+
+
+@pytest.mark.parametrize("session", ["classic"], indirect=True)
+def test_arrow_data_does_not_meet_a_dataframe(session, package):
+    views = session.sql("SHOW VIEWS").collect()
+    with pytest.raises(package.Error, match="createDataFrame"):
+        package.check(pa.table({"id": [1]}), unique="id", against=session.range(3))
+    assert session.sql("SHOW VIEWS").collect() == views
+
+
+@pytest.mark.parametrize("session", ["classic"], indirect=True)
+def test_a_dataframe_may_be_of_another_session(session, package):
+    """As within foreachBatch."""
+    frame = session.newSession().range(0, 10, 1, 1).selectExpr("id % 9 AS id")
+    views = session.sql("SHOW VIEWS IN global_temp").collect()
+    assert package.check(frame, unique="id", spark=session).checks[0].anomalous_records == 2
+    assert session.sql("SHOW VIEWS IN global_temp").collect() == views
