@@ -141,7 +141,7 @@ def test_stream_serves_every_check_that_names_it():
     assert [one.anomalous_records for one in report.checks] == [1, 1, 1]
 
 
-def test_index_changes_no_answer(table, tmp_path):
+def test_index_is_kept_and_changes_no_answer(table, tmp_path):
     (tmp_path / "lake").mkdir()
     table("data", 0, 50)
     for day in range(3):
@@ -155,6 +155,7 @@ def test_index_changes_no_answer(table, tmp_path):
         assert (
             check("lake", unique="id", index="index2").checks == check("lake", unique="id").checks
         )
+    assert all(any((tmp_path / f"index{number}").iterdir()) for number in range(3))
 
 
 @pytest.mark.parametrize("other", KINDS)
