@@ -37,9 +37,11 @@ static json_t *with_own_properties(srv_work *work, json_t *definition) {
 
 json_t *srv_without_targets(srv_work *work, json_t *definition) {
     json_t *own = with_own_properties(work, definition);
-    return !srv_is_exists_in(own) || json_object_set_new(own, "rule", json_string("unique")) == 0
-               ? own
-               : NULL;
+    if (!srv_is_exists_in(own)) {
+        return own;
+    }
+    json_t *plain = json_pack("{ss s{}}", "rule", "unique", "properties");
+    return json_object_update_new(own, plain) == 0 ? own : NULL;
 }
 
 /* Under roots, the library takes any folder for a yes, and uses the run's `index_dir`. */

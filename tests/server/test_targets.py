@@ -163,6 +163,7 @@ def test_history_is_part_of_the_meaning_but_not_its_order(stores):
         ({"references": CUSTOMER, "fields": ["custom"]}, "fields", "custom"),
         ({"references": CUSTOMER, "rule": "unique"}, "references", "references"),
         ({"references": CUSTOMER, "against": 3}, "against", "against"),
+        ({"references": CUSTOMER, "properties": {"mode": "exact"}}, "references", "of existsIn"),
         ({"properties": {"field_name": "id"}}, "properties", "ref_container_id"),
         (
             {"properties": {"ref_container_id": 1, "ref_datastore_id": 2}},
