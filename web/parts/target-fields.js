@@ -118,7 +118,7 @@ export function historyValues(entries) {
   const period = [entries.text("period.0"), entries.text("period.1")];
   return {
     period: period.some(Boolean) ? period : null,
-    against: JSON.parse(entries.untrimmed("against")),
+    against: JSON.parse(entries.text("against") ?? "[]"),
   };
 }
 
