@@ -287,6 +287,7 @@ def test_a_target_may_be_a_table_or_the_same_container(stores):
     with closing(sqlite3.connect(stores.root / "crm.db")) as database:
         database.executescript("CREATE TABLE people (id INTEGER); INSERT INTO people VALUES (4)")
     stores.post("datastores", {"name": "crm", "url": "sqlite:///crm.db"})
+    stores.put("containers/4", {"read_options": {"index": True}})
     check = add_lookup(stores, container="people")
     assert check["properties"]["ref_datastore_id"] == 3
     add_lookup(stores, container="orders", fields=["id - 6"])
@@ -295,7 +296,7 @@ def test_a_target_may_be_a_table_or_the_same_container(stores):
     assert [result["anomalous_records"] for result in results] == [2, 0]
 
 
-def test_the_index_changes_no_result_and_writes_nothing_among_the_data(stores, write):
+def test_the_index_is_kept_beside_the_state_and_changes_no_result(stores, write):
     stores.add_check(against=3)
     stores.scan()
     files = set(stores.root.rglob("*"))
@@ -303,6 +304,7 @@ def test_the_index_changes_no_result_and_writes_nothing_among_the_data(stores, w
     assert standing(stores) == (None, "failed")
     assert stores.post("containers/3/suggest-checks", {})["records"] == 3
     stores.scan()
+    assert any(path.is_file() for path in stores.state.with_name("state.db-indexes").rglob("*"))
     assert set(stores.root.rglob("*")) == files
     write("data/lake/past/3.csv", "id,customer,region\n9,3,s\n")
     stores.scan()
