@@ -5,12 +5,24 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from bench import chart, discovery, frames, growth, measure, remote, serving, table, workflows
+from bench import (
+    chart,
+    discovery,
+    frames,
+    growth,
+    index,
+    measure,
+    remote,
+    serving,
+    table,
+    workflows,
+)
 from bench.workloads import WORKLOADS
 
 # Each takes the command, the number of rows and the number of runs.
 COMPARISONS: dict[str, Callable[[Path, int, int], Iterable[measure.Result]]] = {
     **{name: partial(measure.compare, name) for name in WORKLOADS},
+    **{name: partial(index.compare, name) for name in index.NAMES},
     "remote": remote.compare,
     "start": growth.compare_starts,
     "discover": discovery.compare,
@@ -18,12 +30,13 @@ COMPARISONS: dict[str, Callable[[Path, int, int], Iterable[measure.Result]]] = {
 }
 WITHOUT_PEERS: dict[str, Callable[[Path, int, int], str]] = {
     "memory": growth.describe_memory,
+    "index": index.markdown,
     "growth": growth.markdown,
     "workflows": workflows.markdown,
     "server": serving.markdown,
 }
 NAMES = [*COMPARISONS, *WITHOUT_PEERS]
-USUAL = [*COMPARISONS, "memory"]
+USUAL = [*COMPARISONS, "memory", "index"]
 
 
 def main() -> None:

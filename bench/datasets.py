@@ -16,6 +16,8 @@ FOLDER = Path(__file__).parent / "data"
 USUAL_ROWS = 20_000_000
 FILE_COUNT = 1000
 APPENDS = 4
+HISTORY_FILES = 200
+HISTORY_SHRINK = 20  # each has this many times fewer rows
 SPARK_PYTHON = Path(sys.prefix).with_name("venv-integration") / "bin/python"
 
 UNIQUE = "SELECT i, i AS k FROM range({rows}) t(i)"
@@ -34,6 +36,7 @@ MOSTLY_REPEATS = """
     SELECT i, (hash(i, 'repeat') % ({rows} // 4))::BIGINT AS k FROM range({rows}) t(i)
 """
 
+COLUMNS = ("id", "order_id", "line_number", "token", "status", "amount", "created_at")
 ORDER_LINES = """
     SELECT (hash(k)::HUGEINT - 9223372036854775808)::BIGINT AS id,
            (k // 4) * 2654435761 % 4294967296 AS order_id,
@@ -53,6 +56,21 @@ SCATTERED_PAIRS = """
     FROM (SELECT i, hash(i) % ({rows} // 1000) AS thousand FROM range({rows}) t(i))
 """
 
+# New keys, of which every 25,000th is instead one from anywhere in history.
+BATCH_KEYS = f"""
+    SELECT i, if(i % 25000 = 0, (hash(i) % held)::BIGINT, held + i) AS k
+    FROM range({{rows}} // 100) t(i),
+         (SELECT {{rows}} // {HISTORY_SHRINK} * {HISTORY_FILES}::BIGINT AS held)
+"""
+
+# All but a thousandth of the keys of MOSTLY_REPEATS.
+MOST_KEYS = "SELECT i, i AS k FROM range({rows} // 4) t(i) WHERE i % 1000 > 0"
+
+# Half the rows begin with a capital, so half the pairs differ in case.
+EMAILS = """
+    if(hash(i) % 2 = 0, 'Name.', 'name.') || left(token, 13) || '@'
+    || ['example.com', 'example.org', 'mail.example.net'][abs(id % 3) + 1] AS email
+"""
 
 # Ascending with gaps; every number from 1 in a scattered order; and three words.
 SHAPES = """
@@ -115,6 +133,17 @@ class SmallFiles(Dataset):
         path.mkdir()
         for number in range(FILE_COUNT):
             pq.write_table(table.slice(number * size, size), path / f"{number:04}.parquet")
+
+
+class History(Dataset):
+    """A folder with a file for each day, in which no key repeats."""
+
+    def write(self, path: Path, rows: int) -> None:
+        size = rows // HISTORY_SHRINK
+        path.mkdir()
+        for day in range(HISTORY_FILES):
+            keys = f"SELECT i, i AS k FROM range({day * size}, {day * size + size}) t(i)"
+            Dataset("", keys, self.columns).write(path / f"{day:03}.parquet", size)
 
 
 class ByPyarrow(Dataset):
@@ -191,6 +220,11 @@ REPEATS_PARQUET = Dataset("repeats.parquet", MOSTLY_REPEATS)
 FEWER_UNIQUE = Dataset("fewer-unique.parquet", UNIQUE, "id, token", shrink=4)
 KEYS_PARQUET = Dataset("keys.parquet", SCATTERED_PAIRS, "id, token")
 IDS_PARQUET = Dataset("ids.parquet", SCATTERED_PAIRS, "id")
+HISTORY = History("history", "", "id, token")
+BATCH = Dataset("batch.parquet", BATCH_KEYS, "id, token")
+TARGET = Dataset("target.parquet", MOST_KEYS, "token")
+EMAILS_PARQUET = Dataset("emails.parquet", FEW_PAIRS, EMAILS)
+COPIES_PARQUET = Dataset("copies.parquet", f"SELECT k AS i, k FROM ({FEW_PAIRS})")
 PYARROW_PARQUET = ByPyarrow("pyarrow.parquet", "")
 SPARK_PARQUET = BySpark("spark", "")
 ZSTD_PARQUET = Dataset("zstd.parquet", FEW_PAIRS, "id, token", "(COMPRESSION zstd)")

@@ -6,7 +6,15 @@ from pathlib import Path
 
 import duckdb
 
-from bench.workloads import OUT_OF_MEMORY, Check, Question, Workload, failed_rows_path
+from bench.workloads import (
+    OUT_OF_MEMORY,
+    Check,
+    Question,
+    Workload,
+    failed_rows_path,
+    key_parts,
+    parquet_files,
+)
 
 READ_CSV = "read_csv($path, all_varchar = true, types = {'amount': 'DOUBLE'})"
 READERS = {
@@ -17,6 +25,7 @@ READERS = {
 NUMBERED = """
     WITH numbered AS NOT MATERIALIZED (SELECT file_row_number + 1 AS _row, * FROM {source})
 """
+OTHER = "read_parquet($other) AS other ON ours.{key} = other.{other_key}"
 WAYS = {
     Question.DUPLICATE_ROWS: {
         "GROUP BY": """
@@ -33,6 +42,20 @@ WAYS = {
         "GROUP BY": "SELECT count({key}) FROM (SELECT {key} FROM {source} GROUP BY {key})",
     },
     Question.NULL_ROWS: {"count": "SELECT count(*) - count({key}) FROM {source}"},
+    Question.CLASHING_ROWS: {
+        "semi join": f"SELECT count(*) FROM {{source}} AS ours SEMI JOIN {OTHER}",
+        "IN both ways": """
+            SELECT count(*) FROM {source} WHERE {key} IN (
+                SELECT {other_key} FROM read_parquet($other)
+                WHERE {other_key} IN (SELECT {key} FROM {source}))
+        """,
+    },
+    Question.MISSING_ROWS: {
+        "anti join": f"SELECT count(*) FROM {{source}} AS ours ANTI JOIN {OTHER}",
+        "left join": f"""
+            SELECT count(*) - count(other.{{other_key}}) FROM {{source}} AS ours LEFT JOIN {OTHER}
+        """,
+    },
     Question.FAILED_ROWS: {
         "join": NUMBERED
         + """
@@ -57,11 +80,13 @@ WAYS = {
 def prepare(workload: Workload, check: Check, way: str, path: Path) -> Callable[[], int]:
     """Connects, and gives the part to be timed."""
     source = READERS.get(path.suffix, "read_parquet($path)")
-    path = path / "*.parquet" if path.is_dir() else path
     if workload.condition is not None:
         source += f" WHERE {workload.condition}"
-    query = WAYS[check.question][way].format(source=source, key=", ".join(check.fields))
-    values = {"path": str(path)}
+    key = ", ".join(key_parts(check))
+    query = WAYS[check.question][way].format(source=source, key=key, other_key=check.other_field)
+    values = {"path": str(parquet_files(path))}
+    if workload.other:
+        values["other"] = str(parquet_files(workload.other_path(path)))
     if check.question is Question.FAILED_ROWS:
         query = f"COPY ({query}) TO $out (COMPRESSION snappy)"
         values["out"] = str(failed_rows_path())

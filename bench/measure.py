@@ -22,7 +22,10 @@ FLAGS = {
     Question.DISTINCT_VALUES: "--distinct-count",
     Question.NULL_ROWS: "--not-null",
     Question.FAILED_ROWS: "--unique",
+    Question.CLASHING_ROWS: "--unique",
+    Question.MISSING_ROWS: "--references",
 }
+COUNT_ONLY = ("--examples=0", "--format=json")
 LARGEST_ESTIMATE_ERROR = 0.01
 
 
@@ -86,22 +89,35 @@ def repeat(runs: int, attempt: Callable[[], tuple[str, Cost]]) -> tuple[str, Cos
 def run_keyproof(binary: Path, workload: Workload, path: Path, *options: str) -> tuple[str, Cost]:
     flags = [] if workload.condition is None else ["--filter", workload.condition]
     for check in workload.checks:
-        threshold = " > 0" if check.question is Question.DISTINCT_VALUES else ""
-        flags += [FLAGS[check.question], ",".join(check.fields) + threshold]
+        ending = {
+            Question.DISTINCT_VALUES: " > 0",
+            Question.MISSING_ROWS: f"={workload.other_path(path)}:{check.other_field}",
+        }
+        flags += [FLAGS[check.question], ",".join(check.fields) + ending.get(check.question, "")]
+        if check.question is Question.CLASHING_ROWS:
+            flags.append(f"--against={workload.other_path(path)}")
     if workload.limit_mb is not None:
         flags.append(f"--memory-limit={workload.limit_mb}MB")
     return run([binary, "check", path, *flags, *options], statuses=(0, 1))
+
+
+def answers_in(report: str) -> list[int]:
+    return [
+        check["against"]["clashing_records"]
+        if "against" in check
+        else check.get("distinct_count", check["anomalous_records"])
+        for check in json.loads(report)["checks"]
+    ]
 
 
 def count(
     binary: Path, workload: Workload, path: Path, runs: int, *options: str
 ) -> tuple[list[int], Cost]:
     """keyproof's answers with no examples, and the cost of its fastest run."""
-    warm_cache(path)
-    options += ("--examples", "0", "--format", "json")
-    report, cost = repeat(runs, lambda: run_keyproof(binary, workload, path, *options))
-    checks = json.loads(report)["checks"]
-    return [check.get("distinct_count", check["anomalous_records"]) for check in checks], cost
+    for table in {path, workload.other_path(path)}:
+        warm_cache(table)
+    report, cost = repeat(runs, lambda: run_keyproof(binary, workload, path, *options, *COUNT_ONLY))
+    return answers_in(report), cost
 
 
 def write_failed_rows(binary: Path, workload: Workload, path: Path) -> tuple[str, Cost]:
@@ -155,8 +171,12 @@ def fastest(costs: Iterable[Cost]) -> Cost:
     return min(costs, key=lambda cost: cost.seconds)
 
 
+def files_of(path: Path) -> list[Path]:
+    return sorted(filter(Path.is_file, path.resolve().rglob("*"))) if path.is_dir() else [path]
+
+
 def warm_cache(path: Path) -> None:
-    for part in filter(Path.is_file, path.resolve().rglob("*")) if path.is_dir() else [path]:
+    for part in files_of(path):
         with part.open("rb") as file:
             while file.read(1 << 24):
                 pass
@@ -175,6 +195,8 @@ def describe_growth(binary: Path, workload: Workload, rows: int, runs: int, larg
 def compare(workload_name: str, binary: Path, rows: int, runs: int) -> Iterator[Result]:
     workload = WORKLOADS[workload_name]
     path = workload.dataset.ensure(rows * workload.growth)
+    if workload.other:
+        workload.other.ensure(rows)
     tell(workload.title)
     reporting = None
     if workload.checks[0].question is Question.FAILED_ROWS:

@@ -7,9 +7,10 @@ from typing import Literal
 
 import polars as pl
 
-from bench.workloads import Check, Question, Workload, failed_rows_path
+from bench.workloads import Check, Question, Workload, failed_rows_path, key_parts, parquet_files
 
-Query = Callable[[pl.LazyFrame, tuple[str, ...]], pl.LazyFrame]
+# Takes the table and its key, or the keys of two tables.
+Query = Callable[..., pl.LazyFrame]
 Engine = Literal["streaming", "in-memory"]
 
 
@@ -58,6 +59,23 @@ def failed_by_sort(table: pl.LazyFrame, fields: tuple[str, ...]) -> pl.LazyFrame
     return repeats.with_columns(_group=key.rle_id() + 1)
 
 
+def semi_joins(keys: pl.LazyFrame, others: pl.LazyFrame) -> pl.LazyFrame:
+    held = others.join(keys, on="key", how="semi")
+    return keys.join(held, on="key", how="semi").select(pl.len())
+
+
+def inner_join(keys: pl.LazyFrame, others: pl.LazyFrame) -> pl.LazyFrame:
+    return others.join(keys.with_row_index(), on="key").select(pl.col("index").n_unique())
+
+
+def anti_join(keys: pl.LazyFrame, others: pl.LazyFrame) -> pl.LazyFrame:
+    return keys.join(others, on="key", how="anti").select(pl.len())
+
+
+def is_not_in(keys: pl.LazyFrame, others: pl.LazyFrame) -> pl.LazyFrame:
+    return keys.select(pl.col("key").is_in(others.collect()["key"].implode()).not_().sum())
+
+
 WAYS: dict[Question, dict[str, tuple[Query, Engine]]] = {
     Question.DUPLICATE_ROWS: {
         "streaming group_by": (group_by, "streaming"),
@@ -72,6 +90,15 @@ WAYS: dict[Question, dict[str, tuple[Query, Engine]]] = {
         "streaming unique": (unique, "streaming"),
     },
     Question.NULL_ROWS: {"null_count": (null_count, "streaming")},
+    Question.CLASHING_ROWS: {
+        "streaming semi joins": (semi_joins, "streaming"),
+        "streaming join": (inner_join, "streaming"),
+    },
+    Question.MISSING_ROWS: {
+        "streaming anti join": (anti_join, "streaming"),
+        "in-memory anti join": (anti_join, "in-memory"),
+        "streaming is_in": (is_not_in, "streaming"),
+    },
     Question.FAILED_ROWS: {
         "streaming sort": (failed_by_sort, "streaming"),
         "in-memory sort": (failed_by_sort, "in-memory"),
@@ -93,7 +120,7 @@ def scan(path: Path, fields: tuple[str, ...]) -> pl.LazyFrame:
         return pl.scan_delta(str(path))
     if path.suffix == ".iceberg":
         return pl.scan_iceberg(str(max(path.glob("metadata/*.metadata.json"))))
-    return pl.scan_parquet(path / "*.parquet" if path.is_dir() else path)
+    return pl.scan_parquet(parquet_files(path))
 
 
 def write(rows: pl.LazyFrame, path: Path, engine: Engine) -> pl.LazyFrame:
@@ -119,7 +146,14 @@ def prepare(workload: Workload, check: Check, way: str, path: Path) -> Callable[
         if (bound := workload.amount_below) is not None:
             is_text = path.suffix == ".csv"
             table = table.filter(pl.col("amount") < (float(bound) if is_text else bound))
-        answer = query(table, check.fields)
+        fields = key_parts(check)
+        if workload.other:
+            other = scan(workload.other_path(path), ()).select(key=check.other_field)
+            answer = query(table.select(key=fields[0]), other)
+        elif fields[0].isidentifier():
+            answer = query(table, fields)
+        else:
+            answer = query(table.select(key=pl.sql_expr(fields[0])), ("key",))
         if check.question is Question.FAILED_ROWS:
             answer = write(answer, path, engine)
         return int(answer.collect(engine=engine).item())

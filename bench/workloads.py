@@ -17,12 +17,15 @@ class Question(Enum):
     DISTINCT_VALUES = auto()
     NULL_ROWS = auto()
     FAILED_ROWS = auto()  # write the duplicate rows to a file, and count them
+    CLASHING_ROWS = auto()  # whose key is in the other table
+    MISSING_ROWS = auto()  # whose key is not
 
 
 @dataclass(frozen=True)
 class Check:
     fields: tuple[str, ...]
     question: Question = Question.DUPLICATE_ROWS
+    other_field: str = ""  # the key of the workload's other table
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Workload:
     title: str
     dataset: data.Dataset
     checks: tuple[Check, ...]
+    other: data.Dataset | None = None
     amount_below: Decimal | None = None  # a filter
     limit_mb: int | None = None
     growth: int = 1  # it has this many times the rows
@@ -39,6 +43,18 @@ class Workload:
     def condition(self) -> str | None:
         """The filter, in SQL that Spark and the peers share."""
         return None if self.amount_below is None else f"amount < {self.amount_below}"
+
+    def other_path(self, path: Path) -> Path:
+        return path.with_name(self.other.file_name) if self.other else path
+
+
+def key_parts(check: Check) -> tuple[str, ...]:
+    """With `*` spelt out, for the peers."""
+    return data.COLUMNS if check.fields == ("*",) else check.fields
+
+
+def parquet_files(path: Path) -> Path:
+    return path / "*.parquet" if path.is_dir() else path
 
 
 def failed_rows_path() -> Path:
@@ -56,6 +72,15 @@ def filtered(title: str, dataset: data.Dataset, field: str) -> Workload:
 
 def limited(title: str, dataset: data.Dataset, field: str, growth: int) -> Workload:
     return Workload(title, dataset, unique(field), limit_mb=512, growth=growth, peers=("DuckDB",))
+
+
+def against(title: str, field: str) -> Workload:
+    check = Check((field,), Question.CLASHING_ROWS, field)
+    return Workload(title, data.BATCH, (check,), data.HISTORY)
+
+
+def exists_in(title: str, key: tuple[data.Dataset, str], to: tuple[data.Dataset, str]) -> Workload:
+    return Workload(title, key[0], (Check((key[1],), Question.MISSING_ROWS, to[1]),), to[0])
 
 
 # DuckDB would have to fetch an extension for these.
@@ -86,6 +111,16 @@ WORKLOADS = {
         (Check(("token",), Question.DISTINCT_VALUES),),
     ),
     "ten": Workload("Ten checks", data.PAIRS_PARQUET, TEN_CHECKS),
+    "lower": Workload("lower(email)", data.EMAILS_PARQUET, unique("lower(email)")),
+    "whole-rows": Workload("Whole rows", data.COPIES_PARQUET, unique("*")),
+    "exists-tpch": exists_in(
+        "Exists In, lineitem to orders", (data.LINEITEM, "l_orderkey"), (data.ORDERS, "o_orderkey")
+    ),
+    "exists-text": exists_in(
+        "Exists In, text", (data.REPEATS_PARQUET, "token"), (data.TARGET, "token")
+    ),
+    "against-int64": against("A batch against history, int64", "id"),
+    "against-text": against("A batch against history, text", "token"),
     "files": Workload("1,000 small files, int64", data.SMALL_FILES, ID),
     "filter-int64": filtered("Filtered, int64", data.PAIRS_PARQUET, "id"),
     "filter-text": filtered("Filtered, text", data.PAIRS_PARQUET, "token"),
