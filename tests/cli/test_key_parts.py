@@ -1,0 +1,104 @@
+"""Keys that are expressions, whole rows, or hold over periods: what is read, shown and refused."""
+
+import pytest
+
+
+@pytest.fixture
+def people(write):
+    write("a.csv", "id,email,loaded\n1,Ann@x.org,mon\n2,ann@x.org,mon\n2,ann@x.org,tue\n")
+
+
+@pytest.mark.parametrize(
+    ("key", "failing"),
+    [
+        ("lower(email)", 3),
+        ("id, concat_ws(',', email, loaded)", 0),
+        ("id || ',' || email", 2),
+        ("*", 0),
+        ("* except (loaded)", 2),
+        ("* EXCEPT (`loaded`, email)", 2),
+    ],
+)
+def test_parts(keyproof, people, key, failing):
+    assert keyproof.check("a.csv", "--unique", key).only["anomalous_records"] == failing
+
+
+@pytest.mark.parametrize("name", ["lower(email)", "id--old", "a + b", "*"])
+def test_a_field_of_that_name_wins(keyproof, write, name):
+    write("a.csv", f"id,email,a,b,{name}\n1,x,1,1,same\n2,y,2,2,same\n")
+    assert keyproof.check("a.csv", "--unique", name).only["groups"][0]["key"] == ["same"]
+
+
+@pytest.mark.parametrize(
+    ("key", "words"),
+    [
+        ("emial", "did you mean 'email'"),
+        ("lower(emial)", "email"),
+        ("id--old", "id--old"),
+        ("rand()", "rand"),
+        ("id, current_timestamp()", "current_timestamp"),
+        ("2024", "2024"),
+        ("* except (lodaed)", "lodaed"),
+        ("* except (id, email, loaded)", "except"),
+        ("1 / (id - 1)", "zero"),
+    ],
+)
+def test_refusals(keyproof, people, key, words):
+    run = keyproof("check", "a.csv", "--unique", key)
+    assert run.status == 2
+    assert words.lower() in (run.stdout + run.stderr).lower()
+
+
+def test_the_filter_guards_the_expression(keyproof, people):
+    assert keyproof.check("a.csv", "--unique=1 / (id - 1)", "--filter=id > 1").status == 1
+
+
+def test_other_rules_take_expressions(keyproof, write, people):
+    write("known.csv", "email\nANN@X.ORG\n")
+    flags = ["--not-null=nullif(loaded, 'tue')", "--distinct-count=lower(email) = 1"]
+    run = keyproof.check("a.csv", *flags, "--references=upper(email)=known.csv:email")
+    assert [check["status"] for check in run.checks] == ["failed", "passed", "passed"]
+
+
+def test_a_header_under_a_title_is_not_missed(keyproof, write):
+    write("a.csv", "Members, March\nid,email\n1,A\n2,a\n")
+    assert keyproof.check("a.csv", "--unique=lower(email)").status != 0
+
+
+def test_a_baseline_knows_a_computed_key(keyproof, write, people):
+    check = ["a.csv", "--unique=lower(email)"]
+    keyproof.check(*check, "--write-baseline=known.jsonl")
+    assert keyproof.check(*check, "--baseline=known.jsonl").status == 0
+    write("a.csv", "id,email,loaded\n1,Bo@x.org,mon\n2,bo@x.org,mon\n")
+    assert keyproof.check(*check, "--baseline=known.jsonl").status == 1
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ("1,2026-02-01,2026-01-01", "ends before it starts"),
+        ("1,soon,later", "'soon'"),
+        ("1,01/02/2026,", "'01/02/2026'"),
+        ("1,5,6\n1,2026-01-01,", "line 3"),
+    ],
+)
+def test_periods_that_cannot_be_read(keyproof, write, rows, words):
+    write("a.csv", f"id,since,until\n{rows}\n")
+    run = keyproof("check", "a.csv", "--unique=id", "--period=since,until")
+    assert run.status == 2
+    assert words in run.stdout + run.stderr
+
+
+@pytest.mark.parametrize(
+    ("rows", "status"),
+    [
+        ("1,9,10\n1,10,100", 0),
+        ("1,9,10.5\n1,10,100", 1),
+        ("1,,2026-01-01\n1,2026-01-01 00:00:00,9999-12-31", 0),
+        ("1,,2026-01-01T00:00:00Z\n1,2026-01-01T00:30:00+01:00,", 1),
+        ("1,,\n1,5,5", 0),
+    ],
+)
+def test_text_bounds_are_ordered_by_what_they_mean(keyproof, write, rows, status):
+    write("a.csv", f"id,since,until\n{rows}\n")
+    assert keyproof.check("a.csv", "--unique=id", "--period=since,until").status == status

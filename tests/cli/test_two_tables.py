@@ -1,0 +1,201 @@
+"""A batch against history, and Exists In: how sides meet, and what is refused."""
+
+import datetime as dt
+import sqlite3
+import uuid
+from contextlib import closing
+from decimal import Decimal
+
+import pyarrow as pa
+import pytest
+
+A_UUID = uuid.UUID("0f8fad5b-d9cb-469f-a165-70867728950e")
+NOON = dt.datetime(2026, 3, 1, 12, tzinfo=dt.UTC)
+NESTED = pa.array([{"a": 1, "b": ["x"]}])
+
+
+@pytest.fixture
+def table(write, write_parquet):
+    """table(name, key): one row. Text is a CSV cell, bytes are JSON, and an array is Parquet."""
+
+    def write_table(name, key):
+        if isinstance(key, pa.Array):
+            return write_parquet(f"{name}.parquet", {"k": key}).name
+        if isinstance(key, bytes):
+            return write(f"{name}.jsonl", b'{"k": %s}\n' % key).name
+        return write(f"{name}.csv", f"k\n{key}\n").name
+
+    return write_table
+
+
+def errors_of(run):
+    assert run.status == 2
+    return run.stderr if not run.stdout else " ".join(e["message"] for e in run.report["errors"])
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        ("007", pa.array([7]), True),
+        ("007", "7", False),
+        ("007", pa.array(["7"]), False),
+        (b'"007"', pa.array([7], pa.int16()), True),
+        (b"7", "7", True),
+        (b"1.5", "1.50", True),
+        (b"9007199254740993", pa.array([9007199254740992]), False),
+        ("1.5", pa.array([Decimal("1.50")]), True),
+        ("0.1", pa.array([0.1], pa.float32()), True),
+        ("-0.0", pa.array([0.0]), True),
+        ("TRUE", pa.array([True]), True),
+        ("18446744073709551615", pa.array([2**64 - 1], pa.uint64()), True),
+        ("2026-03-01", pa.array([NOON.date()]), True),
+        ("2026-03-01T13:00:00+01:00", pa.array([NOON]), True),
+        ("2026-03-01 12:00:00.000000001Z", pa.array([NOON], pa.timestamp("ns", "UTC")), False),
+        (str(A_UUID).upper(), pa.array([A_UUID.bytes], pa.uuid()), True),
+        (pa.array([7], pa.int8()), pa.array([7]), True),
+        (pa.array([7]), pa.array([Decimal("7.00")]), True),
+        (pa.array([-1]), pa.array([2**64 - 1], pa.uint64()), False),
+        (pa.array([NOON], pa.timestamp("ms", "UTC")), pa.array([NOON]), True),
+        (b'{"a": 1, "b": ["x"]}', NESTED, True),
+        (b'{"a": 1, "b": ["y"]}', NESTED, False),
+    ],
+)
+def test_sides_meet_the_same_way_round(keyproof, table, one, other, is_same):
+    names = [table("one", one), table("other", other)]
+    for own, second in (names, reversed(names)):
+        clash = keyproof.check(own, "--unique=k", "--against", second)
+        match = keyproof.check(own, f"--references=k={second}")
+        assert (clash.status, match.status) == (is_same, not is_same), clash.stdout
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "words"),
+    [
+        ("7a", pa.array([7]), "'7a'"),
+        ("7.5", pa.array([7]), "'7.5'"),
+        ("1.505", pa.array([Decimal("1.51")]), "'1.505'"),
+        ("2026-03-01 10:00", pa.array([NOON.date()]), "'2026-03-01 10:00'"),
+        (pa.array(["7"]), pa.array([7]), "no type holds both"),
+        (pa.array([NOON.date()]), pa.array([7]), "no type holds both"),
+    ],
+)
+def test_what_does_not_fit_is_an_error(keyproof, table, one, other, words):
+    names = [table("one", one), table("other", other)]
+    for own, second in (names, reversed(names)):
+        assert words in errors_of(keyproof.check(own, "--unique=k", "--against", second))
+        assert words in errors_of(keyproof.check(own, f"--references=k={second}"))
+
+
+def test_a_declared_type_settles_it(keyproof, table):
+    batch, history = table("a", pa.array(["07"])), table("b", pa.array([7]))
+    assert keyproof.check(batch, "--unique=k", "--against", history, "--type=k=bigint").status == 1
+
+
+@pytest.fixture
+def lake(write):
+    write("lake/day=30/a.csv", "id,note\n1,x\n2,x\n2,y\n")
+    write("lake/day=31/a.csv", "id,note\n3,x\n4,x\n")
+
+
+@pytest.mark.parametrize("batch", ["lake/day=31", "./lake/../lake/day=31/a.csv", "link"])
+def test_the_batch_is_left_out_of_history(keyproof, write, tmp_path, lake, batch):
+    (tmp_path / "link").symlink_to("lake/day=31")
+    assert keyproof.check(batch, "--unique=id", "--against=lake").status == 0
+    write("lake/day=29/a.csv", "id,note\n4,z\n")
+    result = keyproof.check(batch, "--unique=id", "--against=lake").only
+    assert (result["records"], result["against"]) == (2, {"clashing_records": 1})
+
+
+def test_a_copy_of_the_batch_is_history(keyproof, write, lake):
+    write("a.csv", "id,note\n3,x\n4,x\n")
+    assert keyproof.check("a.csv", "--unique=id", "--against=lake").only["anomalous_records"] == 2
+
+
+def test_history_may_be_several_tables_of_any_format(keyproof, write, write_parquet, tmp_path):
+    write("new.csv", "id\n1\n2\n3\n4\n")
+    write("a.jsonl", '{"id": 1}\n')
+    write_parquet("b.parquet", {"id": [2, 1]})
+    with closing(sqlite3.connect(tmp_path / "c.sqlite")) as database:
+        database.executescript("CREATE TABLE old (id INTEGER); INSERT INTO old VALUES (3)")
+    flags = ["--against=a.jsonl", "--against=b.parquet", "--against=c.sqlite"]
+    result = keyproof.check("new.csv", "--unique=id", *flags, "--against-table=old").only
+    assert [group["against_count"] for group in result["groups"]] == [2, 1, 1]
+    assert result["against"] == {"clashing_records": 3}
+
+
+@pytest.mark.parametrize(
+    ("history", "words"),
+    [
+        ("nowhere", "nowhere"),
+        ("empty", "empty"),
+        ("other.csv", "no field 'id'"),
+        ("new.csv", "new.csv"),
+    ],
+)
+def test_history_that_proves_nothing_is_an_error(keyproof, write, tmp_path, history, words):
+    write("new.csv", "id\n1\n")
+    write("other.csv", "code\n1\n")
+    (tmp_path / "empty").mkdir()
+    assert words in errors_of(keyproof.check("new.csv", "--unique=id", "--against", history))
+
+
+def test_a_table_with_no_rows_is_fine(keyproof, write):
+    write("new.csv", "id\n1\n")
+    write("old.csv", "id\n")
+    assert keyproof.check("new.csv", "--unique=id", "--against=old.csv").status == 0
+    assert keyproof.check("new.csv", "--references=id=old.csv").status == 1
+
+
+def test_a_fault_late_in_history_is_no_pass(keyproof, write):
+    write("new.csv", "id,note\n0,x\n")
+    write("old.csv", "id,note\n" + "".join(f"{n},x\n" for n in range(1, 99999)) + '0,"x\n')
+    assert "old.csv" in errors_of(keyproof.check("new.csv", "--unique=id", "--against=old.csv"))
+
+
+def test_standard_input_is_one_side_only(keyproof, write):
+    write("a.csv", "id\n1\n")
+    assert keyproof.check("-", "--unique=id", "--against=a.csv", stdin="id\n1\n").status == 1
+    assert keyproof.check("a.csv", "--unique=id", "--against=-", stdin="id\n1\n").status == 1
+    run = keyproof.check("-", "--unique=id", "--against=-", stdin="id\n1\n")
+    assert "only once" in errors_of(run)
+
+
+def test_a_check_must_hold_under_both_readings_of_the_other_side(keyproof, write):
+    write("new.csv", "id,note\n,x\n")
+    write("old.csv", "id,note\nNULL,x\n1,x\n")
+    assert keyproof.check("new.csv", "--unique=id", "--against=old.csv").status != 0
+
+
+CHECK_FILE = """
+containers:
+  orders: {path: orders.csv}
+  customers: {path: customers.csv, delimiter: ";"}
+  gone: {path: gone.csv}
+checks:
+  - {rule: existsIn, container: orders, fields: [customer],
+     references: {container: customers, fields: [id], filter: "state = 'on'"}}
+  - {rule: existsIn, container: customers, fields: [parent],
+     references: {container: customers, fields: [id]}}
+  - {rule: unique, container: orders, fields: [id], against: customers}
+  - {rule: unique, container: orders, fields: [id], against: gone}
+  - {rule: unique, container: orders, fields: [id]}
+"""
+
+
+def test_each_side_has_its_own_options_and_a_missing_one_ends_only_its_checks(keyproof, write):
+    write("orders.csv", "id,customer\n1,1\n8,2\n9,\n")
+    write("customers.csv", "id;state;parent\n1;on;\n2;off;1\n3;on;4\n")
+    write("checks.yaml", CHECK_FILE)
+    run = keyproof.check("--checks", "checks.yaml")
+    assert "gone.csv" in errors_of(run)
+    assert [check["anomalous_records"] for check in run.checks] == [1, 1, 1, 0]
+    assert [check["groups"][0]["key"] for check in run.checks[:3]] == [["2"], ["4"], ["1"]]
+
+
+def test_a_password_of_history_is_not_shown(keyproof, write):
+    write("new.csv", "id\n1\n")
+    flags = ["--against=postgresql://me:hunter2@127.0.0.1:1/shop", "--against-table=orders"]
+    for form in ("text", "json", "junit", "html"):
+        run = keyproof("check", "new.csv", "--unique=id", *flags, "--format", form)
+        assert run.status == 2
+        assert "hunter2" not in run.stdout + run.stderr
