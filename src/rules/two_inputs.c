@@ -71,7 +71,7 @@ kp_status kp_two_inputs_next(kp_task *task, kp_error *error) {
         kp_task_input *input = kp_task_input_at(task, ++task->reading);
         KP_TRY(kp_index_find_matches(task, input, state->matches, error));
         task->chosen = task->narrowed.words != NULL ? &task->narrowed : NULL;
-        KP_TRY_ALLOC(kp_files_in_batch(input->source, &state->is_in_batch), error);
+        KP_TRY(kp_files_in_batch(input->source, &state->is_in_batch, error));
     } while (task->chosen != NULL && kp_row_set_count(task->chosen) == 0);
     KP_TRY_SPILL(kp_matches_turn(state->matches, task->chosen == NULL), task->budget.spill, error);
     return KP_OK;

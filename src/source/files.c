@@ -513,7 +513,7 @@ static kp_status list_files(listing *list, const kp_input_format **format) {
         list->objects = NULL;
         KP_TRY(kp_is_url(path) ? add_url(list, path) : add_path(list, path));
     }
-    KP_TRY_ALLOC(kp_files_leave_out_batch(source, &list->files), list->error);
+    KP_TRY(kp_files_leave_out_batch(source, &list->files, list->error));
     KP_TRY(kp_files_publish(source, &list->files, list->error));
     KP_TRY(kp_files_choose_format(source, format, list->error));
     forget_named(list);

@@ -2,6 +2,7 @@
 
 #include "model/address.h"
 #include "source/archives.h"
+#include "source/files.h"
 #include "source/foreign.h"
 #include "source/table_formats.h"
 
@@ -66,15 +67,15 @@ static const char *identity_of(kp_source *source, const char *address) {
                         : NULL;
 }
 
-/* Leaves `found` NULL when none of the `addresses` is in the batch. False when out of memory. */
-static bool find_in_batch(kp_source *source, const char *const *addresses, size_t count,
-                          const bool **found) {
+/* Leaves `found` NULL when none of the `addresses` is in the batch. */
+static kp_status find_in_batch(kp_source *source, const char *const *addresses, size_t count,
+                               const bool **found, kp_error *error) {
     kp_source *batch = source->setup.batch;
     *found = NULL;
     if (batch == NULL || batch->addresses == NULL || addresses == NULL ||
         kp_format_has(batch->format, KP_IS_IN_MEMORY) ||
         kp_format_has(source->format, KP_IS_IN_MEMORY)) {
-        return true;
+        return KP_OK;
     }
     /* Resolving a folder takes a call for each of its parts, so names are compared first. */
     kp_text_index names = {0};
@@ -98,27 +99,31 @@ static bool find_in_batch(kp_source *source, const char *const *addresses, size_
     }
     kp_text_index_free(&names);
     kp_text_index_free(&identities);
-    return is_sought;
+    KP_TRY_ALLOC(is_sought, error);
+    if (*found != NULL && memchr(*found, false, count) == NULL) {
+        return KP_FAIL(error, KP_ERROR_DATA,
+                       "the history %s has no files but those of the batch; name other history, "
+                       "or check a first batch without any",
+                       kp_source_name(source));
+    }
+    return KP_OK;
 }
 
-bool kp_files_in_batch(kp_source *source, const bool **is_in_batch) {
-    return find_in_batch(source, source->addresses, source->file_count, is_in_batch);
+kp_status kp_files_in_batch(kp_source *source, const bool **is_in_batch, kp_error *error) {
+    return find_in_batch(source, source->addresses, source->file_count, is_in_batch, error);
 }
 
-bool kp_files_leave_out_batch(kp_source *source, kp_paths *found) {
+kp_status kp_files_leave_out_batch(kp_source *source, kp_paths *found, kp_error *error) {
     const bool *is_in_batch = NULL;
-    if (!find_in_batch(source, (const char *const *)found->items, found->count, &is_in_batch)) {
-        return false;
+    KP_TRY(find_in_batch(source, (const char *const *)found->items, found->count, &is_in_batch,
+                         error));
+    size_t kept = 0;
+    for (size_t index = 0; index < found->count; index++) {
+        found->items[kept] = found->items[index];
+        kept += is_in_batch == NULL || !is_in_batch[index];
     }
-    if (is_in_batch != NULL && memchr(is_in_batch, false, found->count) != NULL) {
-        size_t kept = 0;
-        for (size_t index = 0; index < found->count; index++) {
-            found->items[kept] = found->items[index];
-            kept += !is_in_batch[index];
-        }
-        found->count = kept;
-    }
-    return true;
+    found->count = kept;
+    return KP_OK;
 }
 
 kp_status kp_files_choose_format(const kp_source *source, const kp_input_format **format,

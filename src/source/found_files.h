@@ -12,12 +12,13 @@ KP_MUST_CHECK kp_status kp_files_publish(kp_source *source, const kp_paths *foun
 KP_MUST_CHECK kp_status kp_files_choose_format(const kp_source *source,
                                                const kp_input_format **format, kp_error *error);
 
-/* For history: takes the files that are in the batch off the list, unless that would leave none.
- * False when out of memory. */
-KP_MUST_CHECK bool kp_files_leave_out_batch(kp_source *source, kp_paths *found);
+/* For history: takes the files that are in the batch off the list. Fails if none is left. */
+KP_MUST_CHECK kp_status kp_files_leave_out_batch(kp_source *source, kp_paths *found,
+                                                 kp_error *error);
 
 /* Those of its open files that are in the batch still, as a table's may be: one for each file, or
- * NULL when none is. False when out of memory. */
-KP_MUST_CHECK bool kp_files_in_batch(kp_source *source, const bool **is_in_batch);
+ * NULL when none is. Fails if all are. */
+KP_MUST_CHECK kp_status kp_files_in_batch(kp_source *source, const bool **is_in_batch,
+                                          kp_error *error);
 
 #endif

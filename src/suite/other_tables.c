@@ -61,6 +61,10 @@ static bool is_same_table(const kp_container *one, const kp_container *other) {
                             kp_string_equal(one->snapshot, other->snapshot));
 }
 
+static bool is_standard_input(const kp_container *container) {
+    return container->arrow == NULL && strcmp(container->paths[0], "-") == 0;
+}
+
 static kp_status miss(kp_finder *finder, const kp_result *result, const char *name) {
     if (kp_has_target(&result->check) && result->check.skip_missing_tables) {
         return kp_report_skip_missing(finder->report, name, &result->check, finder->error);
@@ -92,6 +96,13 @@ kp_status kp_other_tables_find(kp_other_tables *tables, kp_result *result, bool 
                                   input->container->path_count);
         input->container = beside(input->container, result->container, arena);
         KP_TRY_ALLOC(input->container, finder->error);
+        if (input->container != result->container && is_standard_input(input->container) &&
+            is_standard_input(result->container)) {
+            return KP_FAIL(finder->error, KP_ERROR_USAGE,
+                           "both tables of the check '%s' are standard input, which can be read "
+                           "only once; save one of them to a file",
+                           check->name);
+        }
         if (kp_has_target(check)) {
             continue;
         }

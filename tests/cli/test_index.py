@@ -1,5 +1,6 @@
 """An index is a cache: whatever happens to it or to the files, a run without it agrees."""
 
+import hashlib
 import json
 import os
 import random
@@ -8,9 +9,12 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import handmade_avro as avro
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from delta_logs import Log, column
+from handmade_iceberg import Table, field
 
 CHECKS = {
     "against": ["batch.csv", "--unique", "KEY", "--against", "lake"],
@@ -239,3 +243,90 @@ def test_a_file_that_comes_back_meets_those_added_meanwhile(keyproof, lake):
     write_rows(lake / "copy.csv", [1101])
     assert assert_agrees(keyproof, *check_of("unique"), "--exclude=1.csv").status == 0
     assert assert_agrees(keyproof, *check_of("unique")).status == 1
+
+
+def test_its_folder_is_private_unless_the_user_made_it(keyproof, tmp_path, lake):
+    (tmp_path / "ours").mkdir()
+    (tmp_path / "ours").chmod(0o775)
+    for folder, mode in [("ours/new/", 0o700), ("ours", 0o775)]:
+        keyproof.check(*check_of("against"), "--index", folder)
+        assert (tmp_path / folder).stat().st_mode & 0o777 == mode
+
+
+def failing(keyproof, place="lake"):
+    """Rows of the batch that are in the lake, those that are not, and the lake's own repeats."""
+    checks = ([word.replace("lake", place) for word in check_of(name)] for name in CHECKS)
+    runs = [assert_agrees(keyproof, *check) for check in checks]
+    assert [run.report["warnings"] for run in runs] == [[]] * 3
+    return [run.only["anomalous_records"] for run in runs]
+
+
+def test_rows_deleted_from_a_delta_file_and_restored(keyproof, write, tmp_path):
+    write("batch.csv", "id\n1\n2\n")
+    log = Log(tmp_path / "lake", [column("id")])
+    first = log.add("a.parquet", {"id": [1, 2, 2]}, deleted=[0])
+    log.commit({"add": first})
+    assert failing(keyproof) == [1, 1, 2]
+    second = first | {"deletionVector": log.vector([1])}
+    log.commit({"remove": first}, {"add": second})
+    assert failing(keyproof) == [2, 0, 0]
+    log.commit({"remove": second}, {"add": log.add("b.parquet", {"id": [3, 3, 3]})})
+    assert failing(keyproof) == [0, 2, 3]
+
+
+def test_rows_deleted_from_an_iceberg_file_and_columns_swapped(keyproof, write, tmp_path):
+    write("batch.csv", "id\n1\n2\n")
+    table = Table([field(1, "id"), field(2, "other")])
+    file = table.data({1: [1, 2, 2, 3], 2: [5, 6, 7, 1]})
+    for change, expected in [
+        (lambda: table.commit(file), [2, 0, 2]),
+        (lambda: table.commit(table.positions(file, [1])), [2, 0, 0]),
+        (lambda: table.commit(table.equalities({2: [7]})), [1, 1, 0]),
+        (lambda: table.commit(table.equalities({1: [1]})), [0, 2, 0]),
+        (lambda: table.evolve([field(2, "id"), field(1, "other")]), [1, 1, 0]),
+    ]:
+        change()
+        table.save(tmp_path / "lake")
+        assert failing(keyproof) == expected
+
+
+def test_avro(keyproof, write):
+    write("batch.csv", "id\n1\n2\n")
+    for name, ids, expected in [("a", [3, 1], [1, 1, 0]), ("b", [2, 3], [2, 0, 2])]:
+        write(f"lake/{name}.avro", avro.file(avro.record(id="long"), list(map(avro.long, ids))))
+        assert failing(keyproof) == expected
+
+
+def test_an_object_is_known_by_its_etag(keyproof, write, s3):
+    write("batch.csv", "id\n1\n2\n")
+    s3.files = {"lake/t/a.csv": b"id\n1\n", "lake/t/b.csv": b"id\n3\n"}
+    assert failing(keyproof, "s3://lake/t/") == [1, 1, 0]
+    s3.files["lake/t/b.csv"] = b"id\n1\n"
+    assert failing(keyproof, "s3://lake/t/") == [1, 1, 2]
+
+
+def test_a_file_that_moves_to_another_partition_has_another_key(keyproof, write, tmp_path):
+    write("batch.csv", "id\n1\n2\n")
+    write("lake/id=3/a.csv", "note\nx\n")
+    assert failing(keyproof) == [0, 2, 0]
+    (tmp_path / "lake/id=3").rename(tmp_path / "lake/id=2")
+    assert failing(keyproof) == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("key", "digest"),
+    [
+        ("id", "978255f04c17"),
+        ("code", "570353f4a3e3"),
+        ("id,code", "7abb3259386e"),
+        ("id,odd", "b6e16f23b99d"),
+        ("repeat(code, 30)", "ed428d1c0f18"),
+    ],
+)
+def test_stored_fingerprints_are_those_of_its_version(keyproof, tmp_path, key, digest):
+    """Others would miss keys in an index that is kept. Raise KP_INDEX_VERSION with them."""
+    write_rows(tmp_path / "lake/a.parquet", [1, None, -5, 2**40])
+    write_rows(tmp_path / "batch.csv", [7])
+    assert_agrees(keyproof, *check_of("against", key))
+    (path,) = segments(tmp_path)
+    assert hashlib.sha256(path.read_bytes()[-4 * 9 :]).hexdigest()[:12] == digest

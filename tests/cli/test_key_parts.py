@@ -57,7 +57,7 @@ def test_other_rules_take_expressions(keyproof, write, people):
     write("known.csv", "email\nANN@X.ORG\n")
     flags = ["--not-null=nullif(loaded, 'tue')", "--distinct-count=lower(email) = 1"]
     run = keyproof.check("a.csv", *flags, "--references=upper(email)=known.csv:email")
-    assert [check["status"] for check in run.checks] == ["failed", "passed", "passed"]
+    assert [check["result"] for check in run.checks] == ["failed", "passed", "passed"]
 
 
 def test_a_header_under_a_title_is_not_missed(keyproof, write):
@@ -79,7 +79,7 @@ def test_a_baseline_knows_a_computed_key(keyproof, write, people):
         ("1,2026-02-01,2026-01-01", "ends before it starts"),
         ("1,soon,later", "'soon'"),
         ("1,01/02/2026,", "'01/02/2026'"),
-        ("1,5,6\n1,2026-01-01,", "line 3"),
+        ("1,5,6\n1,2026-01-01,", "row 2"),
     ],
 )
 def test_periods_that_cannot_be_read(keyproof, write, rows, words):

@@ -30,7 +30,7 @@ def table(write, write_parquet):
 
 def errors_of(run):
     assert run.status == 2
-    return run.stderr if not run.stdout else " ".join(e["message"] for e in run.report["errors"])
+    return run.stderr
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_history_may_be_several_tables_of_any_format(keyproof, write, write_parq
         ("nowhere", "nowhere"),
         ("empty", "empty"),
         ("other.csv", "no field 'id'"),
-        ("new.csv", "new.csv"),
+        ("./new.csv", "no files but those of the batch"),
     ],
 )
 def test_history_that_proves_nothing_is_an_error(keyproof, write, tmp_path, history, words):
@@ -188,7 +188,7 @@ def test_each_side_has_its_own_options_and_a_missing_one_ends_only_its_checks(ke
     write("checks.yaml", CHECK_FILE)
     run = keyproof.check("--checks", "checks.yaml")
     assert "gone.csv" in errors_of(run)
-    assert [check["anomalous_records"] for check in run.checks] == [1, 1, 1, 0]
+    assert [check["anomalous_records"] for check in run.checks] == [1, 1, 1, None, 0]
     assert [check["groups"][0]["key"] for check in run.checks[:3]] == [["2"], ["4"], ["1"]]
 
 

@@ -1,4 +1,6 @@
 /* The public API, as a program that links the shared library sees it. */
+#include "folders.h"
+
 #include <keyproof/arrow.h>
 #include <keyproof/catalog.h>
 #include <keyproof/discover.h>
@@ -6,7 +8,6 @@
 #include <keyproof/results.h>
 #include <keyproof/workflows.h>
 
-#include <ftw.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -45,17 +46,12 @@ static int set_up(void **state) {
     return kp_suite_set_data(self->suite, "{\"path\": \"orders.csv\"}", &self->error) != KP_OK;
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
-}
-
 static int tear_down(void **state) {
     fixture *self = *state;
     kp_report_free(self->report);
     kp_suite_free(self->suite);
     free(self->written);
-    const int failed = chdir("/") || nftw(self->folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    const int failed = chdir("/") || !remove_folder(self->folder);
     free(self);
     return failed;
 }
@@ -435,6 +431,29 @@ static void failed_rows_are_a_stream_that_can_be_checked(void **state) {
                      KP_ERROR_USAGE);
 }
 
+static void a_stream_may_be_history_and_a_target(void **state) {
+    fixture *self = *state;
+    add(self, UNIQUE("sku"));
+    struct ArrowArrayStream rows;
+    assert_int_equal(kp_suite_failed_rows(self->suite, NULL, "orders", &rows, &self->error), KP_OK);
+    assert_int_equal(kp_suite_add_arrow(self->suite, "old", &rows, NULL, &self->error), KP_OK);
+    add(self, "{\"rule\": \"unique\", \"fields\": [\"id\"], \"against\": \"old\"}");
+    add(self,
+        "{\"rule\": \"existsIn\", \"fields\": [\"id\"], \"references\": {\"container\": \"old\"}}");
+    assert_int_equal(run(self, NULL), KP_OUTCOME_FAILED);
+    const kp_result *clashes = kp_report_result(self->report, 1);
+    assert_string_equal(kp_result_history(clashes, 0), "old");
+    assert_int_equal(figure(clashes, KP_FIGURE_CLASHING_RECORDS), 2);
+    const kp_group *group = kp_result_group(clashes, 0);
+    assert_int_equal(kp_group_history_size(group), 1);
+    assert_true(kp_row_is_history(kp_group_row(group, 0)) !=
+                kp_row_is_history(kp_group_row(group, 1)));
+    const kp_result *missing = kp_report_result(self->report, 2);
+    assert_string_equal(kp_result_target(missing), "old");
+    assert_string_equal(kp_result_target_field(missing, 0), "id");
+    assert_int_equal(figure(missing, KP_FIGURE_MISSING_KEYS), 1);
+}
+
 static void the_version_has_three_numbers(void **state) {
     (void)state;
     const char *version = kp_version();
@@ -463,6 +482,7 @@ int main(void) {
         TEST(data_outside_the_roots_is_not_read),
         TEST(the_catalog_lists_tables_and_fields),
         TEST(failed_rows_are_a_stream_that_can_be_checked),
+        TEST(a_stream_may_be_history_and_a_target),
         cmocka_unit_test(the_version_has_three_numbers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

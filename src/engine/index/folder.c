@@ -96,12 +96,14 @@ kp_status kp_index_folder_list(const char *folder, kp_stamp definition, kp_arena
     return status;
 }
 
+/* The folder itself is private, since whoever reads an index can try guesses at its keys. */
 static kp_status make_folder(const char *folder, kp_arena *arena, kp_error *error) {
     char *path = kp_arena_printf(arena, "%s/", folder);
     KP_TRY_ALLOC(path, error);
     for (char *slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+        const bool is_last = slash[strspn(slash, "/")] == '\0';
         *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST && access(path, F_OK) != 0) {
+        if (mkdir(path, is_last ? 0700 : 0777) != 0 && errno != EEXIST && access(path, F_OK) != 0) {
             return KP_FAIL_ERRNO(error, "can't make %s", path);
         }
         *slash = '/';

@@ -10,10 +10,27 @@ typedef enum letter_case { UPPER, LOWER, TITLE } letter_case;
 
 enum { MOST_GROWTH = 3, CASE_BIT = 0x20 };
 
+/* Eight ASCII bytes, with the case changed of the letters that start at `first`. */
+static inline uint64_t flip_letters(uint64_t word, unsigned first) {
+    const uint64_t ones = UINT64_MAX / 0xff;
+    const uint64_t letters = (word + (0x80 - first) * ones) & ~(word + (0x80 - first - 26) * ones);
+    return word ^ (letters >> 2 & CASE_BIT * ones);
+}
+
 static kp_status map_ascii(kp_evaluation *run, const kp_expr *call, letter_case wanted,
                            kp_text text, kp_value *result) {
     char *bytes = NULL;
     KP_TRY(kp_new_text(run, call, text.size, result, &bytes));
+    if (wanted != TITLE && text.size >= sizeof(uint64_t)) {
+        for (size_t next = 0; next < text.size; next += sizeof(uint64_t)) {
+            const size_t at = KP_MIN(next, text.size - sizeof(uint64_t));
+            uint64_t word = 0;
+            memcpy(&word, text.data + at, sizeof word);
+            word = flip_letters(word, wanted == UPPER ? 'a' : 'A');
+            memcpy(bytes + at, &word, sizeof word);
+        }
+        return KP_OK;
+    }
     for (size_t i = 0; i < text.size; i++) {
         const bool raises =
             wanted == UPPER || (wanted == TITLE && (i == 0 || text.data[i - 1] == ' '));
