@@ -274,6 +274,27 @@ static kp_status meet(meeting *job, kp_error *error) {
     return KP_OK;
 }
 
+/* CSV text that is compared as it is, when no side has a declared type. */
+static kp_status watch_whole_numbers(const meeting *job, kp_error *error) {
+    for (const side *next = job->sides; next < job->sides + job->count; next++) {
+        if (field_of(job, next)->declared != NULL) {
+            return KP_OK;
+        }
+    }
+    for (const side *next = job->sides; next < job->sides + job->count; next++) {
+        kp_task_input *input = next->input;
+        if (input->derivations[job->part] == NULL && input->source->remote == NULL &&
+            field_of(job, next)->type.kind == KP_TYPE_CELL) {
+            input->may_be_whole = input->may_be_whole != NULL
+                                      ? input->may_be_whole
+                                      : KP_NEW(job->arena, bool, input->part_count);
+            KP_TRY_ALLOC(input->may_be_whole, error);
+            input->may_be_whole[job->part] = true;
+        }
+    }
+    return KP_OK;
+}
+
 static kp_status make_bounds(const meeting *job, kp_error *error) {
     for (const side *next = job->sides; next < job->sides + job->count; next++) {
         if (next->type != NULL && !kp_may_be_bound(*next->type)) {
@@ -305,6 +326,9 @@ kp_status kp_inputs_meet(kp_task *task, kp_error *error) {
             KP_TRY(describe(kp_task_input_at(task, place), part, &job.sides[place], error));
         }
         KP_TRY(part < key_parts ? meet(&job, error) : make_bounds(&job, error));
+        KP_TRY(part < key_parts && !kp_has_target(&task->result->check)
+                   ? watch_whole_numbers(&job, error)
+                   : KP_OK);
     }
     return KP_OK;
 }

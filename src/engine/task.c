@@ -22,15 +22,11 @@ static kp_status doubt_bytes(const kp_task *task, kp_source *source, const kp_fi
     if (!may_be_text) {
         return KP_OK;
     }
-    kp_container *other = KP_COPY(&source->arena, first, 1, 0);
-    kp_declared_type *types = KP_COPY(&source->arena, first->types, first->type_count, 1);
-    KP_TRY_ALLOC(other && types, error);
-    types[first->type_count] =
-        (kp_declared_type){field->name, "string", .type.kind = KP_TYPE_STRING};
-    other->types = types;
-    other->type_count++;
+    const kp_declared_type text = {field->name, "string", .type.kind = KP_TYPE_STRING};
+    kp_container other;
+    KP_TRY_ALLOC(kp_with_type(first, text, &source->arena, &other), error);
     return kp_doubts_add(
-        source->setup.doubts, (kp_doubt){field->name, .other = other, .is_weak = true}, error,
+        source->setup.doubts, (kp_doubt){field->name, .other = &other, .is_weak = true}, error,
         "the field '%s' of %s holds bytes, which are not normalised, but they may be "
         "text, which is; give --type '%s=string' for text, or leave out --normalize",
         field->name, kp_source_name(source), field->name);

@@ -3,10 +3,12 @@
 #include "base/workers.h"
 #include "engine/derive.h"
 #include "engine/progress.h"
+#include "engine/whole_numbers.h"
 
 typedef struct lane {
     alignas(KP_CACHE_LINE) kp_column *columns; /* one for each part */
     kp_deriver *deriver;                       /* NULL unless some part is derived in this form */
+    kp_row_id *pointed; /* for each part, the first such row; NULL unless they are sought */
 } lane;
 
 typedef struct kp_feeding {
@@ -45,6 +47,7 @@ static bool select_part(const kp_task_input *input, size_t part, kp_form form,
 static bool make_lanes(kp_task_input *input, kp_form form) {
     feeding *own = input->feeding;
     const size_t threads = input->source->setup.threads;
+    const bool seeks = input->may_be_whole != NULL && form == KP_FORM_KEY;
     bool derives = false;
     for (size_t part = 0; part < input->part_count; part++) {
         derives |= kp_is_derived_in(input, part, form);
@@ -54,8 +57,14 @@ static bool make_lanes(kp_task_input *input, kp_form form) {
         lane *next = &own->lanes[worker];
         next->columns = kp_workers_alloc_in(&own->arena, input->part_count, sizeof(kp_column));
         next->deriver = derives ? kp_deriver_new(input, form, own->places, &own->arena) : NULL;
-        if (next->columns == NULL || (derives && next->deriver == NULL)) {
+        next->pointed =
+            seeks ? kp_workers_alloc_in(&own->arena, input->part_count, sizeof(kp_row_id)) : NULL;
+        if (next->columns == NULL || (derives && next->deriver == NULL) ||
+            (seeks && next->pointed == NULL)) {
             return false;
+        }
+        for (size_t part = 0; seeks && part < input->part_count; part++) {
+            next->pointed[part] = KP_NO_ROW;
         }
     }
     return own->lanes != NULL;
@@ -101,6 +110,10 @@ kp_status kp_task_input_feed(kp_task_input *input, size_t worker, const kp_batch
     }
     for (size_t part = 0; part < input->part_count; part++) {
         mine->columns[part] = batch->columns[own->places[part]];
+        if (mine->pointed != NULL && input->may_be_whole[part]) {
+            const kp_row_id first = kp_first_pointed(batch, &mine->columns[part], &rest);
+            mine->pointed[part] = KP_MIN(mine->pointed[part], first);
+        }
     }
     kp_batch parts = *batch;
     parts.columns = mine->columns;
@@ -135,8 +148,23 @@ static kp_status first_failure(const kp_task_input *input, kp_error *error) {
     return error->status;
 }
 
+static kp_status doubt_points(const kp_task_input *input, kp_error *error) {
+    const lane *lanes = input->feeding->lanes;
+    for (size_t part = 0; lanes->pointed != NULL && part < input->part_count; part++) {
+        kp_row_id first = KP_NO_ROW;
+        for (size_t worker = 0; worker < input->source->setup.threads; worker++) {
+            first = KP_MIN(first, lanes[worker].pointed[part]);
+        }
+        KP_TRY(first != KP_NO_ROW
+                   ? kp_doubt_pointed(input->source, input->fields[part], first, error)
+                   : KP_OK);
+    }
+    return KP_OK;
+}
+
 kp_status kp_task_input_outcome(kp_task_input *input, kp_error *error) {
-    const kp_status status = first_failure(input, error);
+    kp_status status = first_failure(input, error);
+    status = status == KP_OK ? doubt_points(input, error) : status;
     kp_task_input_rest(input);
     return status;
 }

@@ -274,3 +274,14 @@ kp_status kp_container_read(const kp_reader *reader, const kp_node *node, kp_con
     KP_TRY(read_null_values(reader, &map, container));
     return read_types(reader, kp_node_get(&map, "types"), container);
 }
+
+bool kp_with_type(const kp_container *container, kp_declared_type type, kp_arena *arena,
+                  kp_container *other) {
+    kp_declared_type *types = KP_COPY(arena, container->types, container->type_count, 1);
+    if (types != NULL) {
+        *other = *container;
+        types[other->type_count++] = type;
+        other->types = types;
+    }
+    return types != NULL;
+}

@@ -2,6 +2,7 @@
 #ifndef KP_MODEL_CONTAINER_H
 #define KP_MODEL_CONTAINER_H
 
+#include "base/arena.h"
 #include "model/input_format.h"
 #include "value/type.h"
 
@@ -79,6 +80,10 @@ static inline kp_container kp_with_reading(const kp_container *container, unsign
     other.readings |= reading;
     return other;
 }
+
+/* Makes a copy that also declares a type. False when out of memory. */
+KP_MUST_CHECK bool kp_with_type(const kp_container *container, kp_declared_type type,
+                                kp_arena *arena, kp_container *other);
 
 /* Whether one of `excluded` matches the end of the path, or of one of its folders below the first
  * `base_size` bytes. */

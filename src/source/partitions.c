@@ -109,15 +109,9 @@ static kp_status doubt_padding(kp_source *source, const partition *own, kp_error
         return KP_OK;
     }
     const char *name = own->field.name;
-    kp_container other = *source->container;
-    kp_declared_type *types = KP_NEW(&source->arena, kp_declared_type, other.type_count + 1);
-    KP_TRY_ALLOC(types, error);
-    types[0] = (kp_declared_type){name, "bigint", .type.kind = KP_TYPE_BIGINT};
-    for (size_t index = 0; index < other.type_count; index++) {
-        types[index + 1] = other.types[index];
-    }
-    other.types = types;
-    other.type_count++;
+    const kp_declared_type whole = {name, "bigint", .type.kind = KP_TYPE_BIGINT};
+    kp_container other;
+    KP_TRY_ALLOC(kp_with_type(source->container, whole, &source->arena, &other), error);
     return kp_doubts_add(source->setup.doubts, (kp_doubt){name, .other = &other, .is_weak = true},
                          error,
                          "the partition %s=%s may be text, or the same number as without its "

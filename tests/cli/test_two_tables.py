@@ -166,6 +166,24 @@ def test_a_check_must_hold_under_both_readings_of_the_other_side(keyproof, write
     assert keyproof.check("new.csv", "--unique=id", "--against=old.csv").status != 0
 
 
+@pytest.mark.parametrize("index", [[], ["--index=index"]])
+@pytest.mark.parametrize(
+    ("new", "old", "status"),
+    [("7", "7.0", 2), ("7.00", "7", 2), ("7.0", "7.0", 1), ("8", "7.0", 0), ("7", "7.0\n7.1", 0)],
+)
+def test_whole_numbers_as_pandas_writes_them(keyproof, write, new, old, status, index):
+    write("new.csv", f"id\n{new}\n")
+    write("lake/day=1/a.csv", f"id\n{old}\n")
+    write("lake/day=2/a.csv", "id\n9\n")
+    keyproof.check("lake", "--unique=id", *index)
+    check = ["new.csv", "--unique=id", "--against=lake", *index]
+    assert [keyproof.check(*check).status for _ in range(2)] == [status] * 2
+    if status == 2:
+        assert "row 1: 'id' has a number such as 7.0" in keyproof.check(*check).stderr
+        assert keyproof.check(*check, "--type=id=bigint").status == 1
+        assert keyproof.check(*check, "--type=id=string").status == 0
+
+
 CHECK_FILE = """
 containers:
   orders: {path: orders.csv}

@@ -89,6 +89,7 @@ static void add_key(kp_buffer *out, const kp_engine *engine, const kp_task_input
         kp_stamp_add_type(out, steps != NULL ? steps->parsed : NULL);
         kp_stamp_add_type(out, steps != NULL ? steps->conversion.to : NULL);
         kp_stamp_add_number(out, kp_is_computed(input, part));
+        kp_stamp_add_number(out, input->may_be_whole != NULL && input->may_be_whole[part]);
         if (steps != NULL && steps->tree != NULL) {
             add_expression(out, engine, steps->text, &input->expressions->input);
         }

@@ -211,10 +211,10 @@ static kp_status search_window(const window *own, const uint64_t *fingerprints, 
                                kp_entry_fn take, void *context, kp_error *error) {
     const kp_segment_head *head = &own->segment->head;
     kp_buffer *bodies = &own->reader->bodies;
-    block_view view = {.number = UINT64_MAX};
+    block_view view = {0};
     bool has_bodies = false;
     for (const uint64_t *next = fingerprints; next < fingerprints + count; next++) {
-        if (kp_block_of(head, *next) != view.number) {
+        if (view.block == NULL || kp_block_of(head, *next) != view.number) {
             KP_TRY(view_block(own, kp_block_of(head, *next), &view, error));
             has_bodies = false;
         }
