@@ -35,4 +35,7 @@ KP_MUST_CHECK kp_status cli_set_references(const cli_arguments *arguments, json_
 /* Whether --index is for DATA, and not only for the other tables. */
 bool cli_indexes_data(const cli_arguments *arguments);
 
+/* What to add to an error that advises a flag, which those tables don't get; or NULL. */
+const char *cli_advice_on_tables(const cli_arguments *arguments, const char *message);
+
 #endif

@@ -40,6 +40,15 @@ static bool may_have_tables(const char *path) {
            (kp_url_is_on_web(path) && !kp_is_named_data(path));
 }
 
+static bool is_database(const char *path) {
+    return may_have_tables(path) && !kp_url_is_on_web(path);
+}
+
+static kp_status refuse_no_table(const char *flag, kp_error *error) {
+    return KP_FAIL(error, KP_ERROR_USAGE, "%s names a database; name its table with %s-table", flag,
+                   flag);
+}
+
 kp_status cli_set_history(const cli_arguments *arguments, json_t *check, kp_error *error) {
     const char *table = arguments->values[FLAG_AGAINST_TABLE];
     const char *const *paths = arguments->lists[FLAG_AGAINST].items;
@@ -52,6 +61,7 @@ kp_status cli_set_history(const cli_arguments *arguments, json_t *check, kp_erro
     bool has_table = false;
     for (size_t i = 0; i < count; i++) {
         const char *own = may_have_tables(paths[i]) ? table : NULL;
+        KP_TRY(own == NULL && is_database(paths[i]) ? refuse_no_table("--against", error) : KP_OK);
         has_table |= own != NULL;
         KP_TRY_ALLOC(json_array_append_new(history, container_of(arguments, paths[i], own)) == 0,
                      error);
@@ -75,6 +85,21 @@ static bool names_table(const cli_arguments *arguments, const char *target) {
            !kp_is_named_data(target) && !may_have_tables(target);
 }
 
+/* A file that refers to itself is read in one way. Another sheet or member is another table. */
+static json_t *target_at(const cli_arguments *arguments, const char *place, const char *table,
+                         kp_error *error) {
+    char *own = NULL;
+    if (arguments->data.count != 1 || table != NULL ||
+        !kp_is_same_file(arguments->data.items[0], place) ||
+        arguments->values[FLAG_SHEET] != NULL || arguments->values[FLAG_RECORDS] != NULL) {
+        return container_of(arguments, place, table);
+    }
+    json_t *target =
+        cli_container_json(arguments, &own, error) == KP_OK ? json_loads(own, 0, NULL) : NULL;
+    free(own);
+    return target;
+}
+
 kp_status cli_set_references(const cli_arguments *arguments, json_t *check, const char *written,
                              kp_error *error) {
     const kp_text own = {written, kp_find_outside_brackets(kp_text_of(written), '=')};
@@ -90,11 +115,28 @@ kp_status cli_set_references(const cli_arguments *arguments, json_t *check, cons
     char *place = strndup(target, size);
     KP_TRY_ALLOC(place, error);
     const char *table = may_have_tables(place) ? arguments->values[FLAG_REFERENCES_TABLE] : NULL;
+    if (table == NULL && is_database(place)) {
+        free(place);
+        return refuse_no_table("--references", error);
+    }
     json_t *references =
         json_pack("{s:o}", "container",
                   names_table(arguments, place) ? container_of(arguments, NULL, place)
-                                                : container_of(arguments, place, table));
+                                                : target_at(arguments, place, table, error));
     free(place);
     KP_TRY_ALLOC(json_object_set_new(check, "references", references) == 0, error);
     return fields != NULL ? cli_set_list(references, "fields", kp_text_of(fields), error) : KP_OK;
+}
+
+const char *cli_advice_on_tables(const cli_arguments *arguments, const char *message) {
+    const bool has_others =
+        arguments->values[FLAG_AGAINST] != NULL || arguments->values[FLAG_REFERENCES] != NULL;
+    for (cli_flag_id id = 0; has_others && id < FLAG_COUNT; id++) {
+        if (cli_flags[id].section == SECTION_INPUT && strstr(message, cli_flags[id].name) != NULL &&
+            id != FLAG_TYPE) {
+            return "flags for reading reach only DATA; to give history or a target such an option, "
+                   "make it a container in a check file";
+        }
+    }
+    return NULL;
 }

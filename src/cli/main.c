@@ -73,6 +73,11 @@ static kp_status run_checks(const cli_arguments *arguments, const cli_settings *
     if (status == KP_OK) {
         *outcome = kp_report_outcome(report);
         status = deliver(report, settings, error);
+        const char *first = kp_report_error(report, 0);
+        const char *advice = first != NULL ? cli_advice_on_tables(arguments, first) : NULL;
+        if (advice != NULL) {
+            cli_print_error(advice);
+        }
     }
     kp_report_free(report);
     kp_suite_free(suite);

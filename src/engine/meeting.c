@@ -142,13 +142,18 @@ static kp_status refuse(const meeting *job, const side *own, kp_error *error) {
     add_side(&words, job, KP_MAX(own, job->decider));
     const char *sides = kp_arena_take(job->arena, &words);
     KP_TRY_ALLOC(sides, error);
+    const char *type = kp_is_number(*job->common) && own->type != NULL && kp_is_number(*own->type)
+                           ? "decimal(38,9)"
+                           : "string";
+    const char *name = job->sides->input->names[job->part];
+    const char *remedy =
+        kp_is_computed(job->sides->input, job->part)
+            ? kp_arena_printf(job->arena, "cast(%s AS %s)", name, type)
+            : kp_arena_printf(job->arena, "--type '%s=%s', or with a cast in the key", name, type);
+    KP_TRY_ALLOC(remedy, error);
     return KP_FAIL(error, KP_ERROR_DATA,
-                   "%s, and no type holds both without loss; say how to compare them, as in "
-                   "--type '%s=%s', or with a cast in the key",
-                   sides, job->sides->input->names[job->part],
-                   kp_is_number(*job->common) || (own->type != NULL && kp_is_number(*own->type))
-                       ? "decimal(38,9)"
-                       : "string");
+                   "%s, and no type holds both without loss; say how to compare them, as in %s",
+                   sides, remedy);
 }
 
 /* pandas keeps integers as floats once one is missing. So floats that are read here meet 64-bit
@@ -274,27 +279,6 @@ static kp_status meet(meeting *job, kp_error *error) {
     return KP_OK;
 }
 
-/* CSV text that is compared as it is, when no side has a declared type. */
-static kp_status watch_whole_numbers(const meeting *job, kp_error *error) {
-    for (const side *next = job->sides; next < job->sides + job->count; next++) {
-        if (field_of(job, next)->declared != NULL) {
-            return KP_OK;
-        }
-    }
-    for (const side *next = job->sides; next < job->sides + job->count; next++) {
-        kp_task_input *input = next->input;
-        if (input->derivations[job->part] == NULL && input->source->remote == NULL &&
-            field_of(job, next)->type.kind == KP_TYPE_CELL) {
-            input->may_be_whole = input->may_be_whole != NULL
-                                      ? input->may_be_whole
-                                      : KP_NEW(job->arena, bool, input->part_count);
-            KP_TRY_ALLOC(input->may_be_whole, error);
-            input->may_be_whole[job->part] = true;
-        }
-    }
-    return KP_OK;
-}
-
 static kp_status make_bounds(const meeting *job, kp_error *error) {
     for (const side *next = job->sides; next < job->sides + job->count; next++) {
         if (next->type != NULL && !kp_may_be_bound(*next->type)) {
@@ -326,9 +310,6 @@ kp_status kp_inputs_meet(kp_task *task, kp_error *error) {
             KP_TRY(describe(kp_task_input_at(task, place), part, &job.sides[place], error));
         }
         KP_TRY(part < key_parts ? meet(&job, error) : make_bounds(&job, error));
-        KP_TRY(part < key_parts && !kp_has_target(&task->result->check)
-                   ? watch_whole_numbers(&job, error)
-                   : KP_OK);
     }
     return KP_OK;
 }

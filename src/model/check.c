@@ -134,7 +134,13 @@ static kp_status read_period(const kp_reader *reader, const kp_node *list, kp_ch
                          "a period has two fields, its start and its end, such as valid_from and "
                          "valid_to");
     }
-    return kp_names_read(reader, list, &check->period);
+    KP_TRY(kp_names_read(reader, list, &check->period));
+    return strcasecmp(check->period[0], check->period[1]) != 0
+               ? KP_OK
+               : KP_REFUSE(reader, list,
+                           "'%.200s' is both the start and the end of the period, so none could "
+                           "overlap; name two fields",
+                           check->period[0]);
 }
 
 static kp_status read_tags(const kp_reader *reader, const kp_node *map, kp_check *check) {

@@ -93,7 +93,8 @@ static kp_status list_columns(kp_source *source, kp_error *error) {
 }
 
 /* Spark would take such folders for one, and would be wrong about postal codes. */
-static kp_status doubt_padding(kp_source *source, const partition *own, kp_error *error) {
+static kp_status doubt_padding(kp_source *source, const partition *own, bool is_alone,
+                               kp_error *error) {
     const char *padded = NULL;
     size_t shortest = SIZE_MAX;
     size_t longest = 0;
@@ -105,7 +106,7 @@ static kp_status doubt_padding(kp_source *source, const partition *own, kp_error
             longest = KP_MAX(longest, value.size);
         }
     }
-    if (padded == NULL || shortest == longest || own->field.declared != NULL) {
+    if (padded == NULL || (is_alone && shortest == longest) || own->field.declared != NULL) {
         return KP_OK;
     }
     const char *name = own->field.name;
@@ -134,7 +135,7 @@ static kp_status find_by(kp_source *source, const char *name, const kp_field **f
     const partition *own = partition_named(source->state, kp_text_of(name));
     if (own != NULL && own->is_column) {
         *field = &own->field;
-        KP_TRY(doubt_padding(source, own, error));
+        KP_TRY(doubt_padding(source, own, true, error));
         return doubt_gaps(source, own, error);
     }
     const kp_source_methods *methods = source->inner->methods;
@@ -368,4 +369,11 @@ kp_status kp_partitions_open(kp_source *source, kp_format_open_fn open_format, k
     }
     KP_TRY(has_lost_type ? open_files(source, open_format, error) : KP_OK);
     return list_columns(source, error);
+}
+
+kp_status kp_doubt_padded_partition(kp_source *source, const kp_field *field, kp_error *error) {
+    const partition *own = source->methods->find == find
+                               ? partition_named(source->state, kp_text_of(field->name))
+                               : NULL;
+    return own != NULL && field == &own->field ? doubt_padding(source, own, false, error) : KP_OK;
 }

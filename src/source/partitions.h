@@ -12,4 +12,8 @@ typedef kp_status (*kp_format_open_fn)(kp_source *source, kp_error *error);
 KP_MUST_CHECK kp_status kp_partitions_open(kp_source *source, kp_format_open_fn open_format,
                                            kp_error *error);
 
+/* For a field that meets another table's: if it is a partition such as month=01, it may be 1. */
+KP_MUST_CHECK kp_status kp_doubt_padded_partition(kp_source *source, const kp_field *field,
+                                                  kp_error *error);
+
 #endif

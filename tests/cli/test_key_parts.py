@@ -89,6 +89,11 @@ def test_periods_that_cannot_be_read(keyproof, write, rows, words):
     assert words in run.stdout + run.stderr
 
 
+def test_a_period_needs_two_fields(keyproof, people):
+    run = keyproof("check", "a.csv", "--unique=email", "--period=id,ID")
+    assert (run.status, "both the start and the end" in run.stderr) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("rows", "status"),
     [

@@ -184,6 +184,75 @@ def test_whole_numbers_as_pandas_writes_them(keyproof, write, new, old, status, 
         assert keyproof.check(*check, "--type=id=string").status == 0
 
 
+@pytest.mark.parametrize(
+    ("row", "flag", "words"),
+    [("1,NA", "--null=NA", "marks for NULL"), ("1,'x'", "--quote='", "quoting")],
+)
+def test_history_may_be_written_as_the_batch_is(keyproof, write, row, flag, words):
+    check = ["new.csv", "--unique=id,region", "--against=old.csv", flag]
+    write("new.csv", f"id,region\n{row}\n")
+    write("old.csv", f"id,region\n{row}\n")
+    assert words in errors_of(keyproof.check(*check))
+    write("old.csv", f"id,region\n2{row}\n")
+    assert keyproof.check(*check).status == 0
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "key"),
+    [
+        (pa.array([7.0]), pa.array([7]), "concat('a', k)"),
+        (pa.array([7], pa.int32()), pa.array([7]), "hash(k)"),
+        ("7", pa.array([7]), "xxhash64(k)"),
+        ("007", pa.array([7]), "concat('a', k)"),
+        ("2026-03-01T12:00:00Z", pa.array([NOON]), "concat('a', k)"),
+        (b'"2026-03-01T12:00:00"', pa.array([NOON.replace(tzinfo=None)]), "concat('a', k)"),
+    ],
+)
+def test_a_key_is_also_computed_from_fields_of_one_type(keyproof, table, one, other, key):
+    names = [table("one", one), table("other", other)]
+    for own, second in (names, reversed(names)):
+        run = keyproof.check(own, "--unique", key, "--against", second)
+        assert "the key is computed from 'k'" in errors_of(run)
+
+
+@pytest.mark.parametrize("cell", ["8", "7a"])
+def test_fields_of_two_types_need_not_keep_a_key_from_passing(keyproof, table, cell):
+    own, old = table("one", cell), table("other", pa.array([7]))
+    assert keyproof.check(own, "--unique=concat('a', k)", "--against", old).status == 0
+
+
+def test_a_partition_may_be_padded_on_one_side(keyproof, write):
+    for folder in ("new/month=1", "old/month=01"):
+        write(f"{folder}/a.csv", "id\n1\n")
+    for own, other in [("new", "old"), ("old", "new")]:
+        run = keyproof.check(own, "--unique=id,month", "--against", other)
+        assert "month=01" in errors_of(run)
+
+
+def test_a_field_of_one_side_is_no_expression_on_the_other(keyproof, write):
+    write("a.csv", "a-b,a,b\n5,1,1\n")
+    write("b.csv", "a_b,a,b\n5,1,1\n")
+    for own, other in [("a.csv", "b.csv"), ("b.csv", "a.csv")]:
+        run = keyproof.check(own, "--unique=a-b", "--against", other)
+        assert "'a-b' is a field of a.csv, but b.csv has none" in errors_of(run)
+
+
+def test_flags_for_reading_reach_a_target_only_if_it_is_the_same_file(keyproof, write):
+    for name in ("a.csv", "b.csv"):
+        write(name, b"id,parent,name\n1,,Jos\xe9\n2,1,Bo\n")
+    check = ["a.csv", "--encoding=latin1", "--references"]
+    assert keyproof.check(*check, "parent=./a.csv:id").status == 0
+    assert "reach only DATA" in errors_of(keyproof.check(*check, "parent=b.csv:id"))
+
+
+def test_a_database_needs_its_table_named(keyproof, write):
+    write("a.csv", "id\n1\n")
+    assert "--against-table" in errors_of(
+        keyproof.check("a.csv", "--unique=id", "--against=s.sqlite")
+    )
+    assert "--references-table" in errors_of(keyproof.check("a.csv", "--references=id=s.sqlite"))
+
+
 CHECK_FILE = """
 containers:
   orders: {path: orders.csv}
