@@ -79,18 +79,10 @@ static kp_status refuse_text(kp_deriver *own, const output *made, kp_text text, 
     const kp_text shown = shown_start(text);
     kp_buffer *words = &own->space.scratch;
     words->size = 0;
-    if (made->steps.is_bound) {
-        kp_buffer_add(words, "no date, timestamp or number of up to 38 digits");
-    } else {
-        kp_buffer_add(words, "not ");
-        kp_parse_describe(made->steps.parsed, words);
-    }
+    kp_add_misfit(own->input->names[made->part], made->steps.parsed, made->steps.reason, words);
     KP_TRY_ALLOC(kp_buffer_string(words), error);
-    return KP_FAIL(error, KP_ERROR_DATA,
-                   "the value '%.*s%s' of '%s' is %s, %s; correct it, or pass it to --null "
-                   "(`null_values` in a check file) if it stands for no value",
-                   (int)shown.size, shown.data, shown.size < text.size ? "..." : "",
-                   own->input->names[made->part], words->data, made->steps.reason);
+    return KP_FAIL(error, KP_ERROR_DATA, "the value '%.*s%s'%s", (int)shown.size, shown.data,
+                   shown.size < text.size ? "..." : "", words->data);
 }
 
 static kp_text text_of(kp_deriver *own, const kp_type *type, kp_value value) {

@@ -78,7 +78,8 @@ bool kp_task_input_select(kp_task_input *input, kp_form form, bool is_filtered,
         return false;
     }
     const kp_expr_input *named = input->expressions != NULL ? &input->expressions->input : NULL;
-    const size_t slots = named != NULL ? named->columns.count : 0;
+    /* A remote engine may have computed them all. */
+    const size_t slots = named != NULL && kp_task_input_derives(input) ? named->columns.count : 0;
     own->is_filtered = is_filtered && input->filter != NULL;
     own->places = KP_NEW(&own->arena, size_t, input->part_count + slots);
     bool selected = own->places != NULL;

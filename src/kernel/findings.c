@@ -46,7 +46,7 @@ void kp_found_groups_settle(kp_found_groups *groups) {
 bool kp_found_groups_count(kp_found_groups *groups, const kp_found_group *group) {
     groups->total_groups++;
     groups->total_rows += group->count - group->other_count;
-    groups->by_size[63 - __builtin_clzll((group->count - 1) | 1)]++;
+    groups->by_size[kp_size_class(group->count)]++;
     return groups->limit > 0 && order_groups(group, &groups->least) < 0;
 }
 

@@ -35,6 +35,11 @@ typedef struct kp_found_group {
     size_t other_row_count;
 } kp_found_group;
 
+/* See KP_SIZE_CLASSES. A group of one row is in the first. */
+static inline size_t kp_size_class(uint64_t rows) {
+    return (size_t)(63 - __builtin_clzll((rows - 1) | 1));
+}
+
 /* The totals of all duplicate groups, and the `limit` largest, ties in order of first appearance.
  * Set `limit` in a zeroed list. */
 typedef struct kp_found_groups {

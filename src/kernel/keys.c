@@ -214,6 +214,14 @@ kp_text kp_keys_encode_parts(kp_keys *keys, size_t row) {
     return keys->encoded.failed ? (kp_text){0} : kp_buffer_text(&keys->encoded);
 }
 
+kp_text kp_key_take_part(const kp_key_shape *shape, kp_text *key) {
+    if (shape->part_count == 1 && shape->parts->kind != KP_KIND_BYTES) {
+        return kp_text_equal(*key, kp_key_or_null((kp_text){0})) ? (kp_text){0} : *key;
+    }
+    const kp_text item = kp_item_take(key);
+    return kp_item_tag_of(item) == KP_ITEM_NULL ? (kp_text){0} : kp_item_body(item);
+}
+
 void kp_keys_free(kp_keys *keys) {
     free(keys->parts.items);
     kp_arena_free(&keys->arena);

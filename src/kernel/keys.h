@@ -148,6 +148,10 @@ static inline kp_text kp_keys_encode(kp_keys *keys, size_t row) {
                : kp_keys_encode_parts(keys, row);
 }
 
+/* Takes the bytes of the first part off such a key, whose shape is not `is_ordered`. No `data` for
+ * NULL. */
+kp_text kp_key_take_part(const kp_key_shape *shape, kp_text *key);
+
 void kp_keys_free(kp_keys *keys);
 
 #endif

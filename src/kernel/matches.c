@@ -119,6 +119,26 @@ static bool enter_own(void *context, const kp_candidate *candidates, size_t coun
     return kp_key_table_add(&((lane *)context)->tables[OWN], candidates, count);
 }
 
+bool kp_matches_each_own_key(kp_matches *matches, bool (*visit)(void *context, kp_text key),
+                             void *context) {
+    const size_t threads = matches->setup.threads;
+    lane *own = matches->lanes;
+    kp_key_table *table = &own->tables[OWN];
+    bool is_visited = true;
+    for (size_t partition = 0; is_visited && partition < KP_PARTITIONS; partition++) {
+        for (kp_pass pass = kp_first_pass(matches->stores, threads, partition);
+             is_visited && pass.number <= pass.mask; pass.number++) {
+            is_visited = kp_pass_each(pass, matches->stores, threads, &own->loaded, enter_own, own);
+            for (size_t at = 0; is_visited && table->count > 0 && at < table->slot_count; at++) {
+                is_visited = table->slots[at].entry == NULL ||
+                             visit(context, kp_key_entry_key(table->slots[at].entry));
+            }
+            kp_key_table_clear(table);
+        }
+    }
+    return is_visited;
+}
+
 static bool enter_others(void *context, const kp_candidate *candidates, size_t count) {
     lane *own = context;
     bool is_entered = true;

@@ -49,6 +49,11 @@ void kp_matches_sift(const kp_matches *matches, kp_keys *keys);
 KP_MUST_CHECK bool kp_matches_each_own(const kp_matches *matches, kp_candidates_fn visit,
                                        void *context);
 
+/* Visits each of their keys once, until a visit is false. */
+KP_MUST_CHECK bool kp_matches_each_own_key(kp_matches *matches,
+                                           bool (*visit)(void *context, kp_text key),
+                                           void *context);
+
 /* Fills zeroed `groups`, and adds every own row of every group to `marked`, unless that is NULL. */
 KP_MUST_CHECK kp_status kp_matches_finish(kp_matches *matches, kp_found_groups *groups,
                                           kp_row_set *marked, kp_error *error);

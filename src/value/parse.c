@@ -273,3 +273,15 @@ void kp_parse_describe(const kp_type *type, kp_buffer *words) {
                          (long long)(-highest_of(type) - 1), (long long)highest_of(type));
     }
 }
+
+void kp_add_misfit(const char *part, const kp_type *type, const char *reason, kp_buffer *words) {
+    kp_buffer_printf(words, " of '%s' is %s", part,
+                     type != NULL ? "not " : "no date, timestamp or number of up to 38 digits");
+    if (type != NULL) {
+        kp_parse_describe(type, words);
+    }
+    kp_buffer_printf(words,
+                     ", %s; correct it, or pass it to --null (`null_values` in a check file) if it "
+                     "stands for no value",
+                     reason);
+}

@@ -19,4 +19,8 @@ KP_MUST_CHECK bool kp_parse_printed(const kp_type *type, kp_text text, kp_value 
 /* Adds what such a text looks like, for a message. */
 void kp_parse_describe(const kp_type *type, kp_buffer *words);
 
+/* Adds what follows a quoted value of the key's `part` that is not of the type, or for NULL is no
+ * bound of a period. */
+void kp_add_misfit(const char *part, const kp_type *type, const char *reason, kp_buffer *words);
+
 #endif

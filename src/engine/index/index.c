@@ -128,6 +128,15 @@ static kp_status find_rows(search *job, kp_error *error) {
     return find_sought(job, error);
 }
 
+kp_status kp_index_pass_over(const kp_task *task, const kp_task_input *input, kp_error *error) {
+    KP_TRY_ALLOC(!kp_has_index(task->engine, input) ||
+                     kp_result_warn(task->result, task->engine->report,
+                                    "the index of %s is not used: %s",
+                                    kp_source_name(input->source), obstacle_of(task, input)),
+                 error);
+    return KP_OK;
+}
+
 static kp_status narrow(kp_task *task, kp_task_input *input, const kp_matches *matches,
                         uint64_t *records, kp_error *error) {
     const char *folder = folder_of(task->engine, input);

@@ -20,6 +20,10 @@
 /* Whether the input's container asks for one. */
 bool kp_has_index(const kp_engine *engine, const kp_task_input *input);
 
+/* For an input in a remote engine: warns if it does. */
+KP_MUST_CHECK kp_status kp_index_pass_over(const kp_task *task, const kp_task_input *input,
+                                           kp_error *error);
+
 /* These make the task's `narrowed` the rows of the input that pass its filter and may matter. They
  * leave it zeroed when all must be read, and then warn if there is an index that didn't serve. */
 
