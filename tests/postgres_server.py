@@ -134,8 +134,8 @@ class Relay:
 
 
 @contextmanager
-def relay(database, cut_after=None, on_request=lambda data: None):
-    """Passes one connection on, and counts the server's bytes. It hangs up after `cut_after`."""
+def relay(database, cut_after=None, on_request=lambda data: None, connections=1):
+    """Passes connections on, and counts the server's bytes. It hangs up after `cut_after`."""
 
     def pass_on():
         client = listener.accept()[0]
@@ -154,7 +154,9 @@ def relay(database, cut_after=None, on_request=lambda data: None):
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         state = Relay(listener.getsockname()[1])
-        thread = threading.Thread(target=pass_on, daemon=True)
-        thread.start()
+        threads = [threading.Thread(target=pass_on, daemon=True) for _ in range(connections)]
+        for thread in threads:
+            thread.start()
         yield state
-        thread.join()
+        for thread in threads:
+            thread.join()

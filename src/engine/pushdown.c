@@ -1,62 +1,98 @@
 /* Call order, for each task: choose -> run -> mark_failures.
  *
- * Running takes two queries. The rule's own gives the counts. If rows fail, a second fetches those
- * that are wanted into the source's row cache, where they get ids like the rows of any file. So
- * examples, baselines and failed rows need not know where the counting was done.
+ * The rule's own query gives the counts. If rows fail, one more for each table fetches those that
+ * are wanted into its source's row cache, where they get ids like the rows of any file. So
+ * examples, baselines and failed rows need not know where the counting was done. All queries go
+ * through the own source, and so see its snapshot.
  *
- * SQL is sent only if it means exactly what the local engine would compute; whatever keeps it from
- * that is an obstacle, and the table is then streamed. All is on the caller's thread. */
+ * After an obstacle, the task runs here, and its tables are streamed or asked for its keys (see
+ * pushdown_lookup.h). All is on the caller's thread. */
 #include "engine/pushdown.h"
 
+#include "engine/index/index.h"
+#include "engine/pushdown_lookup.h"
 #include "engine/pushdown_sql.h"
+#include "source/files.h"
 #include "sql/row_cache.h"
 #include "value/parse.h"
 
-static kp_status verify_columns(const kp_task *task, kp_error *error) {
-    kp_source *source = task->own.source;
-    const kp_dialect_methods *dialect = source->remote->dialect;
-    const kp_expr_input *input =
-        task->own.filter != NULL ? kp_row_filter_input(task->own.filter) : NULL;
-    for (size_t index = 0; index < task->own.shape.part_count; index++) {
-        KP_TRY(kp_is_computed(&task->own, index)
-                   ? KP_OK
-                   : dialect->verify_column(source, kp_remote_column_of(task->own.fields[index]),
-                                            error));
-    }
-    for (size_t slot = 0; input != NULL && slot < input->columns.count; slot++) {
-        KP_TRY(
-            dialect->verify_column(source, kp_remote_column_of(input->columns.items[slot]), error));
+static const kp_dialect_methods *dialect_of(const kp_source *source) {
+    const kp_remote *remote = source->remote;
+    return remote != NULL && remote->dialect->add_key != NULL ? remote->dialect : NULL;
+}
+
+/* Sets `apart` to a source of the task that its own can't query, if there is one. */
+static kp_status join_others(const kp_task *task, const kp_source **apart, kp_error *error) {
+    kp_source *own = task->own.source;
+    for (size_t index = 0; *apart == NULL && index + 1 < kp_task_input_count(task); index++) {
+        kp_source *other = task->others[index].source;
+        bool is_joined = false;
+        if (dialect_of(own) != NULL && dialect_of(other) == dialect_of(own)) {
+            KP_TRY(dialect_of(own)->join(own, other, &is_joined, error));
+        }
+        *apart = is_joined ? NULL : other;
     }
     return KP_OK;
 }
 
-kp_status kp_pushdown_choose(kp_task *task, kp_error *error) {
-    const kp_remote *remote = task->own.source->remote;
-    if (remote == NULL || remote->dialect->add_key == NULL) {
-        return KP_OK;
-    }
-    KP_TRY(remote->dialect->verify_column != NULL ? verify_columns(task, error) : KP_OK);
-    kp_obstacle obstacle = NULL;
-    KP_TRY(kp_pushdown_plan(task, &obstacle, error));
+/* Says why the source is streamed, or fails if it can't be. */
+static kp_status fall_back(kp_task *task, const kp_source *source, kp_obstacle obstacle,
+                           const kp_source *apart, kp_error *error) {
+    const kp_dialect_methods *dialect = dialect_of(source);
     const char *check = task->result->check.name;
-    if (obstacle != NULL && remote->dialect->stream == NULL) {
-        return KP_FAIL(error, KP_ERROR_USAGE,
-                       "%s: %s would not keep its exact meaning in %s; do without it, or run this "
-                       "check on the local engine",
-                       check, obstacle, remote->dialect->name);
+    kp_arena *arena = &task->engine->report->arena;
+    const char *cause =
+        obstacle != NULL
+            ? kp_arena_printf(arena, "%s would not keep its exact meaning in %s", obstacle,
+                              dialect->name)
+            : kp_arena_printf(arena, "%s can't read both %s and %s in one query", dialect->name,
+                              source->remote->label, kp_source_name(apart));
+    KP_TRY_ALLOC(cause, error);
+    if (dialect->stream == NULL) {
+        return KP_FAIL(error, KP_ERROR_USAGE, "%s: %s; %s, or run this check on the local engine",
+                       check, cause, obstacle != NULL ? "do without it" : "put both there");
     }
-    KP_TRY_ALLOC(obstacle == NULL ||
-                     kp_result_warn(task->result, task->engine->report,
-                                    "%s: the columns that it needs were streamed from %s to the "
-                                    "local engine, since %s would not keep its exact meaning in %s",
-                                    check, remote->label, obstacle, remote->dialect->name),
+    KP_TRY_ALLOC(kp_result_warn(task->result, task->engine->report,
+                                "%s: the columns that it needs were streamed from %s to the "
+                                "local engine, since %s",
+                                check, source->remote->label, cause),
                  error);
     return KP_OK;
 }
 
-static kp_status read_pair(const kp_task *task, const kp_text *cells, uint64_t numbers[2],
-                           kp_error *error) {
-    for (size_t index = 0; index < 2; index++) {
+static kp_status choose_lookup(kp_task *task, kp_task_input *other, kp_error *error) {
+    const kp_dialect_methods *dialect = dialect_of(other->source);
+    if (dialect == NULL || other->source == task->own.source) {
+        return KP_OK;
+    }
+    kp_obstacle obstacle = NULL;
+    KP_TRY(dialect->add_lists != NULL ? kp_lookup_plan(task, other, &obstacle, error) : KP_OK);
+    return other->lookup != NULL
+               ? KP_OK
+               : fall_back(task, other->source, obstacle, task->own.source, error);
+}
+
+kp_status kp_pushdown_choose(kp_task *task, kp_error *error) {
+    const kp_source *apart = NULL;
+    KP_TRY(join_others(task, &apart, error));
+    if (dialect_of(task->own.source) != NULL) {
+        kp_obstacle obstacle = NULL;
+        KP_TRY(apart == NULL ? kp_pushdown_plan(task, &obstacle, error) : KP_OK);
+        KP_TRY(task->pushed == NULL ? fall_back(task, task->own.source, obstacle, apart, error)
+                                    : KP_OK);
+    }
+    for (size_t place = 0; place < kp_task_input_count(task); place++) {
+        kp_task_input *input = kp_task_input_at(task, place);
+        KP_TRY(task->pushed != NULL ? kp_index_pass_over(task, input, error)
+               : place > 0          ? choose_lookup(task, input, error)
+                                    : KP_OK);
+    }
+    return KP_OK;
+}
+
+static kp_status read_counts(const kp_task *task, const kp_text *cells, uint64_t *numbers,
+                             size_t count, kp_error *error) {
+    for (size_t index = 0; index < count; index++) {
         kp_int128 number = 0;
         if (cells[index].data == NULL || !kp_parse(&KP_TYPE(BIGINT), cells[index], &number)) {
             return KP_FAIL(error, KP_ERROR_SYSTEM, "%s gave no count; try again",
@@ -70,54 +106,71 @@ static kp_status read_pair(const kp_task *task, const kp_text *cells, uint64_t n
 static kp_status take_counts(void *context, const kp_text *cells, kp_error *error) {
     kp_task *task = context;
     uint64_t pair[2];
-    KP_TRY(read_pair(task, cells, pair, error));
+    KP_TRY(read_counts(task, cells, pair, KP_COUNT(pair), error));
     task->steps->sql->take_counts(task->result, pair[0], pair[1]);
     return KP_OK;
 }
 
-static bool add_to_group(kp_task *task, uint64_t ranking, uint64_t size, kp_row_id row) {
-    kp_found_groups *groups = &task->counted;
-    const size_t most_rows = KP_MIN(KP_MAX(task->engine->options.example_rows, 1), size);
-    if (ranking > groups->limit) {
-        return true;
-    }
-    if (ranking > groups->largest.count) {
-        const kp_found_group group = {
-            .count = size, .first_row = row, .rows = KP_NEW(&groups->arena, kp_row_id, most_rows)};
-        if (group.rows == NULL || !KP_PUSH(groups->largest, group)) {
-            return false;
-        }
-    }
-    kp_found_group *group = &groups->largest.items[groups->largest.count - 1];
-    if (group->row_count < KP_MIN(most_rows, group->count)) {
-        ((kp_row_id *)group->rows)[group->row_count++] = row;
-    }
-    return true;
-}
-
-static kp_status take_row(void *context, const kp_text *cells, kp_error *error) {
+static kp_status take_tallies(void *context, const kp_text *cells, kp_error *error) {
+    enum { SIZE, KEYS, RECORDS, FAILED, CLASHING, COUNT };
     kp_task *task = context;
-    uint64_t group[2];
-    kp_row_id row = 0;
-    KP_TRY(read_pair(task, cells, group, error));
-    KP_TRY(kp_row_cache_add(task->own.source, cells + 2, &row, error));
-    if (task->pushed->row_count++ == 0) {
-        task->pushed->first_row = row;
+    kp_result *result = task->result;
+    uint64_t sums[COUNT];
+    KP_TRY(read_counts(task, cells, sums, COUNT, error));
+    result->records += sums[RECORDS];
+    result->anomalous_records += sums[FAILED];
+    result->clashing_records += sums[CLASHING];
+    if (sums[SIZE] > 0) {
+        result->duplicate_groups += sums[KEYS];
+        result->groups_by_size[kp_size_class(sums[SIZE])] += sums[KEYS];
     }
-    KP_TRY_ALLOC(group[0] > 0 ? add_to_group(task, group[0], group[1], row)
-                              : kp_first_rows_add(&task->failing, row),
-                 error);
     return KP_OK;
 }
 
 /* Frees the SQL. */
 static kp_status ask(kp_task *task, const char *step, kp_buffer *sql, kp_cells_fn take,
-                     kp_error *error) {
+                     void *context, kp_error *error) {
     kp_source *source = task->own.source;
     const char *text = kp_arena_take(&source->arena, sql);
     KP_TRY_ALLOC(text, error);
     KP_TRY(kp_progress_begin(&task->engine->progress, step, source->container->name, error));
-    return source->remote->dialect->query(source, text, take, task, error);
+    return source->remote->dialect->query(source, text, take, context, error);
+}
+
+/* Keys that are never NULL can be sought in another table's index. */
+static kp_status seek_nulls(const kp_task *task, kp_error *error) {
+    kp_pushed *plan = task->pushed;
+    if (kp_task_input_count(task) == 1 || plan->source->remote->dialect->add_lookup == NULL) {
+        return KP_OK;
+    }
+    kp_text found = {0};
+    if (task->own.shape.nulls != KP_NULLS_SKIP_ANY) {
+        kp_buffer sql = {0};
+        kp_buffer_printf(&sql, "SELECT 1 FROM %s WHERE %s AND ", plan->from, plan->kept);
+        kp_pushdown_add_each(plan, task->own.shape.part_count, "IS NULL", " OR ", &sql);
+        kp_buffer_add(&sql, " LIMIT 1");
+        KP_TRY(
+            kp_remote_ask(plan->source, kp_arena_take(&plan->source->arena, &sql), &found, error));
+    }
+    plan->has_no_nulls = found.data == NULL;
+    return KP_OK;
+}
+
+static kp_status count_rows(kp_task *task, kp_error *error) {
+    const kp_rule_sql *rule = task->steps->sql;
+    KP_TRY(rule->verify != NULL ? rule->verify(task, task->own.source, task->pushed,
+                                               kp_task_input_count(task), error)
+                                : KP_OK);
+    KP_TRY(seek_nulls(task, error));
+    kp_buffer sql = {0};
+    if (rule->add_tallies == NULL) {
+        rule->add_counts(task, &sql);
+        return ask(task, "Counting in", &sql, take_counts, task, error);
+    }
+    kp_buffer_add(&sql, "SELECT n, count(*), sum(records), sum(failed), sum(clashing) FROM (");
+    rule->add_tallies(task, &sql);
+    kp_buffer_add(&sql, ") AS tallies GROUP BY n");
+    return ask(task, "Counting in", &sql, take_tallies, task, error);
 }
 
 static bool fetches_all_failures(const kp_task *task) {
@@ -125,21 +178,107 @@ static bool fetches_all_failures(const kp_task *task) {
                                       task->own.source->remote->dialect->write_failed_rows == NULL);
 }
 
+typedef struct shown_group {
+    kp_found_group found;
+    kp_first_rows own;
+    kp_first_rows others;
+} shown_group;
+
+typedef struct fetching {
+    kp_task *task;
+    const kp_pushed *plan;
+    size_t first_file;             /* of history, among those of all the others */
+    KP_VECTOR(shown_group) groups; /* by their ranking */
+} fetching;
+
+enum { RANKING, GROUP_SIZE, OWN_ROWS, HEAD_CELLS };
+
+static bool add_to_group(fetching *job, const uint64_t head[HEAD_CELLS], kp_row_id row) {
+    const kp_run_options *options = &job->task->engine->options;
+    const bool is_own = job->plan == job->task->pushed;
+    if (is_own && head[RANKING] > job->groups.count && head[RANKING] <= options->example_groups) {
+        const kp_first_rows none = {.limit = KP_MAX(options->example_rows, 1)};
+        const kp_found_group found = {head[GROUP_SIZE], row,
+                                      .other_count = head[GROUP_SIZE] - head[OWN_ROWS]};
+        if (!KP_PUSH(job->groups, (shown_group){found, none, none})) {
+            return false;
+        }
+    }
+    if (head[RANKING] > job->groups.count) {
+        return true;
+    }
+    shown_group *group = &job->groups.items[head[RANKING] - 1];
+    return kp_first_rows_add(is_own ? &group->own : &group->others,
+                             row + kp_row_id_of(job->first_file, 0));
+}
+
+static kp_status take_row(void *context, const kp_text *cells, kp_error *error) {
+    fetching *job = context;
+    kp_task *task = job->task;
+    uint64_t head[HEAD_CELLS];
+    kp_row_id row = 0;
+    KP_TRY(read_counts(task, cells, head, HEAD_CELLS, error));
+    KP_TRY(kp_row_cache_add(job->plan->source, cells + HEAD_CELLS, &row, error));
+    if (job->plan == task->pushed && task->pushed->row_count++ == 0) {
+        task->pushed->first_row = row;
+    }
+    KP_TRY_ALLOC(head[RANKING] > 0 ? add_to_group(job, head, row)
+                                   : kp_first_rows_add(&task->failing, row),
+                 error);
+    return KP_OK;
+}
+
+static kp_status fetch_from(fetching *job, size_t place, bool wants_all, kp_error *error) {
+    const kp_run_options *options = &job->task->engine->options;
+    job->plan = kp_pushed_at(job->task, place);
+    kp_buffer sql = {0};
+    kp_pushdown_add_rows(job->task, job->plan, wants_all ? KP_UNLIMITED : options->example_groups,
+                         wants_all ? KP_UNLIMITED : KP_MAX(options->example_rows, 1), &sql);
+    return ask(job->task, "Fetching rows from", &sql, take_row, job, error);
+}
+
+static kp_status fetch_sides(fetching *job, kp_error *error) {
+    kp_task *task = job->task;
+    KP_TRY(fetch_from(job, 0, fetches_all_failures(task), error));
+    if (task->pushed->row_count == 0) {
+        return KP_FAIL_CHANGED(error, task->own.source->remote->label);
+    }
+    bool shows_history = false;
+    for (size_t index = 0; index < job->groups.count; index++) {
+        shows_history |= job->groups.items[index].found.other_count > 0;
+    }
+    for (size_t place = 1; shows_history && place < kp_task_input_count(task); place++) {
+        KP_TRY(fetch_from(job, place, false, error));
+        job->first_file += job->plan->source->file_count;
+    }
+    kp_first_rows_settle(&task->failing);
+    for (size_t index = 0; index < job->groups.count; index++) {
+        shown_group *group = &job->groups.items[index];
+        kp_first_rows_settle(&group->own);
+        kp_first_rows_settle(&group->others);
+        KP_TRY_ALLOC(
+            kp_found_groups_keep_sides(&task->counted, group->found, &group->own, &group->others),
+            error);
+    }
+    return KP_OK;
+}
+
 static kp_status fetch_rows(kp_task *task, kp_error *error) {
     const kp_run_options *options = &task->engine->options;
-    const bool wants_all = fetches_all_failures(task);
-    if (task->result->anomalous_records == 0 || (!wants_all && options->example_groups == 0)) {
+    if (task->result->anomalous_records == 0 ||
+        (!fetches_all_failures(task) && options->example_groups == 0)) {
         return KP_OK;
     }
     task->counted.limit = options->example_groups;
     task->failing.limit = options->example_rows;
-    kp_buffer sql = {0};
-    kp_pushdown_add_rows(task, wants_all ? KP_UNLIMITED : options->example_groups,
-                         wants_all ? KP_UNLIMITED : KP_MAX(options->example_rows, 1), &sql);
-    KP_TRY(ask(task, "Fetching rows from", &sql, take_row, error));
-    kp_first_rows_settle(&task->failing);
-    return task->pushed->row_count > 0 ? KP_OK
-                                       : KP_FAIL_CHANGED(error, task->own.source->remote->label);
+    fetching job = {.task = task};
+    const kp_status status = fetch_sides(&job, error);
+    for (size_t index = 0; index < job.groups.count; index++) {
+        free(job.groups.items[index].own.rows.items);
+        free(job.groups.items[index].others.rows.items);
+    }
+    free(job.groups.items);
+    return status;
 }
 
 typedef struct keying {
@@ -188,9 +327,7 @@ static kp_status encode_keys(kp_task *task, kp_error *error) {
 
 kp_status kp_pushdown_run(kp_task *task, kp_error *error) {
     kp_result *result = task->result;
-    kp_buffer sql = {0};
-    task->steps->sql->add_counts(task, &sql);
-    KP_TRY(ask(task, "Counting in", &sql, take_counts, error));
+    KP_TRY(count_rows(task, error));
     KP_TRY(fetch_rows(task, error));
     if (kp_rule_of(result)->has_groups && task->pushed->fails == NULL) {
         task->counted.total_groups = result->duplicate_groups;
@@ -227,7 +364,7 @@ kp_status kp_pushdown_write_failed_rows(const kp_task *tasks, size_t count, cons
     for (const kp_task *task = tasks; task < tasks + count; task++) {
         if (task->pushed != NULL && !task->is_abandoned && task->result->anomalous_records > 0) {
             kp_buffer sql = {0};
-            kp_pushdown_add_failing(task, KP_UNLIMITED, &sql);
+            kp_pushdown_add_failing(task, task->pushed, KP_UNLIMITED, &sql);
             const char *from = kp_arena_take(&source->arena, &sql);
             KP_TRY_ALLOC(from, error);
             checks[failed++] = (kp_failing_sql){

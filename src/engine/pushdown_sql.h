@@ -3,18 +3,7 @@
 #ifndef KP_ENGINE_PUSHDOWN_SQL_H
 #define KP_ENGINE_PUSHDOWN_SQL_H
 
-#include "engine/task.h"
-#include "sql/remote.h"
-
-/* In the source's arena. */
-typedef struct kp_pushed {
-    const char *from;    /* the table, as `t` */
-    const char *kept;    /* whether a row counts */
-    const char *fails;   /* whether it fails on its own; NULL when rows are grouped */
-    const char **keys;   /* one for each field */
-    kp_row_id first_row; /* of those that it added to the row cache */
-    uint64_t row_count;
-} kp_pushed;
+#include "engine/pushdown_plan.h"
 
 /* How a rule runs in a remote engine. */
 typedef struct kp_rule_sql {
@@ -25,26 +14,45 @@ typedef struct kp_rule_sql {
     void (*add_fails)(const kp_task *task, const kp_pushed *plan, kp_buffer *sql);
     /* What it needs and the dialect lacks. May be NULL. */
     kp_obstacle (*obstacle)(const kp_dialect_methods *dialect);
-} kp_rule_sql;
 
-/* Sets the task's `pushed`, or else `obstacle`. */
-KP_MUST_CHECK kp_status kp_pushdown_plan(kp_task *task, kp_obstacle *obstacle, kp_error *error);
+    /* For groups that are more than the rows of one table with one key, in place of the first two:
+     * a query of keys `k0`, `k1`... with their own `records`, the `failed` and the `clashing` among
+     * those, and the size `n` of their group on all sides, or 0. */
+    void (*add_tallies)(const kp_task *task, kp_buffer *sql);
+    /* With periods: the same keys, `n` and `failed`, for each value that a failing one `starts` at.
+     */
+    void (*add_failing_starts)(const kp_task *task, kp_buffer *sql);
+    /* Fails for rows that the local engine would refuse. `plans` are queried through `source`. */
+    kp_status (*verify)(const kp_task *task, kp_source *source, const kp_pushed *plans,
+                        size_t count, kp_error *error);
+} kp_rule_sql;
 
 /* Adds `test` on each of the `count` keys, with `joint` between them. */
 void kp_pushdown_add_each(const kp_pushed *plan, size_t count, const char *test, const char *joint,
                           kp_buffer *sql);
 
-/* A query for each key of the rows that count, as `k0`, `k1`..., and how many have it, as `n`. */
+/* The list `k0`, `k1`... */
+void kp_pushdown_add_key_names(const kp_task *task, kp_buffer *sql);
+
+/* The SELECT list of an input's key by those names, and of any period as `starts` and `ends`. */
+void kp_pushdown_add_parts(const kp_task *task, const kp_pushed *plan, kp_buffer *sql);
+
+/* A query for each key of the rows that count, and how many have it, as `n`. */
 void kp_pushdown_add_groups(const kp_task *task, kp_buffer *sql);
 
-/* Adds a FROM and a WHERE for the failing rows. Grouped ones are joined to `g`, with the size `n`
- * and the keys `k0`, `k1`...; of the `most_groups` largest, or of all for KP_UNLIMITED. `g.ranking`
- * numbers them by size, then by key. */
-void kp_pushdown_add_failing(const kp_task *task, size_t most_groups, kp_buffer *sql);
+/* Whether the input's key is that of the row `o`, which has the names above. */
+void kp_pushdown_add_match(const kp_task *task, const kp_pushed *plan, bool has_no_nulls,
+                           kp_buffer *sql);
 
-/* A row is its group's ranking and size (0 if it has none), then a cell for each of the table's
- * `columns`. `most_rows` is of each group, and may be KP_UNLIMITED. */
-void kp_pushdown_add_rows(const kp_task *task, size_t most_groups, size_t most_rows,
-                          kp_buffer *sql);
+/* Adds a FROM and a WHERE for the input's failing rows. Grouped ones are joined to `g`, with the
+ * size `n`, the own rows `failed` and the keys; of the `most_groups` largest, or of all for
+ * KP_UNLIMITED. `g.ranking` numbers them by size, then by key. */
+void kp_pushdown_add_failing(const kp_task *task, const kp_pushed *plan, size_t most_groups,
+                             kp_buffer *sql);
+
+/* A row is its group's `ranking`, `n` and `failed` (0 if it has none), then a cell for each of the
+ * table's `columns`. `most_rows` is of each group, and may be KP_UNLIMITED. */
+void kp_pushdown_add_rows(const kp_task *task, const kp_pushed *plan, size_t most_groups,
+                          size_t most_rows, kp_buffer *sql);
 
 #endif

@@ -47,6 +47,12 @@ static kp_status consume(void *context, size_t worker, const kp_batch *batch, kp
     return KP_OK;
 }
 
+/* The rows that a table has sent for its keys are no part of a read of all its rows. */
+static bool reads_alone(const kp_task *task) {
+    return !task->is_done && task->reading > 0 && task->chosen != NULL &&
+           task->others[task->reading - 1].lookup != NULL;
+}
+
 /* Picking out this many rows costs a source more than handing on all of them. */
 static bool is_dense(const kp_row_set *rows, const kp_source *source) {
     return kp_row_set_count(rows) > kp_source_rows(source) / 2;
@@ -81,7 +87,7 @@ static bool plan_round(scan_round *current) {
         }
         current->rows = &current->united;
     }
-    if (current->rows != NULL && is_dense(current->rows, source)) {
+    if (current->rows != NULL && !reads_alone(current->tasks) && is_dense(current->rows, source)) {
         current->rows = NULL;
     }
     current->confirms = !reads_all;
@@ -106,16 +112,16 @@ static kp_status advance(kp_task *task, kp_error *error) {
     return task->is_done ? kp_task_conclude(task, error) : KP_OK;
 }
 
-/* NULL when all are done. Other inputs go first, so that the tasks that wait for them can share the
- * read of their own container with the rest. */
-static kp_source *next_source(kp_task *tasks, size_t count) {
-    kp_source *next = NULL;
+/* Its `source` is NULL when all are done. Other inputs go first, so that the tasks that wait for
+ * them can share the read of their own container with the rest. */
+static scan_round next_round(kp_task *tasks, size_t count) {
+    scan_round next = {.tasks = tasks, .task_count = count};
     for (kp_task *task = tasks; task < tasks + count; task++) {
-        if (!task->is_done) {
-            next = kp_task_input_at(task, task->reading)->source;
-            if (next != task->own.source) {
-                break;
-            }
+        if (reads_alone(task)) {
+            return (scan_round){task, 1, .source = kp_task_input_at(task, task->reading)->source};
+        }
+        if (!task->is_done && (next.source == NULL || next.source == task->own.source)) {
+            next.source = kp_task_input_at(task, task->reading)->source;
         }
     }
     return next;
@@ -127,12 +133,11 @@ kp_status kp_scan_run(kp_task *tasks, size_t count, kp_error *error) {
             KP_TRY(kp_task_abandon(task, error));
         }
     }
-    for (kp_source *source; (source = next_source(tasks, count)) != NULL;) {
-        scan_round current = {.tasks = tasks, .task_count = count, .source = source};
+    for (scan_round current; (current = next_round(tasks, count)).source != NULL;) {
         const kp_status status = read_round(&current, error);
         kp_selections_free(&current.selections);
         kp_row_set_free(&current.united);
-        for (kp_task *task = tasks; task < tasks + count; task++) {
+        for (kp_task *task = current.tasks; task < current.tasks + current.task_count; task++) {
             if (input_of(&current, task) == NULL) {
                 continue;
             }
@@ -143,7 +148,7 @@ kp_status kp_scan_run(kp_task *tasks, size_t count, kp_error *error) {
                 KP_TRY(kp_scan_run(task, 1, error));
             } else {
                 KP_TRY(kp_task_abandon(task, error));
-                task->result->is_unread = source == task->own.source;
+                task->result->is_unread = current.source == task->own.source;
             }
         }
     }

@@ -43,9 +43,10 @@ typedef struct kp_task_input {
     kp_key_shape shape;          /* with one seed for all of the task's inputs */
     kp_expressions *expressions; /* NULL unless a part is computed */
 
-    bool *may_be_whole; /* by part, or NULL; see engine/whole_numbers.h */
-    kp_row_set targets; /* of a shape in RDF data; zeroed for all rows */
-    unsigned untidy;    /* as in kp_keys */
+    struct kp_pushed *lookup; /* of a table that is asked for the own keys; or NULL */
+    bool *may_be_whole;       /* by part, or NULL; see engine/whole_numbers.h */
+    kp_row_set targets;       /* of a shape in RDF data; zeroed for all rows */
+    unsigned untidy;          /* as in kp_keys */
     struct kp_feeding *feeding;
 } kp_task_input;
 

@@ -20,7 +20,7 @@ typedef struct state {
 static bool may_hold_target(const kp_task *task, size_t bytes) {
     const uint64_t own = kp_source_rows(task->own.source);
     const uint64_t target = kp_source_rows(task->others->source);
-    return !kp_has_index(task->engine, task->others) &&
+    return !kp_has_index(task->engine, task->others) && task->others->lookup == NULL &&
            target <= bytes / KP_LEAST_BYTES_OF_A_MEMBER &&
            (own == 0 || target <= FEW_ROWS + own * MOST_HELD_FOR_A_ROW);
 }
@@ -90,6 +90,7 @@ static const kp_rule_steps steps = {
     .end = end,
     .has_exact_suspects = true,
     .immune_to = 1U << KP_DOUBT_UNIQUE,
+    .sql = &kp_exists_in_sql,
 };
 
 const kp_rule kp_exists_in_rule = {

@@ -1,6 +1,7 @@
 #include "rules/two_inputs.h"
 
 #include "engine/index/index.h"
+#include "engine/pushdown_lookup.h"
 #include "rules/rules.h"
 #include "source/found_files.h"
 
@@ -69,7 +70,8 @@ kp_status kp_two_inputs_next(kp_task *task, kp_error *error) {
             return KP_OK;
         }
         kp_task_input *input = kp_task_input_at(task, ++task->reading);
-        KP_TRY(kp_index_find_matches(task, input, state->matches, error));
+        KP_TRY(input->lookup != NULL ? kp_lookup_find_matches(task, input, state->matches, error)
+                                     : kp_index_find_matches(task, input, state->matches, error));
         task->chosen = task->narrowed.words != NULL ? &task->narrowed : NULL;
         KP_TRY(kp_files_in_batch(input->source, &state->is_in_batch, error));
     } while (task->chosen != NULL && kp_row_set_count(task->chosen) == 0);

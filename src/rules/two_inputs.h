@@ -3,7 +3,7 @@
 #ifndef KP_RULES_TWO_INPUTS_H
 #define KP_RULES_TWO_INPUTS_H
 
-#include "engine/task.h"
+#include "engine/pushdown_sql.h"
 #include "kernel/matches.h"
 
 /* The start of such a rule's `state`. */
@@ -44,5 +44,12 @@ void kp_two_inputs_count(kp_task *task);
 KP_MUST_CHECK kp_status kp_two_inputs_finish(kp_task *task, kp_error *error);
 
 void kp_two_inputs_end(kp_task *task);
+
+/* A query of the own rows, and of the rows of history that have one of their keys: `is_own`, as 1
+ * or 0, and what kp_pushdown_add_parts names. */
+void kp_two_inputs_add_sides(const kp_task *task, kp_buffer *sql);
+
+extern const kp_rule_sql kp_unique_against_sql;
+extern const kp_rule_sql kp_exists_in_sql;
 
 #endif

@@ -172,7 +172,7 @@ static void take_counts(kp_result *result, uint64_t size, uint64_t groups) {
     if (size > 1) {
         result->anomalous_records += size * groups;
         result->duplicate_groups += groups;
-        result->groups_by_size[63 - __builtin_clzll(size - 1)] += groups;
+        result->groups_by_size[kp_size_class(size)] += groups;
     }
 }
 

@@ -25,6 +25,7 @@ static const kp_rule_steps steps = {
     .end = kp_two_inputs_end,
     .has_exact_suspects = true,
     .immune_to = 1U << KP_DOUBT_OF_ROWS,
+    .sql = &kp_unique_against_sql,
 };
 
 const kp_rule kp_unique_against_rule = {

@@ -28,7 +28,7 @@ static void add_fails(const kp_task *task, const kp_pushed *plan, kp_buffer *sql
 }
 
 static const kp_rule_sql as_sql = {kp_single_rows_add_counts, kp_single_rows_take_counts, add_fails,
-                                   obstacle};
+                                   .obstacle = obstacle};
 
 static const kp_rule_steps steps = {
     KP_FORM_KEY,

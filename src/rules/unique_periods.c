@@ -1,5 +1,7 @@
 /* Unique over time: a row fails if its period overlaps that of another with its key, in its own
  * table or in history. Of history, only the rows that may have an own key are sorted. */
+#include "rules/unique_periods.h"
+
 #include "kernel/overlaps.h"
 #include "rules/rules.h"
 #include "rules/two_inputs.h"
@@ -58,13 +60,16 @@ static kp_bound_order bound_at(const kp_task *task, lane *own, const kp_batch *b
     return bound->order;
 }
 
+kp_status kp_refuse_backward_period(const kp_check *check, kp_error *error) {
+    return KP_FAIL(error, KP_ERROR_DATA,
+                   "the period ends before it starts, since '%s' is less than '%s'; correct the "
+                   "row, or leave it out with a filter",
+                   check->period[1], check->period[0]);
+}
+
 static void refuse_backward(kp_task *task, size_t worker, kp_row_id row) {
-    const char *const *period = task->result->check.period;
     kp_error cause;
-    kp_error_set(&cause, KP_ERROR_DATA,
-                 "the period ends before it starts, since '%s' is less than '%s'; correct the row, "
-                 "or leave it out with a filter",
-                 period[1], period[0]);
+    (void)kp_refuse_backward_period(&task->result->check, &cause);
     kp_task_input_fail(kp_task_input_at(task, task->reading), worker, row, &cause);
 }
 
@@ -104,6 +109,14 @@ static kp_status consume(kp_task *task, size_t worker, const kp_batch *batch, co
     return kp_two_inputs_load(task, worker, batch, rows, take_keys, error);
 }
 
+kp_status kp_refuse_mixed_periods(kp_bound_place number, kp_bound_place instant, kp_error *error) {
+    return KP_FAIL(error, KP_ERROR_DATA,
+                   "periods are all numbers or all dates and timestamps, but '%s' is a number in "
+                   "%s, and '%s' is not in %s; correct one, or pass it to --null if it stands for "
+                   "no bound",
+                   number.field, number.row, instant.field, instant.row);
+}
+
 static kp_status refuse_mixture(kp_task *task, kp_error *error) {
     const state *own = task->state;
     sighting firsts[KP_BOUND_ENDLESS] = {0};
@@ -116,18 +129,18 @@ static kp_status refuse_mixture(kp_task *task, kp_error *error) {
             return KP_OK;
         }
     }
-    const sighting *number = &firsts[KP_BOUND_NUMBER];
-    const sighting *instant = &firsts[KP_BOUND_INSTANT];
-    return KP_FAIL(
-        error, KP_ERROR_DATA,
-        "periods are all numbers or all dates and timestamps, but '%s' is a number in "
-        "%s, row %" PRIu64 ", and '%s' is not in %s, row %" PRIu64
-        "; correct one, or pass it to --null if it stands for no bound",
-        task->own.names[number->part],
-        kp_file_name(kp_task_input_at(task, number->input)->source, kp_row_file(number->row)),
-        kp_row_in_file(number->row) + 1, task->own.names[instant->part],
-        kp_file_name(kp_task_input_at(task, instant->input)->source, kp_row_file(instant->row)),
-        kp_row_in_file(instant->row) + 1);
+    kp_bound_place places[KP_COUNT(firsts)];
+    for (size_t kind = 0; kind < KP_COUNT(firsts); kind++) {
+        const sighting *first = &firsts[kind];
+        const kp_source *source = kp_task_input_at(task, first->input)->source;
+        places[kind] =
+            (kp_bound_place){task->own.names[first->part],
+                             kp_arena_printf(&task->lane_arena, "%s, row %" PRIu64,
+                                             kp_file_name(source, kp_row_file(first->row)),
+                                             kp_row_in_file(first->row) + 1)};
+        KP_TRY_ALLOC(places[kind].row, error);
+    }
+    return kp_refuse_mixed_periods(places[KP_BOUND_NUMBER], places[KP_BOUND_INSTANT], error);
 }
 
 static kp_status advance(kp_task *task, kp_error *error) {
@@ -159,6 +172,7 @@ static const kp_rule_steps steps = {
     .end = end,
     .has_exact_suspects = true,
     .immune_to = 1U << KP_DOUBT_OF_ROWS,
+    .sql = &kp_unique_periods_sql,
 };
 
 const kp_rule kp_unique_periods_rule = {

@@ -218,6 +218,7 @@ static kp_status open_table(kp_source *source, kp_error *error) {
     KP_TRY(remote->dialect->open(source, error));
     files[KP_STREAMED] = files[KP_CACHED] = remote->label;
     source->files = files;
+    source->addresses = NULL;
     source->file_count = 2;
     source->columns = remote->shown.items;
     source->column_count = remote->shown.count;

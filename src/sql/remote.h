@@ -9,6 +9,7 @@
 #include "base/vector.h"
 #include "expr/input.h"
 #include "expr/tree.h"
+#include "value/convert.h"
 
 enum { KP_STREAMED, KP_CACHED };
 
@@ -20,12 +21,27 @@ typedef struct kp_remote_column {
     const char *cell_sql;  /* the value as text; as JSON if `notation` says so */
     const char *key_sql;   /* what groups as the key does here, or NULL */
     const char *value_sql; /* what compares as `field.type` does in a filter, or NULL */
+    const char *index_sql; /* what an index of it would be on, or NULL */
     size_t index;          /* among the table's `columns` */
+    bool is_computed;      /* by one check's key, and only for the rows that pass its filter */
 } kp_remote_column;
 
 static inline const kp_remote_column *kp_remote_column_of(const kp_field *field) {
     return (const kp_remote_column *)field;
 }
+
+/* A part of a key or a bound of a period, with the steps that engine/meeting.h gave it. */
+typedef struct kp_remote_part {
+    const char *name; /* as written */
+    const kp_remote_column *column;
+    const kp_type *parsed;           /* as which its text is read; or NULL */
+    const kp_conversion *conversion; /* which follows; or NULL */
+    const char *reason;              /* for parsing, in messages */
+    unsigned normalize;
+    bool is_met; /* it is compared with those of other tables */
+    /* The first of those that it is compared with in the same query, which may be itself. */
+    const struct kp_remote_part *first;
+} kp_remote_part;
 
 /* The cells are valid UTF-8, have no `data` for NULL, and last until it returns. */
 typedef kp_status (*kp_cells_fn)(void *context, const kp_text *cells, kp_error *error);
@@ -44,6 +60,12 @@ typedef struct kp_row_stream {
 /* What keeps the engine from giving the exact answer, such as "the function soundex"; NULL when
  * nothing does. */
 typedef const char *kp_obstacle;
+
+typedef enum kp_listing {
+    KP_LISTED,
+    KP_LISTING_NEEDLESS,  /* no column can hold the value */
+    KP_LISTING_IMPOSSIBLE /* one may */
+} kp_listing;
 
 /* The rows that fail one check. */
 typedef struct kp_failing_sql {
@@ -65,12 +87,20 @@ typedef struct kp_dialect_methods {
     /* NULL if nothing streams: an obstacle then ends its check in error. */
     kp_status (*stream)(kp_source *source, const kp_row_stream *stream, kp_error *error);
 
-    /* NULL if everything streams. A key is normalised as the check says. */
-    kp_obstacle (*add_key)(kp_source *source, const kp_remote_column *column, const kp_check *check,
-                           kp_buffer *sql);
+    /* NULL if everything streams. */
+    kp_obstacle (*add_key)(kp_source *source, const kp_remote_part *part, kp_buffer *sql);
+    /* What sorts as the bound does. For NULL it is the endless bound of that `sign`. */
+    kp_obstacle (*add_bound)(kp_source *source, const kp_remote_part *part, int sign,
+                             kp_buffer *sql);
+    /* Makes the column of an expression, or leaves it NULL for an obstacle or a lack of memory.
+     * Where nothing streams, it becomes one of the table's `columns`. */
+    kp_obstacle (*compute)(const kp_expr_input *input, const kp_expr *tree, const char *name,
+                           const kp_remote_column **column);
     kp_obstacle (*add_condition)(const kp_expr_input *input, const kp_expr *filter, kp_buffer *sql);
     /* Equality by which NULL is NULL, in a form that a hash join can use. */
     void (*add_same)(const char *one, const char *other, kp_buffer *sql);
+    /* Whether the source's queries can also read all rows of another of this dialect. */
+    kp_status (*join)(kp_source *source, kp_source *other, bool *is_joined, kp_error *error);
 
     /* The rest may each be NULL. */
 
@@ -79,6 +109,21 @@ typedef struct kp_dialect_methods {
 
     /* What follows CREATE INDEX up to the columns, where that is not ON and the table. */
     void (*add_index_target)(kp_source *source, const char *first_column, kp_buffer *sql);
+    /* Where a part can fail for a row: a table of the rows that pass the filter, for which alone
+     * the parts are computed. Each is replaced by its column there. NULL when out of memory. */
+    const char *(*guard)(kp_source *source, const char *filter, const char **parts, size_t count);
+    /* Whether a bound is an instant, or else a number. Without it, add_bound lets in only one kind.
+     */
+    void (*add_is_of_kind)(const char *bound, bool is_instant, kp_buffer *sql);
+    /* Whether the part's `key` equals a value that is not NULL, in a form that an index can use. */
+    void (*add_lookup)(const kp_remote_part *part, const char *key, const char *value,
+                       kp_buffer *sql);
+    /* For keys that are sent to the table: adds a value to one part's list, and makes the lists a
+     * table `o` with the columns k0, k1 and so on. */
+    kp_listing (*list_value)(const kp_source *source, const kp_type *type, kp_value value,
+                             kp_buffer *list);
+    void (*add_lists)(const kp_source *source, const kp_remote_part *parts, const kp_buffer *lists,
+                      size_t count, kp_buffer *sql);
     /* Whether the array that add_key gave has an element twice. */
     void (*add_repeats)(const char *key, kp_buffer *sql);
     /* Sets `field.type`, where that takes a query. Called once for a column that a filter names. */

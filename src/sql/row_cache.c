@@ -92,11 +92,15 @@ kp_status kp_row_cache_read(kp_source *source, const kp_row_stream *stream, kp_e
     if (fseek(cache->file, 0, SEEK_SET) != 0) {
         return fail(source, error);
     }
-    for (uint64_t row = 0; row < source->file_rows[KP_CACHED]; row++) {
+    /* The cache may have grown since the set was made. */
+    const kp_row_id end = kp_row_id_of(KP_CACHED + 1, 0);
+    kp_row_id next = kp_row_set_next(stream->rows, kp_row_id_of(KP_CACHED, 0), end);
+    for (uint64_t row = 0; next != KP_NO_ROW; row++) {
         if (!load_row(cache)) {
             return fail(source, error);
         }
-        if (kp_row_set_has(stream->rows, kp_row_id_of(KP_CACHED, row))) {
+        if (row == kp_row_in_file(next)) {
+            next = kp_row_set_next(stream->rows, next + 1, end);
             for (size_t index = 0; index < stream->column_count; index++) {
                 cells[index] = cache->cells[stream->columns[index]->index];
             }

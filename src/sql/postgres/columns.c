@@ -2,11 +2,6 @@
 
 #include "sql/postgres/connection.h"
 
-/* Unicode's White_Space, which `trim` takes off. */
-#define WHITE_SPACE                                                                              \
-    "E' \\t\\n\\x0b\\f\\r\\u0085\\u00a0\\u1680\\u2000\\u2001\\u2002\\u2003\\u2004\\u2005\\u2006" \
-    "\\u2007\\u2008\\u2009\\u200a\\u2028\\u2029\\u202f\\u205f\\u3000'"
-
 /* Of each number in the text of $. */
 #define WITHOUT_LAST_ZEROS \
     "regexp_replace($::text, '[.]0+(?![0-9])|([.][0-9]*[1-9])0+(?![0-9])', E'\\\\1', 'g')"
@@ -143,10 +138,14 @@ static bool add_text_column(kp_source *source, const char *name, const kp_text *
     }
     column->sql = column->cell_sql = column->key_sql = text;
     column->value_sql = ((const kp_postgres *)source->state)->is_utf8 ? text : NULL;
-    if (strcmp(cells[TYPE_NAME].data, "uuid") == 0 && container->null_value_count == 0) {
-        column->key_sql = kp_arena_text(&source->arena, cells[SQL]); /* the same, but faster */
+    const char *type = cells[TYPE_NAME].data;
+    const char *bare = kp_arena_text(&source->arena, cells[SQL]);
+    if (strcmp(type, "uuid") == 0 && container->null_value_count == 0) {
+        column->key_sql = column->index_sql = bare; /* the same, but faster */
+    } else if (strcmp(type, "text") == 0 || strcmp(type, "varchar") == 0) {
+        column->index_sql = bare;
     }
-    return column->key_sql != NULL;
+    return bare != NULL;
 }
 
 static bool add_plain_column(kp_source *source, const char *name, kp_type type,
@@ -158,6 +157,7 @@ static bool add_plain_column(kp_source *source, const char *name, kp_type type,
         return false;
     }
     column->sql = column->key_sql = column->value_sql = kp_arena_text(&source->arena, cells[SQL]);
+    column->index_sql = column->sql;
     column->cell_sql = kp_arena_printf(&source->arena, "%s(%s)::text",
                                        has_any_scale ? "trim_scale" : "", cells[SQL].data);
     column->field.stored_type = has_any_scale ? NULL : column->field.stored_type;
@@ -200,24 +200,6 @@ bool kp_postgres_add_locator(kp_source *source, const char *name, const char *sq
     }
     column->sql = column->cell_sql = sql;
     return KP_PUSH(source->remote->locators, &column->field);
-}
-
-kp_obstacle kp_postgres_add_key(kp_source *source, const kp_remote_column *column,
-                                const kp_check *check, kp_buffer *sql) {
-    if (column->key_sql == NULL) {
-        return column->field.declared != NULL ? "a declared type"
-                                              : "a key of arrays, JSON or records";
-    }
-    if (check->normalize == 0 || column->field.type.kind != KP_TYPE_STRING) {
-        kp_buffer_add(sql, column->key_sql);
-        return NULL;
-    }
-    if (check->normalize != KP_NORMALIZE_TRIM || column->value_sql == NULL) {
-        return "normalising text";
-    }
-    (void)source;
-    kp_buffer_printf(sql, "btrim(%s, " WHITE_SPACE ")", column->sql);
-    return NULL;
 }
 
 kp_status kp_postgres_find_arrays(kp_source *source, const kp_field *field, bool *has_arrays,

@@ -1,4 +1,4 @@
-/* PostgreSQL's types as Spark's, and keys that compare there as they do here. */
+/* PostgreSQL's types as Spark's. */
 #ifndef KP_SQL_POSTGRES_COLUMNS_H
 #define KP_SQL_POSTGRES_COLUMNS_H
 
@@ -11,9 +11,7 @@ KP_MUST_CHECK kp_status kp_postgres_add_columns(kp_source *source, const char *o
 /* Adds the system column with this name, as a locator. False when out of memory. */
 KP_MUST_CHECK bool kp_postgres_add_locator(kp_source *source, const char *name, const char *sql);
 
-/* Dialect methods. */
-kp_obstacle kp_postgres_add_key(kp_source *source, const kp_remote_column *column,
-                                const kp_check *check, kp_buffer *sql);
+/* A dialect method. */
 kp_status kp_postgres_find_arrays(kp_source *source, const kp_field *field, bool *has_arrays,
                                   kp_error *error);
 

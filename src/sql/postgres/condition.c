@@ -1,17 +1,9 @@
 #include "sql/postgres/condition.h"
 
 #include "expr/coerce.h"
-#include "sql/postgres/connection.h"
-#include "value/calendar.h"
-#include "value/datetime_text.h"
+#include "sql/postgres/snapshot.h"
+#include "sql/postgres/values.h"
 #include "value/decimal.h"
-#include "value/real_text.h"
-
-#include <inttypes.h>
-
-/* The years 1 to 9999, which both spell alike. */
-static const int64_t FIRST_DAY = -719162;
-static const int64_t LAST_DAY = 2932896;
 
 /* Each letter of `takes` is an argument: . anything, s a string, d a date, i an integer; or a
  * constant integer: n from 0, p from 1. In `sql`, a digit stands for that argument. */
@@ -68,6 +60,7 @@ static const struct list {
 
 typedef struct writer {
     const kp_expr_input *input;
+    const char *role; /* "filter" or "key" */
     kp_buffer *sql;
     kp_obstacle obstacle;
 } writer;
@@ -76,7 +69,8 @@ static void add_expr(writer *out, const kp_expr *expr);
 
 static void give_up(writer *out, const char *what, const char *name) {
     if (out->obstacle == NULL) {
-        out->obstacle = kp_arena_printf(&out->input->source->arena, "%s %s", what, name);
+        out->obstacle =
+            kp_arena_printf(&out->input->source->arena, "the %s's %s%s", out->role, what, name);
         out->sql->failed |= out->obstacle == NULL;
     }
 }
@@ -109,30 +103,17 @@ static bool add_constant(const writer *out, const kp_expr *literal) {
         kp_postgres_add_literal(out->input->source, value.text, out->sql);
         return memchr(value.text.data, '\0', value.text.size) == NULL;
     }
-    int64_t day = 0;
     kp_buffer_add(out->sql, "'");
-    if (kp_is_floating(type)) {
-        kp_real_add_text(out->sql, value.real, type.kind);
-    } else if (type.kind == KP_TYPE_DECIMAL) {
-        kp_decimal_add_text(out->sql, value.decimal, type.scale);
-    } else if (type.kind == KP_TYPE_DATE) {
-        day = value.integer;
-        kp_date_add_text(out->sql, value.integer);
-    } else if (kp_is_datetime(type)) {
-        day = kp_floor_divide(value.integer, KP_MICROS_PER_DAY);
-        kp_timestamp_add_text(out->sql, value.integer, 0);
-    } else {
-        kp_buffer_printf(out->sql, "%" PRId64, value.integer);
-    }
+    const bool is_spelt = kp_postgres_add_value(type, value, out->sql);
     kp_buffer_add(out->sql, "'");
-    return day >= FIRST_DAY && day <= LAST_DAY;
+    return is_spelt;
 }
 
 static void add_literal(writer *out, const kp_expr *literal) {
     if (literal->value.is_null) {
         kp_buffer_add(out->sql, "NULL");
     } else if (!add_constant(out, literal)) {
-        give_up(out, "a constant of the type",
+        give_up(out, "constant of the type ",
                 kp_type_name(&out->input->source->arena, literal->type));
     }
     kp_buffer_printf(out->sql, "::%s", type_name(out, literal->type));
@@ -153,7 +134,7 @@ static bool keeps_every_value(kp_type from, kp_type to) {
 
 static void add_cast(writer *out, const kp_expr *cast) {
     if (!keeps_every_value(cast->args[0]->type, cast->type)) {
-        give_up(out, "a cast to", kp_type_name(&out->input->source->arena, cast->type));
+        give_up(out, "cast to ", kp_type_name(&out->input->source->arena, cast->type));
     }
     add_expr(out, cast->args[0]);
     kp_buffer_printf(out->sql, "::%s", type_name(out, cast->type));
@@ -217,12 +198,36 @@ static const kp_remote_column *column_of(const writer *out, const kp_expr *expr)
     return kp_remote_column_of(out->input->columns.items[expr->slot]);
 }
 
+/* In the "C" collation only the letters of ASCII have a case. */
+static void add_recased(writer *out, const kp_expr *call) {
+    kp_buffer own = {0};
+    writer inner = {out->input, out->role, &own, NULL};
+    add_expr(&inner, call->args[0]);
+    kp_source *source = out->input->source;
+    const char *text = kp_arena_take(&source->arena, &own);
+    out->obstacle = inner.obstacle;
+    out->sql->failed |= text == NULL;
+    if (text == NULL || out->obstacle != NULL) {
+        return;
+    }
+    if (kp_postgres_may_have(
+            source,
+            kp_arena_printf(&source->arena, "octet_length(%s) > char_length(%s)", text, text))) {
+        give_up(out, call->name, " of text that is not all ASCII");
+    }
+    kp_buffer_printf(out->sql, "%s(%s)", call->name, text);
+}
+
 static void add_call(writer *out, const kp_expr *call) {
     const bool is_null_test = kp_expr_calls(call, "isnull") || kp_expr_calls(call, "isnotnull");
     if (is_null_test && call->args[0]->kind == KP_EXPR_COLUMN &&
         column_of(out, call->args[0])->field.declared == NULL) {
         kp_buffer_printf(out->sql, "%s IS %sNULL", column_of(out, call->args[0])->sql,
                          kp_expr_calls(call, "isnull") ? "" : "NOT ");
+        return;
+    }
+    if (kp_expr_calls(call, "lower") || kp_expr_calls(call, "upper")) {
+        add_recased(out, call);
         return;
     }
     if (kp_expr_calls(call, "case") || kp_expr_calls(call, "if")) {
@@ -237,7 +242,7 @@ static void add_call(writer *out, const kp_expr *call) {
     }
     const char *at = template_for(call);
     if (at == NULL) {
-        give_up(out, "the filter's", call->name);
+        give_up(out, "", call->name);
     }
     for (; at != NULL && *at != '\0'; at++) {
         if (*at == '$') {
@@ -252,7 +257,7 @@ static void add_bare(writer *out, const kp_expr *expr) {
     if (expr->kind == KP_EXPR_COLUMN && column_of(out, expr)->value_sql != NULL) {
         kp_buffer_add(out->sql, column_of(out, expr)->value_sql);
     } else if (expr->kind == KP_EXPR_COLUMN) {
-        give_up(out, "a filter on the column", column_of(out, expr)->field.name);
+        give_up(out, "use of the column ", column_of(out, expr)->field.name);
     } else if (expr->kind == KP_EXPR_LITERAL) {
         add_literal(out, expr);
     } else if (expr->kind == KP_EXPR_CAST) {
@@ -260,13 +265,13 @@ static void add_bare(writer *out, const kp_expr *expr) {
     } else if (expr->kind == KP_EXPR_CALL) {
         add_call(out, expr);
     } else {
-        give_up(out, "the filter's", expr->kind == KP_EXPR_SUBQUERY ? "subquery" : "struct");
+        give_up(out, "", expr->kind == KP_EXPR_SUBQUERY ? "subquery" : "struct");
     }
 }
 
 static void add_expr(writer *out, const kp_expr *expr) {
     if (type_name(out, expr->type) == NULL) {
-        give_up(out, "a filter on the type", kp_type_name(&out->input->source->arena, expr->type));
+        give_up(out, "use of the type ", kp_type_name(&out->input->source->arena, expr->type));
     }
     if (out->obstacle == NULL) {
         kp_buffer_add(out->sql, "(");
@@ -280,7 +285,25 @@ static void add_expr(writer *out, const kp_expr *expr) {
 
 kp_obstacle kp_postgres_add_condition(const kp_expr_input *input, const kp_expr *filter,
                                       kp_buffer *sql) {
-    writer out = {input, sql, NULL};
+    writer out = {input, "filter", sql, NULL};
     add_expr(&out, filter);
+    return out.obstacle;
+}
+
+kp_obstacle kp_postgres_compute(const kp_expr_input *input, const kp_expr *tree, const char *name,
+                                const kp_remote_column **column) {
+    kp_buffer sql = {0};
+    writer out = {input, "key", &sql, NULL};
+    add_expr(&out, tree);
+    const char *value = kp_arena_take(&input->source->arena, &sql);
+    kp_remote_column *made = KP_NEW(&input->source->arena, kp_remote_column, 1);
+    if (out.obstacle == NULL && value != NULL && made != NULL) {
+        *made = (kp_remote_column){{name, .type = tree->type},
+                                   value,
+                                   .key_sql = value,
+                                   .value_sql = value,
+                                   .is_computed = true};
+        *column = made;
+    }
     return out.obstacle;
 }

@@ -44,6 +44,8 @@ kp_status kp_postgres_connect(kp_source *source, kp_error *error) {
     PQsetNoticeProcessor(state->connection, ignore_notice, NULL);
     state->is_utf8 =
         kp_string_equal(PQparameterStatus(state->connection, "server_encoding"), "UTF8");
+    const char *version = PQparameterStatus(state->connection, "server_version");
+    state->version = version != NULL ? strtol(version, NULL, 10) : 0;
     return KP_OK;
 }
 

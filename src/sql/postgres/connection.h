@@ -15,6 +15,8 @@
 typedef struct kp_postgres {
     PGconn *connection;
     bool is_utf8; /* so it orders and measures text as Spark does */
+    long version;
+    const char *select; /* a query of all that may be read of the table */
     bool has_snapshot;
     bool locks_late;  /* a query may read a table that is not locked yet */
     bool is_stored;   /* the table's rows have a physical order, unlike a view's */

@@ -2,9 +2,11 @@
 
 #include "sql/postgres/columns.h"
 #include "sql/postgres/condition.h"
+#include "sql/postgres/keys.h"
 #include "sql/postgres/namesakes.h"
 #include "sql/postgres/snapshot.h"
 #include "sql/postgres/stream.h"
+#include "sql/postgres/values.h"
 
 /* A partition is checked with its table. */
 #define TABLES_SQL                                                                             \
@@ -182,8 +184,14 @@ const kp_dialect_methods kp_postgres_dialect = {
     .close = kp_postgres_close,
     .stream = kp_postgres_stream,
     .add_key = kp_postgres_add_key,
+    .add_bound = kp_postgres_add_bound,
+    .compute = kp_postgres_compute,
     .add_condition = kp_postgres_add_condition,
     .add_same = add_same,
+    .join = kp_postgres_join,
+    .add_lookup = kp_postgres_add_lookup,
+    .list_value = kp_postgres_list_value,
+    .add_lists = kp_postgres_add_lists,
     .find_arrays = kp_postgres_find_arrays,
 };
 

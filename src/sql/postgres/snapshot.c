@@ -104,6 +104,7 @@ static kp_status try_to_lock(kp_source *source, const char *select, int rows, bo
 kp_status kp_postgres_lock_sources(kp_source *source, const char *oid, const char *select,
                                    bool is_first, bool *is_stale, kp_error *error) {
     kp_postgres *state = source->state;
+    state->select = select;
     /* What fails here may be a column that no check reads. If not, its check will say so. */
     bool is_locked = false;
     KP_TRY(try_to_lock(source, select, 0, &is_locked, error));
@@ -136,4 +137,38 @@ kp_status kp_postgres_read(kp_source *source, const char *sql, kp_cells_fn take,
         KP_TRY(kp_postgres_follow_up(source, STALE_SQL, note_row, &is_stale, error));
     }
     return is_stale ? kp_postgres_fail_stale(source, error) : KP_OK;
+}
+
+bool kp_postgres_may_have(kp_source *source, const char *condition) {
+    const char *sql = condition != NULL
+                          ? kp_arena_printf(&source->arena, "SELECT FROM %s AS t WHERE %s LIMIT 1",
+                                            source->remote->from, condition)
+                          : NULL;
+    bool has = false;
+    kp_error ignored;
+    return kp_postgres_read(source, sql, note_row, &has, &ignored) != KP_OK || has;
+}
+
+/* The other's connection holds these locks already, so a reload that waits for it would make this
+ * one wait for ever. */
+kp_status kp_postgres_join(kp_source *source, kp_source *other, bool *is_joined, kp_error *error) {
+    const kp_postgres *theirs = other->state;
+    *is_joined = source == other;
+    if (*is_joined || theirs->locks_late ||
+        strcmp(source->container->url, other->container->url) != 0) {
+        return KP_OK;
+    }
+    bool is_locked = false;
+    bool is_stale = false;
+    KP_TRY(attempt(source,
+                   kp_arena_printf(&source->arena, "SET LOCAL lock_timeout = 1000; %s LIMIT 0",
+                                   theirs->select),
+                   &is_locked, error));
+    KP_TRY(is_locked ? kp_postgres_follow_up(source, STALE_SQL, note_row, &is_stale, error)
+                     : KP_OK);
+    *is_joined = is_locked && !is_stale;
+    return *is_joined
+               ? kp_postgres_follow_up(source, "SET LOCAL lock_timeout TO DEFAULT; SAVEPOINT fresh",
+                                       NULL, NULL, error)
+               : KP_OK;
 }

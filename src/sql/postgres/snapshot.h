@@ -21,4 +21,12 @@ KP_MUST_CHECK kp_status kp_postgres_fail_stale(const kp_source *source, kp_error
 kp_status kp_postgres_read(kp_source *source, const char *sql, kp_cells_fn take, void *context,
                            kp_error *error);
 
+/* False only if a query shows that no row of the table meets the condition, which may be NULL for a
+ * lack of memory. Whoever reads the table next meets the query's failure. */
+bool kp_postgres_may_have(kp_source *source, const char *condition);
+
+/* A dialect method: takes the other's table into the source's snapshot, unless it is stale there.
+ */
+kp_status kp_postgres_join(kp_source *source, kp_source *other, bool *is_joined, kp_error *error);
+
 #endif

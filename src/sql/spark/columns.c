@@ -2,8 +2,10 @@
 
 #include "source/declared.h"
 #include "source/names.h"
+#include "sql/spark/condition.h"
 #include "sql/spark/declared.h"
 #include "sql/spark/gaps.h"
+#include "sql/spark/nanoseconds.h"
 
 const kp_declared_type *kp_spark_declared(const kp_source *source, const char *name) {
     const kp_container *container = source->container;
@@ -35,6 +37,9 @@ static const char *unless_null_value(kp_source *source, const char *text, const 
 static const char *as_text(kp_spark_sql *sql, const char *value, kp_type type) {
     if (kp_is_collection(type)) {
         return kp_sparkf(sql, "to_json(%s, map('ignoreNullFields', 'false'))", value);
+    }
+    if (kp_counts_nanoseconds(type)) {
+        value = kp_spark_cast(sql, "CAST", type, KP_TYPE(STRING), value);
     }
     switch (type.kind) {
     case KP_TYPE_STRING:
@@ -69,6 +74,7 @@ static void describe_variant(kp_source *source, kp_spark_column own, kp_remote_c
     column->value_sql = unless_null_value(source, text, own.inferred);
     column->field.notation = KP_NOTATION_JSON;
     column->field.kind = KP_KIND_TEXT;
+    column->field.stored_type = NULL;
 }
 
 static void describe_value(kp_source *source, kp_spark_column own, kp_remote_column *column) {
@@ -123,6 +129,24 @@ kp_status kp_spark_add_locator(kp_source *source, kp_spark_column own, const kp_
     return KP_OK;
 }
 
+kp_obstacle kp_spark_compute(const kp_expr_input *input, const kp_expr *tree, const char *name,
+                             const kp_remote_column **column) {
+    kp_source *source = input->source;
+    kp_spark_sql *sql = kp_spark_sql_of(source);
+    kp_buffer value = {0};
+    const kp_obstacle obstacle = kp_spark_add_condition(input, tree, &value);
+    const kp_spark_column own = {name, kp_spark_take(sql, &value), .type = tree->type};
+    kp_remote_column *made = NULL;
+    kp_error ignored;
+    if (obstacle == NULL && !sql->failed && add(source, own, false, &made, &ignored) == KP_OK) {
+        made->sql = made->value_sql = own.sql;
+        made->cell_sql = as_text(sql, own.sql, own.type);
+        made->is_computed = true;
+        *column = made;
+    }
+    return obstacle;
+}
+
 /* Steps down by the start of the path, and leaves the rest of it. */
 static kp_status step_down(kp_source *source, kp_spark_column *own, kp_text *path,
                            kp_error *error) {
@@ -171,7 +195,8 @@ kp_status kp_spark_find_member(kp_source *source, const kp_remote_column *column
         KP_TRY(step_down(source, &own, &path, error));
     }
     for (size_t index = 0; index < table->columns.count; index++) {
-        if (strcmp(table->columns.items[index].sql, own.sql) == 0) {
+        if (strcmp(table->columns.items[index].sql, own.sql) == 0 &&
+            !source->remote->columns.items[index]->is_computed) {
             *field = &source->remote->columns.items[index]->field;
             return KP_OK;
         }

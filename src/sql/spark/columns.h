@@ -24,6 +24,8 @@ static inline kp_spark_column *kp_spark_column_of(const kp_source *source,
 const char *kp_spark_text_of(kp_source *source, const kp_remote_column *column);
 
 /* The dialect's methods. */
+kp_obstacle kp_spark_compute(const kp_expr_input *input, const kp_expr *tree, const char *name,
+                             const kp_remote_column **column);
 KP_MUST_CHECK kp_status kp_spark_find_member(kp_source *source, const kp_remote_column *column,
                                              kp_text path, const kp_field **field, kp_error *error);
 KP_MUST_CHECK kp_status kp_spark_verify_column(kp_source *source, const kp_remote_column *column,

@@ -236,7 +236,7 @@ const char *kp_spark_value(kp_spark_writer *writer, const kp_expr *expr) {
     kp_spark_sql *sql = writer->sql;
     if (writer->obstacle != NULL || expr->weight > MOST_WEIGHT) {
         return obstruct(writer,
-                        writer->obstacle != NULL ? writer->obstacle : "a filter of this size");
+                        writer->obstacle != NULL ? writer->obstacle : "an expression of this size");
     }
     switch (expr->kind) {
     case KP_EXPR_LITERAL:
@@ -268,7 +268,7 @@ const char *kp_spark_value(kp_spark_writer *writer, const kp_expr *expr) {
                                kp_spark_type(sql, expr->type))
                    : write_call(writer, expr);
     default:
-        return obstruct(writer, "this filter");
+        return obstruct(writer, "this expression");
     }
 }
 

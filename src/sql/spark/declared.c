@@ -52,12 +52,16 @@ static const char *read_trimmed(kp_spark_sql *sql, kp_type type, const char *tex
     return kp_sparkf(sql, "CASE WHEN %s THEN %s END", kp_spark_fits(sql, text, pattern), cast);
 }
 
+const char *kp_spark_trimmed(kp_spark_sql *sql, const char *text) {
+    return kp_sparkf(sql, "btrim(%s, ' \\t\\n\\u000b\\u000c\\r')", text);
+}
+
 const char *kp_spark_read_declared(kp_spark_sql *sql, const kp_declared_type *type,
                                    const char *text) {
     if (type->type.kind == KP_TYPE_STRING) {
         return text;
     }
     const char *trimmed = kp_spark_variable(sql);
-    return kp_spark_let(sql, trimmed, kp_sparkf(sql, "btrim(%s, ' \\t\\n\\u000b\\u000c\\r')", text),
+    return kp_spark_let(sql, trimmed, kp_spark_trimmed(sql, text),
                         read_trimmed(sql, type->type, trimmed));
 }

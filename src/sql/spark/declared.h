@@ -9,4 +9,7 @@
 const char *kp_spark_read_declared(kp_spark_sql *sql, const kp_declared_type *type,
                                    const char *text);
 
+/* Without the outer spaces that such a reading passes over. */
+const char *kp_spark_trimmed(kp_spark_sql *sql, const char *text);
+
 #endif

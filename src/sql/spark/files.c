@@ -5,6 +5,7 @@
 #include "source/archives.h"
 #include "source/files.h"
 #include "source/foreign.h"
+#include "source/found_files.h"
 #include "source/partitions.h"
 #include "sql/spark/addresses.h"
 #include "sql/spark/zstd_frames.h"
@@ -55,6 +56,33 @@ static kp_status list_here(kp_source *source, kp_spark_files *files, const kp_in
     return KP_OK;
 }
 
+/* A file: address is the same file as its path. */
+static kp_status leave_out_batch(kp_source *source, kp_spark_files *files, kp_error *error) {
+    kp_spark_table *table = kp_spark_of(source);
+    const char **addresses = KP_NEW(&source->arena, const char *, files->count);
+    KP_TRY_ALLOC(addresses, error);
+    for (size_t index = 0; index < files->count; index++) {
+        const char *name = files->names[index];
+        addresses[index] = strncmp(name, "file:/", 6) == 0 ? name + strlen("file:") : name;
+    }
+    table->listed = (kp_source){.container = source->container,
+                                .setup = source->setup,
+                                .addresses = addresses,
+                                .file_count = files->count};
+    const bool *is_in_batch = NULL;
+    KP_TRY_ALLOC(kp_files_in_batch(&table->listed, &is_in_batch), error);
+    table->is_all_in_batch = is_in_batch != NULL && !memchr(is_in_batch, false, files->count);
+    if (is_in_batch != NULL && !table->is_all_in_batch) {
+        size_t kept = 0;
+        for (size_t index = 0; index < files->count; index++) {
+            files->names[kept] = files->names[index];
+            kept += !is_in_batch[index];
+        }
+        files->count = kept;
+    }
+    return KP_OK;
+}
+
 const char *kp_spark_glob_of(kp_spark_sql *sql, const char *path) {
     const char *pattern = kp_literal_pattern(path, &sql->arena);
     sql->failed |= pattern == NULL;
@@ -76,6 +104,7 @@ kp_status kp_spark_list_files(kp_source *source, kp_spark_files *files,
     *files = (kp_spark_files){0};
     kp_spark_of(source)->base = "";
     KP_TRY((has_address ? kp_spark_list_addresses : list_here)(source, files, format, error));
+    KP_TRY(leave_out_batch(source, files, error));
     kp_spark_of(source)->file_names = files->names;
     kp_spark_of(source)->file_count = files->count;
     files->paths = KP_NEW(&source->arena, const char *, files->count);

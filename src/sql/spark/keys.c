@@ -1,6 +1,8 @@
 #include "sql/spark/keys.h"
 
 #include "sql/spark/columns.h"
+#include "sql/spark/conversion.h"
+#include "sql/spark/nanoseconds.h"
 
 /* Unicode's White_Space property. */
 #define SPACE "[\\t-\\r \\x85\\u2028\\u2029\\p{Zs}]"
@@ -132,26 +134,65 @@ static const char *key_of(const keying *job, const char *value, kp_type type) {
                                        : value;
 }
 
-kp_obstacle kp_spark_add_key(kp_source *source, const kp_remote_column *column,
-                             const kp_check *check, kp_buffer *out) {
+static bool is_json(const kp_source *source, const kp_remote_column *column) {
+    return kp_spark_column_of(source, column)->inferred != NULL && column->field.declared == NULL;
+}
+
+const char *kp_spark_key_text(kp_source *source, const kp_remote_column *column) {
     kp_spark_sql *sql = kp_spark_sql_of(source);
+    const kp_type type = column->field.type;
+    if (is_json(source, column)) {
+        return key_of(&(keying){sql, column->field.name, 0, true}, column->sql, KP_TYPE(STRING));
+    }
+    return kp_is_string(type)
+               ? column->value_sql
+               : kp_spark_cast(sql, "CAST", type, KP_TYPE(STRING), column->value_sql);
+}
+
+/* The keys of JSON's arrays and objects have the form that Spark inferred for their own table. */
+static bool differs_in_form(kp_source *source, const kp_remote_part *part) {
+    const kp_remote_part *first = part->first;
+    const kp_field *fields[] = {&part->column->field, &first->column->field};
+    const bool has_json = (part->conversion == NULL && fields[0]->notation == KP_NOTATION_JSON) ||
+                          (first->conversion == NULL && fields[1]->notation == KP_NOTATION_JSON);
+    return has_json && (kp_is_collection(fields[0]->type) || kp_is_collection(fields[1]->type)) &&
+           strcmp(kp_spark_type(kp_spark_sql_of(source), fields[0]->type),
+                  kp_spark_type(kp_spark_sql_of(source), fields[1]->type)) != 0;
+}
+
+kp_obstacle kp_spark_add_key(kp_source *source, const kp_remote_part *part, kp_buffer *out) {
+    kp_spark_sql *sql = kp_spark_sql_of(source);
+    const kp_remote_column *column = part->column;
     const kp_field *field = &column->field;
-    const keying job = {sql, field->name, check->normalize,
-                        kp_spark_column_of(source, column)->inferred != NULL &&
-                            field->declared == NULL};
+    const bool is_converted = part->conversion != NULL;
+    const keying job = {sql, field->name, part->normalize,
+                        !is_converted && is_json(source, column)};
     if (kp_type_holds(field->type, KP_TYPE_OPAQUE)) {
         return kp_sparkf(sql, "comparing values of the type of '%s'", field->name);
     }
-    const char *value = field->declared != NULL ? column->value_sql : column->sql;
-    const char *key = key_of(&job, value, field->type);
-    if (needs_icu(check->normalize)) {
-        /* Spark takes `reflect` for random, and allows it in no join or aggregate. */
-        const char *name = kp_sparkf(sql, "key_%s", kp_spark_variable(sql));
-        source->remote->from =
-            kp_sparkf(sql, "(SELECT *, %s AS %s FROM %s AS t)", key, name, source->remote->from);
-        key = kp_sparkf(sql, "t.%s", name);
+    const char *value = is_converted              ? kp_spark_converted(source, part)
+                        : field->declared != NULL ? column->value_sql
+                                                  : column->sql;
+    if (value == NULL || differs_in_form(source, part)) {
+        return kp_sparkf(sql, "comparing '%s' with values of another type", field->name);
     }
-    kp_buffer_add(out, key);
+    kp_buffer_add(out, key_of(&job, value, is_converted ? *part->conversion->to : field->type));
     out->failed |= sql->failed;
     return NULL;
+}
+
+/* Spark moves expressions across filters and joins, but not across a generator. There it also
+ * allows `reflect`, which it takes for random. */
+const char *kp_spark_guard(kp_source *source, const char *filter, const char **parts,
+                           size_t count) {
+    kp_spark_sql *sql = kp_spark_sql_of(source);
+    kp_buffer members = {0};
+    for (size_t index = 0; index < count; index++) {
+        kp_spark_list(&members, ", ", kp_sparkf(sql, "'part%zu', %s", index, parts[index]));
+        parts[index] = kp_sparkf(sql, "t.part%zu", index);
+    }
+    const char *from =
+        kp_sparkf(sql, "(SELECT *, inline(array(named_struct(%s))) FROM %s AS t WHERE %s)",
+                  kp_spark_take(sql, &members), source->remote->from, filter);
+    return sql->failed ? NULL : from;
 }

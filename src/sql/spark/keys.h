@@ -4,8 +4,11 @@
 
 #include "sql/remote.h"
 
-/* The dialect's method. It may wrap the remote's `from`, keeping its columns. */
-kp_obstacle kp_spark_add_key(kp_source *source, const kp_remote_column *column,
-                             const kp_check *check, kp_buffer *out);
+/* The text of a plain value, as the local engine has it for a key. */
+const char *kp_spark_key_text(kp_source *source, const kp_remote_column *column);
+
+/* Dialect methods. */
+kp_obstacle kp_spark_add_key(kp_source *source, const kp_remote_part *part, kp_buffer *out);
+const char *kp_spark_guard(kp_source *source, const char *filter, const char **parts, size_t count);
 
 #endif

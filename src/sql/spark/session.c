@@ -20,6 +20,7 @@ struct kp_spark_session {
     size_t taken; /* of `received` */
     json_t *message;
     KP_VECTOR(kp_text) cells;
+    size_t users;     /* the open sources, whose views and settings it holds */
     kp_error failure; /* why it can't be used any more; else KP_OK */
 };
 
@@ -217,8 +218,19 @@ kp_status kp_spark_session_open(const kp_source_setup *setup, kp_spark_session *
     }
     if ((*session)->failure.status != KP_OK) {
         *error = (*session)->failure;
+        return error->status;
     }
-    return (*session)->failure.status;
+    (*session)->users++;
+    return KP_OK;
+}
+
+void kp_spark_session_leave(kp_spark_session *session, const kp_source_setup *setup) {
+    if (session != NULL && --session->users == 0) {
+        /* A session that can't answer has nothing left to release. */
+        kp_spark_call release = {.request = json_pack("{ss}", "op", "release")};
+        kp_error ignored;
+        (void)!kp_spark_session_call(session, setup, &release, &ignored);
+    }
 }
 
 void kp_spark_session_close(kp_spark_session *session) {

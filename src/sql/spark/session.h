@@ -14,6 +14,10 @@ typedef struct kp_spark_session kp_spark_session;
 KP_MUST_CHECK kp_status kp_spark_session_open(const kp_source_setup *setup,
                                               kp_spark_session **session, kp_error *error);
 
+/* Follows each open that succeeded. The last to leave drops the views and the settings of all.
+ * Accepts NULL. */
+void kp_spark_session_leave(kp_spark_session *session, const kp_source_setup *setup);
+
 typedef struct kp_spark_call {
     json_t *request;  /* released by the call; NULL stands for a lack of memory */
     kp_cells_fn take; /* may be NULL */

@@ -3,6 +3,7 @@
 #include "formats/csv/csv.h"
 #include "formats/json/json.h"
 #include "formats/parquet/parquet.h"
+#include "sql/spark/bounds.h"
 #include "sql/spark/columns.h"
 #include "sql/spark/condition.h"
 #include "sql/spark/failed_rows.h"
@@ -73,26 +74,32 @@ static kp_status open_files(kp_source *source, kp_error *error) {
         status = kp_spark_unite(source, files, parts, error);
     }
     free(parts.items);
+    if (status == KP_OK && kp_spark_of(source)->is_all_in_batch) {
+        source->remote->from = kp_sparkf(kp_spark_sql_of(source), "(SELECT * FROM %s WHERE FALSE)",
+                                         source->remote->from);
+    }
     return status;
 }
 
 static void close_table(kp_source *source) {
     kp_spark_table *table = kp_spark_of(source);
-    /* The first reading still needs the session's views and settings. */
-    if (table->session != NULL && source->setup.first_reading == NULL) {
-        /* A session that can't answer has nothing left to release. */
-        kp_spark_call release = {.request = json_pack("{ss}", "op", "release")};
-        kp_error ignored;
-        (void)!kp_spark_session_call(table->session, &source->setup, &release, &ignored);
-    }
+    kp_spark_session_leave(table->session, &source->setup);
     kp_spark_session_close(table->own_session);
     kp_source_close(table->partitions);
     kp_arena_free(&table->sql.arena);
+    kp_arena_free(&table->listed.arena);
     free(table->columns.items);
 }
 
 static void add_same(const char *one, const char *other, kp_buffer *sql) {
     kp_buffer_printf(sql, "(%s) <=> %s", one, other);
+}
+
+/* The sources of a run share one session. */
+static kp_status join(kp_source *source, kp_source *other, bool *is_joined, kp_error *error) {
+    (void)error;
+    *is_joined = kp_spark_of(source)->session == kp_spark_of(other)->session;
+    return KP_OK;
 }
 
 static void add_repeats(const char *key, kp_buffer *sql) {
@@ -131,6 +138,10 @@ static kp_status open_source(kp_source *source, kp_error *error) {
     }
     kp_spark_table *table = source->state = KP_NEW(&source->arena, kp_spark_table, 1);
     KP_TRY_ALLOC(table, error);
+    if (setup->batch != NULL && setup->batch->remote != NULL &&
+        setup->batch->remote->dialect == &kp_spark_dialect) {
+        source->setup.batch = &kp_spark_of(setup->batch)->listed;
+    }
     KP_TRY(join_session(setup, table, error));
     KP_TRY(kp_spark_pin(source, KP_PINS_ALWAYS, error));
     return kp_format_has(source->format, KP_IS_CATALOG) ? open_catalog_table(source, error)
@@ -150,8 +161,13 @@ const kp_dialect_methods kp_spark_dialect = {
     .query = kp_spark_query,
     .close = close_table,
     .add_key = kp_spark_add_key,
+    .add_bound = kp_spark_add_bound,
+    .compute = kp_spark_compute,
     .add_condition = kp_spark_add_condition,
     .add_same = add_same,
+    .join = join,
+    .guard = kp_spark_guard,
+    .add_is_of_kind = kp_spark_add_is_of_kind,
     .add_repeats = add_repeats,
     .verify_column = kp_spark_verify_column,
     .profile = kp_spark_profile,
