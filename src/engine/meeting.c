@@ -48,10 +48,12 @@ static kp_status describe_remote(side *own, size_t part, kp_error *error) {
     const kp_type *type = &field->type;
     KP_TRY(source->remote->dialect->learn_type != NULL ? learn_type(own, part, &type, error)
                                                        : KP_OK);
-    const bool is_text = kp_is_database(source->container)
-                             ? !is_plain(*type) && field->kind == KP_KIND_TEXT
-                             : type->kind == KP_TYPE_CELL || field->notation == KP_NOTATION_JSON;
+    const bool is_database = kp_is_database(source->container);
+    const bool is_text =
+        is_database ? !is_plain(*type) && field->kind == KP_KIND_TEXT
+                    : type->kind == KP_TYPE_CELL || kp_format_has(source->format, KP_HAS_RECORDS);
     own->type = is_text ? NULL : type;
+    own->form = is_database || is_text ? KP_FORM_KEY : KP_FORM_VALUE;
     own->has_keys = is_text || type->kind == KP_TYPE_STRING;
     return KP_OK;
 }
@@ -156,14 +158,13 @@ static kp_status refuse(const meeting *job, const side *own, kp_error *error) {
                    sides, remedy);
 }
 
-/* pandas keeps integers as floats once one is missing. So floats that are read here meet 64-bit
+/* pandas keeps integers as floats once one is missing. So floats meet 64-bit
  * integers as those, and one that is no such integer is an error. */
 static bool meet_as_integers(meeting *job) {
     const side *widest = NULL;
     kp_type common = KP_TYPE(NULL);
     for (const side *next = job->sides; next < job->sides + job->count; next++) {
-        if (next->type == NULL || next->type->kind == KP_TYPE_NULL ||
-            (kp_is_floating(*next->type) && next->input->source->remote == NULL)) {
+        if (next->type == NULL || next->type->kind == KP_TYPE_NULL || kp_is_floating(*next->type)) {
             continue;
         }
         if (!kp_type_widen(&common, next->type, job->arena) || !kp_is_integral(common)) {

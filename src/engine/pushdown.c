@@ -42,7 +42,7 @@ static kp_status fall_back(kp_task *task, const kp_source *source, kp_obstacle o
     const char *check = task->result->check.name;
     kp_arena *arena = &task->engine->report->arena;
     const char *cause =
-        obstacle != NULL
+        apart == NULL
             ? kp_arena_printf(arena, "%s would not keep its exact meaning in %s", obstacle,
                               dialect->name)
             : kp_arena_printf(arena, "%s can't read both %s and %s in one query", dialect->name,
@@ -50,7 +50,7 @@ static kp_status fall_back(kp_task *task, const kp_source *source, kp_obstacle o
     KP_TRY_ALLOC(cause, error);
     if (dialect->stream == NULL) {
         return KP_FAIL(error, KP_ERROR_USAGE, "%s: %s; %s, or run this check on the local engine",
-                       check, cause, obstacle != NULL ? "do without it" : "put both there");
+                       check, cause, apart == NULL ? "do without it" : "put both there");
     }
     KP_TRY_ALLOC(kp_result_warn(task->result, task->engine->report,
                                 "%s: the columns that it needs were streamed from %s to the "
@@ -67,9 +67,9 @@ static kp_status choose_lookup(kp_task *task, kp_task_input *other, kp_error *er
     }
     kp_obstacle obstacle = NULL;
     KP_TRY(dialect->add_lists != NULL ? kp_lookup_plan(task, other, &obstacle, error) : KP_OK);
-    return other->lookup != NULL
-               ? KP_OK
-               : fall_back(task, other->source, obstacle, task->own.source, error);
+    return other->lookup != NULL ? KP_OK
+                                 : fall_back(task, other->source, obstacle,
+                                             obstacle == NULL ? task->own.source : NULL, error);
 }
 
 kp_status kp_pushdown_choose(kp_task *task, kp_error *error) {

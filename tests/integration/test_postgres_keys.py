@@ -60,6 +60,7 @@ STREAMED = [
     unique("lower(name)", "small"),
     unique("name", "small", against="old", normalize=["casefold"]),
     exists_in("old", "id", where="soundex(email) = 'A620'"),
+    exists_in("old", "id", to=["ratio"], where="ratio BETWEEN 1 AND 99"),
 ]
 
 
@@ -87,10 +88,10 @@ def test_answers_are_those_of_files(run_checks, postgres, write_parquet, tmp_pat
     for name, table in tables.items():
         postgres.load(name, table)
     checks = ON_SEVERAL + STREAMED[1:]
-    expected_streams = {len(ON_SEVERAL), len(ON_SEVERAL) + 1}
+    expected_streams = set(range(len(ON_SEVERAL), len(checks)))
     if batch == "there":
         checks = checks + STREAMED[:1] + ON_ONE_TABLE
-        expected_streams.add(len(ON_SEVERAL) + 2)
+        expected_streams.add(len(ON_SEVERAL) + len(STREAMED) - 1)
     elif batch == "elsewhere":
         other = postgres.another()
         other.load("batch", tables["batch"])
@@ -99,6 +100,7 @@ def test_answers_are_those_of_files(run_checks, postgres, write_parquet, tmp_pat
     else:
         pyarrow.csv.write_csv(tables["batch"], tmp_path / "batch.csv")
         places["batch"] = files["batch"] = {"path": f"batch.{batch}"}
+        expected_streams -= {len(checks) - 1} if batch == "csv" else set()  # it reads as floats
 
     expected, expected_rows = run_checks(files, checks, *EVERY_GROUP)
     found, found_rows = run_checks(places, checks, *EVERY_GROUP)

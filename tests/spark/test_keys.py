@@ -1,9 +1,7 @@
 """Computed keys, periods, history and Exists In on Spark give the local engine's answers."""
 
 import json
-from datetime import datetime
 
-import pyarrow as pa
 import pyarrow.csv
 import pytest
 from random_keys import (
@@ -67,7 +65,10 @@ def test_formats_and_types_meet(run_both, write, write_parquet, tmp_path):
     write_parquet("typed.parquet", random_table(5, 60))
     lines = (json.dumps(row, default=str) for row in random_table(6, 60).to_pylist())
     write("records.jsonl", "\n".join(lines))
+    write_parquet("nested.parquet", {"at": [{"x": 1, "tags": [b"a"]}, {"x": 2}, None]})
+    write_parquet("wider.parquet", {"at": [{"tags": [b"a"], "y": None, "x": 1}, {"y": 1, "x": 2}]})
     containers = {
+        "nested": {"path": "nested.parquet"},
         "batch": {"path": "batch.csv"},
         "typed": {"path": "typed.parquet"},
         "records": {"path": "records.jsonl"},
@@ -76,6 +77,7 @@ def test_formats_and_types_meet(run_both, write, write_parquet, tmp_path):
         unique("id", against=["typed", "records"], nulls="skip-any"),
         exists_in("typed", "closed", "active", to=["opened", "active"], nulls="skip-all"),
         exists_in("records", "price", to=["ratio"], container="typed"),
+        unique("at", container="nested", against={"path": "wider.parquet"}),
         unique("name", period=["low", "high"]),
         unique("* except (n, id, email, price, ratio, opened, closed, low, high)"),
     ]
@@ -86,19 +88,25 @@ def test_formats_and_types_meet(run_both, write, write_parquet, tmp_path):
 def test_errors_are_those_of_the_local_engine(run_both, write, write_parquet):
     """A table that can't be opened leaves the others their views."""
     write("batch.csv", "id,code,low,high,at\n7,x,1,0,2024-01-01\n007,8,1,2,2024-01-02\n")
-    write_parquet("old.parquet", {"id": [7], "at": pa.array([datetime(2024, 1, 1)])})
-    containers = {"batch": {"path": "batch.csv"}, "old": {"path": "old.parquet"}}
+    write_parquet("old.parquet", {"id": [7], "ratio": [7.5]})
+    write("gaps.csv", "id,code\n1,\n")
+    write("marked.csv", "id,code\n2,NULL\n")
+    containers = {name: {"path": f"{name}.csv"} for name in ["batch", "gaps"]}
+    containers["old"] = {"path": "old.parquet"}
     checks = [
         unique("id", against={"path": "missing.parquet"}),
         exists_in("old", "code", to=["id"]),
         unique("id", period=["low", "high"]),
         unique("id", period=["low", "at"]),
         exists_in("old", "code", to=["id"], filter="id IN (SELECT '007')"),
-        unique("id", against={"path": "*.csv"}),
+        unique("id", against={"path": "b*.csv"}),
+        exists_in("old", "ratio", to=["id"], container="old"),
+        unique("code", container="gaps", against={"path": "marked.csv"}),
     ]
     local, spark = run_both(containers, checks, "--examples=0")
-    assert [check["result"] for check in local.checks] == ["error"] * 4 + ["failed", "passed"]
+    assert [check["result"] for check in local.checks] == ["error"] * 4 + ["failed"] + ["error"] * 3
     words = local.checks[1]["message"].partition("line 2")[2].replace("old.parquet", "old")
     assert spark.checks[1]["message"].endswith(f"batch.csv, row 1{words}")
     assert "batch.csv, row 1: the period ends before it starts" in spark.checks[2]["message"]
     assert spark.checks[3]["message"] == local.checks[3]["message"]
+    assert "only one of two readings" in spark.checks[-1]["message"]

@@ -38,7 +38,8 @@ static bool is_only_widened(const kp_remote_part *part) {
         return (is_exact(from) && to.kind == KP_TYPE_DECIMAL) ||
                (is_uuid(part->column) && to.kind == KP_TYPE_UUID);
     }
-    return from.kind == to.kind || (kp_is_number(from) && kp_is_number(to)) ||
+    return from.kind == to.kind || (is_exact(from) && kp_is_number(to)) ||
+           (kp_is_floating(from) && kp_is_floating(to)) ||
            (kp_is_datetime(from) && kp_is_datetime(to));
 }
 

@@ -6,6 +6,8 @@
 #include "sql/spark/nanoseconds.h"
 #include "value/parse.h"
 
+#include <float.h>
+
 const char *kp_spark_misfit(kp_source *source, const kp_remote_part *part, const kp_type *type,
                             const char *text) {
     kp_spark_sql *sql = kp_spark_sql_of(source);
@@ -63,6 +65,16 @@ static const char *convert_items(kp_spark_sql *sql, const kp_conversion *plan, c
     return value;
 }
 
+/* As in value/convert.c, a large float may be another integer that was rounded. */
+static const char *make_whole(kp_spark_sql *sql, const kp_conversion *plan, const char *value) {
+    const char *refusal = kp_spark_raise(
+        sql, "the value ", kp_sparkf(sql, "string(%s)", value),
+        " is no exact integer, as the key that it meets is; correct it, or cast it in the key");
+    return kp_sparkf(sql, "if(%s <> rint(%s) OR abs(%s) >= pow(2, %d), %s, CAST(%s AS %s))", value,
+                     value, value, plan->from->kind == KP_TYPE_DOUBLE ? DBL_MANT_DIG : FLT_MANT_DIG,
+                     refusal, value, kp_spark_type(sql, *plan->to));
+}
+
 static const char *convert(kp_spark_sql *sql, const kp_conversion *plan, const char *value) {
     const kp_type to = *plan->to;
     if (kp_is_big_decimal(to)) {
@@ -73,6 +85,9 @@ static const char *convert(kp_spark_sql *sql, const kp_conversion *plan, const c
     }
     if (plan->members != NULL) {
         return (to.kind == KP_TYPE_STRUCT ? convert_struct : convert_items)(sql, plan, value);
+    }
+    if (kp_is_floating(*plan->from) && kp_is_integral(to)) {
+        return make_whole(sql, plan, value);
     }
     return !kp_is_string(to) || is_spelt_alike(*plan->from) || plan->from->kind == KP_TYPE_DATE
                ? kp_spark_cast(sql, "CAST", *plan->from, to, value)

@@ -67,19 +67,17 @@ static kp_status leave_out_batch(kp_source *source, kp_spark_files *files, kp_er
     }
     table->listed = (kp_source){.container = source->container,
                                 .setup = source->setup,
+                                .files = addresses,
                                 .addresses = addresses,
                                 .file_count = files->count};
     const bool *is_in_batch = NULL;
-    KP_TRY_ALLOC(kp_files_in_batch(&table->listed, &is_in_batch), error);
-    table->is_all_in_batch = is_in_batch != NULL && !memchr(is_in_batch, false, files->count);
-    if (is_in_batch != NULL && !table->is_all_in_batch) {
-        size_t kept = 0;
-        for (size_t index = 0; index < files->count; index++) {
-            files->names[kept] = files->names[index];
-            kept += !is_in_batch[index];
-        }
-        files->count = kept;
+    KP_TRY(kp_files_in_batch(&table->listed, &is_in_batch, error));
+    size_t kept = 0;
+    for (size_t index = 0; index < files->count; index++) {
+        files->names[kept] = files->names[index];
+        kept += is_in_batch == NULL || !is_in_batch[index];
     }
+    files->count = kept;
     return KP_OK;
 }
 

@@ -149,13 +149,16 @@ const char *kp_spark_key_text(kp_source *source, const kp_remote_column *column)
                : kp_spark_cast(sql, "CAST", type, KP_TYPE(STRING), column->value_sql);
 }
 
+static bool is_as_inferred(const kp_remote_part *part) {
+    return part->conversion == NULL && !part->column->is_computed &&
+           part->column->field.notation == KP_NOTATION_JSON;
+}
+
 /* The keys of JSON's arrays and objects have the form that Spark inferred for their own table. */
 static bool differs_in_form(kp_source *source, const kp_remote_part *part) {
-    const kp_remote_part *first = part->first;
-    const kp_field *fields[] = {&part->column->field, &first->column->field};
-    const bool has_json = (part->conversion == NULL && fields[0]->notation == KP_NOTATION_JSON) ||
-                          (first->conversion == NULL && fields[1]->notation == KP_NOTATION_JSON);
-    return has_json && (kp_is_collection(fields[0]->type) || kp_is_collection(fields[1]->type)) &&
+    const kp_field *fields[] = {&part->column->field, &part->first->column->field};
+    return (is_as_inferred(part) || is_as_inferred(part->first)) &&
+           (kp_is_collection(fields[0]->type) || kp_is_collection(fields[1]->type)) &&
            strcmp(kp_spark_type(kp_spark_sql_of(source), fields[0]->type),
                   kp_spark_type(kp_spark_sql_of(source), fields[1]->type)) != 0;
 }

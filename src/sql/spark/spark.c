@@ -74,10 +74,6 @@ static kp_status open_files(kp_source *source, kp_error *error) {
         status = kp_spark_unite(source, files, parts, error);
     }
     free(parts.items);
-    if (status == KP_OK && kp_spark_of(source)->is_all_in_batch) {
-        source->remote->from = kp_sparkf(kp_spark_sql_of(source), "(SELECT * FROM %s WHERE FALSE)",
-                                         source->remote->from);
-    }
     return status;
 }
 

@@ -28,7 +28,6 @@ typedef struct kp_spark_table {
     const char *const *file_names; /* none for a table of the catalog */
     size_t file_count;
     kp_source listed;      /* its files as those of a local source, for history to leave out */
-    bool is_all_in_batch;  /* it is history, whose files then give only its columns */
     kp_source *partitions; /* see gaps.c; or NULL */
     KP_VECTOR(kp_spark_column) columns; /* one for each of the remote's */
 } kp_spark_table;
