@@ -3,6 +3,7 @@
 #include "source/files.h"
 #include "source/names.h"
 #include "source/partitions.h"
+#include "sql/remote.h"
 #include "value/widen.h"
 
 static bool is_text(kp_type type) {
@@ -34,10 +35,13 @@ static kp_status watch_part(kp_task *task, size_t part, kp_error *error) {
         kp_task_input *input = kp_task_input_at(task, place);
         kp_source *source = input->source;
         const kp_field *field = input->fields[part];
-        if (input->derivations[part] != NULL || source->remote != NULL) {
+        if (input->derivations[part] != NULL) {
             continue;
         }
-        KP_TRY(kp_doubt_padded_partition(source, field, error));
+        const kp_dialect_methods *dialect = source->remote != NULL ? source->remote->dialect : NULL;
+        KP_TRY(dialect != NULL && dialect->doubt_padding != NULL
+                   ? dialect->doubt_padding(source, kp_remote_column_of(field), error)
+                   : kp_doubt_padded_partition(source, field, error));
         if (field->type.kind == KP_TYPE_CELL) {
             input->may_be_whole = input->may_be_whole != NULL
                                       ? input->may_be_whole

@@ -3,92 +3,14 @@
  * The rule's own query gives the counts. If rows fail, one more for each table fetches those that
  * are wanted into its source's row cache, where they get ids like the rows of any file. So
  * examples, baselines and failed rows need not know where the counting was done. All queries go
- * through the own source, and so see its snapshot.
- *
- * After an obstacle, the task runs here, and its tables are streamed or asked for its keys (see
- * pushdown_lookup.h). All is on the caller's thread. */
+ * through the own source, and so see its snapshot. All is on the caller's thread. */
 #include "engine/pushdown.h"
 
-#include "engine/index/index.h"
-#include "engine/pushdown_lookup.h"
+#include "engine/pushdown_places.h"
 #include "engine/pushdown_sql.h"
-#include "source/files.h"
+#include "engine/whole_numbers.h"
 #include "sql/row_cache.h"
 #include "value/parse.h"
-
-static const kp_dialect_methods *dialect_of(const kp_source *source) {
-    const kp_remote *remote = source->remote;
-    return remote != NULL && remote->dialect->add_key != NULL ? remote->dialect : NULL;
-}
-
-/* Sets `apart` to a source of the task that its own can't query, if there is one. */
-static kp_status join_others(const kp_task *task, const kp_source **apart, kp_error *error) {
-    kp_source *own = task->own.source;
-    for (size_t index = 0; *apart == NULL && index + 1 < kp_task_input_count(task); index++) {
-        kp_source *other = task->others[index].source;
-        bool is_joined = false;
-        if (dialect_of(own) != NULL && dialect_of(other) == dialect_of(own)) {
-            KP_TRY(dialect_of(own)->join(own, other, &is_joined, error));
-        }
-        *apart = is_joined ? NULL : other;
-    }
-    return KP_OK;
-}
-
-/* Says why the source is streamed, or fails if it can't be. */
-static kp_status fall_back(kp_task *task, const kp_source *source, kp_obstacle obstacle,
-                           const kp_source *apart, kp_error *error) {
-    const kp_dialect_methods *dialect = dialect_of(source);
-    const char *check = task->result->check.name;
-    kp_arena *arena = &task->engine->report->arena;
-    const char *cause =
-        apart == NULL
-            ? kp_arena_printf(arena, "%s would not keep its exact meaning in %s", obstacle,
-                              dialect->name)
-            : kp_arena_printf(arena, "%s can't read both %s and %s in one query", dialect->name,
-                              source->remote->label, kp_source_name(apart));
-    KP_TRY_ALLOC(cause, error);
-    if (dialect->stream == NULL) {
-        return KP_FAIL(error, KP_ERROR_USAGE, "%s: %s; %s, or run this check on the local engine",
-                       check, cause, apart == NULL ? "do without it" : "put both there");
-    }
-    KP_TRY_ALLOC(kp_result_warn(task->result, task->engine->report,
-                                "%s: the columns that it needs were streamed from %s to the "
-                                "local engine, since %s",
-                                check, source->remote->label, cause),
-                 error);
-    return KP_OK;
-}
-
-static kp_status choose_lookup(kp_task *task, kp_task_input *other, kp_error *error) {
-    const kp_dialect_methods *dialect = dialect_of(other->source);
-    if (dialect == NULL || other->source == task->own.source) {
-        return KP_OK;
-    }
-    kp_obstacle obstacle = NULL;
-    KP_TRY(dialect->add_lists != NULL ? kp_lookup_plan(task, other, &obstacle, error) : KP_OK);
-    return other->lookup != NULL ? KP_OK
-                                 : fall_back(task, other->source, obstacle,
-                                             obstacle == NULL ? task->own.source : NULL, error);
-}
-
-kp_status kp_pushdown_choose(kp_task *task, kp_error *error) {
-    const kp_source *apart = NULL;
-    KP_TRY(join_others(task, &apart, error));
-    if (dialect_of(task->own.source) != NULL) {
-        kp_obstacle obstacle = NULL;
-        KP_TRY(apart == NULL ? kp_pushdown_plan(task, &obstacle, error) : KP_OK);
-        KP_TRY(task->pushed == NULL ? fall_back(task, task->own.source, obstacle, apart, error)
-                                    : KP_OK);
-    }
-    for (size_t place = 0; place < kp_task_input_count(task); place++) {
-        kp_task_input *input = kp_task_input_at(task, place);
-        KP_TRY(task->pushed != NULL ? kp_index_pass_over(task, input, error)
-               : place > 0          ? choose_lookup(task, input, error)
-                                    : KP_OK);
-    }
-    return KP_OK;
-}
 
 static kp_status read_counts(const kp_task *task, const kp_text *cells, uint64_t *numbers,
                              size_t count, kp_error *error) {
@@ -325,6 +247,21 @@ static kp_status encode_keys(kp_task *task, kp_error *error) {
     return status;
 }
 
+static kp_status doubt_points(const kp_task_input *input, const kp_pushed *plan, kp_error *error) {
+    kp_source *source = input->source;
+    for (size_t part = 0; input->may_be_whole != NULL && part < input->part_count; part++) {
+        const char *place = NULL;
+        if (input->may_be_whole[part]) {
+            kp_buffer condition = {0};
+            source->remote->dialect->add_is_pointed(plan->parts[part].column->sql, &condition);
+            KP_TRY(kp_pushdown_locate(source, plan, &condition, &place, error));
+        }
+        KP_TRY(place != NULL ? kp_doubt_pointed_at(source, input->fields[part], place, error)
+                             : KP_OK);
+    }
+    return KP_OK;
+}
+
 kp_status kp_pushdown_run(kp_task *task, kp_error *error) {
     kp_result *result = task->result;
     KP_TRY(count_rows(task, error));
@@ -338,7 +275,12 @@ kp_status kp_pushdown_run(kp_task *task, kp_error *error) {
         KP_TRY(encode_keys(task, error));
     }
     task->is_done = true;
-    return kp_result_judge(result, task->engine->report, error);
+    KP_TRY(kp_result_judge(result, task->engine->report, error));
+    for (size_t place = 0;
+         result->verdict != KP_VERDICT_FAILED && place < kp_task_input_count(task); place++) {
+        KP_TRY(doubt_points(kp_task_input_at(task, place), kp_pushed_at(task, place), error));
+    }
+    return KP_OK;
 }
 
 bool kp_pushdown_mark_failures(kp_task *task) {

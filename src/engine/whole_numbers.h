@@ -12,4 +12,8 @@ kp_row_id kp_first_pointed(const kp_batch *batch, const kp_column *cells, const 
 KP_MUST_CHECK kp_status kp_doubt_pointed(kp_source *source, const kp_field *field, kp_row_id row,
                                          kp_error *error);
 
+/* Likewise for a row as a message names it. NULL stands for a lack of memory. */
+KP_MUST_CHECK kp_status kp_doubt_pointed_at(kp_source *source, const kp_field *field,
+                                            const char *place, kp_error *error);
+
 #endif

@@ -1,6 +1,7 @@
 /* Unique over time in a remote engine. Windows find the chains of kernel/overlaps.h: in the order
  * of their starts, a period begins a new chain unless an earlier one is still open. A period of no
  * length goes along, only to be counted. */
+#include "engine/pushdown_places.h"
 #include "rules/two_inputs.h"
 #include "rules/unique_periods.h"
 #include "value/bound.h"
@@ -80,7 +81,6 @@ typedef struct search {
     kp_source *source;              /* that is queried */
     const kp_pushed *plan;          /* in hand */
     const kp_pushed *firsts[SIGNS]; /* the first table with each, or NULL */
-    kp_buffer place;
 } search;
 
 static void add_sign(const search *job, size_t sign, kp_buffer *sql) {
@@ -93,13 +93,6 @@ static void add_sign(const search *job, size_t sign, kp_buffer *sql) {
     } else {
         kp_buffer_add(sql, "FALSE");
     }
-}
-
-/* Frees the SQL. */
-static kp_status ask(search *job, kp_buffer *sql, kp_cells_fn take, kp_error *error) {
-    const char *text = kp_arena_take(&job->source->arena, sql);
-    KP_TRY_ALLOC(text, error);
-    return job->source->remote->dialect->query(job->source, text, take, job, error);
 }
 
 static kp_status take_signs(void *context, const kp_text *cells, kp_error *error) {
@@ -121,48 +114,19 @@ static kp_status seek_signs(search *job, kp_error *error) {
         kp_buffer_add(&sql, " THEN 1 END)");
     }
     kp_buffer_printf(&sql, " FROM %s WHERE %s", job->plan->from, job->plan->kept);
-    return ask(job, &sql, take_signs, error);
-}
-
-static const char *cell_sql_of(const kp_field *field) {
-    return field != NULL ? kp_remote_column_of(field)->cell_sql : "NULL";
-}
-
-static kp_status take_place(void *context, const kp_text *cells, kp_error *error) {
-    (void)error;
-    enum { FILE_NAME, ROW, LOCATORS };
-    search *job = context;
-    const kp_remote *remote = job->plan->source->remote;
-    const kp_text file =
-        cells[FILE_NAME].data != NULL ? cells[FILE_NAME] : kp_text_of(remote->label);
-    kp_buffer_append(&job->place, file.data, file.size);
-    if (cells[ROW].data != NULL) {
-        kp_buffer_printf(&job->place, ", row %.*s", (int)cells[ROW].size, cells[ROW].data);
-    }
-    for (size_t index = 0; index < remote->locators.count; index++) {
-        kp_buffer_printf(&job->place, " %s=", remote->locators.items[index]->name);
-        kp_buffer_append(&job->place, cells[LOCATORS + index].data, cells[LOCATORS + index].size);
-    }
-    return KP_OK;
+    const char *text = kp_arena_take(&job->source->arena, &sql);
+    KP_TRY_ALLOC(text, error);
+    return job->source->remote->dialect->query(job->source, text, take_signs, job, error);
 }
 
 /* Names the first row with a sign that has been seen. */
 static kp_status locate(search *job, size_t sign, kp_bound_place *found, kp_error *error) {
     job->plan = job->firsts[sign];
-    const kp_remote *remote = job->plan->source->remote;
-    kp_buffer sql = {0};
-    kp_buffer_printf(&sql, "SELECT %s, %s", cell_sql_of(remote->file), cell_sql_of(remote->row));
-    for (size_t index = 0; index < remote->locators.count; index++) {
-        kp_buffer_printf(&sql, ", %s", cell_sql_of(remote->locators.items[index]));
-    }
-    kp_buffer_printf(&sql, " FROM %s WHERE %s AND ", job->plan->from, job->plan->kept);
-    add_sign(job, sign, &sql);
-    kp_buffer_printf(&sql, "%s%s LIMIT 1", remote->order != NULL ? " ORDER BY " : "",
-                     remote->order != NULL ? remote->order : "");
-    const kp_status status = ask(job, &sql, take_place, error);
-    *found = (kp_bound_place){job->task->result->check.period[sign / KINDS % KP_PERIOD_BOUNDS],
-                              kp_arena_take(&job->source->arena, &job->place)};
-    return status == KP_OK && found->row == NULL ? KP_FAIL_MEMORY(error) : status;
+    found->field = job->task->result->check.period[sign / KINDS % KP_PERIOD_BOUNDS];
+    kp_buffer condition = {0};
+    add_sign(job, sign, &condition);
+    KP_TRY(kp_pushdown_locate(job->source, job->plan, &condition, &found->row, error));
+    return found->row != NULL ? KP_OK : KP_FAIL_CHANGED(error, job->plan->source->remote->label);
 }
 
 static kp_status verify(const kp_task *task, kp_source *source, const kp_pushed *plans,

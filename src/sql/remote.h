@@ -133,6 +133,10 @@ typedef struct kp_dialect_methods {
     kp_status (*verify_column)(kp_source *source, const kp_remote_column *column, kp_error *error);
     /* For columns of cells. */
     kp_profile_fn profile;
+    /* Likewise: whether a cell ends as a whole number with a point does, such as 7.0. */
+    void (*add_is_pointed)(const char *cell, kp_buffer *sql);
+    /* As kp_doubt_padded_partition. */
+    kp_status (*doubt_padding)(kp_source *source, const kp_remote_column *column, kp_error *error);
     /* Finds or adds the column for a dotted path below `column`. */
     kp_status (*find_member)(kp_source *source, const kp_remote_column *column, kp_text path,
                              const kp_field **field, kp_error *error);

@@ -101,6 +101,14 @@ def test_a_session_checks_files_and_its_tables(session, package, write):
     assert session.sql("SHOW VIEWS").collect() == views
 
 
+def test_dataframes_are_history_and_targets(session, package):
+    batch, old = session.range(3, 8, 1, 1), session.range(0, 5, 1, 1)
+    views = session.sql("SHOW VIEWS").collect()
+    report = package.check(batch, unique="id", against=old, references={"id": old}, examples=0)
+    assert [check.anomalous_records for check in report.checks] == [2, 3]
+    assert session.sql("SHOW VIEWS").collect() == views
+
+
 @pytest.mark.parametrize("session", ["classic"], indirect=True)
 def test_arrow_data_does_not_meet_a_dataframe(session, package):
     views = session.sql("SHOW VIEWS").collect()

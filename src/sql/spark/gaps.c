@@ -3,6 +3,7 @@
 #include "source/files.h"
 #include "source/names.h"
 #include "source/partitions.h"
+#include "sql/spark/columns.h"
 #include "sql/spark/files.h"
 
 static kp_status open_nothing(kp_source *source, kp_error *error) {
@@ -11,7 +12,8 @@ static kp_status open_nothing(kp_source *source, kp_error *error) {
 }
 
 /* The local engine's source of partitions has the doubts, and needs only the files' names. */
-static kp_status doubt_partition(kp_source *source, const char *name, kp_error *error) {
+static kp_status find_partition(kp_source *source, const char *name, const kp_field **field,
+                                kp_error *error) {
     kp_spark_table *table = kp_spark_of(source);
     if (table->partitions == NULL) {
         kp_source *made = malloc(sizeof *made);
@@ -27,8 +29,16 @@ static kp_status doubt_partition(kp_source *source, const char *name, kp_error *
         }
         table->partitions = made;
     }
+    return table->partitions->methods->find(table->partitions, name, field, error);
+}
+
+kp_status kp_spark_doubt_padding(kp_source *source, const kp_remote_column *column,
+                                 kp_error *error) {
+    const kp_spark_column *own = kp_spark_column_of(source, column);
     const kp_field *field = NULL;
-    return table->partitions->methods->find(table->partitions, name, &field, error);
+    KP_TRY(own->is_partition ? find_partition(source, own->name, &field, error) : KP_OK);
+    return field != NULL ? kp_doubt_padded_partition(kp_spark_of(source)->partitions, field, error)
+                         : KP_OK;
 }
 
 /* A dot may be part of a name, or lead to a member. */
@@ -112,7 +122,7 @@ static kp_status doubt_json(kp_source *source, const kp_spark_column *column, su
 
 kp_status kp_spark_doubt_gaps(kp_source *source, const kp_spark_column *column, kp_error *error) {
     if (column->is_partition) {
-        return doubt_partition(source, column->name, error);
+        return find_partition(source, column->name, &(const kp_field *){NULL}, error);
     }
     if (column->gap != NULL) {
         return kp_doubt_missing_column(source, column->name, column->gap, error);

@@ -8,4 +8,8 @@
 KP_MUST_CHECK kp_status kp_spark_doubt_gaps(kp_source *source, const kp_spark_column *column,
                                             kp_error *error);
 
+/* A dialect method. */
+kp_status kp_spark_doubt_padding(kp_source *source, const kp_remote_column *column,
+                                 kp_error *error);
+
 #endif

@@ -7,6 +7,7 @@
 #include "sql/spark/columns.h"
 #include "sql/spark/condition.h"
 #include "sql/spark/failed_rows.h"
+#include "sql/spark/gaps.h"
 #include "sql/spark/keys.h"
 #include "sql/spark/parts.h"
 #include "sql/spark/profile.h"
@@ -102,6 +103,10 @@ static void add_repeats(const char *key, kp_buffer *sql) {
     kp_buffer_printf(sql, "(size(array_distinct(%s)) < size(%s))", key, key);
 }
 
+static void add_is_pointed(const char *cell, kp_buffer *sql) {
+    kp_buffer_printf(sql, "(%s) RLIKE r'\\d[.]0+\\z'", cell);
+}
+
 static void close_session(void *session) {
     kp_spark_session_close(session);
 }
@@ -167,6 +172,8 @@ const kp_dialect_methods kp_spark_dialect = {
     .add_repeats = add_repeats,
     .verify_column = kp_spark_verify_column,
     .profile = kp_spark_profile,
+    .add_is_pointed = add_is_pointed,
+    .doubt_padding = kp_spark_doubt_padding,
     .find_member = kp_spark_find_member,
     .write_failed_rows = kp_spark_write_failed_rows,
 };
