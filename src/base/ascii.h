@@ -39,4 +39,13 @@ static inline bool kp_text_is_ascii(kp_text text) {
 
 #undef KP_OR_WITH
 
+/* The value of a hexadecimal digit, or -1. */
+static inline int kp_hex_digit(int32_t character) {
+    if (character >= '0' && character <= '9') {
+        return character - '0';
+    }
+    const int32_t lower = character | 0x20;
+    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
+}
+
 #endif

@@ -8,6 +8,8 @@
 #include "value/parse.h"
 #include "value/print.h"
 
+#include <math.h>
+
 enum { BYTES_OF_A_PORTION = 512 << 10, SHOWN_BYTES = 80 };
 
 /* A part that is derived in this form. */
@@ -90,6 +92,35 @@ static kp_text text_of(kp_deriver *own, const kp_type *type, kp_value value) {
                                : kp_printed(type, value, KP_STYLE_DISPLAY, &own->space);
 }
 
+static bool may_be_rounded(const kp_type *type, kp_text text, kp_value value) {
+    size_t at = text.size > 0 && (text.data[0] == '-' || text.data[0] == '+');
+    while (at < text.size && text.data[at] >= '0' && text.data[at] <= '9') {
+        at++;
+    }
+    return at == text.size && fabs(value.real) >= kp_first_shared_float(*type);
+}
+
+static kp_status parse_value(kp_deriver *own, const output *made, kp_value *value,
+                             kp_error *error) {
+    const kp_type *type = made->steps.parsed;
+    const kp_text text = value->text;
+    if (type->kind == KP_TYPE_BINARY) {
+        char *bytes = kp_arena_bytes(&own->space.arena, text.size / 2 + 1);
+        KP_TRY_ALLOC(bytes, error);
+        value->text.data = bytes;
+        return kp_parse_bytes(text, bytes, &value->text.size) ? KP_OK
+                                                              : refuse_text(own, made, text, error);
+    }
+    kp_int128 number = 0;
+    if (!kp_parse(type, kp_text_trim(text), &number)) {
+        return refuse_text(own, made, text, error);
+    }
+    *value = kp_value_of_number(type, number);
+    return kp_is_floating(*type) && may_be_rounded(type, kp_text_trim(text), *value)
+               ? refuse_text(own, made, text, error)
+               : KP_OK;
+}
+
 static kp_status finish_value(kp_deriver *own, const output *made, kp_value *value,
                               kp_error *error) {
     const kp_derivation *steps = &made->steps;
@@ -107,13 +138,7 @@ static kp_status finish_value(kp_deriver *own, const output *made, kp_value *val
         value->text = text_of(own, steps->type, *value);
         KP_TRY_ALLOC(value->text.data, error);
     }
-    if (steps->parsed != NULL) {
-        kp_int128 number = 0;
-        if (!kp_parse(steps->parsed, kp_text_trim(value->text), &number)) {
-            return refuse_text(own, made, value->text, error);
-        }
-        *value = kp_value_of_number(steps->parsed, number);
-    }
+    KP_TRY(steps->parsed != NULL ? parse_value(own, made, value, error) : KP_OK);
     return steps->conversion.to != NULL
                ? kp_convert_value(&steps->conversion, value, &own->space, error)
                : KP_OK;

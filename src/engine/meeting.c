@@ -49,6 +49,13 @@ static kp_status describe_remote(side *own, size_t part, kp_error *error) {
     KP_TRY(source->remote->dialect->learn_type != NULL ? learn_type(own, part, &type, error)
                                                        : KP_OK);
     const bool is_database = kp_is_database(source->container);
+    if (is_database && (kp_remote_column_of(field)->is_uuid || type->kind == KP_TYPE_OPAQUE)) {
+        static const kp_type uuid = {.kind = KP_TYPE_UUID};
+        static const kp_type bytes = {.kind = KP_TYPE_BINARY};
+        *own =
+            (side){own->input, type->kind == KP_TYPE_OPAQUE ? &bytes : &uuid, KP_FORM_KEY, false};
+        return KP_OK;
+    }
     const bool is_text =
         is_database ? !is_plain(*type) && field->kind == KP_KIND_TEXT
                     : type->kind == KP_TYPE_CELL || kp_format_has(source->format, KP_HAS_RECORDS);
@@ -98,6 +105,7 @@ static bool are_alike(const meeting *job) {
                                 : source == first && kp_format_has(source->format, KP_IS_GRAPH);
         if (!is_kin || kp_is_computed(next->input, job->part) || field->declared != NULL ||
             !kp_type_equal(field->type, field_of(job, job->sides)->type) ||
+            (next->type == NULL) != (job->sides->type == NULL) ||
             (field->stored_type == NULL) != (field_of(job, job->sides)->stored_type == NULL)) {
             return false;
         }
@@ -179,6 +187,24 @@ static bool meet_as_integers(meeting *job) {
     return widest != NULL;
 }
 
+/* Most formats keep UUIDs as bytes, or as strings in either case. */
+static bool meet_as_uuids(meeting *job) {
+    const side *uuid = NULL;
+    for (const side *next = job->sides; next < job->sides + job->count; next++) {
+        const kp_type_kind kind = next->type != NULL ? next->type->kind : KP_TYPE_NULL;
+        if (kind != KP_TYPE_UUID && kind != KP_TYPE_STRING && kind != KP_TYPE_BINARY &&
+            kind != KP_TYPE_NULL) {
+            return false;
+        }
+        uuid = kind == KP_TYPE_UUID ? next : uuid;
+    }
+    if (uuid != NULL) {
+        *job->common = *uuid->type;
+        job->decider = uuid;
+    }
+    return uuid != NULL;
+}
+
 static kp_status choose_type(meeting *job, kp_error *error) {
     const side *declared = NULL;
     const side *rival = NULL;
@@ -194,6 +220,9 @@ static kp_status choose_type(meeting *job, kp_error *error) {
         } else if (!kp_type_widen(job->common, next->type, job->arena)) {
             rival = next;
         }
+    }
+    if (declared == NULL && job->common != NULL && meet_as_uuids(job)) {
+        return KP_OK;
     }
     if (rival != NULL && declared == NULL) {
         return meet_as_integers(job) ? KP_OK : refuse(job, rival, error);
@@ -211,8 +240,9 @@ static bool type_to_parse(const kp_type *type, kp_type *parsed) {
               : type->is_unsigned        ? kp_decimal_type(20, 0)
               : kp_is_big_decimal(*type) ? kp_decimal_type(KP_MOST_PRECISION, type->scale)
                                          : *type;
-    return type->kind == KP_TYPE_UUID || ((is_plain(*type) || kp_is_datetime(*type)) &&
-                                          parsed->scale >= 0 && parsed->scale <= KP_MOST_PRECISION);
+    return type->kind == KP_TYPE_UUID || type->kind == KP_TYPE_BINARY ||
+           ((is_plain(*type) || kp_is_datetime(*type)) && parsed->scale >= 0 &&
+            parsed->scale <= KP_MOST_PRECISION);
 }
 
 /* That of a computed part, or a new one that only reads the field. NULL when out of memory. */
@@ -235,8 +265,9 @@ static kp_status lead_to_common(const meeting *job, const side *own, kp_error *e
     const bool is_text =
         own->type == NULL || (own->form == KP_FORM_KEY && !kp_is_computed(own->input, job->part));
     const kp_type *from = is_text ? &text_type : own->type;
-    const bool is_made_whole = kp_is_floating(*from) && kp_is_integral(*common);
-    const bool parses = common->kind != KP_TYPE_STRING && !is_made_whole &&
+    const bool is_narrowed = (kp_is_floating(*from) && kp_is_integral(*common)) ||
+                             (from->kind == KP_TYPE_BINARY && common->kind == KP_TYPE_UUID);
+    const bool parses = common->kind != KP_TYPE_STRING && !is_narrowed &&
                         (is_text || !widens_to(from, common, job->arena));
     kp_type *parsed = parses ? KP_NEW(job->arena, kp_type, 1) : NULL;
     KP_TRY_ALLOC(!parses || parsed != NULL, error);

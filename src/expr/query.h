@@ -28,10 +28,10 @@ typedef enum kp_bound_kind {
     KP_UNBOUNDED_FOLLOWING,
 } kp_bound_kind;
 
-typedef struct kp_bound {
+typedef struct kp_frame_bound {
     kp_bound_kind kind;
     kp_expr *offset; /* for KP_PRECEDING and KP_FOLLOWING */
-} kp_bound;
+} kp_frame_bound;
 
 typedef enum kp_frame_kind { KP_FRAME_DEFAULT, KP_FRAME_ROWS, KP_FRAME_RANGE } kp_frame_kind;
 
@@ -39,8 +39,8 @@ typedef struct kp_window_spec {
     kp_exprs partition;
     kp_sort_keys order;
     kp_frame_kind frame;
-    kp_bound first;
-    kp_bound last;
+    kp_frame_bound first;
+    kp_frame_bound last;
 } kp_window_spec;
 
 typedef enum kp_table_kind { KP_TABLE_SELF, KP_TABLE_QUERY, KP_TABLE_JOIN } kp_table_kind;

@@ -23,6 +23,7 @@ typedef struct kp_remote_column {
     const char *value_sql; /* what compares as `field.type` does in a filter, or NULL */
     const char *index_sql; /* what an index of it would be on, or NULL */
     size_t index;          /* among the table's `columns` */
+    bool is_uuid;          /* which is text to filters */
     bool is_computed;      /* by one check's key, and only for the rows that pass its filter */
 } kp_remote_column;
 

@@ -136,10 +136,9 @@ static bool rescale(const kp_conversion *plan, kp_value *value) {
     return true;
 }
 
-/* From 2^53 on, a double may be another integer that was rounded. */
 static bool make_whole(const kp_conversion *plan, kp_value *value) {
     const double real = value->real;
-    const double limit = plan->from->kind == KP_TYPE_DOUBLE ? 0x1p53 : 0x1p24;
+    const double limit = kp_first_shared_float(*plan->from);
     if (!(fabs(real) < limit) || trunc(real) != real || !is_in_range(plan->to, (int64_t)real)) {
         return false;
     }

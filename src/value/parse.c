@@ -1,5 +1,6 @@
 #include "value/parse.h"
 
+#include "base/ascii.h"
 #include "value/calendar.h"
 #include "value/integer.h"
 #include "value/number_text.h"
@@ -180,24 +181,38 @@ static bool read_timestamp(kp_text text, calendar_reach reach, kp_int128 *value)
 /* ---- Any type ---- */
 
 /* 32 hexadecimal digits, with the usual hyphens or none. */
+static bool read_byte(const char *digits, char *byte) {
+    const int high = kp_hex_digit(digits[0]);
+    const int low = kp_hex_digit(digits[1]);
+    *byte = (char)(high * 16 + low);
+    return high >= 0 && low >= 0;
+}
+
+static bool is_escaped(kp_text text) {
+    return text.size >= 2 && text.data[0] == '\\' && text.data[1] == 'x';
+}
+
+bool kp_parse_bytes(kp_text text, char *bytes, size_t *size) {
+    bool is_read = is_escaped(text) && text.size % 2 == 0;
+    for (*size = 0; is_read && 2 * *size + 2 < text.size; ++*size) {
+        is_read = read_byte(text.data + 2 * *size + 2, &bytes[*size]);
+    }
+    return is_read;
+}
+
 static bool read_uuid(kp_text text, kp_int128 *value) {
+    text = is_escaped(text) ? (kp_text){text.data + 2, text.size - 2} : text;
     const bool has_hyphens = text.size == 36;
     char bytes[16] = {0};
-    size_t count = 0;
-    for (size_t at = 0; (has_hyphens || text.size == 32) && at < text.size; at++) {
-        const int byte = tolower((unsigned char)text.data[at]);
-        if (has_hyphens && (at == 8 || at == 13 || at == 18 || at == 23) ? byte != '-'
-                                                                         : !isxdigit(byte)) {
-            return false;
+    bool is_read = has_hyphens || text.size == 32;
+    for (size_t count = 0, at = 0; is_read && count < sizeof bytes; count++, at += 2) {
+        if (has_hyphens && (at == 8 || at == 13 || at == 18 || at == 23)) {
+            is_read = text.data[at++] == '-';
         }
-        if (byte != '-') {
-            const int digit = byte <= '9' ? byte - '0' : byte - 'a' + 10;
-            bytes[count / 2] = (char)(bytes[count / 2] | digit << (count % 2 == 0 ? 4 : 0));
-            count++;
-        }
+        is_read = is_read && read_byte(text.data + at, &bytes[count]);
     }
     *value = kp_uuid_of(bytes).decimal;
-    return count > 0;
+    return is_read;
 }
 
 bool kp_parse(const kp_type *type, kp_text text, kp_int128 *value) {
@@ -265,6 +280,9 @@ void kp_parse_describe(const kp_type *type, kp_buffer *words) {
     case KP_TYPE_TIMESTAMP:
         kp_buffer_add(words, "a time such as 2024-01-31 23:59:00.123+01:00, down to nanoseconds");
         break;
+    case KP_TYPE_BINARY:
+        kp_buffer_add(words, "bytes such as \\x0a1b (binary text must be declared a string)");
+        break;
     case KP_TYPE_UUID:
         kp_buffer_add(words, "a UUID of 32 hexadecimal digits");
         break;
@@ -279,6 +297,7 @@ void kp_add_misfit(const char *part, const kp_type *type, const char *reason, kp
                      type != NULL ? "not " : "no date, timestamp or number of up to 38 digits");
     if (type != NULL) {
         kp_parse_describe(type, words);
+        kp_buffer_add(words, kp_is_floating(*type) ? ", and no integer too long for a float" : "");
     }
     kp_buffer_printf(words,
                      ", %s; correct it, or pass it to --null (`null_values` in a check file) if it "

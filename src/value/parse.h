@@ -12,6 +12,9 @@ KP_MUST_CHECK bool kp_parse(const kp_type *type, kp_text text, kp_int128 *value)
 /* Likewise, where a number may have a currency, a percent sign and commas. */
 KP_MUST_CHECK bool kp_parse_lax(const kp_type *type, kp_text text, kp_int128 *value);
 
+/* As databases print them: \x0a1b. `bytes` has room for half the text. */
+KP_MUST_CHECK bool kp_parse_bytes(kp_text text, char *bytes, size_t *size);
+
 /* A boolean, a number, a date or a timestamp of microseconds, as PostgreSQL prints it: a date may
  * be infinite, BC, or past the year 9999. */
 KP_MUST_CHECK bool kp_parse_printed(const kp_type *type, kp_text text, kp_value *value);

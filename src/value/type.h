@@ -170,6 +170,11 @@ static inline bool kp_is_collated(kp_type type) {
     return type.is_collated;
 }
 
+/* From here on, a float of the type may be another integer that was rounded. */
+static inline double kp_first_shared_float(kp_type type) {
+    return type.kind == KP_TYPE_DOUBLE ? 0x1p53 : 0x1p24;
+}
+
 static inline bool kp_is_collection(kp_type type) {
     return type.kind >= KP_TYPE_ARRAY && type.kind <= KP_TYPE_STRUCT;
 }

@@ -52,6 +52,9 @@ def errors_of(run):
         ("2026-03-01T13:00:00+01:00", pa.array([NOON]), True),
         ("2026-03-01 12:00:00.000000001Z", pa.array([NOON], pa.timestamp("ns", "UTC")), False),
         (str(A_UUID).upper(), pa.array([A_UUID.bytes], pa.uuid()), True),
+        (pa.array([str(A_UUID).upper()]), pa.array([A_UUID.bytes], pa.uuid()), True),
+        ("\\x00fF", pa.array([b"\0\xff"]), True),
+        (pa.array([A_UUID.bytes]), pa.array([A_UUID.bytes], pa.uuid()), True),
         (pa.array([7], pa.int8()), pa.array([7]), True),
         (pa.array([7]), pa.array([Decimal("7.00")]), True),
         (pa.array([-1]), pa.array([2**64 - 1], pa.uint64()), False),
@@ -73,6 +76,9 @@ def test_sides_meet_the_same_way_round(keyproof, table, one, other, is_same):
     [
         ("7a", pa.array([7]), "'7a'"),
         ("7.5", pa.array([7]), "'7.5'"),
+        ("abc", pa.array([b"abc"]), "declared a string"),
+        ("1234567890123456700", pa.array([1234567890123456789.0]), "too long for a float"),
+        ("1234567890123456700", b'1234567890123456789}\n{"k": 2.0', "too long for a float"),
         ("1.505", pa.array([Decimal("1.51")]), "'1.505'"),
         ("2026-03-01 10:00", pa.array([NOON.date()]), "'2026-03-01 10:00'"),
         (pa.array(["7"]), pa.array([7]), "no type holds both"),
@@ -89,6 +95,15 @@ def test_what_does_not_fit_is_an_error(keyproof, table, one, other, words):
 def test_a_declared_type_settles_it(keyproof, table):
     batch, history = table("a", pa.array(["07"])), table("b", pa.array([7]))
     assert keyproof.check(batch, "--unique=k", "--against", history, "--type=k=bigint").status == 1
+
+
+@pytest.mark.parametrize("kind", [pa.binary(), pa.uuid()])
+def test_a_blob_meets_bytes(keyproof, table, tmp_path, kind):
+    with closing(sqlite3.connect(tmp_path / "s.sqlite")) as database:
+        database.executescript(f"CREATE TABLE t (k BLOB); INSERT INTO t VALUES (x'{A_UUID.hex}')")
+    batch = table("a", pa.array([A_UUID.bytes, bytes(16)], kind))
+    run = keyproof.check(batch, "--unique=k", "--against=s.sqlite", "--against-table=t")
+    assert run.only["against"] == {"clashing_records": 1}
 
 
 @pytest.fixture

@@ -165,7 +165,7 @@ def test_keys_that_postgresql_cannot_hold_match_nothing(keyproof, postgres, writ
     second = int((datetime(2024, 1, 1) - datetime(1970, 1, 1)).total_seconds()) * 10**9
     columns = {
         "code": ["a", "a\0"],
-        "token": [str(token), str(token).upper()],
+        "token": [str(token).upper(), str(uuid.UUID(int=11))],
         "bytes": pa.array([token.bytes, bytes(16)], pa.uuid()),
         "at": pa.array([second, second + 1], pa.timestamp("ns")),
         "day": pa.array([6_000_000, 0], pa.date32()),
@@ -179,6 +179,19 @@ def test_keys_that_postgresql_cannot_hold_match_nothing(keyproof, postgres, writ
     run = keyproof.check("-c", "checks.json")
     assert [[g["rows"][0]["row"] for g in check["groups"]] for check in run.checks] == [[2]] * 5
     assert streamed(run) == {4}
+
+
+@pytest.mark.parametrize("batch", ["a.csv", "a.parquet", "new"])
+@pytest.mark.parametrize("key", ["token", "bytes"])
+def test_uuids_and_bytes_meet_their_text(keyproof, postgres, write, write_parquet, batch, key):
+    token = str(uuid.UUID(int=10)).upper()
+    postgres(f"""CREATE TABLE old AS SELECT '{token}'::uuid AS token, 'ab'::bytea AS bytes;
+        CREATE TABLE new AS SELECT '{token}'::text AS token, 'ab'::bytea AS bytes""")
+    write("a.csv", f"token,bytes\n{token},\\x6162\n")
+    write_parquet("a.parquet", {"token": [token], "bytes": [b"ab"]})
+    data = [postgres.url, "--table=new"] if batch == "new" else [batch]
+    run = keyproof.check(*data, "--unique", key, "--against", postgres.url, "--against-table=old")
+    assert run.only["against"] == {"clashing_records": 1}
 
 
 @pytest.mark.parametrize(

@@ -89,10 +89,11 @@ def test_errors_are_those_of_the_local_engine(run_both, write, write_parquet):
     """A table that can't be opened leaves the others their views."""
     write("batch.csv", "id,code,low,high,at\n7,x,1,0,2024-01-01\n007,8,1,2,2024-01-02\n")
     write_parquet("old.parquet", {"id": [7], "ratio": [7.5]})
+    write("long.csv", "ratio\n1234567890123456700\n")
     write("gaps.csv", "id,code,month\n1,,1\n")
     write("month=01/a.csv", "id,code\n1,a\n")
     write("marked.csv", "id,code\n1.0,NULL\n")
-    containers = {name: {"path": f"{name}.csv"} for name in ["batch", "gaps"]}
+    containers = {name: {"path": f"{name}.csv"} for name in ["batch", "gaps", "long"]}
     containers["old"] = {"path": "old.parquet"}
     checks = [
         unique("id", against={"path": "missing.parquet"}),
@@ -102,15 +103,28 @@ def test_errors_are_those_of_the_local_engine(run_both, write, write_parquet):
         exists_in("old", "code", to=["id"], filter="id IN (SELECT '007')"),
         unique("id", against={"path": "b*.csv"}),
         exists_in("old", "ratio", to=["id"], container="old"),
+        exists_in("old", "ratio", container="long"),
         unique("id", "month", container="gaps", against={"path": "month=01/"}),
         unique("id", container="gaps", against={"path": "marked.csv"}),
         unique("code", container="gaps", against={"path": "marked.csv"}),
     ]
     local, spark = run_both(containers, checks, "--examples=0")
-    assert [check["result"] for check in local.checks] == ["error"] * 4 + ["failed"] + ["error"] * 5
+    assert [check["result"] for check in local.checks] == ["error"] * 4 + ["failed"] + ["error"] * 6
     words = local.checks[1]["message"].partition("line 2")[2].replace("old.parquet", "old")
     assert spark.checks[1]["message"].endswith(f"batch.csv, row 1{words}")
     assert "batch.csv, row 1: the period ends before it starts" in spark.checks[2]["message"]
     assert spark.checks[3]["message"] == local.checks[3]["message"]
     assert spark.checks[-2]["message"] == local.checks[-2]["message"]
     assert all("only one of two readings" in check["message"] for check in spark.checks[-3:])
+
+
+def test_a_second_reading_that_does_not_fit_is_void(run_both, write, write_parquet):
+    write("batch.csv", "id\n7.0\n7.5\n")
+    write("old.csv", "id\n7\n")
+    write_parquet("old.parquet", {"id": [7]})
+    checks = [
+        unique("id", against={"path": "old.csv"}),
+        unique("concat('a', id)", against={"path": "old.parquet"}),
+    ]
+    local, _ = run_both({"batch": {"path": "batch.csv"}}, checks, "--examples=0")
+    assert local.status == 0

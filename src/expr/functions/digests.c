@@ -1,4 +1,5 @@
 /* Checksums of bytes, and bytes as text. */
+#include "base/ascii.h"
 #include "expr/coerce.h"
 #include "expr/functions/families.h"
 #include "expr/functions/text_binding.h"

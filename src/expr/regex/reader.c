@@ -1,4 +1,5 @@
 #include "expr/regex/reader.h"
+#include "base/ascii.h"
 
 #include <ctype.h>
 #include <stdlib.h>

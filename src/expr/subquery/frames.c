@@ -38,7 +38,7 @@ static kp_status convert_range_offset(kp_resolver *resolver, const kp_window_spe
 }
 
 static kp_status resolve_bound(kp_resolver *resolver, const kp_window_spec *window,
-                               kp_bound *bound) {
+                               kp_frame_bound *bound) {
     if (bound->kind != KP_PRECEDING && bound->kind != KP_FOLLOWING) {
         return KP_OK;
     }
@@ -58,8 +58,8 @@ static kp_status resolve_bound(kp_resolver *resolver, const kp_window_spec *wind
 
 /* Spark only compares two offsets. A frame such as CURRENT ROW AND 1 PRECEDING is just empty. */
 static bool is_backwards(const kp_window_spec *window) {
-    const kp_bound *first = &window->first;
-    const kp_bound *last = &window->last;
+    const kp_frame_bound *first = &window->first;
+    const kp_frame_bound *last = &window->last;
     if (first->offset == NULL || last->offset == NULL) {
         return first->kind == KP_UNBOUNDED_FOLLOWING || last->kind == KP_UNBOUNDED_PRECEDING;
     }
@@ -76,8 +76,9 @@ static kp_status resolve_frame(kp_resolver *resolver, const kp_expr *call) {
     const bool is_ordered = window->order.count > 0;
     if (window->frame == KP_FRAME_DEFAULT) {
         window->frame = is_ordered ? KP_FRAME_RANGE : KP_FRAME_ROWS;
-        window->first = (kp_bound){.kind = KP_UNBOUNDED_PRECEDING};
-        window->last = (kp_bound){.kind = is_ordered ? KP_CURRENT_ROW : KP_UNBOUNDED_FOLLOWING};
+        window->first = (kp_frame_bound){.kind = KP_UNBOUNDED_PRECEDING};
+        window->last =
+            (kp_frame_bound){.kind = is_ordered ? KP_CURRENT_ROW : KP_UNBOUNDED_FOLLOWING};
         return KP_OK;
     }
     if (window->frame == KP_FRAME_RANGE && !is_ordered && !kp_frame_is_whole(window)) {

@@ -19,7 +19,7 @@ kp_status kp_parse_sort_keys(kp_parser *parser, kp_sort_keys *keys) {
     return KP_OK;
 }
 
-static kp_status parse_bound(kp_parser *parser, kp_bound *bound) {
+static kp_status parse_bound(kp_parser *parser, kp_frame_bound *bound) {
     if (kp_accept(parser, "current")) {
         bound->kind = KP_CURRENT_ROW;
         return kp_require(parser, "ROW");

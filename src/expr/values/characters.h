@@ -47,15 +47,6 @@ static inline size_t kp_character_size(char first) {
     return byte < 0x80 ? 1 : byte < 0xE0 ? 2 : byte < 0xF0 ? 3 : 4;
 }
 
-/* The value of a hexadecimal digit, or -1. */
-static inline int kp_hex_digit(int32_t character) {
-    if (character >= '0' && character <= '9') {
-        return character - '0';
-    }
-    const int32_t lower = character | 0x20;
-    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}
-
 size_t kp_character_count(kp_text text);
 
 /* The length as Java has it, in which an astral character counts twice. */

@@ -140,7 +140,8 @@ static bool add_text_column(kp_source *source, const char *name, const kp_text *
     column->value_sql = ((const kp_postgres *)source->state)->is_utf8 ? text : NULL;
     const char *type = cells[TYPE_NAME].data;
     const char *bare = kp_arena_text(&source->arena, cells[SQL]);
-    if (strcmp(type, "uuid") == 0 && container->null_value_count == 0) {
+    column->is_uuid = strcmp(type, "uuid") == 0;
+    if (column->is_uuid && container->null_value_count == 0) {
         column->key_sql = column->index_sql = bare; /* the same, but faster */
     } else if (strcmp(type, "text") == 0 || strcmp(type, "varchar") == 0) {
         column->index_sql = bare;

@@ -14,7 +14,7 @@ static bool is_exact(kp_type type) {
 }
 
 static bool is_uuid(const kp_remote_column *column) {
-    return column->field.type.kind == KP_TYPE_STRING && column->key_sql == column->index_sql;
+    return column->is_uuid && column->index_sql != NULL;
 }
 
 const char *kp_postgres_key_type(const kp_remote_part *part) {

@@ -101,6 +101,13 @@ static const char *parse(kp_source *source, const kp_remote_part *part, const ch
         kp_sparkf(sql, "coalesce(%s, if(%s IS NULL, NULL, %s))",
                   kp_spark_read_declared(sql, &(kp_declared_type){.type = *part->parsed}, text),
                   text, kp_spark_misfit(source, part, part->parsed, text));
+    if (kp_is_floating(*part->parsed)) {
+        value = kp_sparkf(
+            sql,
+            "if(trim(%s) RLIKE '^[-+]?[0-9]+$' AND abs(try_cast(%s AS DOUBLE)) >= %.0fD, %s, %s)",
+            text, text, kp_first_shared_float(*part->parsed),
+            kp_spark_misfit(source, part, part->parsed, text), value);
+    }
     if (kp_counts_nanoseconds(*part->parsed) && !kp_counts_nanoseconds(*part->conversion->to)) {
         const char *nanos = kp_spark_variable(sql);
         const char *refusal = kp_spark_raise(
@@ -120,6 +127,9 @@ const char *kp_spark_converted(kp_source *source, const kp_remote_part *part) {
     const kp_conversion *plan = part->conversion;
     const kp_remote_column *column = part->column;
     const bool is_text = part->parsed != NULL || kp_is_string(*plan->from);
+    if (part->parsed != NULL && part->parsed->kind == KP_TYPE_BINARY) {
+        return NULL;
+    }
     if (is_text &&
         (kp_is_collection(column->field.type) || column->field.type.kind == KP_TYPE_BINARY)) {
         return NULL;

@@ -125,7 +125,7 @@ static const char *write_order(kp_spark_writer *writer, kp_sort_keys keys, const
     return order[0] != '\0' ? kp_sparkf(writer->sql, " ORDER BY %s", order) : "";
 }
 
-static const char *write_bound(kp_spark_writer *writer, kp_bound bound) {
+static const char *write_bound(kp_spark_writer *writer, kp_frame_bound bound) {
     static const char *const words[] = {"UNBOUNDED PRECEDING", " PRECEDING", "CURRENT ROW",
                                         " FOLLOWING", "UNBOUNDED FOLLOWING"};
     const bool has_offset = bound.kind == KP_PRECEDING || bound.kind == KP_FOLLOWING;

@@ -9,7 +9,7 @@
 
 enum { MOST_LISTED_ROWS = 5000 };
 
-static void write_bound(kp_query_writer *writer, const kp_bound *bound) {
+static void write_bound(kp_query_writer *writer, const kp_frame_bound *bound) {
     static const char *const words[] = {
         [KP_UNBOUNDED_PRECEDING] = "UNBOUNDED PRECEDING",
         [KP_PRECEDING] = " PRECEDING",
