@@ -110,7 +110,10 @@ static size_t collect_members(lane *own, kp_keys *keys, uint64_t *fingerprints) 
         if (kp_key_twin(keys, &twins, row) == row) {
             const kp_text key = kp_keys_encode(keys, row);
             const member head = {(uint32_t)key.size};
-            own->members.failed |= key.data == NULL || key.size > UINT32_MAX;
+            if (key.data == NULL || key.size > UINT32_MAX) {
+                own->members.failed = true;
+                break;
+            }
             kp_buffer_append(&own->members, &head, sizeof head);
             kp_buffer_append(&own->members, key.data, key.size);
             fingerprints[count++] = keys->fingerprints[row];

@@ -3,8 +3,7 @@
 #include "base/bits.h"
 #include "base/wide.h"
 
-/* The filter must stay in a core's own cache while pages stream through it. */
-enum { KEYS_OF_A_WORD = 2, MOST_AT_ONCE = 64 };
+enum { MOST_AT_ONCE = 64 };
 
 KP_INLINE uint32_t word_of(uint64_t fingerprint, size_t word_count) {
     return (uint32_t)((fingerprint >> 32) * (uint32_t)word_count >> 32);
@@ -38,8 +37,9 @@ bool kp_sieve_fill(kp_sieve *sieve, const kp_candidates *const *stores, size_t s
     for (size_t index = 0; index < store_count; index++) {
         count += stores[index]->stored;
     }
+    /* A word for each key: with fewer, the rows that pass cost more than the cache saves. */
     const size_t most_words = KP_MIN(bytes / sizeof *sieve->words, (size_t)INT32_MAX);
-    sieve->word_count = KP_MIN(count / KEYS_OF_A_WORD, most_words) + 1;
+    sieve->word_count = KP_MIN(count, most_words) + 1;
     sieve->words = KP_NEW(&sieve->arena, uint32_t, sieve->word_count);
     const bool has_room = sieve->word_count * sizeof *sieve->words +
                               count * KP_SLOTS_FOR_A_MEMBER * sizeof(uint64_t) <=

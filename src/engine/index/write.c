@@ -16,6 +16,7 @@
 
 /* Gathered, dealt and sorted. */
 enum { BYTES_OF_AN_ENTRY = 36, LEAST_BYTES = 16 * KP_MB };
+enum { BYTES_IN_A_SLICE = 9, SLICES_AHEAD = 2, LINE = 64 };
 
 #define NOT_TAKEN UINT64_MAX
 
@@ -74,21 +75,41 @@ static bool make_room(lane *own, size_t more) {
            KP_RESERVE(own->positions, total);
 }
 
-static inline void add_entry(lane *own, uint64_t fingerprint, size_t file, uint64_t row) {
-    const uint64_t first = own->job->firsts[file];
-    own->fingerprints.items[own->fingerprints.count] = fingerprint;
-    own->positions.items[own->fingerprints.count] = first + row;
-    own->fingerprints.count += first != NOT_TAKEN;
-}
-
 static bool add_merged(void *context, const kp_segment *segment, uint64_t fingerprint, size_t file,
                        uint64_t row) {
     lane *own = context;
     const bool has_room = make_room(own, 1);
-    if (has_room && segment->places[file] != KP_NOT_LISTED) {
-        add_entry(own, fingerprint, segment->places[file], row);
+    const size_t place = segment->places[file];
+    if (has_room && place != KP_NOT_LISTED && own->job->firsts[place] != NOT_TAKEN) {
+        own->fingerprints.items[own->fingerprints.count] = fingerprint;
+        own->positions.items[own->fingerprints.count++] = own->job->firsts[place] + row;
     }
     return has_room;
+}
+
+static void prefetch(const kp_slice *slice) {
+    for (size_t at = 0; at < slice->count * BYTES_IN_A_SLICE; at += LINE) {
+        __builtin_prefetch((const char *)slice->heads + at);
+    }
+    __builtin_prefetch(slice->run->stretches);
+}
+
+/* Works on copies, which its stores can't change. */
+static void add_slice(lane *own, kp_slice slice, size_t partition) {
+    kp_run run = *slice.run;
+    slice.run = &run;
+    const uint64_t *firsts = own->job->firsts;
+    uint64_t *fingerprints = own->fingerprints.items;
+    uint64_t *positions = own->positions.items;
+    size_t count = own->fingerprints.count;
+    for (size_t index = 0; index < slice.count; index++) {
+        const kp_row_id row = kp_run_row(&run, kp_slice_position(&slice, index));
+        const uint64_t first = firsts[kp_row_file(row)];
+        fingerprints[count] = kp_slice_fingerprint(&slice, partition, index);
+        positions[count] = first + kp_row_in_file(row);
+        count += first != NOT_TAKEN;
+    }
+    own->fingerprints.count = count;
 }
 
 static kp_status gather(lane *own, size_t partition, kp_error *error) {
@@ -99,12 +120,10 @@ static kp_status gather(lane *own, size_t partition, kp_error *error) {
     KP_TRY(make_room(own, slices->rows + 1) ? KP_OK : refuse_size(error));
     while (slices->portion.count > 0) {
         for (size_t number = 0; number < slices->portion.count; number++) {
-            const kp_slice *slice = &slices->portion.items[number];
-            for (size_t index = 0; index < slice->count; index++) {
-                const kp_row_id row = kp_run_row(slice->run, kp_slice_position(slice, index));
-                add_entry(own, kp_slice_fingerprint(slice, partition, index), kp_row_file(row),
-                          kp_row_in_file(row));
+            if (number + SLICES_AHEAD < slices->portion.count) {
+                prefetch(&slices->portion.items[number + SLICES_AHEAD]);
             }
+            add_slice(own, slices->portion.items[number], partition);
         }
         KP_TRY_SPILL(kp_slices_next(slices), plan->budget.spill, error);
     }
@@ -155,8 +174,12 @@ static bool deal(lane *own, size_t block_count) {
         const uint64_t at =
             blocks[(kp_block_of(&head, fingerprint) & (block_count - 1)) + 1].start++;
         const uint64_t body = kp_body_of(&head, fingerprint, positions[index]);
+        __builtin_prefetch(bodies + KP_MIN(at + LINE / KP_BODY_BYTES, count) * KP_BODY_BYTES, 1);
         tags[at] = kp_tag_of(&head, fingerprint);
-        memcpy(bodies + at * KP_BODY_BYTES, &body, KP_BODY_BYTES);
+        /* Two halves that overlap, since a copy of seven bytes would go through the stack. */
+        memcpy(bodies + at * KP_BODY_BYTES, &(uint32_t){(uint32_t)body}, sizeof(uint32_t));
+        memcpy(bodies + at * KP_BODY_BYTES + 3, &(uint32_t){(uint32_t)(body >> 24)},
+               sizeof(uint32_t));
     }
     return true;
 }
