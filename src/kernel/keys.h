@@ -140,12 +140,15 @@ static inline kp_text kp_key_or_null(kp_text bytes) {
 
 kp_text kp_keys_encode_parts(kp_keys *keys, size_t row);
 
+static inline bool kp_is_one_text(const kp_key_shape *shape) {
+    return shape->part_count == 1 && shape->parts->kind == KP_KIND_TEXT;
+}
+
 /* Bytes that are equal exactly when the keys are, valid until the next call; no `data` when out
  * of memory. */
 static inline kp_text kp_keys_encode(kp_keys *keys, size_t row) {
-    return keys->shape->part_count == 1 && keys->shape->parts->kind == KP_KIND_TEXT
-               ? kp_key_or_null(keys->parts.items->texts[row])
-               : kp_keys_encode_parts(keys, row);
+    return kp_is_one_text(keys->shape) ? kp_key_or_null(keys->parts.items->texts[row])
+                                       : kp_keys_encode_parts(keys, row);
 }
 
 /* Takes the bytes of the first part off such a key, whose shape is not `is_ordered`. No `data` for

@@ -77,14 +77,15 @@ static bool finish_side(kp_matches *matches, size_t side) {
 bool kp_matches_turn(kp_matches *matches, bool has_many_others) {
     const kp_matches_setup *setup = &matches->setup;
     return !has_many_others || matches->sieve.words != NULL ||
-           kp_sieve_fill(&matches->sieve, matches->stores, setup->threads,
+           kp_sieve_fill(&matches->sieve, matches->stores, setup->threads, setup->is_one_text,
                          setup->budget.bytes / 4 * setup->threads);
 }
 
 void kp_matches_sift(const kp_matches *matches, kp_keys *keys) {
-    kp_keys_fingerprint(keys);
     if (matches->sieve.words != NULL) {
         kp_sieve_apply(&matches->sieve, keys);
+    } else {
+        kp_keys_fingerprint(keys);
     }
 }
 

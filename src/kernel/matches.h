@@ -24,7 +24,8 @@ typedef struct kp_matches_setup {
     /* A group is the own rows of a key that the others lack. Else it is the rows of a key that is
      * in an own row, and in any further one. */
     bool seeks_missing;
-    bool marks_rows; /* `finish` will be given a set */
+    bool is_one_text; /* the key is */
+    bool marks_rows;  /* `finish` will be given a set */
 } kp_matches_setup;
 
 /* NULL when out of memory. */

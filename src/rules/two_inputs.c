@@ -12,6 +12,7 @@ kp_matches_setup kp_matches_setup_of(const kp_task *task, size_t bytes) {
                               options->example_groups,
                               KP_MAX(options->example_rows, 1),
                               .seeks_missing = kp_has_target(&task->result->check),
+                              .is_one_text = kp_is_one_text(&task->own.shape),
                               .marks_rows = options->failed_rows != NULL};
 }
 

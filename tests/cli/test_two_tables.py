@@ -38,6 +38,8 @@ def errors_of(run):
     [
         ("007", pa.array([7]), True),
         ("007", "7", False),
+        ("x" * 10 + "a" + "x" * 40, pa.array(["x" * 10 + "a" + "x" * 40]), True),
+        ("x" * 10 + "a" + "x" * 40, pa.array(["x" * 10 + "b" + "x" * 40]), False),
         ("007", pa.array(["7"]), False),
         (b'"007"', pa.array([7], pa.int16()), True),
         (b"7", "7", True),

@@ -1,5 +1,6 @@
 /* Changing case as Spark does, by Unicode's full mappings and for no particular language. */
 #include "base/ascii.h"
+#include "base/text_words.h"
 #include "expr/functions/families.h"
 #include "expr/values/characters.h"
 
@@ -12,9 +13,9 @@ enum { MOST_GROWTH = 3, CASE_BIT = 0x20 };
 
 /* Eight ASCII bytes, with the case changed of the letters that start at `first`. */
 static inline uint64_t flip_letters(uint64_t word, unsigned first) {
-    const uint64_t ones = UINT64_MAX / 0xff;
-    const uint64_t letters = (word + (0x80 - first) * ones) & ~(word + (0x80 - first - 26) * ones);
-    return word ^ (letters >> 2 & CASE_BIT * ones);
+    const uint64_t letters =
+        (word + KP_EACH_BYTE(0x80 - first)) & ~(word + KP_EACH_BYTE(0x80 - first - 26));
+    return word ^ (letters >> 2 & KP_EACH_BYTE(CASE_BIT));
 }
 
 static kp_status map_ascii(kp_evaluation *run, const kp_expr *call, letter_case wanted,
