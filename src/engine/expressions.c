@@ -30,25 +30,46 @@ void kp_expressions_open(kp_expressions *expressions, kp_engine *engine, kp_sour
                   .profile = source->remote != NULL ? source->remote->dialect->profile : NULL}};
 }
 
-static kp_status note_line(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
+typedef struct row_place {
+    const kp_selection *selections;
+    size_t locator_count;
+    uint64_t line;
+    kp_buffer locators;
+} row_place;
+
+static kp_status note_place(void *context, size_t worker, const kp_batch *batch, kp_error *error) {
     (void)worker, (void)error;
-    *(uint64_t *)context = batch->lines != NULL ? batch->lines[0] : 0;
+    row_place *place = context;
+    place->line = batch->lines != NULL ? batch->lines[0] : 0;
+    for (size_t index = 0; index < place->locator_count; index++) {
+        const kp_column *cells = &batch->columns[index];
+        const kp_text cell = kp_column_is_null(cells, 0) ? kp_text_of("NULL") : cells->texts[0];
+        kp_buffer_printf(&place->locators, " %s=", place->selections[index].field->name);
+        kp_buffer_append(&place->locators, cell.data, cell.size);
+    }
     return KP_OK;
 }
 
-/* 0 when the format has no lines, or the row can't be read again. */
-static uint64_t line_of(kp_source *source, const kp_field *field, kp_row_id row) {
-    uint64_t line = 0;
+/* Its line, or in a table its primary key. It has neither if it can't be read again. */
+static row_place place_of(kp_source *source, const kp_field *field, kp_row_id row) {
+    const size_t count = source->remote != NULL ? source->remote->locators.count : 0;
+    kp_selection *selections = KP_NEW(&source->arena, kp_selection, count + 1);
+    row_place place = {selections, .locator_count = count};
     kp_row_set rows;
-    if (kp_row_set_init(&rows, source->file_rows, source->file_count) && field != NULL) {
+    if (kp_row_set_init(&rows, source->file_rows, source->file_count) && selections != NULL &&
+        field != NULL) {
         kp_row_set_add(&rows, row);
-        const kp_selection selection = {field, KP_FORM_PRESENCE};
+        selections[0] = (kp_selection){field, KP_FORM_PRESENCE};
+        for (size_t index = 0; index < count; index++) {
+            selections[index] =
+                (kp_selection){source->remote->locators.items[index], KP_FORM_DISPLAY};
+        }
         kp_error ignored;
-        (void)source->methods->read(source, &(kp_read){&selection, 1, &rows, note_line, &line},
-                                    &ignored);
+        (void)source->methods->read(
+            source, &(kp_read){selections, KP_MAX(count, 1), &rows, note_place, &place}, &ignored);
     }
     kp_row_set_free(&rows);
-    return line;
+    return place;
 }
 
 void kp_place_failure(kp_source *source, const kp_field *field, const char *text,
@@ -56,13 +77,16 @@ void kp_place_failure(kp_source *source, const kp_field *field, const char *text
     if (error->status != KP_ERROR_DATA && error->status != KP_ERROR_USAGE) {
         return;
     }
+    row_place found = place.row != KP_NO_ROW ? place_of(source, field, place.row) : (row_place){0};
     if (place.row != KP_NO_ROW && source->remote != NULL) {
-        kp_error_prefix(error, "%s: ", source->files[0]);
+        const char *locators = kp_buffer_string(&found.locators);
+        kp_error_prefix(error, "%s%.200s: ", source->files[0], locators != NULL ? locators : "");
     } else if (place.row != KP_NO_ROW) {
-        const uint64_t line = line_of(source, field, place.row);
         kp_error_prefix(error, "%s, %s %" PRIu64 ": ", kp_file_name(source, kp_row_file(place.row)),
-                        line > 0 ? "line" : "row", line > 0 ? line : kp_row_in_file(place.row) + 1);
+                        found.line > 0 ? "line" : "row",
+                        found.line > 0 ? found.line : kp_row_in_file(place.row) + 1);
     }
+    kp_buffer_free(&found.locators);
     if (place.expr != NULL) {
         kp_point_at(error, text, place.expr->span);
     }

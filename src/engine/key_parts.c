@@ -165,6 +165,31 @@ static kp_status mark_excepted(kp_source *source, kp_strings names, bool *is_exc
     return KP_OK;
 }
 
+/* As pandas and R save them: with no name, or with one that pandas made up. */
+static bool may_be_labels(const kp_source *source, size_t column) {
+    const char *name = source->columns[column]->name;
+    return strncmp(name, "__index_level_", strlen("__index_level_")) == 0 ||
+           strcmp(name, "Unnamed: 0") == 0 ||
+           (column == 0 && strcmp(name, "_c0") == 0 && source->column_count > 1 &&
+            strcmp(source->columns[1]->name, "_c1") != 0);
+}
+
+/* They would make every row unique. */
+static kp_status add_labels(finding *job, const kp_field *column, kp_error *error) {
+    kp_source *source = job->input->source;
+    if ((source->container->readings & KP_READING_NO_LABELS) != 0) {
+        return KP_OK;
+    }
+    const kp_container other = kp_with_reading(source->container, KP_READING_NO_LABELS);
+    KP_TRY(kp_doubts_add(
+        source->setup.doubts,
+        (kp_doubt){column->name, KP_DOUBT_UNIQUE, &other, .may_lack_fields = true}, error,
+        "the column '%s' of %s is either data, or only numbers a data frame's rows; "
+        "say which with the key '*, %s' or '* except (%s)'",
+        column->name, kp_source_name(source), column->name, column->name));
+    return add_column(job, column, error);
+}
+
 static kp_status add_all_columns(finding *job, const char *written, kp_text excepted,
                                  kp_error *error) {
     kp_source *source = job->input->source;
@@ -188,7 +213,9 @@ static kp_status add_all_columns(finding *job, const char *written, kp_text exce
     KP_TRY(mark_excepted(source, names, is_excepted, error));
     const size_t before = job->parts.count;
     for (size_t column = 0; column < source->column_count; column++) {
-        KP_TRY(is_excepted[column] ? KP_OK : add_column(job, source->columns[column], error));
+        KP_TRY(is_excepted[column] ? KP_OK
+                                   : (may_be_labels(source, column) ? add_labels : add_column)(
+                                         job, source->columns[column], error));
     }
     if (source->column_count == 0) {
         return add_field(job, written, error); /* data without a record has every field */

@@ -42,6 +42,7 @@ enum {
         128, /* among a sheet's plain numbers, a date is the number it is stored as */
     KP_READING_MERGES = 256,       /* a sheet's merged cell has its value in each of its rows */
     KP_READING_FORMULA_ROWS = 512, /* a sheet's formula with no result makes a row */
+    KP_READING_NO_LABELS = 1024, /* `*` leaves out a column that only labels a data frame's rows */
 };
 
 /* A `sheet` that no workbook can have. It lets no fields choose among several, and suits any

@@ -1,5 +1,8 @@
 """Keys that are expressions, whole rows, or hold over periods: what is read, shown and refused."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 
@@ -47,6 +50,26 @@ def test_refusals(keyproof, people, key, words):
     run = keyproof("check", "a.csv", "--unique", key)
     assert run.status == 2
     assert words.lower() in (run.stdout + run.stderr).lower()
+
+
+@pytest.mark.parametrize(
+    ("label", "name"), [("", "_c0"), ("Unnamed: 0",) * 2, ("__index_level_0__",) * 2]
+)
+def test_a_frames_row_labels_do_not_make_whole_rows_unique(keyproof, write, label, name):
+    write("a.csv", f"{label},email\n0,x\n1,x\n")
+    write("b.csv", f"{label},email\n5,x\n")
+    keys = ["*", f"*, {name}", f"* except ({name})"]
+    assert [keyproof.check("a.csv", "--unique", key).status for key in keys] == [2, 0, 1]
+    assert keyproof.check("b.csv", "--unique=*").status == 0
+    assert keyproof.check("b.csv", "--unique=*", "--against=a.csv").status == 2
+
+
+def test_a_tables_wrong_period_is_named_by_its_primary_key(keyproof, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "s.sqlite")) as database:
+        database.executescript("""CREATE TABLE t (n TEXT PRIMARY KEY, id, low, high);
+            INSERT INTO t VALUES ('a', 1, 1, 2), ('b', 1, 5, 3)""")
+    run = keyproof.check("s.sqlite", "--table=t", "--unique=id", "--period=low,high")
+    assert "t n=b: the period ends before it starts" in run.stderr
 
 
 def test_the_filter_guards_the_expression(keyproof, people):
