@@ -45,6 +45,7 @@ static inline void start_over(fixture *self) {
     kp_doubts_free(&self->doubts);
     self->doubts = (kp_doubts){0};
     self->table = NULL;
+    memset(self->file_rows, 0, sizeof self->file_rows);
     self->tuning = kp_text_default_tuning();
     self->container = (kp_container){.name = "data", .format = &kp_csv_format};
     self->source = (kp_source){
