@@ -158,7 +158,7 @@ def test_failed_rows_are_those_counted(keyproof, rng, table, tmp_path, output_fo
     def places(some_rows):
         return sorted((row.file, row.number) for row in some_rows)
 
-    _, expected_groups = naive.group_rows(rows, key, nulls)
+    _, expected_groups = naive.group_rows(rows, key, nulls=nulls)
     assert sorted(map(places, groups.values())) == sorted(map(places, expected_groups))
     assert places(null_rows) == places(naive.rows_with_null(rows, key))
 
