@@ -62,7 +62,7 @@ static kp_status refuse_container(const check_file *file, const kp_node *check, 
 static bool link_others(const check_file *file, kp_check *check) {
     kp_check_input *others = KP_COPY(file->reader.arena, check->others, check->other_count, 0);
     for (size_t i = 0; others != NULL && i < check->other_count; i++) {
-        if (others[i].name != NULL) {
+        if (others[i].container == NULL) {
             others[i].container = own_container(file, others[i].name);
         }
     }

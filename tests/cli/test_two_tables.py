@@ -296,6 +296,22 @@ def test_each_side_has_its_own_options_and_a_missing_one_ends_only_its_checks(ke
     assert [check["groups"][0]["key"] for check in run.checks[:3]] == [["2"], ["4"], ["1"]]
 
 
+@pytest.mark.parametrize("namesake", ["", "old: {path: other.csv},"])
+def test_a_table_in_place_keeps_its_path_when_it_has_a_name(keyproof, write, namesake):
+    for name, key in [("new", 1), ("past", 1), ("other", 2)]:
+        write(f"{name}.csv", f"id\n{key}\n")
+    text = """
+containers: {NAMESAKE new: {path: new.csv}}
+checks:
+  - {rule: unique, container: new, fields: [id], against: {path: past.csv, name: old}}
+  - {rule: existsIn, container: new, fields: [id],
+     references: {container: {path: past.csv, name: old}}}
+"""
+    run = keyproof.check("-c", write("checks.yaml", text.replace("NAMESAKE", namesake)))
+    assert [check["result"] for check in run.checks] == ["failed", "passed"]
+    assert run.checks[0]["history"] == ["old"]
+
+
 def test_a_password_of_history_is_not_shown(keyproof, write):
     write("new.csv", "id\n1\n")
     flags = ["--against=postgresql://me:hunter2@127.0.0.1:1/shop", "--against-table=orders"]
