@@ -1,9 +1,9 @@
 #include "base/json_in.h"
 
+#include "base/ascii.h"
 #include "base/text_words.h"
 #include "base/utf8.h"
 
-#include <ctype.h>
 #include <endian.h>
 #include <strings.h>
 
@@ -21,11 +21,11 @@ static int32_t unit_at(kp_text text, size_t offset) {
     }
     int32_t unit = 0;
     for (size_t at = offset + 2; at < offset + UNIT_SIZE; at++) {
-        const unsigned char digit = (unsigned char)text.data[at];
-        if (!isxdigit(digit)) {
+        const int digit = kp_hex_digit(text.data[at]);
+        if (digit < 0) {
             return -1;
         }
-        unit = unit * 16 + (digit <= '9' ? digit - '0' : (digit | ' ') - 'a' + 10);
+        unit = unit * 16 + digit;
     }
     return unit;
 }

@@ -50,7 +50,7 @@ static output output_of(const kp_task_input *input, size_t part, kp_form form) {
 
 kp_deriver *kp_deriver_new(const kp_task_input *input, kp_form form, const size_t *places,
                            kp_arena *arena) {
-    const kp_expr_input *named = input->expressions != NULL ? &input->expressions->input : NULL;
+    const kp_expr_input *named = kp_key_operands(input);
     kp_deriver *made = kp_workers_alloc_in(arena, 1, sizeof *made);
     output *outputs = kp_workers_alloc_in(arena, input->part_count, sizeof *outputs);
     kp_column *columns =

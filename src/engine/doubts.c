@@ -32,10 +32,8 @@ static bool computes_from(const kp_expr_input *input, const char *field) {
 
 static bool concerns_input(const kp_doubt *doubt, const kp_task *task, const kp_task_input *input) {
     const kp_result *result = task->result;
-    const bool is_computed =
-        computes_from(input->filter != NULL ? kp_row_filter_input(input->filter) : NULL,
-                      doubt->field) ||
-        computes_from(input->expressions != NULL ? &input->expressions->input : NULL, doubt->field);
+    const bool is_computed = computes_from(kp_filter_operands(input), doubt->field) ||
+                             computes_from(kp_key_operands(input), doubt->field);
     if (doubt->field != NULL && !is_computed &&
         !is_among(kp_text_of(doubt->field), input->fields, input->part_count)) {
         return false;

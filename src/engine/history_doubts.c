@@ -7,7 +7,7 @@
 #include "value/widen.h"
 
 static bool is_text(kp_type type) {
-    return type.kind == KP_TYPE_CELL || kp_is_string(type) || type.kind == KP_TYPE_NULL;
+    return kp_is_string(type) || type.kind == KP_TYPE_NULL;
 }
 
 /* ---- Fields as they are ---- */
@@ -57,7 +57,7 @@ static kp_status watch_part(kp_task *task, size_t part, kp_error *error) {
 
 /* NULL when the input's expressions read no such field. */
 static const kp_field *operand_like(const kp_task_input *input, const kp_field *wanted) {
-    const kp_expr_input *named = input->expressions != NULL ? &input->expressions->input : NULL;
+    const kp_expr_input *named = kp_key_operands(input);
     for (size_t slot = 0; named != NULL && slot < named->columns.count; slot++) {
         if (kp_names_alike(kp_text_of(named->columns.items[slot]->name),
                            kp_text_of(wanted->name))) {

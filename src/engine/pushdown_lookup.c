@@ -53,7 +53,7 @@ static kp_type type_of(const kp_task_input *input, size_t part) {
 }
 
 static bool is_read(const kp_task_input *input, const kp_field *field) {
-    const kp_expr_input *named = input->expressions != NULL ? &input->expressions->input : NULL;
+    const kp_expr_input *named = kp_key_operands(input);
     bool is = false;
     for (size_t part = 0; part < input->part_count; part++) {
         is |= input->fields[part] == field;

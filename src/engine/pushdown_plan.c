@@ -21,8 +21,8 @@ static kp_status verify_columns(const kp_task_input *input, kp_error *error) {
                    : dialect->verify_column(input->source, kp_remote_column_of(input->fields[part]),
                                             error));
     }
-    KP_TRY(verify_named(input->expressions != NULL ? &input->expressions->input : NULL, error));
-    return verify_named(input->filter != NULL ? kp_row_filter_input(input->filter) : NULL, error);
+    KP_TRY(verify_named(kp_key_operands(input), error));
+    return verify_named(kp_filter_operands(input), error);
 }
 
 static kp_obstacle describe_part(const kp_task_input *input, size_t index, kp_remote_part *part) {

@@ -78,7 +78,7 @@ kp_status kp_task_bind(kp_task *task, kp_error *error) {
         KP_TRY(bind_input(task, place, seed, error));
     }
     KP_TRY(kp_inputs_meet(task, error));
-    KP_TRY(check->other_count > 0 && !kp_has_target(check) ? kp_doubt_history(task, error) : KP_OK);
+    KP_TRY(kp_has_history(check) ? kp_doubt_history(task, error) : KP_OK);
     if (check->message_field != NULL) {
         KP_TRY(source->methods->find(source, check->message_field, &task->message_field, error));
     }

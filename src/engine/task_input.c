@@ -77,7 +77,7 @@ bool kp_task_input_select(kp_task_input *input, kp_form form, bool is_filtered,
     if (own == NULL) {
         return false;
     }
-    const kp_expr_input *named = input->expressions != NULL ? &input->expressions->input : NULL;
+    const kp_expr_input *named = kp_key_operands(input);
     /* A remote engine may have computed them all. */
     const size_t slots = named != NULL && kp_task_input_derives(input) ? named->columns.count : 0;
     own->is_filtered = is_filtered && input->filter != NULL;

@@ -54,6 +54,15 @@ static inline bool kp_is_computed(const kp_task_input *input, size_t part) {
     return input->derivations[part] != NULL && input->derivations[part]->tree != NULL;
 }
 
+/* What its computed parts read, and what its filter does; NULL when it has none. */
+static inline const kp_expr_input *kp_key_operands(const kp_task_input *input) {
+    return input->expressions != NULL ? &input->expressions->input : NULL;
+}
+
+static inline const kp_expr_input *kp_filter_operands(const kp_task_input *input) {
+    return input->filter != NULL ? kp_row_filter_input(input->filter) : NULL;
+}
+
 /* One of the source's own that it reads. */
 static inline const kp_field *kp_task_input_any_field(const kp_task_input *input) {
     return input->expressions != NULL ? input->expressions->input.columns.items[0]

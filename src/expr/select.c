@@ -6,7 +6,7 @@
  * only they can fail. */
 #include "expr/select.h"
 
-#include "base/text_words.h"
+#include "base/bits.h"
 #include "expr/column_tests.h"
 #include "expr/ranks.h"
 
@@ -78,18 +78,6 @@ static const kp_column *coded_column(const kp_evaluation *run, const kp_expr *pa
     return column->codes != NULL && column->dictionary->count <= MOST_ENTRIES ? column : NULL;
 }
 
-/* Bit i is the flag of byte i. */
-static uint64_t flags_of(const uint8_t *bytes, unsigned flag) {
-    uint64_t flags = 0;
-    for (size_t at = 0; at < KP_WORD_ROWS; at += sizeof flags) {
-        uint64_t eight = 0;
-        memcpy(&eight, bytes + at, sizeof eight);
-        eight = le64toh(eight) / flag & KP_EACH_BYTE(1);
-        flags |= eight * UINT64_C(0x0102040810204080) >> 56 << at;
-    }
-    return flags;
-}
-
 /* An entry is evaluated at the first row that has it, so that is the row that fails. */
 static kp_status decide_by_code(kp_evaluation *run, const kp_expr *part, const kp_column *column,
                                 const kp_mask *rows, kp_truths *truths) {
@@ -109,9 +97,9 @@ static kp_status decide_by_code(kp_evaluation *run, const kp_expr *part, const k
             found[row] = by_code[codes[row] % MOST_ENTRIES];
         }
         const uint64_t nulls = wanted ^ present;
-        const uint64_t known = present & flags_of(found, IS_KNOWN);
-        truths->is_true.words[word] |= known & flags_of(found, IS_TRUE);
-        truths->is_false.words[word] |= known & flags_of(found, IS_FALSE);
+        const uint64_t known = present & kp_bits_of_flags(found, IS_KNOWN);
+        truths->is_true.words[word] |= known & kp_bits_of_flags(found, IS_TRUE);
+        truths->is_false.words[word] |= known & kp_bits_of_flags(found, IS_FALSE);
         for (uint64_t rest = wanted ^ known; rest != 0; rest &= rest - 1) {
             const size_t row = (size_t)__builtin_ctzll(rest);
             uint8_t *truth = &by_code[(nulls >> row & 1) != 0 ? MOST_ENTRIES : codes[row]];

@@ -268,7 +268,7 @@ KP_WIDE static void find_bits(const kp_key_set *set, const int64_t *numbers, siz
         flags[row] = bitmap[bit / 64] >> bit % 64 & 1;
     }
     for (size_t word = 0; word * 64 < count; word++) {
-        found->words[word] &= kp_bits_of_flags(flags + word * 64);
+        found->words[word] &= kp_bits_of_flags(flags + word * 64, 1);
     }
 }
 

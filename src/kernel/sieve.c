@@ -99,7 +99,7 @@ KP_WIDE static void apply_filter(const kp_sieve *sieve, const uint32_t *words, k
         for (size_t row = 0; row < 64; row++) {
             passes[row] = (~held[row] & bits_of(fingerprints[row])) == 0;
         }
-        keys->kept.words[first / 64] &= kp_bits_of_flags(passes);
+        keys->kept.words[first / 64] &= kp_bits_of_flags(passes, 1);
     }
 }
 

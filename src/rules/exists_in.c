@@ -61,8 +61,7 @@ static void drop_target(state *own) {
 static kp_status advance(kp_task *task, kp_error *error) {
     state *own = task->state;
     if (own->target == NULL) {
-        KP_TRY(kp_two_inputs_next(task, error));
-        return task->is_done ? kp_two_inputs_finish(task, error) : KP_OK;
+        return kp_two_inputs_advance(task, error);
     }
     if (task->reading == 0) {
         drop_target(own);

@@ -109,6 +109,11 @@ kp_status kp_two_inputs_finish(kp_task *task, kp_error *error) {
     return KP_OK;
 }
 
+kp_status kp_two_inputs_advance(kp_task *task, kp_error *error) {
+    KP_TRY(kp_two_inputs_next(task, error));
+    return task->is_done ? kp_two_inputs_finish(task, error) : KP_OK;
+}
+
 void kp_two_inputs_end(kp_task *task) {
     kp_matches_free(((kp_two_inputs *)task->state)->matches);
 }

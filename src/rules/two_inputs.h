@@ -43,6 +43,9 @@ void kp_two_inputs_count(kp_task *task);
 /* The last two with kp_matches_finish between them. */
 KP_MUST_CHECK kp_status kp_two_inputs_finish(kp_task *task, kp_error *error);
 
+/* Goes on to the next input, and finishes after the last. */
+KP_MUST_CHECK kp_status kp_two_inputs_advance(kp_task *task, kp_error *error);
+
 void kp_two_inputs_end(kp_task *task);
 
 /* A query of the own rows, and of the rows of history that have one of their keys: `is_own`, as 1

@@ -12,16 +12,11 @@ static kp_status consume(kp_task *task, size_t worker, const kp_batch *batch, co
     return kp_two_inputs_load(task, worker, batch, rows, kp_two_inputs_add, error);
 }
 
-static kp_status advance(kp_task *task, kp_error *error) {
-    KP_TRY(kp_two_inputs_next(task, error));
-    return task->is_done ? kp_two_inputs_finish(task, error) : KP_OK;
-}
-
 static const kp_rule_steps steps = {
     KP_FORM_KEY,
     begin,
     consume,
-    advance,
+    kp_two_inputs_advance,
     .end = kp_two_inputs_end,
     .has_exact_suspects = true,
     .immune_to = 1U << KP_DOUBT_OF_ROWS,

@@ -372,8 +372,6 @@ kp_status kp_partitions_open(kp_source *source, kp_format_open_fn open_format, k
 }
 
 kp_status kp_doubt_padded_partition(kp_source *source, const kp_field *field, kp_error *error) {
-    const partition *own = source->methods->find == find
-                               ? partition_named(source->state, kp_text_of(field->name))
-                               : NULL;
-    return own != NULL && field == &own->field ? doubt_padding(source, own, false, error) : KP_OK;
+    const partition *own = source->methods->find == find ? partition_of(source, field) : NULL;
+    return own != NULL ? doubt_padding(source, own, false, error) : KP_OK;
 }

@@ -180,7 +180,6 @@ static bool read_timestamp(kp_text text, calendar_reach reach, kp_int128 *value)
 
 /* ---- Any type ---- */
 
-/* 32 hexadecimal digits, with the usual hyphens or none. */
 static bool read_byte(const char *digits, char *byte) {
     const int high = kp_hex_digit(digits[0]);
     const int low = kp_hex_digit(digits[1]);
@@ -200,6 +199,7 @@ bool kp_parse_bytes(kp_text text, char *bytes, size_t *size) {
     return is_read;
 }
 
+/* 32 hexadecimal digits, with the usual hyphens or none. */
 static bool read_uuid(kp_text text, kp_int128 *value) {
     text = is_escaped(text) ? (kp_text){text.data + 2, text.size - 2} : text;
     const bool has_hyphens = text.size == 36;

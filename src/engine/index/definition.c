@@ -20,9 +20,8 @@ bool kp_index_fields(const kp_task_input *input, kp_fields *fields) {
     for (size_t part = 0; is_added && part < input->part_count; part++) {
         is_added = kp_is_computed(input, part) || KP_PUSH(*fields, input->fields[part]);
     }
-    return is_added &&
-           add_fields(input->expressions != NULL ? &input->expressions->input : NULL, fields) &&
-           add_fields(input->filter != NULL ? kp_row_filter_input(input->filter) : NULL, fields);
+    return is_added && add_fields(kp_key_operands(input), fields) &&
+           add_fields(kp_filter_operands(input), fields);
 }
 
 /* It keeps tables that share a folder from removing each other's segments. A list of files that

@@ -146,8 +146,8 @@ kp_status kp_learning_read(kp_learning *learning, const bool *wanted, kp_error *
     for (size_t file = 0; file < source->file_count; file++) {
         learning->files[file].rows = source->file_rows[file];
     }
-    if (has_second_reading(input->expressions != NULL ? &input->expressions->input : NULL) ||
-        has_second_reading(input->filter != NULL ? kp_row_filter_input(input->filter) : NULL)) {
+    if (has_second_reading(kp_key_operands(input)) ||
+        has_second_reading(kp_filter_operands(input))) {
         drop_stamps(learning, wanted);
         return KP_OK;
     }
